@@ -1,0 +1,1 @@
+"""Recorded runs, labelled pairs and recorded benchmark rows."""

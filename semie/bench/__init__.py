@@ -1,0 +1,1 @@
+"""The benchmark harness: tasks, graders, result rows and their statistics."""

@@ -1,0 +1,5 @@
+"""The one exception that users are meant to see."""
+
+
+class SemieError(ValueError):
+    """A mistake that the user can mend. The message is one line and names the cause."""

@@ -1,0 +1,17 @@
+"""One question of a benchmark, with what its grader needs."""
+
+from dataclasses import dataclass
+
+STEP_BY_STEP = "Work it out briefly, step by step, and end with the answer."
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The model sees `prompt` and nothing else."""
+
+    id: str
+    prompt: str
+    answer: str  # the gold value; for code, the reference solution
+    unit: str = ""  # science: the unit that `answer` is given in
+    stub: str = ""  # code: imports, helpers and the head of the function to write
+    tests: str = ""  # code: statements that raise unless the function is right

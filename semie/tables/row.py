@@ -1,0 +1,76 @@
+"""One row of a table, and its cells as text, numbers and flags."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from semie.errors import SemieError
+from semie.tables.numbers import readings
+
+# What R, pandas, SQL and spreadsheets write for an empty number or flag.
+_BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
+_FLAGS = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0"], True)
+_FLAGS |= dict.fromkeys(["false", "no", "n", "f", "0", "0.0"], False)
+
+
+class JsonNumber(str):
+    """A JSON number as it was written: an id keeps its digits, and its point is never a thousands mark."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    source: str
+    line: int  # where the row starts in the file, from 1
+    cells: Mapping[str, object]  # by the schema's names; None if empty
+    decimal_marks: Mapping[str, str]  # per column, where some value in the file shows it
+
+    def error(self, cause: str) -> SemieError:
+        return SemieError(f"{self.source}, line {self.line}: {cause}")
+
+    def text(self, column: str, default: str | None = None) -> str:
+        """The cell with its spaces kept. An empty cell is an error unless there is a default."""
+        cell = self.cells.get(column)
+        if cell is None:
+            if default is None:
+                raise self.error(f"{column} is empty")
+            return default
+        if isinstance(cell, bool):
+            return str(cell).lower()
+        if not isinstance(cell, str):
+            raise self.error(f"{column} holds a list or an object, not one value")
+        # JSON can spell half of a surrogate pair, which nothing downstream could encode.
+        return re.sub("[\ud800-\udfff]", "\ufffd", cell)
+
+    def label(self, column: str, default: str | None = None) -> str:
+        """The cell as a name or an id, in which surrounding spaces mean nothing."""
+        if (label := self.text(column, "").strip() or default) is None:
+            raise self.error(f"{column} is empty")
+        return label
+
+    def number(self, column: str) -> float | None:
+        text = self.label(column, "")
+        if text.casefold() in _BLANKS:
+            return None
+        values = {".": float(text)} if isinstance(self.cells[column], JsonNumber) else readings(text)
+        if not values or not all(map(math.isfinite, values.values())):
+            raise self.error(f"{column} is {excerpt(text)}, which is not a finite number")
+        if len(set(values.values())) == 1:
+            return next(iter(values.values()))
+        if column not in self.decimal_marks:
+            either = " or ".join(f"{value:g}" for value in values.values())
+            raise self.error(f"{column} is {excerpt(text)}, which could mean {either}; add a decimal or drop the mark")
+        return values[self.decimal_marks[column]]
+
+    def flag(self, column: str) -> bool | None:
+        text = self.label(column, "")
+        if text.casefold() in _BLANKS:
+            return None
+        if text.casefold() not in _FLAGS:
+            raise self.error(f"{column} is {excerpt(text)}; write true or false")
+        return _FLAGS[text.casefold()]
+
+
+def excerpt(text: str) -> str:
+    """Part of a file quoted in a message: short, on one line, with no control characters."""
+    return repr(text if len(text) <= 40 else text[:39] + "…")

@@ -1,0 +1,130 @@
+import gzip
+import time
+from dataclasses import replace
+
+import pytest
+
+from semie.errors import SemieError
+from semie.tables import Schema, read_file, read_table
+
+SCHEMA = Schema(required=("text",), optional=("score",), aliases={"reply": "text", "output": "text"}, plain="text")
+CLEAN = [(" café, 5 €", -0.5), ("two\nlines", -1234.0)]
+CSV = 'text,score\n" café, 5 €",-0.5\n"two\nlines",-1234\n'
+FIRST, SECOND = '{"text": " café, 5 €", "score": -0.5}', '{"text": "two\\nlines", "score": -1234}'
+
+
+def rows(content, name="t.csv", schema=SCHEMA):
+    return read_table(content.encode() if isinstance(content, str) else content, name, schema)
+
+
+def values(content, name="t.csv"):
+    return [(row.text("text"), row.number("score")) for row in rows(content, name)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", "\r\r\n"])
+def test_encodings_and_line_ends(encoding, newline):
+    assert values(CSV.replace("\n", newline).encode(encoding)) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", 'text;score\n café, 5 €;-0,5\n"two\nlines";-1.234\n'),
+        ("t.tsv", 'Score\tTEXT\n−0.5\t café, 5 €\n-1,234\t"two\nlines"'),
+        ("excel.txt", 'text\tscore\n café, 5 €\t-.5\n"two\nlines"\t-1.234E3'),
+        ("t.csv", "sep=,\nText, as sampled on Monday\n\n" + CSV + ",\n\n"),
+        ("t.csv", ',Reply ,Score,\n0," café, 5 €",-0.5,\n,,,\n1,"two\nlines",-1 234,\n'),
+        ("t.csv", 'score, text\n-0.5, " café, 5 €"\n-1234, "two\nlines"\n'),
+        ("t.csv", 'text,score\n" café, 5 €",-0.5\n\ufefftext,score\n"two\nlines",-1234\n'),
+        ("pasted", f"```csv\n{CSV}```\n"),
+        ("t.csv.gz", gzip.compress(CSV.encode(), mtime=0)),
+        ("t.jsonl", f"{FIRST}\n\n{SECOND}"),
+        ("t.json", f"[{FIRST},\n{SECOND}]"),
+        ("t.json", f'{{"model": "m", "n": {{"a": 1}}, "samples" : [{FIRST}, {SECOND}]}}'),
+        ("pasted", f"{FIRST}\n{SECOND}\n"),
+    ],
+)
+def test_forms_of_one_table(name, content):
+    assert values(content, name) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("t.txt", " Oslo, I think \n\ntext\n[1] no\n", [" Oslo, I think", "text", "[1] no"]),
+        ("t.txt", "Text, mostly\nOslo", ["Text, mostly", "Oslo"]),
+        ("t.txt", "Text\nOslo", ["Oslo"]),
+        ("t.csv", "text\nOslo, I think\n", ["Oslo, I think"]),
+        ("t.csv", "score, text\n1,  Oslo\n2, Bern", [" Oslo", "Bern"]),
+        ("t.csv", "reply,text\nno,yes", ["yes"]),
+        ("t.tsv", 'text\tscore\n"No," she said\t1', ['"No," she said']),
+        ("t.json", '["Oslo", " Bern"]', ["Oslo", " Bern"]),
+        ("t.jsonl", '{"text": 1.50}\n{"text": "\\ud83d"}', ["1.50", "\ufffd"]),
+    ],
+)
+def test_text_is_kept_as_written(name, content, texts):
+    assert [row.text("text") for row in rows(content, name)] == texts
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "lines"),
+    [
+        ("t.csv", "Title\n\n" + CSV + "\nlast,1", [4, 5, 8]),
+        ("t.json", f'{{"rows": [\n{FIRST},\n\n{SECOND}]}}', [2, 4]),
+        ("t.txt", "\na\n\nb", [2, 4]),
+    ],
+)
+def test_rows_know_their_line(name, content, lines):
+    assert [row.line for row in rows(content, name)] == lines
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.csv", 'text,score\na,"1,234"', "line 2: score is '1,234', which could mean 1234 or 1.234"),
+        ("t.csv", "text;score\na;1.234", "line 2: .* could mean"),
+        ("t.csv", "text;score\na;0,5\nb;0.5\nc;1,234", "line 4: .* could mean"),
+        ("t.csv", "text,score\na,-0,5", "line 2: 3 cells under a header of 2"),
+        ("t.csv", "text,score\na,1e999", "not a finite number"),
+        ("t.csv", 'text,score\na,1\n"b,2\nc,3', "line 3: a quote does not close"),
+        ("t.csv", "name,score\na,1", r"line 1: no text column \(found 'name', 'score'\)"),
+        ("t.csv", "reply,output\na,b", "both 'reply' and 'output'"),
+        ("t.csv", "text,score\n", "has no rows"),
+        ("t.csv", " \n", "is empty"),
+        ("t.csv", "text\né\n".encode() + b"\xe9", "line 3: not valid utf-8"),
+        ("t.xlsx", b"PK\x03\x04", "save the table as CSV"),
+        ("t.gz", b"\x1f\x8bnot gzip", "damaged"),
+        ("t.jsonl", f'{FIRST}\n{{"text": "a', "line 2: not valid JSON"),
+        ("t.jsonl", '{"text": "a", "text": "b"}', "both 'text' and 'text'"),
+        ("t.json", '{"text": ["a", "b"]}', "holds a list"),
+        ("t.json", "[1]", "expected an object with text"),
+    ],
+)
+def test_messages_name_the_cause(name, content, message):
+    with pytest.raises(SemieError, match=message):
+        values(content, name)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.txt", b"a" * 1_000_001, "limit of 1 MB"),
+        ("t.gz", gzip.compress(bytes(1_000_000), mtime=0) * 900, "limit of 1 MB"),
+        ("t.txt", b"a\n" * 400_000, "limit of 100 rows"),
+        ("t.json", b"[" * 900_000, "limit of 32 levels"),
+        ("t.json", b'{"text": "a", "x": ' + b"[" * 32 + b"]" * 32 + b"}", "limit of 32 levels"),
+        ("t.csv", b"text\n" + b"a" * 200_000, "limit of 131,072 characters"),
+    ],
+    ids=["size", "unpacked size", "rows", "endless nesting", "nesting", "cell"],
+)
+def test_limits_are_named_and_quick(name, content, message):
+    start = time.process_time()
+    with pytest.raises(SemieError, match=message):
+        rows(content, name, replace(SCHEMA, max_megabytes=1, max_rows=100))
+    assert time.process_time() - start < 1
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(SemieError, match=r"cannot read .*gone\.csv"):
+        read_file(tmp_path / "gone.csv", SCHEMA)

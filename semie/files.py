@@ -1,0 +1,41 @@
+"""Reading and writing whole files, with messages that name the file."""
+
+import os
+from pathlib import Path
+
+from semie.errors import SemieError
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """At most one byte more than `limit`, so that the caller can refuse a huge file without reading it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except OSError as error:
+        raise SemieError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Writes all of `data` or leaves the old file as it was."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)  # a pipe or a device cannot be replaced
+            return
+        partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+        try:
+            partial.write_bytes(data)
+            partial.replace(path.resolve())
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise SemieError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def check_writable(path: Path) -> None:
+    """Fails before a long run rather than after it."""
+    if path.is_dir():
+        raise SemieError(f"Cannot write {path}: it is a folder.")
+    if not path.parent.is_dir():
+        raise SemieError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise SemieError(f"Cannot write {path}: permission denied.")

@@ -1,0 +1,140 @@
+"""Every setting of a run, with its limits and its help. The CLI's flags and the page's form are built from this."""
+
+import difflib
+import numbers
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from semie.errors import SemieError
+
+DECODERS = ("semie", "greedy", "best-of-n", "self-consistency", "beam", "eden")
+JUDGES = ("nli", "embedding", "exact", "none", "random")
+RULES = ("strict", "loose", "consistent")
+VIEWS = ("sentence", "history", "full")
+ESTIMATORS = ("weighted", "distinct", "frequency")
+
+MAX_PROMPT_CHARACTERS = 100_000
+MAX_ROLLOUTS_PER_STEP = 512
+
+
+@dataclass(frozen=True)
+class Spec:
+    """What a setting may be, and how to describe it."""
+
+    label: str
+    help: str
+    kind: type
+    bounds: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
+
+
+def _setting(default: Any, label: str, help: str, kind: type | None = None, **limits: Any) -> Any:
+    return field(default=default, metadata={"spec": Spec(label, help, kind or type(default), **limits)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to decode. Making one checks it."""
+
+    decoder: str = _setting("semie", "Decoder", "SEMIE, or a baseline to set beside it.", choices=DECODERS)
+    budget: int = _setting(5, "Budget G", "How many times greedy's tokens a run may spend.", bounds=(1, 32))
+    max_width: int | None = _setting(
+        None, "Most branches B_max", "The most branches kept at once. G if not set.", int, bounds=(1, 32)
+    )
+    rollouts: int = _setting(3, "Rollouts m", "Samples drawn from each branch at each step.", bounds=(1, 64))
+    lookahead: int = _setting(5, "Lookahead L", "Tokens in each rollout.", bounds=(1, 4096))
+    max_tokens: int = _setting(400, "Length T", "The most tokens in an answer.", bounds=(1, 4096))
+    alpha: float = _setting(1.0, "Eagerness α", "Above 1 branches more, below 1 less.", bounds=(0.001, 1e9))
+    temperature: float = _setting(
+        1.0, "Temperature", "Spreads the samples. Weights always use the raw model.", bounds=(0.01, 10)
+    )
+    seed: int = _setting(0, "Seed", "The same seed gives the same run.", bounds=(0, 2**53 - 1))
+    weights: str = _setting(
+        "rollout", "Weights", "A rollout's own probability, or its whole path's.", choices=("rollout", "path")
+    )
+    estimator: str = _setting(
+        "weighted", "Estimator", "A sample's mass: count × weight, weight once, or count alone.", choices=ESTIMATORS
+    )
+    length_penalty: float = _setting(
+        1.0, "Length penalty p", "Answers are ranked by log probability ÷ length^p.", bounds=(-10, 10)
+    )
+    cap: bool = _setting(False, "Cap at G·T tokens", "Narrow the search where it would pass G·T generated tokens.")
+    judge: str = _setting("nli", "Judge", "Decides which rollouts mean the same.", choices=JUDGES)
+    judge_model: str | None = _setting(None, "Judge model", "Another NLI or embedding model, by name.", str)
+    rule: str = _setting(
+        "loose", "Rule", "Merge if both entail (strict), one does (loose), or neither contradicts.", choices=RULES
+    )
+    view: str = _setting(
+        "sentence", "View", "The judge reads this sentence, also where branches parted, or all text.", choices=VIEWS
+    )
+    checks: bool = _setting(True, "Literal checks", "Compare numbers, operators and wording before the NLI model.")
+    similarity: float = _setting(0.85, "Similarity", "The cosine at which the embedding judge merges.", bounds=(-1, 1))
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            if value is not None or setting.default is not None:
+                object.__setattr__(self, setting.name, _checked(setting.name, value))
+        if self.rollouts * self.width_limit > MAX_ROLLOUTS_PER_STEP:
+            raise SemieError(
+                f"Rollouts m × most branches B_max is {self.rollouts * self.width_limit}; "
+                f"the limit is {MAX_ROLLOUTS_PER_STEP}."
+            )
+
+    @property
+    def width_limit(self) -> int:
+        """B_max."""
+        return self.max_width or self.budget
+
+    @property
+    def token_budget(self) -> int:
+        """G·T."""
+        return self.budget * self.max_tokens
+
+
+SPECS: dict[str, Spec] = {setting.name: setting.metadata["spec"] for setting in fields(Settings)}
+
+
+def settings_from(values: Mapping[str, Any]) -> Settings:
+    """Settings from names that a user typed."""
+    for name in values.keys() - SPECS.keys():
+        close = difflib.get_close_matches(name, SPECS, n=1)
+        raise SemieError(f"There is no setting {name!r}." + (f" Did you mean {close[0]!r}?" if close else ""))
+    return Settings(**values)
+
+
+def is_plugin(judge: str) -> bool:
+    """Whether `judge` has the form file.py:name."""
+    return judge.rpartition(":")[0].endswith(".py")
+
+
+def check_prompt(prompt: str) -> None:
+    if not isinstance(prompt, str) or not prompt.strip():
+        raise SemieError("The prompt is empty. Type a question or an instruction.")
+    if len(prompt) > MAX_PROMPT_CHARACTERS:
+        raise SemieError(f"The prompt has {len(prompt):,} characters; the limit is {MAX_PROMPT_CHARACTERS:,}.")
+    try:
+        prompt.encode()
+    except UnicodeEncodeError as error:
+        raise SemieError(f"The prompt is not valid Unicode at character {error.start + 1}.") from None
+
+
+def _checked(name: str, value: Any) -> Any:
+    spec = SPECS[name]
+    given = "empty" if value is None else repr(value)[:60]
+    if spec.bounds:
+        low, high = spec.bounds
+        in_range = isinstance(value, numbers.Real) and not isinstance(value, bool) and low <= value <= high  # type: ignore[operator]
+        if not in_range or spec.kind(value) != value:
+            number = "a whole number" if spec.kind is int else "a number"
+            raise SemieError(f"{spec.label} ({name}) must be {number} from {low:,.16g} to {high:,.16g}, not {given}.")
+        return spec.kind(value)
+    if not isinstance(value, spec.kind):
+        raise SemieError(
+            f"{spec.label} ({name}) must be {'true or false' if spec.kind is bool else 'text'}, not {given}."
+        )
+    if spec.choices and value not in spec.choices and not (name == "judge" and is_plugin(str(value))):
+        choices = ", ".join(spec.choices) + (" or file.py:name" if name == "judge" else "")
+        raise SemieError(f"{spec.label} must be one of {choices}, not {given}.")
+    return value

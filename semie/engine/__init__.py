@@ -1,0 +1,1 @@
+"""The only code that touches a language model. It extends token prefixes and knows nothing of meaning."""

@@ -1,0 +1,21 @@
+"""Loads a language model by name or from a folder."""
+
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from semie.engine.transformer import TransformerEngine
+from semie.errors import SemieError
+from semie.hub import Progress, model_folder
+from semie.runtime import best_device, best_dtype, loading, pack_linear_layers
+
+
+def load_engine(name: str, progress: Progress | None = None, trust_remote_code: bool = False) -> TransformerEngine:
+    folder = model_folder(name, progress, with_code=trust_remote_code)
+    device = best_device()
+    with loading(name, "a causal language model"):
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
+        model, report = AutoModelForCausalLM.from_pretrained(
+            folder, dtype=best_dtype(device), trust_remote_code=trust_remote_code, output_loading_info=True
+        )
+        if report["missing_keys"]:
+            raise SemieError(f"{name} is not a causal language model: it lacks {min(report['missing_keys'])}.")
+        return TransformerEngine(pack_linear_layers(model.to(device).eval()), tokenizer, name)

@@ -1,0 +1,93 @@
+"""One row of the model's own cache for each prefix. It is right for any model: hybrid, recurrent or windowed."""
+
+import copy
+import inspect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import PreTrainedModel
+
+from semie.engine.base import Prefix
+from semie.engine.sampling import on_device
+from semie.errors import SemieError
+
+# By transformers version and model family.
+_CACHE_NAMES = ("cache", "past_key_values", "cache_params")
+
+
+@dataclass(eq=False)
+class _Rows:
+    """Prefixes that go through the model together, padded on the left."""
+
+    prefixes: Sequence[Prefix]
+    mask: Tensor  # [rows, length]
+    cache: Any = None
+
+
+class RowCache:
+    def __init__(self, model: PreTrainedModel) -> None:
+        self._model = model
+        self._device = model.device
+        # Adapters such as PEFT's take **kwargs and hand them to the model that they wrap.
+        wrapped = model.get_base_model() if hasattr(model, "get_base_model") else model
+        self._accepts = inspect.signature(wrapped.forward).parameters
+        self._cache_name = next((name for name in _CACHE_NAMES if name in self._accepts), "")
+        if not self._cache_name:
+            raise SemieError(f"{type(model).__name__} keeps no cache that a search could fork.")
+        self._held: dict[Prefix, tuple[_Rows, int]] = {}
+
+    def logits(self, prefixes: Sequence[Prefix], max_rows: int) -> Tensor:
+        children: dict[_Rows | None, list[Prefix]] = {}
+        for prompt, tokens in prefixes:
+            parent = self._held.get((prompt, tokens[:-1])) if tokens else None
+            children.setdefault(parent[0] if parent else None, []).append((prompt, tokens))
+
+        passes = [
+            self._extend(parents, chunk, in_place=last) if parents else self._prefill(chunk)
+            for parents, group in children.items()
+            for chunk, last in _chunks(group, max_rows)
+        ]
+        self._held = {prefix: (rows, row) for rows, _ in passes for row, prefix in enumerate(rows.prefixes)}
+        place_of = {prefix: place for place, prefix in enumerate(self._held)}
+        order = on_device([place_of[prefix] for prefix in prefixes], self._device)
+        return torch.cat([logits for _, logits in passes])[order]
+
+    def _prefill(self, prefixes: Sequence[Prefix]) -> tuple[_Rows, Tensor]:
+        wholes = [prompt + tokens for prompt, tokens in prefixes]
+        length = max(map(len, wholes))
+        ids = on_device([(0,) * (length - len(whole)) + whole for whole in wholes], self._device)
+        mask = on_device([[0] * (length - len(whole)) + [1] * len(whole) for whole in wholes], self._device)
+        return self._forward(_Rows(prefixes, mask), ids)
+
+    def _extend(self, parents: _Rows, prefixes: Sequence[Prefix], in_place: bool) -> tuple[_Rows, Tensor]:
+        row_of = {(prompt, tokens): self._held[prompt, tokens[:-1]][1] for prompt, tokens in prefixes}
+        prefixes = sorted(prefixes, key=row_of.__getitem__)
+        rows = [row_of[prefix] for prefix in prefixes]
+        cache, mask = parents.cache if in_place else copy.deepcopy(parents.cache), parents.mask
+        if rows != list(range(len(parents.prefixes))):
+            # The one way to fork that is right on hybrid caches too.
+            index = on_device(rows, self._device)
+            cache.reorder_cache(index)
+            mask = mask[index]
+        ids = on_device([tokens[-1:] for _, tokens in prefixes], self._device)
+        return self._forward(_Rows(prefixes, torch.cat([mask, torch.ones_like(ids)], dim=1), cache), ids)
+
+    def _forward(self, rows: _Rows, ids: Tensor) -> tuple[_Rows, Tensor]:
+        optional = {"position_ids": (rows.mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :], "logits_to_keep": 1}
+        result = self._model(
+            input_ids=ids,
+            attention_mask=rows.mask,
+            use_cache=True,
+            **{self._cache_name: rows.cache},
+            **{name: value for name, value in optional.items() if name in self._accepts},
+        )
+        rows.cache = next(result[name] for name in _CACHE_NAMES if name in result)
+        return rows, result.logits[:, -1]
+
+
+def _chunks(prefixes: Sequence[Prefix], size: int) -> Iterator[tuple[Sequence[Prefix], bool]]:
+    for start in range(0, len(prefixes), size):
+        yield prefixes[start : start + size], start + size >= len(prefixes)

@@ -1,0 +1,64 @@
+"""A language model that is a plain table of probabilities, for tests and lessons."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from semie.engine.base import Query, Reply
+from semie.engine.noise import waiting_times
+from semie.entropy import entropy
+from semie.trace import Tokens
+
+END = "<end>"
+Table = Callable[[tuple[str, ...]], Mapping[str, float]]
+
+
+class TableEngine:
+    """`table` maps the words generated so far to the next word's probabilities. The word END ends a text."""
+
+    context_length: int | None = None
+
+    def __init__(self, words: Sequence[str], table: Table, name: str = "table") -> None:
+        self.name = name
+        self.words = tuple(words)
+        self.end_ids = frozenset(token for token, word in enumerate(words) if word == END)
+        self._table = table
+
+    @classmethod
+    def from_texts(cls, texts: Mapping[tuple[str, ...], float], name: str = "table") -> "TableEngine":
+        """The model that writes each of these word sequences, and then ends, with the given probability."""
+        ended = {(*words, END): probability for words, probability in texts.items()}
+
+        def table(before: tuple[str, ...]) -> dict[str, float]:
+            following: dict[str, float] = {}
+            for words, probability in ended.items():
+                if words[: len(before)] == before:
+                    following[words[len(before)]] = following.get(words[len(before)], 0.0) + probability
+            return following
+
+        return cls(list(dict.fromkeys(word for words in ended for word in words)), table, name)
+
+    def encode(self, prompt: str) -> Tokens:
+        return tuple(prompt.encode())
+
+    def decode(self, tokens: Tokens) -> str:
+        return "".join(self.words[token] for token in tokens)
+
+    def open(self) -> "TableEngine":
+        return self
+
+    def ask(self, queries: Sequence[Query]) -> list[Reply]:
+        return [self._reply(query) for query in queries]
+
+    def _reply(self, query: Query) -> Reply:
+        following = self._table(tuple(self.words[token] for token in query.tokens))
+        probabilities = np.array([following.get(word, 0.0) for word in self.words]) / sum(following.values())
+        tempered = (probabilities / probabilities.max()) ** (1 / query.temperature)
+        sampled = (tempered / waiting_times(query, len(self.words))).argmax(axis=1)
+        likeliest = [token for token in np.argsort(-probabilities, kind="stable")[: query.top] if probabilities[token]]
+        return Reply(
+            entropy(probabilities.tolist()),
+            samples=[(int(token), math.log(probabilities[token])) for token in sampled],
+            top=[(int(token), math.log(probabilities[token])) for token in likeliest],
+        )

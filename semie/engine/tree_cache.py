@@ -1,0 +1,204 @@
+"""A KV cache shaped like the search tree, for models with plain attention in every layer.
+
+Each token's keys and values are stored once, in its prompt's pool. A prefix is a list of slots in that pool, so a
+fork copies nothing, and a slot is reused when no live prefix holds it. New tokens go through the model as one
+sequence, and a mask lets each see only its own prefix.
+"""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from transformers import AttentionInterface, PreTrainedModel
+
+from semie.engine.base import Prefix
+from semie.engine.sampling import on_device
+from semie.trace import Tokens
+
+Slots = NDArray[np.int64]
+
+_ATTENTION = "semie_tree"
+# A mask cannot fork convolution or recurrent state, and it fails silently there. So only tested families qualify.
+_FAMILIES = {"granite", "llama", "mistral", "qwen2", "qwen3"}
+_LENGTH_INDEPENDENT_ROPE = {"default", "linear", "llama3", "yarn"}
+_ALIGNMENT = 16  # fused attention kernels want this of a mask's rows
+
+
+def supports_tree_cache(model: PreTrainedModel) -> bool:
+    config = model.config
+    return (
+        config.model_type in _FAMILIES
+        and type(model).__module__.startswith("transformers.")
+        and not getattr(config, "sliding_window", None)
+        and (getattr(config, "rope_parameters", None) or {}).get("rope_type", "default") in _LENGTH_INDEPENDENT_ROPE
+        and len({parameter.device for parameter in model.parameters()}) == 1
+    )
+
+
+@dataclass(frozen=True)
+class _NewToken:
+    pool: "_Pool"
+    token: int
+    slots: Slots  # of its prefix, ending with its own
+
+
+class _Pool:
+    """The keys and values of one prompt and of everything that grew from it."""
+
+    def __init__(self, prompt: Tokens) -> None:
+        self.prompt = prompt
+        self.held: dict[Tokens, Slots] = {}
+        self.layers: dict[int, Tensor] = {}  # each [2, kv heads, capacity, head size]
+
+    def plan(self, wanted: Sequence[Tokens]) -> tuple[list[_NewToken], dict[Tokens, Slots]]:
+        """The tokens to run for these prefixes, parents first, and the slots that each prefix will have."""
+        parents = {tokens: self.held.get(tokens[:-1]) if tokens else None for tokens in wanted}
+        free = _free_slots([slots for slots in parents.values() if slots is not None])
+        new: list[_NewToken] = []
+        slots_of: dict[Tokens, Slots] = {}
+        previous: Tokens = ()
+        previous_slots: Slots = np.empty(0, dtype=np.int64)
+        for tokens in sorted(wanted):
+            whole, known = self.prompt + tokens, parents[tokens]
+            if known is None:
+                # Sorted neighbours share the most, so a resumed search computes each token of its tree once.
+                known = previous_slots[: _common_length(previous, whole)]
+            slots = np.concatenate([known, np.fromiter(free, np.int64, len(whole) - len(known))])
+            new += [_NewToken(self, whole[end], slots[: end + 1]) for end in range(len(known), len(whole))]
+            slots_of[tokens] = previous_slots = slots
+            previous = whole
+        return new, slots_of
+
+    def store(self, layer: int, slots: Tensor, extent: int, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
+        """Writes [1, kv heads, tokens, head size] into `slots`, and returns the first `extent` slots."""
+        stored = self.layers.get(layer)
+        if stored is None or stored.shape[2] < extent:
+            grown = key.new_zeros(2, key.shape[1], _aligned(extent + extent // 4 + 64), key.shape[3])
+            if stored is not None:
+                grown[:, :, : stored.shape[2]] = stored
+            stored = self.layers[layer] = grown
+        stored.index_copy_(2, slots, torch.cat([key, value]))
+        return stored[:1, :, :extent], stored[1:, :, :extent]
+
+
+@dataclass(frozen=True)
+class _Segment:
+    """The neighbouring tokens of a forward pass that belong to one pool."""
+
+    pool: _Pool
+    span: slice
+    slots: Tensor
+    mask: Tensor  # [1, 1, query groups × tokens, extent]
+
+
+class TreeCache:
+    def __init__(self, model: PreTrainedModel) -> None:
+        self._model = model
+        self._device, self._dtype = model.device, model.dtype
+        self._query_groups = model.config.num_attention_heads // model.config.num_key_value_heads
+        self._pools: dict[Tokens, _Pool] = {}
+
+    def logits(self, prefixes: Sequence[Prefix], max_rows: int) -> Tensor:
+        wanted: dict[Tokens, list[Tokens]] = {}
+        for prompt, tokens in prefixes:
+            wanted.setdefault(prompt, []).append(tokens)
+        self._pools = {prompt: self._pools.get(prompt) or _Pool(prompt) for prompt in wanted}
+
+        new: list[_NewToken] = []
+        for prompt, pool in self._pools.items():
+            planned, pool.held = pool.plan(wanted[prompt])
+            new += planned
+        place_of = {(token.pool, token.slots[-1]): place for place, token in enumerate(new)}
+        places = [place_of[self._pools[prompt], self._pools[prompt].held[tokens][-1]] for prompt, tokens in prefixes]
+
+        ordered = sorted(places)
+        passes = []
+        for start in range(0, len(new), max_rows):
+            outputs = [place - start for place in ordered if start <= place < start + max_rows]
+            passes.append(self._forward(new[start : start + max_rows], outputs))
+        logits = passes[0] if len(passes) == 1 else torch.cat(passes)
+        return logits if places == ordered else logits[on_device(np.searchsorted(ordered, places), self._device)]
+
+    def _forward(self, new: Sequence[_NewToken], outputs: Sequence[int]) -> Tensor:
+        with _tree_attention(self._model):
+            result = self._model(
+                input_ids=on_device([[token.token for token in new]], self._device),
+                position_ids=on_device([[len(token.slots) - 1 for token in new]], self._device),
+                logits_to_keep=on_device(outputs or [0], self._device),
+                use_cache=False,
+                tree_segments=list(self._segments(new)),
+            )
+        return result.logits[0, : len(outputs)]
+
+    def _segments(self, new: Sequence[_NewToken]) -> Iterator[_Segment]:
+        start = 0
+        for pool, group in itertools.groupby(new, key=lambda token: token.pool):
+            paths = [token.slots for token in group]
+            mask = np.full((len(paths), _aligned(max(int(path.max()) for path in paths) + 1)), -np.inf, np.float32)
+            for row, path in enumerate(paths):
+                mask[row, path] = 0
+            yield _Segment(
+                pool,
+                slice(start, start + len(paths)),
+                on_device([path[-1] for path in paths], self._device),
+                on_device(mask, self._device, self._dtype).repeat(self._query_groups, 1)[None, None],
+            )
+            start += len(paths)
+
+
+def _attend(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: None,
+    *,
+    scaling: float,
+    tree_segments: Sequence[_Segment],
+    **unused: Any,
+) -> tuple[Tensor, None]:
+    _, heads, _, head_size = query.shape
+    outputs = []
+    for segment in tree_segments:
+        keys, values = segment.pool.store(
+            module.layer_idx, segment.slots, segment.mask.shape[-1], key[:, :, segment.span], value[:, :, segment.span]
+        )
+        # Heads that share keys become extra query rows, so the keys are neither repeated nor read twice.
+        folded = query[:, :, segment.span].reshape(1, key.shape[1], -1, head_size)
+        attended = torch.nn.functional.scaled_dot_product_attention(folded, keys, values, segment.mask, scale=scaling)
+        outputs.append(attended.reshape(1, heads, -1, head_size))
+    return (outputs[0] if len(outputs) == 1 else torch.cat(outputs, dim=2)).transpose(1, 2), None
+
+
+AttentionInterface.register(_ATTENTION, _attend)
+
+
+@contextmanager
+def _tree_attention(model: PreTrainedModel) -> Iterator[None]:
+    """For one pass only, because the model may be the caller's."""
+    own = model.config._attn_implementation
+    model.config._attn_implementation = _ATTENTION
+    try:
+        yield
+    finally:
+        model.config._attn_implementation = own
+
+
+def _free_slots(in_use: Sequence[Slots]) -> Iterator[int]:
+    uses = np.bincount(np.concatenate(in_use)) if in_use else np.empty(0)
+    return itertools.chain(np.flatnonzero(uses == 0).tolist(), itertools.count(len(uses)))
+
+
+def _common_length(first: Tokens, second: Tokens) -> int:
+    differences = (place for place, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))
+
+
+def _aligned(size: int) -> int:
+    return -(-size // _ALIGNMENT) * _ALIGNMENT

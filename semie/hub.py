@@ -1,0 +1,135 @@
+"""Finds a model's files: in a folder, in the local cache, or on the Hugging Face Hub."""
+
+import io
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from semie.errors import SemieError
+
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+_SMALL_FILES = {".json", ".txt", ".model", ".jinja", ".tiktoken"}
+_MODULE_FOLDER = re.compile(r"\d+_\w+")  # a sentence-transformers module, such as 1_Pooling
+
+
+@dataclass(frozen=True)
+class Download:
+    model: str
+    done: int  # bytes
+    total: int
+
+    def __str__(self) -> str:
+        return f"Downloading {self.model}: {self.done / 1e6:,.0f} of {self.total / 1e6:,.0f} MB"
+
+
+Progress = Callable[[Download], None]
+
+
+def model_folder(name: str, progress: Progress | None = None, with_code: bool = False) -> Path:
+    """The folder that holds the model. A cached model needs no network."""
+    if not name.strip():
+        raise SemieError("No model is named. Give a name on the Hugging Face Hub, or a folder.")
+    if len(name) < 256 and Path(name).expanduser().is_dir():
+        return Path(name).expanduser()
+    if not _HUB_NAME.fullmatch(name):
+        raise SemieError(
+            f"{name!r:.100} is neither a folder nor a model name like HuggingFaceTB/SmolLM2-360M-Instruct."
+        )
+    return cached_folder(name) or _download(name, progress, with_code)
+
+
+def cached_folder(name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(name, "config.json")
+    except ValueError:
+        return None
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    index = next(folder.glob("*.index.json"), None)
+    shards = set(json.loads(index.read_text())["weight_map"].values()) if index else set()
+    has_weights = any(folder.glob("*.safetensors")) or any(folder.glob("pytorch_model*.bin"))
+    has_tokenizer = any(folder.glob("tokenizer*")) or any(folder.glob("vocab*"))
+    return folder if has_weights and has_tokenizer and all((folder / shard).exists() for shard in shards) else None
+
+
+def _download(name: str, progress: Progress | None, with_code: bool) -> Path:
+    import huggingface_hub
+
+    try:
+        listing = huggingface_hub.HfApi().model_info(name, files_metadata=True, timeout=20).siblings or []
+        sizes = {file.rfilename: file.size or 0 for file in listing}
+        files = _needed(list(sizes), with_code)
+        if "config.json" not in files or not any(map(_is_weights, files)):
+            raise SemieError(f"{name} holds no transformers model: it lacks a config.json or weights.")
+        if not all(sizes[file] for file in files):
+            # Mirrors often list files without their sizes.
+            urls = {file: huggingface_hub.hf_hub_url(name, file) for file in files if _is_weights(file)}
+            sizes |= {file: huggingface_hub.get_hf_file_metadata(url).size or 0 for file, url in urls.items()}
+        total, done = sum(sizes[file] for file in files), 0
+        for file in files:
+            bar = _bar(Download(name, done, total), progress or (lambda download: None))
+            path = huggingface_hub.hf_hub_download(name, file, tqdm_class=bar)
+            done += sizes[file]
+    except SemieError:
+        raise
+    except Exception as error:
+        raise SemieError(_explain(name, error)) from error
+    if progress:
+        progress(Download(name, total, total))
+    return Path(path).parent
+
+
+def _needed(files: Sequence[str], with_code: bool) -> list[str]:
+    """One copy of the weights, and last, so that a cache that has them has everything."""
+    paths = [PurePosixPath(file) for file in files]
+    paths = [path for path in paths if len(path.parts) == 1 or _MODULE_FOLDER.fullmatch(path.parts[0])]
+    suffixes = _SMALL_FILES | ({".py"} if with_code else set())
+    weights = [path for path in paths if path.suffix == ".safetensors" and not path.name.startswith("consolidated")]
+    other_index = "pytorch_model.bin.index.json" if weights else ""
+    weights = weights or [path for path in paths if path.match("pytorch_model*.bin")]
+    small = [path for path in paths if path.suffix in suffixes and path.name != other_index]
+    return [str(path) for path in small + sorted(weights, key=lambda path: -len(path.parts))]
+
+
+def _is_weights(file: str) -> bool:
+    return file.endswith((".safetensors", ".bin"))
+
+
+def _bar(start: Download, progress: Progress) -> Any:
+    """A tqdm class that reports to `progress` instead of drawing."""
+    from tqdm import tqdm
+
+    class Bar(tqdm):
+        def __init__(self, *, initial: int = 0, total: int | None = None, **unused: Any) -> None:
+            super().__init__(initial=initial, total=total, file=io.StringIO(), disable=False)
+
+        def display(self, *unused: Any, **unused_too: Any) -> None:  # type: ignore[override]
+            progress(Download(start.model, min(start.total, start.done + int(self.n)), start.total))
+
+    return Bar
+
+
+def _explain(name: str, error: Exception) -> str:
+    from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
+
+    cause = error.__cause__ if getattr(error.__cause__, "response", None) is not None else error
+    status = getattr(getattr(cause, "response", None), "status_code", None)
+    if isinstance(cause, GatedRepoError):
+        return f"{name} is gated: accept its licence at huggingface.co/{name}, then sign in with `hf auth login`."
+    if isinstance(cause, RepositoryNotFoundError | HFValidationError) or status == 404:
+        return f"There is no model {name} on the Hugging Face Hub, and no such folder. Check the name, or sign in."
+    if status in (401, 403):
+        return (
+            f"The Hugging Face Hub refused {name} (HTTP {status}). Check the name; if it is gated, run `hf auth login`."
+        )
+    if status:
+        return f"The Hugging Face Hub answered HTTP {status} for {name}. Try again later."
+    if isinstance(error, OSError) and error.filename or getattr(error, "errno", None) == 28:
+        return f"Cannot store {name}: {getattr(error, 'strerror', error)}."
+    return f"{name} is not downloaded yet, and the Hugging Face Hub cannot be reached. Check the network."

@@ -1,0 +1,104 @@
+"""Fits a torch model to the machine: device, dtype, weight layout and memory."""
+
+import platform
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+from transformers.utils import logging
+
+from semie.errors import SemieError
+
+Result = TypeVar("Result")
+Model = TypeVar("Model", bound=nn.Module)
+
+_TYPICAL_ROWS = 16
+
+
+def best_device() -> torch.device:
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def best_dtype(device: torch.device) -> torch.dtype:
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    # Most CPUs have no bfloat16 units, and emulating them is several times slower than float32.
+    return torch.float16 if device.type == "mps" else torch.float32
+
+
+class _PackedLinear(nn.Module):
+    """The same float32 weights in oneDNN's layout, which it would otherwise rebuild for every product."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _TYPICAL_ROWS)
+        self.bias = linear.bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, "none", [], "")
+
+
+# Other families read some layers' weights directly, which the packed layout does not allow.
+_PACKABLE = {"deberta-v2", "granite", "lfm2", "llama", "mistral", "qwen2", "qwen3"}
+
+
+def pack_linear_layers(model: Model) -> Model:
+    """Speeds up a float32 model on an x86 CPU, in place. Only for models that this package loaded itself."""
+    if (
+        getattr(model.config, "model_type", None) in _PACKABLE
+        and platform.machine().lower() in ("x86_64", "amd64")
+        and torch.backends.mkldnn.is_available()
+        and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
+    ):
+        # By name, so that each plain layer is freed as soon as it is replaced.
+        for name in [name for name, module in model.named_modules() if type(module) is nn.Linear]:
+            linear = model.get_submodule(name)
+            if isinstance(linear, nn.Linear) and linear.weight.is_cpu and linear.weight.dtype == torch.float32:
+                model.set_submodule(name, _PackedLinear(linear))
+    return model
+
+
+def with_smaller_batches(work: Callable[[int], Result], batch_size: int, what: str) -> Result:
+    """Calls `work` with `batch_size`, and with half of it each time that memory runs out."""
+    while batch_size:
+        try:
+            return work(batch_size)
+        except RuntimeError as error:
+            if not _is_out_of_memory(error):
+                raise
+        # Outside the handler, whose traceback still holds the failed batch.
+        torch.cuda.empty_cache()
+        batch_size //= 2
+    raise SemieError(f"Out of memory in {what}, even one row at a time. Use a smaller model, or lower m, G or T.")
+
+
+@contextmanager
+def loading(name: str, kind: str) -> Iterator[None]:
+    """Loads quietly, and turns whatever a foreign checkpoint raises into one line."""
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    except SemieError:
+        raise
+    except Exception as error:
+        if _is_out_of_memory(error):
+            raise SemieError(f"{name} does not fit in this machine's memory. Choose a smaller model.") from None
+        if "trust_remote_code" in str(error):
+            raise SemieError(f"{name} brings its own code, which runs only with --trust-remote-code.") from None
+        raise SemieError(f"Cannot load {name} as {kind}: {str(error).strip().partition(chr(10))[0]:.200}") from error
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    # Only CUDA has an exception type for it.
+    words = ("out of memory", "can't allocate memory")
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(word in str(error) for word in words)

@@ -1,0 +1,1 @@
+"""Judges of meaning: which samples say the same."""

@@ -1,0 +1,85 @@
+"""An NLI model that scores pairs in batches and remembers them."""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+
+from semie.errors import SemieError
+from semie.hub import Progress, model_folder
+from semie.judges.deberta import trim_deberta
+from semie.judges.meaning import Texts
+from semie.runtime import best_device, loading, pack_linear_layers, with_smaller_batches
+from semie.trace import Scores
+
+_LABELS = ("entailment", "neutral", "contradiction")
+_MAX_TOKENS = 512
+_TOKENS_PER_BATCH = 4096
+_REMEMBERED_PAIRS = 20_000
+
+
+def load_nli(name: str, progress: Progress | None = None) -> "NliModel":
+    folder = model_folder(name, progress)
+    with loading(name, "an NLI model"):
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        # float32 everywhere: the model is small, and its close calls should not depend on the device.
+        model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=torch.float32, trust_remote_code=False)
+        trim_deberta(model.to(best_device()).eval())
+        return NliModel(pack_linear_layers(model), tokenizer, name)
+
+
+class NliModel:
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, name: str) -> None:
+        column_of = {str(label).lower(): int(column) for column, label in model.config.id2label.items()}
+        if not column_of.keys() >= set(_LABELS):
+            raise SemieError(f"{name} is not an NLI model: its labels are not entailment, neutral and contradiction.")
+        self.model = model
+        self.tokenizer = tokenizer
+        self._columns = [column_of[label] for label in _LABELS]
+        self._max_tokens = min(tokenizer.model_max_length, _MAX_TOKENS)
+        self._remembered: OrderedDict[Texts, Scores] = OrderedDict()
+
+    def scores(self, pairs: Sequence[Texts]) -> list[Scores]:
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in self._remembered]
+        if new:
+            self._remembered |= with_smaller_batches(partial(self._score, new), _TOKENS_PER_BATCH, "the judge")
+        scores = [self._remembered[pair] for pair in pairs]
+        while len(self._remembered) > _REMEMBERED_PAIRS:
+            self._remembered.popitem(last=False)
+        return scores
+
+    def fits(self, pair: Texts) -> bool:
+        # A token is at least one byte, so short pairs need no counting.
+        short = len("".join(pair).encode()) < self._max_tokens - 8
+        return short or len(self.tokenizer(*pair, verbose=False)["input_ids"]) <= self._max_tokens
+
+    def forget(self) -> None:
+        self._remembered.clear()
+
+    @torch.inference_mode()
+    def _score(self, pairs: Sequence[Texts], tokens_per_batch: int) -> dict[Texts, Scores]:
+        premises, hypotheses = map(list, zip(*pairs, strict=True))
+        encoded = self.tokenizer(premises, hypotheses, truncation=True, max_length=self._max_tokens)
+        scores = {}
+        for batch in _similar_lengths([len(ids) for ids in encoded["input_ids"]], tokens_per_batch):
+            rows = {key: [values[place] for place in batch] for key, values in encoded.items()}
+            inputs = self.tokenizer.pad(rows, return_tensors="pt", verbose=False).to(self.model.device)
+            probabilities = self.model(**inputs).logits.float().softmax(-1)[:, self._columns].tolist()
+            for place, row in zip(batch, probabilities, strict=True):
+                # Rounded, so that the batch a pair happened to be in does not show in a trace.
+                scores[pairs[place]] = Scores(*(round(probability, 4) for probability in row))
+        return scores
+
+
+def _similar_lengths(lengths: Sequence[int], tokens_per_batch: int) -> Iterator[list[int]]:
+    """Batches of places, cut where padding would cost more than another call."""
+    batch: list[int] = []
+    for place in sorted(range(len(lengths)), key=lengths.__getitem__):
+        padding = sum(lengths[place] - lengths[other] for other in batch)
+        if batch and (lengths[place] * (len(batch) + 1) > tokens_per_batch or padding > tokens_per_batch // 128):
+            yield batch
+            batch = []
+        batch.append(place)
+    yield batch

@@ -1,0 +1,43 @@
+"""A user's own judge: a function of two texts that says whether they mean the same."""
+
+import runpy
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from semie.errors import SemieError
+from semie.judges.meaning import Comparison, Texts
+from semie.trace import Verdict
+
+SameMeaning = Callable[[str, str], bool]
+
+
+def load_function(reference: str) -> SameMeaning:
+    """The function that `file.py:name` names. This runs the file, so the reference must come from the user."""
+    file, _, name = reference.rpartition(":")
+    if not Path(file).is_file():
+        raise SemieError(f"The judge's file {file} does not exist.")
+    try:
+        function = runpy.run_path(file).get(name)
+    except Exception as error:
+        raise SemieError(f"The judge's file {file} failed: {type(error).__name__}: {error}") from error
+    if not callable(function):
+        raise SemieError(f"{file} defines no function {name!r}.")
+    return function
+
+
+def by_function(same_meaning: SameMeaning) -> Comparison:
+    def decide(pair: Texts) -> Verdict:
+        try:
+            same = same_meaning(*pair)
+        except Exception as error:
+            raise SemieError(f"Your judge failed on {pair!r:.120}: {type(error).__name__}: {error}") from error
+        if not isinstance(same, bool | np.bool_):
+            raise SemieError(f"Your judge must return True or False, not {same!r:.60}.")
+        return Verdict(bool(same), "function")
+
+    def compare(pairs: Sequence[Texts]) -> list[Verdict]:
+        return [decide(pair) for pair in pairs]
+
+    return compare

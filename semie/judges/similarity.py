@@ -1,0 +1,20 @@
+"""Same meaning as nearness of sentence embeddings."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semie.judges.meaning import Comparison, Texts
+from semie.trace import Verdict
+
+Embedder = Callable[[Sequence[str]], NDArray[np.float32]]  # unit vectors, [texts, size]
+
+
+def by_similarity(embed: Embedder, threshold: float) -> Comparison:
+    def compare(pairs: Sequence[Texts]) -> list[Verdict]:
+        vectors = embed([text for pair in pairs for text in pair])
+        cosines = [round(float(cosine), 4) for cosine in (vectors[0::2] * vectors[1::2]).sum(axis=1)]
+        return [Verdict(cosine >= threshold, "similarity", similarity=cosine) for cosine in cosines]
+
+    return compare

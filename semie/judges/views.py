@@ -1,0 +1,78 @@
+"""What a judge reads. Shared context drowns a difference, so the views keep it short."""
+
+import re
+from collections.abc import Iterator
+from os.path import commonprefix
+
+from semie.judges.base import Sample
+
+# Characters of context. Two `full` readings must fit an NLI model's 512 tokens.
+_CONTEXT = {"sentence": 200, "history": 200, "full": 700}
+_ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "st", "vs", "e.g", "i.e", "approx"}
+_SENTENCE_END = re.compile(r"""\n|[。！？]|[.!?]["')\]*]*(?=\s)""")
+CUT_MARK = "…"
+
+
+def read(sample: Sample, view: str) -> str:
+    limit = _CONTEXT[view]
+    if view == "full":
+        return (_tail(f"{sample.question}\n{sample.prefix}".lstrip(), limit) + sample.text).strip()
+    return _from_sentence(sample.prefix, sample.text, limit).strip()
+
+
+def without_shared_start(first: str, second: str, view: str) -> tuple[str, str]:
+    """Drops a long shared start, so that the difference after it reaches the model."""
+    shared, limit = len(commonprefix([first, second])), _CONTEXT[view]
+    if shared <= 2 * limit:
+        return first, second
+    context = _tail(first[:shared], limit) if view == "full" else _from_sentence(first[:shared], "", limit)
+    return (context + first[shared:]).strip(), (context + second[shared:]).strip()
+
+
+def parting_sentences(first: Sample, second: Sample) -> tuple[str, str] | None:
+    """The sentences in which two samples' parents parted, unless that is the sentence they are still in."""
+    if first.prefix == second.prefix:
+        return None
+    shared = len(commonprefix([first.prefix, second.prefix]))
+    sentences = _sentence_at(first, shared), _sentence_at(second, shared)
+    if all(end > len(sample.prefix) for sample, (_, end) in zip((first, second), sentences, strict=True)):
+        return None
+    return sentences[0][0], sentences[1][0]
+
+
+def sentence_ends(text: str) -> Iterator[int]:
+    for match in _SENTENCE_END.finditer(text):
+        line = text[max(0, match.start() - 12) : match.start()].rpartition("\n")[2]
+        is_list_number = line.strip().isdigit() and len(line.strip()) <= 2
+        if match.group() != "." or not (is_list_number or line.rpartition(" ")[2].lower() in _ABBREVIATIONS):
+            yield match.end()
+
+
+def _from_sentence(before: str, text: str, limit: int) -> str:
+    """`text` with the unfinished sentence before it. A text with no words yet takes the last sentence that has some."""
+    recent = before[-2 * limit :]
+    whole = recent + text
+    starts = [end for end in sentence_ends(whole) if end <= len(recent) and _has_words(whole[end:])]
+    return _tail(recent[max(starts, default=0) :], limit) + text
+
+
+def _sentence_at(sample: Sample, at: int) -> tuple[str, int]:
+    whole = sample.prefix + sample.text
+    offset = max(0, at - 2 * _CONTEXT["history"])
+    window = whole[offset : at + _CONTEXT["history"]]
+    ends = [offset + end for end in sentence_ends(window)]
+    start = max((end for end in ends if end <= at), default=offset)
+    open_end = offset + len(window) + (offset + len(window) == len(whole))
+    end = next((end for end in ends if end > at and _has_words(whole[start:end])), open_end)
+    return whole[start:end].strip(), end
+
+
+def _has_words(text: str) -> bool:
+    return any(character.isalnum() for character in text)
+
+
+def _tail(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    tail = text[-limit:]
+    return CUT_MARK + (tail.partition(" ")[2] if " " in tail[: limit // 2] else tail)

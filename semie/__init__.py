@@ -1,0 +1,21 @@
+"""SEMIE: decoding that branches only where meanings diverge. These names are the whole public interface."""
+
+from semie.api import custom_generate, decode, resume, stream
+from semie.entropy import branching_factor, semantic_entropy
+from semie.errors import SemieError
+from semie.trace import Step, Trace
+from semie.trace_file import load_trace, save_trace
+
+__all__ = [
+    "SemieError",
+    "Step",
+    "Trace",
+    "branching_factor",
+    "custom_generate",
+    "decode",
+    "load_trace",
+    "resume",
+    "save_trace",
+    "semantic_entropy",
+    "stream",
+]

@@ -1,0 +1,5 @@
+"""`python -m semie`."""
+
+from semie.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,73 @@
+"""The documented ways to decode from Python."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from semie.engine.base import Engine
+from semie.errors import SemieError
+from semie.judges.base import Judge
+from semie.judges.meaning import MeaningJudge
+from semie.judges.plugin import SameMeaning, by_function
+from semie.models import Models
+from semie.run import Run, new_trace
+from semie.settings import Settings, check_prompt, is_plugin, settings_from
+from semie.trace import Trace
+
+# Recorded in a trace whose judge was a Python function, which no file can name.
+_FUNCTION_JUDGE = "<caller>.py:function"
+
+_models = Models()
+
+
+def stream(model: Any, tokenizer: Any, prompt: str, **settings: Any) -> Run:
+    """Starts a search with a transformers model. Iterate over the result for its steps, then read its `trace`."""
+    check_prompt(prompt)
+    chosen, function = _settings(settings)
+    engine = _engine(model, tokenizer)
+    trace = new_trace(engine, prompt, chosen)
+    return Run(trace, engine, _judge(trace.settings, function))
+
+
+def decode(model: Any, tokenizer: Any, prompt: str, **settings: Any) -> Trace:
+    """Runs a search to its end. The text is in `answer.text`."""
+    return stream(model, tokenizer, prompt, **settings).finish()
+
+
+def resume(
+    model: Any, tokenizer: Any, trace: Trace, *, steps: int | None = None, judge: SameMeaning | None = None
+) -> Run:
+    """Goes on from the end of `trace`, or from its first `steps` steps."""
+    if steps is not None and not 0 <= steps <= len(trace.steps):
+        raise SemieError(f"steps must be from 0 to {len(trace.steps)}, not {steps}.")
+    if is_plugin(trace.settings.judge) and judge is None:
+        # A trace may come from anyone, so it never decides which code runs.
+        raise SemieError(f"This run used its own judge, {trace.settings.judge}. Pass that function as judge=.")
+    return Run(replace(trace, steps=trace.steps[:steps]), _engine(model, tokenizer), _judge(trace.settings, judge))
+
+
+def custom_generate(tokenizer: Any, **settings: Any) -> Callable[..., Any]:
+    """A decoding loop for `model.generate(**inputs, custom_generate=...)`."""
+    from semie.generate import decoding_loop
+
+    chosen, function = _settings(settings)
+    return decoding_loop(tokenizer, chosen, lambda pinned: _judge(pinned, function))
+
+
+def _settings(values: dict[str, Any]) -> tuple[Settings, SameMeaning | None]:
+    function = values["judge"] if callable(values.get("judge")) else None
+    return settings_from(values | {"judge": _FUNCTION_JUDGE} if function else values), function
+
+
+def _judge(settings: Settings, function: SameMeaning | None) -> Judge:
+    if function and settings.decoder == "semie":
+        return MeaningJudge(by_function(function), settings.view)
+    return _models.judge(settings)
+
+
+def _engine(model: Any, tokenizer: Any) -> Engine:
+    from semie.engine.transformer import TransformerEngine
+
+    if not hasattr(model, "generation_config"):
+        raise SemieError(f"The model must be a loaded causal language model, not a {type(model).__name__}.")
+    return TransformerEngine(model, tokenizer)

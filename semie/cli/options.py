@@ -1,0 +1,55 @@
+"""Flags that several commands share."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from semie.hub import Download
+from semie.models import Models
+from semie.settings import SPECS, Settings, settings_from
+
+JUDGE_SETTINGS = ("judge", "judge_model", "rule", "view", "checks", "similarity")
+
+
+def add_model_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help="a name on the Hugging Face Hub, or a folder (default: fits the device)")
+    parser.add_argument("--trust-remote-code", action="store_true", help="run code that the model brings with it")
+
+
+def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], defaults: Settings | None) -> None:
+    """Flags that are not given stay out of the namespace. `defaults` is for the help alone."""
+    group = parser.add_argument_group("settings")
+    for name in names:
+        spec, default = SPECS[name], getattr(defaults, name, None)
+        flag = "--" + name.replace("_", "-")
+        help = f"{spec.label}. {spec.help}" + ("" if default is None else f" Default: {default}.")
+        if spec.kind is bool:
+            group.add_argument(flag, action=argparse.BooleanOptionalAction, default=argparse.SUPPRESS, help=help)
+        else:
+            choices = "|".join(spec.choices + (("file.py:name",) if name == "judge" else ()))
+            metavar = choices or ("NAME" if spec.kind is str else "N")
+            group.add_argument(flag, type=spec.kind, default=argparse.SUPPRESS, metavar=metavar, help=help)
+
+
+def settings_of(args: argparse.Namespace, defaults: Settings) -> Settings:
+    return settings_from(asdict(defaults) | {name: value for name, value in vars(args).items() if name in SPECS})
+
+
+def models_of(args: argparse.Namespace) -> Models:
+    return Models(_DownloadLine(), getattr(args, "trust_remote_code", False))
+
+
+class _DownloadLine:
+    """One line that counts up in a terminal, and a line for each tenth in a log."""
+
+    def __init__(self) -> None:
+        self._last: tuple[str, int] | None = None
+
+    def __call__(self, download: Download) -> None:
+        in_terminal = sys.stderr.isatty()
+        mark = (download.model, (1000 if in_terminal else 10) * download.done // max(1, download.total))
+        if mark != self._last:
+            self._last = mark
+            end = "\r" if in_terminal and download.done < download.total else "\n"
+            print(download, end=end, file=sys.stderr, flush=True)

@@ -1,0 +1,143 @@
+"""Drives the search: one run step by step, or many that share forward passes."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from semie.bench.numeric import extract_number
+from semie.decoders import DECODER_PARTS, VoteKey
+from semie.engine.base import Engine, Query, Reply
+from semie.errors import SemieError
+from semie.judges.base import Judge
+from semie.propose import Asking, Job
+from semie.search import search_step
+from semie.settings import Settings, check_prompt
+from semie.state import State
+from semie.trace import Step, Tokens, Trace
+
+
+def new_trace(engine: Engine, prompt: str, settings: Settings, prompt_ids: Tokens | None = None) -> Trace:
+    """A run that has taken no step yet."""
+    if prompt_ids is None:
+        check_prompt(prompt)
+        prompt_ids = engine.encode(prompt)
+    if not prompt_ids:
+        raise SemieError("The prompt has no tokens for this model.")
+    limit = engine.context_length
+    if limit is not None and len(prompt_ids) + settings.max_tokens > limit:
+        advice = f"Shorten it or lower T to {limit - len(prompt_ids):,}." if len(prompt_ids) < limit else "Shorten it."
+        raise SemieError(
+            f"The prompt is too long: its {len(prompt_ids):,} tokens and T={settings.max_tokens:,} more "
+            f"do not fit the {limit:,} that {engine.name} reads. {advice}"
+        )
+    pinned = DECODER_PARTS[settings.decoder].pin(settings)
+    return Trace(model=engine.name, prompt=prompt, prompt_token_ids=prompt_ids, settings=pinned)
+
+
+def concluded(trace: Trace, state: State, vote_key: VoteKey = extract_number) -> Trace:
+    """`trace` with the status and the answer that follow from `state`, the state after its last step."""
+    if not state.is_over(trace.settings.max_tokens):
+        return replace(trace, status="unfinished", answer=None, final_beams=())
+    answer = DECODER_PARTS[trace.decoder].choose(state, trace.settings, vote_key)
+    return replace(trace, status="finished", answer=answer, final_beams=state.answers + state.beams)
+
+
+class Run:
+    """A search that goes on from the end of `trace`. Iterate over it for the steps; `trace` is the record so far."""
+
+    def __init__(self, trace: Trace, engine: Engine, judge: Judge, vote_key: VoteKey = extract_number) -> None:
+        self._start = trace
+        self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings)
+        self._judge = judge
+        self._vote_key = vote_key
+        self._steps = list(trace.steps)
+        self._state = State.replay(trace.steps)
+        self._batch: Batch | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self._state.is_over(self._job.settings.max_tokens)
+
+    @property
+    def trace(self) -> Trace:
+        return concluded(replace(self._start, steps=tuple(self._steps)), self._state, self._vote_key)
+
+    def finish(self) -> Trace:
+        for _ in self:
+            pass
+        return self.trace
+
+    def __iter__(self) -> Iterator[Step]:
+        return self
+
+    def __next__(self) -> Step:
+        if self.finished:
+            raise StopIteration
+        # Held only between whole steps: after an error the next call starts clean, and a finished run frees its cache.
+        batch, self._batch = self._batch or Batch(self._job.engine, [self]), None
+        while not (done := batch.tick()):
+            pass
+        if not self.finished:
+            self._batch = batch
+        return done[0][1]
+
+    def _begin_step(self) -> Asking[Step]:
+        return search_step(self._state, self._job, DECODER_PARTS[self._start.decoder], self._judge)
+
+    def _record(self, step: Step) -> None:
+        self._state = self._state.after(step)
+        self._steps.append(step)
+
+
+@dataclass
+class _StepInProgress:
+    asking: Asking[Step]
+    queries: list[Query]
+    seconds: float = 0.0
+
+
+class Batch:
+    """Runs that share one cache and every forward pass. Each gives what it would give alone."""
+
+    def __init__(self, engine: Engine, runs: Iterable[Run] = ()) -> None:
+        self._session = engine.open()
+        self._live: dict[Run, _StepInProgress] = {}
+        for run in runs:
+            self.add(run)
+
+    def __len__(self) -> int:
+        return len(self._live)
+
+    def add(self, run: Run) -> None:
+        if not run.finished:
+            asking = run._begin_step()
+            self._live[run] = _StepInProgress(asking, next(asking))
+
+    def tick(self) -> list[tuple[Run, Step]]:
+        """Moves every run one token on, and returns the steps that this completed."""
+        queries = [query for progress in self._live.values() for query in progress.queries]
+        started = time.perf_counter()
+        replies = iter(self._session.ask(queries))
+        seconds_per_query = (time.perf_counter() - started) / len(queries)
+        done = []
+        for run, progress in list(self._live.items()):
+            progress.seconds += seconds_per_query * len(progress.queries)
+            if step := _advance(progress, [next(replies) for _ in progress.queries]):
+                del self._live[run]
+                run._record(step)
+                self.add(run)
+                done.append((run, step))
+        return done
+
+
+def _advance(progress: _StepInProgress, replies: list[Reply]) -> Step | None:
+    started = time.perf_counter()
+    try:
+        progress.queries = progress.asking.send(replies)
+    except StopIteration as stop:
+        seconds = progress.seconds + time.perf_counter() - started
+        return replace(stop.value, cost=replace(stop.value.cost, seconds=seconds))
+    progress.seconds += time.perf_counter() - started
+    return None

@@ -49,7 +49,7 @@ def is_correct(response: str, gold: str) -> bool:
 
 
 def _without_markup(text: str) -> str:
-    text = re.sub(r"(?<=\d)(?:\{,\}|,\\!|\\,|[\u00a0\u2009\u202f])(?=\d{3}(?!\d))", ",", text)
+    text = re.sub(r"(?<=\d)(?:\{,\}|,\\!|\\,|[\u00a0\u2009\u202f]| (?=000))(?=\d{3}(?!\d))", ",", text)
     text = re.sub(r"(\d?)\\[dt]?frac\{(\d+)\}\{(\d+)\}", lambda m: f"{m[1]} {m[2]}/{m[3]}".lstrip(), text)
     for markup, plain in [("−", "-"), ("–", "-"), ("\\$", "$"), ("**", ""), ("\\times", "×"), ("\\div", "÷")]:
         text = text.replace(markup, plain)

@@ -14,4 +14,5 @@ class Problem:
     answer: str  # the gold value; for code, the reference solution
     unit: str = ""  # science: the unit that `answer` is given in
     stub: str = ""  # code: imports, helpers and the head of the function to write
+    function: str = ""  # code: the name of that function
     tests: str = ""  # code: statements that raise unless the function is right

@@ -1,0 +1,103 @@
+"""A user's own questions, with a number or a short text for an answer."""
+
+import re
+import unicodedata
+from dataclasses import replace
+from pathlib import Path
+
+from semie.bench.numeric import extract_number
+from semie.bench.problem import STEP_BY_STEP, Problem
+from semie.bench.symbolic import last_boxed
+from semie.bench.tasks.source import with_unique_ids
+from semie.bench.tasks.task import Task
+from semie.errors import SemieError
+from semie.tables import Row, Schema, read_file, read_table
+from semie.tables.numbers import readings
+
+_SCHEMA = Schema(
+    required=("question", "answer"),
+    optional=("id",),
+    aliases={"prompt": "question", "problem": "question"} | dict.fromkeys(["gold", "expected", "target"], "answer"),
+    plain="question",
+    max_megabytes=10,
+    max_rows=10_000,
+)
+_PASTED = re.compile(r"(.*\S)\s*(?:\t|\||=>)\s*(\S.*)")
+_AMOUNT = re.compile(r"[$€£]?\s*([-+−]?\d(?:[\d.,]|\s\d)*(?:[eE][-+]?\d+)?)\s*(?:[%€]|\s[a-z]+)?")
+_FRACTION = re.compile(r"-?\d+/[1-9]\d*")
+
+
+def task(path: Path | None) -> Task:
+    def problems() -> list[Problem]:
+        if path is None:
+            raise SemieError("custom needs a file of questions and answers, as custom=PATH")
+        return _problems(read_file(path, _SCHEMA), str(path))
+
+    return Task("custom", problems, _grade, _vote_key, _gold)
+
+
+def custom_task(data: bytes, name: str = "questions") -> Task:
+    """From an upload, or from pasted lines of the form "question | answer". Mistakes are reported at once."""
+    return replace(task(None), problems=_problems(data, name).copy)
+
+
+def _problems(data: bytes, name: str) -> list[Problem]:
+    rows = [row if "answer" in row.cells else _split(row) for row in read_table(data, name, _SCHEMA)]
+    problems = [
+        Problem(row.label("id", str(index)), f"{row.label('question')}\n\n{STEP_BY_STEP}", _gold(row))
+        for index, row in enumerate(rows)
+    ]
+    return with_unique_ids(rows, problems)
+
+
+def _split(row: Row) -> Row:
+    if not (parts := _PASTED.fullmatch(row.label("question"))):
+        raise row.error("no answer; write each line as: question | answer")
+    marks = {} if "," in parts[2] else {"answer": "."}
+    return replace(row, cells={"question": parts[1], "answer": parts[2]}, decimal_marks=marks)
+
+
+def _gold(row: Row) -> str:
+    """A number in the form that `extract_number` gives, or the text as it stands."""
+    gold = row.label("answer").rpartition("####")[2].strip()
+    if not _words(gold):
+        raise row.error("answer has no letter or digit to compare")
+    if _FRACTION.fullmatch(gold):
+        return extract_number(gold) or gold
+    if (amount := _AMOUNT.fullmatch(gold)) and readings(amount[1]):
+        if not re.fullmatch(r"-?\d+", digits := amount[1]):  # whole numbers may be longer than a float
+            digits = repr(replace(row, cells={"answer": digits}).number("answer"))
+        return extract_number(digits) or gold
+    return gold
+
+
+def _grade(problem: Problem, response: str) -> bool:
+    if _is_numeric(problem):
+        return extract_number(response) == problem.answer
+    return f" {_words(problem.answer)} " in f" {_conclusion(response)} "
+
+
+def _vote_key(problem: Problem, response: str) -> str | None:
+    return extract_number(response) if _is_numeric(problem) else _conclusion(response) or None
+
+
+def _is_numeric(problem: Problem) -> bool:
+    return extract_number(problem.answer) == problem.answer
+
+
+def _conclusion(response: str) -> str:
+    """The words of the last box, else of the sentence after the last "answer is", else of the last sentence."""
+    if (boxed := last_boxed(response)) is not None:
+        return _words(re.sub(r"\\[a-z]+", " ", boxed))
+    *before, rest = re.split(r"(?i)\banswer\**(?: is\b|:)", response)
+    # A full stop after a short capitalised word ("St. Louis", "J. Smith") ends no sentence.
+    pieces = re.split(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]\s|\n", rest)
+    sentences = [words for piece in pieces if (words := _words(piece))] or [""]
+    return sentences[0] if before else sentences[-1]
+
+
+def _words(text: str) -> str:
+    """Without case, punctuation or a leading article. Each Chinese or Japanese character counts as a word."""
+    unspaced = "\u3040-\u30ff\u3400-\u9fff"
+    words = re.findall(rf"[{unspaced}]|[^\W{unspaced}]+", unicodedata.normalize("NFKC", text).casefold())
+    return " ".join(words[1:] if len(words) > 1 and words[0] in ("a", "an", "the") else words)

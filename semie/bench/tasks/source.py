@@ -1,0 +1,71 @@
+"""Where a public benchmark's rows come from: the hub, a copy of its hub repository, or the publisher's files."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from semie.bench.problem import Problem
+from semie.errors import SemieError
+from semie.tables import Row, Schema, read_file, read_table
+from semie.tables.row import excerpt
+
+
+@dataclass(frozen=True)
+class Source:
+    hub_id: str
+    config: str | None
+    split: str
+    files: str  # the publisher's files within a folder, as a glob
+    schema: Schema
+
+
+def source_rows(source: Source, path: Path | None) -> list[Row]:
+    if path is None:
+        return _from_datasets(source, source.hub_id, source.config)
+    if path.suffix == ".parquet":
+        return _from_datasets(source, "parquet", None, path)
+    if not path.is_dir():
+        return _from_file(source, path)
+    if files := sorted(path.glob(source.files)):
+        return [row for file in files for row in _from_file(source, file)]
+    if any(path.glob("*/*.parquet")):
+        return _from_datasets(source, str(path), source.config)
+    raise SemieError(f"{path} holds no {source.files} and is not a copy of {source.hub_id}")
+
+
+def with_unique_ids(rows: list[Row], problems: Iterable[Problem]) -> list[Problem]:
+    """Results name a problem by its id alone."""
+    by_id: dict[str, Problem] = {}
+    for row, problem in zip(rows, problems, strict=True):
+        if by_id.setdefault(problem.id, problem) is not problem:
+            raise row.error(f"the id {excerpt(problem.id)} is used twice")
+    return list(by_id.values())
+
+
+def _from_file(source: Source, path: Path) -> list[Row]:
+    return read_table(read_file(path, source.schema), str(path), source.schema)
+
+
+def _from_datasets(source: Source, location: str, config: str | None, file: Path | None = None) -> list[Row]:
+    name = str(file or location)
+    try:
+        import datasets
+    except ImportError:
+        raise SemieError(f"reading {name} needs `pip install datasets`; or give a local file as NAME=PATH") from None
+    try:
+        files = {source.split: name} if file else None
+        table = datasets.load_dataset(location, config, data_files=files, split=source.split)
+    except Exception as error:  # network, hub and Arrow errors share no base class
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise SemieError(f"cannot load {name} ({cause}); a local file works too, as NAME=PATH") from None
+    columns = {column: table.column_names[at] for column, at in source.schema.match(table.column_names, name).items()}
+    if not len(table):
+        raise SemieError(f"{name} has no rows")
+    return [
+        Row(name, number, {column: _cell(record[key]) for column, key in columns.items()}, dict.fromkeys(columns, "."))
+        for number, record in enumerate(table, 1)
+    ]
+
+
+def _cell(value: object) -> object:
+    return str(value) if isinstance(value, int | float) else value

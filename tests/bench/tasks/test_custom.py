@@ -1,0 +1,64 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from semie.bench.tasks import custom_task, open_task
+from semie.errors import SemieError
+
+
+def answers(content, name="pasted"):
+    return [problem.answer for problem in custom_task(content.encode(), name).problems()]
+
+
+def test_pasted_lines():
+    pasted = "Is |-2| big? | no\nHalf of 5?\t2.5\n\nCost? => $1,200.00\nShare? | 1/4\nWeight? | 1.250 kg"
+    assert answers(pasted) == ["no", "2.5", "1200", "0.25", "1.25"]
+
+
+def test_a_file(tmp_path):
+    (tmp_path / "q.csv").write_text("ID;Prompt;Expected\nx;Half of 5?;2,5\ny;Where?;Oslo\n")
+    problems = open_task(f"custom={tmp_path / 'q.csv'}").problems()
+    assert [(problem.id, problem.answer) for problem in problems] == [("x", "2.5"), ("y", "Oslo")]
+    assert problems[0].prompt.startswith("Half of 5?")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("One? | 1\nTwo?", "line 2: no answer"),
+        ("Many? | 1,200", "could mean 1200 or 1.2"),
+        ("id,question,answer\n1,a,b\n1,c,d", "line 3: the id '1' is used twice"),
+        ("question,answer\nWhy?,", "line 2: answer is empty"),
+    ],
+)
+def test_mistakes_name_their_line(content, message):
+    with pytest.raises(SemieError, match=message):
+        answers(content)
+
+
+@pytest.mark.parametrize(
+    ("gold", "response", "correct"),
+    [
+        ("12", "That makes $12.00.", True),
+        ("12", "12 less 1 is 11.", False),
+        ("Oslo", "Not Bergen. It is **oslo**!", True),
+        ("Oslo", "Oslo is large. The answer is Bergen. Oslo is not.", False),
+        ("the Nile", r"\boxed{\text{Nile}}", True),
+        ("St. Louis", "The answer is St. Louis.", True),
+        ("no", "I know nothing.", False),
+        ("北京", "首都是北京。", True),
+    ],
+)
+def test_grading(gold, response, correct):
+    task = custom_task(f"Well? | {gold}".encode())
+    assert task.grade(task.problems()[0], response) is correct
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=200)
+@given(st.text("0123456789.,-/e$% ab|\t\n#", max_size=12))
+def test_any_answer_is_refused_or_accepts_itself(gold):
+    try:
+        task = custom_task(f"Well? | {gold}".encode())
+    except SemieError:
+        return
+    assert all(task.grade(problem, rf"\boxed{{{problem.answer}}}") for problem in task.problems())

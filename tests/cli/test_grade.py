@@ -1,0 +1,51 @@
+import argparse
+import json
+
+import pytest
+
+from semie.bench.word_problems import word_problems
+from semie.cli import grade
+from semie.errors import SemieError
+
+
+@pytest.fixture
+def graded(tmp_path, capsys):
+    def run(dataset, records, *flags):
+        (tmp_path / "r.jsonl").write_text("\n".join(map(json.dumps, records)))
+        parser = argparse.ArgumentParser()
+        grade.add_arguments(parser)
+        grade.run(parser.parse_args(["--dataset", dataset, str(tmp_path / "r.jsonl"), *flags]))
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_gold_answers_need_no_data_set(graded):
+    records = [{"response": "So 52000.", "answer": "52,000"}, {"response": "", "answer": 0}]
+    assert json.loads(graded("gsm8k", records, "--json")) == {"correct": [True, False], "accuracy": 0.5}
+    assert graded("gsm8k", records) == "1 of 2 correct (50.0%)\nWrong: rows 2\n"
+
+
+def test_problems_by_id(graded):
+    answer = word_problems(1, start=3)[0].answer
+    records = [{"response": answer, "problem": 3}, {"response": answer + "1", "problem": "3"}]
+    assert json.loads(graded("word-problems", records, "--json"))["correct"] == [True, False]
+
+
+def test_a_unit_beside_the_gold(graded):
+    records = [{"response": r"\boxed{2000}", "answer": 2, "unit": "10^3 m"}, {"response": r"\boxed{2000}", "answer": 2}]
+    assert json.loads(graded("scibench", records, "--json"))["correct"] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("dataset", "record", "message"),
+    [
+        ("word-problems", {"response": "1"}, "line 1: word-problems needs answer"),
+        ("word-problems", {"response": "1", "problem": "x"}, "no problem 'x'; its ids look like '0'"),
+        ("gsm8k", {"response": "1", "answer": "many"}, "not a number"),
+        ("humaneval", {"response": "1", "answer": "1"}, "humaneval needs problem"),
+    ],
+)
+def test_mistakes(graded, dataset, record, message):
+    with pytest.raises(SemieError, match=message):
+        graded(dataset, [record], "--no-sandbox")

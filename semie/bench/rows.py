@@ -1,0 +1,104 @@
+"""The rows of a results folder: one per problem and configuration."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from semie.tables import Row, Schema, read_file, read_table
+
+RESULTS_FILE = "results.jsonl"
+
+_SCHEMA = Schema(
+    required=("model", "dataset", "problem", "decoder", "budget", "correct", "generated_tokens"),
+    optional=("variant", "computed_tokens", "judge_pairs", "seconds", "seed", "trace"),
+)
+_LARGEST = 1e15  # keeps whole numbers exact and every sum finite
+
+
+@dataclass(frozen=True)
+class ResultRow:
+    model: str
+    dataset: str
+    problem: str
+    decoder: str
+    budget: int
+    correct: bool
+    generated_tokens: float
+    variant: str = ""  # an ablation's settings, such as "judge=none" or "m=5,L=40"
+    computed_tokens: float | None = None
+    judge_pairs: float | None = None
+    seconds: float | None = None
+    seed: int | None = None
+    trace: str = ""  # as the file gives it, so check it before opening it as a path
+
+    @property
+    def configuration(self) -> tuple[str, str, str, int, str]:
+        """What the rows of one point on a plot share."""
+        return self.model, self.dataset, self.decoder, self.budget, self.variant
+
+
+def read_results(path: str | Path) -> list[ResultRow]:
+    """From a results folder, or from a table of rows in any format."""
+    file = Path(path, RESULTS_FILE) if os.path.isdir(os.path.expanduser(path)) else path
+    return read_rows(read_file(file, _SCHEMA), str(file))
+
+
+def read_rows(data: bytes, name: str = RESULTS_FILE) -> list[ResultRow]:
+    """A run that has only just started has no rows yet, which is no error."""
+    if len(data) <= _SCHEMA.max_megabytes * 1_000_000:
+        data = without_torn_line(data)
+    if not data.strip():
+        return []
+    results, lines = [], dict[object, int]()
+    for row in read_table(data, name, _SCHEMA):
+        results.append(result := _result(row))
+        if (key := (result.configuration, result.problem)) in lines:
+            raise row.error(f"repeats the problem and settings of line {lines[key]}; give repeats a variant each")
+        lines[key] = row.line
+    return results
+
+
+def without_torn_line(data: bytes) -> bytes:
+    """JSON Lines without the unfinished row that a killed writer or a full disk leaves at the end."""
+    head, newline, last = data.rpartition(b"\n")
+    if last.startswith(b"{") and b"\r" not in last and b"\0" not in head:
+        try:
+            json.JSONDecoder().raw_decode(last.decode(errors="replace"))
+        except (ValueError, RecursionError):
+            return head + newline
+    return data
+
+
+def _result(row: Row) -> ResultRow:
+    budget, tokens, correct = _amount(row, "budget"), _amount(row, "generated_tokens"), row.flag("correct")
+    if budget is None or not budget.is_integer():
+        raise row.error("budget must be a whole number (1 for greedy decoding)")
+    if tokens is None or correct is None:
+        raise row.error(f"{'generated_tokens' if tokens is None else 'correct'} is empty")
+    seed = row.label("seed", "")  # a 64-bit seed would lose digits as a float
+    if seed and not re.fullmatch(r"-?[0-9]{1,40}(\.0*)?", seed):
+        raise row.error("seed must be a whole number")
+    return ResultRow(
+        model=row.label("model"),
+        dataset=row.label("dataset"),
+        problem=row.label("problem"),
+        decoder=row.label("decoder"),
+        budget=int(budget),
+        correct=correct,
+        generated_tokens=tokens,
+        variant=row.label("variant", ""),
+        computed_tokens=_amount(row, "computed_tokens"),
+        judge_pairs=_amount(row, "judge_pairs"),
+        seconds=_amount(row, "seconds"),
+        seed=int(seed.partition(".")[0]) if seed else None,
+        trace=row.label("trace", ""),
+    )
+
+
+def _amount(row: Row, column: str) -> float | None:
+    amount = row.number(column)
+    if amount is not None and not 0 <= amount <= _LARGEST:
+        raise row.error(f"{column} is {amount:g}; it must be between 0 and {_LARGEST:g}")
+    return amount

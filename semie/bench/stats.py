@@ -1,0 +1,60 @@
+"""Intervals, the Pareto frontier and paired comparison."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+_Z = NormalDist().inv_cdf(0.975)
+
+
+def wilson_interval(correct: int, n: int) -> tuple[float, float]:
+    """A 95% interval for an accuracy, which stays honest at small n and at 0% or 100%."""
+    if n == 0:
+        return 0.0, 1.0
+    centre = (correct + _Z**2 / 2) / (n + _Z**2)
+    half = _Z * math.sqrt(correct * (n - correct) / n + _Z**2 / 4) / (n + _Z**2)
+    return 0.0 if correct == 0 else centre - half, 1.0 if correct == n else centre + half
+
+
+def pareto_frontier(points: Sequence[tuple[float, float]]) -> list[int]:
+    """Indices of the (cost, accuracy) points that no other beats on one and matches on the other, cheapest first."""
+    frontier: list[int] = []
+    for index in sorted(range(len(points)), key=lambda index: (points[index][0], -points[index][1])):
+        if not frontier or points[index][1] > points[frontier[-1]][1] or points[index] == points[frontier[-1]]:
+            frontier.append(index)
+    return frontier
+
+
+@dataclass(frozen=True)
+class Paired:
+    """Two runs, on the n problems that both have."""
+
+    n: int
+    fixed: list[str]  # wrong before, right after
+    broken: list[str]
+    difference: float  # accuracy after minus accuracy before
+    interval: tuple[float, float]  # 95%, for the difference
+    p_value: float  # McNemar's exact test, two-sided
+
+
+def paired(before: Mapping[str, bool], after: Mapping[str, bool]) -> Paired:
+    """Compare verdicts by problem id. Problems that both get right or wrong say nothing of the difference."""
+    shared = [problem for problem in before if problem in after]
+    fixed = [problem for problem in shared if after[problem] and not before[problem]]
+    broken = [problem for problem in shared if before[problem] and not after[problem]]
+    n, gains, losses = len(shared), len(fixed), len(broken)
+    # Agresti and Min's interval: half a problem added to each cell of the 2 × 2 table, so it never has zero width.
+    centre = (gains - losses) / (n + 2)
+    half = _Z * math.sqrt(gains + losses + 1 - (gains - losses) ** 2 / (n + 2)) / (n + 2)
+    interval = max(-1.0, centre - half), min(1.0, centre + half)
+    return Paired(n, fixed, broken, (gains - losses) / max(n, 1), interval, _sign_test(gains, losses))
+
+
+def _sign_test(gains: int, losses: int) -> float:
+    n = gains + losses
+    log_terms = (
+        math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1) - n * math.log(2)
+        for k in range(min(gains, losses) + 1)
+    )
+    return min(1.0, 2 * sum(map(math.exp, log_terms)))

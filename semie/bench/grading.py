@@ -33,6 +33,6 @@ def _stated_problem(task: Task, row: Row) -> Problem | None:
 
 
 def _named_problem(task: Task, row: Row, by_id: dict[str, Problem]) -> Problem:
-    if (name := row.label("problem")) not in by_id:
+    if (name := row.identifier("problem")) not in by_id:
         raise row.error(f"{task.name} has no problem {excerpt(name)}; its ids look like {excerpt(next(iter(by_id)))}")
     return by_id[name]

@@ -83,7 +83,7 @@ def _result(row: Row) -> ResultRow:
     return ResultRow(
         model=row.label("model"),
         dataset=row.label("dataset"),
-        problem=row.label("problem"),
+        problem=row.identifier("problem"),
         decoder=row.label("decoder"),
         budget=int(budget),
         correct=correct,

@@ -33,7 +33,7 @@ def json_records(text: str, name: str, schema: Schema) -> Iterator[tuple[int, di
                 yield line, {schema.plain: value}
             elif not isinstance(value, _Pairs):
                 raise SemieError(f"{name}, line {line}: expected an object with {', '.join(schema.required)}")
-            elif value:
+            else:
                 keys = tuple(key for key, _ in value)
                 if keys not in matches:
                     matches[keys] = schema.match(keys, f"{name}, line {line}")

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -43,10 +44,14 @@ class Row:
         return re.sub("[\ud800-\udfff]", "\ufffd", cell)
 
     def label(self, column: str, default: str | None = None) -> str:
-        """The cell as a name or an id, in which surrounding spaces mean nothing."""
+        """The cell without surrounding spaces, and with accents in one form, so that equal names are equal."""
         if (label := self.text(column, "").strip() or default) is None:
             raise self.error(f"{column} is empty")
-        return label
+        return unicodedata.normalize("NFC", label)
+
+    def identifier(self, column: str, default: str | None = None) -> str:
+        """A label in which 17.0 is 17, since pandas writes a column of whole numbers with gaps that way."""
+        return re.sub(r"^(\d+)\.0$", r"\1", self.label(column, default))
 
     def number(self, column: str) -> float | None:
         text = self.label(column, "")

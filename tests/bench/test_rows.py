@@ -36,6 +36,10 @@ def test_seven_keys_suffice_and_the_rest_are_kept(tmp_path):
     assert read_results(tmp_path) == [ResultRow(**SEVEN), ResultRow(**SEVEN, **EXTRAS)]
 
 
+def test_names_match_however_they_were_typed():
+    assert read_rows(lines(SEVEN | {"model": " e\u0301", "problem": 17.0})) == [ResultRow(**SEVEN)]
+
+
 def test_rows_from_a_spreadsheet():
     table = "Model;Dataset;Problem;Decoder;Budget;Correct;Generated tokens\né;d;17;semie;5,0;1;414"
     assert read_rows(table.encode("cp1252"), "r.csv") == [ResultRow(**SEVEN)]

@@ -26,6 +26,11 @@ def test_gold_answers_need_no_data_set(graded):
     assert graded("gsm8k", records) == "1 of 2 correct (50.0%)\nWrong: rows 2\n"
 
 
+def test_golds_with_decimal_commas(graded):
+    records = [{"response": "2.5", "answer": "2,5"}, {"response": "1200", "answer": "1.200"}]
+    assert json.loads(graded("gsm8k", records, "--json"))["correct"] == [True, True]
+
+
 def test_problems_by_id(graded):
     answer = word_problems(1, start=3)[0].answer
     records = [{"response": answer, "problem": 3}, {"response": answer + "1", "problem": "3"}]
@@ -43,6 +48,8 @@ def test_a_unit_beside_the_gold(graded):
         ("word-problems", {"response": "1"}, "line 1: word-problems needs answer"),
         ("word-problems", {"response": "1", "problem": "x"}, "no problem 'x'; its ids look like '0'"),
         ("gsm8k", {"response": "1", "answer": "many"}, "not a number"),
+        ("gsm8k", {"response": "0", "answer": "#DIV/0!"}, "not a number"),
+        ("gsm8k", {"response": "4", "answer": "(4)"}, "not a number"),
         ("humaneval", {"response": "1", "answer": "1"}, "humaneval needs problem"),
     ],
 )

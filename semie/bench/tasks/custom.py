@@ -8,11 +8,11 @@ from pathlib import Path
 from semie.bench.numeric import extract_number
 from semie.bench.problem import STEP_BY_STEP, Problem
 from semie.bench.symbolic import last_boxed
+from semie.bench.tasks.gold import gold_number, gold_text
 from semie.bench.tasks.source import with_unique_ids
 from semie.bench.tasks.task import Task
 from semie.errors import SemieError
 from semie.tables import Row, Schema, read_file, read_table
-from semie.tables.numbers import readings
 
 _SCHEMA = Schema(
     required=("question", "answer"),
@@ -23,8 +23,6 @@ _SCHEMA = Schema(
     max_rows=10_000,
 )
 _PASTED = re.compile(r"(.*\S)\s*(?:\t|\||=>)\s*(\S.*)")
-_AMOUNT = re.compile(r"[$€£]?\s*([-+−]?\d(?:[\d.,]|\s\d)*(?:[eE][-+]?\d+)?)\s*(?:[%€]|\s[a-z]+)?")
-_FRACTION = re.compile(r"-?\d+/[1-9]\d*")
 
 
 def task(path: Path | None) -> Task:
@@ -44,7 +42,7 @@ def custom_task(data: bytes, name: str = "questions") -> Task:
 def _problems(data: bytes, name: str) -> list[Problem]:
     rows = [row if "answer" in row.cells else _split(row) for row in read_table(data, name, _SCHEMA)]
     problems = [
-        Problem(row.label("id", str(index)), f"{row.label('question')}\n\n{STEP_BY_STEP}", _gold(row))
+        Problem(row.identifier("id", str(index)), f"{row.label('question')}\n\n{STEP_BY_STEP}", _gold(row))
         for index, row in enumerate(rows)
     ]
     return with_unique_ids(rows, problems)
@@ -59,16 +57,9 @@ def _split(row: Row) -> Row:
 
 def _gold(row: Row) -> str:
     """A number in the form that `extract_number` gives, or the text as it stands."""
-    gold = row.label("answer").rpartition("####")[2].strip()
-    if not _words(gold):
+    if not _words(gold := gold_text(row)):
         raise row.error("answer has no letter or digit to compare")
-    if _FRACTION.fullmatch(gold):
-        return extract_number(gold) or gold
-    if (amount := _AMOUNT.fullmatch(gold)) and readings(amount[1]):
-        if not re.fullmatch(r"-?\d+", digits := amount[1]):  # whole numbers may be longer than a float
-            digits = repr(replace(row, cells={"answer": digits}).number("answer"))
-        return extract_number(digits) or gold
-    return gold
+    return gold_number(row) or gold
 
 
 def _grade(problem: Problem, response: str) -> bool:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from semie.bench import symbolic
 from semie.bench.problem import Problem
+from semie.bench.tasks.gold import required_number
 from semie.bench.tasks.source import Source, source_rows
 from semie.bench.tasks.task import Task
-from semie.tables import Row, Schema
-from semie.tables.row import excerpt
+from semie.tables import Schema
 
 TOLERANCE = 0.05
 
@@ -32,7 +32,7 @@ _QUANTITY = re.compile(
 
 
 def task(path: Path | None) -> Task:
-    return Task("scibench", lambda: _problems(path), _grade, _vote_key, lambda row: _gold(row, "answer"))
+    return Task("scibench", lambda: _problems(path), _grade, _vote_key, required_number)
 
 
 def _problems(path: Path | None) -> list[Problem]:
@@ -46,15 +46,9 @@ def _problems(path: Path | None) -> list[Problem]:
         book, unit = row.label("source", "scibench"), " ".join(row.text("unit", "").split())
         in_unit = f" The unit of the answer is {unit}." if unit else ""
         prompt = f"{row.label('problem_text')}{in_unit}\n\n{_INSTRUCTION}"
-        problems.append(Problem(f"{book}/{seen[book]}", prompt, _gold(row, "answer_number"), unit))
+        problems.append(Problem(f"{book}/{seen[book]}", prompt, required_number(row, "answer_number"), unit))
         seen[book] += 1
     return problems
-
-
-def _gold(row: Row, column: str) -> str:
-    if _number(gold := row.label(column)) is None:
-        raise row.error(f"{column} is {excerpt(gold)}, which is not a number")
-    return gold
 
 
 def _grade(problem: Problem, response: str) -> bool:

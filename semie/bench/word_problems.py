@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from semie.bench.problem import STEP_BY_STEP, Problem
+from semie.bench.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -133,4 +133,4 @@ def _problem(index: int, seed: int, difficulty: Difficulty) -> Problem:
     factors = [rng.randint(2, difficulty.largest_factor) for _ in range(2)]
     *shown, answer = template.numbers(*amounts, *factors)
     question = template.story.format(*shown, name=name, friend=friend, things=things)
-    return Problem(id=str(index), prompt=f"{question} {STEP_BY_STEP}", answer=str(answer))
+    return Problem(id=str(index), prompt=question, answer=str(answer))

@@ -1,36 +1,44 @@
 """Loads models when they are first needed, and builds judges from them."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from semie.catalogue import EMBEDDING_MODEL, NLI_MODEL, default_model
 from semie.engine.base import Engine
-from semie.hub import Progress
+from semie.hub import Progress, model_folder
 from semie.judges.base import Judge
 from semie.judges.controls import NoClustering, RandomClustering
 from semie.judges.entailment import Scorer, by_entailment
-from semie.judges.meaning import MeaningJudge, by_exact_text
+from semie.judges.meaning import Comparison, MeaningJudge, by_exact_text
 from semie.judges.plugin import by_function, load_function
 from semie.judges.similarity import Embedder, by_similarity
 from semie.settings import Settings
-
-if TYPE_CHECKING:
-    from semie.judges.meaning import Comparison
 
 
 class Models:
     """Holds one model of each kind. Asking for another frees the old one first."""
 
-    def __init__(self, progress: Progress | None = None, trust_remote_code: bool = False) -> None:
+    def __init__(
+        self,
+        progress: Progress | None = None,
+        trusted_model: str | None = None,
+        on_load: Callable[[str], None] | None = None,
+    ) -> None:
+        """Only `trusted_model` may run code of its own."""
         self._progress = progress
-        self._trust_remote_code = trust_remote_code
+        self._trusted_model = trusted_model
+        self._on_load = on_load
         self._held: dict[str, tuple[str, Any]] = {}
+
+    def fetch(self, name: str) -> None:
+        """Downloads without loading."""
+        model_folder(name, self._progress, with_code=name == self._trusted_model)
 
     def engine(self, name: str | None = None) -> Engine:
         from semie.engine.loading import load_engine
 
         chosen = default_model() if name is None else name
-        return self._get("engine", chosen, lambda: load_engine(chosen, self._progress, self._trust_remote_code))
+        return self._get("engine", chosen, lambda: load_engine(chosen, self._progress, chosen == self._trusted_model))
 
     def nli(self, name: str | None = None) -> Scorer:
         from semie.judges.nli_model import load_nli
@@ -51,7 +59,7 @@ class Models:
             return RandomClustering(settings.seed)
         return MeaningJudge(self._comparison(settings, scorer), settings.view)
 
-    def _comparison(self, settings: Settings, scorer: Scorer | None) -> "Comparison":
+    def _comparison(self, settings: Settings, scorer: Scorer | None) -> Comparison:
         if settings.judge == "nli":
             return by_entailment(scorer or self.nli(settings.judge_model), settings.rule, settings.checks)
         if settings.judge == "embedding":
@@ -63,5 +71,7 @@ class Models:
     def _get(self, kind: str, name: str, load: Callable[[], Any]) -> Any:
         if kind not in self._held or self._held[kind][0] != name:
             self._held.pop(kind, None)
+            if self._on_load:
+                self._on_load(name)
             self._held[kind] = (name, load())
         return self._held[kind][1]

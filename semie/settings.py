@@ -3,7 +3,7 @@
 import difflib
 import numbers
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from semie.errors import SemieError
@@ -13,6 +13,7 @@ JUDGES = ("nli", "embedding", "exact", "none", "random")
 RULES = ("strict", "loose", "consistent")
 VIEWS = ("sentence", "history", "full")
 ESTIMATORS = ("weighted", "distinct", "frequency")
+JUDGE_SETTINGS = ("judge", "judge_model", "rule", "view", "checks", "similarity")
 
 MAX_PROMPT_CHARACTERS = 100_000
 MAX_ROLLOUTS_PER_STEP = 512
@@ -68,7 +69,12 @@ class Settings:
     view: str = _setting(
         "sentence", "View", "The judge reads this sentence, also where branches parted, or all text.", choices=VIEWS
     )
-    checks: bool = _setting(True, "Literal checks", "Compare numbers, operators and wording before the NLI model.")
+    checks: str = _setting(
+        "all",
+        "Checks",
+        "Beyond the paper: numbers, units and operators (literal), and unfinished sentences too (all).",
+        choices=("all", "literal", "off"),
+    )
     similarity: float = _setting(0.85, "Similarity", "The cosine at which the embedding judge merges.", bounds=(-1, 1))
 
     def __post_init__(self) -> None:
@@ -81,6 +87,10 @@ class Settings:
                 f"Rollouts m × most branches B_max is {self.rollouts * self.width_limit}; "
                 f"the limit is {MAX_ROLLOUTS_PER_STEP}."
             )
+
+    def with_judge(self, judge: str) -> "Settings":
+        """One kind of judge cannot use another's model."""
+        return self if judge == self.judge else replace(self, judge=judge, judge_model=None)
 
     @property
     def width_limit(self) -> int:
@@ -138,3 +148,7 @@ def _checked(name: str, value: Any) -> Any:
         choices = ", ".join(spec.choices) + (" or file.py:name" if name == "judge" else "")
         raise SemieError(f"{spec.label} must be one of {choices}, not {given}.")
     return value
+
+
+# For samples that are whole answers, whatever the default for five-token rollouts may be.
+WHOLE_ANSWERS = Settings(rule="loose", view="sentence", checks="literal")

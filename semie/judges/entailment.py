@@ -1,8 +1,10 @@
 """Same meaning as entailment in both directions (Farquhar et al., 2024)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
+from semie.judges.literal import MERGING_CHECKS, after_the_model, before_the_model
 from semie.judges.meaning import Comparison, Texts
 from semie.trace import Scores, Verdict
 
@@ -22,23 +24,43 @@ def rule_holds(rule: str, forward: Scores, backward: Scores) -> bool:
     return "contradiction" not in labels and (rule == "consistent" or "entailment" in labels)
 
 
-def by_entailment(scorer: Scorer, rule: str, checks: bool) -> Comparison:
+def by_entailment(scorer: Scorer, rule: str, checks: str) -> Comparison:
+    """With `checks` off, this is the paper's judge."""
+    fragments = checks == "all"
+
     def compare(pairs: Sequence[Texts]) -> list[Verdict]:
-        forward = scorer.scores(pairs)
-        undecided = [place for place, scores in enumerate(forward) if not _splits_alone(rule, scores)]
-        backward = dict(zip(undecided, scorer.scores([pairs[place][::-1] for place in undecided]), strict=True))
-        return [
-            Verdict(
-                same=place in backward and rule_holds(rule, forward[place], backward[place]),
-                reason=rule,
-                forward=forward[place],
-                backward=backward.get(place),
-                cut=not scorer.fits(pair),
-            )
-            for place, pair in enumerate(pairs)
-        ]
+        decided = [None if checks == "off" else before_the_model(*pair, fragments) for pair in pairs]
+        asked = [pair for pair, check in zip(pairs, decided, strict=True) if check is None]
+        verdicts = _by_rule(asked, scorer, rule)
+        if fragments and rule == "loose":
+            verdicts = [_second_look(pair, verdict) for pair, verdict in zip(asked, verdicts, strict=True)]
+        from_model = iter(verdicts)
+        return [Verdict(check in MERGING_CHECKS, check) if check else next(from_model) for check in decided]
 
     return compare
+
+
+def _by_rule(pairs: Sequence[Texts], scorer: Scorer, rule: str) -> list[Verdict]:
+    forward = scorer.scores(pairs)
+    undecided = [place for place, scores in enumerate(forward) if not _splits_alone(rule, scores)]
+    backward = dict(zip(undecided, scorer.scores([pairs[place][::-1] for place in undecided]), strict=True))
+    return [
+        Verdict(
+            same=place in backward and rule_holds(rule, forward[place], backward[place]),
+            reason=rule,
+            forward=forward[place],
+            backward=backward.get(place),
+            cut=not scorer.fits(pair),
+        )
+        for place, pair in enumerate(pairs)
+    ]
+
+
+def _second_look(pair: Texts, verdict: Verdict) -> Verdict:
+    if not (verdict.forward and verdict.backward):
+        return verdict
+    check = after_the_model(*pair, (verdict.forward.label, verdict.backward.label))
+    return replace(verdict, same=check in MERGING_CHECKS, reason=check) if check else verdict
 
 
 def _splits_alone(rule: str, forward: Scores) -> bool:

@@ -1,0 +1,52 @@
+"""Scores every judge, rule and view on one half of the labelled pairs, and prints the manual's table.
+
+python benchmarks/judges.py [tune|test]
+"""
+
+import json
+import sys
+from dataclasses import replace
+from importlib.resources import files
+
+from semie.debug.pairs import labelled_pairs, score_judge
+from semie.debug.samples import read_samples
+from semie.judges.nli_model import NliModel
+from semie.models import Models
+from semie.settings import RULES, VIEWS, Settings
+
+
+def main(split: str) -> None:
+    data = (files("semie.assets") / "judge_pairs.jsonl").read_bytes()
+    groups = {row["group"] for row in map(json.loads, data.splitlines()) if row["split"] == split}
+    pairs = [pair for pair in labelled_pairs(read_samples(data, "judge_pairs.jsonl")) if pair.group in groups]
+    base = Settings()
+    configurations = [
+        *(
+            replace(base, view=view, rule=rule, checks=checks)
+            for view in VIEWS
+            for checks in ("all", "off")
+            for rule in RULES
+        ),
+        replace(base, checks="literal"),
+        *(replace(base, judge=judge, view=view) for judge in ("embedding", "exact") for view in VIEWS),
+        *(replace(base, judge=judge) for judge in ("none", "random")),
+    ]
+    models = Models()
+    nli = models.nli()
+    assert isinstance(nli, NliModel)
+    print("| Judge | View | Rule | Checks | Wrong merges | Wrong splits |\n" + "| --- " * 6 + "|")
+    for settings in configurations:
+        score = score_judge(pairs, models.judge(settings))
+        view = "" if settings.judge in ("none", "random") else settings.view
+        rule, checks = (settings.rule, settings.checks) if settings.judge == "nli" else ("", "")
+        merges = f"{score.wrong_merges} ({score.wrong_merges / score.different_pairs:.1%})"
+        splits = f"{score.wrong_splits} ({score.wrong_splits / score.same_pairs:.1%})"
+        print(f"| {settings.judge} | {view} | {rule} | {checks} | {merges} | {splits} |", flush=True)
+    nli.forget()
+    score = score_judge(pairs, models.judge(base))
+    print(f"\n{score.different_pairs} pairs differ and {score.same_pairs} mean the same.")
+    print(f"The default judge takes {score.milliseconds_per_pair:.0f} ms a pair.")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1] if len(sys.argv) > 1 else "test")

@@ -1,0 +1,102 @@
+"""A text as a list of words in which one number, unit or operator always has one spelling."""
+
+import re
+from fractions import Fraction
+
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_NUMBER_WORDS = {word: value for value, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())} | {
+    word: 10 * tens
+    for tens, word in enumerate(["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 2)
+}
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+
+
+def _spellings(table: str) -> dict[str, str]:
+    return {spelling: entry.split()[0] for entry in table.split(";") for spelling in entry.split()}
+
+
+OPERATORS = _spellings(
+    "+ plus add adds adding added sum; - − minus negative subtract subtracts subtracting subtracted;"
+    "* × · times multiply multiplies multiplying multiplied; / ÷ divide divides dividing divided; ^ **;"
+    "<; >; <= ≤; >= ≥; = equals; ==; != ≠; +=; -=; *=; /=; //; %"
+)
+UNITS = _spellings(
+    "mm millimeter millimetre; cm centimeter centimetre; m meter metre; km kilometer kilometre; inch inches;"
+    "ft foot feet; yard yd; mile mi; mg milligram; g gram; kg kilogram kilo; lb pound; oz ounce; ton tonne;"
+    "ml milliliter millilitre; l liter litre; gallon; cup; ms millisecond; second sec; minute min; hour hr h; day;"
+    "week; month; year yr; dollar $ usd; cent; euro € eur; £ gbp; celsius c; fahrenheit f; kelvin; kb kilobyte;"
+    "mb megabyte; gb gigabyte; tb terabyte; watt w; kw kilowatt; volt v"
+)
+_SHORTHAND = {"mph": "mile per hour", "kph": "km per hour", "°": "degrees", "cannot": "can not", "n't": "not"}
+
+# Numbering, bullets, code fences and bold marks lay a text out but say nothing.
+_LAYOUT = re.compile(
+    r"```\w*|\bstep \d+\b:?|^[ \t]*(?:\d{1,2}[.)](?=\s+\S)|[-*•](?=\s+[^\d\s])|#+(?=\s))|(?<=\n)[ \t]*\d\.\Z"
+    r"|(?<![\w)\s])\*\*|(?<!\S)\*\*(?=\S)|(?<=\S)\*\*(?![\w(-])",
+    re.IGNORECASE | re.MULTILINE,
+)
+_TOKEN = re.compile(
+    r"(?P<number>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,40})(?:\.\d{1,40})?|(?<![\w.])\.\d{1,40})"
+    r"(?:\s*[x×*]\s*10\s*\^\s*\{?(?P<power>-?\d{1,2})\}?|e(?P<exponent>[-+]?\d{1,2})\b)?"
+    r"(?P<percent>%| percent\b)?"
+    r"|[^\W\d]\w*?(?=n't)|n't|[^\W\d]\w*(?:'[a-z]+)?|\*\*|//|[<>=!+*/-]=|(?<![a-z]{2})-|-(?![a-z]{2})|[^\s\w.,:;!?'\"`()\[\]{}…“”‘’\\-]",
+    re.IGNORECASE,
+)
+
+Word = str | Fraction
+
+
+def words_of(text: str) -> list[Word]:
+    """Lower-case words, operators and numbers. Punctuation and layout are left out."""
+    words: list[Word] = []
+    in_number = False  # whether the last word may go on, as in "twenty four" or "3 million"
+    for match in _TOKEN.finditer(_LAYOUT.sub(" ", text.replace("’", "'"))):
+        token = match.group().lower()
+        last = words[-1] if words else None
+        if match["number"]:
+            power = int(match["power"] or match["exponent"] or 0) - (2 if match["percent"] else 0)
+            words.append(Fraction(match["number"].replace(",", "")) * Fraction(10) ** power)
+        elif token in _SCALES and isinstance(last, Fraction):
+            # In "two thousand five hundred", only the five is scaled.
+            rest = last % 1000 if in_number and _SCALES[token] < 1000 < last else last
+            words[-1] = last - rest + rest * _SCALES[token]
+        elif token in _SCALES:
+            words.append(Fraction(_SCALES[token]))
+        elif token == "percent" and isinstance(last, Fraction):
+            words[-1] = last / 100
+        elif token in _NUMBER_WORDS:
+            value = _NUMBER_WORDS[token]
+            if in_number and isinstance(last, Fraction) and last and last % (10 if value < 10 else 100) == 0:
+                words[-1] = last + value
+            else:
+                words.append(Fraction(value))
+        elif token == "half":
+            words.append(Fraction(1, 2))
+        elif not (token == "and" and in_number and isinstance(last, Fraction) and last % 100 == 0):
+            words += _SHORTHAND.get(token, OPERATORS.get(token, token)).split()
+        in_number = token in _NUMBER_WORDS or token in _SCALES or (in_number and token == "and")
+    return _with_units(words)
+
+
+def with_fractions(words: list[Word]) -> list[Word]:
+    """1 / 2 as one number."""
+    joined: list[Word] = []
+    for word in words:
+        if isinstance(word, Fraction) and word and joined[-1:] == ["/"] and len(joined) > 1:
+            numerator = joined[-2]
+            if isinstance(numerator, Fraction) and numerator < word:
+                joined[-2:] = [numerator / word]
+                continue
+        joined.append(word)
+    return joined
+
+
+def _with_units(words: list[Word]) -> list[Word]:
+    """Units in one spelling, after their number."""
+    for place in range(len(words) - 1):
+        if words[place] in ("$", "€", "£") and isinstance(words[place + 1], Fraction):
+            words[place : place + 2] = words[place + 1], UNITS[str(words[place])]
+    for place, word in enumerate(words[1:], 1):
+        if isinstance(word, str) and (isinstance(words[place - 1], Fraction) or words[place - 1] in ("degrees", "per")):
+            words[place] = UNITS.get(word) or UNITS.get(word.removesuffix("s"), word)
+    return words

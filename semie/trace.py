@@ -126,6 +126,14 @@ class Beam:
         return self.logprob / max(1, len(self.token_ids)) ** length_penalty
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Where a branch left the run that it was made from."""
+
+    step: int  # counted from 0
+    description: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Trace:
     """A run, finished or not."""
@@ -139,6 +147,7 @@ class Trace:
     answer: Beam | None = None
     final_beams: tuple[Beam, ...] = ()
     branches: tuple[Trace, ...] = ()  # whole runs that went on from an edit of this one
+    origin: Origin | None = None  # set on a branch
 
     @property
     def decoder(self) -> str:

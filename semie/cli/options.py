@@ -9,8 +9,6 @@ from semie.hub import Download
 from semie.models import Models
 from semie.settings import SPECS, Settings, settings_from
 
-JUDGE_SETTINGS = ("judge", "judge_model", "rule", "view", "checks", "similarity")
-
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", help="a name on the Hugging Face Hub, or a folder (default: fits the device)")
@@ -37,7 +35,7 @@ def settings_of(args: argparse.Namespace, defaults: Settings) -> Settings:
 
 
 def models_of(args: argparse.Namespace) -> Models:
-    return Models(_DownloadLine(), getattr(args, "trust_remote_code", False))
+    return Models(_DownloadLine(), args.model if getattr(args, "trust_remote_code", False) else None)
 
 
 class _DownloadLine:

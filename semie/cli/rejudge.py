@@ -1,0 +1,35 @@
+"""List the steps of a saved trace that another judge would change."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from semie.cli.options import add_setting_flags, models_of, settings_of
+from semie.debug.rejudge import changes
+from semie.errors import SemieError
+from semie.settings import JUDGE_SETTINGS, is_plugin
+from semie.trace_file import load_trace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("trace", metavar="TRACE", help="settings that you do not give stay as in this trace")
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+    add_setting_flags(parser, (*JUDGE_SETTINGS, "estimator", "alpha"), None)
+
+
+def run(args: argparse.Namespace) -> None:
+    trace = load_trace(args.trace)
+    if "judge" not in args and is_plugin(trace.settings.judge):
+        # A trace may come from anyone, so it never decides which code runs.
+        raise SemieError(f"This run used its own judge, {trace.settings.judge}. Name the judge to use with --judge.")
+    settings = settings_of(args, trace.settings.with_judge(getattr(args, "judge", trace.settings.judge)))
+    changed = changes(trace, settings, models_of(args).judge(settings))
+    if args.json:
+        print(json.dumps({"steps": len(trace.steps), "changes": [asdict(change) for change in changed]}))
+        return
+    for change in changed:
+        figures = "{} → {} clusters, Ĥ_sem {:.2f} → {:.2f}, B_t {} → {}".format(
+            *change.clusters, *change.semantic_entropy, *change.branching_factor
+        )
+        print(f"Step {change.step}: {figures}" + (", other beams go on" if change.other_beams else ""))
+    print(f"{len(changed)} of {len(trace.steps)} steps would change.")

@@ -1,0 +1,115 @@
+"""One clustering decision under the glass: a step of a run, or a user's own samples."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+from semie.clusters import weigh_clusters
+from semie.debug.samples import SampleRow
+from semie.decoders import Promotion
+from semie.entropy import branching_factor
+from semie.errors import SemieError
+from semie.judges.base import Judge, Sample
+from semie.judges.partition import partition
+from semie.search import promoted, samples_of
+from semie.settings import WHOLE_ANSWERS, Settings
+from semie.state import State
+from semie.trace import Candidate, Step, Trace
+
+MAX_DISTINCT_SAMPLES = 300  # in one group; unrelated samples need a verdict on every pair
+
+
+@dataclass(frozen=True)
+class Case:
+    step: Step
+    samples: tuple[Sample, ...]
+    settings: Settings
+
+
+def case_of_step(trace: Trace, index: int) -> Case:
+    if not 0 <= index < len(trace.steps):
+        raise SemieError(f"This run has no step {index + 1}.")
+    step = trace.steps[index]
+    samples = samples_of(step.candidates, State.replay(trace.steps[:index]), trace.prompt)
+    return Case(step, tuple(samples), trace.settings)
+
+
+def sample_of(row: SampleRow) -> Sample:
+    return Sample(row.text, row.prefix, row.question, row.logprob or 0.0)
+
+
+def defaults_for(rows: Sequence[SampleRow]) -> Settings:
+    """Rows with a prefix are continuations, and are judged as the search judges them."""
+    return Settings() if any(row.prefix for row in rows) else WHOLE_ANSWERS
+
+
+def groups_of(rows: Sequence[SampleRow], limit: int = MAX_DISTINCT_SAMPLES) -> dict[str, list[Sample]]:
+    groups: dict[str, list[Sample]] = {}
+    for row in rows:
+        groups.setdefault(row.group, []).append(sample_of(row))
+    for name, samples in groups.items():
+        if len(set(samples)) > limit:
+            where = f"Group {name!r:.60}" if name else "The input"
+            raise SemieError(f"{where} has {len(set(samples)):,} distinct samples; the limit is {limit} in a group.")
+    return groups
+
+
+def case_of_samples(samples: Sequence[Sample], settings: Settings, judge: Judge) -> Case:
+    """Repeated samples become one candidate with a count, as in a search."""
+    counts = Counter(samples)
+    candidates = tuple(
+        Candidate(
+            id=place, parent=None, token_ids=(), text=s.text, logprob=s.log_weight, log_weight=s.log_weight, count=n
+        )
+        for place, (s, n) in enumerate(counts.items())
+    )
+    unjudged = Step(
+        candidates=candidates,
+        masses=(),
+        semantic_entropy=0.0,
+        lexical_entropy=0.0,
+        token_entropy=0.0,
+        branching_factor=1,
+        max_width=settings.width_limit,
+        alpha=settings.alpha,
+    )
+    return rejudged(Case(unjudged, tuple(counts), settings), settings, judge)
+
+
+def rejudged(case: Case, settings: Settings, judge: Judge) -> Case:
+    """The same samples under another judge or other settings."""
+    judged = partition(case.samples, judge)
+    read = tuple(replace(c, reading=judge.reading(s)) for c, s in zip(case.step.candidates, case.samples, strict=True))
+    step = replace(case.step, candidates=read, verdicts=judged.verdicts)
+    return regrouped(Case(step, case.samples, settings), judged.labels)
+
+
+def regrouped(case: Case, labels: Sequence[Hashable]) -> Case:
+    """The same samples in these clusters, weighed and promoted by SEMIE's rule."""
+    step, settings = case.step, case.settings
+    if len(labels) != len(step.candidates):
+        raise SemieError(f"There are {len(step.candidates)} candidates but {len(labels)} cluster labels.")
+    if len({(label, c.finished) for label, c in zip(labels, step.candidates, strict=True)}) > len(set(labels)):
+        raise SemieError("A rollout that has ended cannot share a cluster with one that goes on.")
+    clusters = weigh_clusters(step.candidates, labels, settings.estimator)
+    width = min(len(clusters.masses), branching_factor(clusters.semantic_entropy, settings.alpha, step.max_width))
+    weighed = replace(
+        step,
+        candidates=promoted(step.candidates, clusters, Promotion(range(width), width, step.max_width)),
+        masses=clusters.masses,
+        semantic_entropy=clusters.semantic_entropy,
+        lexical_entropy=clusters.lexical_entropy,
+        branching_factor=width,
+        alpha=settings.alpha,
+    )
+    return replace(case, step=weighed)
+
+
+def in_order_of_appearance(labels: Sequence[Hashable]) -> list[int]:
+    """The same partition, numbered 0, 1, … as its clusters first appear. Equal partitions give equal lists."""
+    numbers: dict[Hashable, int] = {}
+    return [numbers.setdefault(label, len(numbers)) for label in labels]
+
+
+def labels_of(step: Step) -> list[int]:
+    return in_order_of_appearance([candidate.cluster for candidate in step.candidates])

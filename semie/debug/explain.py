@@ -1,0 +1,55 @@
+"""A verdict as a sentence, and a pair of texts with their differences marked."""
+
+import re
+from difflib import SequenceMatcher
+
+from semie.judges.literal import CHECKS
+from semie.settings import RULES, Settings
+from semie.trace import Verdict
+
+_DEMANDS = {
+    "strict": "needs entailment in both directions",
+    "loose": "needs entailment in one direction and no contradiction",
+    "consistent": "needs only that neither direction contradicts",
+}
+_PLAIN_REASONS = {
+    "equal": "the judge read the same text for both",
+    "exact": "the texts differ, and this judge merges only equal ones",
+    "ended": "one has ended and the other goes on",
+    "control": "this judge is a control and reads nothing",
+    "function": "your own judge said so",
+}
+
+
+def explain(verdict: Verdict, settings: Settings) -> str:
+    outcome = "Same meaning" if verdict.same else "Different meanings"
+    if verdict.history and not verdict.history.same:
+        if verdict.same:
+            return f"{outcome}: {_cause(verdict, settings)}. The history view would split them: their parents disagree."
+        earlier = _cause(verdict.history, settings)
+        return f"{outcome}: the present sentences match, but where their parents parted, {earlier}."
+    return f"{outcome}: {_cause(verdict, settings)}."
+
+
+def _cause(verdict: Verdict, settings: Settings) -> str:
+    if verdict.reason in CHECKS:
+        return (
+            f"{CHECKS[verdict.reason]}. A literal check decided this, beyond the paper's rule; it can be switched off"
+        )
+    if verdict.similarity is not None:
+        return f"their cosine is {verdict.similarity:.2f}, and merging needs {settings.similarity:.2f}"
+    if verdict.reason in RULES and (verdict.forward or verdict.backward):
+        labels = [scores.label for scores in (verdict.forward, verdict.backward) if scores]
+        found = f"{labels[0]} one way" + "".join(f" and {label} the other" for label in labels[1:])
+        return f"the {verdict.reason} rule {_DEMANDS[verdict.reason]}, and the model found {found}"
+    return _PLAIN_REASONS.get(verdict.reason, verdict.reason)
+
+
+def differences(text: str, other: str) -> list[tuple[str, bool]]:
+    """`text` in pieces, each with whether `other` lacks it there."""
+    words, other_words = (re.findall(r"\s*(?:\w+|\S)|\s+", side) for side in (text, other))
+    # The usual heuristic for long inputs keeps this from going quadratic.
+    matcher = SequenceMatcher(None, *([word.strip() for word in side] for side in (words, other_words)))
+    return [
+        ("".join(words[start:end]), tag != "equal") for tag, start, end, _, _ in matcher.get_opcodes() if start < end
+    ]

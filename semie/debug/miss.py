@@ -1,0 +1,69 @@
+"""Why SEMIE did not give another run's answer: where that path left its tree, and the cause."""
+
+from dataclasses import dataclass
+
+from semie.errors import SemieError
+from semie.trace import Candidate, Step, Tokens, Trace
+from semie.view.wording import fate, why
+
+
+@dataclass(frozen=True)
+class Miss:
+    cause: str  # never sampled, merged, pruned, narrowed, cut at T, outscored, or found if there was no miss
+    step: int
+    node: int | None  # the last candidate on the other run's path, if there is one
+    explanation: str
+
+
+def find_miss(semie: Trace, other: Trace) -> Miss:
+    if (semie.model, semie.prompt_token_ids) != (other.model, other.prompt_token_ids):
+        raise SemieError("The two runs must have the same model and the same prompt.")
+    if semie.answer is None or other.answer is None:
+        raise SemieError("Both runs must be finished first.")
+    wanted, node = other.answer.token_ids, None
+    for index, step in enumerate(semie.steps):
+        children = [candidate for candidate in step.candidates if candidate.parent == node]
+        on_path = [child for child in children if _agree(child.token_ids, wanted)]
+        if not on_path:
+            return _not_proposed(semie, index, node, children)
+        child = max(on_path, key=lambda candidate: candidate.promoted)
+        node, wanted = child.id, wanted[len(child.token_ids) :]
+        if not child.promoted:
+            return _dropped(semie, index, step, child)
+        if child.finished or not wanted:
+            break
+    return _at_the_end(semie, index, child, bool(wanted))
+
+
+def _agree(first: Tokens, second: Tokens) -> bool:
+    return first[: len(second)] == second[: len(first)]
+
+
+def _not_proposed(semie: Trace, index: int, node: int | None, children: list[Candidate]) -> Miss:
+    drawn = sum(child.count for child in children)
+    if semie.steps[index].narrowed and drawn < semie.settings.rollouts:
+        left = f"only {drawn} of its {semie.settings.rollouts} rollouts" if drawn else "no rollouts"
+        return Miss("narrowed", index, node, f"The G·T cap left this path {left} at step {index + 1}.")
+    explanation = f"None of the {drawn} rollouts from there at step {index + 1} went that way. A larger m might."
+    return Miss("never sampled", index, node, explanation)
+
+
+def _dropped(semie: Trace, index: int, step: Step, child: Candidate) -> Miss:
+    explanation = f"SEMIE sampled it at step {index + 1}. {why(child, step, semie.settings)}"
+    return Miss(fate(child, step), index, child.id, explanation)
+
+
+def _at_the_end(semie: Trace, index: int, last: Candidate, goes_further: bool) -> Miss:
+    assert semie.answer is not None
+    answer, penalty = semie.answer, semie.settings.length_penalty
+    beam = next((beam for beam in semie.final_beams if beam.id == last.id), None)
+    if beam is None:
+        return Miss("cut at T", index, last.id, "SEMIE followed it to where the other run was cut, and went on.")
+    if not last.finished and (goes_further or answer.finished):
+        return Miss(
+            "cut at T", index, last.id, f"SEMIE followed it to T={semie.settings.max_tokens}, where it had not ended."
+        )
+    if answer.id == last.id:
+        return Miss("found", index, last.id, "SEMIE gave this very answer.")
+    scores = f"{beam.score(penalty):.3f} against the winner's {answer.score(penalty):.3f}"
+    return Miss("outscored", index, last.id, f"SEMIE reached this answer, but it scored {scores}.")

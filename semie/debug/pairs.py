@@ -1,0 +1,87 @@
+"""Labelled pairs: scoring a judge on them, and making them from a user's corrections."""
+
+import itertools
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from semie.debug.case import Case, sample_of
+from semie.debug.samples import SampleRow
+from semie.errors import SemieError
+from semie.judges.base import Judge, Sample
+from semie.trace import Verdict
+
+
+@dataclass(frozen=True)
+class LabelledPair:
+    group: str
+    samples: tuple[Sample, Sample]
+    same: bool
+
+
+@dataclass(frozen=True)
+class JudgeScore:
+    different_pairs: int
+    same_pairs: int
+    wrong_merges: int
+    wrong_splits: int
+    milliseconds_per_pair: float
+    mistakes: tuple[tuple[LabelledPair, Verdict], ...]
+
+
+def labelled_pairs(rows: Sequence[SampleRow]) -> list[LabelledPair]:
+    groups: dict[str, list[SampleRow]] = {}
+    for row in rows:
+        groups.setdefault(row.group, []).append(row)
+    pairs = []
+    for name, members in groups.items():
+        where = f"Line {members[0].line}: group {name!r:.60}"
+        if len(members) != 2:
+            raise SemieError(f"{where} has {len(members)} rows; a labelled pair is two rows with one `group`.")
+        labels = {row.same for row in members if row.same is not None}
+        if len(labels) != 1:
+            raise SemieError(f"{where} needs one value, true or false, in the column `same`.")
+        pairs.append(LabelledPair(name, (sample_of(members[0]), sample_of(members[1])), labels.pop()))
+    return pairs
+
+
+def score_judge(pairs: Sequence[LabelledPair], judge: Judge, batch_size: int = 16) -> JudgeScore:
+    """Batches are about as large as a search's. A judge that reads nothing sees each pair alone, as two samples."""
+    size = 1 if pairs and judge.reading(pairs[0].samples[0]) is None else batch_size
+    started = time.perf_counter()
+    verdicts = []
+    for start in range(0, len(pairs), size):
+        samples = [sample for pair in pairs[start : start + size] for sample in pair.samples]
+        verdicts += judge.verdicts(samples, [(place, place + 1) for place in range(0, len(samples), 2)])
+    seconds = time.perf_counter() - started
+    mistakes = tuple(
+        (pair, verdict) for pair, verdict in zip(pairs, verdicts, strict=True) if pair.same != verdict.same
+    )
+    return JudgeScore(
+        different_pairs=sum(not pair.same for pair in pairs),
+        same_pairs=sum(pair.same for pair in pairs),
+        wrong_merges=sum(verdict.same for _, verdict in mistakes),
+        wrong_splits=sum(not verdict.same for _, verdict in mistakes),
+        milliseconds_per_pair=1000 * seconds / max(1, len(pairs)),
+        mistakes=mistakes,
+    )
+
+
+def corrections(judged: Case, corrected: Case, name: str) -> list[LabelledPair]:
+    """The pairs that the user put together and the judge apart, or the other way round."""
+    before, after = ([candidate.cluster for candidate in case.step.candidates] for case in (judged, corrected))
+    return [
+        LabelledPair(f"{name}/{a}-{b}", (judged.samples[a], judged.samples[b]), after[a] == after[b])
+        for a, b in itertools.combinations(range(len(before)), 2)
+        if (before[a] == before[b]) != (after[a] == after[b])
+    ]
+
+
+def pairs_to_jsonl(pairs: Sequence[LabelledPair]) -> str:
+    rows = (
+        {"group": pair.group, "question": s.question, "prefix": s.prefix, "text": s.text, "same": pair.same}
+        for pair in pairs
+        for s in pair.samples
+    )
+    return "".join(json.dumps(row) + "\n" for row in rows)

@@ -1,0 +1,48 @@
+"""What another judge would have decided at each step of a finished run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from semie.debug.case import Case, labels_of, rejudged
+from semie.judges.base import Judge
+from semie.search import samples_of
+from semie.settings import Settings
+from semie.state import State
+from semie.trace import Step, Trace
+
+
+@dataclass(frozen=True)
+class Change:
+    step: int  # counted from 1, as the page and the terminal show it
+    clusters: tuple[int, int]  # before and after
+    semantic_entropy: tuple[float, float]
+    branching_factor: tuple[int, int]
+    other_beams: bool  # whether the search would have gone another way
+
+
+def cases_of(trace: Trace) -> Iterator[Case]:
+    state = State()
+    for step in trace.steps:
+        yield Case(step, tuple(samples_of(step.candidates, state, trace.prompt)), trace.settings)
+        state = state.after(step)
+
+
+def changes(trace: Trace, settings: Settings, judge: Judge) -> list[Change]:
+    """Each step is judged on the samples that it had, even after an earlier change would have led elsewhere."""
+    found = (
+        change(index, case.step, rejudged(case, settings, judge).step) for index, case in enumerate(cases_of(trace))
+    )
+    return list(filter(None, found))
+
+
+def change(index: int, before: Step, after: Step) -> Change | None:
+    other_beams = [c.promoted for c in before.candidates] != [c.promoted for c in after.candidates]
+    if labels_of(before) == labels_of(after) and not other_beams:
+        return None
+    return Change(
+        index + 1,
+        (len(before.masses), len(after.masses)),
+        (before.semantic_entropy, after.semantic_entropy),
+        (before.branching_factor, after.branching_factor),
+        other_beams,
+    )

@@ -1,0 +1,134 @@
+"""Signs that a step's clusters deserve a look. They use the verdicts at hand and never call a model."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from os.path import commonprefix
+
+from semie.judges.base import Pair, Sample
+from semie.judges.entailment import rule_holds
+from semie.judges.literal import numbers_conflict
+from semie.judges.partition import partition
+from semie.judges.views import read
+from semie.settings import RULES, Settings
+from semie.trace import Scores, Step, Verdict
+
+_CLOSE_PROBABILITY = 0.1
+_CLOSE_COSINE = 0.02
+
+
+@dataclass(frozen=True)
+class Warning:
+    title: str
+    text: str
+    places: tuple[int, ...]
+
+
+def warnings_for(step: Step, samples: Sequence[Sample], settings: Settings) -> list[Warning]:
+    """At most one of each kind, so that a step's list stays short."""
+    kinds = (
+        _close_calls(step, settings),
+        _broken_transitivity(step),
+        _different_numbers(step, samples),
+        _different_histories(step, samples),
+        _cut_texts(step),
+        _order_dependence(step, samples),
+    )
+    return [warning for kind in kinds for warning in itertools.islice(kind, 1)]
+
+
+def _close_calls(step: Step, settings: Settings) -> Iterator[Warning]:
+    leaders = {max(members, key=lambda place: step.candidates[place].log_weight) for members in _clusters(step)}
+    for verdict in step.verdicts:
+        if leaders & {verdict.a, verdict.b} and _is_close(verdict, settings):
+            other_way = "split" if verdict.same else "merged"
+            yield Warning("close call", f"The judge nearly {other_way} this pair.", (verdict.a, verdict.b))
+
+
+def _is_close(verdict: Verdict, settings: Settings) -> bool:
+    if verdict.similarity is not None:
+        return abs(verdict.similarity - settings.similarity) < _CLOSE_COSINE
+    if verdict.reason not in RULES or verdict.forward is None:
+        return False
+    # A skipped direction is taken to agree with the one that was asked.
+    backward = verdict.backward or verdict.forward
+    readings = itertools.product(_near_labels(verdict.forward), _near_labels(backward))
+    return len({rule_holds(verdict.reason, *pair) for pair in readings}) > 1
+
+
+def _near_labels(scores: Scores) -> list[Scores]:
+    best = getattr(scores, scores.label)
+    return [
+        replace(scores, **{label: 2.0}) for label, value in vars(scores).items() if best - value < _CLOSE_PROBABILITY
+    ]
+
+
+def _broken_transitivity(step: Step) -> Iterator[Warning]:
+    matches: dict[int, set[int]] = {place: set() for place in range(len(step.candidates))}
+    for verdict in step.verdicts:
+        if verdict.same:
+            matches[verdict.a].add(verdict.b)
+            matches[verdict.b].add(verdict.a)
+    for verdict in step.verdicts:
+        for middle in () if verdict.same else sorted(matches[verdict.a] & matches[verdict.b]):
+            text = "The first and the last both match the middle one, but not each other."
+            yield Warning("broken transitivity", text, (verdict.a, middle, verdict.b))
+
+
+def _different_numbers(step: Step, samples: Sequence[Sample]) -> Iterator[Warning]:
+    for a, b in _merged_pairs(step):
+        if numbers_conflict(read(samples[a], "sentence"), read(samples[b], "sentence")):
+            yield Warning("numbers differ", "These share a cluster, but their numbers differ.", (a, b))
+
+
+def _different_histories(step: Step, samples: Sequence[Sample]) -> Iterator[Warning]:
+    disagree = {frozenset((v.a, v.b)) for v in step.verdicts if v.history and not v.history.same}
+    for a, b in _merged_pairs(step):
+        first, second = samples[a].prefix, samples[b].prefix
+        if first != second:
+            parted = first.rfind(" ", 0, len(commonprefix([first, second]))) + 1
+            if frozenset((a, b)) in disagree or numbers_conflict(first[parted:], second[parted:]):
+                text = "These merged, but their earlier sentences disagree. One of the two histories is lost."
+                yield Warning("histories disagree", text, (a, b))
+
+
+def _cut_texts(step: Step) -> Iterator[Warning]:
+    for verdict in step.verdicts:
+        if verdict.cut:
+            yield Warning("cut text", "The judge read only part of these texts.", (verdict.a, verdict.b))
+
+
+@dataclass(frozen=True)
+class _KnownVerdicts:
+    same: dict[frozenset[int], bool]
+
+    def reading(self, sample: Sample) -> None:
+        return None
+
+    def verdicts(self, samples: Sequence[Sample], pairs: Sequence[Pair]) -> list[Verdict]:
+        return [Verdict(self.same[frozenset(pair)], "control", *pair) for pair in pairs]
+
+
+def _order_dependence(step: Step, samples: Sequence[Sample]) -> Iterator[Warning]:
+    judge = _KnownVerdicts({frozenset((verdict.a, verdict.b)): verdict.same for verdict in step.verdicts})
+    lightest_first = sorted(range(len(samples)), key=lambda place: samples[place].log_weight)
+    try:
+        usual, other = partition(samples, judge).labels, partition(samples, judge, lightest_first).labels
+    except KeyError:
+        return  # the other order asks about pairs that nobody has judged yet
+    for a, b in itertools.combinations(range(len(samples)), 2):
+        if (usual[a] == usual[b]) != (other[a] == other[b]):
+            fate = "be split" if usual[a] == usual[b] else "share a cluster"
+            yield Warning("depends on the order", f"Taken lightest first, these would {fate}.", (a, b))
+
+
+def _clusters(step: Step) -> list[list[int]]:
+    members: dict[int, list[int]] = {}
+    for place, candidate in enumerate(step.candidates):
+        members.setdefault(candidate.cluster, []).append(place)
+    return list(members.values())
+
+
+def _merged_pairs(step: Step) -> Iterator[Pair]:
+    for members in _clusters(step):
+        yield from itertools.combinations(members, 2)

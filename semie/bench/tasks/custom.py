@@ -1,5 +1,6 @@
 """A user's own questions, with a number or a short text for an answer."""
 
+import json
 import re
 import unicodedata
 from dataclasses import replace
@@ -37,6 +38,15 @@ def task(path: Path | None) -> Task:
 def custom_task(data: bytes, name: str = "questions") -> Task:
     """From an upload, or from pasted lines of the form "question | answer". Mistakes are reported at once."""
     return replace(task(None), problems=_problems(data, name).copy)
+
+
+def one_question(expected: str) -> tuple[Task, Problem]:
+    """For grading against one answer that a user typed."""
+    try:
+        [problem] = _problems(json.dumps([{"question": "?", "answer": expected.strip()}]).encode(), "expected.json")
+    except SemieError as error:
+        raise SemieError(f"The expected answer: {str(error).partition(': ')[2]}") from None
+    return task(None), problem
 
 
 def _problems(data: bytes, name: str) -> list[Problem]:

@@ -130,6 +130,6 @@ def _explain(name: str, error: Exception) -> str:
         )
     if status:
         return f"The Hugging Face Hub answered HTTP {status} for {name}. Try again later."
-    if isinstance(error, OSError) and error.filename or getattr(error, "errno", None) == 28:
+    if (isinstance(error, OSError) and error.filename) or getattr(error, "errno", None) == 28:
         return f"Cannot store {name}: {getattr(error, 'strerror', error)}."
     return f"{name} is not downloaded yet, and the Hugging Face Hub cannot be reached. Check the network."

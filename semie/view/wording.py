@@ -2,6 +2,7 @@
 
 import math
 
+from semie.clusters import cluster_letter
 from semie.settings import Settings
 from semie.trace import Candidate, Step
 
@@ -17,6 +18,24 @@ def fate(candidate: Candidate, step: Step) -> str:
         return "kept"
     has_leader = any(other.promoted and other.cluster == candidate.cluster for other in step.candidates)
     return "merged" if has_leader else "pruned"
+
+
+def why(candidate: Candidate, step: Step, settings: Settings) -> str:
+    """The candidate's fate, as a sentence."""
+    outcome, letter = fate(candidate, step), cluster_letter(candidate.cluster)
+    ending = " It has ended, so it is a possible answer." if candidate.finished else ""
+    if step.edit and step.edit.node is not None:
+        return "Decoding was told to go on from here." if candidate.promoted else "Another rollout was chosen instead."
+    if settings.decoder in ("best-of-n", "self-consistency") and not step.edit:
+        return "An independent sample: all of them go on." + ending
+    if settings.decoder != "semie" and not step.edit:
+        return f"Its path is number {candidate.cluster + 1} by probability." + (ending if candidate.promoted else "")
+    if outcome == "kept":
+        return f"It is the likeliest rollout of cluster {letter}, so it speaks for that meaning." + ending
+    if outcome == "merged":
+        leader = next(other for other in step.candidates if other.promoted and other.cluster == candidate.cluster)
+        return f"It shares cluster {letter} with the likelier “{leader.text.strip():.80}”, and adds its weight there."
+    return f"Cluster {letter} is number {candidate.cluster + 1} by mass, and B_t is only {step.branching_factor}."
 
 
 def measured(step: Step, settings: Settings) -> bool:
@@ -61,10 +80,10 @@ def derivation(step: Step, settings: Settings) -> list[tuple[str, str]]:
         width = f"B_t = min(⌈{product}⌉, {limit}) = {step.branching_factor}"
     if settings.decoder == "eden" and not step.edit:
         spread = ("Spread of next tokens", f"H = {step.semantic_entropy:.2f} over all (beam, token) pairs")
-        return [spread, ("As if equally likely", f"N_eff = {effective:.{digits}f}"), ("Branches, rounded up", width)]
+        return [spread, ("Effective paths", f"N_eff = {effective:.{digits}f}"), ("Branches, rounded up", width)]
     terms = " ".join(f"−{mass:.2g} ln {mass:.2g}" for mass in step.masses) if len(step.masses) <= 2 else "−Σ p ln p"
     return [
         ("Spread of meanings", f"Ĥ_sem = {terms} = {step.semantic_entropy:.2f}"),
-        ("As if equally likely", f"N_eff = exp({step.semantic_entropy:.2f}) = {effective:.{digits}f} meanings"),
+        ("Effective meanings", f"N_eff = exp({step.semantic_entropy:.2f}) = {effective:.{digits}f}"),
         ("Branches, rounded up", width),
     ]

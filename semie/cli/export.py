@@ -1,0 +1,22 @@
+"""Write a saved trace as one self-contained page."""
+
+import argparse
+from pathlib import Path
+
+from semie.files import write_whole
+from semie.trace_file import load_trace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("trace", type=Path, metavar="TRACE")
+    parser.add_argument("--html", type=Path, required=True, metavar="FILE")
+
+
+def run(args: argparse.Namespace) -> None:
+    from semie.errors import SemieError
+    from semie.view.export import export_html
+
+    trace = load_trace(args.trace)
+    if args.html.exists() and args.html.samefile(args.trace):
+        raise SemieError(f"--html {args.html} would overwrite the trace. Choose another name.")
+    write_whole(args.html, export_html(trace).encode())

@@ -1,0 +1,69 @@
+"""Sets up .venv on first use, then runs the page, any `semie` command, or the tests.
+
+python3 start.py                 the page
+python3 start.py run "A prompt"  any semie command
+python3 start.py test            the tests; further arguments go to pytest
+python3 start.py install         only set up, with the development tools
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# For an exact version pip prefers a +cpu build, if it can see one. A range takes the newest: gigabytes of CUDA.
+CPU_TORCH = "torch==2.13.0"
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("SEMIE Explorer needs Python 3.11 or newer.")
+    command = arguments[0] if arguments else ""
+    install(".[dev]" if command in ("test", "install") else ".")
+    if command == "install":
+        return 0
+    if command == "test":
+        install_test_programs()
+        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    if os.name == "posix":
+        os.execv(PYTHON, [str(PYTHON), "-m", "semie", *arguments])  # so that signals reach the server itself
+    return subprocess.call([PYTHON, "-m", "semie", *arguments])
+
+
+def install(target: str) -> None:
+    stamp = VENV / "semie-installed"
+    version = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if stamp.exists() and stamp.read_text() in (f"{version} {target}", f"{version} .[dev]"):
+        return
+    print("Installing into .venv. The first time, this takes a few minutes.", file=sys.stderr)
+    if not PYTHON.exists():
+        venv.create(VENV, with_pip=True)
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    if not shutil.which("nvidia-smi"):
+        # If this Python has no such build, the next command takes whichever fits.
+        subprocess.call([*pip, CPU_TORCH], stdout=sys.stderr)
+    if subprocess.call([*pip, "--editable", target], cwd=ROOT, stdout=sys.stderr):
+        sys.exit("The installation failed; pip's message is above. Run the same command to try again.")
+    stamp.write_text(f"{version} {target}")
+
+
+def install_test_programs() -> None:
+    """Chromium for the page's tests, and bubblewrap for the sandbox's."""
+    needed = {"chromium": BROWSERS, "bubblewrap": ("bwrap",)}
+    missing = [package for package, programs in needed.items() if not any(map(shutil.which, programs))]
+    if missing and shutil.which("apt-get") and os.geteuid() == 0:
+        subprocess.call(["apt-get", "update", "-qq"])
+        subprocess.call(["apt-get", "install", "-y", "-qq", *missing], stdout=subprocess.DEVNULL)
+    if not any(map(shutil.which, BROWSERS)):
+        subprocess.call([PYTHON, "-m", "playwright", "install", "chromium"])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,183 @@
+import math
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+import torch
+from tokenizers import processors
+
+from semie.engine.base import Query
+from semie.engine.row_cache import RowCache
+from semie.engine.sampling import read_replies
+from semie.engine.transformer import TransformerEngine
+from semie.engine.tree_cache import TreeCache, supports_tree_cache
+from semie.errors import SemieError
+from semie.models import Models
+from semie.run import Batch, Run
+from tests.support import finish, paths, shape, start, worst_logprob_error
+from tests.tiny_models import ARCHITECTURES, tiny_engine, tiny_model, tiny_tokenizer
+
+PROMPT = "w10 w11 w12 w13 w14 w15"
+SEARCH = {"prompt": PROMPT, "max_tokens": 12, "lookahead": 3, "budget": 3}
+BOTH_CACHES = ["llama-3.2", "lfm2"]
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_forked_shared_and_resumed_beams_match_fresh_passes(architecture):
+    engine = tiny_engine(architecture)
+    alone = finish(engine, **SEARCH)
+    assert len({c.parent for c in alone.steps[-1].candidates}) > 1
+    assert worst_logprob_error(engine.model, alone) < 1e-3
+
+    resumed = Run(replace(alone, steps=alone.steps[:2]), engine, Models().judge(alone.settings))
+    runs = [start(engine, **SEARCH), resumed, start(engine, prompt="w20 w21", decoder="beam", max_tokens=9)]
+    batch = Batch(engine, runs)
+    batch.tick()
+    runs.append(start(engine, prompt="w30", decoder="best-of-n", max_tokens=7))
+    batch.add(runs[-1])
+    while batch:
+        batch.tick()
+    assert shape(runs[0].trace) == shape(resumed.trace) == shape(alone)
+    assert max(worst_logprob_error(engine.model, run.trace) for run in runs) < 1e-3
+
+
+def test_only_plain_attention_gets_the_tree_cache():
+    with_tree = {name for name in ARCHITECTURES if supports_tree_cache(tiny_model(name))}
+    assert with_tree == {"llama-3.2", "mistral", "granite", "qwen2", "qwen3"}
+
+
+def test_the_real_model_as_loaded_matches_a_plain_forward_pass(engine, plain):
+    if engine.model.dtype != torch.float32:
+        pytest.skip("the 1e-3 bound is for float32")
+    trace = finish(engine, prompt="Why is the sky blue?", max_tokens=15, temperature=0.7, budget=3)
+    assert worst_logprob_error(plain[0], trace) < 1e-3
+
+
+def test_the_generation_config_changes_nothing():
+    engine = tiny_engine()
+    before = finish(engine, temperature=0.7, **SEARCH)
+    engine.model.generation_config.update(do_sample=True, top_k=2, repetition_penalty=3.0, temperature=0.1)
+    after = finish(TransformerEngine(engine.model, engine.tokenizer), temperature=0.7, **SEARCH)
+    assert shape(after) == shape(before)
+    assert worst_logprob_error(engine.model, after) < 1e-3
+
+
+def test_token_entropy_is_equation_1():
+    engine = tiny_engine()
+    trace = finish(engine, **SEARCH)
+    logits = engine.model(torch.tensor([trace.prompt_token_ids])).logits[0, -1]
+    assert trace.steps[0].token_entropy == pytest.approx(
+        torch.distributions.Categorical(logits=logits).entropy().item(), abs=1e-4
+    )
+
+
+@pytest.mark.parametrize("architecture", BOTH_CACHES)
+def test_the_prompt_and_every_prefix_are_computed_once(architecture):
+    engine = tiny_engine(architecture)
+    fed = []
+    engine.model.register_forward_pre_hook(
+        lambda _, args, kwargs: fed.append(kwargs["input_ids"].numel()), with_kwargs=True
+    )
+    trace = finish(engine, temperature=0.3, **SEARCH)
+    prefixes = {before + c.token_ids[:n] for before, c in paths(trace) for n in range(len(c.token_ids))}
+    assert len(fed) == 12
+    assert sum(fed) == len(trace.prompt_token_ids) + len(prefixes) - 1
+    assert len(prefixes) == trace.cost.computed_tokens < trace.cost.generated_tokens
+
+
+def test_any_end_id_ends_a_rollout_and_nothing_after_it_counts():
+    engine = tiny_engine(eos_token_id=list(range(1, 60)))
+    [step] = finish(engine, prompt=PROMPT, rollouts=32, lookahead=8, max_tokens=8).steps
+    assert len({c.token_ids[-1] for c in step.candidates if c.finished}) > 3
+    for c in step.candidates:
+        assert [token in engine.end_ids for token in c.token_ids] == [False] * (len(c.token_ids) - 1) + [c.finished]
+        assert len(c.text.split()) == sum(token >= 60 for token in c.token_ids)
+    assert step.cost.generated_tokens == sum(len(c.token_ids) * c.count for c in step.candidates) < 32 * 8
+
+
+def test_one_start_token_with_a_template_or_without():
+    tokenizer = tiny_tokenizer()
+    tokenizer.backend_tokenizer.post_processor = processors.TemplateProcessing(
+        single="w5 $A", special_tokens=[("w5", 5)]
+    )
+    engine = TransformerEngine(tiny_model(), tokenizer)
+    assert engine.encode("w10 w11") == (5, 10, 11)
+    tokenizer.chat_template = "w5 w6 {{ messages[0].content }}{% if add_generation_prompt %} w7{% endif %}"
+    assert engine.encode("w10 w11") == (5, 6, 10, 11, 7)
+
+
+@pytest.mark.parametrize("temperature", [1.0, 0.5])
+def test_samples_follow_the_tempered_distribution(temperature):
+    probabilities = {3: 0.5, 255: 0.25, 256: 0.15, 599: 0.1}
+    logits = torch.full((1, 600), -math.inf)
+    logits[0, list(probabilities)] = torch.tensor(list(probabilities.values())).log()
+    [reply] = read_replies(logits, [0], [Query((1,), (), tuple(range(4000)), temperature=temperature, top=9)])
+    counts = Counter(token for token, _ in reply.samples)
+    total = sum(p ** (1 / temperature) for p in probabilities.values())
+    assert {t: n / 4000 for t, n in counts.items()} == pytest.approx(
+        {t: p ** (1 / temperature) / total for t, p in probabilities.items()}, abs=0.025
+    )
+    assert {t: math.exp(logprob) for t, logprob in reply.samples} == pytest.approx(probabilities)
+    assert [token for token, _ in reply.top] == list(probabilities)
+
+
+@pytest.mark.parametrize("architecture", BOTH_CACHES)
+def test_running_out_of_memory_means_smaller_batches_and_then_a_clear_error(architecture):
+    engine = tiny_engine(architecture)
+    expected = finish(engine, **SEARCH)
+    limit = 2
+
+    def run_out(module, inputs):
+        rows = inputs[0].shape[1 if supports_tree_cache(engine.model) else 0]
+        if rows > limit:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+
+    # In the last layer, so that the cache is already half written.
+    engine.model.model.layers[-1].register_forward_pre_hook(run_out)
+    assert shape(finish(engine, **SEARCH)) == shape(expected)
+    limit = 0
+    with pytest.raises(SemieError, match="Out of memory in the language model"):
+        finish(engine, **SEARCH)
+
+
+def test_the_tree_cache_holds_only_live_tokens():
+    cache, trunk = TreeCache(tiny_model()), ()
+    with torch.inference_mode():
+        cache.logits([((5, 6), ())], 64)
+        for _ in range(200):
+            cache.logits([((5, 6), (*trunk, token)) for token in range(10, 20)], 64)
+            trunk += (10,)
+    # 2,000 tokens went in, and 211 of them are alive.
+    assert cache._pools[5, 6].layers[0].shape[2] < 400
+
+
+def test_rows_that_do_not_change_are_not_copied(monkeypatch):
+    monkeypatch.setattr("transformers.cache_utils.Cache.reorder_cache", lambda *_: pytest.fail("the cache was copied"))
+    engine = tiny_engine("gpt2")
+    assert engine._cache_type is RowCache
+    assert finish(engine, prompt=PROMPT, decoder="greedy", max_tokens=8).steps
+
+
+def test_the_callers_model_is_left_as_it_was():
+    engine = tiny_engine(attention_dropout=0.5)
+    expected = finish(engine, **SEARCH)
+    engine.model.train()
+    assert shape(finish(engine, **SEARCH)) == shape(expected)
+    assert engine.model.training and engine.model.config._attn_implementation == "sdpa"
+
+
+def test_a_prompt_too_long_for_the_model_is_refused():
+    with pytest.raises(SemieError, match=r"250 tokens.*lower T to 6"):
+        start(tiny_engine(), prompt="w9 " * 250, max_tokens=10)
+
+
+@pytest.mark.parametrize("architecture", BOTH_CACHES)
+def test_each_token_reads_from_the_device_once(architecture, monkeypatch):
+    engine = tiny_engine(architecture)
+    reads = []
+    tolist = torch.Tensor.tolist
+    monkeypatch.setattr(torch.Tensor, "tolist", lambda tensor: reads.append(1) or tolist(tensor))
+    for name in ("item", "cpu", "numpy"):
+        monkeypatch.setattr(torch.Tensor, name, lambda tensor: pytest.fail("a second read"))
+    finish(engine, **SEARCH)
+    assert len(reads) == 12

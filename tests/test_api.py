@@ -1,0 +1,92 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import semie
+from semie.catalogue import CPU_MODEL
+from tests.support import SMALL_MODEL, shape
+from tests.tiny_models import tiny_model, tiny_tokenizer
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_manuals_examples_run(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    namespace = {}
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
+    for example in examples:
+        exec(example.replace(CPU_MODEL, SMALL_MODEL), namespace)
+    assert any("custom_generate=" in example for example in examples)
+    inputs, output = namespace["inputs"], namespace["output"]
+    assert output.shape[1] > inputs["input_ids"].shape[1]
+    assert namespace["trace"].status == "finished"
+
+
+def test_generate_gives_what_decode_gives_for_each_row_of_a_padded_batch():
+    model, tokenizer = tiny_model(), tiny_tokenizer()
+    prompts = ["w10 w11 w12 w13", "w20"]
+    inputs = tokenizer(prompts, return_tensors="pt", padding=True, return_token_type_ids=False)
+    output = model.generate(
+        **inputs, max_new_tokens=10, custom_generate=semie.custom_generate(tokenizer, judge="exact", seed=4)
+    )
+    for row, prompt in zip(output[:, 4:].tolist(), prompts, strict=True):
+        answer = semie.decode(model, tokenizer, prompt, judge="exact", seed=4, max_tokens=10).answer.token_ids
+        assert row == [*answer, *[0] * (len(row) - len(answer))]
+
+
+def test_a_run_resumed_from_half_its_trace_in_a_new_process_equals_the_unbroken_one(plain, tmp_path):
+    whole = semie.decode(*plain, "Why do cats purr?", max_tokens=30, budget=3, seed=5)
+    semie.save_trace(whole, tmp_path / "whole.json")
+    script = f"""
+import semie, torch, transformers
+from semie.hub import model_folder
+folder = model_folder({SMALL_MODEL!r})
+model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+run = semie.resume(model, transformers.AutoTokenizer.from_pretrained(folder), semie.load_trace("whole.json"), steps=3)
+assert len(run.trace.steps) == 3 and not run.finished
+semie.save_trace(run.finish(), "resumed.json")
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    resumed = semie.load_trace(tmp_path / "resumed.json")
+    assert len(whole.steps) == 6
+    assert (shape(resumed), resumed.answer.text) == (shape(whole), whole.answer.text)
+
+
+def test_a_function_can_be_the_judge_but_a_trace_never_names_code_to_run():
+    model, tokenizer = tiny_model(), tiny_tokenizer()
+    trace = semie.decode(model, tokenizer, "w10", judge=lambda a, b: True, max_tokens=10)
+    assert {step.branching_factor for step in trace.steps} == {1}
+    with pytest.raises(semie.SemieError, match="its own judge"):
+        semie.resume(model, tokenizer, trace, steps=1)
+    assert shape(semie.resume(model, tokenizer, trace, steps=1, judge=lambda a, b: True).finish()) == shape(trace)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"rolouts": 3}, "Did you mean 'rollouts'"),
+        ({"rollouts": 0}, "from 1 to 64"),
+        ({"rollouts": 2.5}, "whole number"),
+        ({"alpha": float("nan")}, "alpha"),
+        ({"budget": None}, "not empty"),
+        ({"rollouts": 64, "budget": 32}, "the limit is 512"),
+        ({"judge": "oracle"}, "one of nli"),
+    ],
+)
+def test_bad_settings_are_named(settings, message):
+    with pytest.raises(semie.SemieError, match=message):
+        semie.stream(None, None, "prompt", **settings)
+
+
+def test_importing_help_and_replay_load_neither_torch_nor_gradio(tmp_path):
+    script = f"""
+import contextlib, sys, semie.cli
+with contextlib.suppress(SystemExit):
+    semie.cli.main(["--help"])
+assert semie.cli.main(["export", {str(ROOT / "assets/recordings/fork.json.gz")!r}, "--html", "run.html"]) == 0
+assert not {{"torch", "gradio", "transformers"}} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, stdout=subprocess.DEVNULL)

@@ -18,6 +18,7 @@ from semie.bench.rows import RESULTS_FILE, read_rows, without_torn_line
 from semie.bench.runner import Result
 from semie.errors import SemieError
 from semie.files import read_bytes, write_whole
+from semie.settings import is_plugin
 from semie.trace_file import save_trace
 
 PLAN_FILE = "plan.json"
@@ -39,6 +40,8 @@ class Folder:
             os.truncate(self._results, len(whole))
         if whole and not whole.endswith(b"\n"):
             self._append(b"\n")
+        for unfinished in path.glob("traces/.*.partial"):  # left by a kill
+            unfinished.unlink(missing_ok=True)
 
     def missing(self, cells: Sequence[Cell]) -> list[Cell]:
         return [cell for cell in cells if cell.key not in self._done]
@@ -98,22 +101,39 @@ def fingerprint(problems: Sequence[Problem]) -> str:
     return hashlib.sha256(json.dumps([(p.id, p.prompt, p.answer) for p in problems]).encode()).hexdigest()[:16]
 
 
+def differences(earlier: Plan, later: Plan) -> dict[str, tuple[Any, Any]]:
+    """By setting, its two values."""
+    old, new = _flat(earlier), _flat(later)
+    return {name: (old[name], new[name]) for name in new if old[name] != new[name]}
+
+
 def _claim(path: Path, plan: Plan, problems: str) -> None:
+    judge = _judge_fingerprint(plan)
     if not (path / RESULTS_FILE).exists() or not (path / RESULTS_FILE).stat().st_size:
         # With no row yet there is nothing to mix up, so a mistyped first command can simply be corrected.
-        document = {"format": _FORMAT, "version": _VERSION, **asdict(plan), "problems": problems}
+        document = {"format": _FORMAT, "version": _VERSION, **asdict(plan), "problems": problems} | judge
         write_whole(path / PLAN_FILE, json.dumps(document, indent=1).encode() + b"\n")
         return
     if not (path / PLAN_FILE).exists():
         raise SemieError(f"{path} holds results that semie bench did not write. Choose another folder.")
     earlier, earlier_problems = read_plan(path)
-    old, new = _flat(earlier), _flat(plan)
-    if changed := [f"{name} {old[name]} (now {new[name]})" for name in new if old[name] != new[name]]:
+    if changed := [f"{name} {old} (now {new})" for name, (old, new) in differences(earlier, plan).items()]:
         raise SemieError(f"{path} holds a benchmark with other settings: {', '.join(changed)}. Choose another folder.")
     if earlier_problems != problems:
         raise SemieError(
             f"{path} holds a benchmark on other problems: the data set has changed. Choose another folder."
         )
+    recorded = json.loads(read_bytes(path / PLAN_FILE, 2**20))
+    if any(recorded.get(key, value) != value for key, value in judge.items()):
+        raise SemieError(f"{path} holds a benchmark of {plan.settings.judge} before an edit. Choose another folder.")
+
+
+def _judge_fingerprint(plan: Plan) -> dict[str, str]:
+    """An edited file is another judge under the same name."""
+    if not is_plugin(plan.settings.judge):
+        return {}
+    code = read_bytes(Path(plan.settings.judge.rpartition(":")[0]), 2**24)
+    return {"judge_file": hashlib.sha256(code).hexdigest()[:16]}
 
 
 def _flat(plan: Plan) -> dict[str, Any]:

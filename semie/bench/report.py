@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any, TypeVar
@@ -32,12 +32,16 @@ def report(rows: Sequence[ResultRow], methods: Sequence[str] | None = None) -> D
         raise SemieError(f"the results are over the limit of {MAX_POINTS:,} configurations")
     decoders = sorted({row.decoder for row in rows if not row.variant})
     if methods is None:
-        from_paper = [method for method in PAPER_METHODS if method in decoders]
-        methods = from_paper if len(from_paper) >= 2 else decoders
+        methods = default_methods(decoders)
     elif missing := [method for method in methods if method not in decoders]:
         raise SemieError(f"the results have no decoder {missing[0]!r}; they have {', '.join(decoders) or 'none'}")
     panels = [_panel(group, methods) for group in _grouped(rows, lambda row: (row.model, row.dataset)).values()]
-    return {"panels": panels, "overall": _overall(panels, methods), "lambdas": list(LAMBDAS), "reported": REPORTED}
+    return {"panels": panels, "overall": overall(panels, methods), "lambdas": list(LAMBDAS), "reported": REPORTED}
+
+
+def default_methods(decoders: Collection[str]) -> list[str]:
+    from_paper = [method for method in PAPER_METHODS if method in decoders]
+    return from_paper if len(from_paper) >= 2 else sorted(decoders)
 
 
 def point(rows: Sequence[ResultRow]) -> Data:
@@ -75,9 +79,9 @@ def comparison(before: Sequence[ResultRow], after: Sequence[ResultRow]) -> list[
     return changes
 
 
-def points_csv(panels: Sequence[Data]) -> bytes:
-    """Every point and ablation, one a line."""
-    columns = ["model", "dataset", "decoder", "budget", "variant", "n", "accuracy", "low", "high", *AXES]
+def points_csv(panels: Sequence[Data], first: Sequence[str] = ()) -> bytes:
+    """Every point and ablation, one a line. `first` names further keys of a panel to lead with."""
+    columns = [*first, "model", "dataset", "decoder", "budget", "variant", "n", "accuracy", "low", "high", *AXES]
     columns.append("mean_judge_pairs")
     lines = [
         panel | entry | dict(zip(("low", "high"), entry["interval"], strict=True))
@@ -119,7 +123,7 @@ def _curves(groups: list[list[ResultRow]]) -> dict[str, list[float]]:
     return p_best(methods) if methods else {}
 
 
-def _overall(panels: list[Data], methods: Sequence[str]) -> Data:
+def overall(panels: list[Data], methods: Sequence[str]) -> Data:
     """The mean over the panels that have every method. One that lacks a rival would flatter the rest."""
     complete = [panel["p_best"] for panel in panels if methods and set(panel["p_best"]) == set(methods)]
     curves = {

@@ -43,6 +43,9 @@ class Runner:
     def finished(self) -> bool:
         return not self._waiting and not self._batch
 
+    def add(self, cells: Iterable[Cell]) -> None:
+        self._waiting.extend(cells)
+
     def __iter__(self) -> Iterator[Result]:
         while not self.finished:
             yield from self.tick()

@@ -1,13 +1,22 @@
 """Run decoders × budgets × problems into a results folder. The same command resumes it."""
 
-import argparse
-from pathlib import Path
+from __future__ import annotations
 
-from semie.bench.plan import ABLATIONS, Plan
+import argparse
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from semie.bench.plan import ABLATIONS, Cell, Plan
 from semie.catalogue import default_model
 from semie.cli.options import add_model_flags, add_setting_flags, models_of, settings_of
 from semie.errors import SemieError
 from semie.settings import DECODERS, SPECS, Settings
+
+if TYPE_CHECKING:
+    from semie.bench.runner import Result
+    from semie.bench.tasks import Task
 
 _DEFAULTS = Settings(cap=True)
 
@@ -23,6 +32,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--limit", type=int, metavar="N", help="take this many problems; a later run may take more")
     parser.add_argument("--skip", type=int, default=0, metavar="N", help="leave out the first N problems")
     parser.add_argument("--parallel", type=int, default=32, metavar="N", help="runs that share each forward pass")
+    ray = "spread the runs over Ray: the cluster at ADDRESS, or a new one on this machine"
+    parser.add_argument("--ray", nargs="?", const="", metavar="ADDRESS", help=ray)
+    workers = "Ray workers, each with its own model (default: one per GPU, or without GPUs one per machine)"
+    parser.add_argument("--workers", type=int, metavar="N", help=workers)
     parser.add_argument("--no-sandbox", action="store_true", help="run generated code with your full rights (unsafe)")
     add_setting_flags(parser, [name for name in SPECS if name not in ("decoder", "budget")], _DEFAULTS)
 
@@ -31,25 +44,43 @@ def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from semie.bench.folder import writing
-    from semie.bench.runner import Runner
+    from semie.bench.request import Request, save_request
     from semie.bench.tasks import open_task
 
-    if args.skip < 0 or args.parallel < 1 or (args.limit is not None and args.limit < 1):
-        raise SemieError("--limit and --parallel must be at least 1, and --skip at least 0.")
+    if args.skip < 0 or any(count is not None and count < 1 for count in (args.limit, args.parallel, args.workers)):
+        raise SemieError("--limit, --parallel and --workers must be at least 1, and --skip at least 0.")
+    if args.workers and args.ray is None:
+        raise SemieError("--workers counts Ray's workers, so it needs --ray.")
     task = open_task(args.dataset, sandboxed=not args.no_sandbox)
-    plan = _plan(args, task.name)
+    plan, request = _plan(args, task.name), Request(args.dataset, args.skip, args.limit)
     problems = task.problems()
-    cells = plan.cells(problems[args.skip :][: args.limit])
-    if not cells:
-        raise SemieError(f"--skip {args.skip} leaves none of the {len(problems):,} problems.")
+    cells = plan.cells(request.chosen(problems))
     with writing(args.out, plan, problems) as folder:
+        save_request(args.out, request)
         if missing := folder.missing(cells):
-            models = models_of(args)
-            results = Runner(missing, task, models.engine(plan.model), models.judge, args.parallel)
+            done = len(cells) - len(missing)
             # Runs finish in bursts, so the time left comes from the whole average.
-            for result in tqdm(results, total=len(cells), initial=len(cells) - len(missing), unit="run", smoothing=0):
-                folder.add(result)
+            with (
+                _results(args, plan, task, missing) as results,
+                tqdm(results, total=len(cells), initial=done, unit="run", smoothing=0) as counted,
+            ):
+                for result in counted:
+                    folder.add(result)
     print(f"{len(cells):,} runs are in {args.out}. Read them with: semie report {args.out}")
+
+
+@contextmanager
+def _results(args: argparse.Namespace, plan: Plan, task: Task, cells: list[Cell]) -> Iterator[Iterable[Result]]:
+    from semie.bench.ray_cluster import connected
+    from semie.bench.ray_runner import Setup, spread
+    from semie.bench.runner import Runner
+
+    models = models_of(args)
+    if args.ray is None:
+        yield Runner(cells, task, models.engine(plan.model), models.judge, args.parallel)
+        return
+    with connected(args.ray) as ray:
+        yield spread(ray, cells, Setup(models, plan.model, task.name, not args.no_sandbox, args.parallel), args.workers)
 
 
 def _plan(args: argparse.Namespace, dataset: str) -> Plan:

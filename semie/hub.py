@@ -73,7 +73,7 @@ def _download(name: str, progress: Progress | None, with_code: bool) -> Path:
             sizes |= {file: huggingface_hub.get_hf_file_metadata(url).size or 0 for file, url in urls.items()}
         total, done = sum(sizes[file] for file in files), 0
         for file in files:
-            bar = _bar(Download(name, done, total), progress or (lambda download: None))
+            bar = _bar(Download(name, done, total), sizes[file], progress or (lambda download: None))
             path = huggingface_hub.hf_hub_download(name, file, tqdm_class=bar)
             done += sizes[file]
     except SemieError:
@@ -101,7 +101,7 @@ def _is_weights(file: str) -> bool:
     return file.endswith((".safetensors", ".bin"))
 
 
-def _bar(start: Download, progress: Progress) -> Any:
+def _bar(start: Download, size: int, progress: Progress) -> Any:
     """A tqdm class that reports to `progress` instead of drawing."""
     from tqdm import tqdm
 
@@ -110,7 +110,7 @@ def _bar(start: Download, progress: Progress) -> Any:
             super().__init__(initial=initial, total=total, file=io.StringIO(), disable=False)
 
         def display(self, *unused: Any, **unused_too: Any) -> None:  # type: ignore[override]
-            progress(Download(start.model, min(start.total, start.done + int(self.n)), start.total))
+            progress(Download(start.model, start.done + min(size, int(self.n)), start.total))
 
     return Bar
 

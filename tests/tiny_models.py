@@ -54,9 +54,12 @@ ARCHITECTURES = {
 
 
 def tiny_tokenizer():
-    tokenizer = Tokenizer(models.WordLevel({f"w{token}": token for token in range(VOCABULARY)}, unk_token="w4"))
+    words = ["<pad>", "<end>", *(f"w{token}" for token in range(2, VOCABULARY))]
+    tokenizer = Tokenizer(models.WordLevel({word: token for token, word in enumerate(words)}, unk_token="w4"))
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    return PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="w0", eos_token="w1", padding_side="left")
+    return PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, pad_token="<pad>", eos_token="<end>", padding_side="left"
+    )
 
 
 def tiny_model(architecture="llama-3.2", **overrides):

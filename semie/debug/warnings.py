@@ -86,7 +86,8 @@ def _different_histories(step: Step, samples: Sequence[Sample]) -> Iterator[Warn
     for a, b in _merged_pairs(step):
         first, second = samples[a].prefix, samples[b].prefix
         if first != second:
-            parted = first.rfind(" ", 0, len(commonprefix([first, second]))) + 1
+            # With a little of the shared text, or a number at the start would pass for a list's numbering.
+            parted = first.rfind(" ", 0, max(0, len(commonprefix([first, second])) - 12)) + 1
             if frozenset((a, b)) in disagree or numbers_conflict(first[parted:], second[parted:]):
                 text = "These merged, but their earlier sentences disagree. One of the two histories is lost."
                 yield Warning("histories disagree", text, (a, b))

@@ -155,4 +155,6 @@ def _own_words(a: list[Word], b: list[Word]) -> tuple[list[Word], list[Word]]:
 
 
 def _stem(word: Word) -> Word:
-    return re.sub(r"(?<=\w{3})(?:'s|ing|ed|es|or|er|s|e)$", "", word) if isinstance(word, str) else word
+    if isinstance(word, Fraction) or word in _NEGATIONS:
+        return word
+    return re.sub(r"(?<=\w{3})(?:'s|ing|ed|es|or|er|s|e)$", "", word)

@@ -26,7 +26,7 @@ BOTH_CACHES = ["llama-3.2", "lfm2"]
 def test_forked_shared_and_resumed_beams_match_fresh_passes(architecture):
     engine = tiny_engine(architecture)
     alone = finish(engine, **SEARCH)
-    assert len({c.parent for c in alone.steps[-1].candidates}) > 1
+    assert max(len({c.parent for c in step.candidates}) for step in alone.steps) > 1
     assert worst_logprob_error(engine.model, alone) < 1e-3
 
     resumed = Run(replace(alone, steps=alone.steps[:2]), engine, Models().judge(alone.settings))

@@ -1,5 +1,6 @@
 """The Explore tab: one run, step by step."""
 
+import time
 from typing import Any
 
 import gradio as gr
@@ -9,11 +10,12 @@ from semie.app.host import Host
 
 from semie.debug.branch import branch_from_node
 from semie.engine.base import Engine
-from semie.errors import SemieError
 from semie.run import Run, new_trace
 from semie.trace_file import parse_trace, trace_to_json
 from semie.view.export import export_html
 from semie.view.frames import Json
+
+_TURN_SECONDS = 2.0
 
 
 def build(host: Host) -> Fields:
@@ -90,12 +92,16 @@ def step(visit: Visit, run: str, have: int) -> Json:
     def resume(engine: Engine) -> Run:
         return Run(opened.trace, engine, visit.models.judge(opened.trace.settings))
 
-    if have >= len(opened.trace.steps) and not opened.trace.answer:
+    def wanted() -> bool:
+        return len(opened.trace.steps) == have and not opened.trace.answer
+
+    # A step with a long lookahead takes several turns, so that it starves nobody.
+    while wanted():
         with visit.models.working_on(visit.visitor.key, run, opened.trace.model, resume) as search:
-            if len(search.trace.steps) != len(opened.trace.steps):
-                raise SemieError("This run went on in another tab. Step again.")
-            if have >= len(opened.trace.steps) and next(search, None):
-                opened.grow(search.trace)
+            deadline = time.monotonic() + _TURN_SECONDS
+            while wanted() and time.monotonic() < deadline:
+                if search.tick():
+                    opened.grow(search.trace)
     return opened.since(have) | ({"family": opened.outcomes()} if opened.trace.answer else {})
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 import gradio as gr
-from semie.app import clusters, compare, explore, own_samples, shell  # noqa: F401  (importing registers their actions)
+from semie.app import benchmarks, clusters, compare, explore, learn, own_samples, shell  # noqa: F401  (these register actions)
 from semie.app.actions import Server
 from semie.app.host import Host
 
@@ -40,6 +40,10 @@ def build_page(server: Server) -> gr.Blocks:
                 compare.build(settings)
             with _tab("Clusters"):
                 clusters.build(settings)
+            with _tab("Benchmarks"):
+                benchmarks.build(settings)
+            with _tab("Learn"):
+                learn.build()
     return page
 
 
@@ -55,6 +59,8 @@ def launch(server: Server) -> gr.Blocks:
     page.launch(
         server_name=host.address,
         server_port=host.port,
+        share=host.share,
+        auth=host.admits if host.auth else None,
         theme=gr.themes.Base(primary_hue="sky", neutral_hue="slate", **system_fonts),
         head=_head(),
         footer_links=[],
@@ -70,7 +76,7 @@ def launch(server: Server) -> gr.Blocks:
 
 def serve(host: Host) -> None:
     page = launch(Server(host))
-    print(f"SEMIE Explorer is at {page.local_url}  (Ctrl-C stops it)", flush=True)
+    print(f"SEMIE Explorer is at {page.share_url or page.local_url}  (Ctrl-C stops it)", flush=True)
     page.block_thread()
 
 

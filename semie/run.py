@@ -73,15 +73,19 @@ class Run:
         return self
 
     def __next__(self) -> Step:
-        if self.finished:
-            raise StopIteration
-        # Held only between whole steps: after an error the next call starts clean, and a finished run frees its cache.
+        while not self.finished:
+            if step := self.tick():
+                return step
+        raise StopIteration
+
+    def tick(self) -> Step | None:
+        """One token further. Returns the step if that completed it."""
+        # Put back only after a good pass, so that an error leaves no half step and a finished run frees its cache.
         batch, self._batch = self._batch or Batch(self._job.engine, [self]), None
-        while not (done := batch.tick()):
-            pass
+        done = batch.tick()
         if not self.finished:
             self._batch = batch
-        return done[0][1]
+        return done[0][1] if done else None
 
     def _begin_step(self) -> Asking[Step]:
         return search_step(self._state, self._job, DECODER_PARTS[self._start.decoder], self._judge)

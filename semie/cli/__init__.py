@@ -11,7 +11,7 @@ from typing import NoReturn
 from semie.cli.output import one_line
 from semie.errors import SemieError
 
-_COMMANDS = ("app", "run", "cluster", "score", "rejudge", "bench", "report", "grade", "export")
+_COMMANDS = ("app", "run", "cluster", "score", "rejudge", "bench", "report", "grade", "export", "download")
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,23 +1,41 @@
 """Serve the page."""
 
 import argparse
+import os
 from pathlib import Path
 
 from semie.cli.options import add_model_flags
+from semie.errors import SemieError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to serve on (default: 127.0.0.1)")
     parser.add_argument("--port", type=int, default=7860, help="default: 7860")
     add_model_flags(parser)
+    parser.add_argument("--offer", action="append", default=[], metavar="MODEL", help="list this model too; repeatable")
     parser.add_argument("--judge", metavar="file.py:name", help="offer your own judge in the page")
-    parser.add_argument(
-        "--recordings", type=Path, metavar="DIR", help="list the traces in DIR beside the recorded runs"
-    )
+    parser.add_argument("--recordings", type=Path, metavar="DIR", help="list the traces in DIR as recorded runs")
+    parser.add_argument("--auth", metavar="[USER:]PASSWORD", help="ask for a password (or set SEMIE_AUTH)")
+    parser.add_argument("--share", action="store_true", help="also serve through a public Gradio link")
 
 
 def run(args: argparse.Namespace) -> None:
     from semie.app.host import Host
+
+    auth = os.environ.get("SEMIE_AUTH") or None if args.auth is None else args.auth
+    if auth is not None and not auth.split(":", 1)[-1]:
+        raise SemieError("--auth needs a password that is not empty.")
+    host = Host(
+        address=args.host,
+        port=args.port,
+        model=args.model,
+        offered=tuple(args.offer),
+        trust_remote_code=args.trust_remote_code,
+        judge=args.judge,
+        recordings=args.recordings,
+        auth=auth,
+        share=args.share,
+    )
     from semie.app.page import serve
 
-    serve(Host(args.host, args.port, args.model, args.trust_remote_code, args.judge, args.recordings))
+    serve(host)

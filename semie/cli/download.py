@@ -1,0 +1,18 @@
+"""Fetch every model that the page uses, so that it then works with no network."""
+
+import argparse
+
+from semie.catalogue import CPU_MODEL, EMBEDDING_MODEL, NLI_MODEL, default_model
+from semie.cli.options import models_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", action="append", help="a language model to fetch as well; may be repeated")
+
+
+def run(args: argparse.Namespace) -> None:
+    models = models_of(args)
+    # The recordings go on with the CPU's model, on any device.
+    for name in dict.fromkeys([default_model(), CPU_MODEL, NLI_MODEL, EMBEDDING_MODEL, *(args.model or [])]):
+        models.fetch(name)
+        print(f"{name} is ready.")

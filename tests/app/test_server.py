@@ -1,0 +1,202 @@
+"""The page's server, through the requests that the browser makes."""
+
+import base64
+import gc
+import json
+import socket
+import threading
+import time
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+from semie.app.actions import Server
+from semie.app.host import Host
+from semie.app.page import launch
+
+from semie.trace_file import save_trace, trace_to_json
+from tests.support import finish, random_engine
+
+FORM = {"prompt": "prompt", "judge": "exact", "max_tokens": 20}
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Makes servers on which every model name is a table model of its own."""
+
+    def load(name, *unused):
+        engine = random_engine(name, ends=False)
+        engine.name = name
+        return engine
+
+    monkeypatch.setattr("semie.engine.loading.load_engine", load)
+    monkeypatch.setattr("semie.models.model_folder", lambda *arguments, **options: None)
+    return lambda **options: Server(Host(model="a", **options))
+
+
+def ask(server, action, visitor="visitor-1", **args):
+    reply = server.call({"visitor": visitor, "action": action, "args": args})
+    return reply.get("result", reply.get("error"))
+
+
+def texts(frames):
+    return [sorted(node["text"] for node in frame["nodes"]) for frame in frames]
+
+
+def expected(model, **settings):
+    trace = finish(random_engine(model, ends=False), max_tokens=20, **settings)
+    return [sorted(c.text for c in step.candidates) for step in trace.steps]
+
+
+def test_twenty_visitors_on_two_models_each_get_their_own_run(server):
+    shared = server()
+
+    def visit(number):
+        visitor = f"visitor-{number}"
+        run = ask(shared, "explore.start", visitor, form=FORM | {"seed": number, "model": "ab"[number % 2]})["id"]
+        return [ask(shared, "explore.step", visitor, run=run, have=have)["steps"][0] for have in range(4)]
+
+    with ThreadPoolExecutor(20) as pool:
+        for number, frames in enumerate(pool.map(visit, range(20))):
+            assert texts(frames) == expected("ab"[number % 2], seed=number)
+
+
+def test_a_run_belongs_to_its_visitor(server):
+    shared = server()
+    run = ask(shared, "explore.start", form=FORM)["id"]
+    assert "no longer holds" in ask(shared, "explore.step", "visitor-2", run=run, have=0)
+
+
+def test_changing_the_model_frees_the_old_one_and_leaving_frees_the_cache(server):
+    shared = server()
+    run = ask(shared, "explore.start", form=FORM)["id"]
+    frames = ask(shared, "explore.step", run=run, have=0)["steps"]
+    with shared.models.turn():
+        old = weakref.ref(shared.models.engine("a"))
+    ask(shared, "explore.start", "visitor-2", form=FORM | {"model": "b"})
+    gc.collect()
+    assert old() is None
+    frames += ask(shared, "explore.step", run=run, have=1)["steps"]
+    assert len(shared.models._working) == 1
+    ask(shared, "shell.leave")
+    assert not shared.models._working
+    frames += ask(shared, "explore.step", run=run, have=2)["steps"]
+    assert texts(frames) == expected("a")[:3]
+
+
+def test_turns_go_in_order_and_recordings_do_not_wait_for_one(server):
+    shared, order = server(), []
+
+    def take_turn(number):
+        with shared.models.turn():
+            order.append(number)
+
+    threads = [threading.Thread(target=take_turn, args=[number]) for number in range(5)]
+    with shared.models.turn():
+        for waiting, thread in enumerate(threads, 1):
+            thread.start()
+            while ask(shared, "shell.status")["waiting"] < waiting:
+                time.sleep(0.005)
+        run = ask(shared, "explore.open_recording", name="wordings")["id"]
+        case = ask(shared, "clusters.open_step", run=run, index=1)["case"]
+        assert ask(shared, "clusters.view", what_if={"case": case, "changes": {"rule": "strict"}})["clusters"]
+        assert order == []
+    for thread in threads:
+        thread.join()
+    assert order == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("options", [{"share": True}, {"address": "0.0.0.0"}, {"address": "class.example"}])
+def test_strangers_get_only_what_the_host_listed(server, options, tmp_path):
+    shared = server(offered=("b",), **options)  # never launched, so no port or tunnel opens
+    assert ask(shared, "explore.start", form=FORM | {"model": "b"})["header"]["model"] == "b"
+    assert "does not offer" in ask(shared, "explore.start", form=FORM | {"model": str(tmp_path)})
+    assert "default judge models" in ask(
+        shared, "explore.start", form=FORM | {"judge": "nli", "judge_model": str(tmp_path)}
+    )
+
+
+@pytest.mark.parametrize("share", [False, True])
+def test_neither_a_form_nor_a_file_can_run_a_judge_that_the_host_did_not_pass(server, share, tmp_path):
+    (tmp_path / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\nsame = lambda a, b: True")
+    judge, shared = f"{tmp_path}/mine.py:same", server(share=share)
+    assert "runs only if" in ask(shared, "explore.start", form=FORM | {"judge": judge})
+
+    document = json.loads(trace_to_json(finish(random_engine("a", ends=False), max_tokens=20)))
+    document |= {
+        "model": "a",
+        "steps": document["steps"][:1],
+        "status": "unfinished",
+        "answer": None,
+        "final_beams": [],
+    }
+    document["settings"]["judge"] = judge
+    run = ask(
+        shared,
+        "explore.open_file",
+        file={"name": "x.json", "base64": base64.b64encode(json.dumps(document).encode()).decode()},
+    )["id"]
+    assert "runs only if" in ask(shared, "explore.step", run=run, have=1)
+    case = ask(shared, "clusters.open_step", run=run, index=0)["case"]
+    assert "runs only if" in ask(shared, "clusters.view", what_if={"case": case}, judge_all=True)
+    assert "runs only if" in ask(shared, "clusters.score", changes={"judge": judge})
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("action", "args", "message"),
+    [
+        ("explore.start", {"form": FORM | {"prompt": "x" * 100_001}}, "limit is 100,000"),
+        ("explore.start", {"form": FORM | {"max_tokens": 4097}}, "from 1 to 4,096"),
+        ("explore.start", {"form": FORM | {"budget": 33}}, "from 1 to 32"),
+        ("explore.start", {"form": FORM | {"prompt": "\ud83d"}}, "Unicode"),
+        ("explore.step", {"run": "x"}, "Bad value for have"),
+        ("explore.open_recording", {"name": "../index"}, "no recorded run"),
+        ("race.start", {"form": FORM, "decoders": [], "expected": ""}, "at least one decoder"),
+        (
+            "problem_set.start",
+            {"form": FORM, "decoders": ["eden"], "budgets": [3], "count": 101, "pasted": ""},
+            "1 to 100",
+        ),
+        (
+            "own_samples.from_file",
+            {
+                "file": {
+                    "name": "s.txt",
+                    "base64": base64.b64encode("\n".join(f"s{n}" for n in range(101)).encode()).decode(),
+                }
+            },
+            "limit is 100",
+        ),
+        ("os.system", {}, "no action"),
+    ],
+)
+def test_limits_and_mistakes_are_refused_by_name(server, action, args, message):
+    assert message in ask(server(), action, **args)
+
+
+def test_the_hosts_recordings_are_listed_and_a_damaged_one_is_left_out(server, tmp_path, capsys):
+    save_trace(finish(random_engine(0)), tmp_path / "Week 3.json")
+    (tmp_path / "broken.json").write_text("{")
+    shared = server(recordings=tmp_path)
+    assert ask(shared, "explore.recordings")[-1] == ("host/Week 3.json", "Week 3")
+    assert ask(shared, "explore.open_recording", name="host/Week 3.json")["steps"]
+    assert "broken.json" in capsys.readouterr().err
+
+
+def test_a_password_guards_every_action(server):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    page = launch(server(port=port, auth="open sesame"))
+    component = next(key for key, block in page.blocks.items() if getattr(block, "server_fns", None))
+    data = {"visitor": "visitor-1", "action": "explore.recordings"}
+    body = {"data": data, "component_id": component, "fn_name": "call", "session_hash": "s"}
+    try:
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client:
+            assert client.post("/login", data={"username": "any", "password": "guess"}).is_client_error
+            assert client.post("/gradio_api/component_server/", json=body).status_code == 401
+            assert client.post("/login", data={"username": "any", "password": "open sesame"}).is_success
+            assert client.post("/gradio_api/component_server/", json=body).json()["result"]
+    finally:
+        page.close()

@@ -1,0 +1,1 @@
+"""The speed table of docs/speed.md: python -m benchmarks.speed"""

@@ -1,0 +1,41 @@
+"""Prints the speed table. Every figure is a ratio of two timings from the same process."""
+
+import argparse
+import os
+import platform
+
+import torch
+
+from benchmarks.speed import baselines, one_run, page, scaling
+from benchmarks.speed.rig import Rig
+from semie.catalogue import CPU_MODEL
+
+PARTS = {
+    "run": one_run.measure,
+    "shared": scaling.measure_sharing,
+    "baselines": baselines.measure,
+    "long": scaling.measure_long_run,
+    "paint": page.measure_paint,
+    "start": page.measure_start,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
+    parser.add_argument("--model", default=CPU_MODEL)
+    parser.add_argument("--random-weights", action="store_true", help="no download: the 360M model's shape, no judge")
+    args = parser.parse_args()
+    rig = Rig(args.model, args.random_weights)
+    device = (
+        torch.cuda.get_device_name() if torch.cuda.is_available() else f"{os.cpu_count()} {platform.machine()} cores"
+    )
+    print(f"{'Random weights' if args.random_weights else args.model} on {device}, torch {torch.__version__}\n")
+    print("| Work | Against | Measured | Target | Met |\n" + "| --- " * 5 + "|")
+    for name in args.parts or (["run", "shared", "baselines", "long"] if args.random_weights else PARTS):
+        for row in PARTS[name](rig):
+            met = {True: "yes", False: "**no**", None: ""}[row.met]
+            print(f"| {row.work} | {row.against} | {row.measured} | {row.target} | {met} |", flush=True)
+
+
+main()

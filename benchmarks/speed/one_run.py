@@ -1,0 +1,97 @@
+"""One SEMIE run against the obvious version, bare forward passes and a judge that takes one pair at a time.
+
+The references repeat the run's own work: its beams, batch shapes and pairs. The obvious version is slow, so it is
+compared on every fourth step.
+"""
+
+import inspect
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, DynamicCache
+
+from benchmarks.speed.rig import Rig, Row, faster, forward_times, prompt, timed
+from semie.catalogue import NLI_MODEL
+from semie.debug.evidence import texts_of
+from semie.debug.rejudge import cases_of
+from semie.hub import model_folder
+from semie.judges.partition import partition
+from semie.runtime import best_device, loading
+from semie.state import State
+from semie.trace import Step, Trace
+
+_STRIDE = 4
+
+
+@torch.inference_mode()
+def measure(rig: Rig) -> Iterator[Row]:
+    run = rig.start(prompt(), max_tokens=200)
+    rig.forget_pairs()
+    with forward_times(rig.engine.model) as forward:
+        seconds = [timed(partial(next, run)) for _ in range(40)]
+    trace = run.trace
+    judging = [step.cost.judge_seconds for step in trace.steps]
+    sampled = range(1, len(trace.steps), _STRIDE)
+
+    obvious_judge = 0.0 if rig.random_weights else _judge_pair_by_pair([trace.steps[index] for index in sampled])
+    obvious = obvious_judge + sum(_generate_per_beam(rig.plain_model, trace, index) for index in sampled)
+    yield faster("SEMIE, m=3, L=5, G=5, T=200", "the obvious version", sum(seconds[i] for i in sampled), obvious, 5)
+
+    ours, bare = sum(seconds) - sum(judging), _bare_passes(rig.engine.model, trace)
+    measured = f"{ours / bare:.2f}× the time ({ours:.1f} s against {bare:.1f} s)"
+    yield Row("The same without its judge", "bare forward passes", measured, "≤ 1.15×", ours / bare <= 1.15)
+    yield Row("The same without its judge", "its own forward passes", f"{ours / sum(forward):.2f}× the time")
+    if rig.random_weights:
+        return
+
+    share = f"; {sum(judging) / sum(seconds):.0%} of the run's {sum(seconds):.0f} s"
+    one_by_one = "one NLI call per pair and direction"
+    yield faster("The judge", one_by_one, sum(judging[index] for index in sampled), obvious_judge, 3, share)
+    rig.forget_pairs()
+    unchecked = rig.models.judge(replace(trace.settings, checks="off"))
+    cases = list(cases_of(trace))[1::_STRIDE]
+    steps: list[Step] = []
+    ours = timed(
+        lambda: steps.extend(replace(c.step, verdicts=partition(c.samples, unchecked).verdicts) for c in cases)
+    )
+    yield faster("The judge with checks off", one_by_one, ours, _judge_pair_by_pair(steps), None)
+
+
+def _generate_per_beam(model: Any, trace: Trace, index: int) -> float:
+    options = {"do_sample": True, "top_k": 0, "max_new_tokens": 5, "num_return_sequences": 3, "pad_token_id": 0}
+    seconds = 0.0
+    for beam in State.replay(trace.steps[:index]).beams:
+        ids = torch.tensor([trace.prompt_token_ids + beam.token_ids], device=model.device)
+        seconds += timed(partial(model.generate, ids, attention_mask=torch.ones_like(ids), **options))
+    return seconds
+
+
+def _judge_pair_by_pair(steps: list[Step]) -> float:
+    with loading(NLI_MODEL, "an NLI model"):
+        tokenizer = AutoTokenizer.from_pretrained(model_folder(NLI_MODEL))
+        model = AutoModelForSequenceClassification.from_pretrained(model_folder(NLI_MODEL)).to(best_device())
+
+    def score(*pairs: tuple[str, str]) -> None:
+        for pair in pairs:
+            model(**tokenizer(*pair, return_tensors="pt").to(model.device)).logits.argmax().item()
+
+    score(("Warm up.", "Once."))
+    pairs = [texts_of(verdict, step) for step in steps for verdict in step.verdicts if verdict.reason != "equal"]
+    return timed(partial(score, *pairs, *(pair[::-1] for pair in pairs)))
+
+
+def _bare_passes(model: Any, trace: Trace) -> float:
+    """The prompt, then one pass for each token, with as many rows as the run computed and no forking between them."""
+    name = "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+    cache = DynamicCache(config=model.config)
+    ids = torch.tensor([trace.prompt_token_ids], device=model.device)
+    seconds = timed(partial(model, ids, logits_to_keep=1, **{name: cache}))
+    for step in trace.steps:
+        for offset in range(1 if step is trace.steps[0] else 0, 5):
+            rows = len({(c.parent, c.token_ids[:offset]) for c in step.candidates})
+            cache.reorder_cache(torch.zeros(rows, dtype=torch.long, device=model.device))
+            seconds += timed(partial(model, ids[:, -1:].repeat(rows, 1), **{name: cache}))
+    return seconds

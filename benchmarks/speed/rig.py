@@ -1,0 +1,123 @@
+"""The models, prompts and clock that the measurements share."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer, models, pre_tokenizers
+from transformers import AutoModelForCausalLM, LlamaConfig, PreTrainedTokenizerFast
+
+from semie.engine.transformer import TransformerEngine
+from semie.hub import model_folder
+from semie.judges.nli_model import NliModel
+from semie.models import Models
+from semie.run import Run, new_trace
+from semie.runtime import best_device, best_dtype, loading, pack_linear_layers
+from semie.settings import Settings
+
+
+def prompt(number: int = 0) -> str:
+    """About as long as a GSM8K question."""
+    return (
+        f"A school of {420 + 30 * number} pupils plans a trip. A third go by train, at ${12 + number} a ticket. "
+        "The others go by coach. A coach has 40 seats and costs $350 for the day, and lunch is $6 for each pupil. "
+        "How much does the whole trip cost? Explain each step."
+    )
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    against: str
+    measured: str
+    target: str = ""
+    met: bool | None = None
+
+
+def faster(work: str, against: str, ours: float, theirs: float, target: float | None, note: str = "") -> Row:
+    measured = f"{theirs / ours:.2f}× faster ({ours:.1f} s against {theirs:.1f} s){note}"
+    return Row(work, against, measured, f"≥ {target:g}×" if target else "", theirs / ours >= target if target else None)
+
+
+def now() -> float:
+    if torch.cuda.is_available():
+        torch.cuda.synchronize()
+    return time.perf_counter()
+
+
+def timed(work: Callable[[], Any]) -> float:
+    started = now()
+    work()
+    return now() - started
+
+
+@contextmanager
+def forward_times(model: Any) -> Iterator[list[float]]:
+    """Collects the seconds of each forward pass."""
+    seconds: list[float] = []
+    before = model.register_forward_pre_hook(lambda *_: seconds.append(-now()))
+    after = model.register_forward_hook(lambda *_: seconds.append(seconds.pop() + now()))
+    yield seconds
+    before.remove()
+    after.remove()
+
+
+@dataclass
+class Rig:
+    name: str
+    random_weights: bool
+
+    @cached_property
+    def models(self) -> Models:
+        return Models()
+
+    @cached_property
+    def engine(self) -> TransformerEngine:
+        """As the product loads it, warmed up. It never ends a text, so that every run does the work that it states."""
+        if self.random_weights:
+            words = Tokenizer(models.WordLevel({f"w{token}": token for token in range(49152)}, unk_token="w0"))
+            words.pre_tokenizer = pre_tokenizers.Whitespace()
+            engine = TransformerEngine(
+                pack_linear_layers(self._load()), PreTrainedTokenizerFast(tokenizer_object=words)
+            )
+        else:
+            loaded = self.models.engine(self.name)
+            assert isinstance(loaded, TransformerEngine)
+            engine = loaded
+        engine.end_ids = frozenset()
+        engine.model.generation_config.eos_token_id = None
+        self._start(engine, prompt(9), max_tokens=10).finish()
+        return engine
+
+    @cached_property
+    def plain_model(self) -> Any:
+        """As transformers loads it."""
+        return self._load()
+
+    def start(self, text: str, **settings: Any) -> Run:
+        return self._start(self.engine, text, **settings)
+
+    def forget_pairs(self) -> None:
+        if not self.random_weights and isinstance(nli := self.models.nli(), NliModel):
+            nli.forget()
+
+    def _start(self, engine: TransformerEngine, text: str, **settings: Any) -> Run:
+        trace = new_trace(engine, text, Settings(judge="none" if self.random_weights else "nli", **settings))
+        return Run(trace, engine, self.models.judge(trace.settings))
+
+    def _load(self) -> Any:
+        dtype = best_dtype(best_device())
+        if self.random_weights:
+            torch.manual_seed(0)
+            shape = {"hidden_size": 960, "intermediate_size": 2560, "num_attention_heads": 15, "num_key_value_heads": 5}
+            config = LlamaConfig(vocab_size=49152, num_hidden_layers=32, max_position_embeddings=8192, **shape)
+            model = AutoModelForCausalLM.from_config(config, dtype=dtype)
+        else:
+            with loading(self.name, "a language model"):
+                model = AutoModelForCausalLM.from_pretrained(model_folder(self.name), dtype=dtype)
+        model.generation_config.eos_token_id = None
+        return model.to(best_device()).eval()

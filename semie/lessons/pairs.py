@@ -1,0 +1,39 @@
+"""Lesson 2: pairs that a real NLI model scored, and what each rule makes of them."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from semie.judges.entailment import rule_holds
+from semie.settings import RULES
+from semie.trace import Trace
+
+
+@dataclass(frozen=True)
+class RecordedPair:
+    recording: str
+    step: int  # counted from 1
+    places: tuple[int, int]
+    same: bool  # model-labelled
+
+
+PAIRS = {
+    "paraphrase": RecordedPair("wordings", 2, (0, 1), same=True),
+    "years": RecordedPair("made-up", 3, (0, 1), same=False),
+    "one-way": RecordedPair("wordings", 1, (0, 2), same=False),
+    "rewording": RecordedPair("ambiguous", 2, (0, 1), same=True),
+    "digit": RecordedPair("wordings", 5, (0, 2), same=False),
+}
+
+
+def judged_pair(name: str, recorded: Callable[[str], Trace]) -> dict[str, Any]:
+    pair = PAIRS[name]
+    step = recorded(pair.recording).steps[pair.step - 1]
+    verdict = next(verdict for verdict in step.verdicts if (verdict.a, verdict.b) == pair.places)
+    assert verdict.forward and verdict.backward, "Recordings keep both directions of every pair."
+    return {
+        "texts": [step.candidates[place].reading for place in pair.places],
+        "directions": [asdict(scores) | {"label": scores.label} for scores in (verdict.forward, verdict.backward)],
+        "merges": {rule: rule_holds(rule, verdict.forward, verdict.backward) for rule in RULES},
+        "same": pair.same,
+    }

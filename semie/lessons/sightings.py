@@ -1,0 +1,24 @@
+"""Where a recorded run shows each lesson's point."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Sighting:
+    recording: str
+    step: int  # counted from 1
+    note: str
+
+
+SIGHTINGS = {
+    "merging": Sighting("wordings", 2, "A real model words two facts about Mercury in five ways."),
+    "pairs": Sighting(
+        "judge-mistake", 13, "The judge reads only the last sentence, and merges a branch that got 20 with one at 29."
+    ),
+    "width": Sighting("ambiguous", 1, "One meaning holds 99% of the mass, and two branches go on."),
+    "estimates": Sighting("made-up", 1, "Three samples have three meanings, yet the weighted estimate is nearly 0."),
+    "step": Sighting("fork", 4, "One real step keeps some rollouts, merges some and prunes one."),
+    "gain": Sighting("made-up", 2, "The lookahead stops just before a made-up year. The doubt shows one step later."),
+    "regret": Sighting("fork", 9, "The search is five wide here, and down to one branch by step 16."),
+    "cost": Sighting("fork", 10, "Five branches draw three rollouts each: 75 tokens to move five tokens on."),
+}

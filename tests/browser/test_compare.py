@@ -1,0 +1,88 @@
+import pytest
+from playwright.sync_api import expect
+
+from semie.bench.numeric import is_correct
+from semie.bench.plan import problem_seed
+from semie.bench.tasks import custom_task
+from semie.engine.table import TableEngine
+from tests.browser.helpers import click, expect_step, open_tab, set_settings
+from tests.support import SMALL_MODEL, finish, random_engine
+
+GUESSER = TableEngine.from_texts(
+    {("It", " is", " 7"): 0.45, ("I", " think", " it", " is", " 9"): 0.3, ("So", " 9"): 0.25}
+)
+
+
+def choose(page, *labels):
+    open_tab(page, "Compare")
+    expect(page.locator(".s-lane")).to_have_count(6)  # the recorded race
+    for label in ("SEMIE", "Greedy", "Best-of-n", "Self-consistency", "Beam search", "EDEN"):
+        page.locator("#compare-decoders").get_by_label(label, exact=True).set_checked(label in labels)
+
+
+def test_three_decoders_race_on_a_real_model(serve, visit, engine):
+    page = visit(serve(engine).url)
+    set_settings(page, **{"Length T": 15})
+    choose(page, "SEMIE", "Greedy", "Beam search")
+    page.get_by_label("Prompt to race on").fill("What is 2 + 2?")
+    page.get_by_label("Expected answer").fill("4")
+    page.locator("#race-start").click()
+    expect(page.locator(".s-about:visible")).to_contain_text(f"Finished {SMALL_MODEL.split('/')[1]}")
+    expect(page.locator(".s-lane")).to_have_count(3)
+    for decoder in ("greedy", "beam"):
+        trace = finish(engine, prompt="What is 2 + 2?", decoder=decoder, budget=3, max_tokens=15)
+        lane = page.locator(f".s-lane[data-decoder={decoder}]")
+        expect(lane).to_contain_text(trace.answer.text)
+        expect(lane).to_contain_text(
+            f"{'✓ right' if is_correct(trace.answer.text, '4') else '✗ wrong'}{trace.cost.generated_tokens} tokens"
+        )
+    lane.locator(".s-lane-tree").click()
+    expect_step(page, len(trace.steps), len(trace.steps))
+    expect(page.locator(".s-about:visible")).to_contain_text("Beam search")
+
+
+def test_stop_keeps_what_was_done(serve, visit):
+    page = visit(serve(random_engine(0, ends=False)).url)
+    set_settings(page, **{"Length T": 4000, "Judge/Meaning": "exact"})
+    choose(page, "SEMIE", "Best-of-n")
+    page.locator("#race-start").click()
+    expect(page.locator(".s-lane")).to_have_count(2)
+    expect(page.locator(".s-lane-text").first).not_to_be_empty()
+    page.locator("#race-stop").click()
+    expect(page.locator(".s-about:visible")).to_contain_text("Stopped")
+    page.wait_for_timeout(2500)
+    kept = page.locator(".s-lane-head").first.text_content()
+    page.wait_for_timeout(700)
+    expect(page.locator(".s-lane-head").first).to_have_text(kept)
+    click(page, "Go on")
+    expect(page.locator(".s-lane-head").first).not_to_have_text(kept)
+
+
+def test_the_plots_points_are_the_means_of_the_traces_behind_them(serve, visit):
+    pasted = "\n".join(f"Question {n}? | {7 if n % 3 else 9}" for n in range(6))
+    page = visit(serve(GUESSER).url)
+    set_settings(page, **{"Judge/Meaning": "exact"})
+    choose(page, "SEMIE", "Greedy", "Self-consistency")
+    open_tab(page, "A set of problems")
+    page.get_by_label("Your problems, one a line").fill(pasted)
+    page.get_by_label("5", exact=True).check()
+    page.locator("#set-start").click()
+    expect(page.locator(".s-progress")).to_contain_text("36 of 36 runs, finished")
+
+    drawn = page.locator(".js-plotly-plot:visible").evaluate(
+        "(plot) => Object.fromEntries(plot.data.map((t) => [t.name, [t.x, t.y]]))"
+    )
+    problems = custom_task(pasted.encode()).problems()
+    for label in ("SEMIE", "Greedy", "Self-consistency"):
+        for place, budget in enumerate((3, 5)):
+            traces = [
+                finish(
+                    GUESSER, prompt=p.prompt, decoder=label.lower(), budget=budget, seed=problem_seed(0, p), cap=True
+                )
+                for p in problems
+            ]
+            right = sum(t.answer.text.endswith(p.answer) for t, p in zip(traces, problems, strict=True))
+            assert drawn[label][0][place] == pytest.approx(sum(t.cost.generated_tokens for t in traces) / 6)
+            assert drawn[label][1][place] == pytest.approx(100 * right / 6)
+    page.get_by_role("button", name="Question 2?").click()
+    expect(page.locator(".s-lane:visible")).to_have_count(6)

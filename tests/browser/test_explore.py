@@ -1,0 +1,192 @@
+import itertools
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from semie.trace_file import parse_trace
+from tests.browser.helpers import (
+    click,
+    click_label,
+    error_of,
+    expect_step,
+    open_tab,
+    press,
+    save,
+    set_settings,
+    type_prompt,
+    upload,
+)
+from tests.support import SMALL_MODEL, finish, random_engine, shape
+
+EXACT = {"Judge/Meaning": "exact"}
+
+
+@pytest.fixture(scope="module")
+def endless(serve):
+    return serve(random_engine(0, ends=False))
+
+
+@pytest.fixture(scope="module")
+def offline(serve):
+    return serve(offline=True)
+
+
+def saved_trace(page):
+    return parse_trace(save(page, "Run as JSON").read_bytes(), "saved")
+
+
+def test_type_a_prompt_step_click_a_node_and_read_the_inspector(serve, visit):
+    page = visit(serve(model=SMALL_MODEL).url)
+    expect(page.locator(".s-about:visible")).to_contain_text("Recorded run")
+    type_prompt(page, "Describe the sea.")
+    for number in (1, 2):
+        press(page, "step")
+        expect_step(page, number, number)
+    expect(page.locator(".s-about:visible")).to_contain_text("Live run SEMIE · SmolLM2-135M-Instruct")
+
+    step = saved_trace(page).steps[1]
+    chosen = next(c for c in step.candidates if not c.promoted and re.fullmatch(r"[\w ,.]+", c.text))
+    click_label(page, chosen.text.strip()[:14])
+    inspector = page.locator(".s-inspector")
+    expect(inspector.locator(".s-quote b")).to_have_text(chosen.text)
+    expect(inspector).to_contain_text(re.compile("This rollout was (merged|pruned)"))
+    expect(inspector.locator("dd").first).to_contain_text(f"= {step.semantic_entropy:.2f}")
+    expect(inspector.locator("dd").last).to_contain_text(f"= {step.branching_factor}")
+
+    type_prompt(page, "word " * 9000)
+    press(page, "step")
+    expect(error_of(page)).to_contain_text("The prompt is too long")
+    press(page, "settings")
+    page.get_by_label("Model", exact=True).fill("no such model")
+    page.keyboard.press("Enter")
+    press(page, "step")
+    expect(error_of(page)).to_contain_text("neither a folder nor a model name")
+    expect_step(page, 2, 2)
+
+
+def test_play_stop_reload_and_go_on_give_the_unbroken_run(endless, visit):
+    page = visit(endless.url)
+    type_prompt(page, "prompt")
+    set_settings(page, **EXACT, **{"Length T": 60})
+    sizes = []
+    page.on(
+        "response",
+        lambda r: "explore.step" in (r.request.post_data or "") and sizes.append(len(r.json()["result"]["steps"])),
+    )
+    press(page, "play")
+    expect(page.locator(".s-position")).to_have_text(re.compile(r"Step [2-9] of \d$"))
+    press(page, "stop")
+    page.wait_for_timeout(1500)
+    stopped_at = len(saved_trace(page).steps)
+    assert 2 <= stopped_at < 12
+
+    page.reload()
+    expect_step(page, stopped_at, stopped_at)
+    page.get_by_label("Speed").select_option(label="fast")
+    press(page, "play")
+    expect(page.locator(".s-text-panel")).to_contain_text("Answer, cut at T")
+    assert shape(saved_trace(page)) == shape(finish(random_engine(0, ends=False), max_tokens=60))
+    assert sizes == [1] * 12
+    press(page, "reset")
+    expect(page.locator(".s-empty")).to_contain_text("Press Step")
+
+
+def test_two_visitors_keep_their_own_runs(endless, visit):
+    pages = {prompt: visit(endless.url) for prompt in ("first", "second")}
+    for prompt, page in pages.items():
+        type_prompt(page, prompt)
+        set_settings(page, **EXACT, **{"Length T": 25})
+    for page in pages.values():
+        press(page, "play")
+    for prompt, page in pages.items():
+        expect_step(page, 5, 5)
+        assert shape(saved_trace(page)) == shape(finish(random_engine(0, ends=False), prompt=prompt, max_tokens=25))
+
+
+def test_mistakes_get_one_message_and_the_run_stays(offline, visit):
+    page = visit(offline.url)
+    before = page.locator(".s-position").text_content()
+    for change, message in [
+        (lambda: type_prompt(page, " "), "The prompt is empty"),
+        (lambda: type_prompt(page, "Hello"), "no network"),
+        (
+            lambda: set_settings(page, **{"Rollouts m": 900}),
+            "Rollouts m (rollouts) must be a whole number from 1 to 64",
+        ),
+    ]:
+        change()
+        press(page, "step")
+        expect(error_of(page)).to_contain_text(message)
+    upload(page, "Open a saved run", "notes.json", json.dumps({"format": "semie-trace", "version": 9}).encode())
+    expect(error_of(page)).to_contain_text("notes.json has format version 9")
+    expect(page.locator(".s-position")).to_have_text(before)
+
+
+def test_keys_the_chart_and_links_move_through_a_recording(offline, visit):
+    page = visit(offline.url + "#run=wordings&step=3")
+    recorded = offline.recordings.trace("wordings").steps
+    steps = len(recorded)
+    fork = next(
+        number
+        for number, step in enumerate(recorded, 1)
+        if number > 3 and sum(c.promoted for c in step.candidates) > len({c.parent for c in step.candidates})
+    )
+    expect_step(page, 3, steps)
+    for key, number in [("ArrowRight", 4), ("ArrowLeft", 3), ("f", fork), ("End", steps), ("Home", 1)]:
+        page.keyboard.press(key)
+        expect_step(page, number, steps)
+    chart = page.locator(".s-chart").bounding_box()
+    page.mouse.click(chart["x"] + 46 + 0.45 * (chart["width"] - 92), chart["y"] + 60)
+    expect_step(page, 5, steps)
+    page.locator("h1").click()
+    page.keyboard.press("Space")
+    expect_step(page, steps, steps)
+    click(page, "Whole run")
+    expect(page.locator(".s-tree")).to_contain_text("position in the answer")
+
+
+@pytest.mark.parametrize(("width", "height"), [(1440, 900), (1280, 720), (390, 800)])
+def test_the_page_fits_and_no_labels_overlap(offline, visit, width, height):
+    page = visit(offline.url, width, height, dark=width == 1280)
+    for step in (1, 5, 9, 10, 24):
+        page.evaluate("(step) => Semie.explore.viewer.goTo(step - 1)", step)
+        boxes = page.locator(".s-tree text").evaluate_all(
+            "(all) => all.map((t) => t.getBoundingClientRect().toJSON()).filter((b) => b.width)"
+        )
+        frame = page.locator(".s-tree").bounding_box()
+        assert len(boxes) > 3 and all(
+            frame["x"] - 1 <= b["left"] and b["right"] <= frame["x"] + frame["width"] + 1 for b in boxes
+        )
+        for a, b in itertools.combinations(boxes, 2):
+            assert (
+                a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
+            )
+    if width > 390:
+        chart = page.locator(".s-chart").bounding_box()
+        assert chart["y"] + chart["height"] <= height
+    for tab in ("Compare", "Clusters", "Explore"):
+        open_tab(page, tab)
+        page.wait_for_timeout(700)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_run_travels_as_a_file_a_page_a_notebook_cell_and_a_figure(offline, visit, tmp_path):
+    page = visit(offline.url + "#run=made-up")
+    trace = offline.recordings.trace("made-up")
+    assert saved_trace(page) == trace
+    assert save(page, "Tree as PNG").read_bytes().startswith(b"\x89PNG")
+    assert b"1900." in save(page, "Tree as SVG").read_bytes()
+    (tmp_path / "run.html").write_bytes(save(page, "Run as a web page").read_bytes())
+    upload(page, "Open a saved run", "mine.json", save(page, "Run as JSON").read_bytes())
+    expect(page.locator(".s-about:visible")).to_contain_text("Opened file")
+
+    exported = visit((tmp_path / "run.html").as_uri())
+    expect_step(exported, len(trace.steps), len(trace.steps))
+    exported.keyboard.press("Home")
+    click_label(exported, "In 184")
+    expect(exported.locator(".s-inspector")).to_contain_text("This rollout was pruned")
+    exported.goto("about:blank")
+    exported.set_content(trace._repr_html_())
+    expect(exported.frame_locator("iframe").locator(".s-text")).to_have_text(trace.answer.text)

@@ -5,6 +5,7 @@
   /**
    * A page is one screen of a lesson:
    *   key, lesson, short, title, text, formulas: what it says
+   *   prompt: what to try; inTheRace: its closing words, where no recorded step is its sighting
    *   start, request(state): its controls' first values, and the [action, arguments] that give its `data`
    *   controls, picture(data, state, set), figures, readout(data, state): the live part
    *   question: {ask, options, right, state, answer(data), caveat}, where `state` is the one that shows the answer
@@ -37,18 +38,29 @@
     fill(parts.body, built.get(page));
   }
 
+  /** For a button that leaves the screen with its page: the keyboard goes on from the new title. */
+  function goTo(page) {
+    open(page);
+    window.scrollTo(0, 0);
+    parts.body.querySelector("h2").focus({ preventScroll: true });
+  }
+
   function build(page) {
     const live = liveStage(page);
     const siblings = pages.filter((each) => each.lesson === page.lesson);
-    const part = siblings.length > 1 ? `, part ${siblings.indexOf(page) + 1} of ${siblings.length}` : "";
+    const partLinks = siblings.length > 1 && siblings.map((each, place) => [" · ",
+      each === page ? `part ${place + 1}` : button(`part ${place + 1}`, () => goTo(each), { class: "s-link" })]);
+    // What the real run shows would give the answer away, so it waits for the guess.
+    const note = h("span", { hidden: true }, sightings[page.key]?.note ?? page.inTheRace, " ");
     return h("article.s-lesson", { "data-page": page.key },
       h(".s-lesson-text",
-        h("h2", { tabindex: -1 }, h("small.s-muted", `Lesson ${page.lesson}${part}`), page.title),
+        h("header", h("small.s-muted", `Lesson ${page.lesson}`, partLinks), h("h2", { tabindex: -1 }, page.title)),
         page.text.map((paragraph) => h("p", symbols(paragraph))),
-        page.formulas?.map(([notation, label]) => h(".s-formula", Semie.formula(notation), h("span.s-muted", label)))),
-      question(page, live),
+        page.formulas?.map(([notation, label]) =>
+          h(".s-formula", Semie.formula(notation), h("span.s-muted", label)))),
+      question(page, live, () => (note.hidden = false)),
       live.element,
-      closing(page));
+      closing(page, note));
   }
 
   /** The controls and the picture. One request is under way at a time, and the newest state is drawn last. */
@@ -92,7 +104,7 @@
     return { element, set };
   }
 
-  function question(page, live) {
+  function question(page, live, onGuess) {
     const { ask: wording, options, right, answer, caveat } = page.question;
     const state = { ...page.start, ...page.question.state };
     const reply = h(".s-reply", { "aria-live": "polite" });
@@ -107,26 +119,22 @@
       fill(reply,
         h("p", verdict, symbols(answer(data)), " ", button("Show me in the picture", showMe, { class: "s-link" })),
         caveat && h("p.s-note", symbols(caveat(data))));
+      onGuess();
     });
     const buttons = options.map((option, place) => button(option, guess(place), { "aria-pressed": "false" }));
     return h("section.s-panel.s-question", h("p", h("b", "Predict. "), symbols(wording)), h(".s-bar", buttons), reply);
   }
 
-  function closing(page) {
+  function closing(page, note) {
     const sighting = sightings[page.key];
     const link = sighting
       ? button(`Open step ${sighting.step} in Explore`,
         () => Semie.explore.openRecording(sighting.recording, sighting.step), { class: "s-link" })
       : button("Open the race in Compare", () => Semie.showTab("compare", "one-prompt"), { class: "s-link" });
     const next = pages[pages.indexOf(page) + 1];
-    const goOn = () => {
-      open(next);
-      window.scrollTo(0, 0);
-      parts.body.querySelector("h2").focus({ preventScroll: true });
-    };
     return h(".s-closing",
-      h("p", h("b", "In a real run. "), sighting?.note ?? page.inTheRace, " ", link),
-      next && button(next.lesson === page.lesson ? "Next part →" : "Next lesson →", goOn,
+      h("p", h("b", "In a real run. "), note, link),
+      next && button(next.lesson === page.lesson ? "Next part →" : "Next lesson →", () => goTo(next),
         { class: "s-button s-primary" }));
   }
 

@@ -33,10 +33,11 @@
     h(".s-stacked", { role: "img", "aria-label": parts.map((p) => `${p[0]} ${Semie.percent(p[1])}`).join(", ") },
       parts.filter(([, share]) => share > 0.002).map(([name, share, colour]) =>
         h("span", { title: `${name} ${Semie.percent(share)}`, style: { "--colour": colour, flex: `${share} 0 0` } },
-          share > 0.45 ? `${name} ${Semie.percent(share)}` : share > 0.09 && name[0].toUpperCase())));
+          share > 0.15 && [share > 0.45 && `${name} `, Semie.percent(share)])));
 
   const colourKey = (entries) =>
-    h(".s-bar.s-colour-key", entries.map(([name, colour]) => h("span.s-decoder", { style: { "--colour": colour } }, name)));
+    h(".s-bar.s-colour-key",
+      entries.map(([name, colour]) => h("span.s-decoder", { style: { "--colour": colour } }, name)));
 
   function mathElement(tag, ...children) {
     const element = document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
@@ -49,6 +50,7 @@
     if (subscript) return mathElement("msub", mathToken(base), mathToken(subscript));
     const element = mathElement(/^\d/.test(base) ? "mn" : /^\p{L}/u.test(base) ? "mi" : "mo", base);
     if (element.localName === "mo") element.setAttribute("stretchy", "false");
+    if (base === "Ĥ") element.style.fontStyle = "italic"; // browsers slant only unaccented letters
     if (base === "ln") element.style.paddingInline = "0.2em";
     return element;
   }

@@ -4,7 +4,9 @@
 
   function drawStairs(canvas, data) {
     const colours = theme(canvas);
-    const along = (name) => ({ x: data.curve.map((at) => at.percent), y: data.curve.map((at) => at[name]) });
+    // Only as far as the slider has come, or the picture would answer the question.
+    const passed = data.curve.filter((at) => at.percent <= data.percent);
+    const along = (name) => ({ x: passed.map((at) => at.percent), y: passed.map((at) => at[name]) });
     plot(canvas, [
       { name: "α · N<sub>eff</sub>", ...along("wanted"), mode: "lines", line: { color: colours.muted, dash: "dot" } },
       { name: "B<sub>t</sub>", ...along("width"), mode: "lines", line: { color: colours.accent, shape: "hvh" } },
@@ -21,7 +23,7 @@
     text: [
       `Each meaning has a mass: its share of the probability. Their entropy is Ĥ_sem. Its exponential, N_eff, is easier
        to read: the model is as unsure as if it had that many equally likely meanings.`,
-      `SEMIE rounds that up, and follows so many meanings as separate branches, B_t. The factor α makes it more or
+      `SEMIE rounds that up, and follows that many meanings as separate branches, B_t. The factor α makes it more or
        less eager, and B_max is a hard limit.`,
     ],
     formulas: [
@@ -29,8 +31,8 @@
       ["N_eff = exp ( Ĥ_sem )", ""],
       ["B_t = min ( B_max , ⌈ α · N_eff ⌉ )", "equation 4"],
     ],
-    prompt: "Drag Canberra's mass and watch the branches close. Then try α and B_max.",
-    start: { percent: 25, alpha: 1, max_width: 5 },
+    prompt: "Drag Canberra's mass and watch the branches. Then try α and B_max.",
+    start: { percent: 40, alpha: 1, max_width: 5 },
     request: (state) => ["learn.branch", state],
     controls: [
       slider("percent", "Canberra's mass", { min: 25, max: 100, format: (value) => `${value}%` }),
@@ -40,7 +42,7 @@
     picture: (data) => h(".s-masses", Object.entries(data.masses).map(([city, mass], rank) =>
       meter(mass, rank < data.width ? clusterColour(rank) : "#8a8f98", city,
         `${percent(mass)} · ${rank < data.width ? "kept" : "pruned"}`))),
-    figures: [{ title: "Branches for every mass", height: 220, draw: drawStairs }],
+    figures: [{ title: "Branches against mass", height: 220, draw: drawStairs }],
     readout: (data, state) => [
       `Ĥ_sem = ${nats(data.entropy)}  →  N_eff = ${nats(data.effective)}  →  α · N_eff = ${nats(data.wanted)}  →  `
         + count(data.width, "branch") + (data.wanted <= data.width + 1e-9 ? ""
@@ -51,7 +53,7 @@
       options: ["1", "2", "4"], right: 1,
       state: { percent: 99 },
       answer: (data) => `N_eff is only ${nats(data.effective)}, but it is rounded up to ${data.width}. At α = 1 any
-        second meaning, however light, costs a second branch. An α just below 1 stops that.`,
+        second meaning, however light, costs a second branch. An α of 0.9 would keep one here.`,
     },
   });
 })();

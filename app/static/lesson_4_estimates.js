@@ -31,7 +31,7 @@
     key: "estimates", lesson: 4, short: "Estimates", title: "How good the estimate is",
     text: [
       `A real model has too many sentences to list, so SEMIE draws m samples and estimates the entropy from those. That
-       is what the hat on Ĥ_sem means. With m samples it sees at most m meanings, which puts a ceiling on the estimate.`,
+       is what the hat on Ĥ_sem means. It sees at most m meanings, which puts a ceiling on the estimate.`,
       `A meaning's mass can be estimated in three ways. “Frequency” counts its samples. “Distinct” adds up their
        probabilities, each sentence once. “Weighted”, the paper's way, adds the probability of every sample, repeats
        included.`,
@@ -41,12 +41,13 @@
     start: { place: 2 },
     request: () => ["learn.estimates"],
     controls: [slider("place", "Samples m", { min: 0, max: SIZES.length - 1, format: (place) => SIZES[place] })],
-    figures: [{ title: "The average estimate against the truth", height: 320, draw: drawMeans }],
+    figures: [{ title: "Estimates against the truth", height: 310, draw: drawMeans }],
     readout: (data, { place }) => [
-      `With ${count(data.sizes[place], "sample")}, averaged over ${data.trials} tries: `
-        + Object.keys(ESTIMATORS).map((name) => `${name} ${nats(data.means[name][place])}`).join(", ") + ".",
-      `The truth is ${nats(data.truth)}.` + (data.ceilings[place] >= data.truth ? ""
-        : ` No try can show more than ln ${data.sizes[place]} = ${nats(data.ceilings[place])}.`),
+      `With ${count(data.sizes[place], "sample")}, averaged over ${data.trials} tries:`,
+      Object.keys(ESTIMATORS).map((name) => `${name} ${nats(data.means[name][place])}`).join(", ")
+        + `; the truth is ${nats(data.truth)}.`,
+      data.ceilings[place] >= data.truth ? ""
+        : `No try can show more than ln ${data.sizes[place]} = ${nats(data.ceilings[place])}.`,
     ],
     question: {
       ask: "With very many samples, which of the three still misses the truth?",

@@ -41,7 +41,7 @@
     readout: (step, { phase }) => [
       `${step.rollouts} rollouts gave ${count(step.nodes.length, "different sentence")}, each with its probability p.`,
       `The judge finds ${count(step.clusters.length, "meaning")} among them.`,
-      `A group's mass is its share of the summed p. These masses call for ${count(step.width, "branch")}.`,
+      `A group's mass is its share of all p, repeats included. These masses call for ${count(step.width, "branch")}.`,
       "The likeliest rollout of each kept group goes on. The rest merge into it, or are pruned with their group.",
     ][phase],
     question: {
@@ -59,7 +59,7 @@
        left, on average, after seeing the rollout c.`,
     ],
     formulas: [["SIG = H ( Z ) − 𝔼 [ H ( Z | c ) ]", "equation 5"]],
-    prompt: "Drag L. Each bar shows which cities are still possible after those words.",
+    prompt: "Drag L. Each row is an opening, its chance, and the cities still possible after it.",
     start: { words: 1 },
     request: (state) => ["learn.gain", state],
     controls: [slider("words", "Lookahead L", { min: 0, max: 4, format: (words) => count(words, "word") })],
@@ -69,15 +69,17 @@
         h("span", text ? `“${text}”` : "nothing yet", h("span.s-muted", ` ${percent(chance)}`)),
         stackedBar(data.cities.map((city, place) => [city, masses[city] ?? 0, clusterColour(place)])),
       ])),
-      meter(data.gain / data.before, "#8f7fd6", "Information bought", `${nats(data.gain)} of ${nats(data.before)} nats`),
+      meter(data.gain / data.before, "#8f7fd6", "Information bought",
+        `${nats(data.gain)} of ${nats(data.before)} nats`),
     ],
-    readout: (data) => `SIG = ${nats(data.before)} before − ${nats(data.after)} after = ${nats(data.gain)} nats`,
+    readout: ({ before, after, gain }) =>
+      `SIG = ${before.toFixed(3)} before − ${after.toFixed(3)} after = ${gain.toFixed(3)} nats`,
     question: {
-      ask: "The toy model goes from “It is” to “It is surely”, or from “It must” to “It must be”. What does that buy?",
+      ask: "The toy model's third word always follows from its first two. What does L = 3 buy over L = 2?",
       options: ["Nothing", "A little", "All the rest"], right: 0,
       state: { words: 3 },
-      answer: (data) => `The third word was certain already, so the gain stays at ${nats(data.gain)} nats. The other
-        ${nats(data.after)} arrive with the fourth. A lookahead that stops before the telling word misses the fork.`,
+      answer: (data) => `A word that was certain tells nothing, so the gain stays at ${nats(data.gain)} nats. The rest
+        arrives with the fourth. A lookahead that stops before the telling word misses the fork.`,
     },
   });
 })();

@@ -57,13 +57,13 @@
       SCENARIOS[scenario][1],
     ],
     question: {
-      ask: "Now the five-way forks are all about equally good, and the two-way ones matter. Which has less regret?",
+      ask: "Say that narrow forks matter, but at wide forks any choice will do. Which has less regret?",
       options: ["Adaptive", "Fixed", "They tie"], right: 1,
       state: { scenario: "harmless" },
       answer: (data) => `Fixed has ${total(data.fixed)} and adaptive ${total(data.adaptive)}. Entropy counts the
         choices, not what is at stake in them.`,
-      caveat: () => `This case meets the theorem's assumption that more entropy means a smaller gap, so “strictly lower
-        regret” claims too much. And the real search never reads a value: it ranks meanings by probability.`,
+      caveat: () => `The theorem assumes that wider forks have closer values, as they do here. So the paper's promise of
+        less regret claims too much. And the real search never reads a value: it ranks meanings by probability.`,
     },
   });
 })();

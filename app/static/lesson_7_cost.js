@@ -1,5 +1,5 @@
 (() => {
-  const { h, plot, number, count, symbols } = Semie;
+  const { h, plot, number, count } = Semie;
   const { pages, slider } = Semie.learn;
 
   const BILLS = {
@@ -14,14 +14,14 @@
       name, x0: 1, y: data.tokens[bill].slice(0, depth), mode: "lines+markers", line, marker: { size: 6 },
     }));
     plot(canvas, lines, {
-      xaxis: { dtick: depth > 10 ? 2 : 1, title: { text: "steps D" } },
+      xaxis: { range: [0.8, depth + 0.3], dtick: depth > 10 ? 2 : 1, title: { text: "steps D" } },
       yaxis: { rangemode: "tozero", title: { text: "tokens" } },
     });
   }
 
   const billRow = (data, depth) => ([bill, [name, notation, line]]) => [
     h("span.s-decoder", { style: { "--colour": line.color } }, name),
-    notation ? Semie.formula(notation) : symbols("counted on a table model"),
+    notation ? Semie.formula(notation) : "m rollouts per branch and step",
     h("b", number(data.tokens[bill][depth - 1])),
   ];
 
@@ -34,7 +34,7 @@
        SEMIE breaks even as soon as the branches saved outweigh them.`,
     ],
     formulas: [["( B_token − B_sem ) · D ≥ m", "equation 8"]],
-    prompt: "Drag the length of the answer, then the number of branches that SEMIE keeps.",
+    prompt: "Drag the length of the answer, then SEMIE's branches.",
     start: { depth: 2, semantic_width: 2 },
     request: ({ semantic_width }) => ["learn.bills", { semantic_width }],
     controls: [
@@ -44,18 +44,20 @@
     picture: (data, { depth }) =>
       Semie.table(["Decoder", "Bill", "Tokens"], Object.entries(BILLS).map(billRow(data, depth))),
     figures: [{ title: "Tokens generated", height: 190, draw: drawBills }],
-    readout: (data) => `With m = ${data.rollouts}, L = ${data.lookahead} and ${data.token_width} branches for the others, `
-      + (data.break_even ? `equation 8 breaks even after ${count(data.break_even, "step")}.` : "equation 8 never holds."),
+    readout: (data) => [
+      `Here m = ${data.rollouts}, L = ${data.lookahead}, and beam search and EDEN keep ${data.token_width} branches.`,
+      data.break_even ? `Equation 8 breaks even after ${count(data.break_even, "step")}.` : "Equation 8 never holds.",
+    ],
     question: {
-      ask: "SEMIE keeps 2 branches with m = 3, and EDEN keeps 5. After 20 steps, which has really generated less?",
+      ask: "SEMIE keeps 2 branches with m = 3, and EDEN keeps 5. After 20 steps, which is really cheaper?",
       options: ["SEMIE", "EDEN"], right: 1,
       state: { depth: 20 },
-      answer: ({ tokens }) => `EDEN generates ${tokens.token_level.at(-1)} tokens and SEMIE ${tokens.measured.at(-1)},
+      answer: ({ tokens }) => `EDEN needs ${tokens.token_level.at(-1)} tokens and SEMIE ${tokens.measured.at(-1)},
         not the ${tokens.claimed.at(-1)} of Table 1. Algorithm 1 draws m rollouts from every branch at every step, so
         it saves only while m · B_sem is below the other's width.`,
-      caveat: ({ toy_entropies: { token, semantic } }) => `Nor need SEMIE be narrower, as Corollary 4.2 has it: the toy
-        model's next token has ${token.toFixed(2)} nats, and its meaning ${semantic.toFixed(2)}. The judge's time is
-        extra.`,
+      caveat: ({ toy_entropies: { token, semantic } }) => `The judge's time is extra. And despite Corollary 4.2, SEMIE
+        can be the wider one: the toy model's first token has ${token.toFixed(2)} nats of entropy, and its meaning
+        ${semantic.toFixed(2)}.`,
     },
   });
 })();

@@ -35,9 +35,9 @@
   pages.push({
     key: "knobs", lesson: 8, short: "Decoders", title: "One algorithm, four decoders",
     text: [
-      `Take parts away from SEMIE, and familiar decoders appear (Proposition 4.4).`,
-      `Look one token ahead and switch the judge off, and you have EDEN. Make α huge too, so that the width is always
-       B_max, and you have beam search. Sample whole answers and keep one, and you have best-of-n.`,
+      `Proposition 4.4 says that familiar decoders are SEMIE with parts taken away.`,
+      `Switch the judge off, so that nothing merges. With L = 1 you now have EDEN. Make α huge too, so that the width
+       is always B_max, and you have beam search. Or sample whole answers with B_max = 1, and you have best-of-n.`,
     ],
     prompt: "Turn the knobs to reach EDEN, beam search and best-of-n. The tree holds the toy model's seven sentences.",
     start: { lookahead: 2, merging: true, always_widest: false, max_width: 4 },
@@ -69,8 +69,8 @@
     text: [
       `Each decoder is a point: its cost across, its accuracy up. The frontier joins the points that no other beats on
        both. Which of those is best depends on λ, the weight that you give to accuracy.`,
-      `P(best) is the chance that a decoder has the highest score U, given so few problems. The paper averages it over
-       every λ. These are toy problems, so they say nothing of real models.`,
+      `P(best) is the chance that a decoder has the highest score U, allowing for luck in the problems. The paper
+       averages it over every λ. These toy problems were made to suit SEMIE, so they say nothing of real models.`,
     ],
     formulas: [["U = λ · accuracy + ( 1 − λ ) ( 1 − cost )", "cost scaled to 0…1"]],
     prompt: "Drag λ and watch the favourite change.",
@@ -78,11 +78,11 @@
     request: ({ with_silence }) => ["learn.rank", { with_silence }],
     controls: [
       slider("place", "Weight on accuracy λ", { min: 0, max: 100, format: (place) => (place / 100).toFixed(2) }),
-      switches("with_silence", "Silent decoder", [[false, "out"], [true, "in"]]),
+      switches("with_silence", "Silence", [[false, "out"], [true, "in"]]),
     ],
     figures: [
       {
-        title: "The frontier", height: 250,
+        title: "The frontier", height: 245,
         draw: (canvas, panel) => Semie.drawFrontier(canvas, panel.points, panel.frontier.mean_tokens),
       },
       { title: "P(best)", height: 140, draw: drawPBest },
@@ -92,9 +92,9 @@
       .map(([decoder, curve]) => `${decoderStyle(decoder).label} ${percent(curve[place])}`).join(", "),
     inTheRace: "The race ends with each decoder's bill. “A set of problems”, beside it, draws a frontier of your own.",
     question: {
-      ask: "Add a silent decoder: it costs no tokens and is always wrong. What is its P(best), averaged over λ?",
-      options: ["About 0%", "Over 20%"], right: 1,
-      state: { with_silence: true, place: 15 },
+      ask: "Add the decoder Silence: it costs no tokens and is always wrong. What is its P(best), averaged over λ?",
+      options: ["About 0%", "Over 10%"], right: 1,
+      state: { with_silence: true, place: 5 },
       answer: (panel) => `It gets ${percent(panel.mean_p_best.Silence)}, because the cheapest decoder wins every low λ
         whatever it answers. So read the frontier before you trust the average.`,
     },

@@ -136,13 +136,13 @@ def test_best_of_n_needs_the_judge_off():
 
 def test_the_contest_has_a_trade_off_and_silence_wins_the_low_weights():
     panel = contest.contest(False)
-    assert {point["decoder"]: point["mean_tokens"] for point in panel["points"]}["semie"] == 6 * toy.LENGTH
+    assert {point["decoder"]: point["mean_tokens"] for point in panel["points"]}["semie"] == 12 * toy.LENGTH
     assert panel["p_best"]["greedy"][0] == 1 and panel["p_best"]["greedy"][-1] < 0.25
 
     with_silence = contest.contest(True)
     greedy = next(point for point in panel["points"] if point["decoder"] == "greedy")
-    scaled_cost = 1 / 6
+    scaled_cost = 1 / 12
     # Silence scores 1 − λ, which beats greedy's λ·accuracy + (1 − λ)(1 − cost) up to this λ.
     crossing = scaled_cost / (scaled_cost + greedy["accuracy"])
     assert with_silence["mean_p_best"][contest.SILENT] == approx(crossing, abs=0.02)
-    assert crossing > 0.2
+    assert crossing > 0.1

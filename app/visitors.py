@@ -103,6 +103,7 @@ class Visitor:
         self.cases: Recent[Any] = Recent(_MAX_OTHER_WORK)
         self.races: Recent[Any] = Recent(_MAX_OTHER_WORK)
         self.problem_sets: Recent[Any] = Recent(1)
+        self.benchmarks: Recent[Any] = Recent(1)
 
     def open(self, trace: Trace, source: str, title: str = "") -> OpenRun:
         family: list[OpenRun] = []

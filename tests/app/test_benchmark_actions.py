@@ -1,0 +1,122 @@
+"""What the Benchmarks tab's actions refuse, and folders that are not quite whole."""
+
+import json
+import shutil
+
+import pytest
+from semie.app import benchmarks  # noqa: F401  (importing registers its actions)
+from semie.app.actions import Server
+from semie.app.host import Host
+
+from tests.bench.harness import TableModels, arguments, numbers_engine, questions, rows
+
+START = {"form": {"judge": "exact"}, "dataset": "word-problems", "count": 1, "decoders": ["semie"], "budgets": [3]}
+
+
+@pytest.fixture
+def models():
+    return TableModels()
+
+
+@pytest.fixture
+def folder(tmp_path, semie_cli, monkeypatch):
+    """Both the user's and, as recorded:mine, the package's."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("semie.app.result_folders.SHIPPED", tmp_path / "results")
+    assert semie_cli(*arguments(questions(tmp_path, 2), "results/mine", "--budgets", 3))[0] == 0
+    return tmp_path / "results" / "mine"
+
+
+def asking(**host):
+    server = Server(Host(model="table", **host))
+    server.models._models.fetch, server.models._models.engine = lambda name: None, numbers_engine
+
+    def ask(action, **args):
+        reply = server.call({"visitor": "a visitor", "action": action, "args": args})
+        return reply.get("result", reply.get("error"))
+
+    return ask
+
+
+def problem_of(source, **more):
+    pick = {"source": str(source), "model": "table", "dataset": "custom", "decoder": "semie", "budget": 3}
+    return {"picks": [pick | more], "problem": "0"}
+
+
+def rewrite(folder, **change):
+    (folder / "results.jsonl").write_text("".join(json.dumps(row | change) + "\n" for row in rows(folder)))
+
+
+def test_a_shared_server_shows_recorded_results_and_nothing_else(folder, tmp_path):
+    ask = asking(address="0.0.0.0")  # never served
+    (folder / "request.json").unlink()
+    assert ask("benchmarks.catalogue")["own"] == []
+    assert len(ask("benchmarks.view", sources=["recorded:mine"])["panels"]) == 1
+    refused = [
+        ask("benchmarks.view", sources=["results/mine"]),
+        ask("benchmarks.csv", sources=["recorded:../results/mine"]),
+        ask("benchmarks.changes", before="recorded:mine", after=str(folder)),
+        ask("bench_problems.listing", a=problem_of(folder)["picks"][0]),
+        ask("bench_problems.open_runs", **problem_of(folder), rivals=[]),
+        ask("bench_problems.decode_again", **problem_of("recorded:mine"), data="questions.jsonl"),
+        ask("bench_run.start", **START, folder="new"),
+        ask("bench_run.resume", folder="results/mine", count=2),
+    ]
+    assert all(str(reply).endswith("is switched off on a shared server.") for reply in refused), refused
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize("trace", ["../../outside.json.gz", "{}/outside.json.gz", "traces/link.json.gz"])
+def test_a_trace_must_lie_inside_its_folder(folder, tmp_path, trace):
+    ask = asking()
+    assert len(ask("bench_problems.open_runs", **problem_of(folder), rivals=[])["race"]["runs"]) == 1
+    shutil.copy(folder / rows(folder)[0]["trace"], tmp_path / "outside.json.gz")
+    (folder / "traces" / "link.json.gz").symlink_to(tmp_path / "outside.json.gz")
+    rewrite(folder, trace=trace.format(tmp_path))
+    assert "outside its results folder" in ask("bench_problems.open_runs", **problem_of(folder), rivals=[])
+
+
+def test_decoding_again_needs_the_very_data_set(folder, tmp_path):
+    ask = asking()
+    shutil.rmtree(folder / "traces")
+    (tmp_path / "questions.jsonl").rename(tmp_path / "moved.jsonl")
+    offer = ask("bench_problems.open_runs", **problem_of(folder), rivals=[])
+    assert offer == {"again": {"model": "table", "needsData": True}}
+    questions(tmp_path, 3)
+    assert "differs from the one" in ask("bench_problems.decode_again", **problem_of(folder), data="questions.jsonl")
+    race = ask("bench_problems.decode_again", **problem_of(folder), data="moved.jsonl")["race"]
+    [row] = [row for row in rows(folder) if (row["problem"], row["decoder"]) == ("0", "semie")]
+    assert race["runs"][0]["header"]["settings"]["seed"] == row["seed"]
+
+
+def test_a_folders_plan_cannot_run_a_judge_file(folder, tmp_path):
+    (tmp_path / "judge.py").write_text("open('ran', 'w').close()")
+    (folder / "plan.json").write_text((folder / "plan.json").read_text().replace('"exact"', '"judge.py:same"'))
+    ask = asking()
+    assert "only if the server is started" in ask("bench_problems.decode_again", **problem_of(folder))
+    assert "only if the server is started" in ask("bench_run.resume", folder=str(folder), count=2)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_rows_from_another_harness_are_plotted_without_a_plan(folder, tmp_path):
+    keys = ("model", "dataset", "problem", "decoder", "budget", "correct", "generated_tokens")
+    (tmp_path / "bare.jsonl").write_text("\n".join(json.dumps({key: row[key] for key in keys}) for row in rows(folder)))
+    ask = asking()
+    [panel] = ask("benchmarks.view", sources=["bare.jsonl"])["panels"]
+    assert (len(panel["points"]), list(panel["frontier"])) == (6, ["mean_tokens"])
+    assert "no traces and no plan.json" in ask("bench_problems.open_runs", **problem_of("bare.jsonl"), rivals=[])
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"count": None}, "at least one problem"),
+        ({"count": 1000, "budgets": [3, 5, 7]}, "3,000 runs"),
+        ({"decoders": []}, "at least one decoder"),
+        ({"folder": " "}, "Type the path"),
+        ({"folder": "results/mine"}, "other settings"),
+        ({"dataset": "custom"}, "needs a file"),
+    ],
+)
+def test_a_run_that_cannot_start_says_why(folder, change, named):
+    assert named in asking()("bench_run.start", **START | {"folder": "new"} | change)

@@ -1,0 +1,181 @@
+import csv
+import io
+import json
+import shutil
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.bench.harness import TableModels, arguments, numbers_engine, questions, rows
+from tests.browser.helpers import click, download, error_of, open_tab, set_settings
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """The server's folder, with two runs of the user's and three that stand in for the package's own."""
+    from semie.cli import main
+
+    home = tmp_path_factory.mktemp("home")
+    own = questions(home)
+    (home / "questions.jsonl").write_text((home / "questions.jsonl").read_text().replace("Question", MARKUP))
+    runs = {
+        "shipped/decoders": ("word-problems", "--limit", 12, "--budgets", "3,5"),
+        "shipped/judges": ("word-problems", "--limit", 5, "--ablation", "judges"),
+        "shipped/rollouts": ("word-problems", "--limit", 3, "--ablation", "rollouts", "--max-tokens", 20),
+        "results/a": (own, "--budgets", 3),
+        "results/b": (own, "--budgets", 3, "--seed", 1),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("semie.cli.options.Models", TableModels)
+        for name, (dataset, *flags) in runs.items():
+            assert main(arguments(dataset, home / name, *flags)) == 0
+        for folder in (home / "shipped").iterdir():
+            shutil.rmtree(folder / "traces")
+            (folder / "request.json").unlink()
+        patch.setattr("semie.app.result_folders.SHIPPED", home / "shipped")
+        patch.chdir(home)
+        yield home
+
+
+@pytest.fixture(scope="module")
+def engine():
+    return numbers_engine()
+
+
+@pytest.fixture(scope="module")
+def server(serve, home, engine):
+    server = serve(engine)
+    server.models._models.nli = lambda name: None  # only the warm-up asks for it
+    return server
+
+
+def benchmarks(page):
+    open_tab(page, "Benchmarks")
+    page.wait_for_selector(".s-bench-main .point")
+    return page.locator(".s-bench")
+
+
+def drawn(page, decoder):
+    """The x and y of a decoder's points on the main plot."""
+    script = "(canvas, name) => canvas.data.filter((line) => line.name === name).map(({x, y}) => [x, y])[0]"
+    return page.locator(".s-bench-main .s-canvas").first.evaluate(script, decoder)
+
+
+def of(folder, decoder, budget=3):
+    return {row["problem"]: row for row in rows(folder) if (row["decoder"], row["budget"]) == (decoder, budget)}
+
+
+def mean(results, key):
+    return sum(row[key] for row in results.values()) / len(results)
+
+
+def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, home):
+    page = visit(server.url)
+    assert page.locator(".s-bench select, .s-bench table").count() == 0
+    tab = benchmarks(page)
+    box = tab.locator("figure").first.bounding_box()
+    assert box["y"] + box["height"] < 900
+    expect(tab.locator("figure").first).to_contain_text("table on word-problems · n = 12 · seed 0")
+    ours = [of(home / "shipped/decoders", "semie", budget) for budget in (3, 5)]
+    assert drawn(page, "SEMIE")[0] == pytest.approx([mean(each, "generated_tokens") for each in ours])
+    tab.get_by_label("Cost", exact=True).select_option("mean_computed_tokens")
+    assert drawn(page, "SEMIE")[0] == pytest.approx([mean(each, "computed_tokens") for each in ours])
+    for text in ("Table 3, as reported", "Table 4, as reported", "Table 5, as reported", "Semantic clusters", "n = 3"):
+        expect(tab).to_contain_text(text)
+
+    saved = download(page, lambda: click(page, "Save CSV")).read_text(encoding="utf-8-sig")
+    lines = list(csv.DictReader(io.StringIO(saved)))
+    assert len(lines) == 12 + 3 + 9
+    assert (lines[0]["source"], lines[0]["seed"], lines[0]["n"]) == ("recorded:decoders", "0", "12")
+    assert "n = 12" in download(page, tab.get_by_role("button", name="SVG").first.click).read_text(encoding="utf-8")
+
+    tab.locator(".s-bench-main .point").last.click(force=True)
+    problems = page.locator(".s-bench-problems")
+    expect(problems.locator("tbody tr")).to_have_count(12)
+    tab.get_by_label("Problems of No clustering, G=5").press("Enter")
+    expect(problems).to_contain_text("A: No clustering, G=5")
+    problems.locator("tbody button").first.press("Enter")
+    expect(problems).to_contain_text("That loads table")
+    page.keyboard.press("Enter")
+    lanes = page.locator(".s-lane-head")
+    expect(lanes).to_have_count(2)
+    [row] = [row for row in rows(home / "shipped/judges") if (row["problem"], row["variant"]) == ("0", "judge=none")]
+    expect(lanes.filter(has_text="No clustering")).to_contain_text(f"{row['generated_tokens']} tokens")
+    expect(lanes.filter(has_text="differs")).to_have_count(0)
+
+
+def test_own_folders_are_filtered_compared_and_opened_in_compare(server, visit, home):
+    page = visit(server.url, width=390)
+    tab = benchmarks(page)
+    click(page, "Open a folder…")
+    for path in ("nowhere", str(home / "results/a")):
+        tab.get_by_label("Folder on the server").fill(path)
+        page.keyboard.press("Enter")
+        expect(error_of(page) if path == "nowhere" else tab).to_contain_text(
+            "nowhere is not a folder" if path == "nowhere" else "table on custom"
+        )
+
+    ours, theirs, later = (
+        of(home / "results/a", "semie"),
+        of(home / "results/a", "beam"),
+        of(home / "results/b", "semie"),
+    )
+    tab.get_by_label("Problems of SEMIE, G=3").click()
+    problems = page.locator(".s-bench-problems")
+    problems.get_by_label("against B").select_option(label="Beam search, G=3")
+    problems.get_by_label("Show", exact=True).select_option("A wrong, B right")
+    lost = sorted((key for key in ours if theirs[key]["correct"] and not ours[key]["correct"]), key=int)
+    assert lost
+    expect(problems.locator("tbody button")).to_contain_text([f"{key}. {MARKUP} {key}?" for key in lost])
+    expect(problems.locator("tbody tr")).to_have_count(len(lost))
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    problems.locator("tbody button").first.click()
+    expect(page.locator(".s-lane[data-decoder=beam]")).to_contain_text("✓ right")
+    expect(page.locator(".s-lane[data-decoder=semie]")).to_contain_text(f"✗ wrong{ours[lost[0]]['generated_tokens']} ")
+
+    open_tab(page, "Benchmarks")
+    click(page, "Compare two folders…")
+    tab.get_by_label("Before", exact=True).select_option("results/a")
+    tab.get_by_label("After", exact=True).select_option("results/b")
+    tab.get_by_role("button", name="Compare", exact=True).click()
+    expect(tab).to_contain_text("Settings that differ: seed 0 → 1.")
+    fixed = sorted((key for key in ours if later[key]["correct"] and not ours[key]["correct"]), key=int)
+    tab.get_by_role("row", name="SEMIE, G=3").get_by_role("button", name=f"{len(fixed)} fixed").click()
+    expect(problems).to_contain_text("SEMIE, G=3, before")
+    expect(problems.locator("tbody button")).to_contain_text([f"{key}. " for key in fixed])
+
+
+def test_a_run_that_is_stopped_reloaded_and_extended_gives_the_commands_rows(server, visit, home, engine, monkeypatch):
+    from semie.cli import main
+
+    page = visit(server.url)
+    set_settings(page, **{"Length T": 8, "Lookahead L": 2, "Judge/Meaning": "exact"})
+    tab = benchmarks(page)
+    progress, ask = page.locator(".s-bench-progress"), engine.ask
+    with monkeypatch.context() as slow:
+        slow.setattr(engine, "ask", lambda queries: time.sleep(0.1) or ask(queries))
+        click(page, "Run a benchmark…")
+        tab.get_by_role("button", name="Start").click()
+        expect(tab.get_by_label("Results", exact=True)).to_have_value("results/run-1")
+        page.wait_for_selector(".s-bench-main:not([hidden]) .point")
+        progress.get_by_role("button", name="Stop").click()
+        page.reload()
+        page.wait_for_selector(".s-step")
+        benchmarks(page)
+        expect(progress).to_contain_text("of 60 runs, stopped")
+    progress.get_by_role("button", name="Resume").click()
+    expect(progress).to_contain_text("60 of 60 runs, finished")
+    click(page, "Run a benchmark…")
+    tab.get_by_label("Problems in all").fill("11")
+    click(page, "Resume this folder")
+    expect(tab.locator("figure").first).to_contain_text("n = 11 ·")
+
+    assert main(arguments("word-problems", home / "plain", "--limit", 11, "--budgets", 3)) == 0
+    assert rows(home / "results/run-1") == rows(home / "plain")
+    assert (
+        len({json.dumps(json.loads((home / name / "plan.json").read_text())) for name in ("results/run-1", "plain")})
+        == 1
+    )

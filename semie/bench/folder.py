@@ -138,4 +138,5 @@ def _judge_fingerprint(plan: Plan) -> dict[str, str]:
 
 def _flat(plan: Plan) -> dict[str, Any]:
     parts = asdict(plan) | {"decoders": sorted(set(plan.decoders)), "budgets": sorted(set(plan.budgets))}
-    return parts.pop("settings") | parts
+    del parts["settings"]
+    return asdict(plan.settings) | parts

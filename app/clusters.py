@@ -12,7 +12,7 @@ from semie.app.workbench import WHAT_IF_SETTINGS, Workbench, changed
 from semie.debug.branch import branch_from_edit, branch_unchanged
 from semie.debug.case import Case, case_of_step, labels_of, regrouped
 from semie.debug.evidence import embedding_map, texts_of
-from semie.debug.explain import differences, explain
+from semie.debug.explain import differences, explain, nearest
 from semie.debug.miss import find_miss
 from semie.debug.pairs import corrections, labelled_pairs, pairs_to_jsonl, score_judge
 from semie.debug.rejudge import change
@@ -83,16 +83,8 @@ def view(visit: Visit, what_if: WhatIf, judge_all: bool = False) -> Json:
     verdicts = tuple(bench.verdicts(settings).values())
     warnings = warnings_for(replace(case.step, verdicts=verdicts), case.samples, settings)
     readings = [candidate.reading or candidate.text for candidate in case.step.candidates]
-    leaders = {
-        c.cluster: place for place, c in sorted(enumerate(case.step.candidates), key=lambda pair: pair[1].log_weight)
-    }
-    # A member is set against its cluster's leader, and a leader against the heaviest other one.
-    rivals = [
-        leaders[c.cluster] if leaders[c.cluster] != place else leaders.get(0 if c.cluster else 1, place)
-        for place, c in enumerate(case.step.candidates)
-    ]
     return _described(case) | {
-        "pieces": [differences(reading, readings[rival]) for reading, rival in zip(readings, rivals, strict=True)],
+        "pieces": [differences(reading, nearest(reading, readings)) for reading in readings],
         "cells": [[v.a, v.b, v.same] for v in verdicts] if fits_matrix else None,
         "warnings": [asdict(warning) for warning in warnings],
         "corrections": len(corrections(judged, case, "")),
@@ -155,7 +147,7 @@ def survey_step(visit: Visit, run: str, index: int, changes: dict[str, Any]) -> 
             bench.judge_every_pair(settings)
         return None
     found = change(index, bench.case.step, bench.judged(settings).step)
-    return found and asdict(found)
+    return asdict(found) if found else None
 
 
 @action

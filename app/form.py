@@ -51,7 +51,7 @@ def settings_fields(host: Host) -> Fields:
                         label="Model",
                         info="From the list." if host.public else "From the list, or type a Hub name or a folder.",
                         allow_custom_value=not host.public,
-                        min_width=330,
+                        min_width=280,
                         interactive=True,
                     )
                 fields |= {name: _field(name, host) for name in names}
@@ -90,7 +90,7 @@ def fills(event: Any, function: str, fields: Mapping[str, Any]) -> None:
 
 def _field(name: str, host: Host) -> Any:
     spec, default = SPECS[name], getattr(Settings(), name)
-    common = {"label": spec.label, "info": spec.help, "min_width": 200, "interactive": True}
+    common = {"label": spec.label, "info": spec.help, "min_width": 150, "interactive": True}
     if name == "decoder":
         return gr.Dropdown([(parts.label, key) for key, parts in DECODER_PARTS.items()], value=default, **common)
     if spec.choices:

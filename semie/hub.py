@@ -109,7 +109,7 @@ def _bar(start: Download, size: int, progress: Progress) -> Any:
         def __init__(self, *, initial: int = 0, total: int | None = None, **unused: Any) -> None:
             super().__init__(initial=initial, total=total, file=io.StringIO(), disable=False)
 
-        def display(self, *unused: Any, **unused_too: Any) -> None:  # type: ignore[override]
+        def display(self, *unused: Any, **unused_too: Any) -> None:
             progress(Download(start.model, start.done + min(size, int(self.n)), start.total))
 
     return Bar

@@ -119,10 +119,7 @@
 
   async function toCompare(race, lanes) {
     race.runs.forEach((run, place) => (run.header.label = lanes[place].label));
-    // Gradio mounts a tab's view only some frames after the tab is first shown.
-    Semie.showTab("compare", "one-prompt");
-    while (!document.querySelector(".s-lanes")) await new Promise(requestAnimationFrame);
-    Semie.race.open(race);
+    await Semie.race.open(race);
   }
 
   function offerDecoding(picks, problem, { model, needsData }) {

@@ -33,6 +33,7 @@
   const open = attempt(async (run, index) => {
     followed = JSON.stringify(Semie.explore.current());
     Semie.showTab("clusters");
+    await Semie.mounted("clusters");
     await show(await ask("clusters.open_step", { run, index }));
   });
 
@@ -94,7 +95,7 @@
     parts.body.hidden = false;
     drawHead();
     drawControls();
-    fill(parts.candidates, h("h3", "What the judge read"), h("p.s-muted", "Highlights show where a text differs from its cluster's likeliest. Move a text to overrule the judge."),
+    fill(parts.candidates, h("h3", "What the judge read"), h("p.s-muted", "Highlights show where a text differs from the one most like it. Move a text to overrule the judge."),
       current.warnings.map((warning) => h("p.s-note", h("b.s-warning", `⚠ ${warning.title}: `), warning.text, " ",
         button(warning.places.map((place) => `#${place + 1}`).join(", "), () => choosePair(warning.places[0], warning.places.at(-1)), { class: "s-link", "data-key": warning.title }))),
       current.clusters.map(clusterCard));
@@ -147,7 +148,7 @@
         ]),
       members.map((member) => h(".s-member",
         h("span.s-muted", `#${member.place + 1} ${Semie.MARKS[member.fate]}`),
-        h("span.s-reading", Semie.marked(current.pieces[member.place]), member.finished && " [end]", member.count > 1 && h("b", ` ×${member.count}`)),
+        h("span.s-reading", Semie.marked(current.pieces[member.place]), member.finished && " [end]", member.count > 1 && h("b", ` [×${member.count}]`)),
         h("span.s-muted", Semie.percent(member.share)),
         current.nodes.length > 1 && picker(`Move candidate ${member.place + 1}`, "Move to…", [...others, ...(members.length > 1 ? [[fresh, "its own"]] : [])],
           (to) => regroup((node) => (node === member ? to : node.cluster))))));

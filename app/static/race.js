@@ -128,8 +128,9 @@
   Semie.race = {
     mount,
     /** Shows runs that were made elsewhere, such as one problem of a benchmark. */
-    open(reply) {
+    async open(reply) {
       Semie.showTab("compare", "one-prompt");
+      await Semie.mounted("race");
       show(reply);
     },
     fillForm(form) {

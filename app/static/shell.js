@@ -3,7 +3,11 @@
   const { h, fill, button } = Semie;
 
   const MAX_UPLOAD_MB = 64;
-  const waitFor = () => Promise.withResolvers();
+  function waitFor() {
+    const waiting = {};
+    waiting.promise = new Promise((resolve) => (waiting.resolve = resolve));
+    return waiting;
+  }
   const [connected, plotlyLoaded] = [waitFor(), waitFor()];
   const status = h(".s-status", { role: "status" });
   const errorBar = h(".s-error", { role: "alert", hidden: true });
@@ -145,7 +149,14 @@
   }
 
   const loadPlotly = (src) => document.head.append(h("script", { src, onload: plotlyLoaded.resolve }));
-  const mount = (tab, element, submit) => plotlyLoaded.promise.then(() => Semie[tab].mount(element, submit));
+  // Gradio may mount a tab's view only some frames after the tab is first shown.
+  const mounts = {};
+  const mounted = (tab) => (mounts[tab] ??= waitFor()).promise;
+  async function mount(tab, element, submit) {
+    await plotlyLoaded.promise;
+    Semie[tab].mount(element, submit);
+    (mounts[tab] ??= waitFor()).resolve();
+  }
 
-  Object.assign(Semie, { Refusal, Pump, memory, ask, attempt, asUpload, fileButton, showTab, whenShown, connect, warmUp, loadPlotly, mount });
+  Object.assign(Semie, { Refusal, Pump, memory, ask, attempt, asUpload, fileButton, showTab, whenShown, connect, warmUp, loadPlotly, mount, mounted });
 })();

@@ -40,7 +40,7 @@ def measure_sharing(rig: Rig) -> Iterator[Row]:
 def measure_long_run(rig: Rig) -> Iterator[Row]:
     """Everything but the forward passes and the judge: search, cache upkeep, sampling, text, trace and frame."""
     run, frames = rig.start(prompt(), max_tokens=_LONG_TOKENS), Frames()
-    other, model, judge = [], [], []
+    other, model, judge = list[float](), list[float](), list[float]()
 
     def step_and_frame() -> None:
         next(run)

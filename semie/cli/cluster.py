@@ -49,5 +49,5 @@ def _show(name: str, case: Case) -> None:
         f"Ĥ_sem {step.semantic_entropy:.4f} nats (lexical {step.lexical_entropy:.4f}), B_t {step.branching_factor}"
     )
     for c in sorted(step.candidates, key=lambda c: (c.cluster, -c.log_weight)):
-        repeats = f" ×{c.count}" if c.count > 1 else ""
+        repeats = f" [×{c.count}]" if c.count > 1 else ""
         print(f"  {cluster_letter(c.cluster)} {step.masses[c.cluster]:4.0%}  {one_line(c.text.strip())}{repeats}")

@@ -53,7 +53,7 @@ class LiveView:
         before = self._state.parent(candidate.parent).text
         context = before if len(before) <= _CONTEXT_CHARACTERS else "…" + before[1 - _CONTEXT_CHARACTERS :]
         label = f"  {_MARKS[outcome]} {cluster_letter(candidate.cluster)} {step.masses[candidate.cluster]:4.0%}  "
-        notes = (f" ×{candidate.count}" if candidate.count > 1 else "") + (" [end]" if candidate.finished else "")
+        notes = (f" [×{candidate.count}]" if candidate.count > 1 else "") + (" [end]" if candidate.finished else "")
         return Text.assemble(
             (label, _COLOURS[candidate.cluster % len(_COLOURS)]),
             (one_line(context), "dim"),

@@ -1,5 +1,6 @@
 """One clustering decision under the glass: a step of a run, or a user's own samples."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -35,7 +36,9 @@ def case_of_step(trace: Trace, index: int) -> Case:
 
 
 def sample_of(row: SampleRow) -> Sample:
-    return Sample(row.text, row.prefix, row.question, row.logprob or 0.0)
+    """Stray spaces and the way an accent is encoded do not make another sample. After a prefix, a space counts."""
+    text = row.text.rstrip(" ") if row.prefix else row.text.strip()
+    return Sample(unicodedata.normalize("NFC", text), row.prefix, row.question, row.logprob or 0.0)
 
 
 def defaults_for(rows: Sequence[SampleRow]) -> Settings:

@@ -64,7 +64,7 @@ def texts_of(verdict: Verdict, step: Step) -> Texts:
 
 
 def scores_in(step: Step) -> dict[Texts, Scores]:
-    known = {}
+    known: dict[Texts, Scores] = {}
     for verdict in step.verdicts:
         for part in filter(None, (verdict, verdict.history)):
             texts = texts_of(part, step)

@@ -1,6 +1,7 @@
 """A verdict as a sentence, and a pair of texts with their differences marked."""
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from semie.judges.literal import CHECKS
@@ -33,9 +34,7 @@ def explain(verdict: Verdict, settings: Settings) -> str:
 
 def _cause(verdict: Verdict, settings: Settings) -> str:
     if verdict.reason in CHECKS:
-        return (
-            f"{CHECKS[verdict.reason]}. A literal check decided this, beyond the paper's rule; it can be switched off"
-        )
+        return f"{CHECKS[verdict.reason]}. A check decided this, beyond the paper's rule; it can be switched off"
     if verdict.similarity is not None:
         return f"their cosine is {verdict.similarity:.2f}, and merging needs {settings.similarity:.2f}"
     if verdict.reason in RULES and (verdict.forward or verdict.backward):
@@ -49,7 +48,18 @@ def differences(text: str, other: str) -> list[tuple[str, bool]]:
     """`text` in pieces, each with whether `other` lacks it there."""
     words, other_words = (re.findall(r"\s*(?:\w+|\S)|\s+", side) for side in (text, other))
     # The usual heuristic for long inputs keeps this from going quadratic.
-    matcher = SequenceMatcher(None, *([word.strip() for word in side] for side in (words, other_words)))
+    matcher = SequenceMatcher(None, [word.strip() for word in words], [word.strip() for word in other_words])
     return [
         ("".join(words[start:end]), tag != "equal") for tag, start, end, _, _ in matcher.get_opcodes() if start < end
     ]
+
+
+def nearest(text: str, texts: Sequence[str]) -> str:
+    """The other text that shares the most words with `text`, or `text` itself if there is no other."""
+    words = set(text.split())
+
+    def likeness(other: str) -> float:
+        theirs = set(other.split())
+        return len(words & theirs) / max(1, len(words | theirs))
+
+    return max((other for other in texts if other != text), key=likeness, default=text)

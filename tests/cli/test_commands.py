@@ -3,6 +3,7 @@ import json
 import pytest
 
 from semie import load_trace, save_trace
+from semie.catalogue import CPU_MODEL, EMBEDDING_MODEL, NLI_MODEL
 from semie.settings import DECODERS
 from tests.support import SMALL_MODEL, finish, random_engine
 
@@ -89,3 +90,31 @@ def test_ones_own_judge_plugs_into_every_command(semie_cli, tmp_path, own_judge)
     assert "0 of 2 steps would change" in semie_cli("rejudge", tmp_path / "table.json")[1]
     code, _, err = semie_cli("rejudge", tmp_path / "run.json")
     assert code == 2 and "Name the judge" in err
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "encoding"),
+    [
+        ("s.csv", "text,logprob\nCafé,-0.5\nCafé,-0.5\nBar,-2\n", "utf-8-sig"),
+        ("s.csv", "Answers\r\n\r\nTEXT;LogProb\r\nCafé;-0,5\r\n;\r\n Café ;-0,5\r\nBar;-2\r\n", "cp1252"),
+        ("s.tsv", "logprob\ttext\n-0.5\tCafé\n-0.5\tCafe\u0301\n-2\tBar", "utf-16"),
+        (
+            "s.jsonl",
+            '{"Text": "Café", "logprob": "-0.5"}\n\n{"Text":"Café", "logprob":-0.5}\r\n{"Text": "Bar", "logprob": -2}',
+            "utf-8-sig",
+        ),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_clean_files_result(semie_cli, tmp_path, name, content, encoding):
+    (tmp_path / name).write_bytes(content.encode(encoding))
+    [group] = json.loads(semie_cli("cluster", tmp_path / name, "--judge", "exact", "--json")[1])["groups"]
+    # Masses 2e^−0.5 and e^−2 are shares of 0.8996 and 0.1004.
+    assert group["clusters"] == [0, 0, 1]
+    assert group["semantic_entropy"] == group["lexical_entropy"] == pytest.approx(0.3259, abs=1e-4)
+
+
+def test_download_fetches_every_default_model(semie_cli, monkeypatch, models):
+    fetched = []
+    monkeypatch.setattr(models, "fetch", fetched.append)
+    assert semie_cli("download", "--model", "some/other")[0] == 0
+    assert set(fetched) >= {CPU_MODEL, NLI_MODEL, EMBEDDING_MODEL, "some/other"}

@@ -31,7 +31,7 @@
     const step = run.steps[index];
     const items = step.nodes.map((node) => {
       const letter = step.clusters[node.cluster].letter;
-      const notes = (node.finished ? " [end]" : "") + (node.count > 1 ? ` ×${node.count}` : "");
+      const notes = (node.finished ? " [end]" : "") + (node.count > 1 ? ` [×${node.count}]` : "");
       const words = oneLine(node.text).trim().replace(/ +/g, " ") || (node.finished || !node.text ? "" : "␣");
       const text = shortened(words, maxLabel - widthOf(`${letter}  ${notes}`, true)) + notes;
       return { node, letter, text, width: widthOf(`${letter}  ${text}`, true) };

@@ -23,7 +23,7 @@
       this.textBar = h(".s-bar");
       const key = (mark, words) => h("span", h("b", mark), ` ${words}`);
       const legend = h(".s-legend", key("●", "kept"), key("○", "merged: same meaning as a kept one"), key("×", "pruned: meaning too unlikely"),
-        h("span", "letter and colour = meaning, size = weight, bold = leading"));
+        h("span", "letter = meaning, size = weight, [×2] = sampled twice"));
       fill(element, h(".s-viewer",
         h(".s-panel.s-tree-panel", this.toolbar, this.treeFrame, legend), this.inspector,
         h(".s-panel.s-chart-panel", this.chart), h(".s-panel.s-text-panel", this.textBar, this.text)));
@@ -224,7 +224,7 @@
       const isAnswer = this.edge === run.last && run.answer;
       fill(this.textBar,
         h("strong", isAnswer ? (run.answer.cut ? "Answer, cut at T" : "Answer") : "Leading text"),
-        h("span.s-muted", "darker = more in doubt"), h(".s-spacer"),
+        h("span.s-muted", "shaded where the meaning was in doubt"), h(".s-spacer"),
         h("span.s-spent", `${number(spent)} of ${number(budget * length)} tokens (G·T${cap ? "" : ", not enforced"})`),
         h("meter", { value: spent, max: budget * length, "aria-label": "Tokens spent" }));
       fill(this.text, Semie.shadedText(run, run.leadingPath(this.edge), this.step, (node) => this.reveal(node)));

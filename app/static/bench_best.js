@@ -2,7 +2,7 @@
 (() => {
   const { h, fill, choice, plot, plotText } = Semie;
 
-  const DASHES = { "semie": "solid", "eden": "dashdot", "beam": "dash" };
+  const DASHES = { semie: "solid", eden: "dashdot", beam: "dash" };
 
   let figure, scope, means, shown;
   let overAll = false;
@@ -20,7 +20,10 @@
     const all = `Mean of ${Semie.count(overall.panels, "plot")}`;
     shown = { panel, overall, lambdas, several, all };
     const choose = (value) => ((overAll = value === "all"), figure.redraw());
-    const scopes = [["one", "This plot"], ["all", all]];
+    const scopes = [
+      ["one", "This plot"],
+      ["all", all],
+    ];
     fill(scope, several && choice("Curves for", scopes, overAll ? "all" : "one", choose));
     const ranked = Object.keys(panel.p_best).length > 1;
     figure.canvas.hidden = !ranked && !several;
@@ -29,11 +32,18 @@
       ranked && [`This plot, ${Semie.benchmarks.sizeOf(panel.points).replaceAll(" ", "\u00a0")}`, panel.mean_p_best],
       several && [all, overall.mean_p_best],
     ].filter(Boolean);
-    fill(means, meansTable(columns, reported), h("p.s-muted", ranked
-      ? "The chance that a decoder, at its best budget, wins when accuracy counts λ and generated tokens count "
-        + "1 − λ. The table averages it over λ. Where two of the paper's four methods ran, only those are ranked."
-      : "This plot has too few of the compared decoders to rank them.",
-    several && " In the mean, each plot that has them all counts the same, whatever its n."));
+    fill(
+      means,
+      meansTable(columns, reported),
+      h(
+        "p.s-muted",
+        ranked
+          ? "The chance that a decoder, at its best budget, wins when accuracy counts λ and generated tokens count " +
+              "1 − λ. The table averages it over λ. Where two of the paper's four methods ran, only those are ranked."
+          : "This plot has too few of the compared decoders to rank them.",
+        several && " In the mean, each plot that has them all counts the same, whatever its n.",
+      ),
+    );
   }
 
   /** `columns` are [title, shares by decoder]. The paper's come last. */
@@ -42,8 +52,10 @@
     const methods = [...new Set(all.flatMap(([, shares]) => Object.keys(shares)))];
     methods.sort((a, b) => (all[0][1][b] ?? -1) - (all[0][1][a] ?? -1));
     const cell = (share) => (share == null ? "–" : Semie.percent(share));
-    return Semie.table(["Mean P(best)", ...all.map(([title]) => title)],
-      methods.map((method) => [Semie.decoderName(method), ...all.map(([, shares]) => cell(shares[method]))]));
+    return Semie.table(
+      ["Mean P(best)", ...all.map(([title]) => title)],
+      methods.map((method) => [Semie.decoderName(method), ...all.map(([, shares]) => cell(shares[method]))]),
+    );
   }
 
   function drawCurves(canvas) {
@@ -53,7 +65,10 @@
     const traces = Object.entries((together ? overall : panel).p_best).map(([method, curve]) => {
       const { label, colour } = Semie.decoderStyle(method);
       return {
-        name: plotText(label), x: lambdas, y: curve.map((share) => 100 * share), mode: "lines",
+        name: plotText(label),
+        x: lambdas,
+        y: curve.map((share) => 100 * share),
+        mode: "lines",
         line: { color: colour, width: method === "semie" ? 3 : 2, dash: DASHES[method] ?? "dot" },
         hovertemplate: "%{y:.0f}%",
       };

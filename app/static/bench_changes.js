@@ -13,13 +13,17 @@
       fill(result);
       draw(result, asked, await ask("benchmarks.changes", asked));
     };
-    fill(element,
-      form(compare,
+    fill(
+      element,
+      form(
+        compare,
         choice("Before", options, chosen.before, (source) => (chosen.before = source)),
         choice("After", options, chosen.after, (source) => (chosen.after = source)),
         submitButton("Compare"),
-        h("span.s-muted", "Did a change help? Run the same problems into two folders.")),
-      result);
+        h("span.s-muted", "Did a change help? Run the same problems into two folders."),
+      ),
+      result,
+    );
   }
 
   function draw(element, sources, { changes, folders, settings, otherProblems }) {
@@ -32,18 +36,25 @@
       return change[kind].length ? button(`${change[kind].length} ${kind}`, open, { class: "s-link" }) : "0";
     };
     const row = (change) => [
-      pointName(change), change.n,
+      pointName(change),
+      change.n,
       `${percent(change.before.accuracy)} → ${percent(change.after.accuracy)}`,
-      problems(change, "fixed", "A wrong, B right"), problems(change, "broken", "A right, B wrong"),
-      `${signed(change.difference)} (${change.interval.map(signed).join(" to ")})`, verdict(change),
+      problems(change, "fixed", "A wrong, B right"),
+      problems(change, "broken", "A right, B wrong"),
+      `${signed(change.difference)} (${change.interval.map(signed).join(" to ")})`,
+      verdict(change),
       `${number(change.before.mean_tokens)} → ${number(change.after.mean_tokens)}`,
     ];
     const head = ["Point", "n", "Accuracy", "Fixed", "Broken", "Change, % points (95% interval)", "Verdict", "Tokens"];
-    fill(element,
+    fill(
+      element,
       settings && h("p", changed.length ? `Settings that differ: ${changed.join(", ")}.` : "The settings are equal."),
       otherProblems && h("p.s-note", "The data set differs between the two, so equal ids may be other problems."),
-      [...Map.groupBy(changes, title)].map(([name, own]) =>
-        [h("strong", `${name} · seed ${seeds.join(" → ")}`), Semie.table(head, own.map(row))]));
+      [...Map.groupBy(changes, title)].map(([name, own]) => [
+        h("strong", `${name} · seed ${seeds.join(" → ")}`),
+        Semie.table(head, own.map(row)),
+      ]),
+    );
   }
 
   function showProblems(sources, change, filter) {

@@ -4,7 +4,7 @@
 
   const FIRST_ROWS = 100;
   const FILTERS = {
-    "All": () => true,
+    All: () => true,
     "A wrong": ({ a }) => !a.correct,
     "A wrong, B right": ({ a, b }) => !a.correct && b?.correct === true,
     "A right, B wrong": ({ a, b }) => a.correct && b?.correct === false,
@@ -17,11 +17,11 @@
   const pump = new Semie.Pump(() => {});
 
   const shortName = ({ decoder, variant }) =>
-    (variant ? Semie.benchAblations.variantName(variant) : Semie.decoderStyle(decoder).label);
+    variant ? Semie.benchAblations.variantName(variant) : Semie.decoderStyle(decoder).label;
   const pointName = (point) => `${shortName(point)}, G=${point.budget}`;
   const signed = (share) => `${share < 0 ? "−" : "+"}${Math.abs(100 * share).toFixed(1)}`;
   const verdict = ({ interval: [low, high] }, subject = "") =>
-    (low > 0 ? `${subject}better` : high < 0 ? `${subject}worse` : "too close to tell");
+    low > 0 ? `${subject}better` : high < 0 ? `${subject}worse` : "too close to tell";
 
   /** Names a point for the server. `label` is for its lane in Compare, and `name` for this panel. */
   function pickOf({ source, model, dataset }, point) {
@@ -33,15 +33,22 @@
   function mount() {
     [list, again] = [h(".s-stack"), h(".s-stack.s-note", { role: "status" })];
     const onkeydown = (event) => event.key === "Escape" && dismiss();
-    element = h("section.s-panel.s-stack.s-bench-problems",
-      { hidden: true, tabindex: -1, "aria-label": "Problems", onkeydown }, list, again);
+    element = h(
+      "section.s-panel.s-stack.s-bench-problems",
+      { hidden: true, tabindex: -1, "aria-label": "Problems", onkeydown },
+      list,
+      again,
+    );
     return element;
   }
 
   function link(panel, point, content) {
     const name = `Problems of ${pointName(point)}`;
-    return button(content, attempt(() => showPoint(panel, point)),
-      { class: "s-link", title: name, "aria-label": name, "data-key": `${panel.source} ${name}` });
+    return button(
+      content,
+      attempt(() => showPoint(panel, point)),
+      { class: "s-link", title: name, "aria-label": name, "data-key": `${panel.source} ${name}` },
+    );
   }
 
   /** B starts as the most accurate rival at the same budget. */
@@ -72,34 +79,56 @@
 
   function draw() {
     const { a, b, others, problems, paired } = shown;
-    const filters = Object.keys(FILTERS).slice(0, b ? 4 : 2)
+    const filters = Object.keys(FILTERS)
+      .slice(0, b ? 4 : 2)
       .map((name) => [name, `${name} (${problems.filter(FILTERS[name]).length})`]);
     const matching = problems.filter(FILTERS[filter]);
-    const outcome = (run) => (run
-      ? [h(run.correct ? "b.s-right" : "b.s-warning", run.correct ? "✓ right" : "✗ wrong"),
-        h("span.s-muted", ` ${number(run.tokens)} tokens`)]
-      : h("span.s-muted", "not run"));
+    const outcome = (run) =>
+      run
+        ? [
+            h(run.correct ? "b.s-right" : "b.s-warning", run.correct ? "✓ right" : "✗ wrong"),
+            h("span.s-muted", ` ${number(run.tokens)} tokens`),
+          ]
+        : h("span.s-muted", "not run");
     const rows = matching.slice(0, shown.rows).map((problem) => [
-      button(problem.prompt ? `${problem.id}. ${problem.prompt}` : `Problem ${problem.id}`,
-        attempt(() => openRuns(problem)), { class: "s-link", title: "Open its runs in Compare" }),
+      button(
+        problem.prompt ? `${problem.id}. ${problem.prompt}` : `Problem ${problem.id}`,
+        attempt(() => openRuns(problem)),
+        { class: "s-link", title: "Open its runs in Compare" },
+      ),
       outcome(problem.a),
       ...(b ? [outcome(problem.b)] : []),
     ]);
     const chooseB = attempt((place) => load(a, others[place], others));
-    fill(list,
-      h(".s-bar", h("strong", `A: ${a.name}`),
+    fill(
+      list,
+      h(
+        ".s-bar",
+        h("strong", `A: ${a.name}`),
         others.length
-          ? choice("against B", others.map((each, place) => [place, each.name]), others.indexOf(b), chooseB)
+          ? choice(
+              "against B",
+              others.map((each, place) => [place, each.name]),
+              others.indexOf(b),
+              chooseB,
+            )
           : b && h("strong", `against B: ${b.name}`),
         choice("Show", filters, filter, (name) => ((filter = name), draw())),
-        h(".s-spacer"), button("Close", dismiss)),
-      h("p.s-muted", `${Semie.benchmarks.shortModel(a.model)} on ${a.dataset}. `,
-        paired && `On the ${Semie.count(paired.n, "problem")} that both ran, B's accuracy minus A's is `
-          + `${signed(paired.difference)} points (95% interval ${paired.interval.map(signed).join(" to ")}): `
-          + `${verdict(paired, "B is ")}. `,
-        "Click a problem to see its runs in Compare."),
+        h(".s-spacer"),
+        button("Close", dismiss),
+      ),
+      h(
+        "p.s-muted",
+        `${Semie.benchmarks.shortModel(a.model)} on ${a.dataset}. `,
+        paired &&
+          `On the ${Semie.count(paired.n, "problem")} that both ran, B's accuracy minus A's is ` +
+            `${signed(paired.difference)} points (95% interval ${paired.interval.map(signed).join(" to ")}): ` +
+            `${verdict(paired, "B is ")}. `,
+        "Click a problem to see its runs in Compare.",
+      ),
       rows.length ? Semie.table(["Problem", "A", ...(b ? ["B"] : [])], rows) : h("p", "No problem is of this kind."),
-      matching.length > shown.rows && h("div", button(`Show all ${number(matching.length)}`, showAll)));
+      matching.length > shown.rows && h("div", button(`Show all ${number(matching.length)}`, showAll)),
+    );
   }
 
   function showAll() {
@@ -125,12 +154,22 @@
   function offerDecoding(picks, problem, { model, needsData }) {
     const { form, field, submitButton, isPrivate } = Semie.benchmarks;
     const data = h("input", { size: 34, placeholder: "empty: fetch it from the hub" });
-    fill(again,
-      h("p", `These results keep no traces. Problem ${problem} can be decoded again with the same settings and seed. `,
-        "That loads ", h("b", model), ", and downloads it first if need be."),
-      form(() => decodeAgain(picks, problem, data.value),
+    fill(
+      again,
+      h(
+        "p",
+        `These results keep no traces. Problem ${problem} can be decoded again with the same settings and seed. `,
+        "That loads ",
+        h("b", model),
+        ", and downloads it first if need be.",
+      ),
+      form(
+        () => decodeAgain(picks, problem, data.value),
         needsData && isPrivate() && field(`Your copy of ${picks[0].dataset}`, data),
-        submitButton("Decode again"), button("Cancel", cancel)));
+        submitButton("Decode again"),
+        button("Cancel", cancel),
+      ),
+    );
     again.querySelector("[type=submit]").focus();
   }
 
@@ -167,8 +206,10 @@
   function conclude(race, lanes) {
     const same = (lane, place) => lane.tokens === tokensOf(race.runs[place]) && lane.correct === race.correct[place];
     cancel();
-    return toCompare(race, lanes.map((lane, place) =>
-      ({ label: same(lane, place) ? lane.label : `${lane.label} (differs from its row)` })));
+    return toCompare(
+      race,
+      lanes.map((lane, place) => ({ label: same(lane, place) ? lane.label : `${lane.label} (differs from its row)` })),
+    );
   }
 
   function cancel() {

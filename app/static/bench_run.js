@@ -3,7 +3,11 @@
   const { h, fill, button, choice, ask, attempt, memory } = Semie;
 
   const REDRAW_MS = 2000; // a report takes far longer than a turn's bookkeeping
-  const KINDS = [["", "Decoders"], ["judges", "SEMIE's judges (Table 4)"], ["rollouts", "SEMIE's m × L (Table 5)"]];
+  const KINDS = [
+    ["", "Decoders"],
+    ["judges", "SEMIE's judges (Table 4)"],
+    ["rollouts", "SEMIE's m × L (Table 5)"],
+  ];
 
   let element, parts, requestSettings;
   let wanted = null; // the form's own fields, while Explore's settings are on their way
@@ -36,18 +40,32 @@
     while (folders.includes(`results/run-${serial}`)) serial++;
     const { folder } = drawer.newRun;
     if (!folder.value || folders.includes(folder.value)) folder.value = `results/run-${serial}`;
-    fill(drawer, drawer.newRun.element,
-      h("p.s-muted", "The model, T, the seed and the judge are those under Settings in Explore. ",
-        "It runs while this page is open, and every finished run is kept. For large runs, use semie bench."),
-      about?.plan && about.request && resumeForm(source, about));
+    fill(
+      drawer,
+      drawer.newRun.element,
+      h(
+        "p.s-muted",
+        "The model, T, the seed and the judge are those under Settings in Explore. ",
+        "It runs while this page is open, and every finished run is kept. For large runs, use semie bench.",
+      ),
+      about?.plan && about.request && resumeForm(source, about),
+    );
   }
 
   function newRunForm(catalogue) {
     const { form, field, submitButton } = Semie.benchmarks;
     const chosen = { dataset: catalogue.datasets[0], ablation: "" };
     const names = Object.keys(Semie.decoders);
-    const decoders = checkboxes("Decoders", names.map((name) => [name, Semie.decoders[name].label]), names);
-    const budgets = checkboxes("Budgets G", [3, 5, 7].map((budget) => [budget, budget]), [3]);
+    const decoders = checkboxes(
+      "Decoders",
+      names.map((name) => [name, Semie.decoders[name].label]),
+      names,
+    );
+    const budgets = checkboxes(
+      "Budgets G",
+      [3, 5, 7].map((budget) => [budget, budget]),
+      [3],
+    );
     const [count, folder, path] = [countInput(10), h("input", { size: 18, required: true }), h("input", { size: 26 })];
     const pathField = Object.assign(field("File on the server", path), { hidden: true });
     const chooseData = (name) => {
@@ -62,24 +80,38 @@
     const submit = () => {
       const file = !pathField.hidden && path.value.trim();
       wanted = {
-        folder: folder.value, dataset: chosen.dataset + (file ? `=${file}` : ""), count: count.valueAsNumber,
-        decoders: decoders.values(), budgets: budgets.values(), ablation: chosen.ablation || null,
+        folder: folder.value,
+        dataset: chosen.dataset + (file ? `=${file}` : ""),
+        count: count.valueAsNumber,
+        decoders: decoders.values(),
+        budgets: budgets.values(),
+        ablation: chosen.ablation || null,
       };
       requestSettings();
     };
-    const element = form(submit,
-      choice("Data set", catalogue.datasets, chosen.dataset, chooseData), pathField, field("Problems", count),
-      choice("Vary", KINDS, "", chooseKind), decoders.element, budgets.element,
-      field("Save in", folder), submitButton("Start"));
+    const element = form(
+      submit,
+      choice("Data set", catalogue.datasets, chosen.dataset, chooseData),
+      pathField,
+      field("Problems", count),
+      choice("Vary", KINDS, "", chooseKind),
+      decoders.element,
+      budgets.element,
+      field("Save in", folder),
+      submitButton("Start"),
+    );
     return { element, folder };
   }
 
   function resumeForm(folder, { plan, request }) {
     const { form, field } = Semie.benchmarks;
     const count = countInput(request.limit ?? 100);
-    return form(() => begin("bench_run.resume", { folder, count: count.valueAsNumber }),
+    return form(
+      () => begin("bench_run.resume", { folder, count: count.valueAsNumber }),
       h("span", `Or go on with ${folder}, using its own settings and model (${plan.model}).`),
-      field("Problems in all", count), h("button.s-button", { type: "submit" }, "Resume this folder"));
+      field("Problems in all", count),
+      h("button.s-button", { type: "submit" }, "Resume this folder"),
+    );
   }
 
   async function begin(action, args) {
@@ -123,8 +155,11 @@
     const left = secondsLeft == null ? "measuring the time left" : `about ${time} left`;
     const state = done === total ? "finished" : pump.running ? left : "stopped";
     Object.assign(parts.bar, { max: total, value: done });
-    fill(parts.text, `${done} of ${total} runs, ${state} `,
-      h("span.s-muted", `· ${Semie.benchmarks.shortModel(model)} · ${source}`));
+    fill(
+      parts.text,
+      `${done} of ${total} runs, ${state} `,
+      h("span.s-muted", `· ${Semie.benchmarks.shortModel(model)} · ${source}`),
+    );
     const label = pump.running ? "Stop" : "Resume";
     if (parts.button.textContent !== label) fill(parts.button, label);
     parts.button.hidden = done === total;
@@ -138,7 +173,9 @@
   }
 
   Semie.benchRun = {
-    mount, drawForm, recall,
+    mount,
+    drawForm,
+    recall,
     start: attempt((settings) => begin("bench_run.start", { form: settings, ...wanted })),
   };
 })();

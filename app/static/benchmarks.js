@@ -48,8 +48,20 @@
     figure.element.append(parts.notes);
     const problems = Semie.benchProblems.mount();
     parts.main = h(".s-bench-main", { hidden: true }, figure.element, Semie.benchBest.mount());
-    fill(element, h(".s-stack.s-bench", parts.bar, Object.values(parts.drawers), Semie.benchRun.mount(submit),
-      parts.empty, parts.main, problems, parts.points, Semie.benchAblations.mount()));
+    fill(
+      element,
+      h(
+        ".s-stack.s-bench",
+        parts.bar,
+        Object.values(parts.drawers),
+        Semie.benchRun.mount(submit),
+        parts.empty,
+        parts.main,
+        problems,
+        parts.points,
+        Semie.benchAblations.mount(),
+      ),
+    );
     Semie.whenShown(element, attempt(load));
   }
 
@@ -81,13 +93,22 @@
     if (!panel) return;
     figure.redraw();
     Semie.benchBest.draw(panel, plots(), shown.overall, catalogue);
-    fill(parts.notes, "Click a point for its problems. In the shaded area, some point is as accurate for less.",
-      !panel.same_problems && h("p.s-note", "These points were not all measured on the same problems."));
-    fill(parts.points, h("strong", "The points, as means per problem"),
+    fill(
+      parts.notes,
+      "Click a point for its problems. In the shaded area, some point is as accurate for less.",
+      !panel.same_problems && h("p.s-note", "These points were not all measured on the same problems."),
+    );
+    fill(
+      parts.points,
+      h("strong", "The points, as means per problem"),
       Semie.pointsTable(panel.points, (point, name) => Semie.benchProblems.link(panel, point, name)),
-      h("p.s-muted", "An answer has at most T tokens, and budget G allows a run G·T. ",
+      h(
+        "p.s-muted",
+        "An answer has at most T tokens, and budget G allows a run G·T. ",
         "Generated tokens are the paper's count. Computed tokens count equal prefixes once. ",
-        "Seconds are a run's share of shared forward passes, plus its judge's time."));
+        "Seconds are a run's share of shared forward passes, plus its judge's time.",
+      ),
+    );
   }
 
   function whyNoPlot() {
@@ -100,8 +121,10 @@
     const folders = [[RECORDED, "Recorded with the package"], ...ownFolders()];
     const title = (each) => `${shortModel(each.model)} on ${each.dataset}`;
     const twice = (each) => plots().filter((other) => title(other) === title(each)).length > 1;
-    const titles = plots().map((each) =>
-      [keyOf(each), `${title(each)}${twice(each) ? `, ${folderName(each.source)}` : ""}`]);
+    const titles = plots().map((each) => [
+      keyOf(each),
+      `${title(each)}${twice(each) ? `, ${folderName(each.source)}` : ""}`,
+    ]);
     const costs = Object.entries(COSTS).filter(([name]) => panel && name in panel.frontier);
     const toggle = (label, name) =>
       button(label, () => toggleDrawer(name), { "aria-pressed": String(drawer === name) });
@@ -109,14 +132,16 @@
     const state = JSON.stringify([folders, source, titles, panel && keyOf(panel), costs, drawer]);
     if (parts.bar.state === state) return;
     parts.bar.state = state;
-    fill(parts.bar,
+    fill(
+      parts.bar,
       folders.length > 1 && choice("Results", folders, source, attempt(chooseSource)),
       titles.length > 1 && choice("Plot", titles, keyOf(panel), choosePlot),
       costs.length > 1 && choice("Cost", costs, axisOf(panel), (name) => ((axis = name), figure.redraw())),
       h(".s-spacer"),
       catalogue.private && [toggle("Run a benchmark…", "run"), toggle("Open a folder…", "open")],
       (catalogue.private || catalogue.recorded.length > 1) && toggle("Compare two folders…", "changes"),
-      button("Save CSV", attempt(saveCsv), { disabled: !shown.panels.length }));
+      button("Save CSV", attempt(saveCsv), { disabled: !shown.panels.length }),
+    );
   }
 
   async function chooseSource(name) {
@@ -176,8 +201,11 @@
       await show(path.value.trim());
       closeDrawer();
     };
-    fill(element, form(open, field("Folder on the server", path), submitButton("Open")),
-      h("p.s-muted", "One that semie bench wrote, or a table of result rows from another harness."));
+    fill(
+      element,
+      form(open, field("Folder on the server", path), submitButton("Open")),
+      h("p.s-muted", "One that semie bench wrote, or a table of result rows from another harness."),
+    );
   }
 
   async function saveCsv() {
@@ -185,7 +213,16 @@
   }
 
   Semie.benchmarks = {
-    mount, show, closeDrawer, describe, sizeOf, shortModel, folderName, form, field, submitButton,
+    mount,
+    show,
+    closeDrawer,
+    describe,
+    sizeOf,
+    shortModel,
+    folderName,
+    form,
+    field,
+    submitButton,
     isShowing: (name) => name === source,
     isPrivate: () => catalogue.private,
   };

@@ -18,7 +18,12 @@
   let recordings = [];
 
   const press = (name) => document.getElementById(`explore-${name}`).click();
-  const fingerprint = (form) => JSON.stringify(Object.keys(form).sort().map((name) => form[name] || null));
+  const fingerprint = (form) =>
+    JSON.stringify(
+      Object.keys(form)
+        .sort()
+        .map((name) => form[name] || null),
+    );
 
   async function mount(element, submit) {
     requestFill = submit;
@@ -29,12 +34,29 @@
       togglePlay: () => press(viewer.playing || starting ? "stop" : "play"),
       stepForward: () => viewer.canGrow && press("step"),
       onChange: () => document.body.classList.toggle("s-playing", Boolean(viewer?.playing || starting)),
-      emptyText: () => (starting || viewer.playing ? "Working on the first step…" : "Press Step for one step, or Play for the whole run."),
+      emptyText: () =>
+        starting || viewer.playing
+          ? "Working on the first step…"
+          : "Press Step for one step, or Play for the whole run.",
       stepActions: (index) => button("Why these clusters?", () => Semie.clusters.open(shown.id, index)),
-      nodeActions: (node) => !node.finished && button("Continue from here", attempt(() => continueFrom(node)), { title: `Decodes a new branch with ${shown.header.model}` }),
+      nodeActions: (node) =>
+        !node.finished &&
+        button(
+          "Continue from here",
+          attempt(() => continueFrom(node)),
+          { title: `Decodes a new branch with ${shown.header.model}` },
+        ),
       saveActions: (disabled) => [
-        button("Run as JSON", attempt(() => save("explore.save", "semie-trace.json", "application/json")), { disabled }),
-        button("Run as a web page", attempt(() => save("explore.export", "semie-run.html", "text/html")), { disabled }),
+        button(
+          "Run as JSON",
+          attempt(() => save("explore.save", "semie-trace.json", "application/json")),
+          { disabled },
+        ),
+        button(
+          "Run as a web page",
+          attempt(() => save("explore.export", "semie-run.html", "text/html")),
+          { disabled },
+        ),
       ],
     });
     await attempt(async () => {
@@ -76,9 +98,17 @@
     starting = null;
     if (!keepForm) {
       setForm((form) => {
-        const filled = { ...form, ...whole.header.settings, prompt: whole.header.prompt, judge_model: whole.header.settings.judge_model ?? "" };
+        const filled = {
+          ...form,
+          ...whole.header.settings,
+          prompt: whole.header.prompt,
+          judge_model: whole.header.settings.judge_model ?? "",
+        };
         // A baseline pins settings, such as m=1, that nobody chose and that should not outlive it.
-        if (filled.decoder !== "semie") ["judge", "rollouts", "lookahead", "weights", "estimator", "max_width"].forEach((name) => (filled[name] = form[name]));
+        if (filled.decoder !== "semie")
+          ["judge", "rollouts", "lookahead", "weights", "estimator", "max_width"].forEach(
+            (name) => (filled[name] = form[name]),
+          );
         if (filled.judge.includes(":")) filled.judge = form.judge;
         shownForm = fingerprint(filled);
         return filled;
@@ -138,38 +168,66 @@
       Semie.explore.reset();
       setTimeout(() => press("play"), 200);
     };
-    fill(parts.pickers,
-      Semie.choice("Recorded runs", options, shown?.recording ?? "", attempt((name) => name && openRecording(name))),
+    fill(
+      parts.pickers,
+      Semie.choice(
+        "Recorded runs",
+        options,
+        shown?.recording ?? "",
+        attempt((name) => name && openRecording(name)),
+      ),
       h("span.s-muted.s-examples", "or run live:"),
       Object.entries(EXAMPLES).map(([name, prompt]) => button(name, tryExample(prompt), { title: prompt })),
       h(".s-spacer"),
-      Semie.fileButton("Open a saved run", async (file) => show(await ask("explore.open_file", { file }))));
+      Semie.fileButton("Open a saved run", async (file) => show(await ask("explore.open_file", { file }))),
+    );
     const { label, model, settings } = shown?.header ?? {};
-    fill(parts.about, shown && [
-      h(`span.s-tag.s-${shown.source}`, SOURCES[shown.source]),
-      h("span.s-muted", ` ${label} · ${model.split("/").pop()} · seed ${settings.seed} `),
-      shown.note && h("span", `· ${shown.note} `),
-      shown.recording && h("a.s-link", { href: "#", onclick: linkHere, onpointerenter: aimLink, onfocus: aimLink }, "Link to this step"),
-    ]);
+    fill(
+      parts.about,
+      shown && [
+        h(`span.s-tag.s-${shown.source}`, SOURCES[shown.source]),
+        h("span.s-muted", ` ${label} · ${model.split("/").pop()} · seed ${settings.seed} `),
+        shown.note && h("span", `· ${shown.note} `),
+        shown.recording &&
+          h(
+            "a.s-link",
+            { href: "#", onclick: linkHere, onpointerenter: aimLink, onfocus: aimLink },
+            "Link to this step",
+          ),
+      ],
+    );
     fill(parts.family, shown?.family.length > 1 && shown.family.map(outcomeCard));
   }
 
-  const aimLink = (event) => (event.target.href = `#${new URLSearchParams({ run: shown.recording, step: viewer.step + 1 })}`);
+  const aimLink = (event) =>
+    (event.target.href = `#${new URLSearchParams({ run: shown.recording, step: viewer.step + 1 })}`);
 
   function linkHere(event) {
     event.preventDefault();
     aimLink(event);
     history.replaceState(null, "", event.target.href);
     event.target.textContent = "The link is in the address bar";
-    navigator.clipboard?.writeText(location.href).then(() => (event.target.textContent = "Link copied"), () => {});
+    navigator.clipboard?.writeText(location.href).then(
+      () => (event.target.textContent = "Link copied"),
+      () => {},
+    );
   }
 
   function outcomeCard(outcome, index) {
     const onclick = attempt(async () => show(await ask("explore.open_run", { run: outcome.id })));
-    return h("button.s-panel.s-outcome", { onclick, "aria-pressed": String(outcome.id === shown.id), title: outcome.answer, "data-key": outcome.id },
+    return h(
+      "button.s-panel.s-outcome",
+      { onclick, "aria-pressed": String(outcome.id === shown.id), title: outcome.answer, "data-key": outcome.id },
       h("span", h("b", index ? `Branch ${index}` : "Original"), outcome.origin && ` from ${outcome.origin}`),
-      h("span", outcome.answer == null ? "not finished yet" : Semie.oneLine(outcome.answer.length > 150 ? `…${outcome.answer.slice(-150)}` : outcome.answer)),
-      outcome.answer != null && h("span.s-muted", `score ${outcome.score.toFixed(3)} · ${Semie.count(outcome.tokens, "token")}`));
+      h(
+        "span",
+        outcome.answer == null
+          ? "not finished yet"
+          : Semie.oneLine(outcome.answer.length > 150 ? `…${outcome.answer.slice(-150)}` : outcome.answer),
+      ),
+      outcome.answer != null &&
+        h("span.s-muted", `score ${outcome.score.toFixed(3)} · ${Semie.count(outcome.tokens, "token")}`),
+    );
   }
 
   Semie.explore = {
@@ -180,7 +238,8 @@
     current: () => shown && { run: shown.id, step: viewer.step },
     /** After the debugger has added verdicts to the run. */
     async refresh(run) {
-      if (shown?.id === run && !viewer.playing) viewer.show(new Semie.Run(await ask("explore.open_run", { run })), viewer.step);
+      if (shown?.id === run && !viewer.playing)
+        viewer.show(new Semie.Run(await ask("explore.open_run", { run })), viewer.step);
     },
     fillForm: (form) => nextForm(form),
     step: attempt(async (form) => {

@@ -56,30 +56,49 @@
       const hover = (point) =>
         `${label}, G=${point.budget}: ${point.correct} of ${point.n} right, ${point[axis].toFixed(1)} ${AXES[axis]}`;
       return {
-        name: plotText(label), x: own.map((point) => point[axis]), y: own.map((point) => 100 * point.accuracy),
+        name: plotText(label),
+        x: own.map((point) => point[axis]),
+        y: own.map((point) => 100 * point.accuracy),
         customdata: own.map((point) => points.indexOf(point)),
-        mode: "lines+markers", line: { color: colour, width: 1.5 },
+        mode: "lines+markers",
+        line: { color: colour, width: 1.5 },
         marker: { color: colour, symbol, opacity: 1, size: own.map(size), line: { color: colours.panel, width: 1 } },
         error_y: {
-          array: reach(1), arrayminus: reach(0), symmetric: false, color: `${colour}77`, thickness: 1.2, width: 3,
+          array: reach(1),
+          arrayminus: reach(0),
+          symmetric: false,
+          color: `${colour}77`,
+          thickness: 1.2,
+          width: 3,
         },
         text: own.map((point) => plotText(hover(point))),
         hovertemplate: "%{text}<extra></extra>",
       };
     });
     const line = {
-      name: "frontier", mode: "lines", hoverinfo: "skip", line: { color: colours.muted, dash: "dash", width: 1 },
+      name: "frontier",
+      mode: "lines",
+      hoverinfo: "skip",
+      line: { color: colours.muted, dash: "dash", width: 1 },
       x: best.flatMap((point, place) => [point[axis], edge(place)]),
       y: best.flatMap((point) => [100 * point.accuracy, 100 * point.accuracy]),
     };
     const sizes = budgets.length > 1 ? `<br>small to large markers: budget G = ${budgets.join(", ")}` : "";
     plot(canvas, [line, ...traces], {
-      ...heading(canvas, title, traces.length + 1), hovermode: "closest",
+      ...heading(canvas, title, traces.length + 1),
+      hovermode: "closest",
       xaxis: { range: [0, right], title: { text: AXES[axis] + sizes } },
       yaxis: { range: [-3, 103], ticksuffix: "%", title: { text: "accuracy, with 95% interval" } },
       shapes: best.map((point, place) => ({
-        type: "rect", x0: point[axis], x1: edge(place), y0: 0, y1: 100 * point.accuracy, layer: "below",
-        fillcolor: decoderStyle(point.decoder).colour, opacity: 0.1, line: { width: 0 },
+        type: "rect",
+        x0: point[axis],
+        x1: edge(place),
+        y0: 0,
+        y1: 100 * point.accuracy,
+        layer: "below",
+        fillcolor: decoderStyle(point.decoder).colour,
+        opacity: 0.1,
+        line: { width: 0 },
       })),
     });
     if (onPoint) Semie.onPoint(canvas, (clicked) => onPoint(points[clicked.customdata]));
@@ -92,11 +111,20 @@
   function pointsTable(points, link = (point, name) => name) {
     const mean = (value, digits = 0) => value?.toFixed(digits) ?? "–";
     const head = ["Decoder", "G", "n", "Accuracy", "95% interval", "Generated", "Computed", "Judge pairs", "Seconds"];
-    return Semie.table(head, points.map((p) => [
-      link(p, decoderName(p.decoder)), p.budget, p.n,
-      Semie.percent(p.accuracy), p.interval.map(Semie.percent).join("–"),
-      mean(p.mean_tokens), mean(p.mean_computed_tokens), mean(p.mean_judge_pairs), mean(p.mean_seconds, 1),
-    ]));
+    return Semie.table(
+      head,
+      points.map((p) => [
+        link(p, decoderName(p.decoder)),
+        p.budget,
+        p.n,
+        Semie.percent(p.accuracy),
+        p.interval.map(Semie.percent).join("–"),
+        mean(p.mean_tokens),
+        mean(p.mean_computed_tokens),
+        mean(p.mean_judge_pairs),
+        mean(p.mean_seconds, 1),
+      ]),
+    );
   }
 
   Object.assign(Semie, { AXES, decoderStyle, decoderName, heading, drawFrontier, pointsTable });

@@ -4,15 +4,17 @@
 
   // A control is made from `set(change)`, and gives its element and a `show(state)` that keeps it in step.
 
-  const slider = (name, label, { min, max, step = 1, format = String }) => (set) => {
-    const input = h("input", { type: "range", min, max, step, oninput: () => set({ [name]: input.valueAsNumber }) });
-    const value = h("b", { "aria-hidden": "true" });
-    const show = (state) => {
-      input.value = state[name];
-      input.setAttribute("aria-valuetext", (value.textContent = format(state[name])));
+  const slider =
+    (name, label, { min, max, step = 1, format = String }) =>
+    (set) => {
+      const input = h("input", { type: "range", min, max, step, oninput: () => set({ [name]: input.valueAsNumber }) });
+      const value = h("b", { "aria-hidden": "true" });
+      const show = (state) => {
+        input.value = state[name];
+        input.setAttribute("aria-valuetext", (value.textContent = format(state[name])));
+      };
+      return { element: h("label.s-slider", h("span", symbols(label), ": ", value), input), show };
     };
-    return { element: h("label.s-slider", h("span", symbols(label), ": ", value), input), show };
-  };
 
   /** One button for each [value, text]. */
   const switches = (name, label, options) => (set) => {
@@ -25,19 +27,34 @@
 
   /** A row that is filled to `share` of its width. */
   const meter = (share, colour, label, value) =>
-    h(".s-mass", { style: { "--colour": colour, "--mass": `${100 * share}%` } },
-      h("span.s-meter-label", label), h("b", value));
+    h(
+      ".s-mass",
+      { style: { "--colour": colour, "--mass": `${100 * share}%` } },
+      h("span.s-meter-label", label),
+      h("b", value),
+    );
 
   /** One bar of [name, share, colour] parts. A part too narrow for its name leaves that to the key. */
   const stackedBar = (parts) =>
-    h(".s-stacked", { role: "img", "aria-label": parts.map((p) => `${p[0]} ${Semie.percent(p[1])}`).join(", ") },
-      parts.filter(([, share]) => share > 0.002).map(([name, share, colour]) =>
-        h("span", { title: `${name} ${Semie.percent(share)}`, style: { "--colour": colour, flex: `${share} 0 0` } },
-          share > 0.15 && [share > 0.45 && `${name} `, Semie.percent(share)])));
+    h(
+      ".s-stacked",
+      { role: "img", "aria-label": parts.map((p) => `${p[0]} ${Semie.percent(p[1])}`).join(", ") },
+      parts
+        .filter(([, share]) => share > 0.002)
+        .map(([name, share, colour]) =>
+          h(
+            "span",
+            { title: `${name} ${Semie.percent(share)}`, style: { "--colour": colour, flex: `${share} 0 0` } },
+            share > 0.15 && [share > 0.45 && `${name} `, Semie.percent(share)],
+          ),
+        ),
+    );
 
   const colourKey = (entries) =>
-    h(".s-bar.s-colour-key",
-      entries.map(([name, colour]) => h("span.s-decoder", { style: { "--colour": colour } }, name)));
+    h(
+      ".s-bar.s-colour-key",
+      entries.map(([name, colour]) => h("span.s-decoder", { style: { "--colour": colour } }, name)),
+    );
 
   function mathElement(tag, ...children) {
     const element = document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);

@@ -5,15 +5,20 @@
   const APART = [0, 1, 2, 3, 4, 5, 6];
 
   function groupButton(group, { labels, picked }, set) {
-    const onclick = () => set(picked == null || picked === group.label
-      ? { picked: picked == null ? group.label : null }
-      : { picked: null, labels: labels.map((label) => (label === picked ? group.label : label)) });
+    const onclick = () =>
+      set(
+        picked == null || picked === group.label
+          ? { picked: picked == null ? group.label : null }
+          : { picked: null, labels: labels.map((label) => (label === picked ? group.label : label)) },
+      );
     const style = { "--colour": group.mixed ? "#d55e00" : "#0072b2", "--mass": `${100 * group.mass}%` };
-    return h("button.s-mass.s-group",
+    return h(
+      "button.s-mass.s-group",
       { onclick, style, "aria-pressed": String(picked === group.label), "data-key": `group ${group.label}` },
       h("span.s-meter-label", group.texts.join("  +  ")),
       group.mixed && h("span.s-warning", "⚠ mixed"),
-      h("b", percent(group.mass)));
+      h("b", percent(group.mass)),
+    );
   }
 
   function readout(data, { picked }) {
@@ -28,7 +33,10 @@
   }
 
   pages.push({
-    key: "merging", lesson: 1, short: "Words", title: "Words against meanings",
+    key: "merging",
+    lesson: 1,
+    short: "Words",
+    title: "Words against meanings",
     text: [
       `Entropy measures how unsure a model is, in units called nats. It is 0 when one answer is certain, and grows as
        the probability spreads out.`,
@@ -40,19 +48,28 @@
     start: { labels: APART, picked: null },
     request: ({ labels }) => ["learn.merge", { labels }],
     picture: (data, state, set) => [
-      h(".s-bar", h("span.s-muted.s-grow", `A toy model's seven answers to “${data.question}”`),
-        button("Start again", () => set({ labels: APART, picked: null }))),
-      h(".s-masses", data.groups.map((group) => groupButton(group, state, set))),
+      h(
+        ".s-bar",
+        h("span.s-muted.s-grow", `A toy model's seven answers to “${data.question}”`),
+        button("Start again", () => set({ labels: APART, picked: null })),
+      ),
+      h(
+        ".s-masses",
+        data.groups.map((group) => groupButton(group, state, set)),
+      ),
       h("p.s-muted", "Entropy, in nats"),
-      h(".s-masses",
+      h(
+        ".s-masses",
         meter(1, "#8a8f98", "Every sentence apart", nats(data.words)),
         meter(data.grouped / data.words, "#e69f00", h("b", "Your groups"), nats(data.grouped)),
-        meter(data.meanings / data.words, "#009e73", symbols("True meanings, H_sem"), nats(data.meanings))),
+        meter(data.meanings / data.words, "#009e73", symbols("True meanings, H_sem"), nats(data.meanings)),
+      ),
     ],
     readout,
     question: {
       ask: "Can a merge ever make the entropy rise?",
-      options: ["Yes, if the meanings differ", "Yes, if both are unlikely", "No, never"], right: 2,
+      options: ["Yes, if the meanings differ", "Yes, if both are unlikely", "No, never"],
+      right: 2,
       state: { labels: [0, 0, 2, 3, 4, 5, 6] },
       answer: (data) => `Every merge lowers it, even a wrong one: joining Sydney to a Canberra takes it from
         ${nats(data.words)} to ${nats(data.grouped)}. So a low entropy is only as good as the grouping.`,

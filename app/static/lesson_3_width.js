@@ -7,19 +7,27 @@
     // Only as far as the slider has come, or the picture would answer the question.
     const passed = data.curve.filter((at) => at.percent <= data.percent);
     const along = (name) => ({ x: passed.map((at) => at.percent), y: passed.map((at) => at[name]) });
-    plot(canvas, [
-      { name: "α · N<sub>eff</sub>", ...along("wanted"), mode: "lines", line: { color: colours.muted, dash: "dot" } },
-      { name: "B<sub>t</sub>", ...along("width"), mode: "lines", line: { color: colours.accent, shape: "hvh" } },
-      { name: "you", x: [data.percent], y: [data.width], mode: "markers", marker: { size: 14, color: "#e69f00" } },
-    ], {
-      ...LEGEND, hovermode: false,
-      xaxis: { title: { text: "Canberra's mass" }, ticksuffix: "%", range: [23, 102] },
-      yaxis: { title: { text: "branches" }, range: [0, 5.3], dtick: 1 },
-    });
+    plot(
+      canvas,
+      [
+        { name: "α · N<sub>eff</sub>", ...along("wanted"), mode: "lines", line: { color: colours.muted, dash: "dot" } },
+        { name: "B<sub>t</sub>", ...along("width"), mode: "lines", line: { color: colours.accent, shape: "hvh" } },
+        { name: "you", x: [data.percent], y: [data.width], mode: "markers", marker: { size: 14, color: "#e69f00" } },
+      ],
+      {
+        ...LEGEND,
+        hovermode: false,
+        xaxis: { title: { text: "Canberra's mass" }, ticksuffix: "%", range: [23, 102] },
+        yaxis: { title: { text: "branches" }, range: [0, 5.3], dtick: 1 },
+      },
+    );
   }
 
   pages.push({
-    key: "width", lesson: 3, short: "Branches", title: "From meanings to branches",
+    key: "width",
+    lesson: 3,
+    short: "Branches",
+    title: "From meanings to branches",
     text: [
       `Each meaning has a mass: its share of the probability. Their entropy is Ĥ_sem. Its exponential, N_eff, is easier
        to read: the model is as unsure as if it had that many equally likely meanings.`,
@@ -39,18 +47,32 @@
       slider("alpha", "Eagerness α", { min: 0.5, max: 2, step: 0.1 }),
       slider("max_width", "Limit B_max", { min: 1, max: 5 }),
     ],
-    picture: (data) => h(".s-masses", Object.entries(data.masses).map(([city, mass], rank) =>
-      meter(mass, rank < data.width ? clusterColour(rank) : "#8a8f98", city,
-        `${percent(mass)} · ${rank < data.width ? "kept" : "pruned"}`))),
+    picture: (data) =>
+      h(
+        ".s-masses",
+        Object.entries(data.masses).map(([city, mass], rank) =>
+          meter(
+            mass,
+            rank < data.width ? clusterColour(rank) : "#8a8f98",
+            city,
+            `${percent(mass)} · ${rank < data.width ? "kept" : "pruned"}`,
+          ),
+        ),
+      ),
     figures: [{ title: "Branches against mass", height: 220, draw: drawStairs }],
     readout: (data, state) => [
-      `Ĥ_sem = ${nats(data.entropy)}  →  N_eff = ${nats(data.effective)}  →  α · N_eff = ${nats(data.wanted)}  →  `
-        + count(data.width, "branch") + (data.wanted <= data.width + 1e-9 ? ""
-        : data.width === state.max_width ? ", held at B_max" : ", as there are no more meanings"),
+      `Ĥ_sem = ${nats(data.entropy)}  →  N_eff = ${nats(data.effective)}  →  α · N_eff = ${nats(data.wanted)}  →  ` +
+        count(data.width, "branch") +
+        (data.wanted <= data.width + 1e-9
+          ? ""
+          : data.width === state.max_width
+            ? ", held at B_max"
+            : ", as there are no more meanings"),
     ],
     question: {
       ask: "Canberra holds 99% of the mass, and α is 1. How many branches go on?",
-      options: ["1", "2", "4"], right: 1,
+      options: ["1", "2", "4"],
+      right: 1,
       state: { percent: 99 },
       answer: (data) => `N_eff is only ${nats(data.effective)}, but it is rounded up to ${data.width}. At α = 1 any
         second meaning, however light, costs a second branch. An α of 0.9 would keep one here.`,

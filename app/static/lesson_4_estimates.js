@@ -12,23 +12,39 @@
   function drawMeans(canvas, data, { place }) {
     const colours = theme(canvas);
     const lines = Object.entries(ESTIMATORS).map(([name, marker]) => ({
-      name, x: data.sizes, y: data.means[name].slice(0, place + 1), mode: "lines+markers",
-      line: { color: marker.color }, marker: { ...marker, size: 9 }, hovertemplate: "%{y:.2f}",
+      name,
+      x: data.sizes,
+      y: data.means[name].slice(0, place + 1),
+      mode: "lines+markers",
+      line: { color: marker.color },
+      marker: { ...marker, size: 9 },
+      hovertemplate: "%{y:.2f}",
     }));
     const guide = (name, y, line) => ({ name, x: data.sizes, y, mode: "lines", line, hoverinfo: "skip" });
-    plot(canvas, [
-      guide("true H<sub>sem</sub>", data.sizes.map(() => data.truth), { color: colours.text, dash: "dash" }),
-      guide("ceiling, ln m", data.ceilings, { color: colours.muted, dash: "dot" }),
-      ...lines,
-    ], {
-      ...LEGEND,
-      xaxis: { type: "log", tickvals: data.sizes, range: [-0.06, 1.87], title: { text: "samples m" } },
-      yaxis: { range: [-0.06, 1.5], title: { text: "Ĥ<sub>sem</sub> (nats)" } },
-    });
+    plot(
+      canvas,
+      [
+        guide(
+          "true H<sub>sem</sub>",
+          data.sizes.map(() => data.truth),
+          { color: colours.text, dash: "dash" },
+        ),
+        guide("ceiling, ln m", data.ceilings, { color: colours.muted, dash: "dot" }),
+        ...lines,
+      ],
+      {
+        ...LEGEND,
+        xaxis: { type: "log", tickvals: data.sizes, range: [-0.06, 1.87], title: { text: "samples m" } },
+        yaxis: { range: [-0.06, 1.5], title: { text: "Ĥ<sub>sem</sub> (nats)" } },
+      },
+    );
   }
 
   pages.push({
-    key: "estimates", lesson: 4, short: "Estimates", title: "How good the estimate is",
+    key: "estimates",
+    lesson: 4,
+    short: "Estimates",
+    title: "How good the estimate is",
     text: [
       `A real model has too many sentences to list, so SEMIE draws m samples and estimates the entropy from those. That
        is what the hat on Ĥ_sem means. It sees at most m meanings, which puts a ceiling on the estimate.`,
@@ -44,14 +60,17 @@
     figures: [{ title: "Estimates against the truth", height: 310, draw: drawMeans }],
     readout: (data, { place }) => [
       `With ${count(data.sizes[place], "sample")}, averaged over ${data.trials} tries:`,
-      Object.keys(ESTIMATORS).map((name) => `${name} ${nats(data.means[name][place])}`).join(", ")
-        + `; the truth is ${nats(data.truth)}.`,
-      data.ceilings[place] >= data.truth ? ""
+      Object.keys(ESTIMATORS)
+        .map((name) => `${name} ${nats(data.means[name][place])}`)
+        .join(", ") + `; the truth is ${nats(data.truth)}.`,
+      data.ceilings[place] >= data.truth
+        ? ""
         : `No try can show more than ln ${data.sizes[place]} = ${nats(data.ceilings[place])}.`,
     ],
     question: {
       ask: "With very many samples, which of the three still misses the truth?",
-      options: ["Frequency", "Distinct", "Weighted", "None"], right: 2,
+      options: ["Frequency", "Distinct", "Weighted", "None"],
+      right: 2,
       state: { place: SIZES.length - 1 },
       answer: (data) => `A likely sentence is drawn more often and also weighs more, so “weighted” counts its
         probability twice. It settles at ${nats(data.weighted_limit)}, not ${nats(data.truth)}.`,

@@ -11,7 +11,12 @@
 
   function drawBills(canvas, data, { depth }) {
     const lines = Object.entries(BILLS).map(([bill, [name, , line]]) => ({
-      name, x0: 1, y: data.tokens[bill].slice(0, depth), mode: "lines+markers", line, marker: { size: 6 },
+      name,
+      x0: 1,
+      y: data.tokens[bill].slice(0, depth),
+      mode: "lines+markers",
+      line,
+      marker: { size: 6 },
     }));
     plot(canvas, lines, {
       xaxis: { range: [0.8, depth + 0.3], dtick: depth > 10 ? 2 : 1, title: { text: "steps D" } },
@@ -19,14 +24,19 @@
     });
   }
 
-  const billRow = (data, depth) => ([bill, [name, notation, line]]) => [
-    h("span.s-decoder", { style: { "--colour": line.color } }, name),
-    notation ? Semie.formula(notation) : "m rollouts per branch and step",
-    h("b", number(data.tokens[bill][depth - 1])),
-  ];
+  const billRow =
+    (data, depth) =>
+    ([bill, [name, notation, line]]) => [
+      h("span.s-decoder", { style: { "--colour": line.color } }, name),
+      notation ? Semie.formula(notation) : "m rollouts per branch and step",
+      h("b", number(data.tokens[bill][depth - 1])),
+    ];
 
   pages.push({
-    key: "cost", lesson: 7, short: "Cost", title: "What it costs",
+    key: "cost",
+    lesson: 7,
+    short: "Cost",
+    title: "What it costs",
     text: [
       `Cost is counted in generated tokens: branches × steps D × tokens per step L. Beam search keeps a fixed number of
        branches, and EDEN sets it from the entropy of tokens, so both pay for paraphrases.`,
@@ -50,7 +60,8 @@
     ],
     question: {
       ask: "SEMIE keeps 2 branches with m = 3, and EDEN keeps 5. After 20 steps, which is really cheaper?",
-      options: ["SEMIE", "EDEN"], right: 1,
+      options: ["SEMIE", "EDEN"],
+      right: 1,
       state: { depth: 20 },
       answer: ({ tokens }) => `EDEN needs ${tokens.token_level.at(-1)} tokens and SEMIE ${tokens.measured.at(-1)},
         not the ${tokens.claimed.at(-1)} of Table 1. Algorithm 1 draws m rollouts from every branch at every step, so

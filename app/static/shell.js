@@ -24,7 +24,8 @@
   async function send(action, args = {}) {
     const call = await connected.promise;
     const reply = await call({ visitor: memory.get("visitor"), action, args }).catch(() => null);
-    if (!reply || !("result" in reply || "error" in reply)) throw new Refusal("The server does not answer. Is it still running?");
+    if (!reply || !("result" in reply || "error" in reply))
+      throw new Refusal("The server does not answer. Is it still running?");
     if ("error" in reply) throw new Refusal(reply.error);
     return reply.result;
   }
@@ -44,32 +45,45 @@
       return await send(action, args);
     } finally {
       answered = true;
-      if (status.dataset.busy) send("shell.status").then((state) => showStatus(state, false), () => {});
+      if (status.dataset.busy)
+        send("shell.status").then(
+          (state) => showStatus(state, false),
+          () => {},
+        );
     }
   }
 
   function showStatus({ model, activity, progress, waiting }, asking) {
     const queue = asking && waiting > 0 && `Taking turns at the model: ${waiting} waiting`;
     status.dataset.busy = asking || activity ? "yes" : "";
-    fill(status, activity || queue || (model ? `${model.split("/").pop()} is ready` : "No model loaded"),
-      progress != null && h("progress", { value: progress }));
+    fill(
+      status,
+      activity || queue || (model ? `${model.split("/").pop()} is ready` : "No model loaded"),
+      progress != null && h("progress", { value: progress }),
+    );
   }
 
   function showError(message) {
     errorBar.hidden = !message;
-    fill(errorBar, h("span", message), button("Dismiss", () => showError("")));
+    fill(
+      errorBar,
+      h("span", message),
+      button("Dismiss", () => showError("")),
+    );
   }
 
   /** Wraps a user's action: it clears the last error, and shows its own. */
-  const attempt = (work) => async (...args) => {
-    showError("");
-    try {
-      return await work(...args);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      showError(error.message);
-    }
-  };
+  const attempt =
+    (work) =>
+    async (...args) => {
+      showError("");
+      try {
+        return await work(...args);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        showError(error.message);
+      }
+    };
 
   /** Keeps a loop of server turns going until it is done or stopped. A stopped loop still finishes its turn. */
   class Pump {
@@ -95,7 +109,8 @@
   }
 
   function asUpload(name, blob) {
-    if (blob.size > MAX_UPLOAD_MB * 2 ** 20) throw new Refusal(`${name} is larger than the limit of ${MAX_UPLOAD_MB} MB.`);
+    if (blob.size > MAX_UPLOAD_MB * 2 ** 20)
+      throw new Refusal(`${name} is larger than the limit of ${MAX_UPLOAD_MB} MB.`);
     return new Promise((resolve, reject) => {
       const reader = new FileReader();
       reader.onload = () => resolve({ name, base64: reader.result.slice(reader.result.lastIndexOf(",") + 1) });
@@ -111,7 +126,11 @@
       if (file) await onUpload(await asUpload(file.name, file));
     });
     const input = h("input", { type: "file", hidden: true, "aria-label": label, onchange });
-    return h("span", button(label, () => input.click()), input);
+    return h(
+      "span",
+      button(label, () => input.click()),
+      input,
+    );
   }
 
   function showTab(...ids) {
@@ -129,14 +148,22 @@
   }
 
   function connect(header, call) {
-    fill(header, h("h1", "SEMIE Explorer"), h("span.s-muted.s-tagline", "decoding that branches only where meanings diverge"), h(".s-spacer"), status);
+    fill(
+      header,
+      h("h1", "SEMIE Explorer"),
+      h("span.s-muted.s-tagline", "decoding that branches only where meanings diverge"),
+      h(".s-spacer"),
+      status,
+    );
     document.body.append(h(".semie", errorBar));
     connected.resolve(call);
     addEventListener("pagehide", () => {
       // An ordinary request would be cancelled with the page.
       const { root, api_prefix: prefix, components } = window.gradio_config;
       const body = JSON.stringify({
-        data: { visitor: memory.get("visitor"), action: "shell.leave" }, fn_name: "call", session_hash: "leaving",
+        data: { visitor: memory.get("visitor"), action: "shell.leave" },
+        fn_name: "call",
+        session_hash: "leaving",
         component_id: components.find((component) => component.props.server_fns?.includes("call")).id,
       });
       navigator.sendBeacon(`${root}${prefix}/component_server/`, new Blob([body], { type: "application/json" }));
@@ -144,8 +171,16 @@
   }
 
   function warmUp() {
-    ask("shell.warm_up").then(() => send("shell.status")).then((state) => showStatus(state, false),
-      (error) => setTimeout(() => fill(status, h("span", { title: error.message }, "No model loaded; recorded runs still work")), 300));
+    ask("shell.warm_up")
+      .then(() => send("shell.status"))
+      .then(
+        (state) => showStatus(state, false),
+        (error) =>
+          setTimeout(
+            () => fill(status, h("span", { title: error.message }, "No model loaded; recorded runs still work")),
+            300,
+          ),
+      );
   }
 
   const loadPlotly = (src) => document.head.append(h("script", { src, onload: plotlyLoaded.resolve }));
@@ -158,5 +193,20 @@
     (mounts[tab] ??= waitFor()).resolve();
   }
 
-  Object.assign(Semie, { Refusal, Pump, memory, ask, attempt, asUpload, fileButton, showTab, whenShown, connect, warmUp, loadPlotly, mount, mounted });
+  Object.assign(Semie, {
+    Refusal,
+    Pump,
+    memory,
+    ask,
+    attempt,
+    asUpload,
+    fileButton,
+    showTab,
+    whenShown,
+    connect,
+    warmUp,
+    loadPlotly,
+    mount,
+    mounted,
+  });
 })();

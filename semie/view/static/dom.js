@@ -39,14 +39,36 @@ window.Semie = window.Semie || {};
   }
 
   const table = (head, rows) =>
-    h(".s-scroll", h("table.s-table", h("thead", h("tr", head.map((cell) => h("th", cell)))),
-      h("tbody", rows.map((row) => h("tr", row.map((cell) => h("td", cell)))))));
+    h(
+      ".s-scroll",
+      h(
+        "table.s-table",
+        h(
+          "thead",
+          h(
+            "tr",
+            head.map((cell) => h("th", cell)),
+          ),
+        ),
+        h(
+          "tbody",
+          rows.map((row) =>
+            h(
+              "tr",
+              row.map((cell) => h("td", cell)),
+            ),
+          ),
+        ),
+      ),
+    );
 
   /** Our own wording, with Ĥ_sem, N_eff and the like set as subscripts. */
-  const symbols = (text) => text.split(/(?<=[ĤHNB])_(sem|eff|max|t)\b/).map((part, i) => (i % 2 ? h("sub", part) : part));
+  const symbols = (text) =>
+    text.split(/(?<=[ĤHNB])_(sem|eff|max|t)\b/).map((part, i) => (i % 2 ? h("sub", part) : part));
 
   const oneLine = (text) => text.replace(/\n/g, "↵").replace(/[\x00-\x1f\u202a-\u202e\u2066-\u2069]/g, " ");
-  const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : share < 1 && share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`);
+  const percent = (share) =>
+    share > 0 && share < 0.005 ? "<1%" : share < 1 && share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
   const number = (value) => Math.round(value).toLocaleString("en");
   const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : /ch$/.test(noun) ? "es" : "s"}`;
 

@@ -19,7 +19,13 @@
   /** Draws, with the theme's colours under whatever `layout` sets. */
   function plot(element, traces, layout, config = {}) {
     const colours = theme(element);
-    const axis = { gridcolor: colours.line, linecolor: colours.line, zeroline: false, fixedrange: true, automargin: true };
+    const axis = {
+      gridcolor: colours.line,
+      linecolor: colours.line,
+      zeroline: false,
+      fixedrange: true,
+      automargin: true,
+    };
     const axes = new Set(["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis/.test(key))]);
     const themed = {
       width: element.clientWidth || undefined,
@@ -30,7 +36,12 @@
       margin: { l: 50, r: 16, t: 16, b: 40 },
       showlegend: false,
       ...layout,
-      ...Object.fromEntries([...axes].map((name) => [name, { ...axis, ...layout[name], title: { font: { size: 13 }, standoff: 6, ...layout[name]?.title } }])),
+      ...Object.fromEntries(
+        [...axes].map((name) => [
+          name,
+          { ...axis, ...layout[name], title: { font: { size: 13 }, standoff: 6, ...layout[name]?.title } },
+        ]),
+      ),
     };
     return Plotly.react(element, traces, themed, { displayModeBar: false, showSendToCloud: false, ...config });
   }
@@ -57,8 +68,15 @@
   function figure(title, filename, height, draw) {
     const canvas = h(".s-canvas", { style: { height: `${height}px` }, role: "img", "aria-label": title });
     const save = (format) =>
-      button(format.toUpperCase(), () => saveFigure(canvas, filename, format), { class: "s-link", title: `Download ${title}` });
-    const element = h("figure.s-panel", h("figcaption.s-bar", h("strong", Semie.symbols(title)), h(".s-spacer"), save("svg"), save("png")), canvas);
+      button(format.toUpperCase(), () => saveFigure(canvas, filename, format), {
+        class: "s-link",
+        title: `Download ${title}`,
+      });
+    const element = h(
+      "figure.s-panel",
+      h("figcaption.s-bar", h("strong", Semie.symbols(title)), h(".s-spacer"), save("svg"), save("png")),
+      canvas,
+    );
     const redraw = () => canvas.clientWidth && draw(canvas);
     keepDrawn(canvas, redraw);
     return { element, canvas, redraw };

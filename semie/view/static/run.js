@@ -29,7 +29,9 @@
 
     /** The path that leads after a step, which at the end is the answer's. */
     leadingPath(index = this.last) {
-      return index < 0 ? [] : this.path(index === this.last && this.answer ? this.answer.node : this.steps[index].leader);
+      return index < 0
+        ? []
+        : this.path(index === this.last && this.answer ? this.answer.node : this.steps[index].leader);
     }
   }
 

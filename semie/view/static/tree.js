@@ -77,7 +77,12 @@
       current.x = x + gap;
       x = current.x + current.width;
       for (const item of current.items) {
-        Object.assign(item, { x: current.x, y: y(item.node), end: current.x + MARKER_ROOM + item.width + 4, columnEnd: x + 4 });
+        Object.assign(item, {
+          x: current.x,
+          y: y(item.node),
+          end: current.x + MARKER_ROOM + item.width + 4,
+          columnEnd: x + 4,
+        });
       }
     }
     return { columns, roots, height, rowHeight };
@@ -86,7 +91,10 @@
   const lines = (paths, line, opacity = 1) => ({
     x: paths.flatMap((points) => [...points.map((point) => point[0]), null]),
     y: paths.flatMap((points) => [...points.map((point) => point[1]), null]),
-    mode: "lines", line, opacity, hoverinfo: "skip",
+    mode: "lines",
+    line,
+    opacity,
+    hoverinfo: "skip",
   });
 
   /** Straight to the end of the parent's column, so that it crosses no label, then an S-curve. */
@@ -99,7 +107,9 @@
   }
 
   const symbolOf = (node) =>
-    node.fate === "pruned" ? "x-thin-open" : (node.finished ? "square" : "circle") + (node.fate === "merged" ? "-open" : "");
+    node.fate === "pruned"
+      ? "x-thin-open"
+      : (node.finished ? "square" : "circle") + (node.fate === "merged" ? "-open" : "");
 
   function headings(columns, colours, { judge }) {
     const noun = ["none", "random"].includes(judge) ? "option" : "meaning";
@@ -111,7 +121,10 @@
     };
     const mark = (c) => (c.step.warnings.length ? ` <span style="color:${colours.warn}">⚠</span>` : "");
     return {
-      x: columns.map((c) => c.x - 8), y: columns.map(() => 22), mode: "text", textposition: "middle right",
+      x: columns.map((c) => c.x - 8),
+      y: columns.map(() => 22),
+      mode: "text",
+      textposition: "middle right",
       text: columns.map((c) => `<b>Step ${c.index + 1}</b>${mark(c)}<br>${summary(c)}`),
       textfont: { size: 12, color: colours.muted },
     };
@@ -119,8 +132,12 @@
 
   function words(items, x, position, colour, format) {
     return {
-      x: items.map(x), y: items.map((item) => item.y), mode: "text", textposition: position,
-      text: items.map(format), textfont: { size: FONT_SIZE, color: items.map(colour) },
+      x: items.map(x),
+      y: items.map((item) => item.y),
+      mode: "text",
+      textposition: position,
+      text: items.map(format),
+      textfont: { size: FONT_SIZE, color: items.map(colour) },
     };
   }
 
@@ -132,41 +149,102 @@
     const items = columns.flatMap((c) => c.items);
     const placed = new Map([...roots, ...items].map((item) => [item.node.id, item]));
     const leading = new Set(run.leadingPath(edge).map((n) => n.id));
-    const edges = (test) => items.filter((item) => test(item.node)).map((item) => edgePoints(placed.get(item.node.parent), item));
-    const band = (item) => [[item.x - 10, item.y], [item.end - 2, item.y]];
+    const edges = (test) =>
+      items.filter((item) => test(item.node)).map((item) => edgePoints(placed.get(item.node.parent), item));
+    const band = (item) => [
+      [item.x - 10, item.y],
+      [item.end - 2, item.y],
+    ];
     const clustered = items.filter((item) => item.node.fate !== "pruned");
     const tints = [...new Set(clustered.map((item) => clusterColour(item.node.cluster)))].map((color) =>
-      lines(clustered.filter((item) => clusterColour(item.node.cluster) === color).map(band), { color, width: 20 }, 0.17));
+      lines(
+        clustered.filter((item) => clusterColour(item.node.cluster) === color).map(band),
+        { color, width: 20 },
+        0.17,
+      ),
+    );
     const bold = (item, text) => (leading.has(item.node.id) ? `<b>${text}</b>` : text);
 
     const traces = [
       ...tints,
-      lines(edges((n) => n.fate !== "kept"), { color: colours.muted, width: 1, dash: "dot" }, 0.8),
-      lines(edges((n) => n.fate === "kept" && !leading.has(n.id)), { color: colours.muted, width: 1.6 }),
-      lines(edges((n) => leading.has(n.id)), { color: colours.text, width: 3 }),
+      lines(
+        edges((n) => n.fate !== "kept"),
+        { color: colours.muted, width: 1, dash: "dot" },
+        0.8,
+      ),
+      lines(
+        edges((n) => n.fate === "kept" && !leading.has(n.id)),
+        { color: colours.muted, width: 1.6 },
+      ),
+      lines(
+        edges((n) => leading.has(n.id)),
+        { color: colours.text, width: 3 },
+      ),
       {
-        x: items.map((item) => item.x), y: items.map((item) => item.y), mode: "markers",
+        x: items.map((item) => item.x),
+        y: items.map((item) => item.y),
+        mode: "markers",
         marker: {
-          symbol: items.map((item) => symbolOf(item.node)), opacity: 1,
+          symbol: items.map((item) => symbolOf(item.node)),
+          opacity: 1,
           size: items.map((item) => 7 + 11 * Math.sqrt(item.node.share)),
           color: items.map((item) => clusterColour(item.node.cluster)),
           line: { width: items.map((item) => (item.node.fate === "kept" ? 0 : 2)) },
         },
       },
-      words(items, (item) => item.x + MARKER_ROOM, "middle right", (item) => (item.node.fate === "kept" ? colours.text : colours.muted),
-        (item) => `<b>${item.letter}</b>\u00a0\u00a0${bold(item, plotText(item.text))}`),
-      words(roots, (item) => item.end - 4, "middle left", () => colours.muted, (item) => plotText(item.text)),
+      words(
+        items,
+        (item) => item.x + MARKER_ROOM,
+        "middle right",
+        (item) => (item.node.fate === "kept" ? colours.text : colours.muted),
+        (item) => `<b>${item.letter}</b>\u00a0\u00a0${bold(item, plotText(item.text))}`,
+      ),
+      words(
+        roots,
+        (item) => item.end - 4,
+        "middle left",
+        () => colours.muted,
+        (item) => plotText(item.text),
+      ),
       headings(columns, colours, run.header.settings),
     ];
     const chosen = items.find((item) => item.node.id === node);
     const current = columns.find((c) => c.index === step);
     const shapes = [
-      current && { type: "rect", x0: current.x - 16, x1: current.x + current.width + 8, y0: 2, y1: height - 2, fillcolor: colours.muted, opacity: 0.08, line: { width: 0 }, layer: "below" },
-      chosen && { type: "rect", x0: chosen.x - 12, x1: chosen.end, y0: chosen.y - 11, y1: chosen.y + 11, line: { color: colours.text, width: 1.5 } },
+      current && {
+        type: "rect",
+        x0: current.x - 16,
+        x1: current.x + current.width + 8,
+        y0: 2,
+        y1: height - 2,
+        fillcolor: colours.muted,
+        opacity: 0.08,
+        line: { width: 0 },
+        layer: "below",
+      },
+      chosen && {
+        type: "rect",
+        x0: chosen.x - 12,
+        x1: chosen.end,
+        y0: chosen.y - 11,
+        y1: chosen.y + 11,
+        line: { color: colours.text, width: 1.5 },
+      },
     ].filter(Boolean);
     const pixels = { xaxis: { range: [0, width], visible: false }, yaxis: { range: [height, 0], visible: false } };
-    plot(element, traces, { ...pixels, width, height, margin: { l: 0, r: 0, t: 0, b: 0 }, shapes }, { staticPlot: true });
-    return items.map((item) => ({ node: item.node, left: item.x - 12, right: item.end, top: item.y - rowHeight / 2, bottom: item.y + rowHeight / 2 }));
+    plot(
+      element,
+      traces,
+      { ...pixels, width, height, margin: { l: 0, r: 0, t: 0, b: 0 }, shapes },
+      { staticPlot: true },
+    );
+    return items.map((item) => ({
+      node: item.node,
+      left: item.x - 12,
+      right: item.end,
+      top: item.y - rowHeight / 2,
+      bottom: item.y + rowHeight / 2,
+    }));
   }
 
   /** The whole run without text, along the tokens generated. Returns each node's box, like `drawWindow`. */
@@ -179,10 +257,18 @@
     const end = tokens ?? nodes.reduce((most, node) => Math.max(most, node.position), 1);
     const reach = nodes.reduce((most, node) => Math.max(most, Math.abs(node.row)), 2) + 1;
     const leading = run.leadingPath();
-    const edges = (list) => list.map((node) => [run.nodes.get(node.parent) ?? { position: 0, row: 0 }, node].map((n) => [n.position, n.row]));
+    const edges = (list) =>
+      list.map((node) => [run.nodes.get(node.parent) ?? { position: 0, row: 0 }, node].map((n) => [n.position, n.row]));
     const marks = (list, size, color) => ({
-      x: list.map((n) => n.position), y: list.map((n) => n.row), mode: "markers",
-      marker: { size, color, symbol: list.map(symbolOf), line: { width: list.map((n) => (n.fate === "kept" ? 0 : 1.2)) } },
+      x: list.map((n) => n.position),
+      y: list.map((n) => n.row),
+      mode: "markers",
+      marker: {
+        size,
+        color,
+        symbol: list.map(symbolOf),
+        line: { width: list.map((n) => (n.fate === "kept" ? 0 : 1.2)) },
+      },
     });
     const roomy = !colour && width / run.steps.length >= 8;
     const dots = roomy ? nodes : kept.filter((node) => node.finished);
@@ -197,12 +283,37 @@
     ];
     const margin = { l: 10, r: 10, t: 6, b: colour ? 22 : 44 };
     const range = [-0.01 * end, 1.02 * end];
-    plot(element, traces, {
-      width, height, margin,
-      xaxis: { range, title: { text: colour ? "" : "position in the answer (tokens)" }, automargin: false, showgrid: false },
-      yaxis: { range: [reach, -reach], visible: false },
-      shapes: step >= 0 ? [{ type: "line", x0: at(step), x1: at(step), yref: "paper", y0: 0, y1: 1, line: { color: colours.accent, width: 2 } }] : [],
-    }, { staticPlot: true });
+    plot(
+      element,
+      traces,
+      {
+        width,
+        height,
+        margin,
+        xaxis: {
+          range,
+          title: { text: colour ? "" : "position in the answer (tokens)" },
+          automargin: false,
+          showgrid: false,
+        },
+        yaxis: { range: [reach, -reach], visible: false },
+        shapes:
+          step >= 0
+            ? [
+                {
+                  type: "line",
+                  x0: at(step),
+                  x1: at(step),
+                  yref: "paper",
+                  y0: 0,
+                  y1: 1,
+                  line: { color: colours.accent, width: 2 },
+                },
+              ]
+            : [],
+      },
+      { staticPlot: true },
+    );
     return nodes.map((node) => {
       const x = margin.l + ((node.position - range[0]) / (range[1] - range[0])) * (width - margin.l - margin.r);
       const y = margin.t + ((node.row + reach) / (2 * reach)) * (height - margin.t - margin.b);

@@ -2,7 +2,11 @@
 (() => {
   const { h, fill, button, number } = Semie;
 
-  const SPEEDS = [[1600, "slow"], [700, "normal"], [0, "fast"]];
+  const SPEEDS = [
+    [1600, "slow"],
+    [700, "normal"],
+    [0, "fast"],
+  ];
   const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
   class Viewer {
@@ -22,11 +26,23 @@
       this.text = h(".s-text", { tabindex: 0 });
       this.textBar = h(".s-bar");
       const key = (mark, words) => h("span", h("b", mark), ` ${words}`);
-      const legend = h(".s-legend", key("●", "kept"), key("○", "merged: same meaning as a kept one"), key("×", "pruned: meaning too unlikely"),
-        h("span", "letter = meaning, size = weight, [×2] = sampled twice"));
-      fill(element, h(".s-viewer",
-        h(".s-panel.s-tree-panel", this.toolbar, this.treeFrame, legend), this.inspector,
-        h(".s-panel.s-chart-panel", this.chart), h(".s-panel.s-text-panel", this.textBar, this.text)));
+      const legend = h(
+        ".s-legend",
+        key("●", "kept"),
+        key("○", "merged: same meaning as a kept one"),
+        key("×", "pruned: meaning too unlikely"),
+        h("span", "letter = meaning, size = weight, [×2] = sampled twice"),
+      );
+      fill(
+        element,
+        h(
+          ".s-viewer",
+          h(".s-panel.s-tree-panel", this.toolbar, this.treeFrame, legend),
+          this.inspector,
+          h(".s-panel.s-chart-panel", this.chart),
+          h(".s-panel.s-text-panel", this.textBar, this.text),
+        ),
+      );
       this.listen();
       Semie.keepDrawn(this.treeFrame, () => this.draw());
     }
@@ -54,7 +70,9 @@
 
     onKey(event) {
       const target = event.target;
-      const busy = target.closest("input, textarea, select, [role=tab], [role=listbox]") || (event.key === " " && target.closest("button, summary, a"));
+      const busy =
+        target.closest("input, textarea, select, [role=tab], [role=listbox]") ||
+        (event.key === " " && target.closest("button, summary, a"));
       if (busy || !this.element.clientWidth || event.ctrlKey || event.metaKey || event.altKey) return;
       const action = {
         ArrowLeft: () => this.jump(this.step - 1),
@@ -76,7 +94,8 @@
     nodeAt(event) {
       const frame = this.tree.getBoundingClientRect();
       const [x, y] = [event.clientX - frame.left, event.clientY - frame.top];
-      const distance = (box) => Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
+      const distance = (box) =>
+        Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
       const nearest = this.boxes.reduce((best, box) => (!best || distance(box) < distance(best) ? box : best), null);
       return nearest && (this.outline || distance(nearest) < 4) ? nearest.node : null;
     }
@@ -146,7 +165,11 @@
       let coming = null;
       try {
         this.goTo(this.edge === run.last && !this.canGrow ? 0 : this.edge);
-        for (let shownAt = this.edge > 0 || this.canGrow ? -Infinity : performance.now(); ; shownAt = performance.now()) {
+        for (
+          let shownAt = this.edge > 0 || this.canGrow ? -Infinity : performance.now();
+          ;
+          shownAt = performance.now()
+        ) {
           if (this.edge === run.last && this.canGrow) await (coming ?? this.options.more());
           await sleep(shownAt + this.pause - performance.now());
           if (this.playing !== turn || this.edge === run.last) break;
@@ -157,7 +180,8 @@
       } finally {
         if (this.playing === turn) this.stop();
         // A step that was on its way when Stop came is shown, unless the user has moved since.
-        if (run === this.run && !this.playing) turn.stoppedAt === this.step && !turn.replaying ? this.goTo(run.last) : this.draw();
+        if (run === this.run && !this.playing)
+          turn.stoppedAt === this.step && !turn.replaying ? this.goTo(run.last) : this.draw();
       }
     }
 
@@ -185,17 +209,25 @@
       this.chart.setAttribute("aria-valuemax", run.steps.length);
       this.chart.setAttribute("aria-valuenow", this.step + 1);
       const node = run.nodes.get(this.node);
-      fill(this.inspector,
+      fill(
+        this.inspector,
         Semie.stepPanel(step, this.step, (chosen) => this.select(chosen), this.options.stepActions?.(this.step)),
-        Semie.nodePanel(run, node, this.options.nodeActions?.(node)));
+        Semie.nodePanel(run, node, this.options.nodeActions?.(node)),
+      );
       this.drawText();
     }
 
     drawToolbar() {
       const steps = this.run?.steps ?? [];
       const disabled = !steps.length;
-      const save = (figure, name) => ["svg", "png"].map((format) =>
-        button(`${name} as ${format.toUpperCase()}`, () => Semie.saveFigure(figure, `semie-${name.toLowerCase()}`, format), { disabled }));
+      const save = (figure, name) =>
+        ["svg", "png"].map((format) =>
+          button(
+            `${name} as ${format.toUpperCase()}`,
+            () => Semie.saveFigure(figure, `semie-${name.toLowerCase()}`, format),
+            { disabled },
+          ),
+        );
       const wasOpen = this.toolbar.querySelector("details")?.open;
       // Rebuilding under an open list would close it.
       this.speed ??= Semie.choice("Speed", SPEEDS, this.pause, (value) => (this.pause = Number(value)));
@@ -204,17 +236,41 @@
       const state = JSON.stringify([disabled, this.outline, Boolean(this.playing)]);
       if (state === this.toolbarState) return;
       this.toolbarState = state;
-      fill(this.toolbar,
-        !this.options.togglePlay && button(this.playing ? "Stop" : "Play", () => (this.playing ? this.stop() : this.play()), { disabled, "data-key": "play" }),
-        button("◀", () => this.jump(this.step - 1), { disabled, "aria-label": "Earlier step", title: "Earlier step (←)" }),
+      fill(
+        this.toolbar,
+        !this.options.togglePlay &&
+          button(this.playing ? "Stop" : "Play", () => (this.playing ? this.stop() : this.play()), {
+            disabled,
+            "data-key": "play",
+          }),
+        button("◀", () => this.jump(this.step - 1), {
+          disabled,
+          "aria-label": "Earlier step",
+          title: "Earlier step (←)",
+        }),
         this.position,
         button("▶", () => this.jump(this.step + 1), { disabled, "aria-label": "Later step", title: "Later step (→)" }),
         button("Next fork", () => this.nextFork(), { disabled, title: "The next step that adds a branch (F)" }),
-        button("Whole run", () => this.toggleOutline(), { disabled, "aria-pressed": String(this.outline), title: "All steps at once (O)" }),
-        h(".s-spacer"), this.speed,
-        h("details.s-menu", { open: wasOpen }, h("summary.s-button", "Save"),
-          h(".s-menu-items", { onclick: (event) => (event.currentTarget.parentNode.open = false) },
-            this.options.saveActions?.(disabled), save(this.tree, "Tree"), save(this.chart, "Chart"))));
+        button("Whole run", () => this.toggleOutline(), {
+          disabled,
+          "aria-pressed": String(this.outline),
+          title: "All steps at once (O)",
+        }),
+        h(".s-spacer"),
+        this.speed,
+        h(
+          "details.s-menu",
+          { open: wasOpen },
+          h("summary.s-button", "Save"),
+          h(
+            ".s-menu-items",
+            { onclick: (event) => (event.currentTarget.parentNode.open = false) },
+            this.options.saveActions?.(disabled),
+            save(this.tree, "Tree"),
+            save(this.chart, "Chart"),
+          ),
+        ),
+      );
     }
 
     drawText() {
@@ -222,12 +278,18 @@
       const { budget, max_tokens: length, cap } = run.header.settings;
       const spent = run.steps[this.edge].spent.generated_tokens;
       const isAnswer = this.edge === run.last && run.answer;
-      fill(this.textBar,
+      fill(
+        this.textBar,
         h("strong", isAnswer ? (run.answer.cut ? "Answer, cut at T" : "Answer") : "Leading text"),
-        h("span.s-muted", "shaded where the meaning was in doubt"), h(".s-spacer"),
+        h("span.s-muted", "shaded where the meaning was in doubt"),
+        h(".s-spacer"),
         h("span.s-spent", `${number(spent)} of ${number(budget * length)} tokens (G·T${cap ? "" : ", not enforced"})`),
-        h("meter", { value: spent, max: budget * length, "aria-label": "Tokens spent" }));
-      fill(this.text, Semie.shadedText(run, run.leadingPath(this.edge), this.step, (node) => this.reveal(node)));
+        h("meter", { value: spent, max: budget * length, "aria-label": "Tokens spent" }),
+      );
+      fill(
+        this.text,
+        Semie.shadedText(run, run.leadingPath(this.edge), this.step, (node) => this.reveal(node)),
+      );
       this.text.scrollTop = (this.text.querySelector(".s-current") ?? this.text.lastChild).offsetTop - 22;
     }
   }
@@ -240,11 +302,21 @@
     followTheme();
     const runs = wholes.map((whole) => new Semie.Run(whole));
     const { prompt, label, model, settings } = runs[0].header;
-    const names = runs.map((run, index) => [index, index ? `Branch ${index}: ${run.header.origin?.description}` : "Original"]);
+    const names = runs.map((run, index) => [
+      index,
+      index ? `Branch ${index}: ${run.header.origin?.description}` : "Original",
+    ]);
     const body = h("div");
-    fill(element, h("p.s-prompt", prompt),
-      h(".s-bar", h("span.s-muted", `${label} · ${model} · seed ${settings.seed}`),
-        runs.length > 1 && Semie.choice("Run", names, 0, (index) => viewer.show(runs[index]))), body);
+    fill(
+      element,
+      h("p.s-prompt", prompt),
+      h(
+        ".s-bar",
+        h("span.s-muted", `${label} · ${model} · seed ${settings.seed}`),
+        runs.length > 1 && Semie.choice("Run", names, 0, (index) => viewer.show(runs[index])),
+      ),
+      body,
+    );
     const viewer = (Semie.viewer = new Viewer(body));
     viewer.show(runs[0]);
   }

@@ -8,7 +8,7 @@ from semie.engine.base import Engine
 from semie.hub import Progress, model_folder
 from semie.judges.base import Judge
 from semie.judges.controls import NoClustering, RandomClustering
-from semie.judges.entailment import Scorer, by_entailment
+from semie.judges.entailment import ByEntailment, Scorer
 from semie.judges.meaning import Comparison, MeaningJudge, by_exact_text
 from semie.judges.plugin import by_function, load_function
 from semie.judges.similarity import Embedder, by_similarity
@@ -61,7 +61,7 @@ class Models:
 
     def _comparison(self, settings: Settings, scorer: Scorer | None) -> Comparison:
         if settings.judge == "nli":
-            return by_entailment(scorer or self.nli(settings.judge_model), settings.rule, settings.checks)
+            return ByEntailment(scorer or self.nli(settings.judge_model), settings.rule, settings.checks)
         if settings.judge == "embedding":
             return by_similarity(self.embedder(settings.judge_model), settings.similarity)
         if settings.judge == "exact":

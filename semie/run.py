@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from semie.bench.numeric import extract_number
 from semie.decoders import DECODER_PARTS, VoteKey
 from semie.engine.base import Engine, Query, Reply
 from semie.errors import SemieError
 from semie.judges.base import Judge
-from semie.propose import Asking, Job
-from semie.search import search_step
+from semie.judges.partition import Clustering, Partition, partition_all
+from semie.propose import Job
+from semie.search import Searching, search_step
 from semie.settings import Settings, check_prompt
 from semie.state import State
 from semie.trace import Step, Tokens, Trace
@@ -87,7 +88,7 @@ class Run:
             self._batch = batch
         return done[0][1] if done else None
 
-    def _begin_step(self) -> Asking[Step]:
+    def _begin_step(self) -> Searching:
         return search_step(self._state, self._job, DECODER_PARTS[self._start.decoder], self._judge)
 
     def _record(self, step: Step) -> None:
@@ -95,15 +96,26 @@ class Run:
         self._steps.append(step)
 
 
-@dataclass
 class _StepInProgress:
-    asking: Asking[Step]
-    queries: list[Query]
-    seconds: float = 0.0
+    def __init__(self, searching: Searching) -> None:
+        self._searching = searching
+        self.need: list[Query] | Clustering | Step = next(searching)  # the step itself, once it needs nothing more
+        self._seconds = 0.0
+
+    def send(self, answer: list[Reply] | Partition, seconds: float) -> None:
+        """`seconds` is this run's share of the time that the answer took."""
+        started = time.perf_counter()
+        try:
+            self.need = self._searching.send(answer)
+        except StopIteration as stop:
+            self.need = stop.value
+        self._seconds += seconds + time.perf_counter() - started
+        if isinstance(self.need, Step):
+            self.need = replace(self.need, cost=replace(self.need.cost, seconds=self._seconds, judge_seconds=seconds))
 
 
 class Batch:
-    """Runs that share one cache and every forward pass. Each gives what it would give alone."""
+    """Runs that share one cache, every forward pass and the judge's batches. Each gives what it would give alone."""
 
     def __init__(self, engine: Engine, runs: Iterable[Run] = ()) -> None:
         self._session = engine.open()
@@ -116,32 +128,32 @@ class Batch:
 
     def add(self, run: Run) -> None:
         if not run.finished:
-            asking = run._begin_step()
-            self._live[run] = _StepInProgress(asking, next(asking))
+            self._live[run] = _StepInProgress(run._begin_step())
 
     def tick(self) -> list[tuple[Run, Step]]:
         """Moves every run one token on, and returns the steps that this completed."""
-        queries = [query for progress in self._live.values() for query in progress.queries]
+        self._ask_engine()
+        self._ask_judges()
+        done = [(run, progress.need) for run, progress in self._live.items() if isinstance(progress.need, Step)]
+        for run, step in done:
+            del self._live[run]
+            run._record(step)
+            self.add(run)
+        return done
+
+    def _ask_engine(self) -> None:
+        asking = {progress: progress.need for progress in self._live.values() if isinstance(progress.need, list)}
+        queries = [query for own in asking.values() for query in own]
         started = time.perf_counter()
         replies = iter(self._session.ask(queries))
         seconds_per_query = (time.perf_counter() - started) / len(queries)
-        done = []
-        for run, progress in list(self._live.items()):
-            progress.seconds += seconds_per_query * len(progress.queries)
-            if step := _advance(progress, [next(replies) for _ in progress.queries]):
-                del self._live[run]
-                run._record(step)
-                self.add(run)
-                done.append((run, step))
-        return done
+        for progress, own in asking.items():
+            progress.send([next(replies) for _ in own], seconds_per_query * len(own))
 
-
-def _advance(progress: _StepInProgress, replies: list[Reply]) -> Step | None:
-    started = time.perf_counter()
-    try:
-        progress.queries = progress.asking.send(replies)
-    except StopIteration as stop:
-        seconds = progress.seconds + time.perf_counter() - started
-        return replace(stop.value, cost=replace(stop.value.cost, seconds=seconds))
-    progress.seconds += time.perf_counter() - started
-    return None
+    def _ask_judges(self) -> None:
+        asking = {progress: progress.need for progress in self._live.values() if isinstance(progress.need, Clustering)}
+        started = time.perf_counter()
+        partitions = partition_all(list(asking.values()))
+        seconds, pairs = time.perf_counter() - started, sum(judged.model_pairs for judged in partitions)
+        for progress, judged in zip(asking, partitions, strict=True):
+            progress.send(judged, seconds * judged.model_pairs / pairs if pairs else seconds / len(asking))

@@ -1,28 +1,30 @@
 """Algorithm 1: one step of the search."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from semie.clusters import Clusters, weigh_clusters
 from semie.decoders import Decoder, Promotion
+from semie.engine.base import Query
 from semie.judges.base import Judge, Sample
-from semie.judges.partition import partition
-from semie.propose import Asking, Job
+from semie.judges.partition import Clustering, Partition
+from semie.propose import Job
 from semie.state import State
 from semie.trace import Candidate, Step
 
+# A step yields what it needs from the models, and is sent their answers. So many runs can share each batch.
+Searching = Generator[list[Query] | Clustering, Any, Step]
 
-def search_step(state: State, job: Job, decoder: Decoder, judge: Judge) -> Asking[Step]:
+
+def search_step(state: State, job: Job, decoder: Decoder, judge: Judge) -> Searching:
     # 1. Monte Carlo lookahead
     proposal = yield from decoder.propose(state, job)
 
     # 2. Semantic abstraction
-    started = time.perf_counter()
     samples = samples_of(proposal.candidates, state, job.prompt)
-    judged = partition(samples, judge)
+    judged: Partition = yield Clustering(samples, judge)
     candidates = [replace(c, reading=judge.reading(s)) for c, s in zip(proposal.candidates, samples, strict=True)]
-    cost = replace(proposal.cost, judge_pairs=judged.model_pairs, judge_seconds=time.perf_counter() - started)
     clusters = weigh_clusters(candidates, judged.labels, job.settings.estimator)
     if proposal.exact_entropy is not None:
         clusters = replace(clusters, semantic_entropy=proposal.exact_entropy, lexical_entropy=proposal.exact_entropy)
@@ -43,7 +45,7 @@ def search_step(state: State, job: Job, decoder: Decoder, judge: Judge) -> Askin
         alpha=job.settings.alpha,
         narrowed=proposal.narrowed,
         verdicts=judged.verdicts,
-        cost=cost,
+        cost=replace(proposal.cost, judge_pairs=judged.model_pairs),
     )
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from semie.engine.table import END, TableEngine
 from semie.errors import SemieError
+from semie.judges.meaning import MeaningJudge
 from semie.models import Models
 from semie.propose import fit_budget
 from semie.run import Batch, Run
@@ -126,6 +127,21 @@ def test_runs_in_one_batch_equal_runs_alone():
         batch.tick()
     for run, decoder in zip(together, DECODERS, strict=True):
         assert untimed(run.trace.steps) == untimed(finish(engine, JUDGE, decoder=decoder, max_tokens=15).steps)
+
+
+def test_runs_with_one_judge_share_its_batches():
+    def calls_for(*seeds):
+        calls = []
+        judge = MeaningJudge(lambda pairs: calls.append(pairs) or JUDGE.compare(pairs), "sentence")
+        runs = [start(engine, judge, max_tokens=5, seed=seed) for seed in seeds]
+        batch = Batch(engine, runs)
+        while batch:
+            batch.tick()
+        return len(calls), [untimed(run.trace.steps) for run in runs]
+
+    engine = random_engine(2, ends=False)
+    alone = [calls_for(seed) for seed in range(6)]
+    assert calls_for(*range(6)) == (max(calls for calls, _ in alone), [steps for _, [steps] in alone])
 
 
 def test_two_judges_see_the_same_samples_until_they_disagree():

@@ -1,11 +1,11 @@
 """Same meaning as entailment in both directions (Farquhar et al., 2024)."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from semie.judges.literal import MERGING_CHECKS, after_the_model, before_the_model
-from semie.judges.meaning import Comparison, Texts
+from semie.judges.meaning import Texts
 from semie.trace import Scores, Verdict
 
 
@@ -24,20 +24,23 @@ def rule_holds(rule: str, forward: Scores, backward: Scores) -> bool:
     return "contradiction" not in labels and (rule == "consistent" or "entailment" in labels)
 
 
-def by_entailment(scorer: Scorer, rule: str, checks: str) -> Comparison:
-    """With `checks` off, this is the paper's judge."""
-    fragments = checks == "all"
+@dataclass(frozen=True)
+class ByEntailment:
+    """With `checks` off, this is the paper's judge. Equal ones can judge several runs' pairs in one batch."""
 
-    def compare(pairs: Sequence[Texts]) -> list[Verdict]:
-        decided = [None if checks == "off" else before_the_model(*pair, fragments) for pair in pairs]
+    scorer: Scorer
+    rule: str
+    checks: str
+
+    def __call__(self, pairs: Sequence[Texts]) -> list[Verdict]:
+        fragments = self.checks == "all"
+        decided = [None if self.checks == "off" else before_the_model(*pair, fragments) for pair in pairs]
         asked = [pair for pair, check in zip(pairs, decided, strict=True) if check is None]
-        verdicts = _by_rule(asked, scorer, rule)
-        if fragments and rule == "loose":
+        verdicts = _by_rule(asked, self.scorer, self.rule)
+        if fragments and self.rule == "loose":
             verdicts = [_second_look(pair, verdict) for pair, verdict in zip(asked, verdicts, strict=True)]
         from_model = iter(verdicts)
         return [Verdict(check in MERGING_CHECKS, check) if check else next(from_model) for check in decided]
-
-    return compare
 
 
 def _by_rule(pairs: Sequence[Texts], scorer: Scorer, rule: str) -> list[Verdict]:

@@ -1,10 +1,12 @@
 """Line 12 of Algorithm 1: from verdicts on pairs to clusters."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from semie.clusters import falling_weight
-from semie.judges.base import Judge, Sample
+from semie.judges.base import Judge, Pair, Sample
+from semie.judges.meaning import MeaningJudge
 from semie.trace import Verdict
 
 
@@ -20,19 +22,65 @@ class Partition:
         return sum(bool(part.forward or part.similarity is not None or part.reason == "function") for part in parts)
 
 
+@dataclass(frozen=True)
+class Clustering:
+    """A request to partition these samples."""
+
+    samples: Sequence[Sample]
+    judge: Judge
+    order: Sequence[int] | None = None  # falling weight, if not given
+
+
 def partition(samples: Sequence[Sample], judge: Judge, order: Sequence[int] | None = None) -> Partition:
-    """In falling weight, each sample joins the first cluster whose representative it matches.
+    return partition_all([Clustering(samples, judge, order)])[0]
+
+
+def partition_all(requests: Sequence[Clustering]) -> list[Partition]:
+    """Each sample joins the first cluster whose representative it matches.
 
     Asking about one representative and all who are left gives the same clusters from the same pairs, in batches.
+    Requests take these rounds together, so that many runs fill one batch.
     """
-    left = list(falling_weight([sample.log_weight for sample in samples]) if order is None else order)
-    labels: dict[int, int] = {}
-    verdicts: list[Verdict] = []
-    while left:
-        leader = left[0]
-        pairs = [(leader, other) for other in left[1:] if samples[other].finished == samples[leader].finished]
-        asked = judge.verdicts(samples, pairs) if pairs else []
-        labels |= {leader: leader} | {verdict.b: leader for verdict in asked if verdict.same}
-        verdicts += [verdict for verdict in asked if verdict.reason != "control"]
-        left = [place for place in left if place not in labels]
-    return Partition(tuple(labels[place] for place in range(len(samples))), tuple(verdicts))
+    states = [_Unfinished(request) for request in requests]
+    while unfinished := [state for state in states if state.left]:
+        for group in _sharing_a_judge(unfinished):
+            _next_round(group)
+    return [Partition(tuple(state.labels), tuple(state.verdicts)) for state in states]
+
+
+class _Unfinished:
+    def __init__(self, request: Clustering) -> None:
+        self.samples, self.judge = request.samples, request.judge
+        self.left = list(request.order or falling_weight([sample.log_weight for sample in self.samples]))
+        self.labels = list(range(len(self.samples)))
+        self.verdicts: list[Verdict] = []
+
+    def pairs(self) -> list[Pair]:
+        leader, *others = self.left
+        return [(leader, other) for other in others if self.samples[other].finished == self.samples[leader].finished]
+
+    def settle(self, verdicts: Sequence[Verdict]) -> None:
+        for verdict in verdicts:
+            if verdict.same:
+                self.labels[verdict.b] = verdict.a
+        self.verdicts += [verdict for verdict in verdicts if verdict.reason != "control"]
+        self.left = [place for place in self.left[1:] if self.labels[place] == place]
+
+
+def _sharing_a_judge(states: Sequence[_Unfinished]) -> Iterable[list[_Unfinished]]:
+    groups: dict[object, list[_Unfinished]] = {}
+    for state in states:
+        # Other judges may look at the whole list of samples, as the random one does.
+        shared = len(states) > 1 and isinstance(state.judge, MeaningJudge)
+        groups.setdefault(state.judge if shared else state, []).append(state)
+    return groups.values()
+
+
+def _next_round(group: Sequence[_Unfinished]) -> None:
+    starts = list(itertools.accumulate((len(state.samples) for state in group), initial=0))
+    own_pairs = [state.pairs() for state in group]
+    samples = [sample for state in group for sample in state.samples]
+    pairs = [(start + a, start + b) for start, own in zip(starts, own_pairs, strict=False) for a, b in own]
+    verdicts = iter(group[0].judge.verdicts(samples, pairs) if pairs else [])
+    for state, own in zip(group, own_pairs, strict=True):
+        state.settle([replace(next(verdicts), a=a, b=b) for a, b in own])

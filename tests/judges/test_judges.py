@@ -9,7 +9,7 @@ from semie.errors import SemieError
 from semie.hub import model_folder
 from semie.judges.base import Sample
 from semie.judges.controls import NoClustering, RandomClustering
-from semie.judges.entailment import by_entailment
+from semie.judges.entailment import ByEntailment
 from semie.judges.meaning import MeaningJudge
 from semie.judges.nli_model import NliModel
 from semie.judges.partition import partition
@@ -69,7 +69,7 @@ class Scripted:
 def test_the_three_rules(forward, backward, merging_rules):
     for rule in ("strict", "loose", "consistent"):
         scorer = Scripted(forward, backward)
-        [verdict] = by_entailment(scorer, rule, "off")([("a", "b")])
+        [verdict] = ByEntailment(scorer, rule, "off")([("a", "b")])
         assert verdict.same == (rule in merging_rules)
         assert len(scorer.asked) == (1 if forward is C or (forward is N and rule == "strict") else 2)
         assert (verdict.backward is None) == (len(scorer.asked) == 1)

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError, validate_call
+
 from semie.app.host import Host
 from semie.app.recordings import Recordings
 from semie.app.shared_models import SharedModels
 from semie.app.visitors import Visitor, Visitors
-
 from semie.errors import SemieError
 
 Action = TypeVar("Action", bound=Callable[..., Any])

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 
 from pydantic import BaseModel, Field
+
 from semie.app.actions import Visit, action
 from semie.app.race import show_race
 from semie.app.result_folders import Results, open_results
-
 from semie.bench.folder import fingerprint
 from semie.bench.problem import Problem
 from semie.bench.rows import ResultRow

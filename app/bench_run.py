@@ -7,7 +7,6 @@ from pathlib import Path
 from semie.app.actions import Visit, action
 from semie.app.form import Form
 from semie.app.result_folders import open_results, own_path
-
 from semie.bench.folder import writing
 from semie.bench.plan import Cell, Plan
 from semie.bench.problem import Problem

@@ -6,7 +6,6 @@ from semie.app import bench_problems, bench_run  # noqa: F401  (importing regist
 from semie.app.actions import Visit, action
 from semie.app.form import Fields, on, view_of
 from semie.app.result_folders import Results, open_results, own_sources, recorded_sources
-
 from semie.bench.folder import differences
 from semie.bench.p_best import LAMBDAS
 from semie.bench.report import comparison, default_methods, overall, points_csv

@@ -5,10 +5,10 @@ from importlib.resources import files
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
+
 from semie.app.actions import Upload, Visit, action
 from semie.app.form import Fields, on, view_of
 from semie.app.workbench import WHAT_IF_SETTINGS, Workbench, changed
-
 from semie.debug.branch import branch_from_edit, branch_unchanged
 from semie.debug.case import Case, case_of_step, labels_of, regrouped
 from semie.debug.evidence import embedding_map, texts_of

@@ -1,9 +1,9 @@
 """The Compare tab: SEMIE beside the usual decoders."""
 
 import gradio as gr
+
 from semie.app import problem_set, race
 from semie.app.form import Fields
-
 from semie.decoders import DECODER_PARTS
 from semie.settings import DECODERS
 

@@ -4,10 +4,10 @@ import time
 from typing import Any
 
 import gradio as gr
+
 from semie.app.actions import Upload, Visit, action
 from semie.app.form import Fields, Form, fills, on, settings_fields, view_of
 from semie.app.host import Host
-
 from semie.debug.branch import branch_from_node
 from semie.engine.base import Engine
 from semie.run import Run, new_trace

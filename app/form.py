@@ -6,8 +6,8 @@ from typing import Any
 
 import gradio as gr
 from pydantic import BaseModel
-from semie.app.host import Host
 
+from semie.app.host import Host
 from semie.decoders import DECODER_PARTS
 from semie.settings import SPECS, Settings, check_prompt, settings_from
 

@@ -4,9 +4,9 @@ from dataclasses import asdict
 from typing import Annotated, Literal
 
 from pydantic import Field
+
 from semie.app.actions import Visit, action
 from semie.app.form import view_of
-
 from semie.lessons import contest, cost, estimate, knobs, lookahead, merging, pairs, regret, toy, width
 from semie.lessons.sightings import SIGHTINGS
 from semie.view.frames import Json

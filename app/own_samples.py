@@ -5,7 +5,6 @@ from dataclasses import replace
 from semie.app.actions import Upload, Visit, action
 from semie.app.clusters import open_workbench
 from semie.app.workbench import Workbench
-
 from semie.debug.case import case_of_samples, defaults_for, groups_of
 from semie.debug.samples import read_samples
 from semie.errors import SemieError

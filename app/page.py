@@ -7,10 +7,10 @@ from typing import Any
 from urllib.parse import quote
 
 import gradio as gr
+
 from semie.app import benchmarks, clusters, compare, explore, learn, own_samples, shell  # noqa: F401  (these register actions)
 from semie.app.actions import Server
 from semie.app.host import Host
-
 from semie.decoders import DECODER_PARTS
 from semie.errors import SemieError
 from semie.judges.plugin import load_function

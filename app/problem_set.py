@@ -4,10 +4,10 @@ import time
 from dataclasses import dataclass, field
 
 import gradio as gr
+
 from semie.app.actions import Visit, action
 from semie.app.form import Fields, Form, on, race_buttons, view_of
 from semie.app.race import show_race
-
 from semie.bench.plan import Cell, Plan
 from semie.bench.report import point
 from semie.bench.runner import Result, Runner

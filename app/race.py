@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import gradio as gr
+
 from semie.app.actions import Visit, action
 from semie.app.form import Fields, Form, fills, on, race_buttons, view_of
 from semie.app.visitors import OpenRun
-
 from semie.bench.numeric import extract_number
 from semie.bench.problem import Problem
 from semie.bench.tasks import Task

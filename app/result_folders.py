@@ -7,7 +7,6 @@ from importlib.resources import files
 from pathlib import Path
 
 from semie.app.host import Host
-
 from semie.bench.folder import PLAN_FILE, read_plan
 from semie.bench.plan import Plan
 from semie.bench.report import report

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from semie.app.host import Host
-
 from semie.catalogue import default_model
 from semie.engine.base import Engine
 from semie.hub import Download

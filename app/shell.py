@@ -3,7 +3,6 @@
 from typing import Any
 
 from semie.app.actions import Visit, action
-
 from semie.settings import Settings
 
 

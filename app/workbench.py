@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from semie.app.shared_models import SharedModels
 from semie.app.visitors import OpenRun
-
 from semie.debug.case import Case, labels_of, regrouped, rejudged
 from semie.debug.evidence import (
     NotRecorded,

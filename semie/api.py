@@ -12,6 +12,7 @@ from semie.judges.plugin import SameMeaning, by_function
 from semie.models import Models
 from semie.run import Run, new_trace
 from semie.settings import Settings, check_prompt, is_plugin, settings_from
+from semie.text import piece
 from semie.trace import Trace
 
 # Recorded in a trace whose judge was a Python function, which no file can name.
@@ -43,7 +44,12 @@ def resume(
     if is_plugin(trace.settings.judge) and judge is None:
         # A trace may come from anyone, so it never decides which code runs.
         raise SemieError(f"This run used its own judge, {trace.settings.judge}. Pass that function as judge=.")
-    return Run(replace(trace, steps=trace.steps[:steps]), _engine(model, tokenizer), _judge(trace.settings, judge))
+    engine = _engine(model, tokenizer)
+    if trace.steps and any(
+        c.text != piece(engine.decode, (), c.token_ids) for c in trace.steps[0].candidates if not c.finished
+    ):
+        raise SemieError(f"This tokenizer reads the run's tokens as other text. The run was made with {trace.model}.")
+    return Run(replace(trace, steps=trace.steps[:steps]), engine, _judge(trace.settings, judge))
 
 
 def custom_generate(tokenizer: Any, **settings: Any) -> Callable[..., Any]:

@@ -26,6 +26,12 @@ def new_trace(engine: Engine, prompt: str, settings: Settings, prompt_ids: Token
         prompt_ids = engine.encode(prompt)
     if not prompt_ids:
         raise SemieError("The prompt has no tokens for this model.")
+    _check_fits(engine, prompt_ids, settings)
+    pinned = DECODER_PARTS[settings.decoder].pin(settings)
+    return Trace(model=engine.name, prompt=prompt, prompt_token_ids=prompt_ids, settings=pinned)
+
+
+def _check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:
     limit = engine.context_length
     if limit is not None and len(prompt_ids) + settings.max_tokens > limit:
         advice = f"Shorten it or lower T to {limit - len(prompt_ids):,}." if len(prompt_ids) < limit else "Shorten it."
@@ -33,8 +39,6 @@ def new_trace(engine: Engine, prompt: str, settings: Settings, prompt_ids: Token
             f"The prompt is too long: its {len(prompt_ids):,} tokens and T={settings.max_tokens:,} more "
             f"do not fit the {limit:,} that {engine.name} reads. {advice}"
         )
-    pinned = DECODER_PARTS[settings.decoder].pin(settings)
-    return Trace(model=engine.name, prompt=prompt, prompt_token_ids=prompt_ids, settings=pinned)
 
 
 def concluded(trace: Trace, state: State, vote_key: VoteKey = extract_number) -> Trace:
@@ -49,6 +53,7 @@ class Run:
     """A search that goes on from the end of `trace`. Iterate over it for the steps; `trace` is the record so far."""
 
     def __init__(self, trace: Trace, engine: Engine, judge: Judge, vote_key: VoteKey = extract_number) -> None:
+        _check_fits(engine, trace.prompt_token_ids, trace.settings)  # it may come from a file
         self._start = trace
         self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings)
         self._judge = judge

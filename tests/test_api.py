@@ -64,6 +64,12 @@ def test_a_function_can_be_the_judge_but_a_trace_never_names_code_to_run():
     assert shape(semie.resume(model, tokenizer, trace, steps=1, judge=lambda a, b: True).finish()) == shape(trace)
 
 
+def test_a_run_does_not_resume_with_another_tokenizer(plain):
+    trace = semie.decode(tiny_model(), tiny_tokenizer(), "w10", judge="exact", max_tokens=10)
+    with pytest.raises(semie.SemieError, match="other text"):
+        semie.resume(*plain, trace, steps=1)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

@@ -56,6 +56,7 @@
     Semie.whenShown(element, () => {
       const at = Semie.explore.current();
       if (at?.step >= 0 && JSON.stringify(at) !== followed) open(at.run, at.step);
+      else Semie.judgeTools.refresh();
     });
   }
 

@@ -1,7 +1,7 @@
 """One SEMIE run against the obvious version, bare forward passes and a judge that takes one pair at a time.
 
 The references repeat the run's own work: its beams, batch shapes and pairs. The obvious version is slow, so it is
-compared on every fourth step.
+compared on every eighth step.
 """
 
 import inspect
@@ -23,7 +23,7 @@ from semie.runtime import best_device, loading
 from semie.state import State
 from semie.trace import Step, Trace
 
-_STRIDE = 4
+_STRIDE = 8
 
 
 @torch.inference_mode()
@@ -34,7 +34,7 @@ def measure(rig: Rig) -> Iterator[Row]:
         seconds = [timed(partial(next, run)) for _ in range(40)]
     trace = run.trace
     judging = [step.cost.judge_seconds for step in trace.steps]
-    sampled = range(1, len(trace.steps), _STRIDE)
+    sampled = range(_STRIDE // 2, len(trace.steps), _STRIDE)
 
     obvious_judge = 0.0 if rig.random_weights else _judge_pair_by_pair([trace.steps[index] for index in sampled])
     obvious = obvious_judge + sum(_generate_per_beam(rig.plain_model, trace, index) for index in sampled)
@@ -52,7 +52,7 @@ def measure(rig: Rig) -> Iterator[Row]:
     yield faster("The judge", one_by_one, sum(judging[index] for index in sampled), obvious_judge, 3, share)
     rig.forget_pairs()
     unchecked = rig.models.judge(replace(trace.settings, checks="off"))
-    cases = list(cases_of(trace))[1::_STRIDE]
+    cases = list(cases_of(trace))[_STRIDE // 2 :: _STRIDE]
     steps: list[Step] = []
     ours = timed(
         lambda: steps.extend(replace(c.step, verdicts=partition(c.samples, unchecked).verdicts) for c in cases)

@@ -4,10 +4,10 @@ import json
 import shutil
 
 import pytest
+
 from semie.app import benchmarks  # noqa: F401  (importing registers its actions)
 from semie.app.actions import Server
 from semie.app.host import Host
-
 from tests.bench.harness import TableModels, arguments, numbers_engine, questions, rows
 
 START = {"form": {"judge": "exact"}, "dataset": "word-problems", "count": 1, "decoders": ["semie"], "budgets": [3]}

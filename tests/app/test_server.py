@@ -11,10 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+
 from semie.app.actions import Server
 from semie.app.host import Host
 from semie.app.page import launch
-
 from semie.trace_file import save_trace, trace_to_json
 from tests.support import finish, random_engine
 

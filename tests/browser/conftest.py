@@ -5,10 +5,10 @@ import socket
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
 from semie.app.actions import Server
 from semie.app.host import Host
 from semie.app.page import launch
-
 from semie.errors import SemieError
 
 expect.set_options(timeout=60_000)

@@ -4,8 +4,8 @@ import math
 from functools import cache
 
 import pytest
-from semie.app.recordings import Recordings
 
+from semie.app.recordings import Recordings
 from semie.lessons.pairs import judged_pair
 from semie.lessons.sightings import SIGHTINGS
 from semie.state import State

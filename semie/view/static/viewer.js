@@ -66,6 +66,21 @@
       this.chart.addEventListener("pointerdown", scrub);
       this.chart.addEventListener("pointermove", scrub);
       document.addEventListener("keydown", (event) => this.onKey(event));
+      this.releaseFocusAfterPointer();
+    }
+
+    /** A control that was only clicked should not keep the arrow keys and the space bar from the tree. */
+    releaseFocusAfterPointer() {
+      let byPointer = false;
+      document.addEventListener("pointerdown", () => (byPointer = true), true);
+      document.addEventListener("keydown", () => (byPointer = false), true);
+      const release = (selector) => () =>
+        requestAnimationFrame(() => {
+          if (byPointer && this.element.clientWidth && document.activeElement.matches(selector))
+            document.activeElement.blur();
+        });
+      document.addEventListener("click", release("button"), true);
+      document.addEventListener("change", release("select"), true);
     }
 
     onKey(event) {

@@ -9,12 +9,12 @@ import gradio as gr
 from semie.app.actions import Visit, action
 from semie.app.form import Fields, Form, fills, on, race_buttons, view_of
 from semie.app.visitors import OpenRun
-from semie.bench.numeric import extract_number
 from semie.bench.problem import Problem
 from semie.bench.tasks import Task
 from semie.bench.tasks.custom import one_question
 from semie.engine.base import Engine
 from semie.errors import SemieError
+from semie.numeric import extract_number
 from semie.run import Batch, Run, new_trace
 from semie.settings import DECODERS
 from semie.trace import Trace

@@ -7,8 +7,8 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from semie.cli.output import one_line
 from semie.errors import SemieError
+from semie.terminal import one_line
 from semie.trace import Trace
 from semie.trace_file import load_trace
 

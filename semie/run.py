@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from semie.bench.numeric import extract_number
 from semie.decoders import DECODER_PARTS, VoteKey
 from semie.engine.base import Engine, Query, Reply
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.partition import Clustering, Partition, partition_all
+from semie.numeric import extract_number
 from semie.propose import Job
 from semie.search import Searching, search_step
 from semie.settings import Settings, check_prompt

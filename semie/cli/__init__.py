@@ -8,8 +8,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from semie.cli.output import one_line
 from semie.errors import SemieError
+from semie.terminal import one_line
 
 _COMMANDS = ("app", "run", "cluster", "score", "rejudge", "bench", "report", "grade", "export", "download")
 

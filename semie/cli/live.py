@@ -3,12 +3,12 @@
 from rich.console import Console
 from rich.text import Text
 
-from semie.cli.output import one_line, printable
 from semie.clusters import cluster_letter
 from semie.decoders import DECODER_PARTS
 from semie.state import State
+from semie.terminal import one_line, printable
 from semie.trace import Candidate, Step, Trace
-from semie.view.wording import count, fate, headline, measured
+from semie.wording import count, fate, headline, measured
 
 _COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
 _MARKS = {"kept": "●", "merged": "○", "pruned": "×"}

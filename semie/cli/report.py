@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from semie.cli.output import printable
 from semie.errors import SemieError
+from semie.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,12 +4,12 @@ import argparse
 import json
 
 from semie.cli.options import add_setting_flags, models_of, settings_of
-from semie.cli.output import one_line
 from semie.debug.explain import explain
 from semie.debug.pairs import labelled_pairs, score_judge
 from semie.debug.samples import read_samples_file
 from semie.judges.views import read
 from semie.settings import JUDGE_SETTINGS, Settings
+from semie.terminal import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

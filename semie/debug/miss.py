@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from semie.errors import SemieError
 from semie.trace import Candidate, Step, Tokens, Trace
-from semie.view.wording import fate, why
+from semie.wording import fate, why
 
 
 @dataclass(frozen=True)

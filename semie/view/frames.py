@@ -14,7 +14,7 @@ from semie.settings import Settings
 from semie.state import State
 from semie.trace import Candidate, Cost, Step, Trace
 from semie.view.graph import add_step, new_graph
-from semie.view.wording import derivation, fate, headline, measured, why
+from semie.wording import derivation, fate, headline, measured, why
 
 Json = dict[str, Any]
 

@@ -9,7 +9,7 @@ from semie.app.recordings import Recordings
 from semie.lessons.pairs import judged_pair
 from semie.lessons.sightings import SIGHTINGS
 from semie.state import State
-from semie.view.wording import fate
+from semie.wording import fate
 
 recorded = cache(Recordings(None).trace)
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from semie.bench.numeric import extract_number, is_correct
+from semie.numeric import extract_number, is_correct
 
 
 @pytest.mark.parametrize(

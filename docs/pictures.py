@@ -18,7 +18,9 @@ def main() -> None:
         frames = []
         for step in range(10):
             page.evaluate("(step) => Semie.explore.viewer.goTo(step)", step)
-            frames.append(Image.open(BytesIO(page.screenshot())).convert("RGB").quantize(128, dither=Image.Dither.NONE))
+            shot = Image.open(BytesIO(page.screenshot())).convert("RGB")
+            # The default method would drop the colours of the small markers.
+            frames.append(shot.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
         # It starts on a full tree, because some viewers show only the first frame.
         frames = frames[3:] + frames[:3]
         frames[0].save(FOLDER / "run.gif", save_all=True, append_images=frames[1:], duration=1400, loop=0)

@@ -60,11 +60,17 @@ def _sample(logprobs: Tensor, rows: Sequence[int], queries: Sequence[Query]) -> 
     times = np.concatenate([waiting_times(query, blocks + _BLOCK) for query in queries if query.draws])
     block_times, token_times = on_device(times, device, torch.float32).split([blocks, _BLOCK], dim=1)
     draw_rows = on_device([row for row, _ in draws], device)
-    temperatures = on_device([[temperature] for _, temperature in draws], device, torch.float32)
 
-    weights = (logprobs[draw_rows] / temperatures).softmax(-1)
-    weights = torch.nn.functional.pad(weights, (0, blocks * _BLOCK - vocabulary)).view(len(draws), blocks, _BLOCK)
-    block = (weights.sum(-1) / block_times).argmax(-1)
-    within = (weights[torch.arange(len(draws), device=device), block] / token_times).argmax(-1)
+    # A prefix is often drawn from many times, by its m rollouts and by other runs, and needs its weights only once.
+    place_of: dict[tuple[int, float], int] = {}
+    places = on_device([place_of.setdefault(draw, len(place_of)) for draw in draws], device)
+    temperatures = on_device([[temperature] for _, temperature in place_of], device, torch.float32)
+    weights = logprobs[on_device([row for row, _ in place_of], device)].div_(temperatures).softmax(-1)
+    if spare := blocks * _BLOCK - vocabulary:
+        weights = torch.nn.functional.pad(weights, (0, spare))
+    weights = weights.view(len(place_of), blocks, _BLOCK)
+
+    block = (weights.sum(-1)[places] / block_times).argmax(-1)
+    within = (weights[places, block] / token_times).argmax(-1)
     tokens = (block * _BLOCK + within).clamp(max=vocabulary - 1)
     return tokens, logprobs[draw_rows, tokens]

@@ -34,9 +34,7 @@ def main() -> None:
         _save(entry["name"], start(entry["prompt"], Settings(**entry["settings"])).finish(), models)
     race = index["race"]
     runs = {decoder: start(race["prompt"], Settings(decoder=decoder, **race["settings"])) for decoder in DECODERS}
-    batch = Batch(engine, runs.values())
-    while batch:
-        batch.tick()
+    Batch(engine, runs.values()).finish()
     for decoder, run in runs.items():
         _save(f"race-{decoder}", run.trace, models)
 

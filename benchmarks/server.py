@@ -9,11 +9,15 @@ from contextlib import contextmanager
 from typing import Any
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 @contextmanager
 def serving(*flags: str) -> Iterator[tuple[str, int]]:
     """The page's address and the server's process id."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     with subprocess.Popen(
         [sys.executable, "-m", "semie", "--port", str(port), *flags], stdout=subprocess.PIPE
     ) as server:

@@ -146,6 +146,10 @@ class Batch:
             self.add(run)
         return done
 
+    def finish(self) -> None:
+        while self._live:
+            self.tick()
+
     def _ask_engine(self) -> None:
         asking = {progress: progress.need for progress in self._live.values() if isinstance(progress.need, list)}
         queries = [query for own in asking.values() for query in own]

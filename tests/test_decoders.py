@@ -130,9 +130,7 @@ def test_greedy_and_beam_search_return_the_tokens_of_transformers(plain, width):
     runs = [
         start(engine, prompt=p, decoder="beam" if width > 1 else "greedy", budget=width, max_tokens=16) for p in PROMPTS
     ]
-    batch = Batch(engine, runs)
-    while batch:
-        batch.tick()
+    Batch(engine, runs).finish()
     options = {"num_beams": width, "early_stopping": True, "length_penalty": 1.0} if width > 1 else {}
     for run in runs:
         prompt = torch.tensor([run.trace.prompt_token_ids])

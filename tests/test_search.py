@@ -122,9 +122,7 @@ def test_a_run_resumed_at_any_step_equals_the_unbroken_one(settings, decoder, ju
 def test_runs_in_one_batch_equal_runs_alone():
     engine = random_engine(2)
     together = [start(engine, JUDGE, decoder=decoder, max_tokens=15) for decoder in DECODERS]
-    batch = Batch(engine, together)
-    while batch:
-        batch.tick()
+    Batch(engine, together).finish()
     for run, decoder in zip(together, DECODERS, strict=True):
         assert untimed(run.trace.steps) == untimed(finish(engine, JUDGE, decoder=decoder, max_tokens=15).steps)
 
@@ -134,9 +132,7 @@ def test_runs_with_one_judge_share_its_batches():
         calls = []
         judge = MeaningJudge(lambda pairs: calls.append(pairs) or JUDGE.compare(pairs), "sentence")
         runs = [start(engine, judge, max_tokens=5, seed=seed) for seed in seeds]
-        batch = Batch(engine, runs)
-        while batch:
-            batch.tick()
+        Batch(engine, runs).finish()
         return len(calls), [untimed(run.trace.steps) for run in runs]
 
     engine = random_engine(2, ends=False)

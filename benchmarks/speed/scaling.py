@@ -21,9 +21,7 @@ def measure_sharing(rig: Rig) -> Iterator[Row]:
         return runs
 
     def together(runs: list[Run]) -> None:
-        batch = Batch(rig.engine, runs)
-        while batch:
-            batch.tick()
+        Batch(rig.engine, runs).finish()
 
     def outcome(run: Run) -> list[list[object]]:
         return [[(c.token_ids, c.cluster) for c in step.candidates] for step in run.trace.steps]

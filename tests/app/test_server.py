@@ -3,7 +3,6 @@
 import base64
 import gc
 import json
-import socket
 import threading
 import time
 import weakref
@@ -12,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from benchmarks.server import free_port
 from semie.app.actions import Server
 from semie.app.host import Host
 from semie.app.page import launch
@@ -186,8 +186,7 @@ def test_the_hosts_recordings_are_listed_and_a_damaged_one_is_left_out(server, t
 
 
 def test_a_password_guards_every_action(server):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     page = launch(server(port=port, auth="open sesame"))
     component = next(key for key, block in page.blocks.items() if getattr(block, "server_fns", None))
     data = {"visitor": "visitor-1", "action": "explore.recordings"}

@@ -1,11 +1,11 @@
 """A real server on loopback, and real Chromium. Any console error or request to another host fails the test."""
 
 import shutil
-import socket
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.server import free_port
 from semie.app.actions import Server
 from semie.app.host import Host
 from semie.app.page import launch
@@ -29,8 +29,7 @@ def serve():
     pages = []
 
     def start(engine=None, offline=False, **options):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         server = Server(Host(port=port, **{"model": engine.name if engine else None} | options))
         held = server.models._models
         if engine:

@@ -35,8 +35,7 @@ def test_forked_shared_and_resumed_beams_match_fresh_passes(architecture):
     batch.tick()
     runs.append(start(engine, prompt="w30", decoder="best-of-n", max_tokens=7))
     batch.add(runs[-1])
-    while batch:
-        batch.tick()
+    batch.finish()
     assert shape(runs[0].trace) == shape(resumed.trace) == shape(alone)
     assert max(worst_logprob_error(engine.model, run.trace) for run in runs) < 1e-3
 

@@ -1,25 +1,21 @@
 """Small benchmarks that the page runs, a short turn at a time, into the same folders as `semie bench`."""
 
-import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from semie.app.actions import Visit, action
+from semie.app.bench_turns import Turns
 from semie.app.form import Form
 from semie.app.result_folders import open_results, own_path
 from semie.bench.folder import writing
 from semie.bench.plan import Cell, Plan
 from semie.bench.problem import Problem
 from semie.bench.request import Request, save_request
-from semie.bench.runner import Result, Runner
 from semie.bench.tasks import Task, open_task
-from semie.engine.base import Engine
 from semie.errors import SemieError
 from semie.view.frames import Json
 
 _MAX_RUNS = 2000
-_PARALLEL_RUNS = 12  # few enough that the first points come soon
-_TURN_SECONDS = 0.3
 
 
 @dataclass
@@ -27,12 +23,10 @@ class _Benchmark:
     source: str
     path: Path
     plan: Plan
-    task: Task
     problems: list[Problem]
     total: int
     missing: list[Cell]
-    timed_runs: int = 0
-    seconds: float = 0.0
+    turns: Turns
 
 
 @action
@@ -70,22 +64,13 @@ def resume(visit: Visit, folder: str, count: int | None) -> Json:
 @action
 def advance(visit: Visit, run: str) -> Json:
     held: _Benchmark = visit.visitor.benchmarks[run]
-
-    def rebuild(engine: Engine) -> Runner:
-        return Runner(held.missing, held.task, engine, visit.models.judge, _PARALLEL_RUNS)
-
-    with visit.models.working_on(visit.visitor.key, run, held.plan.model, rebuild) as runner:
-        started, results = time.monotonic(), list[Result]()
-        while not runner.finished and time.monotonic() < started + _TURN_SECONDS:
-            results += runner.tick()
+    with held.turns.take(visit, run, held.missing) as results:
         if results:
             # Locked only for the moment of writing, since a closed browser would never release it.
             with writing(held.path, held.plan, held.problems) as folder:
                 for result in results:
                     folder.add(result)
-                held.missing = folder.missing(held.missing)
-        held.timed_runs += len(results)
-        held.seconds += time.monotonic() - started
+                held.missing[:] = folder.missing(held.missing)
     return standing(visit, run)
 
 
@@ -98,7 +83,7 @@ def standing(visit: Visit, run: str) -> Json:
         "model": held.plan.model,
         "done": held.total - len(held.missing),
         "total": held.total,
-        "secondsLeft": held.seconds * len(held.missing) / held.timed_runs if held.timed_runs else None,
+        "secondsLeft": held.turns.seconds_for(len(held.missing)),
     }
 
 
@@ -114,5 +99,6 @@ def _begin(visit: Visit, source: str, plan: Plan, task: Task, request: Request) 
         plan = replace(plan, model=visit.models.engine(plan.model).name)
     with writing(path, plan, problems) as folder:
         save_request(path, request)
-        held = _Benchmark(source.strip(), path, plan, task, problems, len(cells), folder.missing(cells))
+        missing = folder.missing(cells)
+    held = _Benchmark(source.strip(), path, plan, problems, len(cells), missing, Turns(plan.model, task))
     return standing(visit, visit.visitor.benchmarks.add(held))

@@ -1,24 +1,22 @@
 """Compare, on a set of problems: a token–accuracy plot that fills in as the runs finish."""
 
-import time
 from dataclasses import dataclass, field
 
 import gradio as gr
 
 from semie.app.actions import Visit, action
+from semie.app.bench_turns import Turns
 from semie.app.form import Fields, Form, on, race_buttons, view_of
 from semie.app.race import show_race
 from semie.bench.plan import Cell, Plan
 from semie.bench.report import point
-from semie.bench.runner import Result, Runner
+from semie.bench.runner import Result
 from semie.bench.stats import pareto_frontier
-from semie.bench.tasks import Task, custom_task, open_task
-from semie.engine.base import Engine
+from semie.bench.tasks import custom_task, open_task
 from semie.errors import SemieError
 from semie.view.frames import Json
 
 _MAX_PROBLEMS = 100
-_PARALLEL_RUNS = 12  # few enough that the first points come soon
 
 
 def build(shared: Fields) -> None:
@@ -43,12 +41,10 @@ def build(shared: Fields) -> None:
 
 @dataclass
 class _SetRace:
-    model: str
+    turns: Turns
     seed: int
-    task: Task
-    cells: list[Cell]
+    missing: list[Cell]
     results: list[Result] = field(default_factory=list)
-    seconds: float = 0.0
 
 
 @action
@@ -64,24 +60,17 @@ def start(visit: Visit, form: Form, decoders: list[str], budgets: list[int], cou
     plan = Plan(form.model or "", task.name, form.settings(cap=True), tuple(decoders), tuple(budgets))
     with visit.models.turn():
         model = visit.models.engine(plan.model).name
-    race = _SetRace(model, plan.settings.seed, task, plan.cells(task.problems()[:wanted]))
+    race = _SetRace(Turns(model, task), plan.settings.seed, plan.cells(task.problems()[:wanted]))
     return standing(visit, visit.visitor.problem_sets.add(race))
 
 
 @action
 def advance(visit: Visit, race: str) -> Json:
     held: _SetRace = visit.visitor.problem_sets[race]
-
-    def resume(engine: Engine) -> Runner:
-        done = {result.cell.key for result in held.results}
-        missing = [cell for cell in held.cells if cell.key not in done]
-        return Runner(missing, held.task, engine, visit.models.judge, _PARALLEL_RUNS)
-
-    with visit.models.working_on(visit.visitor.key, race, held.model, resume) as runner:
-        started = time.monotonic()
-        if not runner.finished:
-            held.results += runner.tick()
-        held.seconds += time.monotonic() - started
+    with held.turns.take(visit, race, held.missing) as results:
+        held.results += results
+        done = {result.cell.key for result in results}
+        held.missing[:] = [cell for cell in held.missing if cell.key not in done]
     return standing(visit, race)
 
 
@@ -96,17 +85,16 @@ def standing(visit: Visit, race: str) -> Json:
         entry = by_problem.setdefault(problem.id, {"id": problem.id, "prompt": problem.prompt[:200], "correct": {}})
         entry["correct"][f"{row.decoder} {row.budget}"] = row.correct
     points = [point([result.row for result in results]) for _, results in sorted(by_point.items())]
-    done, total = len(held.results), len(held.cells)
     return {
         "id": race,
-        "model": held.model,
+        "model": held.turns.model,
         "seed": held.seed,
         "points": points,
         "frontier": pareto_frontier([(entry["mean_tokens"], entry["accuracy"]) for entry in points]),
         "problems": list(by_problem.values()),
-        "done": done,
-        "total": total,
-        "secondsLeft": held.seconds * (total - done) / done if done else None,
+        "done": len(held.results),
+        "total": len(held.results) + len(held.missing),
+        "secondsLeft": held.turns.seconds_for(len(held.missing)),
     }
 
 
@@ -116,4 +104,5 @@ def open_problem(visit: Visit, race: str, problem: str) -> Json:
     results = [result for result in held.results if result.cell.problem.id == problem]
     if not results:
         raise SemieError("No run of this problem has finished yet.")
-    return show_race(visit, [result.trace for result in results], "benchmark", held.task, results[0].cell.problem)
+    traces = [result.trace for result in results]
+    return show_race(visit, traces, "benchmark", held.turns.task, results[0].cell.problem)

@@ -8,6 +8,7 @@ import gradio as gr
 
 from semie.app.actions import Visit, action
 from semie.app.form import Fields, Form, fills, on, race_buttons, view_of
+from semie.app.shared_models import TURN_SECONDS
 from semie.app.visitors import OpenRun
 from semie.bench.problem import Problem
 from semie.bench.tasks import Task
@@ -19,8 +20,6 @@ from semie.run import Batch, Run, new_trace
 from semie.settings import DECODERS
 from semie.trace import Trace
 from semie.view.frames import Json
-
-_TURN_SECONDS = 0.3
 
 
 def build(shared: Fields) -> None:
@@ -111,7 +110,7 @@ def advance(visit: Visit, race: str, have: list[int]) -> Json:
 
     if not all(run.trace.answer for run in held.runs):
         with visit.models.working_on(visit.visitor.key, race, held.runs[0].trace.model, resume) as racing:
-            deadline, stepped = time.monotonic() + _TURN_SECONDS, False
+            deadline, stepped = time.monotonic() + TURN_SECONDS, False
             while racing.batch and not (stepped and time.monotonic() > deadline):
                 stepped |= bool(racing.batch.tick())
             for opened, run in zip(held.runs, racing.runs, strict=True):

@@ -27,6 +27,7 @@ class _Work(Protocol):
 
 Work = TypeVar("Work", bound=_Work)
 
+TURN_SECONDS = 0.3  # for work that has many runs in one batch
 _MAX_CACHES = 24
 _IDLE_SECONDS = 300
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pydantic import BaseModel, Field
 
 from semie.app.actions import Visit, action
-from semie.app.race import show_race
+from semie.app.race import RowLane, show_race
 from semie.app.result_folders import Results, open_results
 from semie.bench.folder import fingerprint
 from semie.bench.problem import Problem
@@ -14,7 +14,7 @@ from semie.bench.stats import paired
 from semie.bench.tasks import TASK_NAMES, Task, open_task
 from semie.errors import SemieError
 from semie.run import new_trace
-from semie.settings import DECODERS, Settings
+from semie.settings import Settings
 from semie.trace_file import load_trace
 from semie.view.frames import Json
 
@@ -67,8 +67,8 @@ def open_runs(visit: Visit, picks: list[Pick], rivals: list[Pick], problem: str)
     found += _rows_of(visit, rivals, problem, required=False)
     stored = [(pick, load_trace(file), row) for pick, results, row in found if (file := results.trace_file(row))]
     task, known = _at_hand(found[0][1], picks[0].dataset)
-    race = show_race(visit, [trace for _, trace, _ in stored], "benchmark", task, known.get(problem))
-    return _labelled(race, [(pick, trace.settings, row) for pick, trace, row in stored])
+    traces, lanes = [trace for _, trace, _ in stored], [RowLane(pick.label, row) for pick, _, row in stored]
+    return {"race": show_race(visit, traces, "benchmark", task, known.get(problem), lanes)}
 
 
 @action
@@ -82,13 +82,15 @@ def decode_again(visit: Visit, picks: list[Pick], problem: str, data: str = "") 
         task, known = _load(results, f"{row.dataset}={data.strip()}")
     if problem not in known:
         raise SemieError(f"{row.dataset:.60} has no problem {problem:.60}.")
-    runs = [(pick, _settings(results, row, known[problem]), row) for pick, results, row in found]
-    for _, settings, _ in runs:
+    runs = [_settings(results, row, known[problem]) for _, results, row in found]
+    for settings in runs:
         visit.host.check_judge(settings)
     with visit.models.turn():
         engine = visit.models.engine(row.model)
-        traces = [new_trace(engine, known[problem].prompt, settings) for _, settings, _ in runs]
-    return _labelled(show_race(visit, traces, "benchmark", task, known[problem]), runs)
+        traces = [new_trace(engine, known[problem].prompt, settings) for settings in runs]
+    lanes = [RowLane(pick.label, row) for pick, _, row in found]
+    race = show_race(visit, traces, "benchmark", task, known[problem], lanes)
+    return {"race": race, "tokens": sum(lane.row.generated_tokens for lane in lanes)}
 
 
 def _rows_of(
@@ -128,12 +130,6 @@ def _settings(results: Results, row: ResultRow, problem: Problem) -> Settings:
         if cell.key == (row.problem, row.decoder, row.budget, row.variant):
             return cell.settings
     raise SemieError("The folder's plan.json does not describe this run, so it cannot be decoded again.")
-
-
-def _labelled(race: Json, runs: list[tuple[Pick, Settings, ResultRow]]) -> Json:
-    """With each lane's name and recorded outcome, in the order that `show_race` gives the lanes."""
-    ordered = sorted(runs, key=lambda run: (DECODERS.index(run[1].decoder), run[1].budget))
-    return {"race": race, "lanes": [{"label": pick.label} | _outcome(row) for pick, _, row in ordered]}
 
 
 def _outcome(row: ResultRow) -> Json:

@@ -11,6 +11,7 @@ from semie.app.form import Fields, Form, fills, on, race_buttons, view_of
 from semie.app.shared_models import TURN_SECONDS
 from semie.app.visitors import OpenRun
 from semie.bench.problem import Problem
+from semie.bench.rows import ResultRow
 from semie.bench.tasks import Task
 from semie.bench.tasks.custom import one_question
 from semie.engine.base import Engine
@@ -38,11 +39,25 @@ def build(shared: Fields) -> None:
     on(stop.click, "race.stop", {})
 
 
+@dataclass(frozen=True)
+class RowLane:
+    """A lane that stands for a benchmark's row."""
+
+    label: str
+    row: ResultRow
+
+    def label_for(self, trace: Trace, correct: bool | None) -> str:
+        """Another device or release can decode differently, and that must not pass for the recorded run."""
+        same = trace.cost.generated_tokens == self.row.generated_tokens and correct in (None, self.row.correct)
+        return self.label if same or not trace.answer else f"{self.label} (differs from its row)"
+
+
 @dataclass
 class _Race:
     runs: list[OpenRun]
-    task: Task | None = None
-    problem: Problem | None = None
+    task: Task | None
+    problem: Problem | None
+    lanes: list[RowLane]  # one for each run, or none
 
     def vote_key(self, text: str) -> str | None:
         return self.task.vote_key(self.problem, text) if self.task and self.problem else extract_number(text)
@@ -64,9 +79,17 @@ class _Racing:
         return not self.batch
 
 
-def show_race(visit: Visit, traces: Sequence[Trace], source: str, task: Task | None, problem: Problem | None) -> Json:
-    ordered = sorted(traces, key=lambda trace: (DECODERS.index(trace.decoder), trace.settings.budget))
-    race = _Race([visit.visitor.open(trace, source) for trace in ordered], task, problem)
+def show_race(
+    visit: Visit,
+    traces: Sequence[Trace],
+    source: str,
+    task: Task | None,
+    problem: Problem | None,
+    lanes: Sequence[RowLane] = (),
+) -> Json:
+    order = sorted(range(len(traces)), key=lambda at: (DECODERS.index(traces[at].decoder), traces[at].settings.budget))
+    runs = [visit.visitor.open(traces[at], source) for at in order]
+    race = _Race(runs, task, problem, [lanes[at] for at in order if lanes])
     return reopen(visit, visit.visitor.races.add(race))
 
 
@@ -90,11 +113,13 @@ def start(visit: Visit, form: Form, decoders: list[str], expected: str) -> Json:
 @action
 def reopen(visit: Visit, race: str) -> Json:
     held: _Race = visit.visitor.races[race]
-    runs = [visit.visitor.keep(run).whole() for run in held.runs]
+    runs, verdicts = [visit.visitor.keep(run).whole() for run in held.runs], held.verdicts()
+    for at, lane in enumerate(held.lanes):
+        runs[at]["header"]["label"] = lane.label_for(held.runs[at].trace, verdicts[at])
     return {
         "id": race,
         "runs": runs,
-        "correct": held.verdicts(),
+        "correct": verdicts,
         "expected": held.problem.answer if held.problem else "",
     }
 

@@ -142,13 +142,8 @@
     const rivals = others.filter((each) => each !== b && each.budget === a.budget);
     cancel();
     const reply = await ask("bench_problems.open_runs", { picks, rivals, problem: problem.id });
-    if (reply.race) await toCompare(reply.race, reply.lanes);
+    if (reply.race) await Semie.race.open(reply.race);
     else offerDecoding(picks, problem.id, reply.again);
-  }
-
-  async function toCompare(race, lanes) {
-    race.runs.forEach((run, place) => (run.header.label = lanes[place].label));
-    await Semie.race.open(race);
   }
 
   function offerDecoding(picks, problem, { model, needsData }) {
@@ -179,18 +174,17 @@
     fill(again, h(".s-bar", h("progress"), progress, button("Stop", cancel)));
     again.querySelector("button").focus();
     try {
-      const { race, lanes } = await ask("bench_problems.decode_again", { picks, problem, data });
-      if (progress.isConnected) await finish(race, lanes, progress);
-      if (progress.isConnected) await conclude(await ask("race.reopen", { race: race.id }), lanes);
+      const { race, tokens } = await ask("bench_problems.decode_again", { picks, problem, data });
+      if (progress.isConnected) await finish(race, tokens, progress);
+      if (progress.isConnected) await conclude(await ask("race.reopen", { race: race.id }));
     } catch (error) {
       if (progress.isConnected) fill(again, offer);
       throw error;
     }
   }
 
-  function finish(race, lanes, progress) {
+  function finish(race, expected, progress) {
     const runs = race.runs.map((whole) => new Semie.Run(whole));
-    const expected = lanes.reduce((sum, lane) => sum + lane.tokens, 0);
     return pump.run(async () => {
       const news = await ask("race.advance", { race: race.id, have: runs.map((run) => run.steps.length) });
       runs.forEach((run, place) => run.add(news.runs[place]));
@@ -202,14 +196,9 @@
 
   const tokensOf = (run) => run.steps.at(-1)?.spent.generated_tokens ?? 0;
 
-  /** Another device or release can decode differently, and that must not pass for the recorded run. */
-  function conclude(race, lanes) {
-    const same = (lane, place) => lane.tokens === tokensOf(race.runs[place]) && lane.correct === race.correct[place];
+  function conclude(race) {
     cancel();
-    return toCompare(
-      race,
-      lanes.map((lane, place) => ({ label: same(lane, place) ? lane.label : `${lane.label} (differs from its row)` })),
-    );
+    return Semie.race.open(race);
   }
 
   function cancel() {

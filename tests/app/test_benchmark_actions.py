@@ -120,3 +120,16 @@ def test_rows_from_another_harness_are_plotted_without_a_plan(folder, tmp_path):
 )
 def test_a_run_that_cannot_start_says_why(folder, change, named):
     assert named in asking()("bench_run.start", **START | {"folder": "new"} | change)
+
+
+@pytest.mark.parametrize("change", [{}, {"generated_tokens": 999}, {"correct": "flipped"}])
+def test_a_run_decoded_again_is_marked_if_it_differs_from_its_row(folder, change):
+    [row] = [row for row in rows(folder) if (row["problem"], row["decoder"]) == ("0", "semie")]
+    rewrite(folder, **{key: not row[key] if value == "flipped" else value for key, value in change.items()})
+    ask = asking()
+    race = ask("bench_problems.decode_again", **problem_of(folder, label="Mine"))["race"]
+    assert race["runs"][0]["header"]["label"] == "Mine"
+    while not ask("race.advance", race=race["id"], have=[0])["runs"][0]["answer"]:
+        pass
+    [run] = ask("race.reopen", race=race["id"])["runs"]
+    assert run["header"]["label"] == ("Mine (differs from its row)" if change else "Mine")

@@ -105,6 +105,9 @@ def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, ho
     [row] = [row for row in rows(home / "shipped/judges") if (row["problem"], row["variant"]) == ("0", "judge=none")]
     expect(lanes.filter(has_text="No clustering")).to_contain_text(f"{row['generated_tokens']} tokens")
     expect(lanes.filter(has_text="differs")).to_have_count(0)
+    page.reload()
+    page.get_by_role("tab", name="Compare").click()
+    expect(lanes.filter(has_text="No clustering")).to_have_count(1)
 
 
 def test_own_folders_are_filtered_compared_and_opened_in_compare(server, visit, home):

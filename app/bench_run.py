@@ -8,7 +8,7 @@ from semie.app.bench_turns import Turns
 from semie.app.form import Form
 from semie.app.result_folders import open_results, own_path
 from semie.bench.folder import writing
-from semie.bench.plan import Cell, Plan
+from semie.bench.plan import Plan
 from semie.bench.problem import Problem
 from semie.bench.request import Request, save_request
 from semie.bench.tasks import Task, open_task
@@ -25,7 +25,6 @@ class _Benchmark:
     plan: Plan
     problems: list[Problem]
     total: int
-    missing: list[Cell]
     turns: Turns
 
 
@@ -64,13 +63,13 @@ def resume(visit: Visit, folder: str, count: int | None) -> Json:
 @action
 def advance(visit: Visit, run: str) -> Json:
     held: _Benchmark = visit.visitor.benchmarks[run]
-    with held.turns.take(visit, run, held.missing) as results:
+    with held.turns.take(visit, run) as results:
         if results:
             # Locked only for the moment of writing, since a closed browser would never release it.
             with writing(held.path, held.plan, held.problems) as folder:
                 for result in results:
                     folder.add(result)
-                held.missing[:] = folder.missing(held.missing)
+                held.turns.missing = folder.missing(held.turns.missing)  # another writer may have made some
     return standing(visit, run)
 
 
@@ -81,9 +80,9 @@ def standing(visit: Visit, run: str) -> Json:
         "id": run,
         "source": held.source,
         "model": held.plan.model,
-        "done": held.total - len(held.missing),
+        "done": held.total - len(held.turns.missing),
         "total": held.total,
-        "secondsLeft": held.turns.seconds_for(len(held.missing)),
+        "secondsLeft": held.turns.seconds_left(),
     }
 
 
@@ -99,6 +98,6 @@ def _begin(visit: Visit, source: str, plan: Plan, task: Task, request: Request) 
         plan = replace(plan, model=visit.models.engine(plan.model).name)
     with writing(path, plan, problems) as folder:
         save_request(path, request)
-        missing = folder.missing(cells)
-    held = _Benchmark(source.strip(), path, plan, problems, len(cells), missing, Turns(plan.model, task))
+        turns = Turns(plan.model, task, folder.missing(cells))
+    held = _Benchmark(source.strip(), path, plan, problems, len(cells), turns)
     return standing(visit, visit.visitor.benchmarks.add(held))

@@ -1,7 +1,7 @@
 """Runs a benchmark's cells for the page, in turns short enough to share the model."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -19,26 +19,26 @@ _PARALLEL_RUNS = 12  # few enough that the first points come soon
 class Turns:
     model: str
     task: Task
+    missing: list[Cell]
     _runs: int = 0
     _seconds: float = 0.0
 
     @contextmanager
-    def take(self, visit: Visit, job: str, missing: Sequence[Cell]) -> Iterator[list[Result]]:
-        """The runs that one turn finished. The block stores them and takes them out of `missing`.
-
-        If it fails, the turn's cache is dropped, and the next turn starts again from `missing`.
-        """
+    def take(self, visit: Visit, job: str) -> Iterator[list[Result]]:
+        """The runs that one turn finished. If the block fails to store them, a later turn makes them again."""
 
         def rebuild(engine: Engine) -> Runner:
-            return Runner(missing, self.task, engine, visit.models.judge, _PARALLEL_RUNS)
+            return Runner(self.missing, self.task, engine, visit.models.judge, _PARALLEL_RUNS)
 
         with visit.models.working_on(visit.visitor.key, job, self.model, rebuild) as runner:
             started, results = time.monotonic(), list[Result]()
             while not runner.finished and time.monotonic() < started + TURN_SECONDS:
                 results += runner.tick()
             yield results
+            done = {result.cell.key for result in results}
+            self.missing = [cell for cell in self.missing if cell.key not in done]
             self._runs += len(results)
             self._seconds += time.monotonic() - started
 
-    def seconds_for(self, runs: int) -> float | None:
-        return self._seconds * runs / self._runs if self._runs else None
+    def seconds_left(self) -> float | None:
+        return self._seconds * len(self.missing) / self._runs if self._runs else None

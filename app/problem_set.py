@@ -8,7 +8,7 @@ from semie.app.actions import Visit, action
 from semie.app.bench_turns import Turns
 from semie.app.form import Fields, Form, on, race_buttons, view_of
 from semie.app.race import show_race
-from semie.bench.plan import Cell, Plan
+from semie.bench.plan import Plan
 from semie.bench.report import point
 from semie.bench.runner import Result
 from semie.bench.stats import pareto_frontier
@@ -43,7 +43,6 @@ def build(shared: Fields) -> None:
 class _SetRace:
     turns: Turns
     seed: int
-    missing: list[Cell]
     results: list[Result] = field(default_factory=list)
 
 
@@ -60,17 +59,15 @@ def start(visit: Visit, form: Form, decoders: list[str], budgets: list[int], cou
     plan = Plan(form.model or "", task.name, form.settings(cap=True), tuple(decoders), tuple(budgets))
     with visit.models.turn():
         model = visit.models.engine(plan.model).name
-    race = _SetRace(Turns(model, task), plan.settings.seed, plan.cells(task.problems()[:wanted]))
+    race = _SetRace(Turns(model, task, plan.cells(task.problems()[:wanted])), plan.settings.seed)
     return standing(visit, visit.visitor.problem_sets.add(race))
 
 
 @action
 def advance(visit: Visit, race: str) -> Json:
     held: _SetRace = visit.visitor.problem_sets[race]
-    with held.turns.take(visit, race, held.missing) as results:
+    with held.turns.take(visit, race) as results:
         held.results += results
-        done = {result.cell.key for result in results}
-        held.missing[:] = [cell for cell in held.missing if cell.key not in done]
     return standing(visit, race)
 
 
@@ -93,8 +90,8 @@ def standing(visit: Visit, race: str) -> Json:
         "frontier": pareto_frontier([(entry["mean_tokens"], entry["accuracy"]) for entry in points]),
         "problems": list(by_problem.values()),
         "done": len(held.results),
-        "total": len(held.results) + len(held.missing),
-        "secondsLeft": held.turns.seconds_for(len(held.missing)),
+        "total": len(held.results) + len(held.turns.missing),
+        "secondsLeft": held.turns.seconds_left(),
     }
 
 

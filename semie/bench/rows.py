@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from semie.settings import DECODERS
 from semie.tables import Row, Schema, read_file, read_table
 
 RESULTS_FILE = "results.jsonl"
@@ -52,8 +53,9 @@ def read_rows(data: bytes, name: str = RESULTS_FILE) -> list[ResultRow]:
     if not data.strip():
         return []
     results, lines = [], dict[object, int]()
+    spellings = {("decoder", decoder): decoder for decoder in DECODERS}
     for row in read_table(data, name, _SCHEMA):
-        results.append(result := _result(row))
+        results.append(result := _result(row, spellings))
         if (key := (result.configuration, result.problem)) in lines:
             raise row.error(f"repeats the problem and settings of line {lines[key]}; give repeats a variant each")
         lines[key] = row.line
@@ -71,7 +73,12 @@ def without_torn_line(data: bytes) -> bytes:
     return data
 
 
-def _result(row: Row) -> ResultRow:
+def _result(row: Row, spellings: dict[tuple[str, str], str]) -> ResultRow:
+    def name(column: str, default: str | None = None) -> str:
+        """A name keeps its first spelling, so that a change of letter case makes no second point."""
+        text = row.label(column, default)
+        return spellings.setdefault((column, text.casefold()), text)
+
     budget, tokens, correct = _amount(row, "budget"), _amount(row, "generated_tokens"), row.flag("correct")
     if budget is None or not budget.is_integer():
         raise row.error("budget must be a whole number (1 for greedy decoding)")
@@ -81,14 +88,14 @@ def _result(row: Row) -> ResultRow:
     if seed and not re.fullmatch(r"-?[0-9]{1,40}(\.0*)?", seed):
         raise row.error("seed must be a whole number")
     return ResultRow(
-        model=row.label("model"),
-        dataset=row.label("dataset"),
+        model=name("model"),
+        dataset=name("dataset"),
         problem=row.identifier("problem"),
-        decoder=row.label("decoder"),
+        decoder=name("decoder"),
         budget=int(budget),
         correct=correct,
         generated_tokens=tokens,
-        variant=row.label("variant", ""),
+        variant=name("variant", ""),
         computed_tokens=_amount(row, "computed_tokens"),
         judge_pairs=_amount(row, "judge_pairs"),
         seconds=_amount(row, "seconds"),

@@ -40,6 +40,13 @@ def test_names_match_however_they_were_typed():
     assert read_rows(lines(SEVEN | {"model": " e\u0301", "problem": 17.0})) == [ResultRow(**SEVEN)]
 
 
+def test_letter_case_makes_no_second_configuration():
+    clean = [SEVEN | {"problem": "a", "decoder": decoder, "variant": "m=1,L=4"} for decoder in ("semie", "Mine")]
+    typed = [{key: row[key].upper() for key in ("model", "dataset", "problem", "decoder", "variant")} for row in clean]
+    rows = read_rows(lines(clean[0] | {"decoder": "Semie"}, clean[1], *(SEVEN | row for row in typed)))
+    assert rows == [ResultRow(**row | {"problem": problem}) for problem in "aA" for row in clean]
+
+
 def test_rows_from_a_spreadsheet():
     table = "Model;Dataset;Problem;Decoder;Budget;Correct;Generated tokens\né;d;17;semie;5,0;1;414"
     assert read_rows(table.encode("cp1252"), "r.csv") == [ResultRow(**SEVEN)]

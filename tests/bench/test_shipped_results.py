@@ -1,0 +1,39 @@
+"""The rows that come with the package."""
+
+import json
+
+import pytest
+
+from semie.app.result_folders import SHIPPED
+from semie.bench.folder import PLAN_FILE, fingerprint, read_plan
+from semie.bench.problem import Problem
+from semie.bench.rows import RESULTS_FILE, ResultRow, read_results
+from semie.bench.tasks import open_task
+
+FOLDERS = sorted(SHIPPED.iterdir())
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_folder_holds_every_run_of_neighbouring_problems(folder):
+    """Short runs finish first, so a folder copied while it grew would flatter whichever decoder is slowest."""
+    (plan, _), rows = read_plan(folder), read_results(folder)
+    ids = {row.problem for row in rows}
+    cells = plan.cells([Problem(id=name, prompt="", answer="") for name in ids])
+    assert {(row.problem, row.decoder, row.budget, row.variant): row.seed for row in rows} == {
+        cell.key: cell.settings.seed for cell in cells
+    }
+    if all(name.isdigit() for name in ids):
+        assert max(map(int, ids)) - min(map(int, ids)) + 1 == len(ids)
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_folder_has_no_place_for_question_text(folder):
+    assert {file.name for file in folder.iterdir()} == {PLAN_FILE, RESULTS_FILE}
+    for line in (folder / RESULTS_FILE).read_text().splitlines():
+        assert json.loads(line).keys() <= ResultRow.__dataclass_fields__.keys()
+
+
+def test_the_built_in_problems_are_still_those_that_were_measured():
+    plans = map(read_plan, FOLDERS)
+    measured = {problems for plan, problems in plans if plan.dataset == "word-problems"}
+    assert measured == {fingerprint(open_task("word-problems").problems())}

@@ -96,6 +96,7 @@ def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Data:
     plain = [group for group in groups if not group[0].variant]
     points = [point(group) for group in plain]
     ablations = _with_efficiency([point(group) for group in groups if group[0].variant])
+    ablations.sort(key=lambda entry: (entry["decoder"], entry["budget"], _grid_cell(entry) or ()))
     curves = _curves([group for group in plain if group[0].decoder in methods])
     return {
         "model": rows[0].model,

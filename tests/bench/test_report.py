@@ -17,6 +17,12 @@ def test_points_and_frontier_per_axis():
     assert panel["same_problems"]
 
 
+def test_the_grid_is_listed_by_its_numbers():
+    variants = ["m=5,L=40", "m=5,L=100", "m=10,L=4"]
+    [panel] = report([row for variant in reversed(variants) for row in rows("semie", 1, 9, variant=variant)])["panels"]
+    assert [entry["variant"] for entry in panel["ablations"]] == variants
+
+
 def test_p_best_leaves_out_other_decoders_and_ablations():
     paper = rows("semie", 6, 100) + rows("beam", 5, 300)
     everything = paper + rows("greedy", 10, 1, n=12) + rows("beam", 10, 1, variant="judge=none")

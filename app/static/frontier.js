@@ -21,7 +21,7 @@
     const lines = [];
     for (const part of text ? text.split(" · ") : []) {
       const joined = `${lines.at(-1)} · ${part}`;
-      if (lines.length && joined.length * 6.3 < canvas.clientWidth) lines[lines.length - 1] = joined;
+      if (lines.length && joined.length * 6.7 < canvas.clientWidth) lines[lines.length - 1] = joined;
       else lines.push(part);
     }
     const perRow = Math.max(2, Math.floor((canvas.clientWidth - 66) / 150));

@@ -1,0 +1,69 @@
+"""Grades every gold answer of the public data sets, and a wrong answer close to each. Fails on any misgraded one.
+
+python -m benchmarks.golds gsm8k=PATH math500=PATH scibench=PATH humaneval=PATH
+"""
+
+import re
+import sys
+from collections.abc import Callable
+from fractions import Fraction
+
+from semie.bench.problem import Problem
+from semie.bench.tasks import open_task
+
+RightAndWrong = tuple[str, str]
+
+
+def _gsm8k(problem: Problem) -> RightAndWrong:
+    return f"The answer is {problem.answer}.", f"The answer is {Fraction(problem.answer) + 1}."
+
+
+def _math500(problem: Problem) -> RightAndWrong:
+    changed, digits = re.subn(r"\d", lambda digit: str(int(digit[0]) % 9 + 1), problem.answer, count=1)
+    return _boxed(problem.answer), _boxed(changed if digits else "7")
+
+
+def _scibench(problem: Problem) -> RightAndWrong:
+    gold = float(Fraction(problem.answer))
+    return _boxed(gold), _boxed(gold * 1.1 or 1)
+
+
+def _humaneval(problem: Problem) -> RightAndWrong:
+    return _fenced(problem.stub + problem.answer), _fenced(f"{problem.stub}    return None\n{problem.answer}")
+
+
+def _boxed(answer: str | float) -> str:
+    return rf"So the answer is $\boxed{{{answer}}}$."
+
+
+def _fenced(code: str) -> str:
+    return f"```python\n{code}\n```"
+
+
+RESPONSES: dict[str, Callable[[Problem], RightAndWrong]] = {
+    "gsm8k": _gsm8k,
+    "math500": _math500,
+    "scibench": _scibench,
+    "humaneval": _humaneval,
+}
+
+
+def grades_well(spec: str) -> bool:
+    task = open_task(spec)
+    problems = task.problems()
+    rejected, accepted = [], []
+    for problem in problems:
+        right, wrong = RESPONSES[task.name](problem)
+        if not task.grade(problem, right):
+            rejected.append(problem.id)
+        if task.grade(problem, wrong):
+            accepted.append(problem.id)
+    print(f"{task.name}: {len(problems)} problems; golds rejected: {rejected}; wrong answers accepted: {accepted}")
+    return not rejected and not accepted
+
+
+if __name__ == "__main__":
+    if not sys.argv[1:] or any(spec.partition("=")[0] not in RESPONSES for spec in sys.argv[1:]):
+        sys.exit(__doc__)
+    outcomes = [grades_well(spec) for spec in sys.argv[1:]]
+    sys.exit(0 if all(outcomes) else 1)

@@ -53,7 +53,9 @@
       parts.head,
       h("p.s-muted", "Run a step in Explore to see its clusters here, or bring your own samples below."),
     );
-    Semie.whenShown(element, () => {
+    Semie.whenShown(element, async () => {
+      await Semie.mounted("explore"); // its first run may still be on the way
+      if (!element.clientWidth) return;
       const at = Semie.explore.current();
       if (at?.step >= 0 && JSON.stringify(at) !== followed) open(at.run, at.step);
       else Semie.judgeTools.refresh();

@@ -63,33 +63,44 @@
       recordings = await ask("explore.recordings");
       await openFirst();
     })();
-    addEventListener("hashchange", attempt(openLink));
+    addEventListener("hashchange", () => linked().has("run") && attempt(inFront(openLink))());
     Semie.warmUp();
   }
 
   /** A link wins, then the run from before a reload, then the first recording. */
   async function openFirst() {
-    if (!shown) drawHead();
-    if (await openLink()) return;
+    drawHead();
+    if (linked().has("run")) return openLink();
     const before = memory.get("explore");
-    const whole = before && (await ask("explore.open_run", { run: before }).catch(() => null));
-    if (!shown && !starting) whole ? show(whole) : await openRecording(recordings[0][0], null, true);
+    const whole =
+      (before && (await ask("explore.open_run", { run: before }).catch(() => null))) ||
+      (await ask("explore.open_recording", { name: recordings[0][0] }));
+    // Whoever has started a run or a prompt by now keeps it.
+    if (shown || starting) return;
+    show(whole, firstStep(whole), Boolean(document.querySelector("#prompt textarea, #prompt input").value));
   }
 
-  async function openLink() {
-    const link = new URLSearchParams(location.hash.slice(1));
-    if (!link.has("run")) return false;
+  const linked = () => new URLSearchParams(location.hash.slice(1));
+  const firstStep = (whole) => (whole.step || whole.steps.length) - 1;
+
+  function openLink() {
+    const link = linked();
     history.replaceState(null, "", location.pathname + location.search);
-    await openRecording(link.get("run"), Number.parseInt(link.get("step")));
-    return true;
+    return openRecording(link.get("run"), Number.parseInt(link.get("step")));
   }
 
-  async function openRecording(name, step, politely) {
+  async function openRecording(name, step) {
     const whole = await ask("explore.open_recording", { name });
-    // Whoever has started typing by now keeps their prompt.
-    const keepForm = politely && document.querySelector("#prompt textarea, #prompt input").value;
-    show(whole, (step || whole.step || whole.steps.length) - 1, keepForm);
+    show(whole, step ? step - 1 : firstStep(whole));
   }
+
+  /** For what the user asks of Explore from elsewhere. A reply that merely arrives late must not change their tab. */
+  const inFront =
+    (work) =>
+    (...args) => {
+      if (!parts.body.clientWidth) Semie.showTab("explore");
+      return work(...args);
+    };
 
   /** Shows a run from anywhere, and fills the form with what made it. */
   function show(whole, step, keepForm) {
@@ -114,7 +125,6 @@
         return filled;
       });
     }
-    if (!parts.body.clientWidth) Semie.showTab("explore");
     drawHead();
     viewer.show(new Semie.Run(whole), step);
   }
@@ -232,9 +242,9 @@
 
   Semie.explore = {
     mount,
-    show,
-    playBranch,
-    openRecording: attempt(openRecording),
+    show: inFront(show),
+    playBranch: inFront(playBranch),
+    openRecording: attempt(inFront(openRecording)),
     current: () => shown && { run: shown.id, step: viewer.step },
     /** After the debugger has added verdicts to the run. */
     async refresh(run) {

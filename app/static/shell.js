@@ -189,7 +189,7 @@
   const mounted = (tab) => (mounts[tab] ??= waitFor()).promise;
   async function mount(tab, element, submit) {
     await plotlyLoaded.promise;
-    Semie[tab].mount(element, submit);
+    await Semie[tab].mount(element, submit);
     (mounts[tab] ??= waitFor()).resolve();
   }
 

@@ -1,0 +1,93 @@
+"""A visitor who is quicker than the server. Replies are held back, so the order never depends on the machine."""
+
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.helpers import expect_step, open_tab, press, set_settings, type_prompt
+from tests.support import random_engine
+
+
+@pytest.fixture(scope="module")
+def server(serve):
+    server = serve(random_engine(0, ends=False))
+    server.models._models.nli = lambda name: None  # only the warm-up asks for it
+    return server
+
+
+@contextmanager
+def held_back(page, action):
+    """Requests for `action` reach the server only after the block."""
+    held, pattern = [], "**/component_server*/**"
+
+    def hold(route):
+        if f'"{action}"' in route.request.post_data:
+            held.append(route)
+        else:
+            route.continue_()
+
+    page.route(pattern, hold)
+    yield
+    for _ in range(600):
+        if held:
+            break
+        page.wait_for_timeout(100)
+    assert held
+    for route in held:
+        route.continue_()
+    page.unroute(pattern)
+
+
+def expect_tab(page, name):
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    expect(page.locator("#tabs").get_by_role("tab", selected=True).first).to_have_text(name, timeout=1000)
+
+
+@pytest.mark.parametrize(
+    ("tab", "content", "link"),
+    [
+        ("Compare", ".s-lane-head", ""),
+        ("Clusters", ".s-candidates", ""),
+        ("Benchmarks", ".s-bench-main .point", ""),
+        ("Learn", ".s-question", "#run=wordings&step=3"),
+    ],
+)
+def test_a_tab_chosen_before_the_first_tree_arrives_stays_and_fills(server, visit, tab, content, link):
+    page = visit(server.url)
+    page.goto("about:blank")
+    with held_back(page, "explore.recordings"):
+        page.goto(server.url + link)
+        open_tab(page, tab)
+    page.wait_for_selector(".s-about .s-recorded:text-is('Recorded run')", state="attached")
+    expect_tab(page, tab)
+    expect(page.locator(content).first).to_be_visible()
+    open_tab(page, "Explore")
+    expect(page.locator(".s-tree text").first).to_be_visible()
+
+
+def test_a_run_that_is_slow_to_start_leaves_the_reader_in_their_lesson(server, visit):
+    page = visit(server.url)
+    type_prompt(page, "prompt")
+    set_settings(page, **{"Judge/Meaning": "exact"})
+    with held_back(page, "explore.start"):
+        press(page, "step")
+        open_tab(page, "Learn")
+    page.wait_for_selector(".s-about .s-live", state="attached")
+    expect_tab(page, "Learn")
+    open_tab(page, "Explore")
+    expect_step(page, 1, 1)
+
+
+def test_the_first_recording_never_replaces_a_run_that_the_visitor_started(server, visit):
+    page = visit(server.url)
+    press(page, "reset")
+    first_load_over = page.expect_request(lambda request: "shell.warm_up" in (request.post_data or ""))
+    with first_load_over, held_back(page, "explore.open_recording"):
+        page.reload()
+        page.wait_for_selector("text=or run live:")
+        type_prompt(page, "prompt")
+        set_settings(page, **{"Judge/Meaning": "exact"})
+        press(page, "step")
+        expect_step(page, 1, 1)
+    expect(page.locator(".s-about:visible")).to_contain_text("Live run", timeout=1000)

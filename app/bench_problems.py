@@ -9,7 +9,7 @@ from semie.app.race import RowLane, show_race
 from semie.app.result_folders import Results, open_results
 from semie.bench.folder import fingerprint
 from semie.bench.problem import Problem
-from semie.bench.rows import ResultRow
+from semie.bench.rows import ResultRow, caseless
 from semie.bench.stats import paired
 from semie.bench.tasks import TASK_NAMES, Task, open_task
 from semie.errors import SemieError
@@ -33,8 +33,8 @@ class Pick(BaseModel):
     label: str = Field("", max_length=300)  # its name in Compare
 
     def rows(self, results: Results) -> dict[str, ResultRow]:
-        wanted = (self.model, self.dataset, self.decoder, self.budget, self.variant)
-        return {row.problem: row for row in results.rows if row.configuration == wanted}
+        wanted = caseless((self.model, self.dataset, self.decoder, self.budget, self.variant))
+        return {row.problem: row for row in results.rows if caseless(row.configuration) == wanted}
 
 
 @action

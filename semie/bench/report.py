@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from semie.bench.p_best import LAMBDAS, Observed, p_best
 from semie.bench.reported import REPORTED
-from semie.bench.rows import ResultRow
+from semie.bench.rows import ResultRow, caseless
 from semie.bench.stats import paired, pareto_frontier, wilson_interval
 from semie.errors import SemieError
 from semie.tables import write_csv
@@ -64,10 +64,10 @@ def point(rows: Sequence[ResultRow]) -> Data:
 
 def comparison(before: Sequence[ResultRow], after: Sequence[ResultRow]) -> list[Data]:
     """For each configuration in both runs: the problems fixed and broken, and both points on the shared problems."""
-    later = _grouped(after, lambda row: row.configuration)
+    later = _grouped(after, lambda row: caseless(row.configuration))
     changes = []
     for configuration, old in sorted(_grouped(before, lambda row: row.configuration).items()):
-        new = later.get(configuration, [])
+        new = later.get(caseless(configuration), [])
         if shared := {row.problem for row in old} & {row.problem for row in new}:
             change = paired({row.problem: row.correct for row in old}, {row.problem: row.correct for row in new})
             changes.append(

@@ -40,6 +40,11 @@ class ResultRow:
         return self.model, self.dataset, self.decoder, self.budget, self.variant
 
 
+def caseless(configuration: tuple[str, str, str, int, str]) -> tuple[str | int, ...]:
+    """For matching across files. Within one file, reading gives each name a single spelling."""
+    return tuple(part.casefold() if isinstance(part, str) else part for part in configuration)
+
+
 def read_results(path: str | Path) -> list[ResultRow]:
     """From a results folder, or from a table of rows in any format."""
     file = Path(path, RESULTS_FILE) if os.path.isdir(os.path.expanduser(path)) else path

@@ -47,6 +47,15 @@ def rewrite(folder, **change):
     (folder / "results.jsonl").write_text("".join(json.dumps(row | change) + "\n" for row in rows(folder)))
 
 
+def test_two_folders_that_spell_the_model_differently_are_compared(folder):
+    other = shutil.copytree(folder, folder.with_name("other"))
+    rewrite(other, model="TABLE")
+    ask = asking()
+    assert {change["n"] for change in ask("benchmarks.changes", before=str(folder), after=str(other))["changes"]} == {2}
+    [a], [b] = problem_of(folder)["picks"], problem_of(other)["picks"]
+    assert ask("bench_problems.listing", a=a, b=b)["paired"]["n"] == 2
+
+
 def test_a_shared_server_shows_recorded_results_and_nothing_else(folder, tmp_path):
     ask = asking(address="0.0.0.0")  # never served
     (folder / "request.json").unlink()

@@ -62,6 +62,11 @@ def test_comparison_uses_shared_problems_only():
     assert (change["before"]["accuracy"], change["after"]["accuracy"]) == (0.4, 0.8)
 
 
+def test_comparison_pairs_names_in_any_letter_case():
+    [change] = comparison(rows("semie", 2, 100, dataset="GSM8K"), rows("semie", 3, 80, dataset="gsm8k"))
+    assert (change["dataset"], change["n"], change["fixed"]) == ("GSM8K", 10, ["2"])
+
+
 def test_csv_keeps_names_as_text():
     line = points_csv(report(rows("=cmd", 10, 7))["panels"]).decode().splitlines()[1]
     assert line.startswith('"m","d","\'=cmd",5,"",10,1.0,0.72')

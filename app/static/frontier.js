@@ -109,7 +109,8 @@
 
   /** `link` may wrap each point's name in a button. */
   function pointsTable(points, link = (point, name) => name) {
-    const mean = (value, digits = 0) => value?.toFixed(digits) ?? "–";
+    const mean = (value, digits = 0) =>
+      value?.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }) ?? "–";
     const head = ["Decoder", "G", "n", "Accuracy", "95% interval", "Generated", "Computed", "Judge pairs", "Seconds"];
     return Semie.table(
       head,

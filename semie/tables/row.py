@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from semie.errors import SemieError
@@ -13,6 +13,8 @@ from semie.tables.numbers import readings
 _BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
 _FLAGS = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0"], True)
 _FLAGS |= dict.fromkeys(["false", "no", "n", "f", "0", "0.0"], False)
+
+_FOOTER = re.compile(r"(?i)(?:(?:grand )?totals?|sum|average|mean):?")
 
 
 class JsonNumber(str):
@@ -74,6 +76,13 @@ class Row:
         if text.casefold() not in _FLAGS:
             raise self.error(f"{column} is {excerpt(text)}; write true or false")
         return _FLAGS[text.casefold()]
+
+
+def refuse_footer(rows: Sequence[Row], *columns: str) -> None:
+    """A spreadsheet's sum under the table would pass for one more row."""
+    for cell in map(rows[-1].cells.get, columns):
+        if len(rows) > 1 and isinstance(cell, str) and _FOOTER.fullmatch(cell.strip()):
+            raise rows[-1].error(f"{excerpt(cell)} looks like a footer; delete the row, or move it up if it is data")
 
 
 def excerpt(text: str) -> str:

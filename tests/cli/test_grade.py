@@ -37,6 +37,19 @@ def test_problems_by_id(graded):
     assert json.loads(graded("word-problems", records, "--json"))["correct"] == [True, False]
 
 
+@pytest.mark.parametrize("footer", [{"response": "Total"}, {"response": "", "problem": "grand total"}])
+def test_a_footer_is_not_graded_as_a_response(graded, footer):
+    records = [{"response": "The total is 3.", "answer": 3}, footer | {"answer": 3}]
+    with pytest.raises(SemieError, match=r"line 2: .* looks like a footer"):
+        graded("gsm8k", records)
+    assert json.loads(graded("gsm8k", records[::-1], "--json"))["correct"] == [False, True]
+
+
+def test_colour_codes_are_not_numbers(graded):
+    records = [{"response": "\x1b[1;32mSo 27 in all.\x1b[0m", "answer": gold} for gold in (27, 0)]
+    assert json.loads(graded("gsm8k", records, "--json"))["correct"] == [True, False]
+
+
 def test_a_unit_beside_the_gold(graded):
     records = [{"response": r"\boxed{2000}", "answer": 2, "unit": "10^3 m"}, {"response": r"\boxed{2000}", "answer": 2}]
     assert json.loads(graded("scibench", records, "--json"))["correct"] == [True, False]

@@ -14,6 +14,7 @@ from semie.bench.tasks.task import Task
 from semie.errors import SemieError
 from semie.numeric import extract_number
 from semie.tables import Row, Schema, read_file, read_table
+from semie.tables.row import refuse_footer
 
 _SCHEMA = Schema(
     required=("question", "answer"),
@@ -51,6 +52,7 @@ def one_question(expected: str) -> tuple[Task, Problem]:
 
 def _problems(data: bytes, name: str) -> list[Problem]:
     rows = [row if "answer" in row.cells else _split(row) for row in read_table(data, name, _SCHEMA)]
+    refuse_footer(rows, "question", "id")
     problems = [
         Problem(row.identifier("id", str(index)), f"{row.label('question')}\n\n{STEP_BY_STEP}", _gold(row))
         for index, row in enumerate(rows)

@@ -28,6 +28,7 @@ def test_a_file(tmp_path):
         ("One? | 1\nTwo?", "line 2: no answer"),
         ("Many? | 1,200", "could mean 1200 or 1.2"),
         ("id,question,answer\n1,a,b\n1,c,d", "line 3: the id '1' is used twice"),
+        ("question,answer\nOne?,1\nTwo?,2\nTOTAL:,3\n,", "line 4: 'TOTAL:' looks like a footer"),
         ("question,answer\nWhy?,", "line 2: answer is empty"),
     ],
 )

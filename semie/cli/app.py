@@ -1,6 +1,7 @@
 """Serve the page."""
 
 import argparse
+import gc
 import os
 from pathlib import Path
 
@@ -36,6 +37,12 @@ def run(args: argparse.Namespace) -> None:
         auth=auth,
         share=args.share,
     )
-    from semie.app.page import serve
+    # Gradio's modules live as long as the server, and searching them for garbage slows the start.
+    gc.disable()
+    try:
+        from semie.app.page import serve
 
+        gc.freeze()
+    finally:
+        gc.enable()
     serve(host)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from semie.settings import DECODERS
@@ -40,6 +41,7 @@ class ResultRow:
         return self.model, self.dataset, self.decoder, self.budget, self.variant
 
 
+@lru_cache(maxsize=4096)  # asked for every row, and rows share few configurations
 def caseless(configuration: tuple[str, str, str, int, str]) -> tuple[str | int, ...]:
     """For matching across files. Within one file, reading gives each name a single spelling."""
     return tuple(part.casefold() if isinstance(part, str) else part for part in configuration)

@@ -7,8 +7,8 @@ from typing import Any
 import gradio as gr
 from pydantic import BaseModel
 
-from semie.app.host import Host
-from semie.decoders import DECODER_PARTS
+from semie.app.server.host import Host
+from semie.search.decoders import DECODER_PARTS
 from semie.settings import SPECS, Settings, check_prompt, settings_from
 
 Fields = dict[str, Any]  # Gradio components by name

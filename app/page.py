@@ -8,12 +8,18 @@ from urllib.parse import quote
 
 import gradio as gr
 
-from semie.app import benchmarks, clusters, compare, explore, learn, own_samples, shell  # noqa: F401  (these register actions)
-from semie.app.actions import Server
-from semie.app.host import Host
-from semie.decoders import DECODER_PARTS
+from semie.app.benchmarks import tab as benchmarks
+from semie.app.clusters import own_samples  # noqa: F401  (registers actions)
+from semie.app.clusters import tab as clusters
+from semie.app.compare import tab as compare
+from semie.app.explore import tab as explore
+from semie.app.learn import tab as learn
+from semie.app.server.actions import Server
+from semie.app.server.host import Host
+from semie.app.shell import tab as shell  # noqa: F401  (registers actions)
 from semie.errors import SemieError
 from semie.judges.plugin import load_function
+from semie.search.decoders import DECODER_PARTS
 from semie.settings import Settings, is_plugin
 from semie.view.bundle import plotly_script, view_script, view_style
 

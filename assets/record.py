@@ -4,15 +4,15 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from semie.catalogue import CPU_MODEL
 from semie.debug.evidence import embedding_map, fully_judged
 from semie.debug.rejudge import cases_of
+from semie.engine.catalogue import CPU_MODEL
 from semie.judges.nli_model import NliModel
 from semie.models import Models
-from semie.run import Batch, Run, new_trace
+from semie.search.run import Batch, Run, new_trace
 from semie.settings import DECODERS, Settings
 from semie.trace import Trace
-from semie.trace_file import save_trace
+from semie.trace.file import save_trace
 
 FOLDER = Path(__file__).parent / "recordings"
 

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Callable
 from fractions import Fraction
 
-from semie.bench.problem import Problem
 from semie.bench.tasks import open_task
+from semie.bench.tasks.problem import Problem
 
 RightAndWrong = tuple[str, str]
 

@@ -1,10 +1,10 @@
 """SEMIE: decoding that branches only where meanings diverge. These names are the whole public interface."""
 
 from semie.api import custom_generate, decode, resume, stream
-from semie.entropy import branching_factor, semantic_entropy
 from semie.errors import SemieError
+from semie.search.equations import branching_factor, semantic_entropy
 from semie.trace import Step, Trace
-from semie.trace_file import load_trace, save_trace
+from semie.trace.file import load_trace, save_trace
 
 __all__ = [
     "SemieError",

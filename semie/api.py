@@ -5,20 +5,30 @@ from dataclasses import replace
 from typing import Any
 
 from semie.engine.base import Engine
+from semie.engine.text import piece
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.meaning import MeaningJudge
 from semie.judges.plugin import SameMeaning, by_function
 from semie.models import Models
-from semie.run import Run, new_trace
+from semie.search.run import Run, new_trace
 from semie.settings import Settings, check_prompt, is_plugin, settings_from
-from semie.text import piece
 from semie.trace import Trace
 
 # Recorded in a trace whose judge was a Python function, which no file can name.
 _FUNCTION_JUDGE = "<caller>.py:function"
 
 _models = Models()
+
+
+def _notebook_html(trace: Trace) -> str:
+    from semie.view.export import notebook_html  # networkx is slow to import, and most programs never draw
+
+    return notebook_html(trace)
+
+
+# Given here, above both, because the view is built on the records.
+Trace._repr_html_ = _notebook_html  # type: ignore[attr-defined]
 
 
 def stream(model: Any, tokenizer: Any, prompt: str, **settings: Any) -> Run:

@@ -11,7 +11,7 @@ from transformers.generation import GenerateDecoderOnlyOutput
 from semie.engine.transformer import TransformerEngine
 from semie.errors import SemieError
 from semie.judges.base import Judge
-from semie.run import Batch, Run, new_trace
+from semie.search.run import Batch, Run, new_trace
 from semie.settings import Settings
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from semie.catalogue import EMBEDDING_MODEL, NLI_MODEL, default_model
 from semie.engine.base import Engine
-from semie.hub import Progress, model_folder
+from semie.engine.catalogue import EMBEDDING_MODEL, NLI_MODEL, default_model
+from semie.engine.hub import Progress, model_folder
 from semie.judges.base import Judge
 from semie.judges.controls import NoClustering, RandomClustering
 from semie.judges.entailment import ByEntailment, Scorer

@@ -25,7 +25,7 @@ def plain():
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    from semie.hub import model_folder
+    from semie.engine.hub import model_folder
 
     folder = model_folder(SMALL_MODEL)
     return AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32), AutoTokenizer.from_pretrained(folder)

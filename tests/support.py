@@ -9,7 +9,7 @@ from semie.engine.table import END, TableEngine
 from semie.judges.meaning import MeaningJudge
 from semie.judges.plugin import by_function
 from semie.models import Models
-from semie.run import Run, new_trace
+from semie.search.run import Run, new_trace
 from semie.settings import Settings
 from semie.trace import Cost
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import semie
-from semie.catalogue import CPU_MODEL
+from semie.engine.catalogue import CPU_MODEL
 from tests.support import SMALL_MODEL, shape
 from tests.tiny_models import tiny_model, tiny_tokenizer
 
@@ -42,7 +42,7 @@ def test_a_run_resumed_from_half_its_trace_in_a_new_process_equals_the_unbroken_
     semie.save_trace(whole, tmp_path / "whole.json")
     script = f"""
 import semie, torch, transformers
-from semie.hub import model_folder
+from semie.engine.hub import model_folder
 folder = model_folder({SMALL_MODEL!r})
 model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
 run = semie.resume(model, transformers.AutoTokenizer.from_pretrained(folder), semie.load_trace("whole.json"), steps=3)

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 from semie import load_trace
-from semie.bench.folder import read_plan
-from semie.bench.rows import read_results
-from semie.trace_file import trace_to_dict
+from semie.bench.results.rows import read_results
+from semie.bench.running.folder import read_plan
+from semie.trace.file import trace_to_dict
 from semie.view.export import export_html
 
 STORED = Path(__file__).parent / "fixtures" / "version-1"

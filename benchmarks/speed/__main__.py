@@ -8,7 +8,7 @@ import torch
 
 from benchmarks.speed import baselines, one_run, page, scaling
 from benchmarks.speed.rig import Rig
-from semie.catalogue import CPU_MODEL
+from semie.engine.catalogue import CPU_MODEL
 
 PARTS = {
     "run": one_run.measure,

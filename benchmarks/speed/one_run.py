@@ -14,14 +14,14 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, DynamicCache
 
 from benchmarks.speed.rig import Rig, Row, faster, forward_times, prompt, timed
-from semie.catalogue import NLI_MODEL
 from semie.debug.evidence import texts_of
 from semie.debug.rejudge import cases_of
-from semie.hub import model_folder
+from semie.engine.catalogue import NLI_MODEL
+from semie.engine.hub import model_folder
+from semie.engine.runtime import best_device, loading
 from semie.judges.partition import partition
-from semie.runtime import best_device, loading
-from semie.state import State
 from semie.trace import Step, Trace
+from semie.trace.state import State
 
 _STRIDE = 8
 

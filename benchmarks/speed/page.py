@@ -13,10 +13,10 @@ from benchmarks.server import chromium, serving
 from benchmarks.speed.rig import Rig, Row, timed
 from semie.engine.table import TableEngine
 from semie.judges.controls import NoClustering
-from semie.run import Run, concluded, new_trace
+from semie.search.run import Run, concluded, new_trace
 from semie.settings import Settings
-from semie.state import State
-from semie.trace_file import trace_to_json
+from semie.trace.file import trace_to_json
+from semie.trace.state import State
 
 # From asking the server for the last step until the browser has painted it.
 _PAINT = """async (file) => {

@@ -11,12 +11,12 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoModelForCausalLM, LlamaConfig, PreTrainedTokenizerFast
 
+from semie.engine.hub import model_folder
+from semie.engine.runtime import best_device, best_dtype, loading, pack_linear_layers
 from semie.engine.transformer import TransformerEngine
-from semie.hub import model_folder
 from semie.judges.nli_model import NliModel
 from semie.models import Models
-from semie.run import Run, new_trace
-from semie.runtime import best_device, best_dtype, loading, pack_linear_layers
+from semie.search.run import Run, new_trace
 from semie.settings import Settings
 
 

@@ -5,8 +5,8 @@ from functools import partial
 from statistics import median
 
 from benchmarks.speed.rig import Rig, Row, faster, forward_times, prompt, timed
-from semie.run import Batch, Run
-from semie.state import State
+from semie.search.run import Batch, Run
+from semie.trace.state import State
 from semie.view.frames import Frames
 
 _SHARED_TOKENS = 50

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from semie.errors import SemieError
-from semie.terminal import one_line
+from semie.view.terminal import one_line
 
 _COMMANDS = ("app", "run", "cluster", "score", "rejudge", "bench", "report", "grade", "export", "download")
 

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from semie.app.host import Host
+    from semie.app.server.host import Host
 
     auth = os.environ.get("SEMIE_AUTH") or None if args.auth is None else args.auth
     if auth is not None and not auth.split(":", 1)[-1]:

@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from semie.bench.plan import ABLATIONS, Cell, Plan
-from semie.catalogue import default_model
+from semie.bench.running.plan import ABLATIONS, Cell, Plan
 from semie.cli.options import add_model_flags, add_setting_flags, models_of, settings_of
+from semie.engine.catalogue import default_model
 from semie.errors import SemieError
 from semie.settings import DECODERS, SPECS, Settings
 
 if TYPE_CHECKING:
-    from semie.bench.runner import Result
+    from semie.bench.running.runner import Result
     from semie.bench.tasks import Task
 
 _DEFAULTS = Settings(cap=True)
@@ -43,8 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from semie.bench.folder import writing
-    from semie.bench.request import Request, save_request
+    from semie.bench.running.folder import writing
+    from semie.bench.running.request import Request, save_request
     from semie.bench.tasks import open_task
 
     if args.skip < 0 or any(count is not None and count < 1 for count in (args.limit, args.parallel, args.workers)):
@@ -71,9 +71,9 @@ def run(args: argparse.Namespace) -> None:
 
 @contextmanager
 def _results(args: argparse.Namespace, plan: Plan, task: Task, cells: list[Cell]) -> Iterator[Iterable[Result]]:
-    from semie.bench.ray_cluster import connected
-    from semie.bench.ray_runner import Setup, spread
-    from semie.bench.runner import Runner
+    from semie.bench.running.ray_cluster import connected
+    from semie.bench.running.ray_runner import Setup, spread
+    from semie.bench.running.runner import Runner
 
     models = models_of(args)
     if args.ray is None:

@@ -4,12 +4,12 @@ import argparse
 import json
 
 from semie.cli.options import add_setting_flags, models_of, settings_of
-from semie.clusters import cluster_letter
 from semie.debug.case import Case, case_of_samples, defaults_for, groups_of, labels_of
 from semie.debug.samples import read_samples_file
+from semie.search.clusters import cluster_letter
+from semie.search.wording import count
 from semie.settings import JUDGE_SETTINGS, WHOLE_ANSWERS
-from semie.terminal import one_line
-from semie.wording import count
+from semie.view.terminal import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,8 +2,8 @@
 
 import argparse
 
-from semie.catalogue import CPU_MODEL, EMBEDDING_MODEL, NLI_MODEL, default_model
 from semie.cli.options import models_of
+from semie.engine.catalogue import CPU_MODEL, EMBEDDING_MODEL, NLI_MODEL, default_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from semie.files import write_whole
-from semie.trace_file import load_trace
+from semie.trace.file import load_trace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

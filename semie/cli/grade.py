@@ -17,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from semie.bench.grading import grade_file
     from semie.bench.tasks import open_task
+    from semie.bench.tasks.grading import grade_file
 
     correct = grade_file(open_task(args.dataset, sandboxed=not args.no_sandbox), args.file)
     accuracy = sum(correct) / len(correct)

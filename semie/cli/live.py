@@ -3,12 +3,12 @@
 from rich.console import Console
 from rich.text import Text
 
-from semie.clusters import cluster_letter
-from semie.decoders import DECODER_PARTS
-from semie.state import State
-from semie.terminal import one_line, printable
+from semie.search.clusters import cluster_letter
+from semie.search.decoders import DECODER_PARTS
+from semie.search.wording import count, fate, headline, measured
 from semie.trace import Candidate, Step, Trace
-from semie.wording import count, fate, headline, measured
+from semie.trace.state import State
+from semie.view.terminal import one_line, printable
 
 _COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
 _MARKS = {"kept": "●", "merged": "○", "pruned": "×"}

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from semie.hub import Download
+from semie.engine.hub import Download
 from semie.models import Models
 from semie.settings import SPECS, Settings, settings_from
 

@@ -8,7 +8,7 @@ from semie.cli.options import add_setting_flags, models_of, settings_of
 from semie.debug.rejudge import changes
 from semie.errors import SemieError
 from semie.settings import JUDGE_SETTINGS, is_plugin
-from semie.trace_file import load_trace
+from semie.trace.file import load_trace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

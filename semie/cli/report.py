@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from semie.errors import SemieError
-from semie.terminal import printable
+from semie.view.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,8 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from semie.bench.report import comparison, points_csv, report
-    from semie.bench.rows import read_results
+    from semie.bench.results.report import comparison, points_csv, report
+    from semie.bench.results.rows import read_results
 
     methods = [method.strip() for method in args.methods.split(",")] if args.methods else None
     folders = [args.folder] if args.second is None else [args.folder, args.second]

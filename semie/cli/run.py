@@ -5,9 +5,9 @@ from pathlib import Path
 
 from semie.cli.options import add_model_flags, add_setting_flags, models_of, settings_of
 from semie.files import check_writable
-from semie.run import Run, new_trace
+from semie.search.run import Run, new_trace
 from semie.settings import SPECS, Settings, check_prompt
-from semie.trace_file import save_trace, trace_to_json
+from semie.trace.file import save_trace, trace_to_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

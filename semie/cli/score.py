@@ -9,7 +9,7 @@ from semie.debug.pairs import labelled_pairs, score_judge
 from semie.debug.samples import read_samples_file
 from semie.judges.views import read
 from semie.settings import JUDGE_SETTINGS, Settings
-from semie.terminal import one_line
+from semie.view.terminal import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

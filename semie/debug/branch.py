@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from semie.debug.case import Case
 from semie.errors import SemieError
-from semie.run import concluded
-from semie.state import State
+from semie.search.run import concluded
 from semie.trace import Edit, Origin, Trace
+from semie.trace.state import State
 
 
 def branch_unchanged(trace: Trace, index: int) -> Trace:

@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
-from semie.clusters import weigh_clusters
 from semie.debug.samples import SampleRow
-from semie.decoders import Promotion
-from semie.entropy import branching_factor
 from semie.errors import SemieError
 from semie.judges.base import Judge, Sample
 from semie.judges.partition import partition
-from semie.search import promoted, samples_of
+from semie.search.clusters import weigh_clusters
+from semie.search.decoders import Promotion
+from semie.search.equations import branching_factor
+from semie.search.step import promoted, samples_of
 from semie.settings import WHOLE_ANSWERS, Settings
-from semie.state import State
 from semie.trace import Candidate, Step, Trace
+from semie.trace.state import State
 
 MAX_DISTINCT_SAMPLES = 300  # in one group; unrelated samples need a verdict on every pair
 

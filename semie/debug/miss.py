@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from semie.errors import SemieError
+from semie.search.wording import fate, why
 from semie.trace import Candidate, Step, Tokens, Trace
-from semie.wording import fate, why
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from semie.debug.case import Case, labels_of, rejudged
 from semie.judges.base import Judge
-from semie.search import samples_of
+from semie.search.step import samples_of
 from semie.settings import Settings
-from semie.state import State
 from semie.trace import Step, Trace
+from semie.trace.state import State
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from semie.engine.hub import Progress, model_folder
+from semie.engine.runtime import best_device, best_dtype, loading, pack_linear_layers
 from semie.engine.transformer import TransformerEngine
 from semie.errors import SemieError
-from semie.hub import Progress, model_folder
-from semie.runtime import best_device, best_dtype, loading, pack_linear_layers
 
 
 def load_engine(name: str, progress: Progress | None = None, trust_remote_code: bool = False) -> TransformerEngine:

@@ -7,7 +7,7 @@ import numpy as np
 
 from semie.engine.base import Query, Reply
 from semie.engine.noise import waiting_times
-from semie.entropy import entropy
+from semie.search.equations import entropy
 from semie.trace import Tokens
 
 END = "<end>"

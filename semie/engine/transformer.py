@@ -7,10 +7,10 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from semie.engine.base import Query, Reply
 from semie.engine.row_cache import RowCache
+from semie.engine.runtime import with_smaller_batches
 from semie.engine.sampling import read_replies
 from semie.engine.tree_cache import TreeCache, supports_tree_cache
 from semie.errors import SemieError
-from semie.runtime import with_smaller_batches
 from semie.trace import Tokens
 
 _MAX_ROWS = 512

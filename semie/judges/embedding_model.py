@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 
-from semie.hub import Progress, model_folder
+from semie.engine.hub import Progress, model_folder
+from semie.engine.runtime import best_device, loading, with_smaller_batches
 from semie.judges.similarity import Embedder
-from semie.runtime import best_device, loading, with_smaller_batches
 
 _REMEMBERED_TEXTS = 5_000
 

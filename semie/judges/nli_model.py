@@ -7,11 +7,11 @@ from functools import partial
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
+from semie.engine.hub import Progress, model_folder
+from semie.engine.runtime import best_device, loading, pack_linear_layers, with_smaller_batches
 from semie.errors import SemieError
-from semie.hub import Progress, model_folder
 from semie.judges.deberta import trim_deberta
 from semie.judges.meaning import Texts
-from semie.runtime import best_device, loading, pack_linear_layers, with_smaller_batches
 from semie.trace import Scores
 
 _LABELS = ("entailment", "neutral", "contradiction")

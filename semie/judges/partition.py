@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from semie.clusters import falling_weight
 from semie.judges.base import Judge, Pair, Sample
 from semie.judges.meaning import MeaningJudge
+from semie.search.clusters import falling_weight
 from semie.trace import Verdict
 
 

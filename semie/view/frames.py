@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from semie.clusters import cluster_letter
 from semie.debug.warnings import warnings_for
-from semie.decoders import DECODER_PARTS
-from semie.entropy import cluster_masses, log_mass
-from semie.search import samples_of
+from semie.search.clusters import cluster_letter
+from semie.search.decoders import DECODER_PARTS
+from semie.search.equations import cluster_masses, log_mass
+from semie.search.step import samples_of
+from semie.search.wording import derivation, fate, headline, measured, why
 from semie.settings import Settings
-from semie.state import State
 from semie.trace import Candidate, Cost, Step, Trace
+from semie.trace.state import State
 from semie.view.graph import add_step, new_graph
-from semie.wording import derivation, fate, headline, measured, why
 
 Json = dict[str, Any]
 

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from semie.app import benchmarks  # noqa: F401  (importing registers its actions)
-from semie.app.actions import Server
-from semie.app.host import Host
+from semie.app.benchmarks import tab  # noqa: F401  (importing registers its actions)
+from semie.app.server.actions import Server
+from semie.app.server.host import Host
 from tests.bench.harness import TableModels, arguments, numbers_engine, questions, rows
 
 START = {"form": {"judge": "exact"}, "dataset": "word-problems", "count": 1, "decoders": ["semie"], "budgets": [3]}
@@ -22,7 +22,7 @@ def models():
 def folder(tmp_path, semie_cli, monkeypatch):
     """Both the user's and, as recorded:mine, the package's."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("semie.app.result_folders.SHIPPED", tmp_path / "results")
+    monkeypatch.setattr("semie.app.benchmarks.folders.SHIPPED", tmp_path / "results")
     assert semie_cli(*arguments(questions(tmp_path, 2), "results/mine", "--budgets", 3))[0] == 0
     return tmp_path / "results" / "mine"
 

@@ -12,10 +12,10 @@ import httpx
 import pytest
 
 from benchmarks.server import free_port
-from semie.app.actions import Server
-from semie.app.host import Host
 from semie.app.page import launch
-from semie.trace_file import save_trace, trace_to_json
+from semie.app.server.actions import Server
+from semie.app.server.host import Host
+from semie.trace.file import save_trace, trace_to_json
 from tests.support import finish, random_engine
 
 FORM = {"prompt": "prompt", "judge": "exact", "max_tokens": 20}

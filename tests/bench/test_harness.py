@@ -7,12 +7,12 @@ import sys
 import pytest
 from filelock import FileLock
 
-from semie.bench.request import Request, read_request
-from semie.bench.sandbox import why_no_sandbox
+from semie.answers.sandbox import why_no_sandbox
+from semie.bench.running.request import Request, read_request
 from semie.bench.tasks import open_task
 from semie.models import Models
 from semie.trace import Scores
-from semie.trace_file import load_trace
+from semie.trace.file import load_trace
 from tests.bench.harness import TableModels, arguments, command, in_a_process, numbers_engine, questions, rows
 from tests.support import finish, shape
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from semie.bench.p_best import LAMBDAS, Observed, p_best
+from semie.bench.results.p_best import LAMBDAS, Observed, p_best
 
 
 def close(value):

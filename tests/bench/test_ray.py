@@ -9,7 +9,7 @@ import tempfile
 
 import pytest
 
-from semie.bench.ray_cluster import Shares, shares
+from semie.bench.running.ray_cluster import Shares, shares
 from tests.bench.harness import arguments, command, in_a_process, questions, rows
 
 ISOLATED = ["bwrap", "--unshare-net", "--unshare-pid", "--die-with-parent", "--dev-bind", "/", "/", "--proc", "/proc"]
@@ -46,7 +46,7 @@ def fatal(a, b):
 # Holds a cluster open while other processes join it.
 HOST = """
 import json, subprocess, sys
-from semie.bench.ray_cluster import connected
+from semie.bench.running.ray_cluster import connected
 
 with connected("") as ray:
     address = ray.get_runtime_context().gcs_address

@@ -1,7 +1,7 @@
 import pytest
 
-from semie.bench.report import comparison, points_csv, report
-from semie.bench.rows import ResultRow
+from semie.bench.results.report import comparison, points_csv, report
+from semie.bench.results.rows import ResultRow
 from semie.errors import SemieError
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from semie.bench.report import report
-from semie.bench.rows import ResultRow, read_results, read_rows
+from semie.bench.results.report import report
+from semie.bench.results.rows import ResultRow, read_results, read_rows
 from semie.errors import SemieError
 
 SEVEN = {

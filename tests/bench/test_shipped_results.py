@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from semie.app.result_folders import SHIPPED
-from semie.bench.folder import PLAN_FILE, fingerprint, read_plan
-from semie.bench.problem import Problem
-from semie.bench.rows import RESULTS_FILE, ResultRow, read_results
+from semie.app.benchmarks.folders import SHIPPED
+from semie.bench.results.rows import RESULTS_FILE, ResultRow, read_results
+from semie.bench.running.folder import PLAN_FILE, fingerprint, read_plan
 from semie.bench.tasks import open_task
+from semie.bench.tasks.problem import Problem
 
 FOLDERS = sorted(SHIPPED.iterdir())
 

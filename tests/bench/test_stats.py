@@ -1,6 +1,6 @@
 import pytest
 
-from semie.bench.stats import paired, pareto_frontier, wilson_interval
+from semie.bench.results.stats import paired, pareto_frontier, wilson_interval
 
 
 @pytest.mark.parametrize(

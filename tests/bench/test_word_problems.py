@@ -1,6 +1,6 @@
 import re
 
-from semie.bench.word_problems import Difficulty, word_problems
+from semie.bench.tasks.word_templates import Difficulty, word_problems
 
 # A phrase of each story, and the sum that a reader would do with its numbers in order.
 READINGS = {

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.server import free_port
-from semie.app.actions import Server
-from semie.app.host import Host
 from semie.app.page import launch
+from semie.app.server.actions import Server
+from semie.app.server.host import Host
 from semie.errors import SemieError
 
 expect.set_options(timeout=60_000)

@@ -35,7 +35,7 @@ def home(tmp_path_factory):
         for folder in (home / "shipped").iterdir():
             shutil.rmtree(folder / "traces")
             (folder / "request.json").unlink()
-        patch.setattr("semie.app.result_folders.SHIPPED", home / "shipped")
+        patch.setattr("semie.app.benchmarks.folders.SHIPPED", home / "shipped")
         patch.chdir(home)
         yield home
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from semie.engine.table import TableEngine
-from semie.trace_file import parse_trace
+from semie.trace.file import parse_trace
 from tests.browser.helpers import (
     click,
     download,

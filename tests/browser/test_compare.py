@@ -1,10 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from semie.bench.plan import problem_seed
+from semie.answers.numeric import is_correct
+from semie.bench.running.plan import problem_seed
 from semie.bench.tasks import custom_task
 from semie.engine.table import TableEngine
-from semie.numeric import is_correct
 from tests.browser.helpers import click, expect_step, open_tab, set_settings
 from tests.support import SMALL_MODEL, finish, random_engine
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from semie.trace_file import parse_trace
+from semie.trace.file import parse_trace
 from tests.browser.helpers import (
     click,
     click_label,

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from semie.engine.table import TableEngine
-from semie.trace_file import trace_to_json
+from semie.trace.file import trace_to_json
 from tests.browser.helpers import click, error_of, open_tab, press, save, set_settings, type_prompt, upload
 from tests.support import finish
 

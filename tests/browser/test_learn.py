@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from semie.lessons.sightings import SIGHTINGS
+from semie.app.learn.lessons.sightings import SIGHTINGS
 
 
 def open_learn(page):

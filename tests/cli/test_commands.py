@@ -3,7 +3,7 @@ import json
 import pytest
 
 from semie import load_trace, save_trace
-from semie.catalogue import CPU_MODEL, EMBEDDING_MODEL, NLI_MODEL
+from semie.engine.catalogue import CPU_MODEL, EMBEDDING_MODEL, NLI_MODEL
 from semie.settings import DECODERS
 from tests.support import SMALL_MODEL, finish, random_engine
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from semie.bench.word_problems import word_problems
+from semie.bench.tasks.word_templates import word_problems
 from semie.cli import grade
 from semie.errors import SemieError
 

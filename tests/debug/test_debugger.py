@@ -18,7 +18,7 @@ from semie.judges.base import Sample
 from semie.judges.controls import NoClustering
 from semie.judges.meaning import MeaningJudge
 from semie.judges.plugin import by_function
-from semie.run import Run
+from semie.search.run import Run
 from semie.settings import DECODERS, Settings
 from semie.trace import Scores, Verdict
 from tests.support import by_last_initial, finish, judge_by, random_engine, shape, start

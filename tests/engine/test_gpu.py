@@ -5,8 +5,8 @@ import warnings
 import pytest
 import torch
 
+from semie.engine.runtime import best_device, best_dtype
 from semie.engine.transformer import TransformerEngine
-from semie.runtime import best_device, best_dtype
 from tests.support import finish, shape, start, worst_logprob_error
 from tests.tiny_models import tiny_model, tiny_tokenizer
 

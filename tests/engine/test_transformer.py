@@ -13,7 +13,7 @@ from semie.engine.transformer import TransformerEngine
 from semie.engine.tree_cache import TreeCache, supports_tree_cache
 from semie.errors import SemieError
 from semie.models import Models
-from semie.run import Batch, Run
+from semie.search.run import Batch, Run
 from tests.support import finish, paths, shape, start, worst_logprob_error
 from tests.tiny_models import ARCHITECTURES, tiny_engine, tiny_model, tiny_tokenizer
 

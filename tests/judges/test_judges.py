@@ -4,9 +4,9 @@ import pytest
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from semie.catalogue import NLI_MODEL
+from semie.engine.catalogue import NLI_MODEL
+from semie.engine.hub import model_folder
 from semie.errors import SemieError
-from semie.hub import model_folder
 from semie.judges.base import Sample
 from semie.judges.controls import NoClustering, RandomClustering
 from semie.judges.entailment import ByEntailment

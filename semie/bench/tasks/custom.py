@@ -6,13 +6,13 @@ import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
-from semie.bench.problem import STEP_BY_STEP, Problem
-from semie.bench.symbolic import last_boxed
+from semie.answers.numeric import extract_number
+from semie.answers.symbolic import last_boxed
 from semie.bench.tasks.gold import gold_number, gold_text
+from semie.bench.tasks.problem import STEP_BY_STEP, Problem
 from semie.bench.tasks.source import with_unique_ids
 from semie.bench.tasks.task import Task
 from semie.errors import SemieError
-from semie.numeric import extract_number
 from semie.tables import Row, Schema, read_file, read_table
 from semie.tables.row import refuse_footer
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
-from semie.numeric import extract_number
+from semie.answers.numeric import extract_number
 from semie.tables import Row
 from semie.tables.numbers import readings
 from semie.tables.row import excerpt

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from semie.bench.problem import STEP_BY_STEP, Problem
+from semie.answers.numeric import extract_number, is_correct
 from semie.bench.tasks.gold import required_number
+from semie.bench.tasks.problem import STEP_BY_STEP, Problem
 from semie.bench.tasks.source import Source, source_rows
 from semie.bench.tasks.task import Task
-from semie.numeric import extract_number, is_correct
 from semie.tables import Row, Schema
 
 _SOURCE = Source("openai/gsm8k", "main", "test", "test.jsonl*", Schema(("question", "answer")))

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from semie.bench.problem import Problem
-from semie.bench.program import program_from
-from semie.bench.sandbox import require_sandbox, runs_to_the_end
+from semie.answers.program import program_from
+from semie.answers.sandbox import require_sandbox, runs_to_the_end
+from semie.bench.tasks.problem import Problem
 from semie.bench.tasks.source import Source, source_rows, with_unique_ids
 from semie.bench.tasks.task import Task
 from semie.tables import Row, Schema

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from semie.bench import symbolic
-from semie.bench.problem import Problem
+from semie.answers import symbolic
+from semie.bench.tasks.problem import Problem
 from semie.bench.tasks.source import Source, source_rows, with_unique_ids
 from semie.bench.tasks.task import Task
 from semie.tables import Row, Schema

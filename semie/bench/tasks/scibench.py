@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from semie.bench import symbolic
-from semie.bench.problem import Problem
+from semie.answers import symbolic
 from semie.bench.tasks.gold import required_number
+from semie.bench.tasks.problem import Problem
 from semie.bench.tasks.source import Source, source_rows
 from semie.bench.tasks.task import Task
 from semie.tables import Schema

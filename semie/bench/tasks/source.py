@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from semie.bench.problem import Problem
+from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
 from semie.tables import Row, Schema, read_file, read_table
 from semie.tables.row import excerpt

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from semie.bench.problem import Problem
+from semie.bench.tasks.problem import Problem
 from semie.tables import Row
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from semie.bench.tasks import gsm8k
 from semie.bench.tasks.task import Task
-from semie.bench.word_problems import word_problems
+from semie.bench.tasks.word_templates import word_problems
 from semie.errors import SemieError
 
 _COUNT = 1000

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from semie.bench.sandbox import why_no_sandbox
+from semie.answers.sandbox import why_no_sandbox
 from semie.bench.tasks import open_task
 
 pytestmark = pytest.mark.skipif(why_no_sandbox() is not None, reason=str(why_no_sandbox()))

@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from semie.bench import symbolic
-from semie.bench.problem import Problem
+from semie.answers import symbolic
 from semie.bench.tasks import open_task
+from semie.bench.tasks.problem import Problem
 
 TASK = open_task("math500")
 

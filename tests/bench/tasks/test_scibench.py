@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from semie.bench.problem import Problem
 from semie.bench.tasks import open_task
+from semie.bench.tasks.problem import Problem
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,103 @@
+"""Small benchmarks that the page runs, a short turn at a time, into the same folders as `semie bench`."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from semie.app.benchmarks.folders import open_results, own_path
+from semie.app.form import Form
+from semie.app.server.actions import Visit, action
+from semie.app.server.bench_turns import Turns
+from semie.bench.running.folder import writing
+from semie.bench.running.plan import Plan
+from semie.bench.running.request import Request, save_request
+from semie.bench.tasks import Task, open_task
+from semie.bench.tasks.problem import Problem
+from semie.errors import SemieError
+from semie.view.frames import Json
+
+_MAX_RUNS = 2000
+
+
+@dataclass
+class _Benchmark:
+    source: str
+    path: Path
+    plan: Plan
+    problems: list[Problem]
+    total: int
+    turns: Turns
+
+
+@action
+def start(
+    visit: Visit,
+    form: Form,
+    folder: str,
+    dataset: str,
+    count: int | None,
+    decoders: list[str],
+    budgets: list[int],
+    ablation: str | None = None,
+) -> Json:
+    visit.host.check_private("Running a benchmark")
+    own_path(visit.host, folder)  # before a model is loaded for nothing
+    # As `semie bench` writes its plan, so that either can go on with the other's folder.
+    settings = form.settings(cap=True, decoder="semie", budget=5)
+    chosen = ("semie",) if ablation else tuple(decoders)
+    task = open_task(dataset)
+    plan = Plan(form.model or "", task.name, settings, chosen, tuple(budgets), ablation)
+    return _begin(visit, folder, plan, task, Request(dataset, 0, count))
+
+
+@action
+def resume(visit: Visit, folder: str, count: int | None) -> Json:
+    """With the folder's own settings, whatever the form holds."""
+    visit.host.check_private("Running a benchmark")
+    results = open_results(visit.host, str(own_path(visit.host, folder)))
+    if not results.plan or not results.request:
+        raise SemieError(f"{folder:.200} does not say how it was started. Resume it with the command that made it.")
+    request = replace(results.request, limit=count)
+    return _begin(visit, folder, results.plan, open_task(request.dataset), request)
+
+
+@action
+def advance(visit: Visit, run: str) -> Json:
+    held: _Benchmark = visit.visitor.benchmarks[run]
+    with held.turns.take(visit, run) as results:
+        if results:
+            # Locked only for the moment of writing, since a closed browser would never release it.
+            with writing(held.path, held.plan, held.problems) as folder:
+                for result in results:
+                    folder.add(result)
+                held.turns.missing = folder.missing(held.turns.missing)  # another writer may have made some
+    return standing(visit, run)
+
+
+@action
+def standing(visit: Visit, run: str) -> Json:
+    held: _Benchmark = visit.visitor.benchmarks[run]
+    return {
+        "id": run,
+        "source": held.source,
+        "model": held.plan.model,
+        "done": held.total - len(held.turns.missing),
+        "total": held.total,
+        "secondsLeft": held.turns.seconds_left(),
+    }
+
+
+def _begin(visit: Visit, source: str, plan: Plan, task: Task, request: Request) -> Json:
+    if request.limit is None or request.limit < 1:
+        raise SemieError("Take at least one problem.")
+    visit.host.check_judge(plan.settings)
+    path, problems = own_path(visit.host, source), task.problems()
+    cells = plan.cells(request.chosen(problems))
+    if len(cells) > _MAX_RUNS:
+        raise SemieError(f"That makes {len(cells):,} runs, and the page takes {_MAX_RUNS:,}. Use semie bench for more.")
+    with visit.models.turn():
+        plan = replace(plan, model=visit.models.engine(plan.model).name)
+    with writing(path, plan, problems) as folder:
+        save_request(path, request)
+        turns = Turns(plan.model, task, folder.missing(cells))
+    held = _Benchmark(source.strip(), path, plan, problems, len(cells), turns)
+    return standing(visit, visit.visitor.benchmarks.add(held))

@@ -1,0 +1,115 @@
+"""A case that is open in the debugger, with everything that has been judged about it so far."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from semie.app.server.shared_models import SharedModels
+from semie.app.server.visitors import OpenRun
+from semie.debug.case import Case, labels_of, regrouped, rejudged
+from semie.debug.evidence import (
+    NotRecorded,
+    RecordedScorer,
+    RememberingJudge,
+    by_pair,
+    every_pair,
+    fully_judged,
+    scores_in,
+    with_both_directions,
+)
+from semie.errors import SemieError
+from semie.judges.base import Judge, Pair
+from semie.judges.entailment import Scorer
+from semie.settings import JUDGE_SETTINGS, Settings
+from semie.trace import Scores, Verdict
+
+Result = TypeVar("Result")
+
+WHAT_IF_SETTINGS = ("judge", "rule", "view", "checks", "similarity", "estimator", "alpha")
+
+
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    if unknown := changes.keys() - set(WHAT_IF_SETTINGS):
+        raise SemieError(f"{min(unknown):.40} cannot be changed here.")
+    return replace(settings.with_judge(changes.get("judge", settings.judge)), **changes)
+
+
+@dataclass
+class Workbench:
+    case: Case
+    models: SharedModels
+    title: str
+    run: OpenRun | None = None
+    index: int = 0
+    _scores: dict[tuple[str, str], Scores] = field(default_factory=dict)
+    _verdicts: dict[tuple[Any, ...], dict[frozenset[int], Verdict]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._scores |= scores_in(self.case.step)
+        self.verdicts(self.case.settings).update(by_pair(self.case.step.verdicts))
+
+    def verdicts(self, settings: Settings) -> dict[frozenset[int], Verdict]:
+        return self._verdicts.setdefault(_judge_of(settings), {})
+
+    def judged(self, settings: Settings) -> Case:
+        """The case under `settings`, before any edit by hand."""
+        if settings == self.case.settings:
+            return self.case
+        if _judge_of(settings) == _judge_of(self.case.settings):
+            return regrouped(replace(self.case, settings=settings), labels_of(self.case.step))
+        if settings.judge == "nli":
+            with suppress(NotRecorded):
+                self._offline(
+                    settings,
+                    lambda judge, _: self._remembering(judge, settings).verdicts(
+                        self.case.samples, every_pair(self.case.samples)
+                    ),
+                )
+        return self._with_judge(
+            settings, lambda judge, _: rejudged(self.case, settings, self._remembering(judge, settings))
+        )
+
+    def pair(self, settings: Settings, pair: Pair) -> Verdict:
+        """With the NLI scores of both directions, even those that the decision did not need."""
+        first, second = (self.case.samples[place] for place in pair)
+        if first.finished != second.finished:
+            return Verdict(False, "ended", *pair)
+        step = self.judged(settings).step
+
+        def judge_pair(judge: Judge, scorer: Scorer | None) -> Verdict:
+            verdicts = self._remembering(judge, settings).verdicts(self.case.samples, [pair])
+            return (with_both_directions(verdicts, step, scorer) if scorer else verdicts)[0]
+
+        return self._with_judge(settings, judge_pair)
+
+    def judge_every_pair(self, settings: Settings) -> None:
+        judged = self.judged(settings)
+        known = replace(judged, step=replace(judged.step, verdicts=tuple(self.verdicts(settings).values())))
+        step = self._with_judge(settings, lambda judge, _: fully_judged(known, judge, None))
+        self.verdicts(settings).update(by_pair(step.verdicts))
+        if self.run and settings == self.case.settings:
+            # Kept in the trace, so that the tree shows what they reveal and a saved file carries them.
+            self.run.replace_step(self.index, step)
+
+    def _remembering(self, judge: Judge, settings: Settings) -> Judge:
+        return RememberingJudge(judge, self.verdicts(settings))
+
+    def _with_judge(self, settings: Settings, work: Callable[[Judge, Scorer | None], Result]) -> Result:
+        """From the record if it can, so that a recording neither needs a model nor waits for one."""
+        with suppress(NotRecorded):
+            return self._offline(settings, work)
+        with self.models.turn() as models:
+            self.models.host.check_judge(settings)
+            scorer = RecordedScorer(self._scores, models.nli(settings.judge_model)) if settings.judge == "nli" else None
+            return work(self.models.judge(settings, scorer), scorer)
+
+    def _offline(self, settings: Settings, work: Callable[[Judge, Scorer | None], Result]) -> Result:
+        if settings.judge not in ("nli", "exact", "none", "random"):
+            raise NotRecorded
+        scorer = RecordedScorer(self._scores) if settings.judge == "nli" else None
+        return work(self.models.judge(settings, scorer), scorer)
+
+
+def _judge_of(settings: Settings) -> tuple[Any, ...]:
+    return tuple(getattr(settings, name) for name in JUDGE_SETTINGS)

@@ -1,0 +1,34 @@
+"""Lesson 5: one step of Algorithm 1, and the information that its lookahead buys (equation 5)."""
+
+import math
+from typing import Any
+
+from semie.app.learn.lessons.toy import CITIES, SENTENCES, WORDS, meaning, meaning_masses, toy_run
+from semie.search.equations import entropy
+from semie.settings import Settings
+from semie.view.frames import describe_candidates, describe_step
+
+ROLLOUTS = 8
+
+
+def one_step(seed: int) -> dict[str, Any]:
+    """The first step on the toy model, described as Explore describes it."""
+    settings = Settings(rollouts=ROLLOUTS, lookahead=WORDS, seed=seed)
+    step = next(toy_run(settings))
+    nodes = [node | {"city": meaning(node["text"])} for node in describe_candidates(step, settings)]
+    return describe_step(step, settings) | {"nodes": nodes, "rollouts": step.samples, "cities": CITIES}
+
+
+def information_gain(lookahead: int) -> dict[str, Any]:
+    """Exact, over every opening of `lookahead` words that the toy model can write."""
+    endings: dict[str, dict[str, float]] = {}
+    for text, probability in SENTENCES.items():
+        endings.setdefault(" ".join(text.split()[:lookahead]), {})[text] = probability
+    openings: list[dict[str, Any]] = []
+    for opening, sentences in endings.items():
+        masses = meaning_masses(sentences)
+        chance = math.fsum(sentences.values())
+        openings.append({"text": opening, "chance": chance, "masses": masses, "entropy": entropy(masses.values())})
+    before = entropy(meaning_masses(SENTENCES).values())
+    after = math.fsum(opening["chance"] * opening["entropy"] for opening in openings)
+    return {"openings": openings, "cities": CITIES, "before": before, "after": after, "gain": max(0.0, before - after)}

@@ -1,0 +1,30 @@
+"""Lesson 3: from masses to a number of branches (equations 3 and 4)."""
+
+import math
+from typing import Any
+
+from semie.app.learn.lessons.toy import CITIES
+from semie.search.equations import branching_factor, entropy
+
+EVEN_PERCENT = 100 // len(CITIES)
+
+
+def width_at(percent: int, alpha: float, max_width: int) -> dict[str, Any]:
+    """The first city has `percent` of the mass, and the others share the rest equally."""
+    others = len(CITIES) - 1
+    masses = [percent / 100] + [(100 - percent) / 100 / others] * others
+    spread = entropy(masses)
+    meanings = sum(mass > 0 for mass in masses)
+    return {
+        "percent": percent,
+        "masses": dict(zip(CITIES, masses, strict=True)),
+        "meanings": meanings,
+        "entropy": spread,
+        "effective": math.exp(spread),
+        "wanted": alpha * math.exp(spread),
+        "width": min(meanings, branching_factor(spread, alpha, max_width)),
+    }
+
+
+def width_curve(alpha: float, max_width: int) -> list[dict[str, Any]]:
+    return [width_at(percent, alpha, max_width) for percent in range(EVEN_PERCENT, 101)]

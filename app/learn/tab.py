@@ -1,0 +1,80 @@
+"""The Learn tab. Its actions only check their arguments: the numbers come from `lessons`, and need no model."""
+
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from semie.app.form import view_of
+from semie.app.learn.lessons import contest, cost, estimate, knobs, lookahead, merging, pairs, regret, toy, width
+from semie.app.learn.lessons.sightings import SIGHTINGS
+from semie.app.server.actions import Visit, action
+from semie.view.frames import Json
+
+Width = Annotated[int, Field(ge=1, le=5)]
+
+
+def build() -> None:
+    view_of("learn")
+
+
+@action
+def sightings(visit: Visit) -> Json:
+    return {lesson: asdict(sighting) for lesson, sighting in SIGHTINGS.items()}
+
+
+@action
+def merge(
+    visit: Visit, labels: Annotated[list[int], Field(min_length=len(toy.SENTENCES), max_length=len(toy.SENTENCES))]
+) -> Json:
+    return merging.merged(labels)
+
+
+@action
+def judge_pair(visit: Visit, pair: Literal["paraphrase", "years", "one-way", "rewording", "digit"]) -> Json:
+    return pairs.judged_pair(pair, visit.recordings.trace)
+
+
+@action
+def branch(
+    visit: Visit,
+    percent: Annotated[int, Field(ge=width.EVEN_PERCENT, le=100)],
+    alpha: Annotated[float, Field(gt=0, le=10)],
+    max_width: Width,
+) -> Json:
+    return width.width_at(percent, alpha, max_width) | {"curve": width.width_curve(alpha, max_width)}
+
+
+@action
+def estimates(visit: Visit) -> Json:
+    return estimate.estimates()
+
+
+@action
+def one_step(visit: Visit, seed: int) -> Json:
+    return lookahead.one_step(seed)
+
+
+@action
+def gain(visit: Visit, words: Annotated[int, Field(ge=0, le=toy.WORDS)]) -> Json:
+    return lookahead.information_gain(words)
+
+
+@action
+def simulate(visit: Visit, scenario: Literal["forks", "even", "harmless"]) -> Json:
+    return regret.compare_policies(scenario)
+
+
+@action
+def bills(visit: Visit, semantic_width: Width) -> Json:
+    return cost.bills(semantic_width)
+
+
+@action
+def turn(visit: Visit, lookahead: int, merging: bool, always_widest: bool, max_width: Width) -> Json:
+    return knobs.turned(knobs.Knobs(lookahead, merging, always_widest, max_width))
+
+
+@action
+def rank(visit: Visit, with_silence: bool) -> Json:
+    return contest.contest(with_silence)

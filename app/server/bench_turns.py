@@ -1,0 +1,44 @@
+"""Runs a benchmark's cells for the page, in turns short enough to share the model."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from semie.app.server.actions import Visit
+from semie.app.server.shared_models import TURN_SECONDS
+from semie.bench.running.plan import Cell
+from semie.bench.running.runner import Result, Runner
+from semie.bench.tasks import Task
+from semie.engine.base import Engine
+
+_PARALLEL_RUNS = 12  # few enough that the first points come soon
+
+
+@dataclass
+class Turns:
+    model: str
+    task: Task
+    missing: list[Cell]
+    _runs: int = 0
+    _seconds: float = 0.0
+
+    @contextmanager
+    def take(self, visit: Visit, job: str) -> Iterator[list[Result]]:
+        """The runs that one turn finished. If the block fails to store them, a later turn makes them again."""
+
+        def rebuild(engine: Engine) -> Runner:
+            return Runner(self.missing, self.task, engine, visit.models.judge, _PARALLEL_RUNS)
+
+        with visit.models.working_on(visit.visitor.key, job, self.model, rebuild) as runner:
+            started, results = time.monotonic(), list[Result]()
+            while not runner.finished and time.monotonic() < started + TURN_SECONDS:
+                results += runner.tick()
+            yield results
+            done = {result.cell.key for result in results}
+            self.missing = [cell for cell in self.missing if cell.key not in done]
+            self._runs += len(results)
+            self._seconds += time.monotonic() - started
+
+    def seconds_left(self) -> float | None:
+        return self._seconds * len(self.missing) / self._runs if self._runs else None

@@ -1,0 +1,58 @@
+"""What the person who started the server chose, and what that lets visitors do."""
+
+import ipaddress
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+from semie.engine.catalogue import LANGUAGE_MODELS
+from semie.errors import SemieError
+from semie.settings import Settings, is_plugin
+
+
+@dataclass(frozen=True)
+class Host:
+    address: str = "127.0.0.1"
+    port: int = 7860
+    model: str | None = None
+    offered: tuple[str, ...] = ()
+    trust_remote_code: bool = False
+    judge: str | None = None
+    recordings: Path | None = None
+    auth: str | None = None  # PASSWORD, or USER:PASSWORD
+    share: bool = False
+
+    @property
+    def public(self) -> bool:
+        """Whether visitors may be strangers."""
+        if self.share:
+            return True
+        try:
+            return not ipaddress.ip_address(self.address).is_loopback
+        except ValueError:
+            return self.address != "localhost"
+
+    @property
+    def listed_models(self) -> tuple[str, ...]:
+        own = ((self.model,) if self.model else ()) + self.offered
+        return tuple(dict.fromkeys(own if self.public else own + LANGUAGE_MODELS))
+
+    def admits(self, user: str, password: str) -> bool:
+        """With a password alone, any user name will do."""
+        expected = self.auth or ""
+        given = f"{user}:{password}" if ":" in expected else password
+        return secrets.compare_digest(given.encode(errors="replace"), expected.encode(errors="replace"))
+
+    def check_model(self, name: str) -> None:
+        if self.public and name not in self.listed_models:
+            raise SemieError(f"This server does not offer the model {name:.100}.")
+
+    def check_judge(self, settings: Settings) -> None:
+        if is_plugin(settings.judge) and settings.judge != self.judge:
+            raise SemieError(f"The judge {settings.judge:.100} runs only if the server is started with it as --judge.")
+        if self.public and settings.judge_model:
+            raise SemieError("This server offers only its default judge models.")
+
+    def check_private(self, what: str) -> None:
+        if self.public:
+            raise SemieError(f"{what} is switched off on a shared server.")

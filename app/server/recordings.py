@@ -1,0 +1,62 @@
+"""Real runs that need no model: the package's own, and the host's."""
+
+import json
+import sys
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from semie.errors import SemieError
+from semie.trace import Trace
+from semie.trace.file import load_trace
+from semie.view.terminal import one_line
+
+FOLDER = Path(str(files("semie.assets"))) / "recordings"
+
+
+@dataclass(frozen=True)
+class Recording:
+    title: str
+    path: Path
+    step: int | None = None  # the step that shows its point, counted from 1
+    note: str = ""
+
+
+class Recordings:
+    def __init__(self, own_folder: Path | None) -> None:
+        index = json.loads((FOLDER / "index.json").read_text(encoding="utf-8"))
+        self.runs = {
+            entry["name"]: Recording(entry["title"], FOLDER / f"{entry['name']}.json.gz", entry["step"], entry["note"])
+            for entry in index["runs"]
+        }
+        self.expected_in_race: str = index["race"]["expected"]
+        if own_folder:
+            self.runs |= _hosts_runs(own_folder)
+
+    def trace(self, name: str) -> Trace:
+        if name not in self.runs:
+            raise SemieError(f"There is no recorded run named {name!r:.60}.")
+        return _load(self.runs[name].path)
+
+    def race(self) -> list[Trace]:
+        return [_load(path) for path in sorted(FOLDER.glob("race-*.json.gz"))]
+
+
+@cache
+def _load(path: Path) -> Trace:
+    return load_trace(path)
+
+
+def _hosts_runs(folder: Path) -> dict[str, Recording]:
+    if not folder.is_dir():
+        raise SemieError(f"--recordings {folder} is not a folder.")
+    runs = {}
+    for path in sorted(path for path in folder.iterdir() if path.name.lower().endswith((".json", ".json.gz"))):
+        try:
+            _load(path)
+        except SemieError as error:
+            print(f"Left out: {one_line(str(error))}", file=sys.stderr)
+        else:
+            runs[f"host/{path.name}"] = Recording(path.name.removesuffix(".gz").rpartition(".")[0], path)
+    return runs

@@ -1,0 +1,1 @@
+"""Finding a response's final answer, and telling whether it is right."""

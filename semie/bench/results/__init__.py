@@ -1,0 +1,1 @@
+"""Reads a benchmark's rows and says what they show."""

@@ -1,0 +1,176 @@
+"""From result rows to plain JSON data, for the page to draw and `semie report` to print."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import asdict
+from statistics import fmean
+from typing import Any, TypeVar
+
+from semie.bench.results.p_best import LAMBDAS, Observed, p_best
+from semie.bench.results.reported import REPORTED
+from semie.bench.results.rows import ResultRow, caseless
+from semie.bench.results.stats import paired, pareto_frontier, wilson_interval
+from semie.errors import SemieError
+from semie.tables import write_csv
+
+PAPER_METHODS = ("semie", "eden", "beam", "best-of-n")
+AXES = ("mean_tokens", "mean_computed_tokens", "mean_seconds")
+MAX_POINTS = 2000
+
+Data = dict[str, Any]
+_Item = TypeVar("_Item")
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+def report(rows: Sequence[ResultRow], methods: Sequence[str] | None = None) -> Data:
+    """One panel per model and data set.
+
+    P(best) is among `methods`: by default the paper's four, or every decoder if fewer than two of those are there.
+    """
+    if len({row.configuration for row in rows}) > MAX_POINTS:
+        raise SemieError(f"the results are over the limit of {MAX_POINTS:,} configurations")
+    decoders = sorted({row.decoder for row in rows if not row.variant})
+    if methods is None:
+        methods = default_methods(decoders)
+    elif missing := [method for method in methods if method not in decoders]:
+        raise SemieError(f"the results have no decoder {missing[0]!r}; they have {', '.join(decoders) or 'none'}")
+    panels = [_panel(group, methods) for group in _grouped(rows, lambda row: (row.model, row.dataset)).values()]
+    return {"panels": panels, "overall": overall(panels, methods), "lambdas": list(LAMBDAS), "reported": REPORTED}
+
+
+def default_methods(decoders: Collection[str]) -> list[str]:
+    from_paper = [method for method in PAPER_METHODS if method in decoders]
+    return from_paper if len(from_paper) >= 2 else sorted(decoders)
+
+
+def point(rows: Sequence[ResultRow]) -> Data:
+    """The rows of one configuration as a point on a plot. A mean is None unless every row has that cost."""
+    correct = sum(row.correct for row in rows)
+    return {
+        "decoder": rows[0].decoder,
+        "budget": rows[0].budget,
+        "variant": rows[0].variant,
+        "n": len(rows),
+        "correct": correct,
+        "accuracy": correct / len(rows),
+        "interval": list(wilson_interval(correct, len(rows))),
+        "mean_tokens": _mean([row.generated_tokens for row in rows]),
+        "mean_computed_tokens": _mean([row.computed_tokens for row in rows]),
+        "mean_judge_pairs": _mean([row.judge_pairs for row in rows]),
+        "mean_seconds": _mean([row.seconds for row in rows]),
+    }
+
+
+def comparison(before: Sequence[ResultRow], after: Sequence[ResultRow]) -> list[Data]:
+    """For each configuration in both runs: the problems fixed and broken, and both points on the shared problems."""
+    later = _grouped(after, lambda row: caseless(row.configuration))
+    changes = []
+    for configuration, old in sorted(_grouped(before, lambda row: row.configuration).items()):
+        new = later.get(caseless(configuration), [])
+        if shared := {row.problem for row in old} & {row.problem for row in new}:
+            change = paired({row.problem: row.correct for row in old}, {row.problem: row.correct for row in new})
+            changes.append(
+                dict(zip(("model", "dataset", "decoder", "budget", "variant"), configuration, strict=True))
+                | asdict(change)
+                | {"before": point([row for row in old if row.problem in shared])}
+                | {"after": point([row for row in new if row.problem in shared])}
+            )
+    return changes
+
+
+def points_csv(panels: Sequence[Data], first: Sequence[str] = ()) -> bytes:
+    """Every point and ablation, one a line. `first` names further keys of a panel to lead with."""
+    columns = [*first, "model", "dataset", "decoder", "budget", "variant", "n", "accuracy", "low", "high", *AXES]
+    columns.append("mean_judge_pairs")
+    lines = [
+        panel | entry | dict(zip(("low", "high"), entry["interval"], strict=True))
+        for panel in panels
+        for entry in panel["points"] + panel["ablations"]
+    ]
+    return write_csv(columns, [[line[column] for column in columns] for line in lines])
+
+
+def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Data:
+    groups = [group for _, group in sorted(_grouped(rows, lambda row: row.configuration).items())]
+    plain = [group for group in groups if not group[0].variant]
+    points = [point(group) for group in plain]
+    ablations = _with_efficiency([point(group) for group in groups if group[0].variant])
+    ablations.sort(key=lambda entry: (entry["decoder"], entry["budget"], _grid_cell(entry) or ()))
+    curves = _curves([group for group in plain if group[0].decoder in methods])
+    return {
+        "model": rows[0].model,
+        "dataset": rows[0].dataset,
+        "points": points,
+        "same_problems": len({frozenset(row.problem for row in group) for group in plain}) <= 1,
+        # Per axis that every point has: indices into "points", cheapest first.
+        "frontier": {
+            axis: pareto_frontier([(entry[axis], entry["accuracy"]) for entry in points])
+            for axis in AXES
+            if all(entry[axis] is not None for entry in points)
+        },
+        "p_best": curves,
+        "mean_p_best": {method: fmean(curve) for method, curve in curves.items()},
+        "ablations": ablations,
+        "grids": _grids(ablations),
+    }
+
+
+def _curves(groups: list[list[ResultRow]]) -> dict[str, list[float]]:
+    methods = defaultdict(list)
+    for rows in groups:
+        observed = Observed(sum(row.correct for row in rows), tuple(row.generated_tokens for row in rows))
+        methods[rows[0].decoder].append(observed)
+    return p_best(methods) if methods else {}
+
+
+def overall(panels: list[Data], methods: Sequence[str]) -> Data:
+    """The mean over the panels that have every method. One that lacks a rival would flatter the rest."""
+    complete = [panel["p_best"] for panel in panels if methods and set(panel["p_best"]) == set(methods)]
+    curves = {
+        method: [fmean(column) for column in zip(*(panel[method] for panel in complete), strict=True)]
+        for method in (methods if complete else ())
+    }
+    means = {method: fmean(curve) for method, curve in curves.items()}
+    return {"panels": len(complete), "p_best": curves, "mean_p_best": means}
+
+
+def _with_efficiency(ablations: list[Data]) -> list[Data]:
+    """Table 4's last column: the tokens spent with no clustering, divided by this variant's."""
+    unclustered = {(a["decoder"], a["budget"]): a["mean_tokens"] for a in ablations if a["variant"] == "judge=none"}
+    for entry in ablations:
+        tokens = unclustered.get((entry["decoder"], entry["budget"]))
+        comparable = tokens and entry["mean_tokens"] >= 1 and not _grid_cell(entry)
+        entry["efficiency"] = tokens / entry["mean_tokens"] if comparable else None
+    return ablations
+
+
+def _grids(ablations: list[Data]) -> list[Data]:
+    """Table 5 as heat maps, one per decoder and budget: a list per m, with a value or None per L."""
+    grids = []
+    on_grid = filter(_grid_cell, ablations)
+    for (decoder, budget), entries in _grouped(on_grid, lambda entry: (entry["decoder"], entry["budget"])).items():
+        cells = {cell: entry for entry in entries if (cell := _grid_cell(entry))}
+        rollouts, lookaheads = sorted({m for m, _ in cells}), sorted({length for _, length in cells})
+        grid = {"decoder": decoder, "budget": budget, "m": rollouts, "L": lookaheads}
+        for figure in ("n", "accuracy", "mean_tokens"):
+            grid[figure] = [[cells.get((m, length), {}).get(figure) for length in lookaheads] for m in rollouts]
+        grids.append(grid)
+    return grids
+
+
+def _grid_cell(ablation: Data) -> tuple[int, int] | None:
+    match = re.fullmatch(r"m=(\d{1,9}), ?L=(\d{1,9})", ablation["variant"])
+    return (int(match[1]), int(match[2])) if match else None
+
+
+def _mean(values: list[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if len(known) == len(values) else None
+
+
+def _grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups

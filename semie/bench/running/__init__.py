@@ -1,0 +1,1 @@
+"""Plans a benchmark's runs, makes them, and stores them in a folder."""

@@ -1,0 +1,142 @@
+"""A results folder: its plan, its rows and its traces. It survives a kill or a full disk at any moment."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
+
+from semie.bench.results.rows import RESULTS_FILE, read_rows, without_torn_line
+from semie.bench.running.plan import Cell, Plan
+from semie.bench.running.runner import Result
+from semie.bench.tasks.problem import Problem
+from semie.errors import SemieError
+from semie.files import read_bytes, write_whole
+from semie.settings import is_plugin
+from semie.trace.file import save_trace
+
+PLAN_FILE = "plan.json"
+_FORMAT, _VERSION = "semie-bench", 1
+
+
+class Folder:
+    """Open for writing. Get one from `writing`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._results = path / RESULTS_FILE
+        data = self._results.read_bytes() if self._results.exists() else b""
+        self._done = {
+            (row.problem, row.decoder, row.budget, row.variant) for row in read_rows(data, str(self._results))
+        }
+        whole = without_torn_line(data)
+        if len(whole) < len(data):
+            os.truncate(self._results, len(whole))
+        if whole and not whole.endswith(b"\n"):
+            self._append(b"\n")
+        for unfinished in path.glob("traces/.*.partial"):  # left by a kill
+            unfinished.unlink(missing_ok=True)
+
+    def missing(self, cells: Sequence[Cell]) -> list[Cell]:
+        return [cell for cell in cells if cell.key not in self._done]
+
+    def add(self, result: Result) -> None:
+        """The trace goes first, so that every row has one."""
+        if result.cell.key in self._done:
+            return
+        digest = hashlib.sha256(json.dumps(result.cell.key).encode()).hexdigest()[:16]
+        row = replace(result.row, trace=f"traces/{digest}.json.gz")
+        save_trace(result.trace, self._path / row.trace)
+        self._append(json.dumps({key: value for key, value in asdict(row).items() if value != ""}).encode() + b"\n")
+        self._done.add(result.cell.key)
+
+    def _append(self, line: bytes) -> None:
+        try:
+            with self._results.open("ab") as file:
+                file.write(line)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise SemieError(f"Cannot write {self._results}: {error.strerror}. The same command resumes.") from None
+
+
+@contextmanager
+def writing(path: Path, plan: Plan, problems: Sequence[Problem]) -> Iterator[Folder]:
+    """`problems` is the whole data set, so that a later run may take more of it but not a changed one."""
+    try:
+        (path / "traces").mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path / ".lock", thread_local=False)
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise SemieError(f"Another benchmark is writing to {path}.") from None
+    except OSError as error:
+        raise SemieError(f"Cannot write to {path}: {error.strerror}.") from None
+    try:
+        _claim(path, plan, fingerprint(problems))
+        yield Folder(path)
+    finally:
+        lock.release()
+
+
+def read_plan(path: Path) -> tuple[Plan, str]:
+    """The folder's plan, and the fingerprint of its data set."""
+    file = path / PLAN_FILE
+    data = read_bytes(file, 2**20)
+    try:
+        document = json.loads(data)
+        if (document["format"], document["version"]) != (_FORMAT, _VERSION):
+            raise SemieError(f"{file} is from another program or a newer release.")
+        return TypeAdapter(Plan).validate_python(document), str(document["problems"])
+    except (json.JSONDecodeError, UnicodeError, ValidationError, KeyError, TypeError, RecursionError):
+        raise SemieError(f"{file} is damaged.") from None
+
+
+def fingerprint(problems: Sequence[Problem]) -> str:
+    return hashlib.sha256(json.dumps([(p.id, p.prompt, p.answer) for p in problems]).encode()).hexdigest()[:16]
+
+
+def differences(earlier: Plan, later: Plan) -> dict[str, tuple[Any, Any]]:
+    """By setting, its two values."""
+    old, new = _flat(earlier), _flat(later)
+    return {name: (old[name], new[name]) for name in new if old[name] != new[name]}
+
+
+def _claim(path: Path, plan: Plan, problems: str) -> None:
+    judge = _judge_fingerprint(plan)
+    if not (path / RESULTS_FILE).exists() or not (path / RESULTS_FILE).stat().st_size:
+        # With no row yet there is nothing to mix up, so a mistyped first command can simply be corrected.
+        document = {"format": _FORMAT, "version": _VERSION, **asdict(plan), "problems": problems} | judge
+        write_whole(path / PLAN_FILE, json.dumps(document, indent=1).encode() + b"\n")
+        return
+    if not (path / PLAN_FILE).exists():
+        raise SemieError(f"{path} holds results that semie bench did not write. Choose another folder.")
+    earlier, earlier_problems = read_plan(path)
+    if changed := [f"{name} {old} (now {new})" for name, (old, new) in differences(earlier, plan).items()]:
+        raise SemieError(f"{path} holds a benchmark with other settings: {', '.join(changed)}. Choose another folder.")
+    if earlier_problems != problems:
+        raise SemieError(
+            f"{path} holds a benchmark on other problems: the data set has changed. Choose another folder."
+        )
+    recorded = json.loads(read_bytes(path / PLAN_FILE, 2**20))
+    if any(recorded.get(key, value) != value for key, value in judge.items()):
+        raise SemieError(f"{path} holds a benchmark of {plan.settings.judge} before an edit. Choose another folder.")
+
+
+def _judge_fingerprint(plan: Plan) -> dict[str, str]:
+    """An edited file is another judge under the same name."""
+    if not is_plugin(plan.settings.judge):
+        return {}
+    code = read_bytes(Path(plan.settings.judge.rpartition(":")[0]), 2**24)
+    return {"judge_file": hashlib.sha256(code).hexdigest()[:16]}
+
+
+def _flat(plan: Plan) -> dict[str, Any]:
+    parts = asdict(plan) | {"decoders": sorted(set(plan.decoders)), "budgets": sorted(set(plan.budgets))}
+    del parts["settings"]
+    return asdict(plan.settings) | parts

@@ -1,0 +1,92 @@
+"""Runs a benchmark's cells with shared forward passes, and grades each as it finishes."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from semie.bench.results.rows import ResultRow
+from semie.bench.running.plan import Cell
+from semie.bench.tasks import Task
+from semie.engine.base import Engine
+from semie.errors import SemieError
+from semie.judges.base import Judge
+from semie.search.run import Batch, Run, new_trace
+from semie.settings import Settings
+from semie.trace import Trace
+
+PARALLEL_RUNS = 32
+
+
+@dataclass(frozen=True)
+class Result:
+    cell: Cell
+    row: ResultRow
+    trace: Trace
+
+
+class Runner:
+    def __init__(
+        self,
+        cells: Iterable[Cell],
+        task: Task,
+        engine: Engine,
+        judge_for: Callable[[Settings], Judge],
+        parallel: int = PARALLEL_RUNS,
+    ) -> None:
+        self._waiting = deque(cells)
+        self._task, self._engine, self._judge_for, self._parallel = task, engine, judge_for, parallel
+        self._batch = Batch(engine)
+        self._cells: dict[Run, Cell] = {}
+
+    @property
+    def finished(self) -> bool:
+        return not self._waiting and not self._batch
+
+    def add(self, cells: Iterable[Cell]) -> None:
+        self._waiting.extend(cells)
+
+    def __iter__(self) -> Iterator[Result]:
+        while not self.finished:
+            yield from self.tick()
+
+    def tick(self) -> list[Result]:
+        """One forward pass, and the runs that it finished."""
+        # Refilling in waves keeps the passes wide for models whose rows cannot join a batch midway.
+        if len(self._batch) <= self._parallel // 2:
+            while self._waiting and len(self._batch) < self._parallel:
+                self._admit_problem()
+        return [self._result(run) for run, _ in self._batch.tick() if run.finished]
+
+    def _admit_problem(self) -> None:
+        """All runs of a problem start together, so that they share its prompt and every equal prefix."""
+        problem, admitted = self._waiting[0].problem, 0
+        while self._waiting and self._waiting[0].problem == problem and admitted < self._parallel:
+            cell = self._waiting.popleft()
+            try:
+                trace = new_trace(self._engine, problem.prompt, cell.settings)
+            except SemieError as error:
+                raise SemieError(f"Problem {problem.id}: {error}") from None
+            run = Run(trace, self._engine, self._judge_for(trace.settings), partial(self._task.vote_key, problem))
+            self._cells[run] = cell
+            self._batch.add(run)
+            admitted += 1
+
+    def _result(self, run: Run) -> Result:
+        cell, trace = self._cells.pop(run), run.trace
+        assert trace.answer is not None
+        row = ResultRow(
+            model=trace.model,
+            dataset=self._task.name,
+            problem=cell.problem.id,
+            decoder=trace.decoder,
+            budget=cell.settings.budget,
+            correct=self._task.grade(cell.problem, trace.answer.text),
+            generated_tokens=trace.cost.generated_tokens,
+            variant=cell.variant,
+            computed_tokens=trace.cost.computed_tokens,
+            judge_pairs=trace.cost.judge_pairs,
+            seconds=round(trace.cost.seconds, 3),
+            seed=cell.settings.seed,
+        )
+        return Result(cell, row, trace)

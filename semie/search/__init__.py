@@ -1,0 +1,1 @@
+"""The one search loop, and the parts that make a decoder of it."""

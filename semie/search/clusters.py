@@ -1,0 +1,48 @@
+"""A partition of weighted candidates, ranked by mass."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from semie.search.equations import cluster_masses, entropy, log_mass, semantic_entropy
+from semie.trace import Candidate
+
+
+@dataclass(frozen=True)
+class Clusters:
+    ranks: tuple[int, ...]  # each candidate's cluster; 0 is the heaviest
+    masses: tuple[float, ...]
+    representatives: tuple[int, ...]  # the place of each cluster's heaviest candidate
+    semantic_entropy: float
+    lexical_entropy: float
+
+
+def weigh_clusters(candidates: Sequence[Candidate], labels: Sequence[Hashable], estimator: str) -> Clusters:
+    """Lines 13 to 15 of Algorithm 1. Sampling order breaks ties."""
+    log_masses = [log_mass(candidate.log_weight, candidate.count, estimator) for candidate in candidates]
+    masses = cluster_masses(labels, log_masses)
+    heaviest: dict[Hashable, int] = {}
+    for place in falling_weight([candidate.log_weight for candidate in candidates]):
+        heaviest.setdefault(labels[place], place)
+
+    def rank_key(label: Hashable) -> tuple[float, float]:
+        # Masses that underflow to zero still differ in log space.
+        return -masses[label], 0.0 if masses[label] else -log_masses[heaviest[label]]
+
+    ranked = sorted(masses, key=rank_key)
+    rank_of = {label: rank for rank, label in enumerate(ranked)}
+    return Clusters(
+        ranks=tuple(rank_of[label] for label in labels),
+        masses=tuple(masses[label] for label in ranked),
+        representatives=tuple(heaviest[label] for label in ranked),
+        semantic_entropy=entropy(masses.values()),
+        lexical_entropy=semantic_entropy(range(len(candidates)), log_masses),
+    )
+
+
+def falling_weight(log_weights: Sequence[float]) -> list[int]:
+    return sorted(range(len(log_weights)), key=lambda place: -log_weights[place])
+
+
+def cluster_letter(rank: int) -> str:
+    """A, B, … Z, AA, AB, …"""
+    return (cluster_letter(rank // 26 - 1) if rank >= 26 else "") + chr(ord("A") + rank % 26)

@@ -1,0 +1,168 @@
+"""Drives the search: one run step by step, or many that share forward passes."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from semie.answers.numeric import extract_number
+from semie.engine.base import Engine, Query, Reply
+from semie.errors import SemieError
+from semie.judges.base import Judge
+from semie.judges.partition import Clustering, Partition, partition_all
+from semie.search.decoders import DECODER_PARTS, VoteKey
+from semie.search.propose import Job
+from semie.search.step import Searching, search_step
+from semie.settings import Settings, check_prompt
+from semie.trace import Step, Tokens, Trace
+from semie.trace.state import State
+
+
+def new_trace(engine: Engine, prompt: str, settings: Settings, prompt_ids: Tokens | None = None) -> Trace:
+    """A run that has taken no step yet."""
+    if prompt_ids is None:
+        check_prompt(prompt)
+        prompt_ids = engine.encode(prompt)
+    if not prompt_ids:
+        raise SemieError("The prompt has no tokens for this model.")
+    _check_fits(engine, prompt_ids, settings)
+    pinned = DECODER_PARTS[settings.decoder].pin(settings)
+    return Trace(model=engine.name, prompt=prompt, prompt_token_ids=prompt_ids, settings=pinned)
+
+
+def _check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:
+    limit = engine.context_length
+    if limit is not None and len(prompt_ids) + settings.max_tokens > limit:
+        advice = f"Shorten it or lower T to {limit - len(prompt_ids):,}." if len(prompt_ids) < limit else "Shorten it."
+        raise SemieError(
+            f"The prompt is too long: its {len(prompt_ids):,} tokens and T={settings.max_tokens:,} more "
+            f"do not fit the {limit:,} that {engine.name} reads. {advice}"
+        )
+
+
+def concluded(trace: Trace, state: State, vote_key: VoteKey = extract_number) -> Trace:
+    """`trace` with the status and the answer that follow from `state`, the state after its last step."""
+    if not state.is_over(trace.settings.max_tokens):
+        return replace(trace, status="unfinished", answer=None, final_beams=())
+    answer = DECODER_PARTS[trace.decoder].choose(state, trace.settings, vote_key)
+    return replace(trace, status="finished", answer=answer, final_beams=state.answers + state.beams)
+
+
+class Run:
+    """A search that goes on from the end of `trace`. Iterate over it for the steps; `trace` is the record so far."""
+
+    def __init__(self, trace: Trace, engine: Engine, judge: Judge, vote_key: VoteKey = extract_number) -> None:
+        _check_fits(engine, trace.prompt_token_ids, trace.settings)  # it may come from a file
+        self._start = trace
+        self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings)
+        self._judge = judge
+        self._vote_key = vote_key
+        self._steps = list(trace.steps)
+        self._state = State.replay(trace.steps)
+        self._batch: Batch | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self._state.is_over(self._job.settings.max_tokens)
+
+    @property
+    def trace(self) -> Trace:
+        return concluded(replace(self._start, steps=tuple(self._steps)), self._state, self._vote_key)
+
+    def finish(self) -> Trace:
+        for _ in self:
+            pass
+        return self.trace
+
+    def __iter__(self) -> Iterator[Step]:
+        return self
+
+    def __next__(self) -> Step:
+        while not self.finished:
+            if step := self.tick():
+                return step
+        raise StopIteration
+
+    def tick(self) -> Step | None:
+        """One token further. Returns the step if that completed it."""
+        # Put back only after a good pass, so that an error leaves no half step and a finished run frees its cache.
+        batch, self._batch = self._batch or Batch(self._job.engine, [self]), None
+        done = batch.tick()
+        if not self.finished:
+            self._batch = batch
+        return done[0][1] if done else None
+
+    def _begin_step(self) -> Searching:
+        return search_step(self._state, self._job, DECODER_PARTS[self._start.decoder], self._judge)
+
+    def _record(self, step: Step) -> None:
+        self._state = self._state.after(step)
+        self._steps.append(step)
+
+
+class _StepInProgress:
+    def __init__(self, searching: Searching) -> None:
+        self._searching = searching
+        self.need: list[Query] | Clustering | Step = next(searching)  # the step itself, once it needs nothing more
+        self._seconds = 0.0
+
+    def send(self, answer: list[Reply] | Partition, seconds: float) -> None:
+        """`seconds` is this run's share of the time that the answer took."""
+        started = time.perf_counter()
+        try:
+            self.need = self._searching.send(answer)
+        except StopIteration as stop:
+            self.need = stop.value
+        self._seconds += seconds + time.perf_counter() - started
+        if isinstance(self.need, Step):
+            self.need = replace(self.need, cost=replace(self.need.cost, seconds=self._seconds, judge_seconds=seconds))
+
+
+class Batch:
+    """Runs that share one cache, every forward pass and the judge's batches. Each gives what it would give alone."""
+
+    def __init__(self, engine: Engine, runs: Iterable[Run] = ()) -> None:
+        self._session = engine.open()
+        self._live: dict[Run, _StepInProgress] = {}
+        for run in runs:
+            self.add(run)
+
+    def __len__(self) -> int:
+        return len(self._live)
+
+    def add(self, run: Run) -> None:
+        if not run.finished:
+            self._live[run] = _StepInProgress(run._begin_step())
+
+    def tick(self) -> list[tuple[Run, Step]]:
+        """Moves every run one token on, and returns the steps that this completed."""
+        self._ask_engine()
+        self._ask_judges()
+        done = [(run, progress.need) for run, progress in self._live.items() if isinstance(progress.need, Step)]
+        for run, step in done:
+            del self._live[run]
+            run._record(step)
+            self.add(run)
+        return done
+
+    def finish(self) -> None:
+        while self._live:
+            self.tick()
+
+    def _ask_engine(self) -> None:
+        asking = {progress: progress.need for progress in self._live.values() if isinstance(progress.need, list)}
+        queries = [query for own in asking.values() for query in own]
+        started = time.perf_counter()
+        replies = iter(self._session.ask(queries))
+        seconds_per_query = (time.perf_counter() - started) / len(queries)
+        for progress, own in asking.items():
+            progress.send([next(replies) for _ in own], seconds_per_query * len(own))
+
+    def _ask_judges(self) -> None:
+        asking = {progress: progress.need for progress in self._live.values() if isinstance(progress.need, Clustering)}
+        started = time.perf_counter()
+        partitions = partition_all(list(asking.values()))
+        seconds, pairs = time.perf_counter() - started, sum(judged.model_pairs for judged in partitions)
+        for progress, judged in zip(asking, partitions, strict=True):
+            progress.send(judged, seconds * judged.model_pairs / pairs if pairs else seconds / len(asking))

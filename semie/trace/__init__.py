@@ -1,0 +1,5 @@
+"""The record of a run, the state that follows from it, and its file."""
+
+from semie.trace.records import Beam, Candidate, Cost, Edit, Origin, Scores, Step, Tokens, Trace, Verdict
+
+__all__ = ["Beam", "Candidate", "Cost", "Edit", "Origin", "Scores", "Step", "Tokens", "Trace", "Verdict"]

@@ -1,0 +1,157 @@
+"""Traces as JSON documents and files."""
+
+import gzip
+import json
+import math
+import os
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from semie.errors import SemieError
+from semie.files import read_bytes, write_whole
+from semie.trace.records import Step, Trace
+from semie.trace.state import State
+
+FORMAT = "semie-trace"
+VERSION = 1
+MAX_TRACE_BYTES = 64 * 2**20
+_LARGEST_NUMBER = 1e18
+
+
+@cache
+def _adapter() -> TypeAdapter[Trace]:
+    return TypeAdapter(Trace)
+
+
+def trace_to_dict(trace: Trace) -> dict[str, Any]:
+    """The trace as a version 1 document, ready for `json.dumps`."""
+    document = _adapter().dump_python(trace, mode="json", exclude={"branches"})
+    for step in document["steps"]:
+        step["verdicts"] = [_without_blanks(verdict) for verdict in step["verdicts"]]
+    branches = [trace_to_dict(branch) for branch in trace.branches]
+    head = {"format": FORMAT, "version": VERSION, "decoder": trace.decoder}
+    return head | document | {"cost": vars(trace.cost), "branches": branches}
+
+
+def trace_to_json(trace: Trace) -> str:
+    return json.dumps(trace_to_dict(trace), separators=(",", ":"))
+
+
+def save_trace(trace: Trace, path: str | os.PathLike[str]) -> None:
+    """Writes JSON, compressed if the name ends in .gz."""
+    data = trace_to_json(trace).encode()
+    write_whole(Path(path), gzip.compress(data, mtime=0) if Path(path).suffix == ".gz" else data)
+
+
+def load_trace(path: str | os.PathLike[str]) -> Trace:
+    return parse_trace(read_bytes(Path(path), MAX_TRACE_BYTES), Path(path).name)
+
+
+def parse_trace(data: bytes, name: str) -> Trace:
+    document = _document(data, name)
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise SemieError(f'{name} is not a SEMIE trace: it lacks "format": "{FORMAT}".')
+    version = document.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise SemieError(
+            f"{name} has format version {version}; this release reads up to {VERSION}. Update SEMIE Explorer."
+        )
+    if version != VERSION:
+        raise SemieError(f"{name} is damaged: its version is {version!r:.30}.")
+    try:
+        trace = _adapter().validate_python(document)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))[:120]
+        raise SemieError(f"{name} is damaged at {where}: {first['msg'].removeprefix('Value error, ')}") from None
+    for fault in _faults(trace):
+        raise SemieError(f"{name} is damaged: {fault}.")
+    return trace
+
+
+def _without_blanks(verdict: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in verdict.items() if value is not None}
+
+
+def _document(data: bytes, name: str) -> Any:
+    try:
+        if data[:2] == b"\x1f\x8b":
+            data = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_TRACE_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise SemieError(f"{name} is damaged: it cannot be decompressed.") from None
+    if len(data) > MAX_TRACE_BYTES:
+        raise SemieError(f"{name} is larger than the limit of {MAX_TRACE_BYTES // 2**20} MB for a trace.")
+    try:
+        document = json.loads(data, parse_constant=_sane_float, parse_float=_sane_float, parse_int=_sane_int)
+        json.dumps(document, ensure_ascii=False).encode()  # refuses half a character, which no page could show
+    except json.JSONDecodeError as error:
+        raise SemieError(f"{name} is not a whole JSON file: {error.msg} (line {error.lineno}).") from None
+    except UnicodeError:
+        raise SemieError(f"{name} is not a SEMIE trace: it is not Unicode text.") from None
+    except RecursionError:
+        raise SemieError(f"{name} is not a SEMIE trace: it is nested too deeply.") from None
+    except OverflowError as error:
+        raise SemieError(f"{name} is damaged: it holds the number {error}.") from None
+    return document
+
+
+def _sane_float(text: str) -> float:
+    if not abs(number := float(text)) < _LARGEST_NUMBER:
+        raise OverflowError(text[:20])
+    return number
+
+
+def _sane_int(text: str) -> int:
+    _sane_float(text)
+    return int(text)
+
+
+def _faults(trace: Trace) -> Iterator[str]:
+    """What the types cannot say: that the steps form a tree which the search could have grown."""
+    state = State()
+    for number, step in enumerate(trace.steps, 1):
+        if state.is_over(trace.settings.max_tokens):
+            yield f"step {number} comes after the end of the run"
+        yield from (f"step {number} {fault}" for fault in _step_faults(step, state))
+        state = state.after(step)
+    finished = state.is_over(trace.settings.max_tokens)
+    if finished != (trace.status == "finished") or finished != (trace.answer is not None):
+        yield "its status and answer do not fit its steps"
+    final_ids = {beam.id for beam in state.answers + state.beams}
+    if any(beam and beam.id not in final_ids for beam in (trace.answer, *trace.final_beams)):
+        yield "its answer is not one of its final beams"
+    if not trace.prompt_token_ids or min(trace.prompt_token_ids) < 0:
+        yield "its prompt tokens are missing or negative"
+    for number, branch in enumerate(trace.branches, 1):
+        if branch.branches:
+            yield f"branch {number} has branches of its own"
+        yield from (f"in branch {number}, {fault}" for fault in _faults(branch))
+
+
+def _step_faults(step: Step, state: State) -> Iterator[str]:
+    candidates = step.candidates
+    if not any(candidate.promoted for candidate in candidates):
+        yield "promotes no candidate"
+    if [candidate.id for candidate in candidates] != list(range(state.next_id, state.next_id + len(candidates))):
+        yield "does not number its candidates in order"
+    if not {candidate.parent for candidate in candidates} <= {beam.id for beam in state.beams}:
+        yield "has a candidate whose parent is not a live beam"
+    if {candidate.cluster for candidate in candidates} != set(range(len(step.masses))):
+        yield "does not have one mass for each cluster"
+    if min(step.masses) < 0 or not math.isclose(sum(step.masses), 1, abs_tol=1e-3):
+        yield "has masses that do not add up to 1"
+    if any(c.count < 1 or not c.token_ids or min(c.token_ids) < 0 or c.logprob > 1e-3 for c in candidates):
+        yield "has a candidate with no tokens, no count or a positive log probability"
+    if not all(0 <= place < len(candidates) for verdict in step.verdicts for place in (verdict.a, verdict.b)):
+        yield "has a verdict on a candidate that it does not hold"
+    if step.map is not None and len(step.map) != len(candidates):
+        yield "does not have one map position for each candidate"
+    entropies = (step.semantic_entropy, step.lexical_entropy, step.token_entropy)
+    if not all(0 <= entropy < 100 for entropy in entropies) or min(step.branching_factor, step.max_width) < 1:
+        yield "has an entropy or a width out of range"

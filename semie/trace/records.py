@@ -1,0 +1,161 @@
+"""The record of a run. Everything downstream of the search sees only these."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from typing import Literal
+
+from semie.settings import Settings
+
+Tokens = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Cost:
+    generated_tokens: int = 0  # the paper's count: every token of every rollout
+    computed_tokens: int = 0  # distinct rows that the model ran for them
+    judge_pairs: int = 0
+    seconds: float = 0.0
+    judge_seconds: float = 0.0  # part of `seconds`
+
+    def __add__(self, other: Cost) -> Cost:
+        return Cost(*(getattr(self, part.name) + getattr(other, part.name) for part in fields(self)))
+
+
+@dataclass(frozen=True)
+class Scores:
+    """An NLI model's probabilities for one direction of a pair."""
+
+    entailment: float
+    neutral: float
+    contradiction: float
+
+    @property
+    def label(self) -> str:
+        return max(("contradiction", "neutral", "entailment"), key=lambda name: getattr(self, name))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether two samples mean the same, and why. `a` and `b` are their places in the step."""
+
+    same: bool
+    reason: str
+    a: int = 0
+    b: int = 0
+    forward: Scores | None = None  # a as premise; absent where the judge did not need it
+    backward: Scores | None = None
+    similarity: float | None = None
+    texts: tuple[str, str] | None = None  # what was compared, where that is not the two readings
+    cut: bool = False
+    history: Verdict | None = None  # on the sentences where the two parents parted
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """One distinct continuation of one beam."""
+
+    id: int
+    parent: int | None
+    token_ids: Tokens
+    text: str
+    logprob: float  # of these tokens alone
+    log_weight: float  # log w_i
+    count: int = 1
+    draws: tuple[int, ...] = ()  # the rollout indices that sampled it
+    token_entropies: tuple[float, ...] = ()  # equation 1 before each token
+    finished: bool = False
+    reading: str | None = None  # what the judge read
+    cluster: int = 0  # clusters are numbered by falling mass
+    promoted: bool = False
+
+
+@dataclass(frozen=True)
+class Edit:
+    """How a user overruled a step."""
+
+    description: str
+    node: int | None = None  # decoding went on from this candidate alone
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """One turn of Algorithm 1."""
+
+    candidates: tuple[Candidate, ...]
+    masses: tuple[float, ...]
+    semantic_entropy: float
+    lexical_entropy: float
+    token_entropy: float  # equation 1 at the leading beam, before the step
+    branching_factor: int
+    max_width: int  # B_max, less the answers so far
+    alpha: float
+    narrowed: bool = False
+    verdicts: tuple[Verdict, ...] = ()
+    cost: Cost = Cost()
+    edit: Edit | None = None
+    map: tuple[tuple[float, float], ...] | None = None  # embedding positions, stored so that replay needs no model
+
+    @property
+    def samples(self) -> int:
+        return sum(candidate.count for candidate in self.candidates)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Beam:
+    """A path from the prompt to the candidate `id`. The root has no id."""
+
+    id: int | None = None
+    token_ids: Tokens = ()
+    text: str = ""
+    logprob: float = 0.0
+    finished: bool = False
+    draws: tuple[int, ...] = ()
+
+    def extended(self, candidate: Candidate) -> Beam:
+        return Beam(
+            id=candidate.id,
+            token_ids=self.token_ids + candidate.token_ids,
+            text=self.text + candidate.text,
+            logprob=self.logprob + candidate.logprob,
+            finished=candidate.finished,
+            draws=candidate.draws,
+        )
+
+    def score(self, length_penalty: float) -> float:
+        return self.logprob / max(1, len(self.token_ids)) ** length_penalty
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a branch left the run that it was made from."""
+
+    step: int  # counted from 0
+    description: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trace:
+    """A run, finished or not."""
+
+    model: str
+    prompt: str
+    prompt_token_ids: Tokens
+    settings: Settings
+    status: Literal["unfinished", "finished"] = "unfinished"
+    steps: tuple[Step, ...] = ()
+    answer: Beam | None = None
+    final_beams: tuple[Beam, ...] = ()
+    branches: tuple[Trace, ...] = ()  # whole runs that went on from an edit of this one
+    origin: Origin | None = None  # set on a branch
+
+    @property
+    def decoder(self) -> str:
+        return self.settings.decoder
+
+    @property
+    def cost(self) -> Cost:
+        return sum((step.cost for step in self.steps), Cost())
+
+    def __repr__(self) -> str:
+        return f"<Trace: {self.decoder} on {self.model}, {len(self.steps)} steps, {self.status}>"

@@ -148,7 +148,3 @@ def _checked(name: str, value: Any) -> Any:
         choices = ", ".join(spec.choices) + (" or file.py:name" if name == "judge" else "")
         raise SemieError(f"{spec.label} must be one of {choices}, not {given}.")
     return value
-
-
-# For samples that are whole answers, whatever the default for five-token rollouts may be.
-WHOLE_ANSWERS = Settings(rule="loose", view="sentence", checks="literal")

@@ -9,7 +9,8 @@ from semie.debug.case import case_of_samples, defaults_for, groups_of
 from semie.debug.samples import read_samples
 from semie.errors import SemieError
 from semie.judges.base import Sample
-from semie.settings import WHOLE_ANSWERS, Settings
+from semie.judges.whole_answers import WHOLE_ANSWERS
+from semie.settings import Settings
 from semie.view.frames import Json
 
 _MAX_SAMPLES = 100  # distinct ones, in the group that is shown

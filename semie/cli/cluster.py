@@ -6,9 +6,10 @@ import json
 from semie.cli.options import add_setting_flags, models_of, settings_of
 from semie.debug.case import Case, case_of_samples, defaults_for, groups_of, labels_of
 from semie.debug.samples import read_samples_file
+from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.clusters import cluster_letter
 from semie.search.wording import count
-from semie.settings import JUDGE_SETTINGS, WHOLE_ANSWERS
+from semie.settings import JUDGE_SETTINGS
 from semie.view.terminal import one_line
 
 

@@ -9,11 +9,12 @@ from semie.debug.samples import SampleRow
 from semie.errors import SemieError
 from semie.judges.base import Judge, Sample
 from semie.judges.partition import partition
+from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.clusters import weigh_clusters
 from semie.search.decoders import Promotion
 from semie.search.equations import branching_factor
 from semie.search.step import promoted, samples_of
-from semie.settings import WHOLE_ANSWERS, Settings
+from semie.settings import Settings
 from semie.trace import Candidate, Step, Trace
 from semie.trace.state import State
 

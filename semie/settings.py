@@ -9,9 +9,9 @@ from typing import Any
 from semie.errors import SemieError
 
 DECODERS = ("semie", "greedy", "best-of-n", "self-consistency", "beam", "eden")
-JUDGES = ("nli", "embedding", "exact", "none", "random")
+JUDGES = ("nli", "embedding", "exact", "none", "random", "answer", "llm", "all")
 RULES = ("strict", "loose", "consistent")
-VIEWS = ("sentence", "history", "full")
+VIEWS = ("sentence", "history", "full", "answer")
 ESTIMATORS = ("weighted", "distinct", "frequency")
 JUDGE_SETTINGS = ("judge", "judge_model", "rule", "view", "checks", "similarity")
 
@@ -62,12 +62,17 @@ class Settings:
     )
     cap: bool = _setting(False, "Cap at G·T tokens", "Narrow the search where it would pass G·T generated tokens.")
     judge: str = _setting("nli", "Judge", "Decides which rollouts mean the same.", choices=JUDGES)
-    judge_model: str | None = _setting(None, "Judge model", "Another NLI or embedding model, by name.", str)
+    judge_model: str | None = _setting(
+        None, "Judge model", "Another NLI or embedding model, or the llm judge's language model, by name.", str
+    )
     rule: str = _setting(
         "loose", "Rule", "Merge if both entail (strict), one does (loose), or neither contradicts.", choices=RULES
     )
     view: str = _setting(
-        "sentence", "View", "The judge reads this sentence, also where branches parted, or all text.", choices=VIEWS
+        "sentence",
+        "View",
+        "The judge reads this sentence, also where branches parted, all text, or a whole answer with its question.",
+        choices=VIEWS,
     )
     checks: str = _setting(
         "all",

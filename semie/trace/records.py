@@ -49,6 +49,7 @@ class Verdict:
     texts: tuple[str, str] | None = None  # what was compared, where that is not the two readings
     cut: bool = False
     history: Verdict | None = None  # on the sentences where the two parents parted
+    reply: str | None = None  # a language model's words
 
 
 @dataclass(frozen=True, kw_only=True)

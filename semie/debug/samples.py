@@ -7,15 +7,15 @@ from semie.tables import Row, Schema, read_file, read_table
 
 _SCHEMA = Schema(
     required=("text",),
-    optional=("logprob", "prefix", "question", "group", "same"),
+    optional=("logprob", "prefix", "question", "group", "same", "correct", "gold", "is_answer", "tokens"),
     aliases={
         **dict.fromkeys(["sample", "response", "completion"], "text"),
         **dict.fromkeys(["logprobs", "log probability", "logp", "log likelihood"], "logprob"),
         "prompt": "question",
     },
     plain="text",
-    max_megabytes=10,
-    max_rows=10_000,
+    max_megabytes=100,
+    max_rows=100_000,
 )
 
 
@@ -28,6 +28,27 @@ class SampleRow:
     group: str = ""  # rows are clustered within their group
     same: bool | None = None  # in labelled pairs: whether the group's two rows mean the same
     line: int = 0
+    correct: bool | None = None  # whether the question's answer is right; one row of the group is enough
+    gold: tuple[str, ...] = ()  # the accepted answers
+    is_answer: bool = False  # the response that is judged right or wrong; it also counts as a sample
+    tokens: int | None = None  # how many tokens `logprob` covers
+
+
+@dataclass(frozen=True)
+class SampleFile:
+    rows: list[SampleRow]
+    notes: list[str]  # for the user: which columns were taken for what
+    warnings: list[str]  # for the user: what was left out, or looks wrong
+
+
+def load_samples(data: bytes, name: str) -> SampleFile:
+    rows = read_samples(data, name)
+    lone = len(rows) > 1 and len({row.group for row in rows}) == len(rows)
+    return SampleFile(rows, [], ["Every group has one sample, so every entropy is 0."] if lone else [])
+
+
+def load_samples_file(path: str | Path) -> SampleFile:
+    return load_samples(read_file(path, _SCHEMA), str(path))
 
 
 def read_samples(data: bytes, name: str) -> list[SampleRow]:
@@ -59,4 +80,8 @@ def _sample(row: Row, grouped: bool) -> SampleRow:
         group=row.label("group") if grouped else question,
         same=row.flag("same"),
         line=row.line,
+        correct=row.flag("correct"),
+        gold=row.labels("gold"),
+        is_answer=bool(row.flag("is_answer")),
+        tokens=None if (tokens := row.number("tokens")) is None else int(tokens),
     )

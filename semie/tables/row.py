@@ -1,10 +1,11 @@
 """One row of a table, and its cells as text, numbers and flags."""
 
+import ast
 import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from semie.errors import SemieError
 from semie.tables.numbers import readings
@@ -68,6 +69,21 @@ class Row:
             either = " or ".join(f"{value:g}" for value in values.values())
             raise self.error(f"{column} is {excerpt(text)}, which could mean {either}; add a decimal or drop the mark")
         return values[self.decimal_marks[column]]
+
+    def items(self, column: str) -> list["Row"] | None:
+        """A row for each item, if the cell holds a list. In CSV, that is a list as Python or JSON writes it."""
+        cell = self.cells.get(column)
+        if isinstance(cell, str) and cell.startswith("["):
+            try:
+                cell = [str(item) for item in ast.literal_eval(cell)]
+            except (ValueError, SyntaxError):
+                return None
+        return [replace(self, cells={column: item}) for item in cell] if isinstance(cell, list) else None
+
+    def labels(self, column: str) -> tuple[str, ...]:
+        """The cell's one label or list of labels, without the empty ones."""
+        items = self.items(column)
+        return tuple(label for item in ([self] if items is None else items) if (label := item.label(column, "")))
 
     def flag(self, column: str) -> bool | None:
         text = self.label(column, "")

@@ -128,6 +128,15 @@ class Beam:
 
 
 @dataclass(frozen=True)
+class AnswerForm:
+    """How a vote reads a text's final answer. It names one of the built-in readers, never code."""
+
+    kind: Literal["number", "words", "latex", "quantity", "program", "meaning"] = "number"
+    stub: str = ""  # a program's imports, helpers and the head of its function
+    function: str = ""
+
+
+@dataclass(frozen=True)
 class Origin:
     """Where a branch left the run that it was made from."""
 

@@ -1,5 +1,6 @@
 """Loads a language model by name or from a folder."""
 
+import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from semie.engine.hub import Progress, model_folder
@@ -8,13 +9,19 @@ from semie.engine.transformer import TransformerEngine
 from semie.errors import SemieError
 
 
-def load_engine(name: str, progress: Progress | None = None, trust_remote_code: bool = False) -> TransformerEngine:
+def load_engine(
+    name: str, progress: Progress | None = None, trust_remote_code: bool = False, dtype: str | None = None
+) -> TransformerEngine:
+    """Without `dtype`, in the one that suits the device."""
     folder = model_folder(name, progress, with_code=trust_remote_code)
     device = best_device()
     with loading(name, "a causal language model"):
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
         model, report = AutoModelForCausalLM.from_pretrained(
-            folder, dtype=best_dtype(device), trust_remote_code=trust_remote_code, output_loading_info=True
+            folder,
+            dtype=getattr(torch, dtype) if dtype else best_dtype(device),
+            trust_remote_code=trust_remote_code,
+            output_loading_info=True,
         )
         if report["missing_keys"]:
             raise SemieError(f"{name} is not a causal language model: it lacks {min(report['missing_keys'])}.")

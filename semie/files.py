@@ -1,6 +1,9 @@
 """Reading and writing whole files, with messages that name the file."""
 
+import gzip
+import io
 import os
+import zlib
 from pathlib import Path
 
 from semie.errors import SemieError
@@ -13,6 +16,16 @@ def read_bytes(path: Path, limit: int) -> bytes:
             return file.read(limit + 1)
     except OSError as error:
         raise SemieError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def gunzipped(data: bytes, name: str, limit: int) -> bytes:
+    """Unpacks gzip to at most one byte more than `limit`. Other data, and data over the limit, stay as they are."""
+    if not data.startswith(b"\x1f\x8b") or len(data) > limit:
+        return data
+    try:
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+    except (OSError, EOFError, zlib.error):
+        raise SemieError(f"{name} is damaged: it cannot be decompressed.") from None
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -10,11 +10,10 @@ _Z = NormalDist().inv_cdf(0.975)
 
 def wilson_interval(correct: int, n: int) -> tuple[float, float]:
     """A 95% interval for an accuracy, which stays honest at small n and at 0% or 100%."""
-    if n == 0:
-        return 0.0, 1.0
-    centre = (correct + _Z**2 / 2) / (n + _Z**2)
-    half = _Z * math.sqrt(correct * (n - correct) / n + _Z**2 / 4) / (n + _Z**2)
-    return 0.0 if correct == 0 else centre - half, 1.0 if correct == n else centre + half
+    from scipy.stats import binomtest
+
+    low, high = binomtest(correct, n).proportion_ci(method="wilson") if n else (0, 1)
+    return float(low), float(high)
 
 
 def pareto_frontier(points: Sequence[tuple[float, float]]) -> list[int]:
@@ -40,6 +39,8 @@ class Paired:
 
 def paired(before: Mapping[str, bool], after: Mapping[str, bool]) -> Paired:
     """Compare verdicts by problem id. Problems that both get right or wrong say nothing of the difference."""
+    from scipy.stats import binomtest
+
     shared = [problem for problem in before if problem in after]
     fixed = [problem for problem in shared if after[problem] and not before[problem]]
     broken = [problem for problem in shared if before[problem] and not after[problem]]
@@ -48,13 +49,5 @@ def paired(before: Mapping[str, bool], after: Mapping[str, bool]) -> Paired:
     centre = (gains - losses) / (n + 2)
     half = _Z * math.sqrt(gains + losses + 1 - (gains - losses) ** 2 / (n + 2)) / (n + 2)
     interval = max(-1.0, centre - half), min(1.0, centre + half)
-    return Paired(n, fixed, broken, (gains - losses) / max(n, 1), interval, _sign_test(gains, losses))
-
-
-def _sign_test(gains: int, losses: int) -> float:
-    n = gains + losses
-    log_terms = (
-        math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1) - n * math.log(2)
-        for k in range(min(gains, losses) + 1)
-    )
-    return min(1.0, 2 * sum(map(math.exp, log_terms)))
+    p_value = float(binomtest(gains, gains + losses).pvalue) if gains + losses else 1.0
+    return Paired(n, fixed, broken, (gains - losses) / max(n, 1), interval, p_value)

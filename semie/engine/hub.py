@@ -38,10 +38,11 @@ def model_folder(name: str, progress: Progress | None = None, with_code: bool = 
         raise SemieError(
             f"{name!r:.100} is neither a folder nor a model name like HuggingFaceTB/SmolLM2-360M-Instruct."
         )
-    return cached_folder(name) or _download(name, progress, with_code)
+    return _cached_folder(name, with_code) or _download(name, progress, with_code)
 
 
-def cached_folder(name: str) -> Path | None:
+def _cached_folder(name: str, with_code: bool) -> Path | None:
+    """The library cannot tell, offline, whether an interrupted download left all that a model needs."""
     from huggingface_hub import try_to_load_from_cache
 
     try:
@@ -51,6 +52,8 @@ def cached_folder(name: str) -> Path | None:
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
+    if with_code and '"auto_map"' in Path(config).read_text(errors="replace") and not any(folder.glob("*.py")):
+        return None
     index = next(folder.glob("*.index.json"), None)
     shards = set(json.loads(index.read_text())["weight_map"].values()) if index else set()
     has_weights = any(folder.glob("*.safetensors")) or any(folder.glob("pytorch_model*.bin"))
@@ -59,23 +62,19 @@ def cached_folder(name: str) -> Path | None:
 
 
 def _download(name: str, progress: Progress | None, with_code: bool) -> Path:
-    import huggingface_hub
+    """File by file: `snapshot_download` works in threads, so Ctrl-C would wait for the weights to arrive."""
+    from huggingface_hub import HfApi, hf_hub_download
 
     try:
-        listing = huggingface_hub.HfApi().model_info(name, files_metadata=True, timeout=20).siblings or []
-        sizes = {file.rfilename: file.size or 0 for file in listing}
-        files = _needed(list(sizes), with_code)
-        if "config.json" not in files or not any(map(_is_weights, files)):
+        files = _needed([file.rfilename for file in HfApi().model_info(name, timeout=20).siblings or []], with_code)
+        if "config.json" not in files or not any(file.endswith((".safetensors", ".bin")) for file in files):
             raise SemieError(f"{name} holds no transformers model: it lacks a config.json or weights.")
-        if not all(sizes[file] for file in files):
-            # Mirrors often list files without their sizes.
-            urls = {file: huggingface_hub.hf_hub_url(name, file) for file in files if _is_weights(file)}
-            sizes |= {file: huggingface_hub.get_hf_file_metadata(url).size or 0 for file, url in urls.items()}
-        total, done = sum(sizes[file] for file in files), 0
-        for file in files:
-            bar = _bar(Download(name, done, total), sizes[file], progress or (lambda download: None))
-            path = huggingface_hub.hf_hub_download(name, file, tqdm_class=bar)
-            done += sizes[file]
+        sizes = [hf_hub_download(name, file, dry_run=True).file_size for file in files]
+        total, done = sum(sizes), 0
+        for file, size in zip(files, sizes, strict=True):
+            bar = _bar(Download(name, done, total), size, progress or (lambda download: None))
+            path = hf_hub_download(name, file, tqdm_class=bar)
+            done += size
     except SemieError:
         raise
     except Exception as error:
@@ -97,20 +96,19 @@ def _needed(files: Sequence[str], with_code: bool) -> list[str]:
     return [str(path) for path in small + sorted(weights, key=lambda path: -len(path.parts))]
 
 
-def _is_weights(file: str) -> bool:
-    return file.endswith((".safetensors", ".bin"))
-
-
 def _bar(start: Download, size: int, progress: Progress) -> Any:
     """A tqdm class that reports to `progress` instead of drawing."""
     from tqdm import tqdm
 
     class Bar(tqdm):
+        furthest = 0  # shared, since a download through Xet makes two bars that differ
+
         def __init__(self, *, initial: int = 0, total: int | None = None, **unused: Any) -> None:
             super().__init__(initial=initial, total=total, file=io.StringIO(), disable=False)
 
         def display(self, *unused: Any, **unused_too: Any) -> None:
-            progress(Download(start.model, start.done + min(size, int(self.n)), start.total))
+            Bar.furthest = max(Bar.furthest, min(size, int(self.n)))
+            progress(Download(start.model, start.done + Bar.furthest, start.total))
 
     return Bar
 

@@ -4,7 +4,7 @@ from huggingface_hub import HfApi
 from huggingface_hub.errors import GatedRepoError, OfflineModeIsEnabled, RepositoryNotFoundError
 
 from semie.engine.catalogue import NLI_MODEL
-from semie.engine.hub import model_folder
+from semie.engine.hub import Download, _bar, model_folder
 from semie.engine.loading import load_engine
 from semie.errors import SemieError
 from tests.support import SMALL_MODEL, finish
@@ -51,6 +51,28 @@ def test_a_download_states_its_size_and_counts_up(monkeypatch, tmp_path):
     assert seen[0].total == pytest.approx((folder / "model.safetensors").stat().st_size, rel=0.02)
     assert [d.done for d in seen] == sorted(d.done for d in seen)
     assert seen[0].done == 0 and seen[-1].done == seen[-1].total and "of 9" in str(seen[0])
+
+
+def test_two_bars_for_one_file_give_a_figure_that_only_rises():
+    seen = []
+    bar = _bar(Download("m", 100, 200), 100, seen.append)
+    received, written = bar(total=100), bar(total=100)
+    for which, step in [(received, 60), (written, 20), (received, 70), (written, 80)]:
+        which.update(step)
+        which.refresh()
+    assert list(dict.fromkeys(download.done for download in seen)) == [100, 160, 200] and seen[-1].done == 200
+
+
+def test_a_models_code_is_fetched_once_it_is_trusted(monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: str(tmp_path / "config.json"))
+    hub_raises(monkeypatch, httpx.ConnectError("no route"))
+    for file in ["config.json", "model.safetensors", "tokenizer.json"]:
+        (tmp_path / file).write_text('{"auto_map": {}}')
+    assert model_folder("some/model") == tmp_path
+    with pytest.raises(SemieError, match="cannot be reached"):
+        model_folder("some/model", with_code=True)
+    (tmp_path / "own.py").touch()
+    assert model_folder("some/model", with_code=True) == tmp_path
 
 
 def test_a_folder_loads(tmp_path):

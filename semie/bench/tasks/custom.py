@@ -1,6 +1,5 @@
 """A user's own questions, with a number or a short text for an answer."""
 
-import json
 import re
 import unicodedata
 from dataclasses import replace
@@ -43,8 +42,10 @@ def custom_task(data: bytes, name: str = "questions") -> Task:
 
 def one_question(expected: str) -> tuple[Task, Problem]:
     """For grading against one answer that a user typed."""
+    # The models write 1,000 for a thousand, and it is their answer that is expected.
+    row = Row("expected", 1, {"answer": expected}, {"answer": "."})
     try:
-        [problem] = _problems(json.dumps([{"question": "?", "answer": expected.strip()}]).encode(), "expected.json")
+        problem = Problem("0", f"?\n\n{STEP_BY_STEP}", _gold(row))
     except SemieError as error:
         raise SemieError(f"The expected answer: {str(error).partition(': ')[2]}") from None
     return task(None), problem

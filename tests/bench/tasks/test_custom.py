@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from semie.bench.tasks import custom_task, open_task
+from semie.bench.tasks.custom import one_question
 from semie.errors import SemieError
 
 
@@ -63,3 +64,11 @@ def test_any_answer_is_refused_or_accepts_itself(gold):
     except SemieError:
         return
     assert all(task.grade(problem, rf"\boxed{{{problem.answer}}}") for problem in task.problems())
+
+
+@pytest.mark.parametrize(
+    ("typed", "gold"), [("1,000", "1000"), (" $1,234,567.50", "1234567.5"), ("2,5", "2.5"), ("1.250", "1.25")]
+)
+def test_a_typed_answer(typed, gold):
+    task, problem = one_question(typed)
+    assert problem.answer == gold and task.grade(problem, f"The answer is {gold}.")

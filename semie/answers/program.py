@@ -4,18 +4,16 @@ import ast
 import re
 import textwrap
 
-from semie.bench.tasks.problem import Problem
-
 _FENCED = re.compile(r"^[ \t]*```[^\n`]*\n(.*?)(^[ \t]*```|\Z)", re.DOTALL | re.MULTILINE)
 _CODE_START = re.compile(r"^(?:def|class|import|from \S+ import) ", re.MULTILINE)
 
 
-def program_from(problem: Problem, response: str) -> str | None:
+def program_from(response: str, stub: str, function: str) -> str | None:
     """The stub, then the response's code: a whole function or just its body. None if there is no valid code.
 
     The stub stays because its imports and helpers are needed; a restated function replaces its empty one.
     """
-    head = re.compile(rf"^[ \t]*def {re.escape(problem.function)}\(", re.MULTILINE)
+    head = re.compile(rf"^[ \t]*def {re.escape(function)}\(", re.MULTILINE)
     fenced = [block for block, _ in _FENCED.findall(response)]
     whole = [textwrap.dedent(block) for block in reversed(fenced) if head.search(block)]
     if head.search(response) and (start := _CODE_START.search(response)):
@@ -23,8 +21,8 @@ def program_from(problem: Problem, response: str) -> str | None:
     bodies = [response] if re.match(r"(?:[ \t]*\n)*(?:  |\t)", response) else []
     bodies += [textwrap.indent(textwrap.dedent(block), "    ") for block in fenced[:1]]
     for code in whole or bodies:
-        if tree := _parse(f"{problem.stub}\n{code}"):
-            tree.body = [statement for statement in tree.body if not _is_extra(statement, problem.function)]
+        if tree := _parse(f"{stub}\n{code}"):
+            tree.body = [statement for statement in tree.body if not _is_extra(statement, function)]
             try:
                 return ast.unparse(tree)
             except (RecursionError, ValueError):

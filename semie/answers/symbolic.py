@@ -31,6 +31,12 @@ def last_boxed(response: str) -> str | None:
     return None
 
 
+def final_expression(response: str) -> str:
+    """Only the last box counts. Given several, math-verify would read them as one set."""
+    boxed = last_boxed(response)
+    return response if boxed is None else rf"$\boxed{{{boxed}}}$"
+
+
 def equivalent(gold: str, response: str) -> bool:
     """Whether the final answer in `response` is the LaTeX expression `gold`. One that takes too long is not."""
     return bool(_WORKER.ask("equivalent", gold, response))

@@ -1,12 +1,11 @@
 """A user's own questions, with a number or a short text for an answer."""
 
 import re
-import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
+from semie.answers.conclusion import conclusion, words_of
 from semie.answers.numeric import extract_number
-from semie.answers.symbolic import last_boxed
 from semie.bench.tasks.gold import gold_number, gold_text
 from semie.bench.tasks.problem import STEP_BY_STEP, Problem
 from semie.bench.tasks.source import with_unique_ids
@@ -14,6 +13,7 @@ from semie.bench.tasks.task import Task
 from semie.errors import SemieError
 from semie.tables import Row, Schema, read_file, read_table
 from semie.tables.row import refuse_footer
+from semie.trace import AnswerForm
 
 _SCHEMA = Schema(
     required=("question", "answer"),
@@ -32,7 +32,7 @@ def task(path: Path | None) -> Task:
             raise SemieError("custom needs a file of questions and answers, as custom=PATH")
         return _problems(read_file(path, _SCHEMA), str(path))
 
-    return Task("custom", problems, _grade, _vote_key, _gold)
+    return Task("custom", problems, _grade, _answer_form, _gold)
 
 
 def custom_task(data: bytes, name: str = "questions") -> Task:
@@ -70,7 +70,7 @@ def _split(row: Row) -> Row:
 
 def _gold(row: Row) -> str:
     """A number in the form that `extract_number` gives, or the text as it stands."""
-    if not _words(gold := gold_text(row)):
+    if not words_of(gold := gold_text(row)):
         raise row.error("answer has no letter or digit to compare")
     return gold_number(row) or gold
 
@@ -78,30 +78,12 @@ def _gold(row: Row) -> str:
 def _grade(problem: Problem, response: str) -> bool:
     if _is_numeric(problem):
         return extract_number(response) == problem.answer
-    return f" {_words(problem.answer)} " in f" {_conclusion(response)} "
+    return f" {words_of(problem.answer)} " in f" {conclusion(response)} "
 
 
-def _vote_key(problem: Problem, response: str) -> str | None:
-    return extract_number(response) if _is_numeric(problem) else _conclusion(response) or None
+def _answer_form(problem: Problem) -> AnswerForm:
+    return AnswerForm("number" if _is_numeric(problem) else "words")
 
 
 def _is_numeric(problem: Problem) -> bool:
     return extract_number(problem.answer) == problem.answer
-
-
-def _conclusion(response: str) -> str:
-    """The words of the last box, else of the sentence after the last "answer is", else of the last sentence."""
-    if (boxed := last_boxed(response)) is not None:
-        return _words(re.sub(r"\\[a-z]+", " ", boxed))
-    *before, rest = re.split(r"(?i)\banswer\**(?: is\b|:)", response)
-    # A full stop after a short capitalised word ("St. Louis", "J. Smith") ends no sentence.
-    pieces = re.split(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]\s|\n", rest)
-    sentences = [words for piece in pieces if (words := _words(piece))] or [""]
-    return sentences[0] if before else sentences[-1]
-
-
-def _words(text: str) -> str:
-    """Without case, punctuation or a leading article. Each Chinese or Japanese character counts as a word."""
-    unspaced = "\u3040-\u30ff\u3400-\u9fff"
-    words = re.findall(rf"[{unspaced}]|[^\W{unspaced}]+", unicodedata.normalize("NFKC", text).casefold())
-    return " ".join(words[1:] if len(words) > 1 and words[0] in ("a", "an", "the") else words)

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from semie.answers.numeric import extract_number, is_correct
+from semie.answers.numeric import is_correct
 from semie.bench.tasks.gold import required_number
 from semie.bench.tasks.problem import STEP_BY_STEP, Problem
 from semie.bench.tasks.source import Source, source_rows
 from semie.bench.tasks.task import Task
 from semie.tables import Row, Schema
+from semie.trace import AnswerForm
 
 _SOURCE = Source("openai/gsm8k", "main", "test", "test.jsonl*", Schema(("question", "answer")))
 
@@ -17,7 +18,7 @@ def task(path: Path | None) -> Task:
         name="gsm8k",
         problems=lambda: [_problem(index, row) for index, row in enumerate(source_rows(_SOURCE, path))],
         grade=lambda problem, response: is_correct(response, problem.answer),
-        vote_key=lambda _, response: extract_number(response),
+        answer_form=lambda _: AnswerForm("number"),
         gold=required_number,
     )
 

@@ -8,6 +8,7 @@ from semie.bench.tasks.problem import Problem
 from semie.bench.tasks.source import Source, source_rows, with_unique_ids
 from semie.bench.tasks.task import Task
 from semie.tables import Row, Schema
+from semie.trace import AnswerForm
 
 _SCHEMA = Schema(("task_id", "prompt", "test", "entry_point"), ("canonical_solution",))
 _SOURCE = Source("openai/openai_humaneval", None, "test", "HumanEval.jsonl*", _SCHEMA)
@@ -23,10 +24,12 @@ def task(path: Path | None, sandboxed: bool = True) -> Task:
         return with_unique_ids(rows, map(_problem, rows))
 
     def grade(problem: Problem, response: str) -> bool:
-        program = program_from(problem, response)
+        program = program_from(response, problem.stub, problem.function)
         return program is not None and runs_to_the_end(f"{program}\n{problem.tests}", sandboxed)
 
-    return Task("humaneval", problems, grade, vote_key=program_from, gold=None)
+    return Task(
+        "humaneval", problems, grade, lambda problem: AnswerForm("program", problem.stub, problem.function), gold=None
+    )
 
 
 def _problem(row: Row) -> Problem:

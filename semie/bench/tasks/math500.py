@@ -7,6 +7,7 @@ from semie.bench.tasks.problem import Problem
 from semie.bench.tasks.source import Source, source_rows, with_unique_ids
 from semie.bench.tasks.task import Task
 from semie.tables import Row, Schema
+from semie.trace import AnswerForm
 
 _SOURCE = Source("HuggingFaceH4/MATH-500", None, "test", "test.jsonl*", Schema(("problem", "answer"), ("unique_id",)))
 _INSTRUCTION = r"Work it out briefly, step by step, and put the final answer in \boxed{}."
@@ -16,8 +17,8 @@ def task(path: Path | None) -> Task:
     return Task(
         name="math500",
         problems=lambda: _problems(source_rows(_SOURCE, path)),
-        grade=lambda problem, response: symbolic.equivalent(problem.answer, _final(response)),
-        vote_key=lambda _, response: symbolic.normal_form(_final(response)),
+        grade=lambda problem, response: symbolic.equivalent(problem.answer, symbolic.final_expression(response)),
+        answer_form=lambda _: AnswerForm("latex"),
         gold=_gold,
     )
 
@@ -33,9 +34,3 @@ def _problems(rows: list[Row]) -> list[Problem]:
 def _gold(row: Row) -> str:
     gold = row.label("answer")
     return gold.strip("$") if gold.startswith("$") and gold.endswith("$") else gold
-
-
-def _final(response: str) -> str:
-    """Only the last box counts. Given several, math-verify would read them as one set."""
-    boxed = symbolic.last_boxed(response)
-    return response if boxed is None else rf"$\boxed{{{boxed}}}$"

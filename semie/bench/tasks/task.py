@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from semie.answers.ballots import ballot
 from semie.bench.tasks.problem import Problem
 from semie.tables import Row
+from semie.trace import AnswerForm
 
 
 @dataclass(frozen=True)
@@ -14,5 +16,8 @@ class Task:
     name: str
     problems: Callable[[], list[Problem]]  # reads the whole data set; ids are unique
     grade: Callable[[Problem, str], bool]
-    vote_key: Callable[[Problem, str], str | None]  # equal for equal final answers; None if there is none
+    answer_form: Callable[[Problem], AnswerForm]  # how a vote reads the final answer
     gold: Callable[[Row], str] | None  # checks and returns a row's `answer`; None where an answer alone cannot grade
+
+    def vote_key(self, problem: Problem, response: str) -> str | None:
+        return ballot(self.answer_form(problem), response)

@@ -7,7 +7,7 @@ from semie.tables import Row, Schema, read_file, read_table
 
 _SCHEMA = Schema(
     required=("text",),
-    optional=("logprob", "prefix", "question", "group", "same", "correct", "gold", "is_answer", "tokens"),
+    optional=("logprob", "prefix", "question", "group", "same", "correct", "gold", "is_answer", "tokens", "cut"),
     aliases={
         **dict.fromkeys(["sample", "response", "completion"], "text"),
         **dict.fromkeys(["logprobs", "log probability", "logp", "log likelihood"], "logprob"),
@@ -32,6 +32,7 @@ class SampleRow:
     gold: tuple[str, ...] = ()  # the accepted answers
     is_answer: bool = False  # the response that is judged right or wrong; it also counts as a sample
     tokens: int | None = None  # how many tokens `logprob` covers
+    cut: bool = False  # the text stopped at the length limit
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ def _sample(row: Row, grouped: bool) -> SampleRow:
         line=row.line,
         correct=row.flag("correct"),
         gold=row.labels("gold"),
+        cut=bool(row.flag("cut")),
         is_answer=bool(row.flag("is_answer")),
         tokens=None if (tokens := row.number("tokens")) is None else int(tokens),
     )

@@ -7,16 +7,15 @@ from semie.engine.base import Engine
 from semie.engine.catalogue import EMBEDDING_MODEL, NLI_MODEL, default_model
 from semie.engine.hub import Progress, model_folder
 from semie.judges.base import Judge
-from semie.judges.controls import NoClustering, RandomClustering
-from semie.judges.entailment import ByEntailment, Scorer
-from semie.judges.meaning import Comparison, MeaningJudge, by_exact_text
-from semie.judges.plugin import by_function, load_function
-from semie.judges.similarity import Embedder, by_similarity
+from semie.judges.entailment import Scorer
+from semie.judges.plugin import load_function
+from semie.judges.registry import judge_kind, model_name
+from semie.judges.similarity import Embedder
 from semie.settings import Settings
 
 
 class Models:
-    """Holds one model of each kind. Asking for another frees the old one first."""
+    """Holds one model for each job. Asking for another frees the old one first."""
 
     def __init__(
         self,
@@ -28,50 +27,63 @@ class Models:
         self._progress = progress
         self._trusted_model = trusted_model
         self._on_load = on_load
-        self._held: dict[str, tuple[str, Any]] = {}
+        self._held: dict[str, tuple[tuple[str, ...], Any]] = {}
 
     def fetch(self, name: str) -> None:
         """Downloads without loading."""
         model_folder(name, self._progress, with_code=name == self._trusted_model)
 
-    def engine(self, name: str | None = None) -> Engine:
-        from semie.engine.loading import load_engine
-
-        chosen = default_model() if name is None else name
-        return self._get("engine", chosen, lambda: load_engine(chosen, self._progress, chosen == self._trusted_model))
+    def engine(self, name: str | None = None, dtype: str | None = None) -> Engine:
+        return self._engine("writing", default_model() if name is None else name, dtype)
 
     def nli(self, name: str | None = None) -> Scorer:
-        from semie.judges.nli_model import load_nli
-
-        return self._get("nli", name or NLI_MODEL, lambda: load_nli(name or NLI_MODEL, self._progress))
+        return self._nli("judging rollouts", name or NLI_MODEL)
 
     def embedder(self, name: str | None = None) -> Embedder:
         from semie.judges.embedding_model import load_embedder
 
         chosen = name or EMBEDDING_MODEL
-        return self._get("embedder", chosen, lambda: load_embedder(chosen, self._progress))
+        return self._get("embedding", (chosen, "embedder"), lambda: load_embedder(chosen, self._progress))
+
+    def scorer(self, settings: Settings) -> Scorer | None:
+        """The NLI model of the judge that `settings` describe, if it has one."""
+        return self._model_of(settings) if judge_kind(settings.judge).model == "nli" else None
 
     def judge(self, settings: Settings, scorer: Scorer | None = None) -> Judge:
         """The judge that `settings` describe. `scorer` stands in for the NLI model."""
-        if settings.judge == "none":
-            return NoClustering()
-        if settings.judge == "random":
-            return RandomClustering(settings.seed)
-        return MeaningJudge(self._comparison(settings, scorer), settings.view)
+        kind = judge_kind(settings.judge)
+        return kind.build(settings, scorer if scorer and kind.model == "nli" else self._model_of(settings))
 
-    def _comparison(self, settings: Settings, scorer: Scorer | None) -> Comparison:
-        if settings.judge == "nli":
-            return ByEntailment(scorer or self.nli(settings.judge_model), settings.rule, settings.checks)
-        if settings.judge == "embedding":
-            return by_similarity(self.embedder(settings.judge_model), settings.similarity)
-        if settings.judge == "exact":
-            return by_exact_text
-        return by_function(self._get("plugin", settings.judge, lambda: load_function(settings.judge)))
+    def _model_of(self, settings: Settings) -> Any:
+        if (name := model_name(settings)) is None:
+            return None
+        match judge_kind(settings.judge).model:
+            case "nli":
+                return self._nli("judging answers" if settings.view == "answer" else "judging rollouts", name)
+            case "embedder":
+                return self.embedder(name)
+            case "engine":
+                return self._engine("replying as a judge", name, None)
+        return self._get("own judge", (name, "function"), lambda: load_function(name))
 
-    def _get(self, kind: str, name: str, load: Callable[[], Any]) -> Any:
-        if kind not in self._held or self._held[kind][0] != name:
-            self._held.pop(kind, None)
+    def _engine(self, job: str, name: str, dtype: str | None) -> Engine:
+        from semie.engine.loading import load_engine
+
+        trusted = name == self._trusted_model
+        return self._get(job, (name, "engine", dtype or ""), lambda: load_engine(name, self._progress, trusted, dtype))
+
+    def _nli(self, job: str, name: str) -> Scorer:
+        from semie.judges.nli_model import load_nli
+
+        return self._get(job, (name, "nli"), lambda: load_nli(name, self._progress))
+
+    def _get(self, job: str, key: tuple[str, ...], load: Callable[[], Any]) -> Any:
+        """`key` starts with the model's name. Two jobs that want the same model share it."""
+        model = dict(self._held.values()).get(key)
+        if model is None:
+            self._held.pop(job, None)
             if self._on_load:
-                self._on_load(name)
-            self._held[kind] = (name, load())
-        return self._held[kind][1]
+                self._on_load(key[0])
+            model = load()
+        self._held[job] = (key, model)
+        return model

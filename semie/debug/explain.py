@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from semie.judges.answer_checks import ANSWER_CHECKS
 from semie.judges.literal import CHECKS
 from semie.settings import RULES, Settings
 from semie.trace import Verdict
@@ -19,6 +20,7 @@ _PLAIN_REASONS = {
     "ended": "one has ended and the other goes on",
     "control": "this judge is a control and reads nothing",
     "function": "your own judge said so",
+    "no answer": "one holds no answer, or only thinking",
 }
 
 
@@ -33,8 +35,13 @@ def explain(verdict: Verdict, settings: Settings) -> str:
 
 
 def _cause(verdict: Verdict, settings: Settings) -> str:
-    if verdict.reason in CHECKS:
-        return f"{CHECKS[verdict.reason]}. A check decided this, beyond the paper's rule; it can be switched off"
+    if check := (CHECKS | ANSWER_CHECKS).get(verdict.reason):
+        return f"{check}. A check decided this, beyond the paper's rule; it can be switched off"
+    if verdict.reply is not None:
+        unread = ", which opens with neither yes nor no, so they stay apart" if verdict.reason == "unreadable" else ""
+        return f"the language model replied “{' '.join(verdict.reply.split())}”{unread}"
+    if verdict.reason == "final answer":
+        return f"their final answers {'match' if verdict.same else 'do not match'}"
     if verdict.similarity is not None:
         return f"their cosine is {verdict.similarity:.2f}, and merging needs {settings.similarity:.2f}"
     if verdict.reason in RULES and (verdict.forward or verdict.backward):

@@ -9,6 +9,7 @@ from semie.judges.base import Pair, Sample
 from semie.judges.entailment import rule_holds
 from semie.judges.literal import numbers_conflict
 from semie.judges.partition import partition
+from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
 from semie.settings import RULES, Settings
 from semie.trace import Scores, Step, Verdict
@@ -27,14 +28,22 @@ class Warning:
 def warnings_for(step: Step, samples: Sequence[Sample], settings: Settings) -> list[Warning]:
     """At most one of each kind, so that a step's list stays short."""
     kinds = (
+        _unreadable_replies(step),
         _close_calls(step, settings),
         _broken_transitivity(step),
-        _different_numbers(step, samples),
+        _different_numbers(step, samples) if not reads_whole_answers(settings) else iter(()),
         _different_histories(step, samples),
         _cut_texts(step),
         _order_dependence(step, samples),
     )
     return [warning for kind in kinds for warning in itertools.islice(kind, 1)]
+
+
+def _unreadable_replies(step: Step) -> Iterator[Warning]:
+    for verdict in step.verdicts:
+        if verdict.reason == "unreadable":
+            text = "The language model said neither yes nor no, so these stay apart. Try a larger --judge-model."
+            yield Warning("unreadable reply", text, (verdict.a, verdict.b))
 
 
 def _close_calls(step: Step, settings: Settings) -> Iterator[Warning]:

@@ -3,6 +3,8 @@
 CPU_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 GPU_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 NLI_MODEL = "cross-encoder/nli-deberta-v3-small"
+ANSWER_NLI_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"  # for whole answers
+MULTILINGUAL_NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 PAPER_MODELS = ("LiquidAI/LFM2.5-1.2B-Instruct", "meta-llama/Llama-3.2-3B-Instruct", "ibm-granite/granite-4.0-1b")

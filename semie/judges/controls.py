@@ -1,4 +1,4 @@
-"""The paper's two controls (Table 4). Neither reads the text."""
+"""The paper's two controls (Table 4), and a third that merges everything. None reads the text."""
 
 import random
 from collections.abc import Sequence
@@ -14,6 +14,14 @@ class NoClustering:
 
     def verdicts(self, samples: Sequence[Sample], pairs: Sequence[Pair]) -> list[Verdict]:
         return [Verdict(False, "control", a, b) for a, b in pairs]
+
+
+class OneCluster:
+    def reading(self, sample: Sample) -> None:
+        return None
+
+    def verdicts(self, samples: Sequence[Sample], pairs: Sequence[Pair]) -> list[Verdict]:
+        return [Verdict(True, "control", a, b) for a, b in pairs]
 
 
 @dataclass(frozen=True)

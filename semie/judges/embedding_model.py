@@ -1,9 +1,9 @@
 """A sentence-transformers model that remembers recent texts."""
 
-from collections import OrderedDict
 from collections.abc import Sequence
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 
@@ -18,19 +18,18 @@ def load_embedder(name: str, progress: Progress | None = None) -> Embedder:
     folder = model_folder(name, progress)
     with loading(name, "an embedding model"):
         model = SentenceTransformer(str(folder), device=str(best_device()), trust_remote_code=False)
-    remembered: OrderedDict[str, NDArray[np.float32]] = OrderedDict()
+    remembered: LRUCache[str, NDArray[np.float32]] = LRUCache(_REMEMBERED_TEXTS)
 
     def embed(texts: Sequence[str]) -> NDArray[np.float32]:
-        new = [text for text in dict.fromkeys(texts) if text not in remembered]
+        known = {text: remembered[text] for text in texts if text in remembered}
+        new = [text for text in dict.fromkeys(texts) if text not in known]
 
         def encode(batch_size: int) -> NDArray[np.float32]:
             return model.encode(new, batch_size=batch_size, normalize_embeddings=True, show_progress_bar=False)
 
         if new:
-            remembered.update(zip(new, with_smaller_batches(encode, 64, "the embedding model"), strict=True))
-        vectors = np.stack([remembered[text] for text in texts])
-        while len(remembered) > _REMEMBERED_TEXTS:
-            remembered.popitem(last=False)
-        return vectors
+            known.update(zip(new, with_smaller_batches(encode, 64, "the embedding model"), strict=True))
+            remembered.update(known)
+        return np.stack([known[text] for text in texts])
 
     return embed

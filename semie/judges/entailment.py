@@ -26,7 +26,7 @@ def rule_holds(rule: str, forward: Scores, backward: Scores) -> bool:
 
 @dataclass(frozen=True)
 class ByEntailment:
-    """With `checks` off, this is the paper's judge. Equal ones can judge several runs' pairs in one batch."""
+    """With `checks` off, the rule alone decides. Equal ones can judge several runs' pairs in one batch."""
 
     scorer: Scorer
     rule: str
@@ -36,14 +36,14 @@ class ByEntailment:
         fragments = self.checks == "all"
         decided = [None if self.checks == "off" else before_the_model(*pair, fragments) for pair in pairs]
         asked = [pair for pair, check in zip(pairs, decided, strict=True) if check is None]
-        verdicts = _by_rule(asked, self.scorer, self.rule)
+        verdicts = by_rule(asked, self.scorer, self.rule)
         if fragments and self.rule == "loose":
             verdicts = [_second_look(pair, verdict) for pair, verdict in zip(asked, verdicts, strict=True)]
         from_model = iter(verdicts)
         return [Verdict(check in MERGING_CHECKS, check) if check else next(from_model) for check in decided]
 
 
-def _by_rule(pairs: Sequence[Texts], scorer: Scorer, rule: str) -> list[Verdict]:
+def by_rule(pairs: Sequence[Texts], scorer: Scorer, rule: str) -> list[Verdict]:
     forward = scorer.scores(pairs)
     undecided = [place for place, scores in enumerate(forward) if not _splits_alone(rule, scores)]
     backward = dict(zip(undecided, scorer.scores([pairs[place][::-1] for place in undecided]), strict=True))

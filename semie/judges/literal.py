@@ -21,7 +21,7 @@ CHECKS = {
     "wording": "they say the same, but for spelling, layout or words that add nothing",
     "names": "they are the same code with other names",
     "far apart": "too many of their words differ for a model to compare such fragments",
-    "one more word": "one only adds a word to the other, and neither contradicts",
+    "one more word": "small words such as “the” and “now” aside, one adds a word at most, and neither contradicts",
     "one way": "entailment runs one way only, and one of them brings in something new",
 }
 MERGING_CHECKS = {"wording", "names", "one more word"}
@@ -82,6 +82,11 @@ def numbers_conflict(first: str, second: str) -> bool:
     """Whether each names a number that the other never does."""
     a, b = words_of(first), words_of(second)
     return _numbers_conflict(a, b) and _numbers_conflict(list(set(a)), list(set(b)))
+
+
+def content_words(text: str) -> set[Word]:
+    """Its numbers and the stems of its words, without those that any sentence may have."""
+    return {_stem(word) for word in words_of(text) if word not in _LIGHT}
 
 
 def _numbers_conflict(a: list[Word], b: list[Word]) -> bool:

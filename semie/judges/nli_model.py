@@ -1,10 +1,10 @@
 """An NLI model that scores pairs in batches and remembers them."""
 
-from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 import torch
+from cachetools import LRUCache
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from semie.engine.hub import Progress, model_folder
@@ -39,16 +39,14 @@ class NliModel:
         self.tokenizer = tokenizer
         self._columns = [column_of[label] for label in _LABELS]
         self._max_tokens = min(tokenizer.model_max_length, _MAX_TOKENS)
-        self._remembered: OrderedDict[Texts, Scores] = OrderedDict()
+        self._remembered: LRUCache[Texts, Scores] = LRUCache(_REMEMBERED_PAIRS)
 
     def scores(self, pairs: Sequence[Texts]) -> list[Scores]:
-        new = [pair for pair in dict.fromkeys(pairs) if pair not in self._remembered]
-        if new:
-            self._remembered |= with_smaller_batches(partial(self._score, new), _TOKENS_PER_BATCH, "the judge")
-        scores = [self._remembered[pair] for pair in pairs]
-        while len(self._remembered) > _REMEMBERED_PAIRS:
-            self._remembered.popitem(last=False)
-        return scores
+        known = {pair: self._remembered[pair] for pair in pairs if pair in self._remembered}
+        if new := [pair for pair in dict.fromkeys(pairs) if pair not in known]:
+            known |= with_smaller_batches(partial(self._score, new), _TOKENS_PER_BATCH, "the judge")
+            self._remembered.update(known)
+        return [known[pair] for pair in pairs]
 
     def fits(self, pair: Texts) -> bool:
         # A token is at least one byte, so short pairs need no counting.

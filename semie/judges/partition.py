@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 from semie.judges.base import Judge, Pair, Sample
 from semie.judges.meaning import MeaningJudge
+from semie.judges.registry import model_pairs
+from semie.judges.whole_answers import AnswerJudge
 from semie.search.clusters import falling_weight
 from semie.trace import Verdict
 
@@ -18,8 +20,7 @@ class Partition:
     @property
     def model_pairs(self) -> int:
         """Pairs that needed a model, whether or not its cache already held them."""
-        parts = [part for verdict in self.verdicts for part in (verdict, verdict.history) if part]
-        return sum(bool(part.forward or part.similarity is not None or part.reason == "function") for part in parts)
+        return sum(map(model_pairs, self.verdicts))
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _sharing_a_judge(states: Sequence[_Unfinished]) -> Iterable[list[_Unfinished
     groups: dict[object, list[_Unfinished]] = {}
     for state in states:
         # Other judges may look at the whole list of samples, as the random one does.
-        shared = len(states) > 1 and isinstance(state.judge, MeaningJudge)
+        shared = len(states) > 1 and isinstance(state.judge, MeaningJudge | AnswerJudge)
         groups.setdefault(state.judge if shared else state, []).append(state)
     return groups.values()
 

@@ -4,16 +4,19 @@ import re
 from collections.abc import Iterator
 from os.path import commonprefix
 
+from semie.answers.thinking import without_thinking
 from semie.judges.base import Sample
 
 # Characters of context. Two `full` readings must fit an NLI model's 512 tokens.
-_CONTEXT = {"sentence": 200, "history": 200, "full": 700}
+_CONTEXT = {"sentence": 200, "history": 200, "full": 700, "answer": 200}
 _ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "st", "vs", "e.g", "i.e", "approx"}
 _SENTENCE_END = re.compile(r"""\n|[。！？]|[.!?]["')\]*]*(?=\s)""")
 CUT_MARK = "…"
 
 
 def read(sample: Sample, view: str) -> str:
+    if view == "answer":
+        return without_thinking(sample.prefix + sample.text)
     limit = _CONTEXT[view]
     if view == "full":
         return (_tail(f"{sample.question}\n{sample.prefix}".lstrip(), limit) + sample.text).strip()

@@ -27,6 +27,12 @@ UNITS = _spellings(
     "week; month; year yr; dollar $ usd; cent; euro € eur; £ gbp; celsius c; fahrenheit f; kelvin; kb kilobyte;"
     "mb megabyte; gb gigabyte; tb terabyte; watt w; kw kilowatt; volt v"
 )
+_SIZES: dict[str, dict[str, Fraction | int]] = {
+    "m": {"mm": Fraction(1, 1000), "cm": Fraction(1, 100), "m": 1, "km": 1000},
+    "g": {"mg": Fraction(1, 1000), "g": 1, "kg": 1000},
+    "l": {"ml": Fraction(1, 1000), "l": 1},
+    "second": {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800},
+}
 _SHORTHAND = {"mph": "mile per hour", "kph": "km per hour", "°": "degrees", "cannot": "can not", "n't": "not"}
 
 # Numbering, bullets, code fences and bold marks lay a text out but say nothing.
@@ -89,6 +95,13 @@ def with_fractions(words: list[Word]) -> list[Word]:
                 continue
         joined.append(word)
     return joined
+
+
+def in_base_units(number: Word, unit: Word) -> tuple[Fraction, str] | None:
+    """4 kg as 4000 g. None unless these are a number and a unit of length, mass, volume or time."""
+    if isinstance(number, Fraction) and isinstance(unit, str):
+        return next(((number * sizes[unit], base) for base, sizes in _SIZES.items() if unit in sizes), None)
+    return None
 
 
 def _with_units(words: list[Word]) -> list[Word]:

@@ -1,0 +1,88 @@
+"""The final answer of a response of any kind: a chosen option, a marked answer or the result of some working."""
+
+import re
+
+from semie.answers.numeric import extract_number
+from semie.answers.symbolic import last_boxed
+
+_OPTION = re.compile(r"(?:^|(?<=\s))\(?([A-Ja-j])[).:]\s+")
+_NAMED_LETTER = re.compile(
+    r"(?:(?i:\b(?:answer|option|choice)(?: is| would be)?:?|\b(?:pick|choose|so|it is|it's))\s+\(?|^\(?|\()"
+    r"([A-Ja-j])(?=[).:,]|\s*$|\s*\n| (?:is|because|since)\b)"
+)
+_MARKER = re.compile(r"(?i)\banswer(?: is\b:?|:)\s*|####(?= ?-?[$€£]?\d[\d,./]*\s*$) ?")
+_SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?](?:\s|$)|\n")
+_EQUATION = re.compile(r"[\w)%] ?= ?[-−]?[$€£]?\d")
+_SEVERAL_RESULTS = re.compile(r"\d,? (?:or|and) \$?[a-z] ?=|\d, [a-z] ?=")
+_WANTS_WORDS = re.compile(
+    r"(?i)(?:^|[.?!]\s+)(?:is|are|was|were|do|does|did|can|will|who|why|where|explain|write|describe|prove)\b[^.?!]*\W*$"
+)
+_LONGEST = 200  # characters of a marked answer; more is an explanation
+_END = 2000  # characters in which a result is looked for
+
+
+def final_answer(response: str, question: str = "") -> str | None:
+    """None if the response singles nothing out. It must hold no thinking."""
+    text = response.replace("**", "").strip()
+    marked = _marked(text)
+    if option := _chosen_option(marked or text, _options(question)):
+        return option
+    if marked:
+        return (_result(marked) if _EQUATION.search(marked) else None) or marked
+    return _result(text[-_END:]) if _is_working(text, question) else None
+
+
+def chosen_letter(response: str, question: str = "") -> str | None:
+    """The letter of the option that it chooses, even if the question does not list them."""
+    letter = re.fullmatch(r"\(?([A-J])(?:\)(?: .*)?|\.)?", final_answer(response, question) or response, re.DOTALL)
+    return letter[1] if letter else None
+
+
+def _marked(text: str) -> str | None:
+    if boxed := last_boxed(text):
+        return re.sub(r"\\(?:text|mathrm)\{([^{}]*)\}", r"\1", boxed)
+    *before, rest = _MARKER.split(text)
+    # A marker that opens the text is a label, and one that opens a list leaves the answer to its items.
+    if not before or (before == [""] and len(rest) > _LONGEST) or re.match(r"(?:1[.)]|[-*•]) ", rest):
+        return None
+    marked = _SENTENCE_END.split(rest, maxsplit=1)[0].strip()
+    return marked if 0 < len(marked) <= _LONGEST and not marked.endswith(":") else None
+
+
+def _options(question: str) -> dict[str, str]:
+    _, *parts = _OPTION.split(question)
+    options: dict[str, str] = {}
+    for letter, text in zip(parts[::2], parts[1::2], strict=True):
+        if letter.upper() == "A":
+            options = {}
+        if ord(letter.upper()) == ord("A") + len(options):
+            options[letter.upper()] = text.strip().partition("\n")[0].rstrip(",;.?")
+    return options if len(options) > 1 else {}
+
+
+def _chosen_option(text: str, options: dict[str, str]) -> str | None:
+    letters = {letter.upper() for letter in _NAMED_LETTER.findall(text)} & options.keys()
+    if not letters and not re.search(r"(?i)\bnot\b|n't", text):
+        letters = {
+            letter
+            for letter, option in options.items()
+            if option and re.search(rf"(?<![\w.-]){re.escape(option)}(?!\w|[.,]\d)", text, re.IGNORECASE)
+        }
+    return next(f"{letter}) {options[letter]}" for letter in letters) if len(letters) == 1 else None
+
+
+def _is_working(text: str, question: str) -> bool:
+    if "```" in text or _WANTS_WORDS.search(question[-_LONGEST:]):
+        return False
+    is_word_problem = len(re.findall(r"\d[\d,.]*", question)) > 1 and re.search(r"(?i)\bhow\b", question)
+    return bool(_EQUATION.search(text) or (is_word_problem and len(re.findall(r"\d[\d,.]*", text)) > 1))
+
+
+def _result(working: str) -> str | None:
+    """The last result, with its currency or the word after it, which may be its unit."""
+    closing = next((part for part in reversed(_SENTENCE_END.split(working)) if re.search(r"\d", part)), "")
+    if _SEVERAL_RESULTS.search(closing):
+        return closing.strip()
+    number = extract_number(working)
+    amounts = re.findall(r"(?:(?<![\d)] )(?<![\d)])[-−])?[$€£]?\d(?:[\d,./]*\d)?(?:%| [A-Za-z°/]+)?", closing)
+    return next((amount for amount in reversed(amounts) if extract_number(amount) == number), number)

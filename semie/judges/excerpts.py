@@ -1,0 +1,53 @@
+"""The parts of two long answers that fit a small model's window together."""
+
+import itertools
+import re
+import textwrap
+
+from semie.judges.literal import content_words
+from semie.judges.meaning import Texts
+from semie.judges.views import CUT_MARK, sentence_ends
+
+# In UTF-8 bytes, which follow tokens in any script. Two questions and two answers must fit 512 tokens.
+_WINDOW = 360
+_PIECE = 240
+
+
+def excerpts(first: str, second: str, question: str) -> Texts:
+    return _excerpt(first, second, question), _excerpt(second, first, question)
+
+
+def question_end(question: str) -> str:
+    """A long prompt asks its question last."""
+    if _size(question) <= _WINDOW:
+        return question
+    return CUT_MARK + question.encode(errors="replace")[-_WINDOW:].decode(errors="ignore")
+
+
+def sentences(text: str) -> list[str]:
+    bounds = [0, *sentence_ends(text), len(text)]
+    whole = [sentence for start, end in itertools.pairwise(bounds) if (sentence := text[start:end].strip())]
+    return [piece for s in whole for piece in textwrap.wrap(s, _PIECE * len(s) // _size(s)) if re.search(r"\w", piece)]
+
+
+def _excerpt(text: str, other: str, question: str) -> str:
+    """The sentence that is most about the question, then those that the other answer lacks, from both ends."""
+    if _size(text) <= _WINDOW or not (parts := sentences(text)):
+        return text
+    topic = content_words(question) | (content_words(other) if _size(other) <= _PIECE else set())
+    ends = {0, len(parts) - 1}
+    ranked = sorted(range(len(parts)), key=lambda at: (-len(content_words(parts[at]) & topic), at not in ends, at))
+    shared = set(sentences(other))
+    own = [place for place in ranked if parts[place] not in shared]
+    kept: list[int] = []
+    room = _WINDOW + _PIECE // 2
+    for place in dict.fromkeys([ranked[0], *sorted(own)[-1:], *own]):
+        if _size(parts[place]) <= room and (len(kept) < 2 or room - _size(parts[place]) >= _PIECE // 2):
+            kept.append(place)
+            room -= _size(parts[place])
+    runs = itertools.groupby(range(len(parts)), key=kept.__contains__)
+    return " ".join(" ".join(parts[place] for place in run) if is_kept else CUT_MARK for is_kept, run in runs)
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))

@@ -1,0 +1,75 @@
+"""Same meaning because a language model says so."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from semie.answers.thinking import without_thinking
+from semie.engine.base import Engine, Query
+from semie.errors import SemieError
+from semie.judges.excerpts import excerpts, question_end
+from semie.judges.whole_answers import Answers
+from semie.trace import Tokens, Verdict
+
+_PROMPT = """\
+Question: {question}
+Answer 1: {first}
+Answer 2: {second}
+
+Do the two answers give the same answer to the question? Reply with Yes or No."""
+_VERDICT = re.compile(r"[\W_]*(?:(?:answer|reply|verdict)\W+)?(yes|no)\b(?! or\b|/)", re.IGNORECASE)
+_REPLY_TOKENS = 12
+_THINKING_TOKENS = 1024
+_PAIRS_AT_ONCE = 16
+
+
+@dataclass(frozen=True)
+class ByLanguageModel:
+    engine: Engine
+
+    def __call__(self, pairs: Sequence[Answers]) -> list[Verdict]:
+        verdicts = []
+        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+            batch = pairs[start : start + _PAIRS_AT_ONCE]
+            shown = [self._fitted(pair) for pair in batch]
+            for pair, seen, reply in zip(batch, shown, self._replies(list(map(self._prompt, shown))), strict=True):
+                said = _VERDICT.match(without_thinking(reply))
+                same, reason = (said[1].lower() == "yes", "llm") if said else (False, "unreadable")
+                texts = (seen.first, seen.second) if seen != pair else None
+                verdicts.append(Verdict(same, reason, texts=texts, cut=seen != pair, reply=reply))
+        return verdicts
+
+    def _prompt(self, pair: Answers) -> Tokens:
+        return self.engine.encode(_PROMPT.format(**vars(pair) | {"question": pair.question or "(not given)"}))
+
+    def _fitted(self, pair: Answers) -> Answers:
+        if self._has_room(self._prompt(pair), _REPLY_TOKENS):
+            return pair
+        short = Answers(question_end(pair.question), *excerpts(pair.first, pair.second, pair.question))
+        if not self._has_room(self._prompt(short), _REPLY_TOKENS):
+            raise SemieError(f"{self.engine.name} reads only {self.engine.context_length} tokens: too few to judge.")
+        return short
+
+    def _has_room(self, prompt: Tokens, more: int) -> bool:
+        return self.engine.context_length is None or len(prompt) + more <= self.engine.context_length
+
+    def _replies(self, prompts: Sequence[Tokens]) -> list[str]:
+        """Greedy, so that a pair always gets the same reply."""
+        session = self.engine.open()
+        replies: list[Tokens] = [() for _ in prompts]
+        going = list(range(len(prompts)))
+        while going:
+            asked, going = going, []
+            queries = [Query(prompts[place], replies[place], top=1) for place in asked]
+            for place, following in zip(asked, session.ask(queries), strict=True):
+                if (token := following.top[0][0]) not in self.engine.end_ids:
+                    replies[place] += (token,)
+                    if self._goes_on(prompts[place], replies[place]):
+                        going.append(place)
+        return [self.engine.decode(reply).strip() for reply in replies]
+
+    def _goes_on(self, prompt: Tokens, reply: Tokens) -> bool:
+        said = without_thinking(self.engine.decode(reply))
+        # Counted in words, since the tokens of the thinking do not count.
+        has_spoken = len(said.split()) >= _REPLY_TOKENS or len(said) > 8 * _REPLY_TOKENS or re.search(r"\w[.!]", said)
+        return not has_spoken and len(reply) < _THINKING_TOKENS and self._has_room(prompt, len(reply) + 1)

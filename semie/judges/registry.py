@@ -1,0 +1,89 @@
+"""Every judge: the settings that it heeds, the model that it needs, and how to build it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, NLI_MODEL, default_model
+from semie.judges.base import Judge
+from semie.judges.controls import NoClustering, OneCluster, RandomClustering
+from semie.judges.entailment import ByEntailment, Scorer
+from semie.judges.language_model import ByLanguageModel
+from semie.judges.meaning import MeaningJudge, by_exact_text
+from semie.judges.plugin import by_function
+from semie.judges.similarity import by_similarity
+from semie.judges.whole_answers import AnswerJudge, ByAnswerEntailment, by_final_answer
+from semie.settings import Settings, is_plugin
+from semie.trace import Verdict
+
+
+@dataclass(frozen=True)
+class JudgeKind:
+    build: Callable[[Settings, Any], Judge]  # from the settings and the loaded model
+    settings: tuple[str, ...] = ()  # which of rule, view, checks and similarity it heeds
+    model: Literal["nli", "embedder", "engine", "function"] | None = None
+    paid_for: Callable[[Verdict], bool] = lambda verdict: False  # whether this verdict took a call to its model
+
+
+def _by_nli(settings: Settings, scorer: Scorer) -> Judge:
+    if settings.view == "answer":
+        return AnswerJudge(ByAnswerEntailment(scorer, settings.rule, settings.checks))
+    return MeaningJudge(ByEntailment(scorer, settings.rule, settings.checks), settings.view)
+
+
+JUDGE_KINDS = {
+    "nli": JudgeKind(_by_nli, ("rule", "view", "checks"), "nli", lambda verdict: verdict.forward is not None),
+    "embedding": JudgeKind(
+        lambda settings, embed: MeaningJudge(by_similarity(embed, settings.similarity), settings.view),
+        ("view", "similarity"),
+        "embedder",
+        lambda verdict: verdict.similarity is not None,
+    ),
+    "exact": JudgeKind(lambda settings, _: MeaningJudge(by_exact_text, settings.view), ("view",)),
+    "none": JudgeKind(lambda *_: NoClustering()),
+    "random": JudgeKind(lambda settings, _: RandomClustering(settings.seed)),
+    "answer": JudgeKind(lambda *_: AnswerJudge(by_final_answer)),
+    "llm": JudgeKind(
+        lambda _, engine: AnswerJudge(ByLanguageModel(engine)), (), "engine", lambda verdict: verdict.reply is not None
+    ),
+    "all": JudgeKind(lambda *_: OneCluster()),
+}
+_OWN = JudgeKind(
+    lambda settings, function: MeaningJudge(by_function(function), settings.view),
+    ("view",),
+    "function",
+    lambda verdict: verdict.reason == "function",
+)
+
+
+def judge_kind(judge: str) -> JudgeKind:
+    return _OWN if is_plugin(judge) else JUDGE_KINDS[judge]
+
+
+def needs_model(settings: Settings) -> bool:
+    """A user's own function counts as one, since it may be as slow."""
+    return judge_kind(settings.judge).model is not None
+
+
+def reads_whole_answers(settings: Settings) -> bool:
+    return settings.judge in ("answer", "llm") or (settings.judge == "nli" and settings.view == "answer")
+
+
+def model_name(settings: Settings) -> str | None:
+    """What the judge loads. For the llm judge's default, this imports torch."""
+    match judge_kind(settings.judge).model:
+        case "nli":
+            return settings.judge_model or (ANSWER_NLI_MODEL if settings.view == "answer" else NLI_MODEL)
+        case "embedder":
+            return settings.judge_model or EMBEDDING_MODEL
+        case "engine":
+            return settings.judge_model or default_model()
+        case "function":
+            return settings.judge
+    return None
+
+
+def model_pairs(verdict: Verdict) -> int:
+    """How many pairs a model compared for this verdict, whether or not its cache already held them."""
+    kinds = (*JUDGE_KINDS.values(), _OWN)
+    return sum(any(kind.paid_for(part) for kind in kinds) for part in (verdict, verdict.history) if part)

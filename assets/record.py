@@ -9,6 +9,7 @@ from semie.debug.rejudge import cases_of
 from semie.engine.catalogue import CPU_MODEL
 from semie.judges.nli_model import NliModel
 from semie.models import Models
+from semie.search.decoders import uses_judge
 from semie.search.run import Batch, Run, new_trace
 from semie.settings import DECODERS, Settings
 from semie.trace import Trace
@@ -41,7 +42,7 @@ def main() -> None:
 
 def _save(name: str, trace: Trace, models: Models) -> None:
     """SEMIE's steps get every pair's scores and the map's positions, so that the debugger needs no model."""
-    if trace.decoder == "semie":
+    if uses_judge(trace.settings):
         judge = models.judge(trace.settings)
         steps = tuple(
             replace(fully_judged(case, judge, models.nli()), map=embedding_map(case.samples, models.embedder()))

@@ -9,6 +9,7 @@ from semie.engine.table import END, TableEngine
 from semie.judges.meaning import MeaningJudge
 from semie.judges.plugin import by_function
 from semie.models import Models
+from semie.search.decoders import uses_judge
 from semie.search.run import Run, new_trace
 from semie.settings import Settings
 from semie.trace import Cost
@@ -42,9 +43,9 @@ def by_last_initial(text):
     return (text.split() or [" "])[-1][0]
 
 
-def start(engine, judge=None, prompt="prompt", **settings):
-    trace = new_trace(engine, prompt, Settings(**{"judge": "exact"} | settings))
-    return Run(trace, engine, judge if judge and trace.decoder == "semie" else Models().judge(trace.settings))
+def start(engine, judge=None, prompt="prompt", answer_form=None, **settings):
+    trace = new_trace(engine, prompt, Settings(**{"judge": "exact"} | settings), answer_form=answer_form)
+    return Run(trace, engine, judge if judge and uses_judge(trace.settings) else Models().judge(trace.settings))
 
 
 def finish(engine, judge=None, prompt="prompt", **settings):

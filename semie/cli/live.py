@@ -4,8 +4,8 @@ from rich.console import Console
 from rich.text import Text
 
 from semie.search.clusters import cluster_letter
-from semie.search.decoders import DECODER_PARTS
-from semie.search.wording import count, fate, headline, measured
+from semie.search.decoders import DECODER_PARTS, why_it_won, width_rule
+from semie.search.wording import count, fate
 from semie.trace import Candidate, Step, Trace
 from semie.trace.state import State
 from semie.view.terminal import one_line, printable
@@ -26,9 +26,10 @@ class LiveView:
 
     def show_step(self, step: Step) -> None:
         self._number += 1
-        heading = Text.assemble((f"\nStep {self._number}", "bold"), f"  {headline(step, self._settings)}")
-        if self._settings.decoder == "semie":
-            entropy = f"{step.semantic_entropy:.2f}" if measured(step, self._settings) else "not measured"
+        rule = width_rule(step, self._settings)
+        heading = Text.assemble((f"\nStep {self._number}", "bold"), f"  {rule.headline(step, self._settings)}")
+        if rule.judged:
+            entropy = f"{step.semantic_entropy:.2f}" if rule.measured(step) else "not measured"
             heading.append(f"  Ĥ_sem {entropy}, B_t {step.branching_factor}", "dim")
         if step.narrowed:
             heading.append("  narrowed", "yellow")
@@ -41,6 +42,7 @@ class LiveView:
         if trace.answer:
             self._console.print(Text("\nAnswer" + ("" if trace.answer.finished else " (cut at T)"), "bold"))
             self._console.print(Text(printable(trace.answer.text)))
+            self._console.print(Text(one_line(why_it_won(trace, self._state)), "dim"))
         cost = trace.cost
         bill = (
             f"\n{count(cost.generated_tokens, 'token')} generated (G·T = {trace.settings.token_budget:,}), "

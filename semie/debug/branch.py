@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from semie.debug.case import Case
 from semie.errors import SemieError
+from semie.search.decoders import uses_judge
 from semie.search.run import concluded
 from semie.trace import Edit, Origin, Trace
 from semie.trace.state import State
@@ -14,9 +15,9 @@ def branch_unchanged(trace: Trace, index: int) -> Trace:
 
 
 def branch_from_edit(trace: Trace, index: int, edited: Case, description: str) -> Trace:
-    """`edited` takes the place of the step. A SEMIE run also goes on with its settings."""
+    """`edited` takes the place of the step. A run that has a judge also goes on with its settings."""
     steps = (*trace.steps[:index], replace(edited.step, edit=Edit(description)))
-    settings = edited.settings if trace.decoder == "semie" else trace.settings
+    settings = edited.settings if uses_judge(trace.settings) else trace.settings
     origin = Origin(index, f"step {index + 1}, {description}")
     return _branch(origin, replace(trace, steps=steps, settings=settings))
 

@@ -4,16 +4,17 @@ import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from semie.debug.samples import SampleRow
 from semie.errors import SemieError
 from semie.judges.base import Judge, Sample
 from semie.judges.partition import partition
 from semie.judges.whole_answers import WHOLE_ANSWERS
-from semie.search.clusters import weigh_clusters
-from semie.search.decoders import Promotion
-from semie.search.equations import branching_factor
+from semie.search.decoders import width_rule
 from semie.search.step import promoted, samples_of
+from semie.search.weights import WEIGHTS
+from semie.search.width import ByMeanings, OwnSamples, WidthRule
 from semie.settings import Settings
 from semie.trace import Candidate, Step, Trace
 from semie.trace.state import State
@@ -26,6 +27,14 @@ class Case:
     step: Step
     samples: tuple[Sample, ...]
     settings: Settings
+    kind: Literal["step", "regrouped", "samples"] = "step"  # as its run made it, weighed anew, or of no run
+
+    @property
+    def rule(self) -> WidthRule:
+        """The rule that made these clusters, and can explain them."""
+        if self.kind == "step":
+            return width_rule(self.step, self.settings)
+        return OwnSamples() if self.kind == "samples" else ByMeanings()
 
 
 def case_of_step(trace: Trace, index: int) -> Case:
@@ -77,7 +86,7 @@ def case_of_samples(samples: Sequence[Sample], settings: Settings, judge: Judge)
         max_width=settings.width_limit,
         alpha=settings.alpha,
     )
-    return rejudged(Case(unjudged, tuple(counts), settings), settings, judge)
+    return rejudged(Case(unjudged, tuple(counts), settings, "samples"), settings, judge)
 
 
 def rejudged(case: Case, settings: Settings, judge: Judge) -> Case:
@@ -85,7 +94,7 @@ def rejudged(case: Case, settings: Settings, judge: Judge) -> Case:
     judged = partition(case.samples, judge)
     read = tuple(replace(c, reading=judge.reading(s)) for c, s in zip(case.step.candidates, case.samples, strict=True))
     step = replace(case.step, candidates=read, verdicts=judged.verdicts)
-    return regrouped(Case(step, case.samples, settings), judged.labels)
+    return regrouped(replace(case, step=step, settings=settings), judged.labels)
 
 
 def regrouped(case: Case, labels: Sequence[Hashable]) -> Case:
@@ -95,18 +104,21 @@ def regrouped(case: Case, labels: Sequence[Hashable]) -> Case:
         raise SemieError(f"There are {len(step.candidates)} candidates but {len(labels)} cluster labels.")
     if len({(label, c.finished) for label, c in zip(labels, step.candidates, strict=True)}) > len(set(labels)):
         raise SemieError("A rollout that has ended cannot share a cluster with one that goes on.")
-    clusters = weigh_clusters(step.candidates, labels, settings.estimator)
-    width = min(len(clusters.masses), branching_factor(clusters.semantic_entropy, settings.alpha, step.max_width))
+    clusters = WEIGHTS[settings.weights].clusters(step.candidates, labels, settings)
+    leaders = [step.candidates[place] for place in clusters.representatives]
+    promotion = ByMeanings().promote_within(step.max_width, leaders, clusters.semantic_entropy, settings)
+    # Outside a search nothing is dropped, though B_t still says how wide one would be.
+    shown = replace(promotion, ranks=range(len(leaders))) if case.kind == "samples" else promotion
     weighed = replace(
         step,
-        candidates=promoted(step.candidates, clusters, Promotion(range(width), width, step.max_width)),
+        candidates=promoted(step.candidates, clusters, shown),
         masses=clusters.masses,
         semantic_entropy=clusters.semantic_entropy,
         lexical_entropy=clusters.lexical_entropy,
-        branching_factor=width,
+        branching_factor=promotion.width,
         alpha=settings.alpha,
     )
-    return replace(case, step=weighed)
+    return replace(case, step=weighed, kind="samples" if case.kind == "samples" else "regrouped")
 
 
 def in_order_of_appearance(labels: Sequence[Hashable]) -> list[int]:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from semie.errors import SemieError
-from semie.search.wording import fate, why
+from semie.search.decoders import width_rule
+from semie.search.wording import fate, told_apart
 from semie.trace import Candidate, Step, Tokens, Trace
 
 
@@ -49,7 +50,7 @@ def _not_proposed(semie: Trace, index: int, node: int | None, children: list[Can
 
 
 def _dropped(semie: Trace, index: int, step: Step, child: Candidate) -> Miss:
-    explanation = f"SEMIE sampled it at step {index + 1}. {why(child, step, semie.settings)}"
+    explanation = f"SEMIE sampled it at step {index + 1}. {width_rule(step, semie.settings).why(child, step)}"
     return Miss(fate(child, step), index, child.id, explanation)
 
 
@@ -65,5 +66,5 @@ def _at_the_end(semie: Trace, index: int, last: Candidate, goes_further: bool) -
         )
     if answer.id == last.id:
         return Miss("found", index, last.id, "SEMIE gave this very answer.")
-    scores = f"{beam.score(penalty):.3f} against the winner's {answer.score(penalty):.3f}"
+    scores = " against the winner's ".join(told_apart(beam.score(penalty), answer.score(penalty)))
     return Miss("outscored", index, last.id, f"SEMIE reached this answer, but it scored {scores}.")

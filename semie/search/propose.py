@@ -11,8 +11,9 @@ from typing import TypeVar
 from semie.engine.base import Engine, Query, Reply
 from semie.engine.text import piece
 from semie.search.equations import cluster_masses, entropy
+from semie.search.weights import WEIGHTS
 from semie.settings import Settings
-from semie.trace import Beam, Candidate, Cost, Tokens
+from semie.trace import AnswerForm, Beam, Candidate, Cost, Tokens
 from semie.trace.state import State
 
 Result = TypeVar("Result")
@@ -27,6 +28,7 @@ class Job:
     prompt: str
     prompt_ids: Tokens
     settings: Settings
+    answer_form: AnswerForm
 
     def query(self, tokens: Tokens, draws: tuple[int, ...] = (), top: int = 0) -> Query:
         return Query(self.prompt_ids, tokens, draws, self.settings.seed, self.settings.temperature, top)
@@ -114,7 +116,7 @@ def _candidate(rollout: Rollout, node: int, job: Job) -> Candidate:
         token_ids=rollout.tokens,
         text=piece(job.engine.decode, rollout.beam.token_ids, rollout.tokens[:-1] if finished else rollout.tokens),
         logprob=rollout.logprob,
-        log_weight=rollout.logprob + (rollout.beam.logprob if job.settings.weights == "path" else 0.0),
+        log_weight=WEIGHTS[job.settings.weights].log_weight(rollout.beam, rollout.logprob),
         count=max(1, len(rollout.draws)),
         draws=rollout.draws,
         token_entropies=rollout.entropies,

@@ -6,21 +6,26 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from semie.answers.numeric import extract_number
 from semie.engine.base import Engine, Query, Reply
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.partition import Clustering, Partition, partition_all
-from semie.search.decoders import DECODER_PARTS, VoteKey
+from semie.search.decoders import DECODER_PARTS, answer_rule
 from semie.search.propose import Job
 from semie.search.step import Searching, search_step
 from semie.settings import Settings, check_prompt
-from semie.trace import Step, Tokens, Trace
+from semie.trace import AnswerForm, Step, Tokens, Trace
 from semie.trace.state import State
 
 
-def new_trace(engine: Engine, prompt: str, settings: Settings, prompt_ids: Tokens | None = None) -> Trace:
-    """A run that has taken no step yet."""
+def new_trace(
+    engine: Engine,
+    prompt: str,
+    settings: Settings,
+    prompt_ids: Tokens | None = None,
+    answer_form: AnswerForm | None = None,
+) -> Trace:
+    """A run that has taken no step yet. `answer_form` is how its task's answers are read, if it has a task."""
     if prompt_ids is None:
         check_prompt(prompt)
         prompt_ids = engine.encode(prompt)
@@ -28,7 +33,8 @@ def new_trace(engine: Engine, prompt: str, settings: Settings, prompt_ids: Token
         raise SemieError("The prompt has no tokens for this model.")
     _check_fits(engine, prompt_ids, settings)
     pinned = DECODER_PARTS[settings.decoder].pin(settings)
-    return Trace(model=engine.name, prompt=prompt, prompt_token_ids=prompt_ids, settings=pinned)
+    form = answer_form if answer_form and answer_rule(pinned).votes else AnswerForm()
+    return Trace(model=engine.name, prompt=prompt, prompt_token_ids=prompt_ids, settings=pinned, answer_form=form)
 
 
 def _check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:
@@ -41,23 +47,22 @@ def _check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:
         )
 
 
-def concluded(trace: Trace, state: State, vote_key: VoteKey = extract_number) -> Trace:
+def concluded(trace: Trace, state: State) -> Trace:
     """`trace` with the status and the answer that follow from `state`, the state after its last step."""
     if not state.is_over(trace.settings.max_tokens):
         return replace(trace, status="unfinished", answer=None, final_beams=())
-    answer = DECODER_PARTS[trace.decoder].choose(state, trace.settings, vote_key)
+    answer = answer_rule(trace.settings).standings(state, trace.settings, trace.answer_form)[0].beam
     return replace(trace, status="finished", answer=answer, final_beams=state.answers + state.beams)
 
 
 class Run:
     """A search that goes on from the end of `trace`. Iterate over it for the steps; `trace` is the record so far."""
 
-    def __init__(self, trace: Trace, engine: Engine, judge: Judge, vote_key: VoteKey = extract_number) -> None:
+    def __init__(self, trace: Trace, engine: Engine, judge: Judge, _vote_key: object = None) -> None:
         _check_fits(engine, trace.prompt_token_ids, trace.settings)  # it may come from a file
         self._start = trace
-        self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings)
+        self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings, trace.answer_form)
         self._judge = judge
-        self._vote_key = vote_key
         self._steps = list(trace.steps)
         self._state = State.replay(trace.steps)
         self._batch: Batch | None = None
@@ -68,7 +73,7 @@ class Run:
 
     @property
     def trace(self) -> Trace:
-        return concluded(replace(self._start, steps=tuple(self._steps)), self._state, self._vote_key)
+        return concluded(replace(self._start, steps=tuple(self._steps)), self._state)
 
     def finish(self) -> Trace:
         for _ in self:

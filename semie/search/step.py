@@ -7,9 +7,11 @@ from typing import Any
 from semie.engine.base import Query
 from semie.judges.base import Judge, Sample
 from semie.judges.partition import Clustering, Partition
-from semie.search.clusters import Clusters, weigh_clusters
-from semie.search.decoders import Decoder, Promotion
+from semie.search.clusters import Clusters
+from semie.search.decoders import Decoder, answer_rule
 from semie.search.propose import Job
+from semie.search.weights import WEIGHTS
+from semie.search.width import Promotion
 from semie.trace import Candidate, Step
 from semie.trace.state import State
 
@@ -25,17 +27,17 @@ def search_step(state: State, job: Job, decoder: Decoder, judge: Judge) -> Searc
     samples = samples_of(proposal.candidates, state, job.prompt)
     judged: Partition = yield Clustering(samples, judge)
     candidates = [replace(c, reading=judge.reading(s)) for c, s in zip(proposal.candidates, samples, strict=True)]
-    clusters = weigh_clusters(candidates, judged.labels, job.settings.estimator)
+    clusters = WEIGHTS[job.settings.weights].clusters(candidates, judged.labels, job.settings)
     if proposal.exact_entropy is not None:
         clusters = replace(clusters, semantic_entropy=proposal.exact_entropy, lexical_entropy=proposal.exact_entropy)
 
     # 3. Adaptive branching
     leaders = [candidates[place] for place in clusters.representatives]
-    promotion = decoder.promote(leaders, clusters.semantic_entropy, state, job.settings)
+    promotion = decoder.width.promote(leaders, clusters.semantic_entropy, state, job.settings)
 
     # 4. Sample reuse: each chosen cluster's heaviest rollout becomes a beam
     return Step(
-        candidates=promoted(candidates, clusters, promotion),
+        candidates=promoted(answer_rule(job.settings).with_ballots(candidates, state, job), clusters, promotion),
         masses=clusters.masses,
         semantic_entropy=clusters.semantic_entropy,
         lexical_entropy=clusters.lexical_entropy,

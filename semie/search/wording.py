@@ -1,9 +1,8 @@
-"""A step in plain words, for the page and the terminal alike."""
+"""Words and numbers that the rules share when they explain themselves."""
 
-import math
+from collections.abc import Callable, Sequence
+from decimal import Decimal
 
-from semie.search.clusters import cluster_letter
-from semie.settings import Settings
 from semie.trace import Candidate, Step
 
 
@@ -20,70 +19,27 @@ def fate(candidate: Candidate, step: Step) -> str:
     return "merged" if has_leader else "pruned"
 
 
-def why(candidate: Candidate, step: Step, settings: Settings) -> str:
-    """The candidate's fate, as a sentence."""
-    outcome, letter = fate(candidate, step), cluster_letter(candidate.cluster)
-    ending = " It has ended, so it is a possible answer." if candidate.finished else ""
-    if step.edit and step.edit.node is not None:
-        return "Decoding was told to go on from here." if candidate.promoted else "Another rollout was chosen instead."
-    if settings.decoder in ("best-of-n", "self-consistency") and not step.edit:
-        return "An independent sample: all of them go on." + ending
-    if settings.decoder != "semie" and not step.edit:
-        return f"Its path is number {candidate.cluster + 1} by probability." + (ending if candidate.promoted else "")
-    if outcome == "kept":
-        return f"It is the likeliest rollout of cluster {letter}, so it speaks for that meaning." + ending
-    if outcome == "merged":
-        leader = next(other for other in step.candidates if other.promoted and other.cluster == candidate.cluster)
-        return f"It shares cluster {letter} with the likelier “{leader.text.strip():.80}”, and adds its weight there."
-    return f"Cluster {letter} is number {candidate.cluster + 1} by mass, and B_t is only {step.branching_factor}."
+def rounded_so_that(
+    holds: Callable[..., bool], values: Sequence[float], least: int = 2, most: int = 12
+) -> list[str] | None:
+    """`values` with the fewest decimals at which `holds` is true of them as printed, or None if `most` are too few."""
+    for decimals in range(least, most + 1):
+        printed = [f"{round(value, decimals) + 0.0:.{decimals}f}" for value in values]
+        if holds(*map(Decimal, printed)):
+            return printed
+    return None
 
 
-def measured(step: Step, settings: Settings) -> bool:
-    """One sample says nothing about a spread. Token-level decoders see the whole distribution."""
-    return step.samples > 1 or settings.decoder in ("greedy", "beam", "eden")
+def rounds_to(value: float, printed: str) -> bool:
+    return f"{value + 0.0:.{len(printed.partition('.')[2])}f}" == printed
 
 
-def headline(step: Step, settings: Settings) -> str:
-    kept = sum(candidate.promoted for candidate in step.candidates)
-    if step.edit and step.edit.node is not None:
-        return "Continued from one chosen rollout"
-    if step.edit or settings.decoder == "semie":
-        if step.samples == 1:
-            return "1 rollout, so 1 branch"
-        meanings = count(len(step.masses), "cluster" if settings.judge in ("none", "random") else "meaning")
-        link = "so" if step.branching_factor == len(step.masses) else "cut to"
-        return f"{count(step.samples, 'rollout')}, {meanings}, {link} {count(step.branching_factor, 'branch')}"
-    if settings.decoder == "greedy":
-        return "The likeliest token goes on"
-    if settings.decoder == "beam":
-        return f"{count(kept, 'beam')} kept, whatever they mean"
-    if settings.decoder == "eden":
-        return f"About {math.exp(step.semantic_entropy):.1f} likely paths, so {count(kept, 'branch')}"
-    return f"{count(step.samples, 'independent sample')}, {kept} distinct"
+def difference(larger: float, smaller: float, least: int = 2) -> list[str]:
+    """Both numbers and their difference, rounded so that the subtraction comes out."""
+    values = (larger, smaller, larger - smaller)
+    return rounded_so_that(lambda a, b, c: a - b == c, values, least) or [repr(value) for value in values]
 
 
-def derivation(step: Step, settings: Settings) -> list[tuple[str, str]]:
-    """How the width follows from the masses, as (words, arithmetic) with this step's numbers put in."""
-    if settings.decoder not in ("semie", "eden") and not step.edit:
-        return []
-    if not measured(step, settings):
-        return [("Spread of meanings", "Ĥ_sem not measured: there is one sample"), ("Branches", "B_t = 1")]
-    effective = math.exp(step.semantic_entropy)
-    wanted = step.alpha * effective
-    # Enough digits to show why 1.0004 rounds up to 2.
-    digits = next((n for n in range(2, 10) if math.ceil(round(wanted, n)) == math.ceil(round(wanted, 9))), 9)
-    product = f"{effective:.{digits}f}" if step.alpha == 1 else f"{step.alpha:g} × {effective:.{digits}f}"
-    width = f"B_t = ⌈{product}⌉ = {step.branching_factor}"
-    if math.ceil(round(wanted, 9)) > step.branching_factor:
-        at_limit = step.branching_factor == step.max_width
-        limit = f"B_max = {step.max_width}" if at_limit else count(len(step.masses), "cluster")
-        width = f"B_t = min(⌈{product}⌉, {limit}) = {step.branching_factor}"
-    if settings.decoder == "eden" and not step.edit:
-        spread = ("Spread of next tokens", f"H = {step.semantic_entropy:.2f} over all (beam, token) pairs")
-        return [spread, ("Effective paths", f"N_eff = {effective:.{digits}f}"), ("Branches, rounded up", width)]
-    terms = " ".join(f"−{mass:.2g} ln {mass:.2g}" for mass in step.masses) if len(step.masses) <= 2 else "−Σ p ln p"
-    return [
-        ("Spread of meanings", f"Ĥ_sem = {terms} = {step.semantic_entropy:.2f}"),
-        ("Effective meanings", f"N_eff = exp({step.semantic_entropy:.2f}) = {effective:.{digits}f}"),
-        ("Branches, rounded up", width),
-    ]
+def told_apart(first: float, second: float) -> list[str]:
+    """Two numbers with enough decimals to differ, if they do."""
+    return rounded_so_that(lambda a, b: a != b, (first, second), 3) or [f"{first:.3f}", f"{second:.3f}"]

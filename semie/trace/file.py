@@ -4,22 +4,20 @@ import gzip
 import json
 import math
 import os
-import zlib
 from collections.abc import Iterator
 from functools import cache
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from semie.errors import SemieError
-from semie.files import read_bytes, write_whole
-from semie.trace.records import Step, Trace
+from semie.files import gunzipped, read_bytes, write_whole
+from semie.trace.records import AnswerForm, Step, Trace
 from semie.trace.state import State
+from semie.trace.versions import NEWEST, refuse_unknown_settings, settings_document, trace_version
 
 FORMAT = "semie-trace"
-VERSION = 1
 MAX_TRACE_BYTES = 64 * 2**20
 _LARGEST_NUMBER = 1e18
 
@@ -30,12 +28,20 @@ def _adapter() -> TypeAdapter[Trace]:
 
 
 def trace_to_dict(trace: Trace) -> dict[str, Any]:
-    """The trace as a version 1 document, ready for `json.dumps`."""
+    """The trace as a document of the oldest version that can hold it, ready for `json.dumps`."""
+    version = trace_version(trace)
     document = _adapter().dump_python(trace, mode="json", exclude={"branches"})
+    document["settings"] = settings_document(trace.settings, version)
+    if trace.answer_form == AnswerForm():
+        del document["answer_form"]
+    for beam in filter(None, [document["answer"], *document["final_beams"]]):
+        _drop_unused(beam, "ballot")
     for step in document["steps"]:
+        for candidate in step["candidates"]:
+            _drop_unused(candidate, "ballot")
         step["verdicts"] = [_without_blanks(verdict) for verdict in step["verdicts"]]
     branches = [trace_to_dict(branch) for branch in trace.branches]
-    head = {"format": FORMAT, "version": VERSION, "decoder": trace.decoder}
+    head = {"format": FORMAT, "version": version, "decoder": trace.decoder}
     return head | document | {"cost": vars(trace.cost), "branches": branches}
 
 
@@ -58,12 +64,15 @@ def parse_trace(data: bytes, name: str) -> Trace:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise SemieError(f'{name} is not a SEMIE trace: it lacks "format": "{FORMAT}".')
     version = document.get("version")
-    if isinstance(version, int) and version > VERSION:
+    if isinstance(version, int) and version > NEWEST:
         raise SemieError(
-            f"{name} has format version {version}; this release reads up to {VERSION}. Update SEMIE Explorer."
+            f"{name} has format version {version}; this release reads up to {NEWEST}. Update SEMIE Explorer."
         )
-    if version != VERSION:
+    if version not in range(1, NEWEST + 1):
         raise SemieError(f"{name} is damaged: its version is {version!r:.30}.")
+    branches = document.get("branches")
+    for run in (document, *(branches if isinstance(branches, list) else ())):
+        refuse_unknown_settings(isinstance(run, dict) and run.get("settings"), name)
     try:
         trace = _adapter().validate_python(document)
     except ValidationError as error:
@@ -75,16 +84,19 @@ def parse_trace(data: bytes, name: str) -> Trace:
     return trace
 
 
+def _drop_unused(record: dict[str, Any], *keys: str) -> None:
+    """Keys that came after version 1 are written only where they say something."""
+    for key in keys:
+        if record[key] is None or record[key] is False or record[key] == []:
+            del record[key]
+
+
 def _without_blanks(verdict: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in verdict.items() if value is not None}
 
 
 def _document(data: bytes, name: str) -> Any:
-    try:
-        if data[:2] == b"\x1f\x8b":
-            data = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_TRACE_BYTES + 1)
-    except (OSError, EOFError, zlib.error):
-        raise SemieError(f"{name} is damaged: it cannot be decompressed.") from None
+    data = gunzipped(data, name, MAX_TRACE_BYTES)
     if len(data) > MAX_TRACE_BYTES:
         raise SemieError(f"{name} is larger than the limit of {MAX_TRACE_BYTES // 2**20} MB for a trace.")
     try:
@@ -155,3 +167,5 @@ def _step_faults(step: Step, state: State) -> Iterator[str]:
     entropies = (step.semantic_entropy, step.lexical_entropy, step.token_entropy)
     if not all(0 <= entropy < 100 for entropy in entropies) or min(step.branching_factor, step.max_width) < 1:
         yield "has an entropy or a width out of range"
+    if step.alpha <= 0:
+        yield "has an alpha that is not above 0"

@@ -69,6 +69,7 @@ class Candidate:
     reading: str | None = None  # what the judge read
     cluster: int = 0  # clusters are numbered by falling mass
     promoted: bool = False
+    ballot: str | None = None  # the final answer that it votes for, unless that is a number
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,7 @@ class Beam:
     logprob: float = 0.0
     finished: bool = False
     draws: tuple[int, ...] = ()
+    ballot: str | None = None
 
     def extended(self, candidate: Candidate) -> Beam:
         return Beam(
@@ -121,7 +123,12 @@ class Beam:
             logprob=self.logprob + candidate.logprob,
             finished=candidate.finished,
             draws=candidate.draws,
+            ballot=candidate.ballot,
         )
+
+    def is_complete(self, max_tokens: int) -> bool:
+        """Whether it has ended or was cut at T."""
+        return self.finished or len(self.token_ids) >= max_tokens
 
     def score(self, length_penalty: float) -> float:
         return self.logprob / max(1, len(self.token_ids)) ** length_penalty
@@ -152,6 +159,7 @@ class Trace:
     prompt: str
     prompt_token_ids: Tokens
     settings: Settings
+    answer_form: AnswerForm = AnswerForm()  # for a decoder that votes
     status: Literal["unfinished", "finished"] = "unfinished"
     steps: tuple[Step, ...] = ()
     answer: Beam | None = None

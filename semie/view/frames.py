@@ -1,18 +1,19 @@
 """What the browser needs to draw a run: a header, one frame for each step, and the ending."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from semie.debug.case import Case
 from semie.debug.warnings import warnings_for
 from semie.search.clusters import cluster_letter
-from semie.search.decoders import DECODER_PARTS
-from semie.search.equations import cluster_masses, log_mass
+from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, why_it_won, width_rule
 from semie.search.step import samples_of
-from semie.search.wording import derivation, fate, headline, measured, why
+from semie.search.weights import WEIGHTS
+from semie.search.width import WidthRule
+from semie.search.wording import fate
 from semie.settings import Settings
-from semie.trace import Candidate, Cost, Step, Trace
+from semie.trace import Cost, Step, Trace
 from semie.trace.state import State
 from semie.view.graph import add_step, new_graph
 
@@ -35,6 +36,7 @@ class Frames:
             "settings": asdict(trace.settings),
             "label": DECODER_PARTS[trace.decoder].label,
             "colour": DECODER_PARTS[trace.decoder].colour,
+            "judged": uses_judge(trace.settings),
             "origin": trace.origin and asdict(trace.origin),
         }
         return {"header": header} | self.since(trace, 0)
@@ -42,8 +44,32 @@ class Frames:
     def since(self, trace: Trace, have: int) -> Json:
         for step in trace.steps[len(self._frames) :]:
             self._frames.append(self._frame(step, trace))
-        answer = trace.answer and {"node": trace.answer.id, "text": trace.answer.text, "cut": not trace.answer.finished}
-        return {"first": have, "steps": self._frames[have:], "answer": answer}
+        return {"first": have, "steps": self._frames[have:], "answer": self._ending(trace)}
+
+    def _ending(self, trace: Trace) -> Json | None:
+        if trace.answer is None:
+            return None
+        rule = answer_rule(trace.settings)
+        standings = rule.standings(self._state, trace.settings, trace.answer_form)
+        return {
+            "node": trace.answer.id,
+            "text": trace.answer.text,
+            "cut": not trace.answer.finished,
+            "rule": "vote" if rule.votes else "score",
+            "why": why_it_won(trace, self._state),
+            "answers": [
+                {
+                    "node": standing.beam.id,
+                    "text": standing.beam.text,
+                    "cut": not standing.beam.finished,
+                    "won": standing.beam.id == trace.answer.id,
+                    "score": standing.score,
+                    "ballot": standing.ballot,
+                    "votes": standing.votes,
+                }
+                for standing in standings
+            ],
+        }
 
     def _frame(self, step: Step, trace: Trace) -> Json:
         settings = trace.settings
@@ -67,17 +93,26 @@ class Frames:
         }
 
 
-def describe_step(step: Step, settings: Settings) -> Json:
+def describe_case(case: Case) -> Json:
+    """A case in the debugger, in the words of the rule that made it."""
+    step, settings, rule = case.step, case.settings, case.rule
+    return describe_step(step, settings, rule) | {"kind": case.kind, "nodes": describe_candidates(step, settings, rule)}
+
+
+def describe_step(step: Step, settings: Settings, rule: WidthRule | None = None) -> Json:
+    rule = rule or width_rule(step, settings)
     kept = {candidate.cluster for candidate in step.candidates if candidate.promoted}
     return {
-        "headline": headline(step, settings),
-        "derivation": derivation(step, settings),
+        "headline": rule.headline(step, settings),
+        "derivation": rule.derivation(step, settings),
+        "meanings": rule.has_meanings(settings),
+        "weighing": WEIGHTS[settings.weights].explain(settings),
         "clusters": [
             {"letter": cluster_letter(rank), "mass": mass, "kept": rank in kept}
             for rank, mass in enumerate(step.masses)
         ],
-        "entropy": step.semantic_entropy if measured(step, settings) else None,
-        "lexical": step.lexical_entropy if measured(step, settings) else None,
+        "entropy": step.semantic_entropy if rule.measured(step) else None,
+        "lexical": step.lexical_entropy if rule.measured(step) else None,
         "tokenEntropy": step.token_entropy,
         "width": step.branching_factor,
         "narrowed": step.narrowed,
@@ -85,8 +120,9 @@ def describe_step(step: Step, settings: Settings) -> Json:
     }
 
 
-def describe_candidates(step: Step, settings: Settings) -> list[Json]:
-    shares = _shares(step.candidates, settings)
+def describe_candidates(step: Step, settings: Settings, rule: WidthRule | None = None) -> list[Json]:
+    rule = rule or width_rule(step, settings)
+    shares = WEIGHTS[settings.weights].shares(step.candidates, settings)
     return [
         {
             "id": candidate.id,
@@ -96,7 +132,7 @@ def describe_candidates(step: Step, settings: Settings) -> list[Json]:
             "count": candidate.count,
             "cluster": candidate.cluster,
             "fate": fate(candidate, step),
-            "why": why(candidate, step, settings),
+            "why": rule.why(candidate, step),
             "finished": candidate.finished,
             "probability": math.exp(min(0.0, candidate.logprob)),
             "share": shares[place],
@@ -105,8 +141,3 @@ def describe_candidates(step: Step, settings: Settings) -> list[Json]:
         }
         for place, candidate in enumerate(step.candidates)
     ]
-
-
-def _shares(candidates: Sequence[Candidate], settings: Settings) -> dict[int, float]:
-    log_masses = [log_mass(candidate.log_weight, candidate.count, settings.estimator) for candidate in candidates]
-    return cluster_masses(range(len(candidates)), log_masses)

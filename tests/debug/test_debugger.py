@@ -20,7 +20,8 @@ from semie.judges.meaning import MeaningJudge
 from semie.judges.plugin import by_function
 from semie.search.run import Run
 from semie.settings import DECODERS, Settings
-from semie.trace import Scores, Verdict
+from semie.trace import AnswerForm, Scores, Verdict
+from semie.trace.file import parse_trace, trace_to_dict, trace_to_json
 from tests.support import by_last_initial, finish, judge_by, random_engine, shape, start
 
 CITIES = TableEngine.from_texts(
@@ -54,6 +55,17 @@ def test_continuing_from_an_unedited_step_decodes_afresh_and_gives_the_original(
         assert len(branch.steps) == index + 1 and branch.answer is None
         again = Run(branch, engine, judge).finish()
         assert (shape(again), again.answer) == (shape(original), original.answer)
+
+
+def test_a_saved_vote_in_words_keeps_its_answer_in_an_unedited_branch():
+    engine = TableEngine.from_texts({("hm.", " Oslo"): 0.28, **{(f"{word}.", " Lyon"): 0.18 for word in "wxyz"}})
+    voted = finish(engine, decoder="self-consistency", budget=32, lookahead=1, answer_form=AnswerForm("words"))
+    assert trace_to_dict(voted)["version"] == 2
+    saved = parse_trace(trace_to_json(voted).encode(), "run.json")
+    for index in range(len(saved.steps)):
+        assert Run(branch_unchanged(saved, index), engine, NoClustering()).finish().answer == voted.answer
+    assert voted.answer.text.endswith("Lyon")
+    assert finish(engine, decoder="self-consistency", budget=32).answer.text.endswith("Oslo")  # no number to vote on
 
 
 def test_continuing_from_a_pruned_node_ends_in_that_nodes_answer():

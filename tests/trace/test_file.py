@@ -51,6 +51,17 @@ def test_the_document_has_the_published_keys():
     }
 
 
+@pytest.mark.parametrize(
+    ("new", "version"),
+    [({"judge": "mine.py:same"}, 1), ({"judge": "all"}, 2), ({"judge": "llm"}, 2), ({"view": "answer"}, 2)],
+)
+def test_only_what_the_first_release_lacks_makes_version_2_even_in_a_branch(new, version):
+    trace = replace(TRACE, settings=replace(TRACE.settings, **new))
+    for whole in (trace, replace(TRACE, branches=(trace,))):
+        assert trace_to_dict(whole)["version"] == version
+        assert parse_trace(trace_to_json(whole).encode(), "run.json") == whole
+
+
 def changed(old, new):
     assert old in trace_to_json(TRACE)
     return trace_to_json(TRACE).replace(old, new, 1).encode()
@@ -66,7 +77,8 @@ def changed(old, new):
         (b"[" * 100_000, "nested too deeply"),
         (gzip.compress(b"{}")[:-6], "cannot be decompressed"),
         (gzip.compress(bytes(65 * 2**20), 1), "limit of 64 MB"),
-        (changed('"version":1', '"version":2'), "Update SEMIE Explorer"),
+        (changed('"version":1', '"version":3'), "Update SEMIE Explorer"),
+        (changed('"rollouts":3', '"rollouts":3,"top_k":40'), "the setting 'top_k', which this release does not know"),
         (changed('"parent":null', '"parent":77'), "step 1 has a candidate whose parent"),
         (changed('"alpha":1.0', '"alpha":NaN'), "the number NaN"),
         (changed('"rollouts":3', '"rollouts":999'), "from 1 to 64"),

@@ -5,6 +5,7 @@ from typing import Any
 
 from semie.app.learn.lessons.toy import CITIES, SENTENCES, WORDS, meaning, meaning_masses, toy_run
 from semie.search.equations import entropy
+from semie.search.wording import difference
 from semie.settings import Settings
 from semie.view.frames import describe_candidates, describe_step
 
@@ -31,4 +32,13 @@ def information_gain(lookahead: int) -> dict[str, Any]:
         openings.append({"text": opening, "chance": chance, "masses": masses, "entropy": entropy(masses.values())})
     before = entropy(meaning_masses(SENTENCES).values())
     after = math.fsum(opening["chance"] * opening["entropy"] for opening in openings)
-    return {"openings": openings, "cities": CITIES, "before": before, "after": after, "gain": max(0.0, before - after)}
+    printed = dict(zip(("before", "after", "gain"), difference(before, after, least=3), strict=True))
+    readout = "SIG = {before} before − {after} after = {gain} nats".format(**printed)
+    return {
+        "openings": openings,
+        "cities": CITIES,
+        "before": before,
+        "after": after,
+        "gain": max(0.0, before - after),
+        "printed": printed | {"readout": readout},
+    }

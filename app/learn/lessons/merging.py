@@ -6,6 +6,7 @@ from typing import Any
 
 from semie.app.learn.lessons.toy import QUESTION, SENTENCES, meaning, meaning_masses
 from semie.search.equations import cluster_masses, entropy
+from semie.search.wording import difference
 
 
 def merged(labels: Sequence[int]) -> dict[str, Any]:
@@ -15,10 +16,14 @@ def merged(labels: Sequence[int]) -> dict[str, Any]:
     for label, mass in masses.items():
         texts = [text for text, own in zip(SENTENCES, labels, strict=True) if own == label]
         groups.append({"label": label, "mass": mass, "texts": texts, "mixed": len(set(map(meaning, texts))) > 1})
+    words, grouped, meanings = map(entropy, (SENTENCES.values(), masses.values(), meaning_masses(SENTENCES).values()))
+    printed = dict(zip(("words", "meanings", "wording"), difference(words, meanings), strict=True))
+    decimals = len(printed["words"].partition(".")[2])
     return {
         "question": QUESTION,
         "groups": groups,
-        "words": entropy(SENTENCES.values()),
-        "grouped": entropy(masses.values()),
-        "meanings": entropy(meaning_masses(SENTENCES).values()),
+        "words": words,
+        "grouped": grouped,
+        "meanings": meanings,
+        "printed": printed | {"grouped": f"{grouped:.{decimals}f}"},
     }

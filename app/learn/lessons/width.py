@@ -4,7 +4,8 @@ import math
 from typing import Any
 
 from semie.app.learn.lessons.toy import CITIES
-from semie.search.equations import branching_factor, entropy
+from semie.search.branching import Branching
+from semie.search.equations import entropy
 
 EVEN_PERCENT = 100 // len(CITIES)
 
@@ -15,6 +16,8 @@ def width_at(percent: int, alpha: float, max_width: int) -> dict[str, Any]:
     masses = [percent / 100] + [(100 - percent) / 100 / others] * others
     spread = entropy(masses)
     meanings = sum(mass > 0 for mass in masses)
+    branching = Branching(spread, alpha, max_width, meanings)
+    lines = [f"Ĥ_sem = {branching.printed_entropy}", branching.effective_line(), branching.width_line("meaning")]
     return {
         "percent": percent,
         "masses": dict(zip(CITIES, masses, strict=True)),
@@ -22,7 +25,8 @@ def width_at(percent: int, alpha: float, max_width: int) -> dict[str, Any]:
         "entropy": spread,
         "effective": math.exp(spread),
         "wanted": alpha * math.exp(spread),
-        "width": min(meanings, branching_factor(spread, alpha, max_width)),
+        "width": branching.width,
+        "printed": {"effective": branching.printed_effective, "readout": "  →  ".join(lines)},
     }
 
 

@@ -20,9 +20,10 @@ from semie.errors import SemieError
 from semie.files import read_bytes, write_whole
 from semie.settings import is_plugin
 from semie.trace.file import save_trace
+from semie.trace.versions import NEWEST, refuse_unknown_settings, settings_document, settings_version
 
 PLAN_FILE = "plan.json"
-_FORMAT, _VERSION = "semie-bench", 1
+_FORMAT = "semie-bench"
 
 
 class Folder:
@@ -90,8 +91,9 @@ def read_plan(path: Path) -> tuple[Plan, str]:
     data = read_bytes(file, 2**20)
     try:
         document = json.loads(data)
-        if (document["format"], document["version"]) != (_FORMAT, _VERSION):
+        if document["format"] != _FORMAT or document["version"] not in range(1, NEWEST + 1):
             raise SemieError(f"{file} is from another program or a newer release.")
+        refuse_unknown_settings(document["settings"], str(file))
         return TypeAdapter(Plan).validate_python(document), str(document["problems"])
     except (json.JSONDecodeError, UnicodeError, ValidationError, KeyError, TypeError, RecursionError):
         raise SemieError(f"{file} is damaged.") from None
@@ -111,7 +113,7 @@ def _claim(path: Path, plan: Plan, problems: str) -> None:
     judge = _judge_fingerprint(plan)
     if not (path / RESULTS_FILE).exists() or not (path / RESULTS_FILE).stat().st_size:
         # With no row yet there is nothing to mix up, so a mistyped first command can simply be corrected.
-        document = {"format": _FORMAT, "version": _VERSION, **asdict(plan), "problems": problems} | judge
+        document = _plan_document(plan) | {"problems": problems} | judge
         write_whole(path / PLAN_FILE, json.dumps(document, indent=1).encode() + b"\n")
         return
     if not (path / PLAN_FILE).exists():
@@ -126,6 +128,16 @@ def _claim(path: Path, plan: Plan, problems: str) -> None:
     recorded = json.loads(read_bytes(path / PLAN_FILE, 2**20))
     if any(recorded.get(key, value) != value for key, value in judge.items()):
         raise SemieError(f"{path} holds a benchmark of {plan.settings.judge} before an edit. Choose another folder.")
+
+
+def _plan_document(plan: Plan) -> dict[str, Any]:
+    version = max(settings_version(settings) for _, settings in plan.configurations())
+    return {
+        "format": _FORMAT,
+        "version": version,
+        **asdict(plan),
+        "settings": settings_document(plan.settings, version),
+    }
 
 
 def _judge_fingerprint(plan: Plan) -> dict[str, str]:

@@ -40,18 +40,19 @@ class Plan:
             raise SemieError(f"The ablation must be one of {', '.join(ABLATIONS)}, not {self.ablation!r}.")
         if self.ablation and self.decoders != ("semie",):
             raise SemieError("An ablation varies SEMIE alone. Leave out the other decoders.")
-        self._configurations()  # checks each of them
+        self.configurations()  # checks each of them
 
     def cells(self, problems: Sequence[Problem]) -> list[Cell]:
         """Problem by problem, so that runs which share a prompt are neighbours."""
-        configurations = self._configurations()
+        configurations = self.configurations()
         return [
             Cell(problem, replace(settings, seed=problem_seed(self.settings.seed, problem)), variant)
             for problem in problems
             for variant, settings in configurations
         ]
 
-    def _configurations(self) -> list[tuple[str, Settings]]:
+    def configurations(self) -> list[tuple[str, Settings]]:
+        """The runs of one problem, each with the name of its variant."""
         return [
             variant
             for decoder in dict.fromkeys(self.decoders)

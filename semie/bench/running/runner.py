@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 
 from semie.bench.results.rows import ResultRow
 from semie.bench.running.plan import Cell
@@ -64,10 +63,12 @@ class Runner:
         while self._waiting and self._waiting[0].problem == problem and admitted < self._parallel:
             cell = self._waiting.popleft()
             try:
-                trace = new_trace(self._engine, problem.prompt, cell.settings)
+                trace = new_trace(
+                    self._engine, problem.prompt, cell.settings, answer_form=self._task.answer_form(problem)
+                )
             except SemieError as error:
                 raise SemieError(f"Problem {problem.id}: {error}") from None
-            run = Run(trace, self._engine, self._judge_for(trace.settings), partial(self._task.vote_key, problem))
+            run = Run(trace, self._engine, self._judge_for(trace.settings))
             self._cells[run] = cell
             self._batch.add(run)
             admitted += 1

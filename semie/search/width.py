@@ -1,0 +1,214 @@
+"""The width rules: which clusters go on. Each also says, in words and arithmetic, what it did at a step."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from semie.search.branching import Branching
+from semie.search.clusters import cluster_letter
+from semie.search.wording import count, fate
+from semie.settings import Settings
+from semie.trace import Candidate, Step
+from semie.trace.state import State
+
+Derivation = list[tuple[str, str]]  # words, and the arithmetic with a step's numbers put in
+
+_CONTROLS = ("none", "random", "all")  # judges that read nothing
+
+
+@dataclass(frozen=True)
+class Promotion:
+    """Which clusters go on, by rank."""
+
+    ranks: Sequence[int]
+    width: int
+    max_width: int
+
+
+class WidthRule(ABC):
+    judged = False  # whether a judge makes its clusters
+
+    @abstractmethod
+    def promote(self, leaders: Sequence[Candidate], entropy: float, state: State, settings: Settings) -> Promotion:
+        """`leaders` holds each cluster's representative, the heaviest cluster first."""
+
+    @abstractmethod
+    def headline(self, step: Step, settings: Settings) -> str: ...
+
+    def derivation(self, step: Step, settings: Settings) -> Derivation:
+        return []
+
+    def why(self, candidate: Candidate, step: Step) -> str:
+        """The candidate's fate, as a sentence."""
+        return f"Its path is number {candidate.cluster + 1} by probability.{_ending(candidate)}"
+
+    def measured(self, step: Step) -> bool:
+        """Whether the step's entropies mean anything. One sample says nothing about a spread."""
+        return step.samples > 1
+
+    def has_meanings(self, settings: Settings) -> bool:
+        return self.judged and settings.judge not in _CONTROLS
+
+
+class ByEntropy(WidthRule):
+    """Lines 17 to 19 of Algorithm 1. Every answer found so far has used up one branch."""
+
+    def promote(self, leaders: Sequence[Candidate], entropy: float, state: State, settings: Settings) -> Promotion:
+        return self.promote_within(max(1, settings.width_limit - len(state.answers)), leaders, entropy, settings)
+
+    def promote_within(
+        self, max_width: int, leaders: Sequence[Candidate], entropy: float, settings: Settings
+    ) -> Promotion:
+        width = Branching(entropy, settings.alpha, max_width, len(leaders)).width
+        return Promotion(range(width), width, max_width)
+
+    def _branching(self, step: Step) -> Branching:
+        return Branching(step.semantic_entropy, step.alpha, step.max_width, len(step.masses))
+
+    def _width_lines(self, step: Step, settings: Settings, choice: str) -> Derivation:
+        width = ("Branches, rounded up", self._branching(step).width_line(choice))
+        if (answers := settings.width_limit - step.max_width) <= 0:
+            return [width]
+        limit = f"B_max = {settings.width_limit} − {answers} = {step.max_width}"
+        return [(f"Limit, less {count(answers, 'ended answer')}", limit), width]
+
+
+class ByMeanings(ByEntropy):
+    """SEMIE's."""
+
+    judged = True
+
+    def headline(self, step: Step, settings: Settings) -> str:
+        if step.samples == 1:
+            return "1 rollout, so 1 branch"
+        link = "so" if step.branching_factor == len(step.masses) else "cut to"
+        branches = count(step.branching_factor, "branch")
+        return f"{count(step.samples, 'rollout')}, {self._clusters(step, settings)}, {link} {branches}"
+
+    def derivation(self, step: Step, settings: Settings) -> Derivation:
+        if not self.measured(step):
+            return [*self._spread_lines(step), ("Branches", "B_t = 1")]
+        return self._spread_lines(step) + self._width_lines(step, settings, "cluster")
+
+    def why(self, candidate: Candidate, step: Step) -> str:
+        outcome, letter = fate(candidate, step), cluster_letter(candidate.cluster)
+        if outcome == "kept":
+            return f"It is the heaviest rollout of cluster {letter}, so it speaks for that meaning.{_ending(candidate)}"
+        if outcome == "merged":
+            return f"It shares cluster {letter} with {_leader(candidate, step)}, and adds its weight there."
+        return f"Cluster {letter} is number {candidate.cluster + 1} by mass, and B_t is only {step.branching_factor}."
+
+    def _clusters(self, step: Step, settings: Settings) -> str:
+        return count(len(step.masses), "meaning" if self.has_meanings(settings) else "cluster")
+
+    def _spread_lines(self, step: Step) -> Derivation:
+        if not self.measured(step):
+            return [("Spread of meanings", "Ĥ_sem not measured: there is one sample")]
+        branching = self._branching(step)
+        return [
+            ("Spread of meanings", branching.entropy_line(step.masses)),
+            ("Effective meanings", branching.effective_line()),
+        ]
+
+
+class OwnSamples(ByMeanings):
+    """Samples that are grouped outside any search, so nothing branches and nothing is dropped."""
+
+    def headline(self, step: Step, settings: Settings) -> str:
+        return f"{count(step.samples, 'sample')}, {self._clusters(step, settings)}"
+
+    def derivation(self, step: Step, settings: Settings) -> Derivation:
+        return self._spread_lines(step)
+
+    def why(self, candidate: Candidate, step: Step) -> str:
+        letter = cluster_letter(candidate.cluster)
+        if candidate.promoted:
+            return f"It stands for cluster {letter}."
+        return f"It shares cluster {letter} with {_leader(candidate, step)}, and adds its weight there."
+
+
+class ByPaths(ByEntropy):
+    """EDEN's: the same rule, on the exact entropy over all (beam, token) pairs."""
+
+    def measured(self, step: Step) -> bool:
+        return True
+
+    def headline(self, step: Step, settings: Settings) -> str:
+        branching = self._branching(step)
+        link = "cut to" if branching.held else "so" if step.alpha == 1 else f"so at α = {step.alpha:g},"
+        return f"About {branching.printed_effective} likely paths, {link} {count(step.branching_factor, 'branch')}"
+
+    def derivation(self, step: Step, settings: Settings) -> Derivation:
+        branching = self._branching(step)
+        return [
+            ("Spread of next tokens", f"H = {branching.printed_entropy} over all (beam, token) pairs"),
+            ("Effective paths", branching.effective_line()),
+            *self._width_lines(step, settings, "path"),
+        ]
+
+
+class FixedWidth(WidthRule):
+    """As in transformers: ended ones among the top G are answers, and the best G live ones go on until G answers."""
+
+    def promote(self, leaders: Sequence[Candidate], entropy: float, state: State, settings: Settings) -> Promotion:
+        width = settings.width_limit
+        ended = [rank for rank, leader in enumerate(leaders[:width]) if leader.finished]
+        live = [rank for rank, leader in enumerate(leaders) if not leader.finished][:width]
+        # In the last step, beams cut at T compete with the answers.
+        is_last = len(state.beams[0].token_ids) + 1 >= settings.max_tokens
+        stops = len(state.answers) + len(ended) >= width and not is_last
+        return Promotion(ended if stops else ended + live, min(width, len(leaders)), width)
+
+    def measured(self, step: Step) -> bool:
+        return True
+
+    def headline(self, step: Step, settings: Settings) -> str:
+        if step.max_width == 1:
+            return "The likeliest token goes on"
+        return f"{count(_kept(step), 'beam')} kept, whatever they mean"
+
+
+class KeepAll(WidthRule):
+    def promote(self, leaders: Sequence[Candidate], entropy: float, state: State, settings: Settings) -> Promotion:
+        return Promotion(range(len(leaders)), len(leaders), settings.budget)
+
+    def headline(self, step: Step, settings: Settings) -> str:
+        return f"{count(step.samples, 'independent sample')}, {_kept(step)} distinct"
+
+    def why(self, candidate: Candidate, step: Step) -> str:
+        return f"An independent sample: all of them go on.{_ending(candidate)}"
+
+
+@dataclass(frozen=True)
+class ChosenByHand(WidthRule):
+    """A user overruled `rule`, and went on from one candidate."""
+
+    rule: WidthRule
+
+    def promote(self, leaders: Sequence[Candidate], entropy: float, state: State, settings: Settings) -> Promotion:
+        return self.rule.promote(leaders, entropy, state, settings)
+
+    def measured(self, step: Step) -> bool:
+        return self.rule.measured(step)
+
+    def has_meanings(self, settings: Settings) -> bool:
+        return self.rule.has_meanings(settings)
+
+    def headline(self, step: Step, settings: Settings) -> str:
+        return "Continued from one chosen rollout"
+
+    def why(self, candidate: Candidate, step: Step) -> str:
+        return "Decoding was told to go on from here." if candidate.promoted else "Another rollout was chosen instead."
+
+
+def _kept(step: Step) -> int:
+    return sum(candidate.promoted for candidate in step.candidates)
+
+
+def _ending(candidate: Candidate) -> str:
+    return " It has ended, so it is a possible answer." if candidate.finished and candidate.promoted else ""
+
+
+def _leader(candidate: Candidate, step: Step) -> str:
+    leader = next(other for other in step.candidates if other.promoted and other.cluster == candidate.cluster)
+    return f"“{leader.text.strip():.80}”"

@@ -11,7 +11,7 @@ from semie.judges.nli_model import NliModel
 from semie.models import Models
 from semie.search.decoders import uses_judge
 from semie.search.run import Batch, Run, new_trace
-from semie.settings import DECODERS, Settings
+from semie.settings import USUAL_DECODERS, Settings
 from semie.trace import Trace
 from semie.trace.file import save_trace
 
@@ -29,12 +29,12 @@ def main() -> None:
     def start(prompt: str, settings: Settings) -> Run:
         nli.forget()  # or an earlier recording's pairs would make this one look faster
         trace = new_trace(engine, prompt, settings)
-        return Run(trace, engine, models.judge(trace.settings))
+        return Run.of(trace, engine, models.judge)
 
     for entry in index["runs"]:
         _save(entry["name"], start(entry["prompt"], Settings(**entry["settings"])).finish(), models)
     race = index["race"]
-    runs = {decoder: start(race["prompt"], Settings(decoder=decoder, **race["settings"])) for decoder in DECODERS}
+    runs = {decoder: start(race["prompt"], Settings(decoder=decoder, **race["settings"])) for decoder in USUAL_DECODERS}
     Batch(engine, runs.values()).finish()
     for decoder, run in runs.items():
         _save(f"race-{decoder}", run.trace, models)

@@ -29,7 +29,7 @@ def decoding_loop(tokenizer: Any, settings: Settings, judge_for: Callable[[Setti
         for row, ids in enumerate(input_ids):
             prompt_ids = tuple((ids if mask is None else ids[mask[row].bool()]).tolist())
             trace = new_trace(engine, engine.decode(prompt_ids), sized, prompt_ids)
-            runs.append(Run(trace, engine, judge_for(trace.settings)))
+            runs.append(Run.of(trace, engine, judge_for))
         Batch(engine, runs).finish()
 
         answers = [input_ids.new_tensor(answer.token_ids) for run in runs if (answer := run.trace.answer)]

@@ -8,7 +8,15 @@ from typing import Any
 
 from semie.errors import SemieError
 
-DECODERS = ("semie", "greedy", "best-of-n", "self-consistency", "beam", "eden")
+USUAL_DECODERS = (
+    "semie",
+    "greedy",
+    "best-of-n",
+    "self-consistency",
+    "beam",
+    "eden",
+)  # compared unless others are named
+DECODERS = USUAL_DECODERS
 JUDGES = ("nli", "embedding", "exact", "none", "random", "answer", "llm", "all")
 RULES = ("strict", "loose", "consistent")
 VIEWS = ("sentence", "history", "full", "answer")

@@ -12,7 +12,7 @@ from semie.bench.running.plan import ABLATIONS, Cell, Plan
 from semie.cli.options import add_model_flags, add_setting_flags, models_of, settings_of
 from semie.engine.catalogue import default_model
 from semie.errors import SemieError
-from semie.settings import DECODERS, SPECS, Settings
+from semie.settings import SPECS, USUAL_DECODERS, Settings
 
 if TYPE_CHECKING:
     from semie.bench.running.runner import Result
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dataset", required=True, metavar="NAME[=PATH]", help=names)
     parser.add_argument("--out", required=True, type=Path, metavar="DIR")
     add_model_flags(parser)
-    parser.add_argument("--decoders", "--decoder", metavar="A,B", help=f"default: {','.join(DECODERS)}")
+    parser.add_argument("--decoders", "--decoder", metavar="A,B", help=f"default: {','.join(USUAL_DECODERS)}")
     parser.add_argument("--budgets", "--budget", metavar="G,G", help="default: 3,5,7, or 5 for an ablation")
     parser.add_argument("--ablation", choices=ABLATIONS, help="vary SEMIE's judge (Table 4) or its m and L (Table 5)")
     parser.add_argument("--limit", type=int, metavar="N", help="take this many problems; a later run may take more")
@@ -84,7 +84,7 @@ def _results(args: argparse.Namespace, plan: Plan, task: Task, cells: list[Cell]
 
 
 def _plan(args: argparse.Namespace, dataset: str) -> Plan:
-    decoders = _items(args.decoders or ("semie" if args.ablation else ",".join(DECODERS)))
+    decoders = _items(args.decoders or ("semie" if args.ablation else ",".join(USUAL_DECODERS)))
     budgets = _items(args.budgets or ("5" if args.ablation else "3,5,7"))
     if not all(budget.isdecimal() for budget in budgets):
         raise SemieError(f"--budgets takes whole numbers with commas between them, not {args.budgets!r}.")

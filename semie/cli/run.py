@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
     models = models_of(args)
     engine = models.engine(args.model)
     start = new_trace(engine, args.prompt, settings)
-    search = Run(start, engine, models.judge(start.settings))
+    search = Run.of(start, engine, models.judge)
     view = None if args.json else LiveView(start)
     try:
         for step in search:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from semie.engine.base import Engine, Query, Reply
@@ -66,6 +66,11 @@ class Run:
         self._steps = list(trace.steps)
         self._state = State.replay(trace.steps)
         self._batch: Batch | None = None
+
+    @classmethod
+    def of(cls, trace: Trace, engine: Engine, judge_for: Callable[[Settings], Judge]) -> Run:
+        """With the judges that its settings call for."""
+        return cls(trace, engine, judge_for(trace.settings))
 
     @property
     def finished(self) -> bool:

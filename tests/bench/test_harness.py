@@ -43,7 +43,7 @@ class NeutralNli:
 @pytest.fixture
 def models():
     models = TableModels()
-    models.nli = lambda name: NeutralNli()
+    models._nli = lambda job, name: NeutralNli()
     return models
 
 
@@ -173,11 +173,11 @@ def test_changed_questions_an_edited_judge_foreign_rows_and_a_second_writer_are_
 
 @pytest.mark.parametrize(("flags", "version"), [((), 1), (("--judge", "all"), 2)])
 def test_a_plan_has_the_oldest_version_that_holds_it_and_drops_no_setting(bench, refusal, tmp_path, flags, version):
-    bench("--limit", 1, *flags)
+    bench("out", "--limit", 1, *flags)
     file = tmp_path / "out" / "plan.json"
     assert json.loads(file.read_text())["version"] == version
     file.write_text(file.read_text().replace('"rollouts"', '"top_k": 40, "rollouts"'))
-    assert "the setting 'top_k'" in refusal("--limit", 2, *flags)
+    assert "the setting 'top_k'" in refusal("out", "--limit", 2, *flags)
 
 
 def test_a_larger_limit_adds_only_the_new_problems(bench, tmp_path, dataset):

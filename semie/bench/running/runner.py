@@ -68,7 +68,7 @@ class Runner:
                 )
             except SemieError as error:
                 raise SemieError(f"Problem {problem.id}: {error}") from None
-            run = Run(trace, self._engine, self._judge_for(trace.settings))
+            run = Run.of(trace, self._engine, self._judge_for)
             self._cells[run] = cell
             self._batch.add(run)
             admitted += 1

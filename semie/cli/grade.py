@@ -27,4 +27,4 @@ def run(args: argparse.Namespace) -> None:
         return
     print(f"{sum(correct)} of {len(correct)} correct ({accuracy:.1%})")
     if wrong := [str(number) for number, right in enumerate(correct, 1) if not right]:
-        print(f"Wrong: rows {', '.join(wrong[:20])}" + (f" and {len(wrong) - 20} more" if len(wrong) > 20 else ""))
+        print(f"Wrong: responses {', '.join(wrong[:20])}" + (f" and {len(wrong) - 20} more" if len(wrong) > 20 else ""))

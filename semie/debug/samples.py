@@ -1,28 +1,26 @@
 """A user's own samples to cluster, and labelled pairs to score a judge on."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
-from semie.tables import Row, Schema, read_file, read_table
+from semie.debug.logprobs import NO_MASS, read_logprobs
+from semie.debug.sample_columns import SCHEMA, group_names, one_row_each, sample_columns, with_written_lists
+from semie.debug.sample_notes import columns_taken, doubts, places
+from semie.errors import SemieError
+from semie.search.wording import count
+from semie.tables import Row, load_table, read_file
+from semie.tables.responses import accepted_answers, text_of
+from semie.tables.values import unwritten
 
-_SCHEMA = Schema(
-    required=("text",),
-    optional=("logprob", "prefix", "question", "group", "same", "correct", "gold", "is_answer", "tokens", "cut"),
-    aliases={
-        **dict.fromkeys(["sample", "response", "completion"], "text"),
-        **dict.fromkeys(["logprobs", "log probability", "logp", "log likelihood"], "logprob"),
-        "prompt": "question",
-    },
-    plain="text",
-    max_megabytes=100,
-    max_rows=100_000,
-)
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
 class SampleRow:
     text: str
-    logprob: float | None = None
+    logprob: float | None = None  # at least NO_MASS
     prefix: str = ""  # what the model had written before `text`
     question: str = ""
     group: str = ""  # rows are clustered within their group
@@ -42,48 +40,120 @@ class SampleFile:
     warnings: list[str]  # for the user: what was left out, or looks wrong
 
 
-def load_samples(data: bytes, name: str) -> SampleFile:
-    rows = read_samples(data, name)
-    lone = len(rows) > 1 and len({row.group for row in rows}) == len(rows)
-    return SampleFile(rows, [], ["Every group has one sample, so every entropy is 0."] if lone else [])
+def load_samples(data: bytes | str, name: str) -> SampleFile:
+    """Samples in file order, from a file's bytes or from pasted text."""
+    table = load_table(data, name, SCHEMA)
+    warnings = list(table.warnings)
+    rows = with_written_lists(table.rows)
+    columns = sample_columns(rows)
+    questions = _if_readable(rows, "question", _question, warnings) or [""] * len(rows)
+    groups, grouped_by = group_names(rows, questions, columns)
+    golds = _if_readable(rows, "gold", lambda row: accepted_answers(row, "gold"), warnings) or [()] * len(rows)
+    each: list[Row] = []
+    shared: list[SampleRow] = []
+    for row, question, group, gold in zip(rows, questions, groups, golds, strict=True):
+        common = SampleRow("", None, row.text("prefix", ""), question, group, row.flag("same"), row.line, gold=gold)
+        for sample in one_row_each(row, columns):
+            each.append(sample)
+            shared.append(common)
+            SCHEMA.check_size(name, rows=len(each))
+    samples = _without_empty(each, _samples(each, shared, warnings), warnings)
+    if not samples:
+        raise SemieError(f"{name} has no samples: every text is empty")
+    kept = _weighed_alike(samples, warnings)
+    warnings += doubts(table, [(row, sample.group) for row, sample in samples], columns, grouped_by)
+    return SampleFile(kept, columns_taken(table, columns, grouped_by), warnings)
 
 
 def load_samples_file(path: str | Path) -> SampleFile:
-    return load_samples(read_file(path, _SCHEMA), str(path))
+    return load_samples(read_file(path, SCHEMA), str(path))
 
 
-def read_samples(data: bytes, name: str) -> list[SampleRow]:
-    """Samples in file order. Without a group column, each question is a group."""
-    rows = read_table(data, name, _SCHEMA)
-    grouped = any(row.label("group", "") for row in rows)
-    samples = [_sample(row, grouped) for row in rows]
-    weighted = {sample.group: sample.line for sample in reversed(samples) if sample.logprob is not None}
-    for row, sample in zip(rows, samples, strict=True):
-        if sample.logprob is None and sample.group in weighted:
-            raise row.error(f"no logprob, but line {weighted[sample.group]} of its group has one; give all or none")
-    return samples
+def read_samples(data: bytes | str, name: str) -> list[SampleRow]:
+    return load_samples(data, name).rows
 
 
 def read_samples_file(path: str | Path) -> list[SampleRow]:
-    return read_samples(read_file(path, _SCHEMA), str(path))
+    return load_samples_file(path).rows
 
 
-def _sample(row: Row, grouped: bool) -> SampleRow:
-    logprob = row.number("logprob")
-    if logprob is not None and logprob > 0:
-        raise row.error(f"logprob is {logprob:g}, but a log probability is at most 0; is it a probability or a loss?")
-    question = row.label("question", "")
-    return SampleRow(
-        text=row.text("text"),
-        logprob=logprob,
-        prefix=row.text("prefix", ""),
-        question=question,
-        group=row.label("group") if grouped else question,
-        same=row.flag("same"),
-        line=row.line,
-        correct=row.flag("correct"),
-        gold=row.labels("gold"),
-        cut=bool(row.flag("cut")),
-        is_answer=bool(row.flag("is_answer")),
-        tokens=None if (tokens := row.number("tokens")) is None else int(tokens),
-    )
+def _samples(rows: list[Row], shared: list[SampleRow], warnings: list[str]) -> list[SampleRow]:
+    def flags(column: str) -> list[bool | None]:
+        return _if_readable(rows, column, lambda row: row.flag(column), warnings) or [None] * len(rows)
+
+    counts = _if_readable(rows, "tokens", _token_count, warnings) or [None] * len(rows)
+    columns = read_logprobs(rows), counts, flags("correct"), flags("is_answer"), flags("cut")
+    return [
+        replace(
+            common,
+            text=row.text("text", None if common.same is not None and not common.prefix else ""),
+            logprob=logprob,
+            tokens=listed or tokens,
+            correct=correct,
+            is_answer=bool(is_answer),
+            cut=bool(cut),
+        )
+        for row, common, (logprob, listed), tokens, correct, is_answer, cut in zip(rows, shared, *columns, strict=True)
+    ]
+
+
+def _if_readable(rows: list[Row], column: str, read: Callable[[Row], Value], warnings: list[str]) -> list[Value] | None:
+    """A column that clustering can do without, and whose name other tools use for other things."""
+    try:
+        return [read(row) for row in rows]
+    except SemieError as error:
+        name = next((row.name(column) for row in rows if column in row.names), column)
+        if name.strip().casefold() in ("question", "prompt"):
+            raise
+        warnings.append(f"The column {name!r} was not used: {error}.")
+        return None
+
+
+def _question(row: Row) -> str:
+    """Of a conversation, the last thing that the user said."""
+    cell = row.cells.get("question")
+    turns = unwritten(cell)
+    if isinstance(turns, list) and (asked := [t for t in turns if isinstance(t, dict) and t.get("role") == "user"]):
+        return (text_of(row, "question", asked[-1]) or "").strip()
+    return row.label("question", "")
+
+
+def _token_count(row: Row) -> int | None:
+    if isinstance(tokens := unwritten(row.cells.get("tokens")), list):
+        return len(tokens)
+    if (number := row.number("tokens")) is not None and (number < 0 or not number.is_integer()):
+        raise row.error(f"tokens is {number:g}, which is no count")
+    return None if number is None else int(number)
+
+
+def _without_empty(rows: list[Row], samples: list[SampleRow], warnings: list[str]) -> list[tuple[Row, SampleRow]]:
+    """To say nothing is a continuation, and a wrong answer, but no meaning."""
+    kept, empty = [], []
+    for row, sample in zip(rows, samples, strict=True):
+        if sample.text.strip() or sample.prefix or sample.is_answer or sample.same is not None:
+            kept.append((row, sample))
+        else:
+            empty.append(row)
+    if empty:
+        warnings.append(f"Left out {count(len(empty), 'empty sample')} ({places(empty)}).")
+    return kept
+
+
+def _weighed_alike(samples: list[tuple[Row, SampleRow]], warnings: list[str]) -> list[SampleRow]:
+    """Within a group, every sample has a log probability or none has."""
+    weighted = {sample.group: row for row, sample in reversed(samples) if sample.logprob is not None}
+    unweighted = {sample.group for _, sample in samples if sample.logprob is None}
+    with_mass = {sample.group for _, sample in samples if sample.logprob != NO_MASS}
+    for row, sample in samples:
+        other = weighted.get(sample.group)
+        if sample.logprob is None and other and other.line != row.line:
+            raise row.error(f"no logprob, but {other.place} of its group has one; give all or none")
+        if sample.group not in with_mass:
+            raise row.error("every sample of its group has probability 0")
+    if partly := [row for group, row in reversed(weighted.items()) if group in unweighted]:
+        warnings.append(
+            f"Log probabilities were not used where only some of a row's samples have one ({places(partly)})."
+        )
+    if massless := [row for row, sample in samples if sample.logprob == NO_MASS]:
+        warnings.append(f"A log probability of minus infinity gives a sample no weight ({places(massless)}).")
+    return [replace(sample, logprob=None) if sample.group in unweighted else sample for _, sample in samples]

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from semie.errors import SemieError
+from semie.tables.records import Record, Records
 from semie.tables.schema import Schema
 from semie.tables.spreadsheet import unguarded
 
-_HEADER_WITHIN = 30  # lines
+HEADER_WITHIN = 30  # lines
 _NO_DELIMITER = "\0"  # decoding has refused every file that holds it
+_Rows = Iterator[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -26,15 +28,11 @@ def find_header(text: str, schema: Schema) -> Header:
     """The early line and the delimiter that name the most columns of the schema. Lines above it are titles."""
     headers = [
         Header(number, next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True)), delimiter)
-        for number, line in islice(filled_lines(text), _HEADER_WITHIN)
+        for number, line in islice(filled_lines(text), HEADER_WITHIN)
         for delimiter in ",;\t|"
     ]
 
-    def fit(header: Header) -> tuple[int, int, int, int]:
-        columns = {schema.column(name) for name in header.names} - {None}
-        return len(columns.intersection(schema.required)), len(columns), -header.line, len(header.names)
-
-    return max(headers, key=fit)
+    return max(headers, key=lambda header: (*schema.fit(header.names), -header.line, len(header.names)))
 
 
 def filled_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -42,22 +40,33 @@ def filled_lines(text: str) -> Iterator[tuple[int, str]]:
     return ((number, line.rstrip("\n")) for number, line in enumerate(io.StringIO(text), 1) if line.strip())
 
 
-def delimited_records(text: str, name: str, schema: Schema, header: Header) -> Iterator[tuple[int, dict[str, object]]]:
-    positions = schema.match(header.names, f"{name}, line {header.line}")
-    width = len(header.names)
-    for line, cells in _cells(text, name, header):
-        if not any(cell.strip() for cell in cells) or [cell.lstrip() for cell in cells] == header.names:
+def delimited_records(text: str, name: str, schema: Schema, header: Header) -> Records:
+    schema.match(header.names, f"{name}, line {header.line}")
+    # Semicolons come from countries where 1.234 may be a whole number.
+    usual_mark = None if header.delimiter == ";" else "."
+    return Records(table_body(_within(header, name, _cells(text, name, header)), header.names), usual_mark=usual_mark)
+
+
+def table_body(rows: _Rows, header: list[str]) -> Iterator[Record]:
+    names = tuple(header)
+    for line, cells in rows:
+        if not any(cell.strip() for cell in cells) or [cell.lstrip() for cell in cells] == header:
             continue  # an empty row, or the header again where two files were joined
+        yield line, names, [unguarded(cell) or None for cell in cells] + [None] * (len(names) - len(cells))
+
+
+def _within(header: Header, name: str, rows: _Rows) -> _Rows:
+    width = len(header.names)
+    for line, cells in rows:
         if any(cell.strip() for cell in cells[width:]):
             raise SemieError(
                 f"{name}, line {line}: {len(cells)} cells under a header of {width}; "
                 f"put quotes around values that hold {header.delimiter!r}"
             )
-        cells += [""] * (width - len(cells))
-        yield line, {column: unguarded(cells[position]) or None for column, position in positions.items()}
+        yield line, cells
 
 
-def _cells(text: str, name: str, header: Header) -> Iterator[tuple[int, list[str]]]:
+def _cells(text: str, name: str, header: Header) -> _Rows:
     *_, header_text, body = (text + "\n").split("\n", header.line)
     # In a file of one column, a comma is part of the text.
     delimiter = header.delimiter if len(header.names) > 1 else _NO_DELIMITER

@@ -1,101 +1,95 @@
-"""Rows of JSON and JSON Lines files: objects one after another, in a list, or in a list inside one object."""
+"""Rows of JSON and JSON Lines files: objects one after another, in a list, or as a table inside one object."""
 
 import json
 import re
 from collections.abc import Generator, Iterator
 
 from semie.errors import SemieError
-from semie.tables.row import JsonNumber
+from semie.tables.json_tables import is_one_row, table_records
+from semie.tables.records import Record, Records
 from semie.tables.schema import Schema
-
-MAX_DEPTH = 32
+from semie.tables.values import JsonObject, decode_at
 
 _GAP = re.compile(r"(?:[\s,]+|(?://|#)[^\n]*)*")  # between rows: also stray commas and comment lines
 _COLON = re.compile(r"\s*:\s*")
 
 
-class _Pairs(tuple[tuple[str, object], ...]):
-    """An object's members. A dict would hide a repeated key."""
+def json_records(text: str, name: str, schema: Schema) -> Records:
+    first = _skip(text, 0)
+    values = _values(text, first)
+    if text.startswith("{", first):
+        try:
+            whole, end = decode_at(text, first)
+        except json.JSONDecodeError as error:
+            raise _invalid(name, error) from None
+        if isinstance(whole, JsonObject) and _skip(text, end) == len(text):
+            if (index := _wrapped(whole, schema)) is not None:
+                values = _items(text, _member(text, first, index))
+            elif records := table_records(whole, name, schema):
+                return Records(records, "row")
+    return Records(_records(values, text, name, schema))
 
 
-_DECODER = json.JSONDecoder(
-    object_pairs_hook=_Pairs, parse_float=JsonNumber, parse_int=JsonNumber, parse_constant=JsonNumber, strict=False
-)
-
-
-def json_records(text: str, name: str, schema: Schema) -> Iterator[tuple[int, dict[str, object]]]:
+def _records(values: Iterator[tuple[int, object]], text: str, name: str, schema: Schema) -> Iterator[Record]:
     line, counted = 1, 0
-    matches: dict[tuple[str, ...], dict[str, int]] = {}  # most files repeat one set of keys
     try:
-        for start, value in _values(text, schema):
+        for start, value in values:
             line, counted = line + text.count("\n", counted, start), start
             if type(value) is str and schema.plain:
-                yield line, {schema.plain: value}
-            elif not isinstance(value, _Pairs):
-                raise SemieError(f"{name}, line {line}: expected an object with {', '.join(schema.required)}")
+                yield line, (schema.plain,), [value]
+            elif isinstance(value, JsonObject):
+                yield line, tuple(key for key, _ in value.pairs), [member for _, member in value.pairs]
             else:
-                keys = tuple(key for key, _ in value)
-                if keys not in matches:
-                    matches[keys] = schema.match(keys, f"{name}, line {line}")
-                yield line, {column: value[position][1] for column, position in matches[keys].items()}
+                raise SemieError(f"{name}, line {line}: expected an object with {', '.join(schema.required)}")
     except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise SemieError(f"{name}, line {error.lineno}: not valid JSON: {cause[0].lower()}{cause[1:]}") from None
+        raise _invalid(name, error) from None
 
 
-def _values(text: str, schema: Schema) -> Iterator[tuple[int, object]]:
+def _invalid(name: str, error: json.JSONDecodeError) -> SemieError:
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    return SemieError(f"{name}, line {error.lineno}: not valid JSON: {cause[0].lower()}{cause[1:]}")
+
+
+def _values(text: str, at: int) -> Iterator[tuple[int, object]]:
     """Each row with its offset. Rows are decoded one by one, since `json.loads` would forget where they were."""
-    at = first = _skip(text, 0)
     while at < len(text):
         if text[at] == "[":
             end = yield from _items(text, at)
         else:
-            value, end = _decode(text, at)
-            if at == first and _skip(text, end) == len(text) and (key := _wrapped(value, schema)) is not None:
-                yield from _items(text, _member(text, at, key))
-            else:
-                yield at, value
+            value, end = decode_at(text, at)
+            yield at, value
         at = _skip(text, end)
 
 
 def _items(text: str, at: int) -> Generator[tuple[int, object], None, int]:
     at = _skip(text, at + 1)
     while not text.startswith("]", at):
-        value, end = _decode(text, at)
+        value, end = decode_at(text, at)
         yield at, value
         at = _skip(text, end)
     return at + 1
 
 
-def _wrapped(value: object, schema: Schema) -> int | None:
+def _wrapped(whole: JsonObject, schema: Schema) -> int | None:
     """In `{"model": "…", "samples": […]}`, which member holds the rows."""
-    if not isinstance(value, _Pairs) or any(schema.column(key) for key, _ in value):
+    lists = [(index, key, member) for index, (key, member) in enumerate(whole.pairs) if isinstance(member, list)]
+    if len(lists) != 1:
         return None
-    lists = [index for index, (_, member) in enumerate(value) if isinstance(member, list)]
-    return lists[0] if len(lists) == 1 else None
+    [(index, key, items)] = lists
+    others = [other for other in whole if other != key]
+    if schema.surely_named(others) or (schema.column(key) and is_one_row(whole, schema)):
+        return None
+    rows_fit = items and isinstance(items[0], dict) and not schema.missing(items[0])
+    return index if rows_fit or schema.missing(whole) else None
 
 
 def _member(text: str, at: int, index: int) -> int:
     """Where the value of an object's member starts."""
     at += 1
     for _ in range(2 * index + 1):  # keys and values in turn
-        at = _decode(text, _skip(text, at))[1]
+        at = decode_at(text, _skip(text, at))[1]
         at = colon.end() if (colon := _COLON.match(text, at)) else at
     return at
-
-
-def _decode(text: str, at: int) -> tuple[object, int]:
-    too_deep = f"Nested deeper than the limit of {MAX_DEPTH} levels"
-    try:
-        value, end = _DECODER.raw_decode(text, at)
-    except RecursionError:
-        raise json.JSONDecodeError(too_deep, text, at) from None
-    level = [value]
-    for _ in range(MAX_DEPTH + 1):
-        if not (level := [item for item in level if isinstance(item, list | _Pairs)]):
-            return value, end
-        level = [child[1] if isinstance(item, _Pairs) else child for item in level for child in item]
-    raise json.JSONDecodeError(too_deep, text, at)
 
 
 def _skip(text: str, at: int) -> int:

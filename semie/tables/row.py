@@ -1,14 +1,14 @@
 """One row of a table, and its cells as text, numbers and flags."""
 
-import ast
 import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 from semie.errors import SemieError
 from semie.tables.numbers import readings
+from semie.tables.values import JsonNumber
 
 # What R, pandas, SQL and spreadsheets write for an empty number or flag.
 _BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
@@ -18,19 +18,24 @@ _FLAGS |= dict.fromkeys(["false", "no", "n", "f", "0", "0.0"], False)
 _FOOTER = re.compile(r"(?i)(?:(?:grand )?totals?|sum|average|mean):?")
 
 
-class JsonNumber(str):
-    """A JSON number as it was written: an id keeps its digits, and its point is never a thousands mark."""
-
-
 @dataclass(frozen=True, slots=True)
 class Row:
     source: str
     line: int  # where the row starts in the file, from 1
     cells: Mapping[str, object]  # by the schema's names; None if empty
     decimal_marks: Mapping[str, str]  # per column, where some value in the file shows it
+    names: Mapping[str, str] = field(default_factory=dict)  # the file's name for each column
+    counted_in: str = "line"
+
+    @property
+    def place(self) -> str:
+        return f"{self.counted_in} {self.line}"
+
+    def name(self, column: str) -> str:
+        return self.names.get(column, column)
 
     def error(self, cause: str) -> SemieError:
-        return SemieError(f"{self.source}, line {self.line}: {cause}")
+        return SemieError(f"{self.source}, {self.place}: {cause}")
 
     def text(self, column: str, default: str | None = None) -> str:
         """The cell with its spaces kept. An empty cell is an error unless there is a default."""
@@ -69,21 +74,6 @@ class Row:
             either = " or ".join(f"{value:g}" for value in values.values())
             raise self.error(f"{column} is {excerpt(text)}, which could mean {either}; add a decimal or drop the mark")
         return values[self.decimal_marks[column]]
-
-    def items(self, column: str) -> list["Row"] | None:
-        """A row for each item, if the cell holds a list. In CSV, that is a list as Python or JSON writes it."""
-        cell = self.cells.get(column)
-        if isinstance(cell, str) and cell.startswith("["):
-            try:
-                cell = [str(item) for item in ast.literal_eval(cell)]
-            except (ValueError, SyntaxError):
-                return None
-        return [replace(self, cells={column: item}) for item in cell] if isinstance(cell, list) else None
-
-    def labels(self, column: str) -> tuple[str, ...]:
-        """The cell's one label or list of labels, without the empty ones."""
-        items = self.items(column)
-        return tuple(label for item in ([self] if items is None else items) if (label := item.label(column, "")))
 
     def flag(self, column: str) -> bool | None:
         text = self.label(column, "")

@@ -23,7 +23,7 @@ def graded(tmp_path, capsys):
 def test_gold_answers_need_no_data_set(graded):
     records = [{"response": "So 52000.", "answer": "52,000"}, {"response": "", "answer": 0}]
     assert json.loads(graded("gsm8k", records, "--json")) == {"correct": [True, False], "accuracy": 0.5}
-    assert graded("gsm8k", records) == "1 of 2 correct (50.0%)\nWrong: rows 2\n"
+    assert graded("gsm8k", records) == "1 of 2 correct (50.0%)\nWrong: responses 2\n"
 
 
 def test_golds_with_decimal_commas(graded):
@@ -43,6 +43,21 @@ def test_a_footer_is_not_graded_as_a_response(graded, footer):
     with pytest.raises(SemieError, match=r"line 2: .* looks like a footer"):
         graded("gsm8k", records)
     assert json.loads(graded("gsm8k", records[::-1], "--json"))["correct"] == [False, True]
+
+
+@pytest.mark.parametrize("gold", ["gold", "ground_truth"])
+def test_answer_beside_gold_may_be_the_models_own(graded, gold):
+    with pytest.raises(SemieError, match=f"line 1: both 'answer' and '{gold}' could be the gold"):
+        graded("gsm8k", [{"response": "So 2.", "answer": 2, gold: 3}])
+    agreed = [{"response": "So 2.", "answer": "1 + 2 = 3\n#### 3", gold: 3}, {"response": "So 3.", gold: 3}]
+    assert json.loads(graded("gsm8k", agreed, "--json"))["correct"] == [False, True]
+
+
+@pytest.mark.parametrize("spell", [list, str, lambda texts: {"choices": [{"message": {"content": t}} for t in texts]}])
+def test_each_response_of_a_list_is_graded(graded, spell):
+    records = [{"response": spell(["So 2.", "So 3."]), "answer": gold} for gold in (3, 2)]
+    assert json.loads(graded("gsm8k", records, "--json"))["correct"] == [False, True, True, False]
+    assert graded("gsm8k", records).endswith("Wrong: responses 1, 4\n")
 
 
 def test_colour_codes_are_not_numbers(graded):

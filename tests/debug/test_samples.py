@@ -31,7 +31,7 @@ def test_questions_stand_in_for_groups():
         ("text,logprob\na,-1\nb,0.4", "line 3: logprob is 0.4"),
         ("text,logprob\na,\nb,-1", "line 2: no logprob, but line 3"),
         ("words,logprob\na,-1", "line 1: no text column"),
-        ("text,logprob\n,-1", "line 2: text is empty"),
+        ("text,logprob\n,-1", "every text is empty"),
         ("group,text\n1,a\n,b", "line 3: group is empty"),
         ("text,same\na,maybe", "line 2: same is 'maybe'"),
     ],

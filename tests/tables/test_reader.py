@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from semie.errors import SemieError
-from semie.tables import Schema, read_file, read_table
+from semie.tables import Schema, load_table, read_file, read_table
 
-SCHEMA = Schema(required=("text",), optional=("score",), aliases={"reply": "text", "output": "text"}, plain="text")
+SCHEMA = Schema(required=("text",), optional=("score",), guesses={"reply": "text", "output": "text"}, plain="text")
 CLEAN = [(" café, 5 €", -0.5), ("two\nlines", -1234.0)]
 CSV = 'text,score\n" café, 5 €",-0.5\n"two\nlines",-1234\n'
 FIRST, SECOND = '{"text": " café, 5 €", "score": -0.5}', '{"text": "two\\nlines", "score": -1234}'
@@ -27,6 +27,17 @@ def test_encodings_and_line_ends(encoding, newline):
     assert values(CSV.replace("\n", newline).encode(encoding)) == CLEAN
 
 
+@pytest.mark.parametrize("text", ["€5\n£6", "→ 5 ✓", "\x1b[1;32mSo 27.\x1b[0m", "coding: cp1252 é"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_short_texts_of_symbols(text, encoding):
+    assert [row.text("text") for row in rows(text.encode(encoding), "t.txt")] == text.split("\n")
+
+
+def test_a_guessed_encoding_is_said():
+    table = load_table("ja\nKöln\n".encode("cp1252"), "t.txt", SCHEMA)
+    assert [row.text("text") for row in table.rows] == ["ja", "Köln"] and "cp1252" in table.warnings[0]
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -42,6 +53,7 @@ def test_encodings_and_line_ends(encoding, newline):
         ("t.jsonl", f"{FIRST}\n\n{SECOND}"),
         ("t.json", f"[{FIRST},\n{SECOND}]"),
         ("t.json", f'{{"model": "m", "n": {{"a": 1}}, "samples" : [{FIRST}, {SECOND}]}}'),
+        ("t.json", f'{{"output": "runs/1", "rows": [{FIRST}, {SECOND}]}}'),
         ("pasted", f"{FIRST}\n{SECOND}\n"),
     ],
 )
@@ -92,12 +104,12 @@ def test_rows_know_their_line(name, content, lines):
         ("t.csv", "reply,output\na,b", "both 'reply' and 'output'"),
         ("t.csv", "text,score\n", "has no rows"),
         ("t.csv", " \n", "is empty"),
-        ("t.csv", "text\né\n".encode() + b"\xe9", "line 3: not valid utf-8"),
+        ("t.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
         ("t.xlsx", b"PK\x03\x04", "save the table as CSV"),
         ("t.gz", b"\x1f\x8bnot gzip", "damaged"),
         ("t.jsonl", f'{FIRST}\n{{"text": "a', "line 2: not valid JSON"),
         ("t.jsonl", '{"text": "a", "text": "b"}', "both 'text' and 'text'"),
-        ("t.json", '{"text": ["a", "b"]}', "holds a list"),
+        ("t.json", '[{"text": ["a", "b"]}]', "holds a list"),
         ("t.json", "[1]", "expected an object with text"),
     ],
 )

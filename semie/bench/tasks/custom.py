@@ -1,6 +1,5 @@
 """A user's own questions, with a number or a short text for an answer."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,34 +7,24 @@ from semie.answers.conclusion import conclusion, words_of
 from semie.answers.numeric import extract_number
 from semie.bench.tasks.gold import gold_number, gold_text
 from semie.bench.tasks.problem import STEP_BY_STEP, Problem
+from semie.bench.tasks.question_file import SCHEMA, question_rows
 from semie.bench.tasks.source import with_unique_ids
 from semie.bench.tasks.task import Task
 from semie.errors import SemieError
-from semie.tables import Row, Schema, read_file, read_table
-from semie.tables.row import refuse_footer
+from semie.tables import Row, read_file
 from semie.trace import AnswerForm
-
-_SCHEMA = Schema(
-    required=("question", "answer"),
-    optional=("id",),
-    aliases={"prompt": "question", "problem": "question"} | dict.fromkeys(["gold", "expected", "target"], "answer"),
-    plain="question",
-    max_megabytes=10,
-    max_rows=10_000,
-)
-_PASTED = re.compile(r"(.*\S)\s*(?:\t|\||=>)\s*(\S.*)")
 
 
 def task(path: Path | None) -> Task:
     def problems() -> list[Problem]:
         if path is None:
             raise SemieError("custom needs a file of questions and answers, as custom=PATH")
-        return _problems(read_file(path, _SCHEMA), str(path))
+        return _problems(read_file(path, SCHEMA), str(path))
 
     return Task("custom", problems, _grade, _answer_form, _gold)
 
 
-def custom_task(data: bytes, name: str = "questions") -> Task:
+def custom_task(data: bytes | str, name: str = "questions") -> Task:
     """From an upload, or from pasted lines of the form "question | answer". Mistakes are reported at once."""
     return replace(task(None), problems=_problems(data, name).copy)
 
@@ -51,21 +40,13 @@ def one_question(expected: str) -> tuple[Task, Problem]:
     return task(None), problem
 
 
-def _problems(data: bytes, name: str) -> list[Problem]:
-    rows = [row if "answer" in row.cells else _split(row) for row in read_table(data, name, _SCHEMA)]
-    refuse_footer(rows, "question", "id")
+def _problems(data: bytes | str, name: str) -> list[Problem]:
+    rows = question_rows(data, name, need_answers=True)
     problems = [
         Problem(row.identifier("id", str(index)), f"{row.label('question')}\n\n{STEP_BY_STEP}", _gold(row))
         for index, row in enumerate(rows)
     ]
     return with_unique_ids(rows, problems)
-
-
-def _split(row: Row) -> Row:
-    if not (parts := _PASTED.fullmatch(row.label("question"))):
-        raise row.error("no answer; write each line as: question | answer")
-    marks = {} if "," in parts[2] else {"answer": "."}
-    return replace(row, cells={"question": parts[1], "answer": parts[2]}, decimal_marks=marks)
 
 
 def _gold(row: Row) -> str:

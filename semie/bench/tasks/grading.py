@@ -4,31 +4,51 @@ import re
 from pathlib import Path
 
 from semie.bench.tasks import Task
+from semie.bench.tasks.gold import GOLD_NAMES, with_one_gold
 from semie.bench.tasks.problem import Problem
 from semie.tables import Row, Schema, read_file, read_table
+from semie.tables.responses import accepted_answers, is_completion, mostly_lists, responses_in, text_of, with_lists
 from semie.tables.row import excerpt, refuse_footer
+from semie.tables.schema import names_for
 
 _SCHEMA = Schema(
     required=("response",),
-    optional=("answer", "problem", "unit"),
-    aliases={"completion": "response", "output": "response", "gold": "answer", "task_id": "problem"},
+    optional=("answer", "gold", "problem", "unit", "choices"),
+    aliases=names_for(response="completion output", gold=GOLD_NAMES, problem="task_id"),
+    guesses=names_for(response="responses completions outputs generation generations prediction model_output"),
+    instead=("choices",),
 )
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # a terminal's log holds these, and their digits would pass for answers
 
 
 def grade_file(task: Task, path: str | Path) -> list[bool]:
-    """One verdict per row. The data set is loaded only if some row names a problem and gives no gold answer."""
-    rows = read_table(read_file(path, _SCHEMA), str(path), _SCHEMA)
+    """One verdict per response. The data set is loaded only if some row names a problem and gives no gold answer."""
+    rows = [with_one_gold(row) for row in read_table(read_file(path, _SCHEMA), str(path), _SCHEMA)]
     refuse_footer(rows, "response", "problem")
+    if mostly_lists(rows, "response"):
+        rows = [with_lists(row, "response") for row in rows]
+    responses = [_responses(row) for row in rows]
+    _SCHEMA.check_size(str(path), rows=sum(map(len, responses)))
     stated = [_stated_problem(task, row) for row in rows]
     by_id = {} if all(stated) else {problem.id: problem for problem in task.problems()}
     problems = [problem or _named_problem(task, row, by_id) for row, problem in zip(rows, stated, strict=True)]
-    responses = [_COLOUR_CODE.sub("", row.text("response", "")) for row in rows]
-    return [task.grade(problem, response) for problem, response in zip(problems, responses, strict=True)]
+    return [task.grade(problem, text) for problem, texts in zip(problems, responses, strict=True) for text in texts]
+
+
+def _responses(row: Row) -> list[str]:
+    """A row with none counts as one wrong response."""
+    column = "response" if "response" in row.cells else "choices"
+    if column == "choices":
+        if not is_completion(row):
+            raise row.error("no response column")
+        row = with_lists(row, column)
+    items = responses_in(row, column)
+    texts = [text_of(row, column, item) for item in ([row.cells[column]] if items is None else items or [None])]
+    return [_COLOUR_CODE.sub("", text or "") for text in texts]
 
 
 def _stated_problem(task: Task, row: Row) -> Problem | None:
-    if task.gold and row.label("answer", ""):
+    if task.gold and accepted_answers(row, "answer"):
         return Problem(id=row.label("problem", ""), prompt="", answer=task.gold(row), unit=row.label("unit", ""))
     if not row.label("problem", ""):
         gold = "answer (the gold value) or " if task.gold else ""

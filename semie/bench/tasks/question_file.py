@@ -4,19 +4,24 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from semie.bench.tasks.gold import GOLD_NAMES, with_one_gold
 from semie.tables import Row, Schema, read_file, read_table
-from semie.tables.row import refuse_footer
+from semie.tables.responses import accepted_answers
+from semie.tables.row import excerpt, refuse_footer
+from semie.tables.schema import names_for
 
-_SCHEMA = Schema(
+SCHEMA = Schema(
     required=("question",),
-    optional=("answer", "id"),
-    aliases={"prompt": "question", "problem": "question"}
-    | dict.fromkeys(["answers", "gold", "expected", "target"], "answer"),
+    optional=("answer", "gold", "id"),
+    aliases=names_for(question="prompt problem", gold=GOLD_NAMES),
+    guesses=names_for(question="questions prompts query", answer="answers"),
     plain="question",
     max_megabytes=10,
     max_rows=10_000,
 )
-_PASTED = re.compile(r"(.*\S)(?:\s*\t\s*|\s+(?:\||=>)\s+)(\S.*)(?<!\?)")
+# Where a line may have no answer, "Is |x| big?" and "What is P(A | B)?" must stay whole.
+_MAYBE_ANSWERED = re.compile(r"(?s)(.*\S)(?: *\t|\s+(?:\||=>)\s|(?<=\?)\s*(?:\||=>))\s*+([^?]*)")
+_ANSWERED = re.compile(r"(.*\S)\s*(?:\t|\||=>)\s*(\S.*)")
 
 
 @dataclass(frozen=True)
@@ -27,20 +32,36 @@ class QuestionRow:
     line: int = 0
 
 
-def read_questions(data: bytes, name: str) -> list[QuestionRow]:
+def read_questions(data: bytes | str, name: str) -> list[QuestionRow]:
     """From a table, or from lines of the form "question" or "question | answer"."""
-    rows = [row if "answer" in row.cells else _split(row) for row in read_table(data, name, _SCHEMA)]
-    refuse_footer(rows, "question", "id")
-    return [
-        QuestionRow(row.label("question"), row.labels("answer"), row.identifier("id", str(index)), row.line)
-        for index, row in enumerate(rows)
-    ]
+    by_id: dict[str, QuestionRow] = {}
+    for index, row in enumerate(question_rows(data, name, need_answers=False)):
+        gold = tuple(answer.rpartition("####")[2].strip() for answer in accepted_answers(row, "answer"))
+        question = QuestionRow(row.label("question"), gold, row.identifier("id", str(index)), row.line)
+        if by_id.setdefault(question.id, question) is not question:
+            raise row.error(f"the id {excerpt(question.id)} is used twice")
+    return list(by_id.values())
 
 
 def read_questions_file(path: str | Path) -> list[QuestionRow]:
-    return read_questions(read_file(path, _SCHEMA), str(path))
+    return read_questions(read_file(path, SCHEMA), str(path))
 
 
-def _split(row: Row) -> Row:
-    parts = _PASTED.fullmatch(row.label("question"))
-    return replace(row, cells={**row.cells, "question": parts[1], "answer": parts[2]}) if parts else row
+def question_rows(data: bytes | str, name: str, need_answers: bool) -> list[Row]:
+    """Each with its `question`, and its gold as `answer`."""
+    rows = [with_one_gold(row) for row in read_table(data, name, SCHEMA)]
+    if len(rows) > 1 and rows[0].label("question", "").casefold() in ("question", "questions"):
+        del rows[0]
+    refuse_footer(rows, "question", "id")
+    return [row if "answer" in row.cells else _split(row, need_answers) for row in rows]
+
+
+def _split(row: Row, need_answer: bool) -> Row:
+    question = row.label("question")
+    parts = (_ANSWERED if need_answer else _MAYBE_ANSWERED).fullmatch(question)
+    if not parts or (not need_answer and parts[2].count(")") > parts[2].count("(")):
+        if need_answer:
+            raise row.error("no answer; write each line as: question | answer, or add an answer column")
+        return row
+    marks = {} if "," in parts[2] else {"answer": "."}
+    return replace(row, cells={**row.cells, "question": parts[1], "answer": parts[2]}, decimal_marks=marks)

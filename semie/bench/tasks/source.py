@@ -8,6 +8,7 @@ from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
 from semie.tables import Row, Schema, read_file, read_table
 from semie.tables.row import excerpt
+from semie.tables.values import as_cell
 
 
 @dataclass(frozen=True)
@@ -21,15 +22,13 @@ class Source:
 
 def source_rows(source: Source, path: Path | None) -> list[Row]:
     if path is None:
-        return _from_datasets(source, source.hub_id, source.config)
-    if path.suffix == ".parquet":
-        return _from_datasets(source, "parquet", None, path)
+        return _from_datasets(source, source.hub_id)
     if not path.is_dir():
         return _from_file(source, path)
     if files := sorted(path.glob(source.files)):
         return [row for file in files for row in _from_file(source, file)]
     if any(path.glob("*/*.parquet")):
-        return _from_datasets(source, str(path), source.config)
+        return _from_datasets(source, str(path))
     raise SemieError(f"{path} holds no {source.files} and is not a copy of {source.hub_id}")
 
 
@@ -46,15 +45,13 @@ def _from_file(source: Source, path: Path) -> list[Row]:
     return read_table(read_file(path, source.schema), str(path), source.schema)
 
 
-def _from_datasets(source: Source, location: str, config: str | None, file: Path | None = None) -> list[Row]:
-    name = str(file or location)
+def _from_datasets(source: Source, name: str) -> list[Row]:
     try:
         import datasets
     except ImportError:
         raise SemieError(f"reading {name} needs `pip install datasets`; or give a local file as NAME=PATH") from None
     try:
-        files = {source.split: name} if file else None
-        table = datasets.load_dataset(location, config, data_files=files, split=source.split)
+        table = datasets.load_dataset(name, source.config, split=source.split)
     except Exception as error:  # network, hub and Arrow errors share no base class
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise SemieError(f"cannot load {name} ({cause}); a local file works too, as NAME=PATH") from None
@@ -62,10 +59,8 @@ def _from_datasets(source: Source, location: str, config: str | None, file: Path
     if not len(table):
         raise SemieError(f"{name} has no rows")
     return [
-        Row(name, number, {column: _cell(record[key]) for column, key in columns.items()}, dict.fromkeys(columns, "."))
+        Row(
+            name, number, {column: as_cell(record[key]) for column, key in columns.items()}, dict.fromkeys(columns, ".")
+        )
         for number, record in enumerate(table, 1)
     ]
-
-
-def _cell(value: object) -> object:
-    return str(value) if isinstance(value, int | float) else value

@@ -1,0 +1,159 @@
+"""Which columns of a user's table hold the samples, and which rows belong together."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from semie.tables import Row, Schema
+from semie.tables.responses import is_completion, mostly_lists, responses_in, text_of, with_lists
+from semie.tables.schema import both, names_for
+from semie.tables.values import unwritten
+
+_RIVALS = ("text", "responses", "samples", "sample")
+_LAST_RESORTS = ("choices", "answer")
+_EACH = ("logprob", "tokens", "correct", "cut")
+_OWN_LOGPROB = ("logprob", "cumulative_logprob", "logprobs", "token_logprobs")
+
+SCHEMA = Schema(
+    required=("text",),
+    optional=(
+        *_RIVALS[1:],
+        *_LAST_RESORTS,
+        *"logprob sampled_logprobs tokens cut prefix question group question_id id model".split(),
+        *"same correct gold is_answer".split(),
+    ),
+    aliases=names_for(
+        text="response completion", logprob="logprobs log_probability logp log_likelihood", question="prompt"
+    ),
+    guesses=names_for(
+        text="output generation generated_text prediction model_output model_response model_answer reply",
+        responses="completions outputs generations predictions texts",
+        samples="sampled_responses sampled_answers sample_texts",
+        answer="answers",
+        logprob="cumulative_logprob total_logprob sum_logprob token_logprobs log_likelihoods token_log_likelihoods",
+        sampled_logprobs="sample_logprobs",
+        question="questions prompts query problem input instruction messages",
+        question_id="qid prompt_id problem_id query_id task_id group_id pair_id pair",
+        id="custom_id example_id doc_id item_id",
+        correct="is_correct response_correct",
+        gold="golds gold_answer gold_answers ground_truth correct_answer reference references expected target",
+    ),
+    instead=(*_RIVALS[1:], *_LAST_RESORTS),
+    plain="text",
+    max_megabytes=100,
+    max_rows=100_000,
+)
+
+
+def with_written_lists(rows: list[Row]) -> list[Row]:
+    """Texts that spell lists become lists, unless each question has several: then the model wrote them."""
+    questions = {str([row.cells.get(key) for key in ("group", "question_id", "question")]) for row in rows}
+    repeated = 1 < len(rows) >= 2 * len(questions) and any(map(rows[0].cells.get, ("group", "question_id", "question")))
+    for column in _filled(rows, (*_RIVALS, *_LAST_RESORTS)):
+        plural = rows[0].name(column).strip().casefold().endswith("s")
+        if plural or (not repeated and mostly_lists(rows, column)):
+            rows = [with_lists(row, column) for row in rows]
+    return rows
+
+
+def sample_columns(rows: list[Row]) -> list[str]:
+    """One column; or that of the judged response, then that of the list of samples beside it."""
+    present = _filled(rows, _RIVALS)
+    if not present:
+        resorts = [column for column in _filled(rows, _LAST_RESORTS) if column == "answer" or is_completion(rows[0])]
+        if not resorts and not any("text" in row.cells for row in rows):
+            raise rows[0].error("no text column, and no other that holds samples")
+        return resorts[:1] or ["text"]
+    lists = [column for column in present if any(responses_in(row, column) is not None for row in rows)]
+    # Beside another column, whole numbers count the samples or number them.
+    singles = [c for c in present if c not in lists and (c == present[0] or not _whole_numbers(rows, c))]
+    for rivals in (singles, lists):
+        first, second = ([_name(rows, column) for column in rivals] + ["", ""])[:2]
+        if second and first.casefold() != "text":
+            raise rows[0].error(both(first, second, "samples"))
+    return singles[:1] + lists[:1]
+
+
+def group_names(rows: list[Row], questions: Sequence[str], columns: Sequence[str]) -> tuple[list[str], str | None]:
+    """Each row's group, and the column that gave it."""
+    if _filled(rows, ["group"]):
+        return [row.label("group") for row in rows], "group"
+    listed = any(responses_in(row, columns[-1]) is not None for row in rows)
+    names, column = list(questions), "question" if any(questions) else None
+    ids = _ids(rows, "question_id")
+    if column is None and any(ids):
+        names, column = [row.identifier("question_id") for row in rows], "question_id"
+    elif all(ids) and (listed or _repeats(ids)) and len(set(zip(ids, names, strict=True))) > len(set(names)):
+        names, column = ids, "question_id"  # two questions in the same words
+    elif column is None and all(ids := _ids(rows, "id")) and (listed or _repeats(ids)):
+        names, column = ids, "id"
+    if listed and (len(columns) == 2 or column in (None, "id")):
+        # Each row has its own judged response, or nothing says that it answers the same question as another.
+        return _told_apart([name or (str(n) if len(rows) > 1 else "") for n, name in enumerate(names, 1)]), column
+    return names, column
+
+
+def one_row_each(row: Row, columns: Sequence[str]) -> Iterator[Row]:
+    """A row for each sample, with that sample's own text, logprob, tokens, correct, cut and is_answer."""
+    for column in columns:
+        cells = dict(row.cells)
+        if len(columns) == 2:
+            cells["is_answer"] = column == columns[0]
+            if column == columns[1]:
+                cells |= dict.fromkeys(_EACH)  # these describe the judged response
+        if column == columns[-1] and row.cells.get("sampled_logprobs") is not None:
+            cells["logprob"] = row.cells["sampled_logprobs"]
+        if (items := responses_in(row, column)) is None:
+            yield _sample(row, column, cells, row.cells.get(column))
+            continue
+        lists = {key: _parallel(row, key, cells.get(key), len(items)) for key in _EACH}
+        for at, item in enumerate(items or [None]):
+            yield _sample(row, column, cells | {key: values[at] for key, values in lists.items()}, item)
+
+
+def _parallel(row: Row, column: str, cell: object, length: int) -> list[object]:
+    """A value for each of a row's samples. One verdict is the question's, so it holds for all."""
+    values = unwritten(cell)
+    if isinstance(values, list) and len(values) == length > 0:
+        return values
+    if column == "logprob" and length > 1 and cell is not None and values != []:
+        raise row.error(f"{length} samples need a list of {length} log probabilities")
+    return [cell if column == "correct" or length == 1 else None] * max(length, 1)
+
+
+def _sample(row: Row, column: str, cells: dict[str, object], item: object) -> Row:
+    if isinstance(item, dict):
+        cells |= {key: item[key] for key in (*_EACH, "is_answer") if item.get(key) is not None}
+        cells["logprob"] = next((item[key] for key in _OWN_LOGPROB if item.get(key) is not None), cells.get("logprob"))
+        cells |= {"cut": True} if item.get("finish_reason") == "length" else {}
+    return replace(row, cells=cells | {"text": text_of(row, column, item)})
+
+
+def _told_apart(names: list[str]) -> list[str]:
+    used, seen, distinct = set(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} ({seen[name]})" in used:
+            seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
+
+
+def _filled(rows: list[Row], columns: Sequence[str]) -> list[str]:
+    return [column for column in columns if any(str(row.cells.get(column) or "").strip() for row in rows)]
+
+
+def _name(rows: list[Row], column: str) -> str:
+    return next(row for row in rows if column in row.cells).name(column)
+
+
+def _whole_numbers(rows: list[Row], column: str) -> bool:
+    return all(str(row.cells.get(column) or 0).strip().removesuffix(".0").isdigit() for row in rows)
+
+
+def _ids(rows: list[Row], column: str) -> list[str]:
+    return [row.identifier(column, "") if isinstance(row.cells.get(column), str) else "" for row in rows]
+
+
+def _repeats(ids: list[str]) -> bool:
+    return len(set(ids)) < len(ids)

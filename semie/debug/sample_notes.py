@@ -1,0 +1,87 @@
+"""What a user should know about how their table of samples was read."""
+
+from collections.abc import Iterator, Sequence
+
+from semie.tables import Row, Table
+from semie.tables.responses import mostly_lists
+from semie.tables.row import excerpt
+
+_ROLES = {
+    "question": "questions",
+    "prefix": "prefixes",
+    "logprob": "log probabilities",
+    "sampled_logprobs": "the samples' log probabilities",
+    "tokens": "token counts",
+    "cut": "cut texts",
+    "is_answer": "judged responses",
+    "correct": "verdicts",
+    "gold": "accepted answers",
+    "same": "labels",
+}
+
+
+def columns_taken(table: Table, columns: Sequence[str], grouped_by: str | None) -> list[str]:
+    """Nothing for lines of text, which have no columns."""
+    if list(table.names) == ["text"]:
+        return []
+    roles = dict(zip(reversed(columns), ["samples", "judged responses"], strict=False)) | _ROLES
+    if grouped_by:
+        roles[grouped_by] = "questions and groups" if grouped_by == "question" else "groups"
+    taken = [f"{role} from {_listed(names)}" for column, role in roles.items() if (names := _names(table, column))]
+    unused = [name for name, column in table.names.items() if column not in roles and name.strip()]
+    return [f"Took {'; '.join(taken)}." + (f" Not used: {_listed(unused)}." if unused else "")]
+
+
+def doubts(
+    table: Table, samples: list[tuple[Row, str]], columns: Sequence[str], grouped_by: str | None
+) -> Iterator[str]:
+    """Signs that the file means something else than was read. `samples` are rows with their groups."""
+    groups: dict[str, list[Row]] = {}
+    for row, group in samples:
+        groups.setdefault(group, []).append(row)
+    source = _listed(_names(table, columns[-1]))
+    unknown = [name for name, column in table.names.items() if column is None and name.strip()]
+    if _only_numbers_its_rows(list(groups.values())) and len(table.names) > 1:
+        cause = f"{source} seems to number the samples, not to hold them"
+        if columns[-1] == "sample" and (unknown or _names(table, "answer")):
+            raise table.rows[0].error(f"{cause}; name the column of samples text")
+        yield f"{cause}. Name the column of samples text."
+    if len(groups) == len(samples):
+        yield "Every group has one sample, so every entropy is 0. Give several samples for each question."
+    elif len(groups) == 1 and not grouped_by and unknown and len(table.rows) > 1:
+        yield f"All samples form one group. If {_listed(unknown, 'or')} tells questions apart, rename it group."
+    if grouped_by == "question" and "" in groups:
+        yield f"Samples without a question form one group ({places(groups[''])})."
+    if mixed := [rows[0] for rows in groups.values() if len({str(row.cells.get("model")) for row in rows}) > 1]:
+        yield f"Samples of different models are clustered together ({places(mixed)}). A group column can part them."
+    if mostly_lists([row for row, _ in samples], "text"):
+        yield f"The texts in {source} look like lists, but each is one sample. To unpack them, rename it samples."
+    if (answers := _names(table, "answer")) and "answer" not in columns and not _names(table, "gold"):
+        yield f"{_listed(answers)} was not used. If it holds the accepted answers, rename it gold."
+
+
+def places(rows: Sequence[Row]) -> str:
+    lines = list(dict.fromkeys(row.line for row in rows))
+    return f"{rows[0].counted_in}{'s' * (len(lines) > 1)} {_first_few([str(line) for line in lines])}"
+
+
+def _only_numbers_its_rows(groups: list[list[Row]]) -> bool:
+    texts = [[row.label("text", "") for row in rows] for rows in groups]
+    whole = [text for group in texts for text in group]
+    counted = [[str(start + at) for at in range(len(whole))] for start in (0, 1)]
+    return len(set(whole)) > 1 and any(
+        whole == numbers or all(group == numbers[: len(group)] for group in texts) for numbers in counted
+    )
+
+
+def _names(table: Table, column: str) -> list[str]:
+    return [name for name, taken in table.names.items() if taken == column]
+
+
+def _listed(names: Sequence[str], word: str = "and") -> str:
+    return _first_few([excerpt(name) for name in names], word)
+
+
+def _first_few(items: list[str], word: str = "and") -> str:
+    shown = items if len(items) <= 6 else [*items[:5], f"{len(items) - 5:,} more"]
+    return f"{', '.join(shown[:-1])} {word} {shown[-1]}" if len(shown) > 1 else "".join(shown)

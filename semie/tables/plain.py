@@ -1,0 +1,33 @@
+"""Lines of text, pasted or in a file whose name does not say that it is a table."""
+
+from dataclasses import replace
+from itertools import islice
+
+from semie.tables.delimited import Header, delimited_records, filled_lines
+from semie.tables.records import Records
+from semie.tables.row import excerpt
+from semie.tables.schema import Schema
+
+
+def is_table(text: str, header: Header, schema: Schema) -> bool:
+    """Excel saves tab-separated tables as .txt, and pasted cells have no name, so a header still counts."""
+    named = sum(schema.column(name) is not None for name in header.names)
+    if header.delimiter == "\t" and len(header.names) > 1:
+        return named > 0
+    # "input, output" is a header only if it stands above more of its kind.
+    below = list(islice((line for number, line in filled_lines(text) if number > header.line), 5))
+    return named > 1 and (not below or any(header.delimiter in line for line in below))
+
+
+def plain_records(text: str, name: str, schema: Schema, header: Header, pasted: bool) -> Records:
+    """A first line "text" may be a heading or a sample. It is a heading in a file where it does not come again."""
+    lines = filled_lines(text)
+    number, first = next(lines)
+    warnings = []
+    if (word := first.strip().casefold()) == schema.plain:
+        if not pasted and header.line == number and all(line.strip().casefold() != word for _, line in lines):
+            warning = f"Line {number}, {excerpt(first)}, was taken for a heading."
+            return replace(delimited_records(text, name, schema, header), warnings=[warning])
+        warnings.append(f"Line {number}, {excerpt(first)}, was read like the others. Delete it if it is a heading.")
+    names = (str(schema.plain),)
+    return Records(((number, names, [line.rstrip()]) for number, line in filled_lines(text)), warnings=warnings)

@@ -1,0 +1,79 @@
+"""Cells that hold several texts: a list of responses or of accepted answers, or a chat completion."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from semie.tables.row import Row
+from semie.tables.values import unwritten
+
+_TEXT_KEYS = ("message", "content", "text", "response", "completion", "generated_text", "output", "refusal")
+_LIST_OF_TEXTS = re.compile(r"""\s*\[\s*(?:['"]|np\.str_|\{\s*['"](?:role|text|index|finish_reason|content)\b)""")
+
+
+def mostly_lists(rows: Sequence[Row], column: str) -> bool:
+    """Whether the column's texts are lists as pandas writes them. One answer that is a list proves nothing."""
+    texts = [cell for row in rows if isinstance(cell := row.cells.get(column), str)]
+    return 2 * sum(bool(_LIST_OF_TEXTS.match(text)) for text in texts) > len(texts)
+
+
+def with_lists(row: Row, column: str) -> Row:
+    """The row, with the list that its cell spells."""
+    cell = row.cells.get(column)
+    value = unwritten(cell)
+    if isinstance(value, str) and _LIST_OF_TEXTS.match(value):
+        raise row.error(f"{row.name(column)} starts as a list, but is cut short or broken; save it as JSON Lines")
+    return replace(row, cells={**row.cells, column: value}) if isinstance(value, list) else row
+
+
+def responses_in(row: Row, column: str) -> list[Any] | None:
+    """The items of a cell that holds several responses, or may; None if it holds one."""
+    cell = row.cells.get(column)
+    if isinstance(cell, dict):
+        cell = (cell.get("body") or cell) if isinstance(cell.get("body"), dict) else cell  # a batch's reply
+        cell = cell.get("choices")
+    return cell if isinstance(cell, list) and not _is_one_text(cell) else None
+
+
+def text_of(row: Row, column: str, value: object) -> str | None:
+    """The text of a response, a choice, a message, or the last turn of a conversation."""
+    if isinstance(value, list) and _is_one_text(value):
+        if "role" in value[0]:
+            return text_of(row, column, value[-1])
+        return "".join(part.get("text") or "" for part in value if isinstance(part.get("text"), str | None))
+    if isinstance(value, dict) and (keys := [key for key in _TEXT_KEYS if key in value]):
+        return text_of(row, column, next((value[key] for key in keys if value[key] is not None), None))
+    return None if value is None else replace(row, cells={column: value}).text(column)
+
+
+def accepted_answers(row: Row, column: str) -> tuple[str, ...]:
+    """One answer or a list of them, also as SQuAD and TriviaQA nest it. The text "[1, 2]" is one answer."""
+    cell = row.cells.get(column)
+    if isinstance(cell, str) and (_LIST_OF_TEXTS.match(cell) or cell.strip() == "[]"):
+        cell = with_lists(row, column).cells[column]
+    elif isinstance(nested := unwritten(cell), dict) and (
+        keys := [k for k in ("value", "text", "aliases") if k in nested]
+    ):
+        cell = [item for key in keys for item in (nested[key] if isinstance(nested[key], list) else [nested[key]])]
+    items = [replace(row, cells={column: item}) for item in (cell if isinstance(cell, list) else [cell])]
+    return tuple(dict.fromkeys(label for item in items if (label := item.label(column, ""))))
+
+
+def is_completion(row: Row) -> bool:
+    """A `choices` column may also hold the options of a multiple-choice question."""
+    items = unwritten(row.cells.get("choices"))
+    marks = ("message", "delta", "finish_reason", "index")
+    return isinstance(items, list) and all(
+        isinstance(item, dict) and any(map(item.__contains__, marks)) for item in items
+    )
+
+
+def _is_one_text(items: list[Any]) -> bool:
+    """The parts of one message, or the turns of one conversation."""
+    if not items or not all(isinstance(item, dict) for item in items):
+        return False
+    roles = [item.get("role") for item in items]
+    return ("user" in roles and all(roles)) or all(
+        item.get("type") in ("text", "thinking", "image_url") for item in items
+    )

@@ -1,0 +1,61 @@
+import json
+
+import pandas as pd
+import pytest
+
+from semie.bench.tasks import custom_task
+from semie.bench.tasks.question_file import read_questions
+from semie.errors import SemieError
+
+
+def read(content, name="pasted"):
+    return [(row.question, *row.gold) for row in read_questions(content, name)]
+
+
+def test_lines_with_and_without_answers():
+    whole = ["Is |x| ever below 0?", "What is P(A | B)?", "Work out P(A | B) for two dice.", "What does a => b mean?"]
+    assert read("\n".join(whole)) == [(line,) for line in whole]
+    assert read("Question\nMetal? | tin\nName a river\tPo\nSum?=>1,000\nWhy? |") == [
+        ("Metal?", "tin"),
+        ("Name a river", "Po"),
+        ("Sum?", "1,000"),
+        ("Why?",),
+    ]
+
+
+@pytest.mark.parametrize("column", ["answers", "gold", "ground_truth"])
+def test_lists_of_accepted_answers(column):
+    frame = pd.DataFrame({"question": ["Metal?", "Why?"], column: [["tin", "Sn"], []]})
+    for data in [frame.to_json(orient="records", lines=True), frame.to_json(), frame.to_csv(), frame.to_parquet()]:
+        assert read(data) == [("Metal?", "tin", "Sn"), ("Why?",)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "gold"),
+    [
+        ({"text": ["tin", "Sn"], "answer_start": [0, 9]}, ["tin", "Sn"]),
+        ({"value": "tin", "aliases": ["Sn", "tin"]}, ["tin", "Sn"]),
+        ("2 + 2 = 4\n#### 4", ["4"]),
+        ("[1, 2]", ["[1, 2]"]),
+    ],
+)
+def test_answers_as_data_sets_give_them(answer, gold):
+    assert read(json.dumps({"question": "Well?", "answer": answer})) == [("Well?", *gold)]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("question,answer,gold\nSum?,4,5", "line 2: both 'answer' and 'gold' could be the gold"),
+        ("id,question\n1,a\n1,b", "line 3: the id '1' is used twice"),
+        ('{"question": ["a", "b"], "answer": ["x"]}', "columns differ in length"),
+    ],
+)
+def test_mistakes(content, message):
+    with pytest.raises(SemieError, match=message):
+        read(content)
+
+
+def test_a_benchmark_takes_one_answer():
+    with pytest.raises(SemieError, match="lists 2 answers; give one"):
+        custom_task("question,answer\nMetal?,\"['tin', 'Sn']\"")

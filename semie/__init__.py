@@ -1,16 +1,19 @@
 """SEMIE: decoding that branches only where meanings diverge. These names are the whole public interface."""
 
-from semie.api import custom_generate, decode, resume, stream
+from semie.api import cluster, custom_generate, decode, resume, stream
 from semie.errors import SemieError
+from semie.questions.one_question import Clustered
 from semie.search.equations import branching_factor, semantic_entropy
 from semie.trace import Step, Trace
 from semie.trace.file import load_trace, save_trace
 
 __all__ = [
+    "Clustered",
     "SemieError",
     "Step",
     "Trace",
     "branching_factor",
+    "cluster",
     "custom_generate",
     "decode",
     "load_trace",

@@ -1,7 +1,8 @@
-"""The documented ways to decode from Python."""
+"""The documented ways to decode and to cluster from Python."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from semie.engine.base import Engine
@@ -10,7 +11,10 @@ from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.meaning import MeaningJudge
 from semie.judges.plugin import SameMeaning, by_function
+from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
+from semie.questions.judged import judge_questions
+from semie.questions.one_question import Clustered, clustered, question_of
 from semie.search.run import Run, new_trace
 from semie.settings import Settings, check_prompt, is_plugin, settings_from
 from semie.trace import Trace
@@ -37,7 +41,7 @@ def stream(model: Any, tokenizer: Any, prompt: str, **settings: Any) -> Run:
     chosen, function = _settings(settings)
     engine = _engine(model, tokenizer)
     trace = new_trace(engine, prompt, chosen)
-    return Run(trace, engine, _judge(trace.settings, function))
+    return Run.of(trace, engine, partial(_judge, function=function))
 
 
 def decode(model: Any, tokenizer: Any, prompt: str, **settings: Any) -> Trace:
@@ -59,7 +63,7 @@ def resume(
         c.text != piece(engine.decode, (), c.token_ids) for c in trace.steps[0].candidates if not c.finished
     ):
         raise SemieError(f"This tokenizer reads the run's tokens as other text. The run was made with {trace.model}.")
-    return Run(replace(trace, steps=trace.steps[:steps]), engine, _judge(trace.settings, judge))
+    return Run.of(replace(trace, steps=trace.steps[:steps]), engine, partial(_judge, function=judge))
 
 
 def custom_generate(tokenizer: Any, **settings: Any) -> Callable[..., Any]:
@@ -67,7 +71,17 @@ def custom_generate(tokenizer: Any, **settings: Any) -> Callable[..., Any]:
     from semie.generate import decoding_loop
 
     chosen, function = _settings(settings)
-    return decoding_loop(tokenizer, chosen, lambda pinned: _judge(pinned, function))
+    return decoding_loop(tokenizer, chosen, partial(_judge, function=function))
+
+
+def cluster(
+    texts: Iterable[str], question: str | None = None, logprobs: Iterable[float] | None = None, **settings: Any
+) -> Clustered:
+    """Groups sampled answers to one question by meaning, as `semie cluster` does."""
+    asked = question_of(texts, question, logprobs)
+    chosen, function = _settings(asdict(WHOLE_ANSWERS) | settings)
+    [judged] = judge_questions([asked], chosen, _judge(chosen, function))
+    return clustered(judged)
 
 
 def _settings(values: dict[str, Any]) -> tuple[Settings, SameMeaning | None]:
@@ -76,7 +90,7 @@ def _settings(values: dict[str, Any]) -> tuple[Settings, SameMeaning | None]:
 
 
 def _judge(settings: Settings, function: SameMeaning | None) -> Judge:
-    if function and settings.decoder == "semie":
+    if function and is_plugin(settings.judge):
         return MeaningJudge(by_function(function), settings.view)
     return _models.judge(settings)
 

@@ -1,54 +1,147 @@
-"""Cluster your own samples by meaning, and give their semantic entropy."""
+"""Cluster your own samples by meaning, and give their semantic entropy and how well it predicts a wrong answer."""
+
+from __future__ import annotations
 
 import argparse
 import json
+import shlex
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
 
 from semie.cli.options import add_setting_flags, models_of, settings_of
-from semie.debug.case import Case, case_of_samples, defaults_for, groups_of, labels_of
-from semie.debug.samples import read_samples_file
+from semie.cli.outputs import check_output
+from semie.debug.samples import load_samples_file
+from semie.errors import SemieError
+from semie.files import write_whole
+from semie.judges.base import Judge
 from semie.judges.whole_answers import WHOLE_ANSWERS
+from semie.questions.judged import HANDFUL, Judged, judge_questions, with_verdicts
+from semie.questions.question import Question, questions_of, settings_for
+from semie.questions.summary import SCORES, WEIGHING, Summary, summarize, to_csv
+from semie.questions.verdicts_file import VerdictsFile, keeping_verdicts
 from semie.search.clusters import cluster_letter
 from semie.search.wording import count
-from semie.settings import JUDGE_SETTINGS
+from semie.settings import JUDGE_SETTINGS, Settings, is_plugin
 from semie.view.terminal import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="one sample a line, or a table with a text column")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
+    parser.add_argument("--csv", type=Path, metavar="FILE", help="also write a row for each question")
+    verdicts = "keep the judge's verdicts here as they come, and use those that are already there"
+    parser.add_argument("--verdicts", type=Path, metavar="FILE", help=verdicts)
     add_setting_flags(parser, (*JUDGE_SETTINGS, "estimator", "alpha", "max_width", "seed"), WHOLE_ANSWERS)
 
 
 def run(args: argparse.Namespace) -> None:
-    rows = read_samples_file(args.file)
-    settings, groups = settings_of(args, defaults_for(rows)), groups_of(rows)
-    judge = models_of(args).judge(settings)
-    documents = []
-    for name, samples in groups.items():
-        case = case_of_samples(samples, settings, judge)
-        cluster_of = dict(zip(case.samples, labels_of(case.step), strict=True))
-        documents.append(
-            {
-                "group": name,
-                "clusters": [cluster_of[sample] for sample in samples],
-                "semantic_entropy": case.step.semantic_entropy,
-                "lexical_entropy": case.step.lexical_entropy,
-                "branching_factor": case.step.branching_factor,
-            }
-        )
-        if not args.json:
-            _show(name, case)
+    file = load_samples_file(args.file)
+    settings, questions = settings_of(args, settings_for(file.rows)), questions_of(file.rows)
+    for output in filter(None, (args.csv, args.verdicts)):
+        check_output(output, args.file, *([settings.judge.rpartition(":")[0]] if is_plugin(settings.judge) else []))
+    if args.csv and args.verdicts and args.csv.resolve() == args.verdicts.resolve():
+        raise SemieError("--csv and --verdicts name the same file.")
+    weighed = any(row.logprob is not None for row in file.rows)
+    weighing = f"Estimator: {settings.estimator}. {WEIGHING[settings.estimator]}"
+    _tell([*file.notes, *([weighing] if weighed else []), *file.warnings])
+    with keeping_verdicts(args.verdicts, settings) if args.verdicts else nullcontext() as kept:
+        judged = _judged(questions, settings, models_of(args).judge(settings), kept)
+    if args.csv:
+        write_whole(args.csv, to_csv(judged))
+    summary = summarize(judged, settings.seed)
+    labelled = bool(summary.right + summary.wrong)
     if args.json:
-        print(json.dumps({"groups": documents}))
+        print(json.dumps({"groups": [_group(one) for one in judged]} | (_auroc(summary, settings) if labelled else {})))
+    else:
+        for one in judged:
+            _show(one)
+        if labelled:
+            _show_summary(summary)
+    if labelled:
+        _tell(summary.notes)
 
 
-def _show(name: str, case: Case) -> None:
-    step = case.step
+def _judged(questions: Sequence[Question], settings: Settings, judge: Judge, kept: VerdictsFile | None) -> list[Judged]:
+    from tqdm import tqdm
+
+    done = {q.name: with_verdicts(q, known, settings, judge) for q in questions if kept and (known := kept.known(q))}
+    left = [question for question in questions if question.name not in done]
+    try:
+        with tqdm(total=len(questions), initial=len(done), unit="question", smoothing=0, delay=2) as progress:
+            for start in range(0, len(left), HANDFUL):
+                handful = judge_questions(left[start : start + HANDFUL], settings, judge)
+                done |= {one.question.name: one for one in handful}
+                if kept:
+                    kept.add(handful)
+                progress.update(len(handful))
+    except KeyboardInterrupt:
+        if done:
+            resume = "The same command resumes." if kept else _keep_after_all(list(done.values()), settings)
+            _tell([f"Stopped after {len(done):,} of {count(len(questions), 'question')}. {resume}"])
+        raise
+    return [done[question.name] for question in questions]
+
+
+def _keep_after_all(judged: Sequence[Judged], settings: Settings) -> str:
+    path = Path(tempfile.mkdtemp(prefix="semie-")) / "verdicts.jsonl"
+    with keeping_verdicts(path, settings) as kept:
+        kept.add(judged)
+    return f"To resume, add: --verdicts {shlex.quote(str(path))}"
+
+
+def _tell(lines: Iterable[str]) -> None:
+    sys.stdout.flush()  # so that the two streams keep their order in one log
+    for line in lines:
+        print(one_line(line), file=sys.stderr)
+
+
+def _group(judged: Judged) -> dict[str, Any]:
+    return {
+        "group": judged.question.name,
+        "clusters": judged.clusters,
+        "semantic_entropy": judged.semantic_entropy,
+        "lexical_entropy": judged.lexical_entropy,
+        "branching_factor": judged.case.step.branching_factor,
+    }
+
+
+def _auroc(summary: Summary, settings: Settings) -> dict[str, Any]:
+    found = {name: summary.detection.get(name) for name in SCORES}
+    return {
+        "auroc": {name: detection and detection.auroc for name, detection in found.items()},
+        "auroc_interval": {name: detection and detection.interval for name, detection in found.items()},
+        "right": summary.right,
+        "wrong": summary.wrong,
+        "estimator": settings.estimator,
+    }
+
+
+def _show(judged: Judged) -> None:
+    question, step = judged.question, judged.case.step
     print(
-        (f"{one_line(name)}: " if name else "")
+        (f"{one_line(question.name)}: " if question.name else "")
         + f"{count(step.samples, 'sample')}, {count(len(step.masses), 'meaning')}, "
         f"Ĥ_sem {step.semantic_entropy:.4f} nats (lexical {step.lexical_entropy:.4f}), B_t {step.branching_factor}"
     )
+    if question.text not in ("", question.name):
+        print(f"  Question: {one_line(question.text)}")
+    if question.correct is not None:
+        grade = ("Right" if question.correct else "Wrong") + (", cut" if question.cut else "")
+        print(f"  {grade}: {one_line(question.answer)}")
     for c in sorted(step.candidates, key=lambda c: (c.cluster, -c.log_weight)):
         repeats = f" [×{c.count}]" if c.count > 1 else ""
         print(f"  {cluster_letter(c.cluster)} {step.masses[c.cluster]:4.0%}  {one_line(c.text.strip())}{repeats}")
+
+
+def _show_summary(summary: Summary) -> None:
+    labelled = summary.right + summary.wrong
+    print(f"\nRight: {summary.right:,} of {count(labelled, 'answer')} ({summary.right / labelled:.0%}).")
+    if summary.detection:
+        print("AUROC for predicting a wrong answer, with a 95% bootstrap interval (0.5 is chance):")
+    for name, detection in summary.detection.items():
+        low, high = detection.interval
+        print(f"  {SCORES[name].label:<22}{detection.auroc:.3f}  ({low:.3f} to {high:.3f})")

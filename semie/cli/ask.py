@@ -1,0 +1,51 @@
+"""Let a model answer each question once and sample more answers, for `semie cluster`. The same command resumes."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from semie.bench.tasks.question_file import read_questions_file
+from semie.cli.options import add_model_flags, add_setting_flags, models_of, settings_of
+from semie.cli.outputs import check_output
+from semie.engine.catalogue import default_model
+from semie.errors import SemieError
+from semie.questions.asking import ASKING, INSTRUCTION, PARALLEL_QUESTIONS, Asking, with_samples
+from semie.search.wording import count
+from semie.view.terminal import one_line
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="one question a line, or a table with question and gold columns")
+    parser.add_argument("--out", required=True, type=Path, metavar="SAMPLES", help="a JSON Lines file")
+    samples = "sampled answers to each question, beside the greedy one (default: %(default)s)"
+    parser.add_argument("--samples", type=int, default=ASKING.budget, metavar="N", help=samples)
+    instruction = "put before each question (default: %(default)s)"
+    parser.add_argument("--instruction", default=INSTRUCTION, metavar="TEXT", help=instruction)
+    parallel = "questions that share each forward pass (default: %(default)s)"
+    parser.add_argument("--parallel", type=int, default=PARALLEL_QUESTIONS, metavar="N", help=parallel)
+    add_model_flags(parser)
+    add_setting_flags(parser, ("max_tokens", "temperature", "seed"), ASKING)
+
+
+def run(args: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    from semie.questions.samples_file import origin_of, writing_samples
+
+    settings = with_samples(settings_of(args, ASKING), args.samples)
+    if args.parallel < 1:
+        raise SemieError("--parallel must be at least 1.")
+    if args.out.suffix.lower() in (".csv", ".tsv", ".gz", ".xlsx", ".parquet"):
+        raise SemieError(f"The samples are written as JSON Lines, so name the file {args.out.stem}.jsonl.")
+    questions = read_questions_file(args.file)
+    check_output(args.out, args.file)
+    model = args.model or default_model()
+    with writing_samples(args.out, origin_of(model, settings, args.instruction), questions) as file:
+        if file.missing:
+            asking = Asking(file.missing, models_of(args).engine(model), settings, args.instruction, args.parallel)
+            done = len(questions) - len(file.missing)
+            # Questions finish in bursts, so the time left comes from the whole average.
+            for asked in tqdm(asking, total=len(questions), initial=done, unit="question", smoothing=0):
+                file.add(asked)
+    read = f"semie cluster {shlex.quote(str(args.out))}"
+    print(one_line(f"{args.out} holds the answers to {count(len(questions), 'question')}. Read them with: {read}"))

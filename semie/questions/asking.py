@@ -1,0 +1,109 @@
+"""Lets a model answer questions: once greedily, which is the answer to be graded, and several times by sampling."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from semie.bench.tasks.question_file import QuestionRow
+from semie.debug.samples import SampleRow
+from semie.engine.base import Engine
+from semie.errors import SemieError
+from semie.judges.controls import NoClustering
+from semie.search.run import Batch, Run, new_trace
+from semie.settings import SPECS, Settings
+from semie.trace import Beam, Trace
+
+INSTRUCTION = "Answer in one brief sentence."
+ASKING = Settings(decoder="best-of-n", budget=10, max_tokens=40)  # the budget is the number of samples
+PARALLEL_QUESTIONS = 6
+
+Asked = list[SampleRow]  # one question's answer, then its samples
+
+
+def with_samples(settings: Settings, samples: int) -> Settings:
+    low, high = SPECS["budget"].bounds or (1, samples)
+    if not low <= samples <= high:
+        raise SemieError(f"The number of samples must be from {low} to {high}, not {samples}.")
+    return replace(settings, budget=samples)
+
+
+@dataclass(frozen=True)
+class _InProgress:
+    question: QuestionRow
+    greedy: Run
+    sampling: Run
+
+
+class Asking:
+    """Several questions share each forward pass. They come out in their order, each as it would be alone."""
+
+    def __init__(
+        self,
+        questions: Iterable[QuestionRow],
+        engine: Engine,
+        settings: Settings = ASKING,
+        instruction: str = INSTRUCTION,
+        parallel: int = PARALLEL_QUESTIONS,
+    ) -> None:
+        # Made now, so that a question that is too long is refused before the work and not in the middle of it.
+        self._waiting = deque((question, _start(question, engine, settings, instruction)) for question in questions)
+        self._engine, self._parallel = engine, parallel
+        self._batch = Batch(engine)
+        self._live: deque[_InProgress] = deque()
+
+    @property
+    def finished(self) -> bool:
+        return not self._waiting and not self._live
+
+    def __iter__(self) -> Iterator[Asked]:
+        while not self.finished:
+            yield from self.tick()
+
+    def tick(self) -> list[Asked]:
+        """One forward pass, and the questions that it finished."""
+        # A question is two runs. Refilling in waves keeps the passes wide, as in a benchmark.
+        if len(self._batch) <= self._parallel:
+            while self._waiting and len(self._batch) < 2 * self._parallel:
+                self._admit(*self._waiting.popleft())
+        self._batch.tick()
+        done = []
+        while self._live and self._live[0].greedy.finished and self._live[0].sampling.finished:
+            done.append(_rows(self._live.popleft()))
+        return done
+
+    def _admit(self, question: QuestionRow, start: Trace) -> None:
+        greedy = new_trace(
+            self._engine, start.prompt, replace(start.settings, decoder="greedy"), start.prompt_token_ids
+        )
+        runs = [Run.of(trace, self._engine, lambda _: NoClustering()) for trace in (greedy, start)]
+        self._live.append(_InProgress(question, *runs))
+        for run in runs:
+            self._batch.add(run)
+
+
+def _start(question: QuestionRow, engine: Engine, settings: Settings, instruction: str) -> Trace:
+    try:
+        return new_trace(
+            engine, f"{instruction}\n\n{question.question}".strip(), replace(settings, decoder="best-of-n")
+        )
+    except SemieError as error:
+        raise SemieError(f"The question on line {question.line}: {error}") from None
+
+
+def _rows(asked: _InProgress) -> Asked:
+    answer = asked.greedy.trace.answer
+    assert answer is not None
+    drawn = {draw: beam for beam in asked.sampling.trace.final_beams for draw in beam.draws}
+    marked = replace(_row(asked.question, answer), is_answer=True, gold=asked.question.gold)
+    return [marked, *(_row(asked.question, drawn[draw]) for draw in sorted(drawn))]
+
+
+def _row(question: QuestionRow, beam: Beam) -> SampleRow:
+    return SampleRow(
+        group=question.id,
+        question=question.question,
+        text=beam.text.strip(),
+        logprob=round(beam.logprob, 4),
+        tokens=len(beam.token_ids),
+        cut=not beam.finished,
+    )

@@ -1,0 +1,73 @@
+"""A question whose samples have been grouped by meaning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from semie.debug.case import Case, case_of_samples, labels_of
+from semie.debug.evidence import RememberingJudge, by_pair
+from semie.judges.base import Judge
+from semie.judges.partition import Clustering, partition_all
+from semie.questions.question import Question
+from semie.settings import Settings
+from semie.trace import Verdict
+
+HANDFUL = 8  # questions that fill the judge's batches, and still let progress show
+
+
+@dataclass(frozen=True)
+class Meaning:
+    mass: float
+    texts: tuple[str, ...]  # its distinct wordings, the likeliest first
+    count: int  # its samples, with repeats
+
+
+@dataclass(frozen=True)
+class Judged:
+    """After a regrouping by hand, `replace(judged, case=…)` is the corrected question."""
+
+    question: Question
+    case: Case
+
+    @property
+    def semantic_entropy(self) -> float:
+        return _settled(self.case.step.semantic_entropy)
+
+    @property
+    def lexical_entropy(self) -> float:
+        return _settled(self.case.step.lexical_entropy)
+
+    @property
+    def meanings(self) -> list[Meaning]:
+        """The heaviest first, so a meaning's place is its cluster in the debugger."""
+        step = self.case.step
+        ordered = sorted(step.candidates, key=lambda candidate: -candidate.log_weight)
+        members = ([c for c in ordered if c.cluster == cluster] for cluster in range(len(step.masses)))
+        return [
+            Meaning(mass, tuple(c.text for c in own), sum(c.count for c in own))
+            for mass, own in zip(step.masses, members, strict=True)
+        ]
+
+    @property
+    def clusters(self) -> list[int]:
+        """Each sample's cluster, numbered as they first appear."""
+        cluster_of = dict(zip(self.case.samples, labels_of(self.case.step), strict=True))
+        return [cluster_of[sample] for sample in self.question.samples]
+
+
+def judge_questions(questions: Sequence[Question], settings: Settings, judge: Judge) -> list[Judged]:
+    """These questions share the judge's batches. Give it a `HANDFUL` at a time."""
+    partitions = partition_all([Clustering(question.distinct, judge) for question in questions])
+    return [
+        with_verdicts(question, done.verdicts, settings, judge)
+        for question, done in zip(questions, partitions, strict=True)
+    ]
+
+
+def with_verdicts(question: Question, verdicts: Sequence[Verdict], settings: Settings, judge: Judge) -> Judged:
+    """`judge` is asked only about pairs that `verdicts` lack."""
+    return Judged(question, case_of_samples(question.samples, settings, RememberingJudge(judge, by_pair(verdicts))))
+
+
+def _settled(entropy: float) -> float:
+    """Equal masses that were summed in another order differ in the last bit, and a ranking must see them as a tie."""
+    return float(f"{entropy:.12g}")

@@ -1,0 +1,70 @@
+"""What goes into `semie.cluster`, and what comes out."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from semie.debug.logprobs import NO_MASS
+from semie.debug.samples import SampleRow
+from semie.errors import SemieError
+from semie.questions.judged import Judged, Meaning
+from semie.questions.question import Question, questions_of
+
+
+@dataclass(frozen=True)
+class Clustered:
+    clusters: list[int]  # of each text, numbered as they first appear
+    meanings: list[Meaning]  # by those numbers
+    semantic_entropy: float
+    lexical_entropy: float
+    branching_factor: int
+
+
+def clustered(judged: Judged) -> Clustered:
+    step, by_mass = judged.case.step, judged.meanings
+    meanings = [by_mass[rank] for rank in dict.fromkeys(candidate.cluster for candidate in step.candidates)]
+    return Clustered(judged.clusters, meanings, judged.semantic_entropy, judged.lexical_entropy, step.branching_factor)
+
+
+def question_of(texts: Iterable[str], question: str | None, logprobs: Iterable[float] | None) -> Question:
+    listed = _listed(texts, "texts")
+    if not listed:
+        raise SemieError("texts is empty. Give at least one sample.")
+    if not isinstance(question, str | None):
+        raise SemieError(f"question must be text, not {question!r:.60}.")
+    weights = [None] * len(listed) if logprobs is None else _logprobs(logprobs)
+    if len(weights) != len(listed):
+        raise SemieError(f"There are {len(listed)} texts but {len(weights)} log probabilities.")
+    for place, text in enumerate(listed):
+        if not isinstance(text, str) or not text.strip():
+            raise SemieError(f"texts[{place}] is {text!r:.60}, but a sample must be text that is not empty.")
+    asked = _encodable(question or "").strip()
+    rows = [SampleRow(_encodable(text), weight, question=asked) for text, weight in zip(listed, weights, strict=True)]
+    return questions_of(rows)[0]
+
+
+def _logprobs(given: Iterable[float]) -> list[float]:
+    logprobs = []
+    for place, value in enumerate(_listed(given, "logprobs")):
+        try:
+            logprob = float(value)
+        except (TypeError, ValueError):
+            logprob = math.nan
+        if not logprob <= 0:
+            raise SemieError(f"logprobs[{place}] is {value!r:.60}, but it must be one number of at most 0.")
+        logprobs.append(max(logprob, NO_MASS))
+    if logprobs and max(logprobs) == NO_MASS:
+        raise SemieError("At least one log probability must be finite.")
+    return logprobs
+
+
+def _listed(values: object, name: str) -> list[Any]:
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise SemieError(f"{name} must be a list, not {values!r:.60}.")
+    return list(values)
+
+
+def _encodable(text: str) -> str:
+    """No tokenizer reads half of a surrogate pair."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,79 @@
+"""A question with its samples and its answer, from the rows of a file of samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from semie.debug.case import MAX_DISTINCT_SAMPLES, defaults_for, groups_of
+from semie.debug.logprobs import NO_MASS
+from semie.debug.samples import SampleRow
+from semie.judges.base import Sample
+from semie.questions.grading import is_right
+from semie.settings import Settings
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str  # its group in the file
+    text: str
+    samples: tuple[Sample, ...]  # in file order, with repeats; the answer is one of them
+    answer: str
+    cut: bool = False  # the answer stopped at the length limit
+    mean_logprob: float | None = None  # of the answer, per token
+    gold: tuple[str, ...] = ()
+    correct: bool | None = None
+    graded: bool = False  # `correct` comes from the golds, not from the file
+    mixed_labels: bool = False  # no row is marked as the answer, and the rows' labels differ
+
+    @property
+    def distinct(self) -> tuple[Sample, ...]:
+        return tuple(dict.fromkeys(self.samples))
+
+
+def settings_for(rows: Sequence[SampleRow]) -> Settings:
+    """Where rows mark an answer, each sample counts once (the discrete estimator of Farquhar et al.).
+
+    Such samples were drawn from the model, so their counts already reflect its probabilities. Weighing them again
+    would hand nearly all the mass to the answer, which was chosen for being likely, or to the shortest sample.
+    """
+    defaults = defaults_for(rows)
+    return replace(defaults, estimator="frequency") if any(row.is_answer for row in rows) else defaults
+
+
+def questions_of(rows: Sequence[SampleRow], limit: int = MAX_DISTINCT_SAMPLES) -> list[Question]:
+    """One for each group, in order of first appearance. `limit` is on a group's distinct samples."""
+    # Rows that were just asked lose their empty samples, as they would on their way through a file.
+    rows = [row for row in rows if row.text.strip() or row.prefix or row.is_answer]
+    rows_of: dict[str, list[SampleRow]] = {}
+    for row in rows:
+        rows_of.setdefault(row.group, []).append(row)
+    return [_question(name, rows_of[name], samples) for name, samples in groups_of(rows, limit).items()]
+
+
+def _question(name: str, rows: Sequence[SampleRow], samples: Sequence[Sample]) -> Question:
+    marked = [row for row in rows if row.is_answer]
+    labelled = [row for row in (*marked, *rows) if row.correct is not None]
+    answer = (marked or labelled or rows)[0]
+    gold = tuple(dict.fromkeys(gold for row in rows for gold in row.gold))
+    correct = labelled[0].correct if labelled else is_right(answer.text, gold, answer.question) if gold else None
+    return Question(
+        name=name,
+        text=answer.question,
+        samples=_one_weight_for_each_text(samples) if marked else tuple(samples),
+        answer=answer.text.strip(),
+        cut=answer.cut,
+        mean_logprob=_mean_logprob(answer),
+        gold=gold,
+        correct=correct,
+        graded=bool(gold) and not labelled,
+        mixed_labels=len({row.correct for row in labelled}) > 1 and not labelled[0].is_answer,
+    )
+
+
+def _one_weight_for_each_text(samples: Sequence[Sample]) -> tuple[Sample, ...]:
+    """Other tokens or another batch give one text another log probability, which must not make it another wording."""
+    first: dict[Sample, Sample] = {}
+    return tuple(first.setdefault(replace(sample, log_weight=0.0), sample) for sample in samples)
+
+
+def _mean_logprob(row: SampleRow) -> float | None:
+    return row.logprob / row.tokens if row.logprob is not None and row.logprob > NO_MASS and row.tokens else None

@@ -1,0 +1,113 @@
+"""What a whole set of judged questions shows, as figures and as a table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from semie.questions.curves import Point, auroc, auroc_interval, rejection_curve, roc_curve, tally
+from semie.questions.judged import Judged
+from semie.search.wording import count
+from semie.tables import write_csv
+
+_FEW = 10  # with fewer right or wrong answers, resampling them says little about new ones
+
+WEIGHING = {
+    "frequency": "Each sample counts once.",
+    "weighted": "Each sample weighs its probability, or counts once if it has none.",
+    "distinct": "Each distinct sample weighs its probability, however often it was drawn.",
+}
+
+
+@dataclass(frozen=True)
+class Score:
+    label: str
+    doubt: Callable[[Judged], float | None]
+
+
+SCORES = {
+    "semantic": Score("Semantic entropy", lambda judged: judged.semantic_entropy),
+    "lexical": Score("Lexical entropy", lambda judged: judged.lexical_entropy),
+    "logprob": Score(
+        "Mean log probability", lambda judged: None if (mean := judged.question.mean_logprob) is None else -mean
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Detection:
+    """How well one score predicts a wrong answer."""
+
+    auroc: float
+    interval: Point
+    roc: list[Point]
+    rejection: list[Point]
+
+
+@dataclass(frozen=True)
+class Summary:
+    questions: int
+    right: int
+    wrong: int
+    detection: dict[str, Detection]  # by the names of SCORES; a score is left out where its AUROC is undefined
+    notes: list[str]  # why, and whatever else bears on the figures
+
+
+def summarize(judged: Sequence[Judged], seed: int = 0) -> Summary:
+    labelled = [one for one in judged if one.question.correct is not None]
+    correct = [bool(one.question.correct) for one in labelled]
+    right, wrong = sum(correct), correct.count(False)
+    detection = {}
+    for name, score in SCORES.items():
+        doubts = [doubt for one in labelled if (doubt := score.doubt(one)) is not None]
+        # On fewer questions than the others, a score could not be compared with them.
+        if right and wrong and len(doubts) == len(labelled):
+            counts = tally(doubts, correct)
+            detection[name] = Detection(
+                auroc(counts), auroc_interval(counts, seed), roc_curve(counts), rejection_curve(counts)
+            )
+    return Summary(len(judged), right, wrong, detection, _notes(judged, right, wrong))
+
+
+def _notes(judged: Sequence[Judged], right: int, wrong: int) -> list[str]:
+    if not right + wrong:
+        return ["AUROC needs right and wrong answers: add a correct or a gold column."]
+    questions = [one.question for one in judged if one.question.correct is not None]
+    counted = {
+        "Left out of AUROC, for want of a label or a gold": len(judged) - len(questions),
+        "Graded by looking for a gold answer's words in the answer": sum(q.graded for q in questions),
+        "The answer stopped at the length limit": sum(q.cut for q in questions),
+        "The rows' labels differ and is_answer marks none, so the first is taken": sum(
+            q.mixed_labels for q in questions
+        ),
+        "No AUROC for the mean log probability, since the answer lacks a logprob or a count of tokens": sum(
+            q.mean_logprob is None for q in questions
+        ),
+    }
+    notes = [f"{note}: {count(number, 'question')}." for note, number in counted.items() if number]
+    if not (right and wrong):
+        return [f"AUROC is undefined, because every answer is {'right' if right else 'wrong'}.", *notes]
+    if min(right, wrong) < _FEW:
+        return [
+            f"With fewer than {_FEW} {'right' if right < wrong else 'wrong'} answers, the intervals are too narrow.",
+            *notes,
+        ]
+    return notes
+
+
+def to_csv(judged: Sequence[Judged]) -> bytes:
+    columns: dict[str, Callable[[Judged], object]] = {
+        "group": lambda one: one.question.name,
+        "question": lambda one: one.question.text,
+        "answer": lambda one: one.question.answer,
+        "cut": lambda one: one.question.cut,
+        "gold": lambda one: " | ".join(one.question.gold),
+        "correct": lambda one: one.question.correct,
+        "samples": lambda one: len(one.question.samples),
+        "meanings": lambda one: len(one.case.step.masses),
+        "semantic_entropy": lambda one: one.semantic_entropy,
+        "lexical_entropy": lambda one: one.lexical_entropy,
+        "mean_logprob": lambda one: one.question.mean_logprob,
+        "heaviest_meaning": lambda one: one.meanings[0].texts[0],
+        "heaviest_mass": lambda one: one.case.step.masses[0],
+        "estimator": lambda one: one.case.settings.estimator,
+    }
+    return write_csv(list(columns), ([cell(one) for cell in columns.values()] for one in judged))

@@ -1,24 +1,23 @@
-"""Scores every judge, rule and view on one half of the labelled pairs, and prints the manual's table.
+"""Scores every judge, rule and view on one half of the labelled rollouts, and prints the manual's table.
 
-python benchmarks/judges.py [tune|test]
+python -m benchmarks.judges [tune|test]
 """
 
-import json
 import sys
+import time
 from dataclasses import replace
-from importlib.resources import files
 
-from semie.debug.pairs import labelled_pairs, score_judge
-from semie.debug.samples import read_samples
+from benchmarks.pairs import shipped_pairs
+from semie.debug.pairs import score_judge
 from semie.judges.nli_model import NliModel
 from semie.models import Models
-from semie.settings import RULES, VIEWS, Settings
+from semie.settings import RULES, Settings
+
+VIEWS = ("sentence", "history", "full")
 
 
 def main(split: str) -> None:
-    data = (files("semie.assets") / "judge_pairs.jsonl").read_bytes()
-    groups = {row["group"] for row in map(json.loads, data.splitlines()) if row["split"] == split}
-    pairs = [pair for pair in labelled_pairs(read_samples(data, "judge_pairs.jsonl")) if pair.group in groups]
+    pairs = shipped_pairs("judge_pairs.jsonl", split)
     base = Settings()
     configurations = [
         *(
@@ -43,9 +42,10 @@ def main(split: str) -> None:
         splits = f"{score.wrong_splits} ({score.wrong_splits / score.same_pairs:.1%})"
         print(f"| {settings.judge} | {view} | {rule} | {checks} | {merges} | {splits} |", flush=True)
     nli.forget()
+    started = time.perf_counter()
     score = score_judge(pairs, models.judge(base))
     print(f"\n{score.different_pairs} pairs differ and {score.same_pairs} mean the same.")
-    print(f"The default judge takes {score.milliseconds_per_pair:.0f} ms a pair.")
+    print(f"The default judge takes {1000 * (time.perf_counter() - started) / len(pairs):.0f} ms a pair.")
 
 
 if __name__ == "__main__":

@@ -2,11 +2,14 @@
 
 import argparse
 import json
+import sys
+import time
 
 from semie.cli.options import add_setting_flags, models_of, settings_of
 from semie.debug.explain import explain
 from semie.debug.pairs import labelled_pairs, score_judge
-from semie.debug.samples import read_samples_file
+from semie.debug.samples import load_samples_file
+from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
 from semie.settings import JUDGE_SETTINGS, Settings
 from semie.view.terminal import one_line
@@ -20,15 +23,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     settings = settings_of(args, Settings())
-    pairs = labelled_pairs(read_samples_file(args.file))
-    score = score_judge(pairs, models_of(args).judge(settings))
+    file = load_samples_file(args.file)
+    pairs = labelled_pairs(file.rows)
+    for warning in file.warnings:
+        print(one_line(warning), file=sys.stderr)
+    if settings.judge == "nli" and "view" not in args and not any(row.prefix for row in file.rows):
+        print("This scores the judge for rollouts. For whole answers, add --view answer.", file=sys.stderr)
+    judge = models_of(args).judge(settings)
+    # Timed here, where the model is newly loaded and so remembers no score.
+    started = time.perf_counter()
+    score = score_judge(pairs, judge)
+    milliseconds = 1000 * (time.perf_counter() - started) / len(pairs)
     if args.json:
-        print(json.dumps(vars(score) | {"mistakes": [pair.group for pair, _ in score.mistakes]}))
+        mistakes = [pair.group for pair, _ in score.mistakes]
+        print(json.dumps(vars(score) | {"milliseconds_per_pair": milliseconds, "mistakes": mistakes}))
         return
     for pair, verdict in score.mistakes:
         print(f"{one_line(pair.group)}: {explain(verdict, settings)}")
         for sample in pair.samples:
-            print(f"    {one_line(read(sample, 'sentence'))}")
+            print(f"    {one_line(read(sample, 'answer' if reads_whole_answers(settings) else 'sentence'))}")
     print(f"Wrong merges: {score.wrong_merges} of {score.different_pairs} pairs that differ")
     print(f"Wrong splits: {score.wrong_splits} of {score.same_pairs} pairs that mean the same")
-    print(f"Time: {score.milliseconds_per_pair:.1f} ms a pair")
+    print(f"Time: {milliseconds:.1f} ms a pair")

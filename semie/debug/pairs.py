@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -26,7 +25,6 @@ class JudgeScore:
     same_pairs: int
     wrong_merges: int
     wrong_splits: int
-    milliseconds_per_pair: float
     mistakes: tuple[tuple[LabelledPair, Verdict], ...]
 
 
@@ -49,12 +47,10 @@ def labelled_pairs(rows: Sequence[SampleRow]) -> list[LabelledPair]:
 def score_judge(pairs: Sequence[LabelledPair], judge: Judge, batch_size: int = 16) -> JudgeScore:
     """Batches are about as large as a search's. A judge that reads nothing sees each pair alone, as two samples."""
     size = 1 if pairs and judge.reading(pairs[0].samples[0]) is None else batch_size
-    started = time.perf_counter()
     verdicts = []
     for start in range(0, len(pairs), size):
         samples = [sample for pair in pairs[start : start + size] for sample in pair.samples]
         verdicts += judge.verdicts(samples, [(place, place + 1) for place in range(0, len(samples), 2)])
-    seconds = time.perf_counter() - started
     mistakes = tuple(
         (pair, verdict) for pair, verdict in zip(pairs, verdicts, strict=True) if pair.same != verdict.same
     )
@@ -63,7 +59,6 @@ def score_judge(pairs: Sequence[LabelledPair], judge: Judge, batch_size: int = 1
         same_pairs=sum(pair.same for pair in pairs),
         wrong_merges=sum(verdict.same for _, verdict in mistakes),
         wrong_splits=sum(not verdict.same for _, verdict in mistakes),
-        milliseconds_per_pair=1000 * seconds / max(1, len(pairs)),
         mistakes=mistakes,
     )
 

@@ -1,15 +1,17 @@
 """Signs that a step's clusters deserve a look. They use the verdicts at hand and never call a model."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from os.path import commonprefix
 
+from semie.engine.catalogue import MULTILINGUAL_NLI_MODEL
 from semie.judges.base import Pair, Sample
 from semie.judges.entailment import rule_holds
+from semie.judges.languages import is_another_language
 from semie.judges.literal import numbers_conflict
 from semie.judges.partition import partition
-from semie.judges.registry import reads_whole_answers
+from semie.judges.registry import reads_only_english, reads_whole_answers
 from semie.judges.views import read
 from semie.settings import RULES, Settings
 from semie.trace import Scores, Step, Verdict
@@ -28,15 +30,35 @@ class Warning:
 def warnings_for(step: Step, samples: Sequence[Sample], settings: Settings) -> list[Warning]:
     """At most one of each kind, so that a step's list stays short."""
     kinds = (
-        _unreadable_replies(step),
         _close_calls(step, settings),
         _broken_transitivity(step),
-        _different_numbers(step, samples) if not reads_whole_answers(settings) else iter(()),
+        # Whole answers may agree and still differ in their working or their details.
+        () if reads_whole_answers(settings) else _different_numbers(step, samples),
         _different_histories(step, samples),
-        _cut_texts(step),
         _order_dependence(step, samples),
     )
+    return judge_warnings(step, samples, settings) + _first_of_each(kinds)
+
+
+def judge_warnings(step: Step, samples: Sequence[Sample], settings: Settings) -> list[Warning]:
+    """What the judge could not read. These take linear time, so they suit a whole file of samples."""
+    return _first_of_each((_another_language(step, samples, settings), _cut_texts(step), _unreadable_replies(step)))
+
+
+def _first_of_each(kinds: Iterable[Iterable[Warning]]) -> list[Warning]:
     return [warning for kind in kinds for warning in itertools.islice(kind, 1)]
+
+
+def _another_language(step: Step, samples: Sequence[Sample], settings: Settings) -> Iterator[Warning]:
+    if not step.verdicts or not reads_only_english(settings):
+        return
+    texts = [samples[0].question[-300:], *dict.fromkeys(read(sample, "answer")[-300:] for sample in samples)]
+    # Every step of every run comes by here, so rollouts in plain letters do not wait for the detector.
+    is_suspect = settings.view == "answer" or any(c.isalpha() and not c.isascii() for text in texts for c in text)
+    if is_suspect and is_another_language(texts):
+        better = ("" if settings.judge == "nli" else "--judge nli ") + f"--judge-model {MULTILINGUAL_NLI_MODEL}"
+        text = f"This does not look like English, and the judge reads nothing else well. Try {better}."
+        yield Warning("another language", text, (step.verdicts[0].a, step.verdicts[0].b))
 
 
 def _unreadable_replies(step: Step) -> Iterator[Warning]:

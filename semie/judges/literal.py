@@ -33,7 +33,7 @@ _LIGHT = _ARTICLES | set(
     "which who whom where when how what there here of to for by in on at with from as into and but so then now next "
     "first also therefore thus let's let it's that's here's there's some out up".split()
 )
-_NEGATIONS = {"not", "no", "never", "none", "nothing", "nobody", "neither", "nor", "without", "false"}
+NEGATIONS = {"not", "no", "never", "none", "nothing", "nobody", "neither", "nor", "without", "false"}
 _CODE = re.compile(
     r"^\s*(?:def|class) \w|\b(?:SELECT|FROM|WHERE)\b|^\s*(?:return|elif|import|raise)\b"
     r"|\w_\w|\w\(\w*[,)]|[=!+*-]=|^\s*(?:if|for|while) .*:$",
@@ -71,7 +71,7 @@ def after_the_model(first: str, second: str, labels: tuple[str, str]) -> str | N
     own = _own_words(a, b)
     fewer, more = sorted(own, key=len)
     shared = sum(word not in _LIGHT for word in a) - len(own[0])
-    if not fewer and len(more) <= 1 and not any(word in _NEGATIONS or isinstance(word, Fraction) for word in more):
+    if not fewer and len(more) <= 1 and not any(word in NEGATIONS or isinstance(word, Fraction) for word in more):
         return None if "entailment" in labels else "one more word"
     # In code every word counts. In prose, one word may stand for one or two others among enough shared ones.
     too_new = len(more) > 2 or len(fewer) > 1 or (fewer and shared < len(more)) or _are_code(first, second)
@@ -160,6 +160,6 @@ def _own_words(a: list[Word], b: list[Word]) -> tuple[list[Word], list[Word]]:
 
 
 def _stem(word: Word) -> Word:
-    if isinstance(word, Fraction) or word in _NEGATIONS:
+    if isinstance(word, Fraction) or word in NEGATIONS:
         return word
     return re.sub(r"(?<=\w{3})(?:'s|ing|ed|es|or|er|s|e)$", "", word)

@@ -8,11 +8,12 @@ from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, NLI_MODEL,
 from semie.judges.base import Judge
 from semie.judges.controls import NoClustering, OneCluster, RandomClustering
 from semie.judges.entailment import ByEntailment, Scorer
+from semie.judges.final_answers import by_final_answer
 from semie.judges.language_model import ByLanguageModel
 from semie.judges.meaning import MeaningJudge, by_exact_text
 from semie.judges.plugin import by_function
 from semie.judges.similarity import by_similarity
-from semie.judges.whole_answers import AnswerJudge, ByAnswerEntailment, by_final_answer
+from semie.judges.whole_answers import AnswerJudge, ByAnswerEntailment
 from semie.settings import Settings, is_plugin
 from semie.trace import Verdict
 
@@ -67,6 +68,11 @@ def needs_model(settings: Settings) -> bool:
 
 def reads_whole_answers(settings: Settings) -> bool:
     return settings.judge in ("answer", "llm") or (settings.judge == "nli" and settings.view == "answer")
+
+
+def reads_only_english(settings: Settings) -> bool:
+    """True of every default model. Nothing is known of one that the user chose."""
+    return judge_kind(settings.judge).model in ("nli", "embedder", "engine") and not settings.judge_model
 
 
 def model_name(settings: Settings) -> str | None:

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
 from semie.answers.final import final_answer
-from semie.judges.answer_checks import MERGING_ANSWER_CHECKS, after_reading, before_reading, by_the_letter
+from semie.judges.answer_checks import MERGING_ANSWER_CHECKS, after_reading, before_reading
 from semie.judges.base import Pair, Sample
 from semie.judges.entailment import Scorer, by_rule
-from semie.judges.excerpts import excerpts, question_end, sentences
-from semie.judges.literal import MERGING_CHECKS, content_words
+from semie.judges.excerpts import excerpts, question_end
 from semie.judges.meaning import Texts
 from semie.judges.views import read
 from semie.settings import Settings
@@ -61,7 +59,9 @@ class ByAnswerEntailment:
         scored = iter(by_rule([texts for _, texts, _, check in prepared if not check], self.scorer, self.rule))
         verdicts = []
         for shown, texts, cut, check in prepared:
-            verdict = _decided(check) if check else self._second_look(shown, next(scored))
+            verdict = (
+                Verdict(check in MERGING_ANSWER_CHECKS, check) if check else self._second_look(shown, next(scored))
+            )
             verdicts.append(replace(verdict, texts=texts, cut=verdict.cut or (cut and not check)))
         return verdicts
 
@@ -70,7 +70,7 @@ class ByAnswerEntailment:
         first, second, check = pair.first, pair.second, None
         if self.checks != "off":
             first, second = (final_answer(text, pair.question) or text for text in (first, second))
-            check = before_reading(pair.first, pair.second, pair.question) or by_the_letter(first, second)
+            check = before_reading(first, second, pair.question)
         whole = Answers(pair.question, first, second)
         shown = Answers(question_end(pair.question), *excerpts(first, second, pair.question))
         texts = _after(shown.question, shown.first), _after(shown.question, shown.second)
@@ -83,31 +83,7 @@ class ByAnswerEntailment:
         return replace(verdict, same=True, reason=check) if check else verdict
 
 
-def _decided(check: str) -> Verdict:
-    return Verdict(check in MERGING_CHECKS | MERGING_ANSWER_CHECKS, check)
-
-
 def _after(question: str, answer: str) -> str:
     """The model learnt from whole sentences, so each part ends like one."""
     asked = question[:1].upper() + question[1:] + ("?" if question[-1:].isalnum() else "")
     return f"{asked} {answer}{'.' if answer[-1:].isalnum() else ''}".strip()
-
-
-def by_final_answer(pairs: Sequence[Answers]) -> list[Verdict]:
-    """Without a marked answer or a result, the last sentence stands for one."""
-    verdicts = []
-    for pair in pairs:
-        first, second = (
-            final_answer(text, pair.question) or (sentences(text) or [text])[-1] for text in (pair.first, pair.second)
-        )
-        check = before_reading(pair.first, pair.second, pair.question) or by_the_letter(first, second)
-        same = _decided(check).same if check else _same_news(first, second, pair.question)
-        verdicts.append(Verdict(same, "final answer", texts=(first, second)))
-    return verdicts
-
-
-def _same_news(first: str, second: str, question: str) -> bool:
-    """Whether they add the same words to the question's."""
-    asked = {word for word in content_words(question) if not isinstance(word, Fraction)}
-    fewer, more = sorted((content_words(first) - asked, content_words(second) - asked), key=len)
-    return bool(fewer) and fewer == more

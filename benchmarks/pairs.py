@@ -1,4 +1,4 @@
-"""Labelled pairs of whole answers, in halves that share no question."""
+"""Labelled pairs to score judges on, in halves that share no question."""
 
 import json
 import zlib

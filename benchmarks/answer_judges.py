@@ -1,0 +1,57 @@
+"""Scores the judges for whole answers on labelled pairs, and prints the rows of the manual's tables."""
+
+import argparse
+import random
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from scipy.stats import binomtest
+
+from benchmarks.pairs import nq301_pairs, shipped_pairs
+from semie.debug.pairs import score_judge
+from semie.engine.catalogue import CPU_MODEL, GPU_MODEL, MULTILINGUAL_NLI_MODEL
+from semie.judges.whole_answers import WHOLE_ANSWERS
+from semie.models import Models
+from semie.settings import Settings
+
+JUDGES = {
+    "default": WHOLE_ANSWERS,
+    "checks-off": replace(WHOLE_ANSWERS, checks="off"),
+    "sentence": replace(WHOLE_ANSWERS, view="sentence"),
+    "answer": Settings(judge="answer"),
+    "multilingual": replace(WHOLE_ANSWERS, judge_model=MULTILINGUAL_NLI_MODEL),
+    "llm-360M": Settings(judge="llm", judge_model=CPU_MODEL),
+    "llm-1.7B": Settings(judge="llm", judge_model=GPU_MODEL),
+}
+
+
+def rate(wrong: int, pairs: int) -> str:
+    low, high = binomtest(wrong, pairs).proportion_ci(method="wilson")
+    return f"{wrong} of {pairs}, {wrong / pairs:.1%} ({100 * low:.0f}–{100 * high:.0f})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("judges", nargs="+", choices=JUDGES)
+    parser.add_argument("--split", choices=("tune", "test", "other languages"), default="test")
+    parser.add_argument("--nq301", type=Path, metavar="FILE", help="judged answers, as docs/judges.md describes them")
+    parser.add_argument("--limit", type=int, help="score this many pairs of each set, drawn with seed 0")
+    args = parser.parse_args()
+    sets = {"own": shipped_pairs("answer_pairs.jsonl", args.split)}
+    if args.nq301:
+        sets["NQ301"] = nq301_pairs(args.nq301, args.split)
+    print("| Judge | Pairs | Wrong merges | Wrong splits | CPU ms a pair |\n" + "| --- " * 5 + "|")
+    for name in args.judges:
+        judge = Models().judge(JUDGES[name])  # newly loaded, so that it remembers no score
+        for source, pairs in sets.items():
+            chosen = random.Random(0).sample(pairs, min(args.limit, len(pairs))) if args.limit else pairs
+            started = time.process_time()
+            score = score_judge(chosen, judge)
+            milliseconds = 1000 * (time.process_time() - started) / len(chosen)
+            merges, splits = rate(score.wrong_merges, score.different_pairs), rate(score.wrong_splits, score.same_pairs)
+            print(f"| {name} | {source} | {merges} | {splits} | {milliseconds:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

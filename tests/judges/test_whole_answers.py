@@ -1,0 +1,178 @@
+import json
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from semie.debug.case import case_of_samples
+from semie.debug.evidence import RecordedScorer, fully_judged, scores_in
+from semie.debug.explain import explain
+from semie.debug.warnings import judge_warnings, warnings_for
+from semie.engine.catalogue import ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL
+from semie.judges.base import Sample
+from semie.judges.excerpts import excerpts
+from semie.judges.partition import Clustering, partition_all
+from semie.judges.whole_answers import WHOLE_ANSWERS
+from semie.settings import Settings
+from semie.trace import Scores
+
+FILLER = " ".join(
+    f"Inspector {name} walked along the dam and wrote down what she saw." for name in "BCDEFGHJKLMNPQRSTUVWXYZ"
+)
+OTHER_FILLER = " ".join(
+    f"Gate {name} was opened, greased and closed again by the morning shift." for name in "BCDEFGHJKLMNPQRSTUVWXYZ"
+)
+METALS = "Which metal is liquid at room temperature? A) Iron B) Mercury C) Zinc"
+PENS = "Ola has 5 packs of 4 pens and loses 3. How many are left?"
+
+SAME = [
+    ("Where is it?", "Zürich", "Zurich"),
+    ("How far did he swim?", "3", "3 miles"),
+    ("How heavy is the parcel?", "2 kg", "2,000 grams"),
+    ("Who wrote Dracula?", "Bram Stoker", "The novel Dracula was written by Bram Stoker in 1897."),
+    ("Who wrote Dracula?", "It was Bram Stoker, who was born in Dublin.", "Bram Stoker did. He also ran a theatre."),
+    ("Is the Moon a star?", "No.", "The Moon is not a star."),
+    ("Is the Moon a star?", "No, it only reflects light.", "No. It orbits the Earth."),
+    (METALS, "B", "Mercury is liquid."),
+    (METALS, "A is wrong, and so is zinc. The answer is (b).", "B) Mercury"),
+    ("Where was Ivo Tarn born?", "I have no record of him.", "Sorry, I cannot tell you that."),
+    ("What is the capital of Peru?", "<think>Cusco? No.</think>Lima", "<think>On the coast.</think>\nIt is Lima."),
+    (PENS, "5 × 4 = 20 and 20 - 3 = 17, so 17 pens are left.", "Four packs hold 16. One holds 1. 16 + 1 = 17 in all."),
+    ("", "We have 6 * 7 = 42.", "Doubling 21 gives it: 21 + 21 = 42 apples."),
+    ("What is half of one?", r"So \boxed{\frac{1}{2}}", "The answer is 0.5."),
+    ("Is the dam sound?", f"{FILLER} The dam is sound.", f"{OTHER_FILLER} So the dam is sound."),
+]
+DIFFERENT = [
+    ("", f"Right. {FILLER} The dam is sound.", f"Fine. {FILLER} The dam is not sound."),
+    ("", f"{FILLER} It will hold. {OTHER_FILLER}", f"{FILLER} It will not hold. {OTHER_FILLER}"),
+    ("Is the dam sound?", f"{FILLER} The dam is sound.", f"{OTHER_FILLER} The dam is not sound."),
+    ("Which version?", "1.2.3", "1.2.4"),
+    ("Who signed it?", "Olsen", "Larsen"),
+    ("", "Marta", "Maria"),
+    ("Who signed it?", "Velk", "It was signed by Volk."),
+    ("Is the Moon a star?", "Yes", "The Moon is not a star."),
+    ("When does it open?", "9 a.m.", "9 p.m."),
+    (METALS, "A", "A metal that flows is mercury."),
+    ("Where was Ivo Tarn born?", "I'm not sure.", "I'm not sure, but perhaps in Split."),
+    ("Where was Ivo Tarn born?", "I can't verify it. He was born in Split.", "I can't verify it. He was born in Oslo."),
+    ("Who is Ivo Tarn?", "He is a famous Croatian painter.", "He is a famous Croatian who designs bridges."),
+    ("What is the capital of Peru?", "<think>Lima or Cusco.</think>Lima", "<think>Lima or Cusco.</think>Cusco"),
+    ("What is the capital of Peru?", "<think>It is Lima, unless", "Lima"),
+    (PENS, "5 × 4 = 20 and 20 - 3 = 17.", "20"),
+    ("Solve x^2 - 4x + 3 = 0.", "So x = 1 or x = 3.", "So x = -1 or x = 3."),
+    ("Simplify 6x / 2.", "6x / 2 = 3x", "3"),
+    ("Expand it.", r"\boxed{x^2 + 1}", r"\boxed{x^2 + 1 + y}"),
+    ("Is it wise?", "The answer is complicated. You should go.", "The answer is complicated. You should not go."),
+]
+
+
+def judged(judge, question, *texts, settings=WHOLE_ANSWERS):
+    return case_of_samples([Sample(text, question=question) for text in texts], settings, judge)
+
+
+@pytest.fixture(scope="module")
+def judge(models):
+    return models.judge(WHOLE_ANSWERS)
+
+
+@pytest.mark.parametrize(("question", "first", "second"), SAME, ids=range(len(SAME)))
+def test_one_meaning(judge, question, first, second):
+    assert len(judged(judge, question, first, second).step.masses) == 1
+
+
+@pytest.mark.parametrize(("question", "first", "second"), DIFFERENT, ids=range(len(DIFFERENT)))
+def test_two_meanings(judge, question, first, second):
+    assert len(judged(judge, question, first, second).step.masses) == 2
+
+
+class Undecided:
+    """Finds every pair neutral."""
+
+    def __init__(self):
+        self.calls = []
+
+    def scores(self, pairs):
+        self.calls += [pairs] if pairs else []
+        return [Scores(0.01, 0.98, 0.01)] * len(pairs)
+
+    def fits(self, pair):
+        return True
+
+
+def titles(case):
+    return [warning.title for warning in judge_warnings(case.step, case.samples, case.settings)]
+
+
+def test_an_answer_that_was_shortened_says_so(models):
+    judge = models.judge(WHOLE_ANSWERS, Undecided())
+    long = judged(judge, "Is it sound?", f"{FILLER} It holds.", f"{OTHER_FILLER} It leaks.")
+    assert titles(long) == ["cut text"]
+    assert all(text.startswith("Is it sound? ") and "…" in text for text in long.step.verdicts[0].texts)
+    assert titles(judged(judge, "Is it sound?", "It holds.", "It leaks.")) == []
+
+
+@given(st.lists(st.sampled_from(["It rained. ", "word " * 70, "雨" * 150, "x" * 500, "\n", "?! " * 150]), min_size=4))
+def test_excerpts_fit_the_window_and_keep_the_one_sentence_that_differs(parts):
+    before, after = "".join(parts[::2]), "".join(parts[1::2])
+    first, second = excerpts(f"{before}\nIt is red.\n{after}", f"{before}\nIt is blue.\n{after}", "")
+    assert "It is red." in first
+    assert "It is blue." in second
+    assert max(len(first.encode()), len(second.encode())) < 560
+
+
+def test_with_checks_off_the_model_alone_decides(models):
+    settings = replace(WHOLE_ANSWERS, checks="off")
+    case = judged(models.judge(settings, Undecided()), METALS, "B", "The answer is B.", settings=settings)
+    assert [(verdict.same, verdict.reason) for verdict in case.step.verdicts] == [(False, "loose")]
+
+
+def test_questions_share_the_models_batches(models):
+    scorer = Undecided()
+    questions = [[Sample(text, question=f"Which {thing}?") for text in ("red", "blue")] for thing in ("hat", "car")]
+    partitions = partition_all([Clustering(samples, models.judge(WHOLE_ANSWERS, scorer)) for samples in questions])
+    assert [len(call) for call in scorer.calls] == [2, 2]
+    assert [result.model_pairs for result in partitions] == [1, 1]
+
+
+def test_a_recording_is_judged_again_under_another_rule_with_no_model(models, judge):
+    texts = "Lima", "It is Lima, on the coast.", "Cusco", "I don't know."
+    step = fully_judged(judged(judge, "What is the capital of Peru?", *texts), judge, models.scorer(WHOLE_ANSWERS))
+    recorded = RecordedScorer(scores_in(step))
+    for rule, meanings in (("loose", 3), ("strict", 4)):
+        replayed = models.judge(replace(WHOLE_ANSWERS, rule=rule), recorded)
+        assert len(judged(replayed, "What is the capital of Peru?", *texts).step.masses) == meanings
+    assert any("one declines to answer" in explain(verdict, WHOLE_ANSWERS) for verdict in step.verdicts)
+
+
+@pytest.mark.parametrize(
+    ("question", "texts", "is_english"),
+    [
+        ("Welche Farbe hat der Himmel?", ("Er ist blau.", "Meistens ist er grau."), False),
+        ("天空是什么颜色？", ("蓝色", "灰色"), False),
+        ("Who sang it?", ("Édith Piaf", "Jürgen Müller-Wohlfahrt"), True),
+        ("Find z.", (r"$z = \dfrac{\sqrt{w}}{\cos\theta}$", r"$z = \sin\alpha$"), True),
+    ],
+)
+def test_another_language_gets_a_warning_that_names_a_model(models, question, texts, is_english):
+    case = judged(models.judge(WHOLE_ANSWERS, Undecided()), question, *texts)
+    advice = [w for w in warnings_for(case.step, case.samples, WHOLE_ANSWERS) if MULTILINGUAL_NLI_MODEL in w.text]
+    assert bool(advice) != is_english
+    assert titles(replace(case, settings=replace(WHOLE_ANSWERS, judge_model=MULTILINGUAL_NLI_MODEL))) == []
+
+
+def test_the_two_nli_models_stay_loaded_together(models):
+    for_rollouts, for_answers = models.scorer(Settings()), models.scorer(WHOLE_ANSWERS)
+    assert for_rollouts is not for_answers
+    assert models.nli() is for_rollouts
+    assert models.scorer(replace(WHOLE_ANSWERS, judge_model=ANSWER_NLI_MODEL)) is for_answers
+
+
+def test_score_keeps_the_judge_for_rollouts_unless_asked(semie_cli, tmp_path):
+    rows = [{"group": "g", "question": METALS, "text": text, "same": True} for text in ("B", "Mercury")]
+    (file := tmp_path / "pairs.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    _, out, err = semie_cli("score", file, "--json")
+    assert json.loads(out)["wrong_splits"] == 1
+    assert "--view answer" in err
+    _, out, err = semie_cli("score", file, "--json", "--view", "answer")
+    assert (json.loads(out)["wrong_splits"], err) == (0, "")

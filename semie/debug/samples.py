@@ -58,7 +58,7 @@ def load_samples(data: bytes | str, name: str) -> SampleFile:
             shared.append(common)
             SCHEMA.check_size(name, rows=len(each))
     samples = _without_empty(each, _samples(each, shared, warnings), warnings)
-    if not samples:
+    if not any(sample.text.strip() or sample.is_answer for _, sample in samples):
         raise SemieError(f"{name} has no samples: every text is empty")
     kept = _weighed_alike(samples, warnings)
     warnings += doubts(table, [(row, sample.group) for row, sample in samples], columns, grouped_by)
@@ -121,9 +121,12 @@ def _question(row: Row) -> str:
 def _token_count(row: Row) -> int | None:
     if isinstance(tokens := unwritten(row.cells.get("tokens")), list):
         return len(tokens)
-    if (number := row.number("tokens")) is not None and (number < 0 or not number.is_integer()):
+    marks = {"tokens": "."} if "," in row.label("tokens", "") else {}  # a count of "1,200" is not 1.2
+    if (number := replace(row, decimal_marks={**marks, **row.decimal_marks}).number("tokens")) is None:
+        return None
+    if number < 0 or not number.is_integer():
         raise row.error(f"tokens is {number:g}, which is no count")
-    return None if number is None else int(number)
+    return int(number)
 
 
 def _without_empty(rows: list[Row], samples: list[SampleRow], warnings: list[str]) -> list[tuple[Row, SampleRow]]:

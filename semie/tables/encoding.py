@@ -16,7 +16,9 @@ def decode(data: bytes, name: str) -> tuple[str, list[str]]:
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     match = min((each for match in matches for each in (match, *match.submatch)), key=_unlikely, default=None)
     if match is None or "\0" in str(match):
-        raise SemieError(f"{name} is not a text file; save the table as CSV or JSON Lines, in UTF-8")
+        raise SemieError(
+            f"{name} is not a text file, or holds NUL bytes; save the table as CSV or JSON Lines, in UTF-8"
+        )
     if match.bom or match.encoding == "utf_8":
         return str(match), []
     return str(match), [f"Read as {match.encoding}. If letters look wrong, save the file as UTF-8."]
@@ -24,7 +26,8 @@ def decode(data: bytes, name: str) -> tuple[str, list[str]]:
 
 def _unlikely(match: CharsetMatch) -> tuple[bool, ...]:
     """Orders the valid readings. The library's own order takes UTF-8 such as "−0.5 €" for Windows-1252."""
-    return "\0" in str(match), match.encoding != "utf_8", match.encoding != "cp1252"
+    full_of_nuls = 8 * str(match).count("\0") > len(str(match))
+    return full_of_nuls, match.encoding != "utf_8", match.encoding != "cp1252"
 
 
 def tidied(text: str) -> str:

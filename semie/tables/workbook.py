@@ -31,7 +31,9 @@ def workbook_records(data: bytes, name: str, schema: Schema) -> Records:
             closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
         ):
             names, rows = _table([sheet for sheet in book.worksheets if sheet.sheet_state == "visible"], name, schema)
-            return Records(iter(list(islice(table_body(rows, names), schema.max_rows + 1))), "row")
+            records = list(islice(table_body(rows, names), schema.max_rows + 1))
+            # A number that is stored as text may come from any country.
+            return Records(iter(records), "row", usual_mark=None)
     except SemieError:
         raise
     except Exception:  # zip, XML and openpyxl errors share no base class

@@ -60,6 +60,11 @@ def test_each_response_of_a_list_is_graded(graded, spell):
     assert graded("gsm8k", records).endswith("Wrong: responses 1, 4\n")
 
 
+def test_an_empty_column_is_not_an_accuracy_of_zero(graded):
+    with pytest.raises(SemieError, match="every response is empty"):
+        graded("gsm8k", [{"response": None, "answer": 1}] * 2)
+
+
 def test_colour_codes_are_not_numbers(graded):
     records = [{"response": "\x1b[1;32mSo 27 in all.\x1b[0m", "answer": gold} for gold in (27, 0)]
     assert json.loads(graded("gsm8k", records, "--json"))["correct"] == [True, False]

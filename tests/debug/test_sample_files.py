@@ -178,6 +178,12 @@ def test_what_is_no_log_probability(values, message):
         groups("text,logprob\ntin,{}\nzinc,{}".format(*values))
 
 
+def test_token_counts():
+    rows = load_samples("text,tokens\ntin,\"1,200\"\nzinc,\"['z', 'inc']\"\nlead,", "s.csv").rows
+    assert [row.tokens for row in rows] == [1200, 2, None]
+    assert "'tokens' was not used" in warning("text;tokens\ntin;1.000\nzinc;3", "s.csv")
+
+
 def test_empty_samples_are_left_out_unless_they_say_something():
     table = "question,text,logprob\nq,tin,-1\nq,,\nq, ,-3\nq,tin,-1"
     assert groups(table) == {"q": ["tin", "tin"]} and warning(table) == "Left out 2 empty samples (lines 3 and 4)."

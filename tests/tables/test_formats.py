@@ -69,6 +69,12 @@ def test_a_workbook_gives_its_one_table():
     assert values(saved(book.save)) == [("a", -1, None), ("25%", -0.5, None)]
 
 
+def test_a_number_stored_as_text_may_be_ambiguous():
+    assert values(saved(workbook(one=[["text", "score"], ["a", 1.234]]).save)) == [("a", 1.234, None)]
+    with pytest.raises(SemieError, match=r"row 2: score is '1\.234', which could mean"):
+        values(saved(workbook(one=[["text", "score"], ["a", "1.234"]]).save))
+
+
 def zipped(file):
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(2_000_000))

@@ -104,6 +104,7 @@ def test_rows_know_their_line(name, content, lines):
         ("t.csv", "reply,output\na,b", "both 'reply' and 'output'"),
         ("t.csv", "text,score\n", "has no rows"),
         ("t.csv", " \n", "is empty"),
+        ("t.txt", "Zürich\0\nBern, I think\n", "holds NUL bytes"),
         ("t.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
         ("t.xlsx", b"PK\x03\x04", "save the table as CSV"),
         ("t.gz", b"\x1f\x8bnot gzip", "damaged"),

@@ -6,6 +6,7 @@ from pathlib import Path
 from semie.bench.tasks import Task
 from semie.bench.tasks.gold import GOLD_NAMES, with_one_gold
 from semie.bench.tasks.problem import Problem
+from semie.errors import SemieError
 from semie.tables import Row, Schema, read_file, read_table
 from semie.tables.responses import accepted_answers, is_completion, mostly_lists, responses_in, text_of, with_lists
 from semie.tables.row import excerpt, refuse_footer
@@ -29,6 +30,8 @@ def grade_file(task: Task, path: str | Path) -> list[bool]:
         rows = [with_lists(row, "response") for row in rows]
     responses = [_responses(row) for row in rows]
     _SCHEMA.check_size(str(path), rows=sum(map(len, responses)))
+    if len(rows) > 1 and not any(map(any, responses)):
+        raise SemieError(f"{path}: every response is empty")
     stated = [_stated_problem(task, row) for row in rows]
     by_id = {} if all(stated) else {problem.id: problem for problem in task.problems()}
     problems = [problem or _named_problem(task, row, by_id) for row, problem in zip(rows, stated, strict=True)]

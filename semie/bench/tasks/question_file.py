@@ -20,7 +20,7 @@ SCHEMA = Schema(
     max_rows=10_000,
 )
 # Where a line may have no answer, "Is |x| big?" and "What is P(A | B)?" must stay whole.
-_MAYBE_ANSWERED = re.compile(r"(?s)(.*\S)(?: *\t|\s+(?:\||=>)\s|(?<=\?)\s*(?:\||=>))\s*+([^?]*)")
+_MAYBE_ANSWERED = re.compile(r"(?s)(?>(.*\S)(?: *\t|\s+(?:\||=>)\s|(?<=\?)\s*(?:\||=>)))\s*+([^?]*)")
 _ANSWERED = re.compile(r"(.*\S)\s*(?:\t|\||=>)\s*(\S.*)")
 
 

@@ -35,22 +35,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("judges", nargs="+", choices=JUDGES)
     parser.add_argument("--split", choices=("tune", "test", "other languages"), default="test")
-    parser.add_argument("--nq301", type=Path, metavar="FILE", help="judged answers, as docs/judges.md describes them")
-    parser.add_argument("--limit", type=int, help="score this many pairs of each set, drawn with seed 0")
+    parser.add_argument("--nq301", type=Path, metavar="FILE", help="score these judged answers, not the shipped pairs")
+    parser.add_argument("--limit", type=int, help="score this many pairs, drawn with seed 0")
     args = parser.parse_args()
-    sets = {"own": shipped_pairs("answer_pairs.jsonl", args.split)}
-    if args.nq301:
-        sets["NQ301"] = nq301_pairs(args.nq301, args.split)
-    print("| Judge | Pairs | Wrong merges | Wrong splits | CPU ms a pair |\n" + "| --- " * 5 + "|")
+    pairs = nq301_pairs(args.nq301, args.split) if args.nq301 else shipped_pairs("answer_pairs.jsonl", args.split)
+    if args.limit:
+        pairs = random.Random(0).sample(pairs, min(args.limit, len(pairs)))
+    print("| Judge | Wrong merges | Wrong splits | CPU ms a pair |\n" + "| --- " * 4 + "|")
     for name in args.judges:
         judge = Models().judge(JUDGES[name])  # newly loaded, so that it remembers no score
-        for source, pairs in sets.items():
-            chosen = random.Random(0).sample(pairs, min(args.limit, len(pairs))) if args.limit else pairs
-            started = time.process_time()
-            score = score_judge(chosen, judge)
-            milliseconds = 1000 * (time.process_time() - started) / len(chosen)
-            merges, splits = rate(score.wrong_merges, score.different_pairs), rate(score.wrong_splits, score.same_pairs)
-            print(f"| {name} | {source} | {merges} | {splits} | {milliseconds:.0f} |", flush=True)
+        started = time.process_time()
+        score = score_judge(pairs, judge)
+        milliseconds = 1000 * (time.process_time() - started) / len(pairs)
+        merges, splits = rate(score.wrong_merges, score.different_pairs), rate(score.wrong_splits, score.same_pairs)
+        print(f"| {name} | {merges} | {splits} | {milliseconds:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from os.path import commonprefix
 
-from semie.engine.catalogue import MULTILINGUAL_NLI_MODEL
+from semie.engine.catalogue import CPU_MODEL, GPU_MODEL, MULTILINGUAL_NLI_MODEL, SMALLEST_MODEL
 from semie.judges.base import Pair, Sample
 from semie.judges.entailment import rule_holds
 from semie.judges.languages import is_another_language
 from semie.judges.literal import numbers_conflict
 from semie.judges.partition import partition
-from semie.judges.registry import reads_only_english, reads_whole_answers
+from semie.judges.registry import model_name, reads_only_english, reads_whole_answers
 from semie.judges.views import read
 from semie.settings import RULES, Settings
 from semie.trace import Scores, Step, Verdict
@@ -42,7 +42,13 @@ def warnings_for(step: Step, samples: Sequence[Sample], settings: Settings) -> l
 
 def judge_warnings(step: Step, samples: Sequence[Sample], settings: Settings) -> list[Warning]:
     """What the judge could not read. These take linear time, so they suit a whole file of samples."""
-    return _first_of_each((_another_language(step, samples, settings), _cut_texts(step), _unreadable_replies(step)))
+    kinds = (
+        _another_language(step, samples, settings),
+        _cut_texts(step),
+        _unreadable_replies(step),
+        _weak_language_model(step, settings),
+    )
+    return _first_of_each(kinds)
 
 
 def _first_of_each(kinds: Iterable[Iterable[Warning]]) -> list[Warning]:
@@ -66,6 +72,13 @@ def _unreadable_replies(step: Step) -> Iterator[Warning]:
         if verdict.reason == "unreadable":
             text = "The language model said neither yes nor no, so these stay apart. Try a larger --judge-model."
             yield Warning("unreadable reply", text, (verdict.a, verdict.b))
+
+
+def _weak_language_model(step: Step, settings: Settings) -> Iterator[Warning]:
+    for verdict in step.verdicts:
+        if verdict.reason == "llm" and (name := model_name(settings)) in (SMALLEST_MODEL, CPU_MODEL):
+            text = f"{name} is too small to judge. Try the default judge, or --judge-model {GPU_MODEL}."
+            yield Warning("weak judge", text, (verdict.a, verdict.b))
 
 
 def _close_calls(step: Step, settings: Settings) -> Iterator[Warning]:

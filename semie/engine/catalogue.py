@@ -1,5 +1,6 @@
 """The models that the product names."""
 
+SMALLEST_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CPU_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 GPU_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 NLI_MODEL = "cross-encoder/nli-deberta-v3-small"
@@ -8,7 +9,7 @@ MULTILINGUAL_NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2m
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 PAPER_MODELS = ("LiquidAI/LFM2.5-1.2B-Instruct", "meta-llama/Llama-3.2-3B-Instruct", "ibm-granite/granite-4.0-1b")
-LANGUAGE_MODELS = ("HuggingFaceTB/SmolLM2-135M-Instruct", CPU_MODEL, GPU_MODEL, *PAPER_MODELS)
+LANGUAGE_MODELS = (SMALLEST_MODEL, CPU_MODEL, GPU_MODEL, *PAPER_MODELS)
 
 
 def default_model() -> str:

@@ -11,14 +11,16 @@ from semie.judges.excerpts import excerpts, question_end
 from semie.judges.whole_answers import Answers
 from semie.trace import Tokens, Verdict
 
+# Small models have seen more marking than comparing: asked whether two answers agree, they often name one of them.
 _PROMPT = """\
 Question: {question}
-Answer 1: {first}
-Answer 2: {second}
+Correct answer: {first}
+Student's answer: {second}
 
-Do the two answers give the same answer to the question? Reply with Yes or No."""
+Does the student's answer match the correct answer? Reply with Yes or No."""
 _VERDICT = re.compile(r"[\W_]*(?:(?:answer|reply|verdict)\W+)?(yes|no)\b(?! or\b|/)", re.IGNORECASE)
-_REPLY_TOKENS = 12
+_REPLY_WORDS = 12  # after any thinking
+_REPLY_TOKENS = 24  # the least room that a prompt must leave
 _THINKING_TOKENS = 1024
 _PAIRS_AT_ONCE = 16
 
@@ -70,6 +72,5 @@ class ByLanguageModel:
 
     def _goes_on(self, prompt: Tokens, reply: Tokens) -> bool:
         said = without_thinking(self.engine.decode(reply))
-        # Counted in words, since the tokens of the thinking do not count.
-        has_spoken = len(said.split()) >= _REPLY_TOKENS or len(said) > 8 * _REPLY_TOKENS or re.search(r"\w[.!]", said)
+        has_spoken = len(said.split()) >= _REPLY_WORDS or len(said) > 8 * _REPLY_WORDS or re.search(r"\w[.!]", said)
         return not has_spoken and len(reply) < _THINKING_TOKENS and self._has_room(prompt, len(reply) + 1)

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from semie.judges.meaning import Comparison, Texts
 from semie.trace import Verdict
 
+_WINDOW = 1000  # characters, about the default model's 256 tokens
+
 Embedder = Callable[[Sequence[str]], NDArray[np.float32]]  # unit vectors, [texts, size]
 
 
@@ -15,6 +17,9 @@ def by_similarity(embed: Embedder, threshold: float) -> Comparison:
     def compare(pairs: Sequence[Texts]) -> list[Verdict]:
         vectors = embed([text for pair in pairs for text in pair])
         cosines = [round(float(cosine), 4) for cosine in (vectors[0::2] * vectors[1::2]).sum(axis=1)]
-        return [Verdict(cosine >= threshold, "similarity", similarity=cosine) for cosine in cosines]
+        return [
+            Verdict(cosine >= threshold, "similarity", similarity=cosine, cut=max(map(len, pair)) > _WINDOW)
+            for pair, cosine in zip(pairs, cosines, strict=True)
+        ]
 
     return compare

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from semie.debug.case import case_of_samples
@@ -10,11 +11,12 @@ from semie.errors import SemieError
 from semie.judges.base import Sample
 from semie.judges.partition import partition
 from semie.judges.registry import JUDGE_KINDS, judge_kind, needs_model
+from semie.judges.similarity import by_similarity
 from semie.models import Models
 from semie.settings import JUDGES, Settings
 from tests.support import SMALL_MODEL
 
-LLM = Settings(judge="llm")
+LLM = Settings(judge="llm", judge_model="table")
 COLOURS = [Sample(text, question="Which colour?") for text in ("Red", "Crimson")]
 
 
@@ -94,9 +96,15 @@ def test_the_llm_judge_shortens_only_what_its_model_cannot_hold():
         judged_by(engine, long)
 
 
-def test_the_llm_judge_shares_the_loaded_model_and_counts_its_pairs(models, engine):
-    judge = models.judge(replace(LLM, judge_model=SMALL_MODEL))
+def test_the_llm_judge_shares_the_loaded_model_and_warns_that_it_is_small(models, engine):
+    settings = replace(LLM, judge_model=SMALL_MODEL)
+    judge = models.judge(settings)
     assert judge.compare.engine is models.engine(SMALL_MODEL)
-    result = partition(COLOURS, judge)
-    assert result.model_pairs == 1
-    assert result.verdicts[0].reply
+    assert partition(COLOURS, judge).model_pairs == 1
+    case = judged_by(replying("Yes"))
+    assert [warning.title for warning in judge_warnings(case.step, case.samples, settings)] == ["weak judge"]
+
+
+def test_the_embedding_judge_says_when_a_text_is_past_its_window():
+    compare = by_similarity(lambda texts: np.ones((len(texts), 1)), 0.85)
+    assert [verdict.cut for verdict in compare([("a", "b"), ("a", "b " * 600)])] == [False, True]

@@ -2,12 +2,13 @@
 
 import difflib
 import numbers
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from semie.errors import SemieError
 
+# What a benchmark compares unless others are named.
 USUAL_DECODERS = (
     "semie",
     "greedy",
@@ -15,13 +16,22 @@ USUAL_DECODERS = (
     "self-consistency",
     "beam",
     "eden",
-)  # compared unless others are named
-DECODERS = USUAL_DECODERS
+)
+DECODERS = (*USUAL_DECODERS, "semie-plus", "adaptive-consistency")
 JUDGES = ("nli", "embedding", "exact", "none", "random", "answer", "llm", "all")
 RULES = ("strict", "loose", "consistent")
 VIEWS = ("sentence", "history", "full", "answer")
 ESTIMATORS = ("weighted", "distinct", "frequency")
 JUDGE_SETTINGS = ("judge", "judge_model", "rule", "view", "checks", "similarity")
+
+# The settings for which a decoder may bring its own default, and the decoders that do.
+_COMMON_DEFAULTS = {"unit": "tokens", "weights": "rollout", "pick": "score", "temperature": 1.0}
+DECODER_DEFAULTS: dict[str, dict[str, Any]] = {
+    "self-consistency": {"pick": "vote"},
+    "semie-plus": {"unit": "sentence", "weights": "carried", "pick": "vote", "temperature": 0.6},
+    "adaptive-consistency": {"pick": "vote", "temperature": 0.6},
+}
+_DECODERS_OWN = object()
 
 MAX_PROMPT_CHARACTERS = 100_000
 MAX_ROLLOUTS_PER_STEP = 512
@@ -46,24 +56,42 @@ def _setting(default: Any, label: str, help: str, kind: type | None = None, **li
 class Settings:
     """How to decode. Making one checks it."""
 
-    decoder: str = _setting("semie", "Decoder", "SEMIE, or a baseline to set beside it.", choices=DECODERS)
+    decoder: str = _setting("semie", "Decoder", "SEMIE, our extension SEMIE+, or a baseline.", choices=DECODERS)
     budget: int = _setting(5, "Budget G", "How many times greedy's tokens a run may spend.", bounds=(1, 32))
     max_width: int | None = _setting(
         None, "Most branches B_max", "The most branches kept at once. G if not set.", int, bounds=(1, 32)
     )
     rollouts: int = _setting(3, "Rollouts m", "Samples drawn from each branch at each step.", bounds=(1, 64))
-    lookahead: int = _setting(5, "Lookahead L", "Tokens in each rollout.", bounds=(1, 4096))
+    unit: str = _setting(
+        _DECODERS_OWN,
+        "Unit",
+        "A rollout is L tokens, or runs to its sentence's end.",
+        str,
+        choices=("tokens", "sentence"),
+    )
+    lookahead: int = _setting(5, "Lookahead L", "Tokens in each rollout, if the unit is tokens.", bounds=(1, 4096))
     max_tokens: int = _setting(400, "Length T", "The most tokens in an answer.", bounds=(1, 4096))
     alpha: float = _setting(1.0, "Eagerness α", "Above 1 branches more, below 1 less.", bounds=(0.001, 1e9))
     temperature: float = _setting(
-        1.0, "Temperature", "Spreads the samples. Weights always use the raw model.", bounds=(0.01, 10)
+        _DECODERS_OWN,
+        "Temperature",
+        "Spreads the samples. Probabilities are always the raw model's.",
+        float,
+        bounds=(0.01, 10),
     )
     seed: int = _setting(0, "Seed", "The same seed gives the same run.", bounds=(0, 2**53 - 1))
     weights: str = _setting(
-        "rollout", "Weights", "A rollout's own probability, or its whole path's.", choices=("rollout", "path")
+        _DECODERS_OWN,
+        "Weights",
+        "A rollout's own probability, its whole path's, or its share of its branch's mass.",
+        str,
+        choices=("rollout", "path", "carried"),
     )
     estimator: str = _setting(
         "weighted", "Estimator", "A sample's mass: count × weight, weight once, or count alone.", choices=ESTIMATORS
+    )
+    pick: str = _setting(
+        _DECODERS_OWN, "Pick", "The best-scored answer wins, or the heaviest meaning.", str, choices=("score", "vote")
     )
     length_penalty: float = _setting(
         1.0, "Length penalty p", "Answers are ranked by log probability ÷ length^p.", bounds=(-10, 10)
@@ -89,10 +117,19 @@ class Settings:
         choices=("all", "literal", "off"),
     )
     similarity: float = _setting(0.85, "Similarity", "The cosine at which the embedding judge merges.", bounds=(-1, 1))
+    dtype: str | None = _setting(
+        None,
+        "Dtype",
+        "The model's floats. What suits the device if not set.",
+        str,
+        choices=("float32", "bfloat16", "float16"),
+    )
 
     def __post_init__(self) -> None:
         for setting in fields(self):
             value = getattr(self, setting.name)
+            if value is _DECODERS_OWN:
+                value = _defaults_of(self.decoder)[setting.name]
             if value is not None or setting.default is not None:
                 object.__setattr__(self, setting.name, _checked(setting.name, value))
         if self.rollouts * self.width_limit > MAX_ROLLOUTS_PER_STEP:
@@ -100,6 +137,12 @@ class Settings:
                 f"Rollouts m × most branches B_max is {self.rollouts * self.width_limit}; "
                 f"the limit is {MAX_ROLLOUTS_PER_STEP}."
             )
+
+    def for_decoder(self, decoder: str, given: Collection[str] = ()) -> "Settings":
+        """Another decoder. It brings its own defaults, except where a setting was changed or is named in `given`."""
+        old, new = _defaults_of(self.decoder), _defaults_of(decoder)
+        own = {name: new[name] for name in new if name not in given and getattr(self, name) == old[name]}
+        return replace(self, decoder=decoder, **own)
 
     def with_judge(self, judge: str) -> "Settings":
         """One kind of judge cannot use another's model."""
@@ -141,6 +184,10 @@ def check_prompt(prompt: str) -> None:
         prompt.encode()
     except UnicodeEncodeError as error:
         raise SemieError(f"The prompt is not valid Unicode at character {error.start + 1}.") from None
+
+
+def _defaults_of(decoder: str) -> dict[str, Any]:
+    return _COMMON_DEFAULTS | DECODER_DEFAULTS.get(decoder, {})
 
 
 def _checked(name: str, value: Any) -> Any:

@@ -9,7 +9,6 @@ from semie.engine.table import END, TableEngine
 from semie.judges.meaning import MeaningJudge
 from semie.judges.plugin import by_function
 from semie.models import Models
-from semie.search.decoders import uses_judge
 from semie.search.run import Run, new_trace
 from semie.settings import Settings
 from semie.trace import Cost
@@ -45,7 +44,11 @@ def by_last_initial(text):
 
 def start(engine, judge=None, prompt="prompt", answer_form=None, **settings):
     trace = new_trace(engine, prompt, Settings(**{"judge": "exact"} | settings), answer_form=answer_form)
-    return Run(trace, engine, judge if judge and uses_judge(trace.settings) else Models().judge(trace.settings))
+    return resumed(trace, engine, judge)
+
+
+def resumed(trace, engine, judge=None):
+    return Run.of(trace, engine, lambda settings: judge or Models().judge(settings))
 
 
 def finish(engine, judge=None, prompt="prompt", **settings):

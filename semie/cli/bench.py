@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from semie.bench.running.plan import ABLATIONS, Cell, Plan
-from semie.cli.options import add_model_flags, add_setting_flags, models_of, settings_of
+from semie.bench.running.vary import parse_varied
+from semie.cli.options import add_model_flags, add_setting_flags, given_settings, models_of, settings_of
 from semie.engine.catalogue import default_model
 from semie.errors import SemieError
 from semie.settings import SPECS, USUAL_DECODERS, Settings
@@ -29,6 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--decoders", "--decoder", metavar="A,B", help=f"default: {','.join(USUAL_DECODERS)}")
     parser.add_argument("--budgets", "--budget", metavar="G,G", help="default: 3,5,7, or 5 for an ablation")
     parser.add_argument("--ablation", choices=ABLATIONS, help="vary SEMIE's judge (Table 4) or its m and L (Table 5)")
+    vary = "run each of these values of a setting; repeat the flag for every combination of several"
+    parser.add_argument("--vary", action="append", default=[], metavar="NAME=A,B", help=vary)
     parser.add_argument("--limit", type=int, metavar="N", help="take this many problems; a later run may take more")
     parser.add_argument("--skip", type=int, default=0, metavar="N", help="leave out the first N problems")
     parser.add_argument("--parallel", type=int, default=32, metavar="N", help="runs that share each forward pass")
@@ -77,10 +80,11 @@ def _results(args: argparse.Namespace, plan: Plan, task: Task, cells: list[Cell]
 
     models = models_of(args)
     if args.ray is None:
-        yield Runner(cells, task, models.engine(plan.model), models.judge, args.parallel)
+        yield Runner(cells, task, models.engine(plan.model, plan.settings.dtype), models.judge, args.parallel)
         return
     with connected(args.ray) as ray:
-        yield spread(ray, cells, Setup(models, plan.model, task.name, not args.no_sandbox, args.parallel), args.workers)
+        setup = Setup(models, plan.model, task.name, not args.no_sandbox, args.parallel, plan.settings.dtype)
+        yield spread(ray, cells, setup, args.workers)
 
 
 def _plan(args: argparse.Namespace, dataset: str) -> Plan:
@@ -89,7 +93,10 @@ def _plan(args: argparse.Namespace, dataset: str) -> Plan:
     if not all(budget.isdecimal() for budget in budgets):
         raise SemieError(f"--budgets takes whole numbers with commas between them, not {args.budgets!r}.")
     settings = settings_of(args, _DEFAULTS)
-    return Plan(args.model or default_model(), dataset, settings, decoders, tuple(map(int, budgets)), args.ablation)
+    model, given = args.model or default_model(), tuple(given_settings(args))
+    return Plan(
+        model, dataset, settings, decoders, tuple(map(int, budgets)), args.ablation, parse_varied(args.vary), given
+    )
 
 
 def _items(text: str) -> tuple[str, ...]:

@@ -26,7 +26,7 @@ class LiveView:
 
     def show_step(self, step: Step) -> None:
         self._number += 1
-        rule = width_rule(step, self._settings)
+        rule = width_rule(self._settings, step)
         heading = Text.assemble((f"\nStep {self._number}", "bold"), f"  {rule.headline(step, self._settings)}")
         if rule.judged:
             entropy = f"{step.semantic_entropy:.2f}" if rule.measured(step) else "not measured"

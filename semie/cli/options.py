@@ -4,10 +4,11 @@ import argparse
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict
+from typing import Any
 
 from semie.engine.hub import Download
 from semie.models import Models
-from semie.settings import SPECS, Settings, settings_from
+from semie.settings import DECODER_DEFAULTS, SPECS, Settings, settings_from
 
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +22,8 @@ def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], def
     for name in names:
         spec, default = SPECS[name], getattr(defaults, name, None)
         flag = "--" + name.replace("_", "-")
-        help = f"{spec.label}. {spec.help}" + ("" if default is None else f" Default: {default}.")
+        own = ", unless the decoder has its own" if any(name in each for each in DECODER_DEFAULTS.values()) else ""
+        help = f"{spec.label}. {spec.help}" + ("" if default is None else f" Default: {default}{own}.")
         if spec.kind is bool:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, default=argparse.SUPPRESS, help=help)
         else:
@@ -31,7 +33,12 @@ def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], def
 
 
 def settings_of(args: argparse.Namespace, defaults: Settings) -> Settings:
-    return settings_from(asdict(defaults) | {name: value for name, value in vars(args).items() if name in SPECS})
+    given = given_settings(args)
+    return settings_from(asdict(defaults.for_decoder(given.get("decoder", defaults.decoder))) | given)
+
+
+def given_settings(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(args).items() if name in SPECS}
 
 
 def models_of(args: argparse.Namespace) -> Models:

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from semie.cli.outputs import check_output
 from semie.errors import SemieError
+from semie.files import write_whole
 from semie.view.terminal import printable
 
 
@@ -20,10 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from semie.bench.results.report import comparison, points_csv, report
-    from semie.bench.results.rows import read_results
+    from semie.bench.results.rows import RESULTS_FILE, read_results
 
     methods = [method.strip() for method in args.methods.split(",")] if args.methods else None
     folders = [args.folder] if args.second is None else [args.folder, args.second]
+    if args.csv:
+        within = [Path(folder, name) for folder in folders for name in (RESULTS_FILE, "plan.json", "request.json")]
+        check_output(args.csv, *folders, *within)
     runs = [read_results(folder) for folder in folders]
     for folder, rows in zip(folders, runs, strict=True):
         if not rows:
@@ -36,10 +41,7 @@ def run(args: argparse.Namespace) -> None:
         second = report(runs[1], methods)
         data["second"] = {"panels": second["panels"], "overall": second["overall"]}
     if args.csv:
-        try:
-            args.csv.write_bytes(points_csv(data["panels"]))
-        except OSError as error:
-            raise SemieError(f"cannot write {args.csv}: {error.strerror}") from None
+        write_whole(args.csv, points_csv(data["panels"]))
     if args.json:
         print(json.dumps(data))
     elif args.second is not None:
@@ -61,6 +63,7 @@ def _print_report(data: dict[str, Any]) -> None:
         if panel["ablations"]:
             ratios = [f"{entry['efficiency']:.2f}x" if entry["efficiency"] else "" for entry in panel["ablations"]]
             _print_points(panel["ablations"], "efficiency", ratios)
+        _print_misses([point for point in panel["points"] + panel["ablations"] if point["misses"]])
         print()
     if data["overall"]["panels"] > 1:
         _print_p_best(f"Mean P(best) over {data['overall']['panels']} panels", data["overall"]["mean_p_best"])
@@ -82,6 +85,13 @@ def _print_points(points: list[dict[str, Any]], last_column: str, last_cells: li
         for point, last in zip(points, last_cells, strict=True)
     ]
     _print_table(["decoder", "G", "n", "accuracy", "95% interval", "tokens", "seconds", last_column], rows)
+
+
+def _print_misses(points: list[dict[str, Any]]) -> None:
+    if points:
+        print("  Wrong answers, by what became of a right one:")
+        rows = [[_name(p), p["budget"], *p["misses"].values(), f"{p['best_accuracy']:.1%}"] for p in points]
+        _print_table(["decoder", "G", *points[0]["misses"], "best ended answer"], rows)
 
 
 def _print_p_best(title: str, shares: dict[str, float]) -> None:

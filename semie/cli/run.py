@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> None:
     if args.out:
         check_writable(args.out)
     models = models_of(args)
-    engine = models.engine(args.model)
+    engine = models.engine(args.model, settings.dtype)
     start = new_trace(engine, args.prompt, settings)
     search = Run.of(start, engine, models.judge)
     view = None if args.json else LiveView(start)

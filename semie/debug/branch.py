@@ -6,6 +6,7 @@ from semie.debug.case import Case
 from semie.errors import SemieError
 from semie.search.decoders import uses_judge
 from semie.search.run import concluded
+from semie.search.step import with_early_stop
 from semie.trace import Edit, Origin, Trace
 from semie.trace.state import State
 
@@ -36,4 +37,7 @@ def branch_from_node(trace: Trace, node: int) -> Trace:
 
 
 def _branch(origin: Origin, start: Trace) -> Trace:
-    return concluded(replace(start, branches=(), origin=origin), State.replay(start.steps))
+    *earlier, last = start.steps
+    before = State.replay(earlier)
+    last = with_early_stop(last, before, start.settings, start.answer_form)  # an edit may settle a vote, or open it
+    return concluded(replace(start, steps=(*earlier, last), branches=(), origin=origin), before.after(last))

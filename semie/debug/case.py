@@ -14,7 +14,7 @@ from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.decoders import width_rule
 from semie.search.step import promoted, samples_of
 from semie.search.weights import WEIGHTS
-from semie.search.width import ByMeanings, OwnSamples, WidthRule
+from semie.search.width import OwnSamples, WidthRule, by_meanings
 from semie.settings import Settings
 from semie.trace import Candidate, Step, Trace
 from semie.trace.state import State
@@ -33,8 +33,8 @@ class Case:
     def rule(self) -> WidthRule:
         """The rule that made these clusters, and can explain them."""
         if self.kind == "step":
-            return width_rule(self.step, self.settings)
-        return OwnSamples() if self.kind == "samples" else ByMeanings()
+            return width_rule(self.settings, self.step)
+        return OwnSamples() if self.kind == "samples" else by_meanings(self.settings)
 
 
 def case_of_step(trace: Trace, index: int) -> Case:
@@ -106,7 +106,7 @@ def regrouped(case: Case, labels: Sequence[Hashable]) -> Case:
         raise SemieError("A rollout that has ended cannot share a cluster with one that goes on.")
     clusters = WEIGHTS[settings.weights].clusters(step.candidates, labels, settings)
     leaders = [step.candidates[place] for place in clusters.representatives]
-    promotion = ByMeanings().promote_within(step.max_width, leaders, clusters.semantic_entropy, settings)
+    promotion = by_meanings(settings).promote_within(step.max_width, leaders, clusters.semantic_entropy, settings)
     # Outside a search nothing is dropped, though B_t still says how wide one would be.
     shown = replace(promotion, ranks=range(len(leaders))) if case.kind == "samples" else promotion
     weighed = replace(

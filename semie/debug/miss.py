@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from semie.errors import SemieError
-from semie.search.decoders import width_rule
+from semie.search.decoders import answer_rule, width_rule
 from semie.search.wording import fate, told_apart
 from semie.trace import Candidate, Step, Tokens, Trace
 
@@ -22,16 +22,19 @@ def find_miss(semie: Trace, other: Trace) -> Miss:
     if semie.answer is None or other.answer is None:
         raise SemieError("Both runs must be finished first.")
     wanted, node = other.answer.token_ids, None
+    final = {beam.id for beam in semie.final_beams}
     for index, step in enumerate(semie.steps):
         children = [candidate for candidate in step.candidates if candidate.parent == node]
         on_path = [child for child in children if _agree(child.token_ids, wanted)]
+        if not on_path and node in step.waiting and index + 1 < len(semie.steps):
+            continue  # a later step draws from there again
         if not on_path:
             return _not_proposed(semie, index, node, children)
         child = max(on_path, key=lambda candidate: candidate.promoted)
         node, wanted = child.id, wanted[len(child.token_ids) :]
         if not child.promoted:
             return _dropped(semie, index, step, child)
-        if child.finished or not wanted:
+        if node in final or not wanted:
             break
     return _at_the_end(semie, index, child, bool(wanted))
 
@@ -50,7 +53,7 @@ def _not_proposed(semie: Trace, index: int, node: int | None, children: list[Can
 
 
 def _dropped(semie: Trace, index: int, step: Step, child: Candidate) -> Miss:
-    explanation = f"SEMIE sampled it at step {index + 1}. {width_rule(step, semie.settings).why(child, step)}"
+    explanation = f"SEMIE sampled it at step {index + 1}. {width_rule(semie.settings, step).why(child, step)}"
     return Miss(fate(child, step), index, child.id, explanation)
 
 
@@ -60,11 +63,15 @@ def _at_the_end(semie: Trace, index: int, last: Candidate, goes_further: bool) -
     beam = next((beam for beam in semie.final_beams if beam.id == last.id), None)
     if beam is None:
         return Miss("cut at T", index, last.id, "SEMIE followed it to where the other run was cut, and went on.")
+    if semie.steps[-1].settled and not beam.is_complete(semie.settings.max_tokens):
+        return Miss("outscored", index, last.id, "SEMIE followed it until the vote was settled, and stopped there.")
     if not last.finished and (goes_further or answer.finished):
         return Miss(
             "cut at T", index, last.id, f"SEMIE followed it to T={semie.settings.max_tokens}, where it had not ended."
         )
     if answer.id == last.id:
         return Miss("found", index, last.id, "SEMIE gave this very answer.")
+    if answer_rule(semie.settings).votes:
+        return Miss("outscored", index, last.id, "SEMIE reached this answer, but the vote chose another.")
     scores = " against the winner's ".join(told_apart(beam.score(penalty), answer.score(penalty)))
     return Miss("outscored", index, last.id, f"SEMIE reached this answer, but it scored {scores}.")

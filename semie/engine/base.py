@@ -20,6 +20,11 @@ class Query:
     temperature: float = 1.0
     top: int = 0  # list this many of the likeliest tokens
 
+    @property
+    def waits(self) -> bool:
+        """One that asks for nothing only keeps its prefix in the cache, if it is there. Its reply is empty."""
+        return not self.draws and not self.top
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -31,13 +36,14 @@ class Reply:
 
 
 class Session(Protocol):
-    """A disposable cache. It remembers the prefixes of the last call, so extending them by one token is cheap."""
+    """A disposable cache. It remembers the prefixes of the last call, so one more token after them is cheap."""
 
     def ask(self, queries: Sequence[Query]) -> list[Reply]: ...
 
 
 class Engine(Protocol):
     name: str
+    dtype: str | None
     end_ids: frozenset[int]
     context_length: int | None
 

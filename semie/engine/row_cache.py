@@ -39,18 +39,27 @@ class RowCache:
             raise SemieError(f"{type(model).__name__} keeps no cache that a search could fork.")
         self._held: dict[Prefix, tuple[_Rows, int]] = {}
 
-    def logits(self, prefixes: Sequence[Prefix], max_rows: int) -> Tensor:
+    def logits(self, prefixes: Sequence[Prefix], max_rows: int, waiting: Sequence[Prefix] = ()) -> Tensor:
+        """`waiting` are prefixes of the last call that stay in the cache, and are not run again."""
         children: dict[_Rows | None, list[Prefix]] = {}
         for prompt, tokens in prefixes:
             parent = self._held.get((prompt, tokens[:-1])) if tokens else None
             children.setdefault(parent[0] if parent else None, []).append((prompt, tokens))
+
+        staying: dict[_Rows, dict[Prefix, int]] = {}
+        for prefix in waiting:
+            staying.setdefault(self._held[prefix][0], {})[prefix] = self._held[prefix][1]
+        kept = [self._select(rows, row_of, in_place=rows not in children) for rows, row_of in staying.items()]
 
         passes = [
             self._extend(parents, chunk, in_place=last) if parents else self._prefill(chunk)
             for parents, group in children.items()
             for chunk, last in _chunks(group, max_rows)
         ]
-        self._held = {prefix: (rows, row) for rows, _ in passes for row, prefix in enumerate(rows.prefixes)}
+        groups = [rows for rows, _ in passes] + kept
+        self._held = {prefix: (rows, row) for rows in groups for row, prefix in enumerate(rows.prefixes)}
+        if not passes:
+            return torch.empty(0)
         place_of = {prefix: place for place, prefix in enumerate(self._held)}
         order = on_device([place_of[prefix] for prefix in prefixes], self._device)
         return torch.cat([logits for _, logits in passes])[order]
@@ -64,16 +73,22 @@ class RowCache:
 
     def _extend(self, parents: _Rows, prefixes: Sequence[Prefix], in_place: bool) -> tuple[_Rows, Tensor]:
         row_of = {(prompt, tokens): self._held[prompt, tokens[:-1]][1] for prompt, tokens in prefixes}
-        prefixes = sorted(prefixes, key=row_of.__getitem__)
+        rows = self._select(parents, row_of, in_place)
+        ids = on_device([tokens[-1:] for _, tokens in rows.prefixes], self._device)
+        rows.mask = torch.cat([rows.mask, torch.ones_like(ids)], dim=1)
+        return self._forward(rows, ids)
+
+    def _select(self, source: _Rows, row_of: dict[Prefix, int], in_place: bool) -> _Rows:
+        """One row for each prefix, forked from that row of `source`."""
+        prefixes = sorted(row_of, key=row_of.__getitem__)
         rows = [row_of[prefix] for prefix in prefixes]
-        cache, mask = parents.cache if in_place else copy.deepcopy(parents.cache), parents.mask
-        if rows != list(range(len(parents.prefixes))):
+        cache, mask = source.cache if in_place else copy.deepcopy(source.cache), source.mask
+        if rows != list(range(len(source.prefixes))):
             # The one way to fork that is right on hybrid caches too.
             index = on_device(rows, self._device)
             cache.reorder_cache(index)
             mask = mask[index]
-        ids = on_device([tokens[-1:] for _, tokens in prefixes], self._device)
-        return self._forward(_Rows(prefixes, torch.cat([mask, torch.ones_like(ids)], dim=1), cache), ids)
+        return _Rows(prefixes, mask, cache)
 
     def _forward(self, rows: _Rows, ids: Tensor) -> tuple[_Rows, Tensor]:
         optional = {"position_ids": (rows.mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :], "logits_to_keep": 1}

@@ -31,7 +31,7 @@ def best_dtype(device: torch.device) -> torch.dtype:
 
 
 class _PackedLinear(nn.Module):
-    """The same float32 weights in oneDNN's layout, which it would otherwise rebuild for every product."""
+    """The same weights in oneDNN's layout, which it would otherwise rebuild for every product."""
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
@@ -47,17 +47,18 @@ _PACKABLE = {"deberta-v2", "granite", "lfm2", "llama", "mistral", "qwen2", "qwen
 
 
 def pack_linear_layers(model: Model) -> Model:
-    """Speeds up a float32 model on an x86 CPU, in place. Only for models that this package loaded itself."""
+    """Speeds up a model on an x86 CPU, in place. Only for models that this package loaded itself."""
     if (
         getattr(model.config, "model_type", None) in _PACKABLE
         and platform.machine().lower() in ("x86_64", "amd64")
         and torch.backends.mkldnn.is_available()
         and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
     ):
+        dtypes = [torch.float32] + [torch.bfloat16] * torch.ops.mkldnn._is_mkldnn_bf16_supported()
         # By name, so that each plain layer is freed as soon as it is replaced.
         for name in [name for name, module in model.named_modules() if type(module) is nn.Linear]:
             linear = model.get_submodule(name)
-            if isinstance(linear, nn.Linear) and linear.weight.is_cpu and linear.weight.dtype == torch.float32:
+            if isinstance(linear, nn.Linear) and linear.weight.is_cpu and linear.weight.dtype in dtypes:
                 model.set_submodule(name, _PackedLinear(linear))
     return model
 

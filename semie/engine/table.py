@@ -18,6 +18,7 @@ class TableEngine:
     """`table` maps the words generated so far to the next word's probabilities. The word END ends a text."""
 
     context_length: int | None = None
+    dtype: str | None = None
 
     def __init__(self, words: Sequence[str], table: Table, name: str = "table") -> None:
         self.name = name
@@ -49,7 +50,7 @@ class TableEngine:
         return self
 
     def ask(self, queries: Sequence[Query]) -> list[Reply]:
-        return [self._reply(query) for query in queries]
+        return [Reply(0.0, (), ()) if query.waits else self._reply(query) for query in queries]
 
     def _reply(self, query: Query) -> Reply:
         following = self._table(tuple(self.words[token] for token in query.tokens))

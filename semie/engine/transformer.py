@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 import torch
+from torch import Tensor
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from semie.engine.base import Query, Reply
+from semie.engine.base import Prefix, Query, Reply
 from semie.engine.row_cache import RowCache
 from semie.engine.runtime import with_smaller_batches
 from semie.engine.sampling import read_replies
@@ -21,6 +22,7 @@ class TransformerEngine:
         self.model = model
         self.tokenizer = tokenizer
         self.name: str = name or model.name_or_path or type(model).__name__
+        self.dtype: str | None = str(model.dtype).removeprefix("torch.")
         config = model.config.get_text_config()
         self.context_length: int | None = getattr(config, "max_position_embeddings", None)
         declared = (getattr(source, "eos_token_id", None) for source in (model.generation_config, config, tokenizer))
@@ -49,6 +51,7 @@ class _Session:
         self._model = model
         self._cache_type = cache_type
         self._cache: TreeCache | RowCache | None = None
+        self._logits: dict[Prefix, Tensor] = {}  # of the last call's prefixes
         self._max_rows = _MAX_ROWS
         self._vocabulary = model.get_input_embeddings().weight.shape[0]
 
@@ -64,12 +67,21 @@ class _Session:
 
     @torch.inference_mode()
     def _ask(self, queries: Sequence[Query], max_rows: int) -> list[Reply]:
-        row_of: dict[tuple[Tokens, Tokens], int] = {}
-        rows = [row_of.setdefault((query.prompt, query.tokens), len(row_of)) for query in queries]
+        asking = [query for query in queries if not query.waits]
+        row_of: dict[Prefix, int] = {}
+        rows = [row_of.setdefault((query.prompt, query.tokens), len(row_of)) for query in asking]
         if self._cache is None and any(max(prompt + tokens) >= self._vocabulary for prompt, tokens in row_of):
             raise SemieError("This run holds tokens that the model does not have. Was it made with another model?")
         # A pass that fails leaves its cache half written, so the cache is put back only afterwards.
         cache, self._cache = self._cache or self._cache_type(self._model), None
-        replies = read_replies(cache.logits(list(row_of), max_rows), rows, queries)
-        self._cache, self._max_rows = cache, max_rows
-        return replies
+        last, self._logits = self._logits, {}
+        # Copied, or each waiting row would keep its whole pass alive.
+        held = {prefix: last[prefix].clone() for query in queries if (prefix := (query.prompt, query.tokens)) in last}
+        del last
+        new = [prefix for prefix in row_of if prefix not in held]
+        computed = cache.logits(new, max_rows, list(held))
+        by_prefix = held | dict(zip(new, computed, strict=True))
+        logits = computed if len(new) == len(row_of) else torch.stack([by_prefix[prefix] for prefix in row_of])
+        replies = iter(read_replies(logits, rows, asking))
+        self._cache, self._logits, self._max_rows = cache, by_prefix, max_rows
+        return [Reply(0.0, (), ()) if query.waits else next(replies) for query in queries]

@@ -56,12 +56,12 @@ class _Pool:
         self.held: dict[Tokens, Slots] = {}
         self.layers: dict[int, Tensor] = {}  # each [2, kv heads, capacity, head size]
 
-    def plan(self, wanted: Sequence[Tokens]) -> tuple[list[_NewToken], dict[Tokens, Slots]]:
-        """The tokens to run for these prefixes, parents first, and the slots that each prefix will have."""
+    def plan(self, wanted: Sequence[Tokens], waiting: Sequence[Tokens]) -> tuple[list[_NewToken], dict[Tokens, Slots]]:
+        """The tokens to run for these prefixes, parents first, and the slots that each of them will have."""
         parents = {tokens: self.held.get(tokens[:-1]) if tokens else None for tokens in wanted}
-        free = _free_slots([slots for slots in parents.values() if slots is not None])
+        slots_of = {tokens: self.held[tokens] for tokens in waiting}
+        free = _free_slots([slots for slots in (*parents.values(), *slots_of.values()) if slots is not None])
         new: list[_NewToken] = []
-        slots_of: dict[Tokens, Slots] = {}
         previous: Tokens = ()
         previous_slots: Slots = np.empty(0, dtype=np.int64)
         for tokens in sorted(wanted):
@@ -104,16 +104,22 @@ class TreeCache:
         self._query_groups = model.config.num_attention_heads // model.config.num_key_value_heads
         self._pools: dict[Tokens, _Pool] = {}
 
-    def logits(self, prefixes: Sequence[Prefix], max_rows: int) -> Tensor:
+    def logits(self, prefixes: Sequence[Prefix], max_rows: int, waiting: Sequence[Prefix] = ()) -> Tensor:
+        """`waiting` are prefixes of the last call that stay in the cache, and are not run again."""
         wanted: dict[Tokens, list[Tokens]] = {}
+        kept: dict[Tokens, list[Tokens]] = {}
+        for prompt, tokens in waiting:
+            kept.setdefault(prompt, []).append(tokens)
         for prompt, tokens in prefixes:
             wanted.setdefault(prompt, []).append(tokens)
-        self._pools = {prompt: self._pools.get(prompt) or _Pool(prompt) for prompt in wanted}
+        self._pools = {prompt: self._pools.get(prompt) or _Pool(prompt) for prompt in wanted | kept}
 
         new: list[_NewToken] = []
         for prompt, pool in self._pools.items():
-            planned, pool.held = pool.plan(wanted[prompt])
+            planned, pool.held = pool.plan(wanted.get(prompt, []), kept.get(prompt, []))
             new += planned
+        if not new:
+            return torch.empty(0)
         place_of = {(token.pool, token.slots[-1]): place for place, token in enumerate(new)}
         places = [place_of[self._pools[prompt], self._pools[prompt].held[tokens][-1]] for prompt, tokens in prefixes]
 

@@ -1,16 +1,25 @@
 """The answer rules: which of a run's last beams is its answer. Each also says why that one won."""
 
+import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 
 from semie.answers.ballots import ballot
 from semie.answers.numeric import extract_number
+from semie.judges.base import Judge, Sample
+from semie.judges.partition import Clustering, Partition
+from semie.search.equations import cluster_masses
 from semie.search.propose import Job
-from semie.search.wording import count, told_apart
+from semie.search.wording import count, rounded_so_that, told_apart
 from semie.settings import Settings
 from semie.trace import AnswerForm, Beam, Candidate
 from semie.trace.state import State
+
+# The candidates with their ballots, and the pairs that a judge's model compared for them.
+Balloting = Generator[Clustering, Partition, tuple[Sequence[Candidate], int]]
+
+_DECIMALS = 9  # masses that agree so far are a tie
 
 
 @dataclass(frozen=True)
@@ -20,21 +29,28 @@ class Standing:
     beam: Beam
     score: float
     ballot: str | None = None  # the final answer that it voted for
-    votes: float | None = None  # of all who voted for that
+    votes: float | None = None  # of all who voted for that: their number, or their share of the carried mass
 
 
 class AnswerRule(ABC):
     votes = False
+    stops_early = False
+    own_form = AnswerForm()  # how it reads answers outside a task
 
     @abstractmethod
     def standings(self, state: State, settings: Settings, form: AnswerForm) -> list[Standing]:
         """The beams that compete, the winner first."""
 
     @abstractmethod
-    def explain(self, standings: Sequence[Standing], settings: Settings) -> str: ...
+    def explain(self, state: State, settings: Settings, form: AnswerForm) -> str: ...
 
-    def with_ballots(self, candidates: Sequence[Candidate], state: State, job: Job) -> Sequence[Candidate]:
-        return candidates
+    def with_ballots(self, candidates: Sequence[Candidate], state: State, job: Job, judge: Judge | None) -> Balloting:
+        yield from ()
+        return candidates, 0
+
+    def is_settled(self, state: State, settings: Settings, form: AnswerForm) -> bool:
+        """For a rule that stops early: whether it does so here."""
+        return False
 
 
 @dataclass(frozen=True)
@@ -42,10 +58,11 @@ class BestScore(AnswerRule):
     cut_beams_compete: bool = False  # with the ended ones
 
     def standings(self, state: State, settings: Settings, form: AnswerForm) -> list[Standing]:
-        beams = state.answers + state.beams if self.cut_beams_compete else state.answers or state.beams
+        beams = state.final_beams if self.cut_beams_compete else state.answers or state.final_beams
         return sorted((Standing(beam, beam.score(settings.length_penalty)) for beam in beams), key=lambda s: -s.score)
 
-    def explain(self, standings: Sequence[Standing], settings: Settings) -> str:
+    def explain(self, state: State, settings: Settings, form: AnswerForm) -> str:
+        standings = self.standings(state, settings, form)
         ended = [standing.beam.finished for standing in standings]
         if len(standings) == 1:
             return "It is the only answer that ended." if ended[0] else "It was cut at T, and no answer ended."
@@ -55,51 +72,123 @@ class BestScore(AnswerRule):
 
 
 class Vote(AnswerRule):
-    """The commonest final answer wins, and its best-scored member is shown. A text that states none has no vote."""
+    """The heaviest final answer wins, and its best-scored member is shown. A text that states none has no vote."""
 
     votes = True
 
-    def with_ballots(self, candidates: Sequence[Candidate], state: State, job: Job) -> Sequence[Candidate]:
-        """Recorded, so that showing a run never needs a task's reader. A number is read again from the text."""
+    def __init__(self, own_form: AnswerForm | None = None) -> None:
+        self.own_form = own_form or AnswerForm("meaning")
+
+    def with_ballots(self, candidates: Sequence[Candidate], state: State, job: Job, judge: Judge | None) -> Balloting:
+        """Recorded, so that showing a run needs no judge and no task's reader. A number is read again from the text."""
         if job.answer_form.kind == "number":
-            return candidates
-        beams = [state.parent(candidate.parent).extended(candidate) for candidate in candidates]
-        return [
-            replace(candidate, ballot=ballot(job.answer_form, beam.text))
-            if beam.is_complete(job.settings.max_tokens)
-            else candidate
-            for candidate, beam in zip(candidates, beams, strict=True)
-        ]
+            return candidates, 0
+        beams = (state.parent(candidate.parent).extended(candidate) for candidate in candidates)
+        complete = [beam for beam in beams if beam.is_complete(job.settings.max_tokens) and beam.text.strip()]
+        if job.answer_form.kind != "meaning":
+            ballots, pairs = {beam.id: ballot(job.answer_form, beam.text) for beam in complete}, 0
+        else:
+            assert judge is not None, "Run.of gives a vote its judge."
+            ballots, pairs = yield from _by_meaning(complete, state, job.prompt, judge)
+        return [replace(candidate, ballot=ballots.get(candidate.id)) for candidate in candidates], pairs
 
     def standings(self, state: State, settings: Settings, form: AnswerForm) -> list[Standing]:
-        voters = state.answers or state.beams
+        voters = state.answers or state.final_beams
         ballots = [extract_number(beam.text) if form.kind == "number" else beam.ballot for beam in voters]
+        weights = self._weights(state, settings)
         tally: dict[str | None, float] = {}
         for beam, choice in zip(voters, ballots, strict=True):
-            tally[choice] = tally.get(choice, 0) + (0 if choice is None else len(beam.draws))
+            tally[choice] = tally.get(choice, 0) + (0 if choice is None else weights[beam.id])
         standings = [
-            Standing(beam, beam.score(settings.length_penalty), choice, tally[choice])
+            Standing(beam, beam.score(settings.length_penalty), choice, round(tally[choice], _DECIMALS))
             for beam, choice in zip(voters, ballots, strict=True)
         ]
-        return sorted(standings, key=lambda standing: (-tally[standing.ballot], -standing.score))
+        return sorted(
+            standings, key=lambda standing: (standing.ballot is None, -(standing.votes or 0), -standing.score)
+        )
 
-    def explain(self, standings: Sequence[Standing], settings: Settings) -> str:
-        winner = standings[0]
+    def lead(self, state: State, settings: Settings, form: AnswerForm) -> float:
+        """How far the leading answer is ahead of the next, among those that have ended."""
+        first, second, *_ = (*_tally(self.standings(state, settings, form) if state.answers else []), 0, 0)
+        return first - second
+
+    def explain(self, state: State, settings: Settings, form: AnswerForm) -> str:
+        standings = self.standings(state, settings, form)
+        winner, tally = standings[0], _tally(standings)
         if winner.ballot is None:
-            return f"No text states a final answer to vote on. {BestScore().explain(standings, settings)}"
-        tally = {standing.ballot: standing.votes or 0 for standing in standings if standing.ballot is not None}
+            return f"No text states a final answer to vote on. {BestScore().explain(state, settings, form)}"
         tied = [standing for standing in standings if standing.votes == winner.votes]
-        tie = sum(votes == winner.votes for votes in tally.values()) - 1
+        others = tally.count(tally[0]) - 1
         parts = [
             "" if winner.beam.finished else "No answer ended before T. ",
-            f"“{winner.ballot:.60}” has {winner.votes} of {count(int(sum(tally.values())), 'vote')}",
-            f", in a tie with {count(tie, 'other answer')}." if tie else ".",
-            f" Of their {len(tied)} texts, this has the best score{_scores(tied, settings)}." if len(tied) > 1 else "",
+            "Its meaning" if form.kind == "meaning" else f"“{winner.ballot:.60}”",
+            f" has {self._support(tally, state, settings)}",
+            f", in a tie with {count(others, 'other answer')}." if others else ".",
+            self._why_it_stopped(state, settings, form) if state.settled else "",
+            f" Of those {len(tied)} texts, this has the best score{_scores(tied, settings)}." if len(tied) > 1 else "",
         ]
         return "".join(parts)
+
+    def _weights(self, state: State, settings: Settings) -> dict[int | None, float]:
+        """One for each independent sample, or for each answer of a search."""
+        return {beam.id: len(beam.draws) if settings.rollouts == 1 else 1 for beam in state.final_beams}
+
+    def _support(self, tally: Sequence[float], state: State, settings: Settings) -> str:
+        return f"{tally[0]} of {count(int(sum(tally)), 'vote')}"
+
+    def _why_it_stopped(self, state: State, settings: Settings, form: AnswerForm) -> str:
+        return ""
+
+
+class VoteByMass(Vote):
+    """Each answer votes with its carried mass. The run stops once the live mass cannot change the winner."""
+
+    stops_early = True
+
+    def is_settled(self, state: State, settings: Settings, form: AnswerForm) -> bool:
+        return self.lead(state, settings, form) > self._live(state, settings) + 10 ** (1 - _DECIMALS)
+
+    def _weights(self, state: State, settings: Settings) -> dict[int | None, float]:
+        return cluster_masses(list(state.log_masses), list(state.log_masses.values()))
+
+    def _live(self, state: State, settings: Settings) -> float:
+        weights = self._weights(state, settings)
+        return sum(weights[beam.id] for beam in state.live(settings.max_tokens))
+
+    def _support(self, tally: Sequence[float], state: State, settings: Settings) -> str:
+        return f"{tally[0]:.0%} of the mass that was kept"
+
+    def _why_it_stopped(self, state: State, settings: Settings, form: AnswerForm) -> str:
+        percents = (100 * self.lead(state, settings, form), 100 * self._live(state, settings))
+        lead, live = rounded_so_that(lambda lead, live: lead > live > 0, percents, least=0, most=6) or (None, None)
+        margin = f"It led by {lead}% with {live}% still open" if lead else "What was still open could not change that"
+        return f" {margin}, so the run stopped."
+
+
+def _by_meaning(
+    new: Sequence[Beam], state: State, question: str, judge: Judge
+) -> Generator[Clustering, Partition, tuple[dict[int | None, str | None], int]]:
+    """Each joins the first earlier meaning that it matches. So no later answer changes an earlier one's ballot."""
+    if not new:
+        return {}, 0
+    known: dict[str, Beam] = {}
+    for beam in sorted(state.final_beams, key=lambda beam: beam.id or 0):
+        if beam.ballot is not None:
+            known.setdefault(beam.ballot, beam)
+    beams = [*known.values(), *new]
+    judged = yield Clustering([Sample(beam.text, question=question) for beam in beams], judge, range(len(beams)))
+    unused = (name for number in itertools.count(1) if (name := f"meaning {number}") not in known)
+    names = {leader: beams[leader].ballot or next(unused) for leader in dict.fromkeys(judged.labels)}
+    return {beam.id: names[leader] for beam, leader in zip(beams, judged.labels, strict=True)}, judged.model_pairs
+
+
+def _tally(standings: Sequence[Standing]) -> list[float]:
+    """Each final answer's votes, the most first."""
+    return list({s.ballot: s.votes or 0 for s in standings if s.ballot is not None}.values())
 
 
 def _scores(standings: Sequence[Standing], settings: Settings) -> str:
     best, second = told_apart(standings[0].score, standings[1].score)
-    per_length = {0: "", 1: " ÷ length"}.get(settings.length_penalty, f" ÷ length^{settings.length_penalty:g}")  # type: ignore[call-overload]
+    penalty = settings.length_penalty
+    per_length = "" if penalty == 0 else " ÷ length" if penalty == 1 else f" ÷ length^{penalty:g}"
     return f" (log probability{per_length}): {best} against {second}"

@@ -3,18 +3,24 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from semie.search.answer import AnswerRule, BestScore, Vote
+from semie.judges.registry import judge_kind, reads_whole_answers
+from semie.judges.whole_answers import WHOLE_ANSWERS
+from semie.search.adaptive import VoteUntilAhead, WholeAnswers, whole_answers
+from semie.search.answer import AnswerRule, BestScore, Vote, VoteByMass
 from semie.search.propose import Asking, Job, Proposal, advance_chains, sample_rollouts, top_tokens
-from semie.search.width import ByMeanings, ByPaths, ChosenByHand, FixedWidth, KeepAll, WidthRule
+from semie.search.width import ByPaths, ChosenByHand, FixedWidth, KeepAll, WidthRule, by_meanings
 from semie.settings import Settings
-from semie.trace import Step, Trace
+from semie.trace import AnswerForm, Step, Trace
 from semie.trace.state import State
 
 
+def _baseline(settings: Settings) -> Settings:
+    pick = Settings(decoder=settings.decoder).pick
+    return replace(settings, unit="tokens", rollouts=1, weights="path", pick=pick, max_width=None)
+
+
 def _token_level(settings: Settings) -> Settings:
-    return replace(
-        settings, judge="none", lookahead=1, rollouts=1, weights="path", estimator="distinct", max_width=None
-    )
+    return replace(_baseline(settings), judge="none", lookahead=1, estimator="distinct")
 
 
 def _greedy(settings: Settings) -> Settings:
@@ -22,52 +28,73 @@ def _greedy(settings: Settings) -> Settings:
 
 
 def _chain_level(settings: Settings) -> Settings:
-    return replace(settings, judge="none", rollouts=1, weights="path", max_width=None)
+    return replace(_baseline(settings), judge="none")
+
+
+def _answer_level(settings: Settings) -> Settings:
+    """The judge stays, for the vote. The probabilities of whole answers mostly measure their length."""
+    return replace(_baseline(settings), lookahead=settings.max_tokens, estimator="frequency")
 
 
 @dataclass(frozen=True)
 class Decoder:
     label: str
-    colour: str  # the same in every figure; from the Okabe–Ito palette
+    colour: str  # the same in every figure; told apart by colour-blind readers too
     propose: Callable[[State, Job], Asking[Proposal]]
-    width: WidthRule
-    answer: AnswerRule
+    width: WidthRule | None = None  # without rules of its own, the settings choose them
+    answer: AnswerRule | None = None
     pin: Callable[[Settings], Settings] = lambda settings: settings  # fixes the settings that define the decoder
 
 
 _BEST_OF_ALL = BestScore(cut_beams_compete=True)
 
 DECODER_PARTS = {
-    "semie": Decoder("SEMIE", "#0072b2", sample_rollouts, ByMeanings(), BestScore()),
+    "semie": Decoder("SEMIE", "#0072b2", sample_rollouts),
     "greedy": Decoder("Greedy", "#8a8f98", top_tokens, FixedWidth(), _BEST_OF_ALL, _greedy),
     "best-of-n": Decoder("Best-of-n", "#e69f00", advance_chains, KeepAll(), BestScore(), _chain_level),
-    "self-consistency": Decoder("Self-consistency", "#cc79a7", advance_chains, KeepAll(), Vote(), _chain_level),
+    "self-consistency": Decoder(
+        "Self-consistency", "#cc79a7", advance_chains, KeepAll(), Vote(AnswerForm("number")), _chain_level
+    ),
     "beam": Decoder("Beam search", "#d55e00", top_tokens, FixedWidth(), _BEST_OF_ALL, _token_level),
     "eden": Decoder("EDEN", "#009e73", top_tokens, ByPaths(), BestScore(), _token_level),
+    "semie-plus": Decoder("SEMIE+", "#56b4e9", sample_rollouts),
+    "adaptive-consistency": Decoder(
+        "Adaptive consistency", "#882255", whole_answers, WholeAnswers(), VoteUntilAhead(), _answer_level
+    ),
 }
 
 
 def uses_judge(settings: Settings) -> bool:
     """Whether a judge groups this decoder's rollouts."""
-    return DECODER_PARTS[settings.decoder].width.judged
+    return width_rule(settings).judged
 
 
 def answer_rule(settings: Settings) -> AnswerRule:
-    return DECODER_PARTS[settings.decoder].answer
+    vote = VoteByMass() if settings.weights == "carried" else Vote()
+    return DECODER_PARTS[settings.decoder].answer or (vote if settings.pick == "vote" else BestScore())
+
+
+def vote_judge(settings: Settings) -> Settings:
+    """What groups whole answers in a vote: the run's own kind of judge, or the usual one if that reads nothing."""
+    if reads_whole_answers(settings):
+        return settings
+    if settings.judge == "nli":
+        return replace(WHOLE_ANSWERS, judge_model=settings.judge_model)
+    return replace(settings, view="answer") if "view" in judge_kind(settings.judge).settings else WHOLE_ANSWERS
 
 
 def why_it_won(trace: Trace, state: State) -> str:
     """For a finished run, and the state after its last step."""
     rule = answer_rule(trace.settings)
-    standings = rule.standings(state, trace.settings, trace.answer_form)
-    if trace.answer and standings[0].beam.id != trace.answer.id:  # the first release did not record a task's vote
+    winner = rule.standings(state, trace.settings, trace.answer_form)[0].beam
+    if trace.answer and winner.id != trace.answer.id:  # the first release did not record a task's vote
         return "It won by a rule that this trace does not record."
-    return rule.explain(standings, trace.settings)
+    return rule.explain(state, trace.settings, trace.answer_form)
 
 
-def width_rule(step: Step, settings: Settings) -> WidthRule:
-    """The rule that made this step. The debugger weighs a step that it regroups by SEMIE's."""
-    own = DECODER_PARTS[settings.decoder].width
-    if step.edit is None:
+def width_rule(settings: Settings, step: Step | None = None) -> WidthRule:
+    """The decoder's rule, or the one that made `step`. The debugger weighs a step that it regroups by SEMIE's."""
+    own = DECODER_PARTS[settings.decoder].width or by_meanings(settings)
+    if step is None or step.edit is None:
         return own
-    return ByMeanings() if step.edit.node is None else ChosenByHand(own)
+    return by_meanings(settings) if step.edit.node is None else ChosenByHand(own)

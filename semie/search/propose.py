@@ -4,12 +4,14 @@ A proposer is a generator. It yields its queries for one forward pass and is sen
 can put the queries of many runs into the same pass.
 """
 
+from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from semie.engine.base import Engine, Query, Reply
 from semie.engine.text import piece
+from semie.search import sentences
 from semie.search.equations import cluster_masses, entropy
 from semie.search.weights import WEIGHTS
 from semie.settings import Settings
@@ -41,6 +43,7 @@ class Proposal:
     cost: Cost
     narrowed: bool = False
     exact_entropy: float | None = None  # known when the whole distribution was seen
+    waiting: tuple[int | None, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,10 @@ class Rollout:
     logprob: float = 0.0
     entropies: tuple[float, ...] = ()
 
+    @property
+    def path(self) -> Tokens:
+        return self.beam.token_ids + self.tokens
+
     def extended(self, token: int, logprob: float, token_entropy: float, draws: tuple[int, ...] = ()) -> "Rollout":
         return Rollout(
             self.beam, draws, (*self.tokens, token), self.logprob + logprob, (*self.entropies, token_entropy)
@@ -61,15 +68,17 @@ class Rollout:
 
 def sample_rollouts(state: State, job: Job) -> Asking[Proposal]:
     """Lines 5 to 10 of Algorithm 1: m rollouts from every beam, or fewer under the cap."""
+    live = state.live(job.settings.max_tokens)
     beams, rollouts = fit_budget(state, job.settings)
-    proposal = yield from _roll_out([Rollout(beam, tuple(range(rollouts))) for beam in state.beams[:beams]], state, job)
-    return replace(proposal, narrowed=(beams, rollouts) != (len(state.beams), job.settings.rollouts))
+    proposal = yield from roll_out([Rollout(beam, tuple(range(rollouts))) for beam in live[:beams]], state, job)
+    cut = tuple(beam.id for beam in state.beams if beam.is_complete(job.settings.max_tokens))
+    return replace(proposal, narrowed=(beams, rollouts) != (len(live), job.settings.rollouts), waiting=cut)
 
 
 def advance_chains(state: State, job: Job) -> Asking[Proposal]:
     """G independent samples, L tokens further. Chains that are still equal share a beam."""
     every_chain = tuple(range(job.settings.budget))
-    return (yield from _roll_out([Rollout(beam, beam.draws or every_chain) for beam in state.beams], state, job))
+    return (yield from roll_out([Rollout(beam, beam.draws or every_chain) for beam in state.beams], state, job))
 
 
 def top_tokens(state: State, job: Job) -> Asking[Proposal]:
@@ -94,61 +103,91 @@ def top_tokens(state: State, job: Job) -> Asking[Proposal]:
 
 
 def fit_budget(state: State, settings: Settings) -> tuple[int, int]:
-    """How many beams and rollouts this step can afford, if one beam must still be able to reach T."""
-    beams, rollouts = len(state.beams), settings.rollouts
-    if not settings.cap:
-        return beams, rollouts
-    length = _rollout_length(state, settings)
-    reserve = settings.max_tokens - state.position - length
-    affordable = max(1, (settings.token_budget - state.generated_tokens - reserve) // length)
-    return min(beams, max(1, affordable // rollouts)), min(rollouts, affordable)
+    """How many beams and rollouts this step can afford, if whichever beam goes on must still be able to reach T."""
+    live = state.live(settings.max_tokens)
+
+    def fits(beams: int, rollouts: int) -> bool:
+        step = sum(rollouts * _longest(beam, settings) for beam in live[:beams])
+        reserve = max(settings.max_tokens - len(beam.token_ids) - _longest(beam, settings) for beam in live[:beams])
+        return not settings.cap or state.generated_tokens + step + reserve <= settings.token_budget
+
+    fewer_beams = [(beams, settings.rollouts) for beams in range(len(live), 0, -1)]
+    fewer_rollouts = [(1, rollouts) for rollouts in range(settings.rollouts - 1, 0, -1)]
+    return next((size for size in fewer_beams + fewer_rollouts if fits(*size)), (1, 1))
+
+
+def roll_out(
+    live: list[Rollout], state: State, job: Job, greedy: int | None = None, keeping: Sequence[Tokens] = ()
+) -> Asking[Proposal]:
+    """Draws stay in one row until their first different token, and leave the batch when they end.
+
+    The draw `greedy` takes the likeliest token. The engine keeps its cache for `keeping`, and for rollouts that wait.
+    """
+    engine, settings, by_sentence = job.engine, job.settings, job.settings.unit == "sentence"
+    done: list[Rollout] = []
+    kept = list(keeping)
+    # After the first step, the rows that these start from were computed to end their sentence, or were kept.
+    rows = -len(live) if state.next_id and (by_sentence or keeping) else 0
+    while live:
+        may_stop = [by_sentence and sentences.may_stop(engine, r.beam, r.tokens) for r in live]
+        tops = [sentences.NEXT_TOKENS if may else int(greedy in r.draws) for r, may in zip(live, may_stop, strict=True)]
+        queries = [job.query(rollout.path, rollout.draws, top) for rollout, top in zip(live, tops, strict=True)]
+        replies = yield queries + [job.query(tokens) for tokens in kept]
+        rows += len(live)
+        asked, live = live, []
+        for rollout, may, reply in zip(asked, may_stop, replies, strict=False):
+            is_long = len(rollout.tokens) == _longest(rollout.beam, settings)
+            if is_long or (may and sentences.stops(engine, rollout.beam, rollout.tokens, reply)):
+                done.append(rollout)
+                kept.append(rollout.path)
+                continue
+            for fork in _fork(rollout, reply, greedy):
+                room = settings.max_tokens - len(fork.beam.token_ids) if by_sentence else _longest(fork.beam, settings)
+                (done if fork.tokens[-1] in engine.end_ids or len(fork.tokens) == room else live).append(fork)
+    rollouts = _in_order(done, state, settings)
+    cost = Cost(generated_tokens=sum(len(r.tokens) * len(r.draws) for r in rollouts), computed_tokens=rows)
+    return Proposal(candidates_from(rollouts, state, job), rollouts[0].entropies[0], cost)
 
 
 def candidates_from(rollouts: Sequence[Rollout], state: State, job: Job) -> tuple[Candidate, ...]:
-    return tuple(_candidate(rollout, state.next_id + place, job) for place, rollout in enumerate(rollouts))
+    drawn = Counter(rollout.beam.id for rollout in rollouts for _ in rollout.draws or [0])
+    return tuple(
+        _candidate(rollout, state.next_id + place, drawn[rollout.beam.id], state, job)
+        for place, rollout in enumerate(rollouts)
+    )
 
 
-def _candidate(rollout: Rollout, node: int, job: Job) -> Candidate:
-    finished = rollout.tokens[-1] in job.engine.end_ids
+def _candidate(rollout: Rollout, node: int, drawn: int, state: State, job: Job) -> Candidate:
+    finished, count = rollout.tokens[-1] in job.engine.end_ids, max(1, len(rollout.draws))
     return Candidate(
         id=node,
         parent=rollout.beam.id,
         token_ids=rollout.tokens,
         text=piece(job.engine.decode, rollout.beam.token_ids, rollout.tokens[:-1] if finished else rollout.tokens),
         logprob=rollout.logprob,
-        log_weight=WEIGHTS[job.settings.weights].log_weight(rollout.beam, rollout.logprob),
-        count=max(1, len(rollout.draws)),
+        log_weight=WEIGHTS[job.settings.weights].log_weight(rollout.logprob, count / drawn, rollout.beam, state),
+        count=count,
         draws=rollout.draws,
         token_entropies=rollout.entropies,
         finished=finished,
     )
 
 
-def _rollout_length(state: State, settings: Settings) -> int:
-    return min(settings.lookahead, settings.max_tokens - state.position)
+def _longest(beam: Beam, settings: Settings) -> int:
+    """The most tokens in a rollout from this beam."""
+    unit = sentences.MOST_TOKENS if settings.unit == "sentence" else settings.lookahead
+    return min(unit, settings.max_tokens - len(beam.token_ids))
 
 
-def _roll_out(live: list[Rollout], state: State, job: Job) -> Asking[Proposal]:
-    """Draws stay in one row until their first different token, and leave the batch when they end."""
-    ended: list[Rollout] = []
-    rows = 0
-    for _ in range(_rollout_length(state, job.settings)):
-        replies = yield [job.query(rollout.beam.token_ids + rollout.tokens, rollout.draws) for rollout in live]
-        rows += len(live)
-        forks = [fork for rollout, reply in zip(live, replies, strict=True) for fork in _fork(rollout, reply)]
-        ended += [fork for fork in forks if fork.tokens[-1] in job.engine.end_ids]
-        live = [fork for fork in forks if fork.tokens[-1] not in job.engine.end_ids]
-        if not live:
-            break
-    beam_order = {beam.id: place for place, beam in enumerate(state.beams)}
-    rollouts = sorted(ended + live, key=lambda rollout: (beam_order[rollout.beam.id], rollout.draws))
-    cost = Cost(generated_tokens=sum(len(r.tokens) * len(r.draws) for r in rollouts), computed_tokens=rows)
-    return Proposal(candidates_from(rollouts, state, job), rollouts[0].entropies[0], cost)
+def _in_order(rollouts: Sequence[Rollout], state: State, settings: Settings) -> list[Rollout]:
+    """Beam by beam. This order breaks every tie."""
+    places = {beam.id: place for place, beam in enumerate(state.beams)}
+    by_score = WEIGHTS[settings.weights].ties_often
+    return sorted(rollouts, key=lambda r: (places[r.beam.id], -r.logprob / len(r.tokens) if by_score else 0, r.draws))
 
 
-def _fork(rollout: Rollout, reply: Reply) -> list[Rollout]:
-    draws_of: dict[int, list[int]] = {}
-    for draw, (token, _) in zip(rollout.draws, reply.samples, strict=True):
-        draws_of.setdefault(token, []).append(draw)
-    logprobs = dict(reply.samples)
-    return [rollout.extended(token, logprobs[token], reply.entropy, tuple(draws)) for token, draws in draws_of.items()]
+def _fork(rollout: Rollout, reply: Reply, greedy: int | None) -> list[Rollout]:
+    draws_of: dict[tuple[int, float], list[int]] = {}
+    for draw, sample in zip(rollout.draws, reply.samples, strict=True):
+        draws_of.setdefault(reply.top[0] if draw == greedy else sample, []).append(draw)
+    return [rollout.extended(*sample, reply.entropy, tuple(draws)) for sample, draws in draws_of.items()]

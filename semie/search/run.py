@@ -9,8 +9,9 @@ from dataclasses import replace
 from semie.engine.base import Engine, Query, Reply
 from semie.errors import SemieError
 from semie.judges.base import Judge
+from semie.judges.controls import NoClustering
 from semie.judges.partition import Clustering, Partition, partition_all
-from semie.search.decoders import DECODER_PARTS, answer_rule
+from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, vote_judge
 from semie.search.propose import Job
 from semie.search.step import Searching, search_step
 from semie.settings import Settings, check_prompt
@@ -33,11 +34,21 @@ def new_trace(
         raise SemieError("The prompt has no tokens for this model.")
     _check_fits(engine, prompt_ids, settings)
     pinned = DECODER_PARTS[settings.decoder].pin(settings)
-    form = answer_form if answer_form and answer_rule(pinned).votes else AnswerForm()
-    return Trace(model=engine.name, prompt=prompt, prompt_token_ids=prompt_ids, settings=pinned, answer_form=form)
+    rule = answer_rule(pinned)
+    form = answer_form if answer_form and rule.votes else rule.own_form
+    return Trace(
+        model=engine.name,
+        dtype=engine.dtype,
+        prompt=prompt,
+        prompt_token_ids=prompt_ids,
+        settings=pinned,
+        answer_form=form,
+    )
 
 
 def _check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:
+    if settings.dtype and engine.dtype not in (None, settings.dtype):
+        raise SemieError(f"This run asks for {settings.dtype}, but {engine.name} is loaded in {engine.dtype}.")
     limit = engine.context_length
     if limit is not None and len(prompt_ids) + settings.max_tokens > limit:
         advice = f"Shorten it or lower T to {limit - len(prompt_ids):,}." if len(prompt_ids) < limit else "Shorten it."
@@ -52,17 +63,19 @@ def concluded(trace: Trace, state: State) -> Trace:
     if not state.is_over(trace.settings.max_tokens):
         return replace(trace, status="unfinished", answer=None, final_beams=())
     answer = answer_rule(trace.settings).standings(state, trace.settings, trace.answer_form)[0].beam
-    return replace(trace, status="finished", answer=answer, final_beams=state.answers + state.beams)
+    return replace(trace, status="finished", answer=answer, final_beams=state.final_beams)
 
 
 class Run:
     """A search that goes on from the end of `trace`. Iterate over it for the steps; `trace` is the record so far."""
 
-    def __init__(self, trace: Trace, engine: Engine, judge: Judge, _vote_key: object = None) -> None:
+    def __init__(
+        self, trace: Trace, engine: Engine, judge: Judge, _vote_key: object = None, *, vote_judge: Judge | None = None
+    ) -> None:
         _check_fits(engine, trace.prompt_token_ids, trace.settings)  # it may come from a file
         self._start = trace
         self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings, trace.answer_form)
-        self._judge = judge
+        self._judges = judge, vote_judge or judge
         self._steps = list(trace.steps)
         self._state = State.replay(trace.steps)
         self._batch: Batch | None = None
@@ -70,7 +83,9 @@ class Run:
     @classmethod
     def of(cls, trace: Trace, engine: Engine, judge_for: Callable[[Settings], Judge]) -> Run:
         """With the judges that its settings call for."""
-        return cls(trace, engine, judge_for(trace.settings))
+        judge = judge_for(trace.settings) if uses_judge(trace.settings) else NoClustering()
+        by_meaning = trace.answer_form.kind == "meaning"
+        return cls(trace, engine, judge, vote_judge=judge_for(vote_judge(trace.settings)) if by_meaning else None)
 
     @property
     def finished(self) -> bool:
@@ -104,7 +119,7 @@ class Run:
         return done[0][1] if done else None
 
     def _begin_step(self) -> Searching:
-        return search_step(self._state, self._job, DECODER_PARTS[self._start.decoder], self._judge)
+        return search_step(self._state, self._job, *self._judges)
 
     def _record(self, step: Step) -> None:
         self._state = self._state.after(step)
@@ -115,7 +130,7 @@ class _StepInProgress:
     def __init__(self, searching: Searching) -> None:
         self._searching = searching
         self.need: list[Query] | Clustering | Step = next(searching)  # the step itself, once it needs nothing more
-        self._seconds = 0.0
+        self._seconds = self._judge_seconds = 0.0
 
     def send(self, answer: list[Reply] | Partition, seconds: float) -> None:
         """`seconds` is this run's share of the time that the answer took."""
@@ -125,8 +140,10 @@ class _StepInProgress:
         except StopIteration as stop:
             self.need = stop.value
         self._seconds += seconds + time.perf_counter() - started
+        self._judge_seconds += seconds if isinstance(answer, Partition) else 0.0
         if isinstance(self.need, Step):
-            self.need = replace(self.need, cost=replace(self.need.cost, seconds=self._seconds, judge_seconds=seconds))
+            cost = replace(self.need.cost, seconds=self._seconds, judge_seconds=self._judge_seconds)
+            self.need = replace(self.need, cost=cost)
 
 
 class Batch:
@@ -148,7 +165,8 @@ class Batch:
     def tick(self) -> list[tuple[Run, Step]]:
         """Moves every run one token on, and returns the steps that this completed."""
         self._ask_engine()
-        self._ask_judges()
+        while asking := {each: each.need for each in self._live.values() if isinstance(each.need, Clustering)}:
+            self._ask_judges(asking)  # the rollouts first, then any answers that vote
         done = [(run, progress.need) for run, progress in self._live.items() if isinstance(progress.need, Step)]
         for run, step in done:
             del self._live[run]
@@ -165,12 +183,11 @@ class Batch:
         queries = [query for own in asking.values() for query in own]
         started = time.perf_counter()
         replies = iter(self._session.ask(queries))
-        seconds_per_query = (time.perf_counter() - started) / len(queries)
+        seconds_per_query = (time.perf_counter() - started) / sum(not query.waits for query in queries)
         for progress, own in asking.items():
-            progress.send([next(replies) for _ in own], seconds_per_query * len(own))
+            progress.send([next(replies) for _ in own], seconds_per_query * sum(not query.waits for query in own))
 
-    def _ask_judges(self) -> None:
-        asking = {progress: progress.need for progress in self._live.values() if isinstance(progress.need, Clustering)}
+    def _ask_judges(self, asking: dict[_StepInProgress, Clustering]) -> None:
         started = time.perf_counter()
         partitions = partition_all(list(asking.values()))
         seconds, pairs = time.perf_counter() - started, sum(judged.model_pairs for judged in partitions)

@@ -6,49 +6,66 @@ from typing import Any
 
 from semie.engine.base import Query
 from semie.judges.base import Judge, Sample
+from semie.judges.controls import NoClustering
 from semie.judges.partition import Clustering, Partition
 from semie.search.clusters import Clusters
-from semie.search.decoders import Decoder, answer_rule
+from semie.search.decoders import DECODER_PARTS, answer_rule, width_rule
 from semie.search.propose import Job
 from semie.search.weights import WEIGHTS
 from semie.search.width import Promotion
-from semie.trace import Candidate, Step
+from semie.settings import Settings
+from semie.trace import AnswerForm, Candidate, Step
 from semie.trace.state import State
 
 # A step yields what it needs from the models, and is sent their answers. So many runs can share each batch.
 Searching = Generator[list[Query] | Clustering, Any, Step]
 
 
-def search_step(state: State, job: Job, decoder: Decoder, judge: Judge) -> Searching:
+def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) -> Searching:
+    settings, width = job.settings, width_rule(job.settings)
+    judge = judge if width.judged else NoClustering()
+
     # 1. Monte Carlo lookahead
-    proposal = yield from decoder.propose(state, job)
+    proposal = yield from DECODER_PARTS[settings.decoder].propose(state, job)
 
     # 2. Semantic abstraction
     samples = samples_of(proposal.candidates, state, job.prompt)
     judged: Partition = yield Clustering(samples, judge)
     candidates = [replace(c, reading=judge.reading(s)) for c, s in zip(proposal.candidates, samples, strict=True)]
-    clusters = WEIGHTS[job.settings.weights].clusters(candidates, judged.labels, job.settings)
+    clusters = WEIGHTS[settings.weights].clusters(candidates, judged.labels, settings)
     if proposal.exact_entropy is not None:
         clusters = replace(clusters, semantic_entropy=proposal.exact_entropy, lexical_entropy=proposal.exact_entropy)
 
     # 3. Adaptive branching
     leaders = [candidates[place] for place in clusters.representatives]
-    promotion = decoder.width.promote(leaders, clusters.semantic_entropy, state, job.settings)
+    promotion = width.promote(leaders, clusters.semantic_entropy, state, settings)
 
     # 4. Sample reuse: each chosen cluster's heaviest rollout becomes a beam
-    return Step(
-        candidates=promoted(answer_rule(job.settings).with_ballots(candidates, state, job), clusters, promotion),
+    voting, vote_pairs = yield from answer_rule(settings).with_ballots(candidates, state, job, vote_judge)
+    step = Step(
+        candidates=promoted(voting, clusters, promotion),
         masses=clusters.masses,
         semantic_entropy=clusters.semantic_entropy,
         lexical_entropy=clusters.lexical_entropy,
         token_entropy=proposal.token_entropy,
         branching_factor=promotion.width,
         max_width=promotion.max_width,
-        alpha=job.settings.alpha,
+        alpha=settings.alpha,
         narrowed=proposal.narrowed,
+        waiting=proposal.waiting,
         verdicts=judged.verdicts,
-        cost=replace(proposal.cost, judge_pairs=judged.model_pairs),
+        cost=replace(proposal.cost, judge_pairs=judged.model_pairs + vote_pairs),
     )
+    return with_early_stop(step, state, settings, job.answer_form)
+
+
+def with_early_stop(step: Step, before: State, settings: Settings, form: AnswerForm) -> Step:
+    """Marks the step after which the answer rule needs no more."""
+    rule = answer_rule(settings)
+    if not rule.stops_early:
+        return step
+    after = before.after(step)
+    return replace(step, settled=bool(after.live(settings.max_tokens)) and rule.is_settled(after, settings, form))
 
 
 def samples_of(candidates: Sequence[Candidate], state: State, question: str) -> list[Sample]:

@@ -1,25 +1,33 @@
 """The weights: what each rollout counts for, and that in words."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
 
 from semie.search.clusters import Clusters, weigh_clusters
 from semie.search.equations import cluster_masses, log_mass
 from semie.settings import Settings
 from semie.trace import Beam, Candidate
+from semie.trace.state import State
 
 
-@dataclass(frozen=True)
-class Weights:
+class Weights(ABC):
     words: str
-    log_weight: Callable[[Beam, float], float]  # log w_i, from the beam and the rollout's own log probability
+    ties_often = False  # so that the likelier of two equal rollouts should be listed first
+
+    @abstractmethod
+    def log_weight(self, logprob: float, share: float, beam: Beam, state: State) -> float:
+        """log w_i of a rollout with this log probability, which this share of its beam's draws gave."""
+
+    def estimator(self, settings: Settings) -> str:
+        return settings.estimator
 
     def clusters(self, candidates: Sequence[Candidate], labels: Sequence[Hashable], settings: Settings) -> Clusters:
-        return weigh_clusters(candidates, labels, settings.estimator)
+        return weigh_clusters(candidates, labels, self.estimator(settings))
 
     def shares(self, candidates: Sequence[Candidate], settings: Settings) -> list[float]:
         """Each candidate's part of the step's whole mass."""
-        log_masses = [log_mass(candidate.log_weight, candidate.count, settings.estimator) for candidate in candidates]
+        log_masses = [log_mass(c.log_weight, c.count, self.estimator(settings)) for c in candidates]
         return list(cluster_masses(range(len(candidates)), log_masses).values())
 
     def explain(self, settings: Settings) -> str:
@@ -30,7 +38,33 @@ class Weights:
         }[settings.estimator]
 
 
-WEIGHTS = {
-    "rollout": Weights("its own probability", lambda beam, logprob: logprob),
-    "path": Weights("the probability of its whole path", lambda beam, logprob: logprob + beam.logprob),
-}
+class _Own(Weights):
+    words = "its own probability"
+
+    def log_weight(self, logprob: float, share: float, beam: Beam, state: State) -> float:
+        return logprob
+
+
+class _Path(Weights):
+    words = "the probability of its whole path"
+
+    def log_weight(self, logprob: float, share: float, beam: Beam, state: State) -> float:
+        return logprob + beam.logprob
+
+
+class _Carried(Weights):
+    """The root has mass 1, and a kept rollout inherits its whole cluster's. So merging loses no votes."""
+
+    ties_often = True
+
+    def log_weight(self, logprob: float, share: float, beam: Beam, state: State) -> float:
+        return state.log_masses[beam.id] + math.log(share)
+
+    def estimator(self, settings: Settings) -> str:
+        return "distinct"  # the count is in the weight already
+
+    def explain(self, settings: Settings) -> str:
+        return "Each branch shares its mass among its rollouts, and a kept one carries its whole cluster's mass on."
+
+
+WEIGHTS: dict[str, Weights] = {"rollout": _Own(), "path": _Path(), "carried": _Carried()}

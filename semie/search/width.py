@@ -80,10 +80,9 @@ class ByMeanings(ByEntropy):
 
     def headline(self, step: Step, settings: Settings) -> str:
         if step.samples == 1:
-            return "1 rollout, so 1 branch"
-        link = "so" if step.branching_factor == len(step.masses) else "cut to"
-        branches = count(step.branching_factor, "branch")
-        return f"{count(step.samples, 'rollout')}, {self._clusters(step, settings)}, {link} {branches}"
+            return f"1 rollout, so {self._going_on(step)}"
+        link = "so" if _kept(step) == len(step.masses) else "cut to"
+        return f"{count(step.samples, 'rollout')}, {self._clusters(step, settings)}, {link} {self._going_on(step)}"
 
     def derivation(self, step: Step, settings: Settings) -> Derivation:
         if not self.measured(step):
@@ -98,6 +97,9 @@ class ByMeanings(ByEntropy):
             return f"It shares cluster {letter} with {_leader(candidate, step)}, and adds its weight there."
         return f"Cluster {letter} is number {candidate.cluster + 1} by mass, and B_t is only {step.branching_factor}."
 
+    def _going_on(self, step: Step) -> str:
+        return count(step.branching_factor, "branch")
+
     def _clusters(self, step: Step, settings: Settings) -> str:
         return count(len(step.masses), "meaning" if self.has_meanings(settings) else "cluster")
 
@@ -109,6 +111,26 @@ class ByMeanings(ByEntropy):
             ("Spread of meanings", branching.entropy_line(step.masses)),
             ("Effective meanings", branching.effective_line()),
         ]
+
+
+class ByLiveMeanings(ByMeanings):
+    """For a vote by mass, which must lose no answer: all ended clusters are kept, and use up no width."""
+
+    def promote(self, leaders: Sequence[Candidate], entropy: float, state: State, settings: Settings) -> Promotion:
+        return self.promote_within(settings.width_limit, leaders, entropy, settings)
+
+    def promote_within(
+        self, max_width: int, leaders: Sequence[Candidate], entropy: float, settings: Settings
+    ) -> Promotion:
+        width = super().promote_within(max_width, leaders, entropy, settings).width
+        ended = [rank for rank, leader in enumerate(leaders) if leader.finished]
+        live = [rank for rank, leader in enumerate(leaders) if not leader.finished]
+        return Promotion(ended + live[:width], width, max_width)
+
+    def _going_on(self, step: Step) -> str:
+        answers = sum(candidate.promoted and candidate.finished for candidate in step.candidates)
+        kept = {"branch": _kept(step) - answers, "answer": answers}
+        return " and ".join(count(number, noun) for noun, number in kept.items() if number)
 
 
 class OwnSamples(ByMeanings):
@@ -199,6 +221,10 @@ class ChosenByHand(WidthRule):
 
     def why(self, candidate: Candidate, step: Step) -> str:
         return "Decoding was told to go on from here." if candidate.promoted else "Another rollout was chosen instead."
+
+
+def by_meanings(settings: Settings) -> ByMeanings:
+    return ByLiveMeanings() if (settings.weights, settings.pick) == ("carried", "vote") else ByMeanings()
 
 
 def _kept(step: Step) -> int:

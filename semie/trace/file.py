@@ -37,6 +37,7 @@ def trace_to_dict(trace: Trace) -> dict[str, Any]:
     for beam in filter(None, [document["answer"], *document["final_beams"]]):
         _drop_unused(beam, "ballot")
     for step in document["steps"]:
+        _drop_unused(step, "waiting", "settled")
         for candidate in step["candidates"]:
             _drop_unused(candidate, "ballot")
         step["verdicts"] = [_without_blanks(verdict) for verdict in step["verdicts"]]
@@ -135,7 +136,7 @@ def _faults(trace: Trace) -> Iterator[str]:
     finished = state.is_over(trace.settings.max_tokens)
     if finished != (trace.status == "finished") or finished != (trace.answer is not None):
         yield "its status and answer do not fit its steps"
-    final_ids = {beam.id for beam in state.answers + state.beams}
+    final_ids = {beam.id for beam in state.final_beams}
     if any(beam and beam.id not in final_ids for beam in (trace.answer, *trace.final_beams)):
         yield "its answer is not one of its final beams"
     if not trace.prompt_token_ids or min(trace.prompt_token_ids) < 0:
@@ -154,6 +155,8 @@ def _step_faults(step: Step, state: State) -> Iterator[str]:
         yield "does not number its candidates in order"
     if not {candidate.parent for candidate in candidates} <= {beam.id for beam in state.beams}:
         yield "has a candidate whose parent is not a live beam"
+    if not set(step.waiting) <= {beam.id for beam in state.beams}:
+        yield "has a beam waiting that the run does not hold"
     if {candidate.cluster for candidate in candidates} != set(range(len(step.masses))):
         yield "does not have one mass for each cluster"
     if min(step.masses) < 0 or not math.isclose(sum(step.masses), 1, abs_tol=1e-3):

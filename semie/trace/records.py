@@ -93,6 +93,8 @@ class Step:
     max_width: int  # B_max, less the answers so far
     alpha: float
     narrowed: bool = False
+    waiting: tuple[int | None, ...] = ()  # earlier beams that stay as they are: cut at T, or the root for more draws
+    settled: bool = False  # the answer rule ended the run here, though beams were live
     verdicts: tuple[Verdict, ...] = ()
     cost: Cost = Cost()
     edit: Edit | None = None
@@ -156,6 +158,7 @@ class Trace:
     """A run, finished or not."""
 
     model: str
+    dtype: str | None = None  # the model's, when the run began
     prompt: str
     prompt_token_ids: Tokens
     settings: Settings

@@ -1,6 +1,6 @@
 """Which format version a file needs. What the first release can read is still written as version 1."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -45,9 +45,9 @@ def settings_document(settings: Settings, version: int) -> dict[str, Any]:
     return {name: value for name, value in asdict(settings).items() if version > 1 or name in _VERSION_1}
 
 
-def refuse_unknown_settings(settings: Any, file: str) -> None:
+def refuse_unknown_settings(settings: Any, file: str, known: Iterable[str] = SPECS) -> None:
     """Dropping one would show or resume another run than the file describes."""
-    if isinstance(settings, Mapping) and (unknown := settings.keys() - SPECS.keys()):
+    if isinstance(settings, Mapping) and (unknown := settings.keys() - known):
         raise SemieError(
             f"{file} has the setting {min(unknown)!r:.60}, which this release does not know. Update SEMIE Explorer."
         )

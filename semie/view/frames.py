@@ -32,6 +32,7 @@ class Frames:
     def whole(self, trace: Trace) -> Json:
         header = {
             "model": trace.model,
+            "dtype": trace.dtype,
             "prompt": trace.prompt,
             "settings": asdict(trace.settings),
             "label": DECODER_PARTS[trace.decoder].label,
@@ -74,7 +75,7 @@ class Frames:
     def _frame(self, step: Step, trace: Trace) -> Json:
         settings = trace.settings
         samples = samples_of(step.candidates, self._state, trace.prompt)
-        first_id, beams = self._state.next_id, len(self._state.beams)
+        first_id, beams = self._state.next_id, len(self._state.live(settings.max_tokens))
         self._state = self._state.after(step)
         self._cost += step.cost
         described = describe_candidates(step, settings)
@@ -83,7 +84,8 @@ class Frames:
             | {key: self._graph.nodes[candidate.id][key] for key in ("row", "position")}
             for candidate in add_step(self._graph, step)
         ]
-        leader = max(self._state.beams or self._state.answers, key=lambda beam: beam.score(settings.length_penalty))
+        going_on = [beam for beam in self._state.final_beams if not beam.finished]
+        leader = max(going_on or self._state.answers, key=lambda beam: beam.score(settings.length_penalty))
         return describe_step(step, settings) | {
             "nodes": nodes,
             "leader": leader.id,
@@ -100,7 +102,7 @@ def describe_case(case: Case) -> Json:
 
 
 def describe_step(step: Step, settings: Settings, rule: WidthRule | None = None) -> Json:
-    rule = rule or width_rule(step, settings)
+    rule = rule or width_rule(settings, step)
     kept = {candidate.cluster for candidate in step.candidates if candidate.promoted}
     return {
         "headline": rule.headline(step, settings),
@@ -121,7 +123,7 @@ def describe_step(step: Step, settings: Settings, rule: WidthRule | None = None)
 
 
 def describe_candidates(step: Step, settings: Settings, rule: WidthRule | None = None) -> list[Json]:
-    rule = rule or width_rule(step, settings)
+    rule = rule or width_rule(settings, step)
     shares = WEIGHTS[settings.weights].shares(step.candidates, settings)
     return [
         {

@@ -18,22 +18,24 @@ def new_graph() -> nx.DiGraph:
 
 def add_step(graph: nx.DiGraph, step: Step) -> list[Candidate]:
     """Adds the candidates and returns them from top to bottom. Children follow their parents, so no edges cross."""
+    # A decoder that draws from the prompt again lists the new answers below the earlier ones.
+    earlier = [graph.nodes[child]["row"] for child in graph.successors(_parent(step.candidates[0]))]
     for candidate in step.candidates:
         parent = graph.nodes[_parent(candidate)]
         position, logprob = parent["position"] + len(candidate.token_ids), parent["logprob"] + candidate.logprob
-        graph.add_node(candidate.id, candidate=candidate, position=position, logprob=logprob)
+        graph.add_node(candidate.id, position=position, logprob=logprob)
         graph.add_edge(_parent(candidate), candidate.id)
 
     ordered: list[Candidate] = []
     rows: list[float] = []
     parents = sorted({_parent(candidate) for candidate in step.candidates}, key=lambda node: graph.nodes[node]["row"])
     for family, parent_node in enumerate(parents):
-        children = [graph.nodes[child]["candidate"] for child in graph.successors(parent_node)]
+        children = [candidate for candidate in step.candidates if _parent(candidate) == parent_node]
         for child in sorted(children, key=lambda candidate: (candidate.cluster, -candidate.log_weight)):
             rows.append(len(ordered) + family * _FAMILY_GAP)
             ordered.append(child)
     for candidate, row in zip(ordered, rows, strict=True):
-        graph.nodes[candidate.id]["row"] = row - rows[-1] / 2
+        graph.nodes[candidate.id]["row"] = row + (max(earlier) + 1 if earlier else -rows[-1] / 2)
     return ordered
 
 

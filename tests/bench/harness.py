@@ -23,7 +23,7 @@ def numbers_engine(name="table"):
 
 
 class TableModels(Models):
-    def engine(self, name=None):
+    def engine(self, name=None, dtype=None):
         return numbers_engine(name)
 
 

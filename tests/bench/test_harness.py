@@ -8,12 +8,13 @@ import pytest
 from filelock import FileLock
 
 from semie.answers.sandbox import why_no_sandbox
+from semie.bench.running import code as built_in
 from semie.bench.running.request import Request, read_request
 from semie.bench.tasks import open_task
 from semie.models import Models
 from semie.trace import Scores
 from semie.trace.file import load_trace
-from tests.bench.harness import TableModels, arguments, command, in_a_process, numbers_engine, questions, rows
+from tests.bench.harness import NUMBERS, TableModels, arguments, command, in_a_process, numbers_engine, questions, rows
 from tests.support import finish, shape
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
@@ -209,13 +210,13 @@ def test_the_ablation_of_judges(bench, tmp_path):
     results = bench("nli", "--ablation", "judges", "--judge", "nli", "--limit", 1)
     traces = {row["variant"]: load_trace(tmp_path / "nli" / row["trace"]) for row in results}
     rules = {"rule=strict", "rule=loose", "rule=consistent"}
-    assert traces.keys() == {"judge=none", "judge=random", "view=history", "checks=off"} | rules
+    full = {f"view=full,{rule},checks=off" for rule in rules}
+    assert traces.keys() == {"judge=none", "judge=random", "judge=all", "view=history", "checks=off"} | rules | full
     for variant, trace in traces.items():
-        setting, value = variant.split("=")
-        assert getattr(trace.settings, setting) == value
+        assert all(getattr(trace.settings, part.split("=")[0]) == part.split("=")[1] for part in variant.split(","))
     assert len({tuple(c.token_ids for c in trace.steps[0].candidates) for trace in traces.values()}) == 1
     variants = {row["variant"] for row in bench("exact", "--ablation", "judges")}
-    assert variants == {"judge=none", "judge=random", "judge=semantic"}
+    assert variants == {"judge=none", "judge=random", "judge=all", "judge=semantic"}
 
 
 def test_the_ablation_of_rollouts_is_uncapped_and_reported_as_a_grid(bench, semie_cli, tmp_path):
@@ -226,6 +227,56 @@ def test_the_ablation_of_rollouts_is_uncapped_and_reported_as_a_grid(bench, semi
     assert max(row["generated_tokens"] for row in results) > 2 * 20
     [grid] = json.loads(semie_cli("report", tmp_path / "out", "--json")[1])["panels"][0]["grids"]
     assert (grid["m"], grid["L"], grid["n"]) == ([1, 5, 10], [1, 2, 20], [[2] * 3] * 3)
+
+
+def test_vary_makes_every_combination_with_its_columns_and_sweeps(bench, refusal, semie_cli, tmp_path):
+    flags = ("--decoders", "semie", "--budgets", 3, "--limit", 2)
+    results = bench("out", *flags, "--vary", "seed=0,1", "--vary", "alpha=10,0.67,2")
+    assert len(results) == 12
+    alone = bench("alone", *flags, "--seed", 1, "--alpha", 0.67)
+    varied = [row for row in results if (row["base_seed"], row["alpha"]) == (1, 0.67)]
+    assert {row["variant"] for row in varied} == {"alpha=0.67,seed=1"}
+    assert {(r["seed"], r["generated_tokens"]) for r in varied} == {(r["seed"], r["generated_tokens"]) for r in alone}
+    assert bench("out", *flags, "--vary", "alpha=0.67,2,10", "--vary", "seed=1,0") == results
+    assert "vary" in refusal("out", *flags, "--vary", "seed=0,1")
+    [panel] = json.loads(semie_cli("report", tmp_path / "out", "--json", "--csv", tmp_path / "p.csv")[1])["panels"]
+    lines = {s["fixed"]: [panel["ablations"][at]["settings"]["alpha"] for at in s["points"]] for s in panel["sweeps"]}
+    assert lines == {"seed=0": ["0.67", "2", "10"], "seed=1": ["0.67", "2", "10"]}
+    assert (tmp_path / "p.csv").read_text(encoding="utf-8-sig").splitlines()[0].endswith('"alpha","base_seed"')
+
+
+@pytest.mark.parametrize(("flags", "temperatures"), [((), [0.6, 1, 0.6]), (("--temperature", 1), [1, 1, 1])])
+def test_each_decoder_takes_its_own_defaults_unless_a_flag_is_given(bench, tmp_path, flags, temperatures):
+    flags = ("--decoders", "semie,semie-plus,adaptive-consistency", "--budgets", 3, *flags)
+    bench("out", *flags, "--limit", 1)
+    results = sorted(
+        (row for row in bench("out", *flags, "--limit", 2) if row["problem"] == "1"), key=lambda row: row["decoder"]
+    )
+    settings = [load_trace(tmp_path / "out" / row["trace"]).settings for row in results]
+    assert [each.temperature for each in settings] == temperatures
+    assert [each.unit for each in settings] == ["tokens", "tokens", "sentence"]
+
+
+@pytest.mark.parametrize(("folder", "named"), [("judges", "built-in judges"), ("search", "built-in decoders")])
+def test_a_change_to_the_built_in_code_is_noticed(bench, refusal, monkeypatch, folder, named):
+    bench("out", "--limit", 1)
+    source = built_in._source
+    assert b"def " in source(folder)
+    monkeypatch.setattr(built_in, "_source", lambda name: source(name) + b"# edited" * (name == folder))
+    assert f"{named} before an edit" in refusal("out", "--limit", 2)
+
+
+def test_wrong_answers_are_split_in_the_rows_and_the_report(bench, semie_cli, tmp_path):
+    results = bench("out", "--decoders", "best-of-n", "--budgets", 7)
+    for row in results:
+        beams = load_trace(tmp_path / "out" / row["trace"]).final_beams
+        held = any(beam.text.split()[-1:] == [NUMBERS[int(row["problem"]) % 4].strip()] for beam in beams)
+        assert row.get("miss") == (None if row["correct"] else "outscored" if held else "never generated")
+    [point] = json.loads(semie_cli("report", tmp_path / "out", "--json")[1])["panels"][0]["points"]
+    assert (
+        point["best_accuracy"] == sum(row.get("miss") != "never generated" for row in results) / 6 > point["accuracy"]
+    )
+    assert "merged away" in semie_cli("report", tmp_path / "out")[1]
 
 
 def test_your_own_judge_decides_the_clusters(bench, tmp_path):
@@ -249,6 +300,11 @@ def test_your_own_judge_decides_the_clusters(bench, tmp_path):
         (("--decoders", "semie,bean"), "not 'bean'"),
         (("--ablation", "judges", "--decoders", "beam"), "SEMIE alone"),
         (("--judge", "absent.py:same"), "absent.py"),
+        (("--vary", "alpha"), "NAME=A,B"),
+        (("--vary", "alpah=1,2"), "Did you mean 'alpha'"),
+        (("--vary", "rollouts=2,x"), "must be a whole number"),
+        (("--vary", "budget=2,3"), "Use --budgets"),
+        (("--vary", "seed=0,1", "--ablation", "judges"), "not both"),
     ],
 )
 def test_a_mistake_is_named_and_can_be_corrected(bench, refusal, flags, named):

@@ -70,6 +70,7 @@ def isolated(tmp_path):
 
 def test_two_workers_give_the_rows_of_a_plain_run_though_one_is_killed(tmp_path, isolated):
     dataset, flags = questions(tmp_path), ("--judge", "judge.py:same", "--budgets", "2,3")
+    flags += ("--decoders", "semie,greedy,self-consistency,eden,semie-plus,adaptive-consistency")
     assert in_a_process(command(*arguments(dataset, "plain", *flags)), cwd=tmp_path).returncode == 0
     ended = isolated(command(*arguments(dataset, "out", *flags, "--ray", "--workers", 2)), {"SCENE": str(tmp_path)})
     assert ended.returncode == 0, ended.stderr

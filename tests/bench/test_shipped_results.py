@@ -19,6 +19,8 @@ def test_a_folder_holds_every_run_of_neighbouring_problems(folder):
     (plan, _), rows = read_plan(folder), read_results(folder)
     ids = {row.problem for row in rows}
     cells = plan.cells([Problem(id=name, prompt="", answer="") for name in ids])
+    # An ablation may have gained variants since, but each that was run must be whole.
+    cells = [cell for cell in cells if cell.variant in {row.variant for row in rows}]
     assert {(row.problem, row.decoder, row.budget, row.variant): row.seed for row in rows} == {
         cell.key: cell.settings.seed for cell in cells
     }

@@ -12,7 +12,7 @@ RUN = ("run", "Name a fruit.", "--model", SMALL_MODEL, "--max-tokens", 6, "--bud
 
 @pytest.mark.parametrize("decoder", DECODERS)
 def test_run_prints_one_trace_for_each_decoder(semie_cli, tmp_path, decoder):
-    code, out, _ = semie_cli(*RUN, "--decoder", decoder, "--json", "--out", tmp_path / "run.json")
+    code, out, _ = semie_cli(*RUN, "--decoder", decoder, "--judge", "exact", "--json", "--out", tmp_path / "run.json")
     document = json.loads(out)
     assert (code, document["decoder"], document["status"]) == (0, decoder, "finished")
     assert load_trace(tmp_path / "run.json").answer.text == document["answer"]["text"] != ""

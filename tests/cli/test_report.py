@@ -61,3 +61,12 @@ def test_two_folders(folder, output):
 def test_a_folder_without_results(tmp_path, output):
     with pytest.raises(SemieError, match=r"cannot read .*results\.jsonl"):
         output(str(tmp_path))
+
+
+def test_the_csv_never_overwrites_the_rows(semie_cli, tmp_path):
+    rows = tmp_path / "results.jsonl"
+    row = '{"model":"m","dataset":"d","problem":"1","decoder":"beam","budget":1,"correct":true,"generated_tokens":1}'
+    rows.write_text(row)
+    for source in (rows, tmp_path):
+        code, _, error = semie_cli("report", source, "--csv", rows)
+        assert (code, rows.read_text()) == (2, row) and "overwrite an input" in error

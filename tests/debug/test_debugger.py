@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from semie.bench.results.misses import miss_of
 from semie.debug.branch import branch_from_edit, branch_from_node, branch_unchanged
 from semie.debug.case import case_of_samples, case_of_step, regrouped
 from semie.debug.evidence import NotRecorded, RecordedScorer, fully_judged, scores_in
@@ -22,7 +23,7 @@ from semie.search.run import Run
 from semie.settings import DECODERS, Settings
 from semie.trace import AnswerForm, Scores, Verdict
 from semie.trace.file import parse_trace, trace_to_dict, trace_to_json
-from tests.support import by_last_initial, finish, judge_by, random_engine, shape, start
+from tests.support import by_last_initial, finish, judge_by, random_engine, resumed, shape, start
 
 CITIES = TableEngine.from_texts(
     {("Lyon", " it", " is"): 0.6, ("lyon", " I", " say"): 0.3, ("Oslo", " for", " sure"): 0.1}
@@ -48,12 +49,12 @@ def test_splitting_a_cluster_gives_the_figures_on_paper_and_a_branch_with_both()
 
 @pytest.mark.parametrize("decoder", DECODERS)
 def test_continuing_from_an_unedited_step_decodes_afresh_and_gives_the_original(decoder):
-    engine, judge = random_engine(4), judge_by(by_last_initial) if decoder == "semie" else NoClustering()
+    engine, judge = random_engine(4), judge_by(by_last_initial)
     original = finish(engine, judge, decoder=decoder, max_tokens=12, lookahead=2)
     for index in range(len(original.steps) - 1):
         branch = branch_unchanged(original, index)
         assert len(branch.steps) == index + 1 and branch.answer is None
-        again = Run(branch, engine, judge).finish()
+        again = resumed(branch, engine, judge).finish()
         assert (shape(again), again.answer) == (shape(original), original.answer)
 
 
@@ -102,6 +103,15 @@ def rival(engine, text, **settings):
 def test_each_cause_of_a_miss(cause, step, text, settings):
     miss = find_miss(finish(CITIES, BY_CITY, **settings), rival(CITIES, text))
     assert (miss.cause, miss.step) == (cause, step)
+
+
+@pytest.mark.parametrize(
+    ("miss", "right", "width"),
+    [("outscored", "Oslo", 2), ("merged away", "lyon", 2), ("pruned", "Oslo", 1), ("never generated", "Bern", 2)],
+)
+def test_each_kind_of_wrong_answer(miss, right, width):
+    trace = finish(CITIES, BY_CITY, max_width=width, **WIDE | {"lookahead": 4})
+    assert miss_of(trace, lambda text: right in text) == miss
 
 
 def test_a_miss_needs_two_finished_runs_on_one_prompt():

@@ -12,9 +12,8 @@ from semie.engine.sampling import read_replies
 from semie.engine.transformer import TransformerEngine
 from semie.engine.tree_cache import TreeCache, supports_tree_cache
 from semie.errors import SemieError
-from semie.models import Models
-from semie.search.run import Batch, Run
-from tests.support import finish, paths, shape, start, worst_logprob_error
+from semie.search.run import Batch
+from tests.support import finish, paths, resumed, shape, start, worst_logprob_error
 from tests.tiny_models import ARCHITECTURES, tiny_engine, tiny_model, tiny_tokenizer
 
 PROMPT = "w10 w11 w12 w13 w14 w15"
@@ -29,14 +28,14 @@ def test_forked_shared_and_resumed_beams_match_fresh_passes(architecture):
     assert max(len({c.parent for c in step.candidates}) for step in alone.steps) > 1
     assert worst_logprob_error(engine.model, alone) < 1e-3
 
-    resumed = Run(replace(alone, steps=alone.steps[:2]), engine, Models().judge(alone.settings))
-    runs = [start(engine, **SEARCH), resumed, start(engine, prompt="w20 w21", decoder="beam", max_tokens=9)]
+    again = resumed(replace(alone, steps=alone.steps[:2]), engine)
+    runs = [start(engine, **SEARCH), again, start(engine, prompt="w20 w21", decoder="beam", max_tokens=9)]
     batch = Batch(engine, runs)
     batch.tick()
     runs.append(start(engine, prompt="w30", decoder="best-of-n", max_tokens=7))
     batch.add(runs[-1])
     batch.finish()
-    assert shape(runs[0].trace) == shape(resumed.trace) == shape(alone)
+    assert shape(runs[0].trace) == shape(again.trace) == shape(alone)
     assert max(worst_logprob_error(engine.model, run.trace) for run in runs) < 1e-3
 
 
@@ -82,6 +81,42 @@ def test_the_prompt_and_every_prefix_are_computed_once(architecture):
     assert len(fed) == 12
     assert sum(fed) == len(trace.prompt_token_ids) + len(prefixes) - 1
     assert len(prefixes) == trace.cost.computed_tokens < trace.cost.generated_tokens
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_sentence_rollouts_match_a_plain_pass_and_no_prefix_is_computed_twice(architecture, monkeypatch):
+    engine = tiny_engine(architecture)
+    # Every fourth word ends a sentence.
+    monkeypatch.setattr(engine, "decode", lambda tokens: "".join(f" w{t}" + "." * (t % 4 == 0) for t in tokens))
+    fed = []
+    hook = engine.model.register_forward_pre_hook(
+        lambda _, args, kwargs: fed.append(kwargs["input_ids"].numel()), with_kwargs=True
+    )
+    search = {"prompt": PROMPT, "decoder": "semie-plus", "max_tokens": 20, "budget": 3, "temperature": 5}
+    trace = finish(engine, **search)
+    hook.remove()
+    assert any(len({len(c.token_ids) for c in step.candidates if c.promoted}) > 1 for step in trace.steps[:-1])
+    assert worst_logprob_error(engine.model, trace) < 1e-3
+    prefixes = {
+        before + c.token_ids[:n]
+        for before, c in paths(trace)
+        for n in range(len(c.token_ids) + (not c.finished and len(before + c.token_ids) < 20))
+    }
+    assert sum(fed) == len(trace.prompt_token_ids) + len(prefixes) - 1
+    assert trace.cost.computed_tokens == len(prefixes)
+
+    runs = [start(engine, **search), resumed(replace(trace, steps=trace.steps[:1]), engine)]
+    runs.append(start(engine, prompt=PROMPT, decoder="adaptive-consistency", max_tokens=5, budget=4))
+    Batch(engine, runs).finish()
+    assert shape(runs[0].trace) == shape(runs[1].trace) == shape(trace)
+    assert max(worst_logprob_error(engine.model, run.trace) for run in runs) < 1e-3
+
+
+def test_a_run_records_its_dtype_and_is_refused_in_another():
+    engine = TransformerEngine(tiny_model().to(torch.bfloat16), tiny_tokenizer())
+    assert finish(engine, **SEARCH).dtype == finish(engine, dtype="bfloat16", **SEARCH).dtype == "bfloat16"
+    with pytest.raises(SemieError, match=r"asks for float32, but .* is loaded in bfloat16"):
+        start(engine, dtype="float32", **SEARCH)
 
 
 def test_any_end_id_ends_a_rollout_and_nothing_after_it_counts():

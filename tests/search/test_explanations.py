@@ -136,7 +136,7 @@ def test_the_ending_lists_the_answers_and_says_why_one_won():
     trace = finish(SEVENS, decoder="self-consistency", budget=32)
     nines = sum(len(beam.draws) for beam in trace.final_beams if "9" in beam.text)
     ending = Frames().whole(trace)["answer"]
-    assert ending["why"].startswith(f"“9” has {nines} of 32 votes. Of their 4 texts")
+    assert ending["why"].startswith(f"“9” has {nines} of 32 votes. Of those 4 texts")
     assert [(a["ballot"], a["votes"], a["won"]) for a in ending["answers"][::4]] == [
         ("9", nines, True),
         ("7", 32 - nines, False),

@@ -113,9 +113,9 @@ def test_a_run_resumed_at_any_step_equals_the_unbroken_one(settings, decoder, ju
     engine = random_engine(1)
     run = start(engine, decoder=decoder, judge=None, cap=cap, **settings)
     chosen = replace(run.trace.settings, judge=judge) if decoder == "semie" else run.trace.settings
-    whole = Run(replace(run.trace, settings=chosen), engine, Models().judge(chosen)).finish()
+    whole = Run.of(replace(run.trace, settings=chosen), engine, Models().judge).finish()
     for kept in range(len(whole.steps) + 1):
-        resumed = Run(replace(whole, steps=whole.steps[:kept]), engine, Models().judge(chosen)).finish()
+        resumed = Run.of(replace(whole, steps=whole.steps[:kept]), engine, Models().judge).finish()
         assert (untimed(resumed.steps), resumed.answer) == (untimed(whole.steps), whole.answer)
 
 

@@ -7,9 +7,10 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any, TypeVar
 
+from semie.bench.results.misses import MISSES
 from semie.bench.results.p_best import LAMBDAS, Observed, p_best
 from semie.bench.results.reported import REPORTED
-from semie.bench.results.rows import ResultRow, caseless
+from semie.bench.results.rows import ResultRow, caseless, column_of, settings_in
 from semie.bench.results.stats import paired, pareto_frontier, wilson_interval
 from semie.errors import SemieError
 from semie.tables import write_csv
@@ -47,14 +48,20 @@ def default_methods(decoders: Collection[str]) -> list[str]:
 def point(rows: Sequence[ResultRow]) -> Data:
     """The rows of one configuration as a point on a plot. A mean is None unless every row has that cost."""
     correct = sum(row.correct for row in rows)
+    misses = {miss: sum(row.miss == miss for row in rows) for miss in MISSES}
+    is_split = correct + sum(misses.values()) == len(rows)
     return {
         "decoder": rows[0].decoder,
         "budget": rows[0].budget,
         "variant": rows[0].variant,
+        "settings": settings_in(rows[0].variant),
         "n": len(rows),
         "correct": correct,
         "accuracy": correct / len(rows),
         "interval": list(wilson_interval(correct, len(rows))),
+        "misses": misses if is_split else None,
+        # Had the answer rule always picked a right answer where the run held one.
+        "best_accuracy": (correct + misses["outscored"]) / len(rows) if is_split else None,
         "mean_tokens": _mean([row.generated_tokens for row in rows]),
         "mean_computed_tokens": _mean([row.computed_tokens for row in rows]),
         "mean_judge_pairs": _mean([row.judge_pairs for row in rows]),
@@ -84,11 +91,19 @@ def points_csv(panels: Sequence[Data], first: Sequence[str] = ()) -> bytes:
     columns = [*first, "model", "dataset", "decoder", "budget", "variant", "n", "accuracy", "low", "high", *AXES]
     columns.append("mean_judge_pairs")
     lines = [
-        panel | entry | dict(zip(("low", "high"), entry["interval"], strict=True))
+        panel
+        | entry
+        | dict(zip(("low", "high"), entry["interval"], strict=True))
+        | {column_of(name): value for name, value in entry["settings"].items()}
         for panel in panels
         for entry in panel["points"] + panel["ablations"]
     ]
-    return write_csv(columns, [[line[column] for column in columns] for line in lines])
+    columns += [
+        name
+        for name in dict.fromkeys(column_of(name) for line in lines for name in line["settings"])
+        if name not in columns
+    ]
+    return write_csv(columns, [[line.get(column) for column in columns] for line in lines])
 
 
 def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Data:
@@ -113,6 +128,7 @@ def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Data:
         "mean_p_best": {method: fmean(curve) for method, curve in curves.items()},
         "ablations": ablations,
         "grids": _grids(ablations),
+        "sweeps": _sweeps(ablations),
     }
 
 
@@ -157,6 +173,25 @@ def _grids(ablations: list[Data]) -> list[Data]:
             grid[figure] = [[cells.get((m, length), {}).get(figure) for length in lookaheads] for m in rollouts]
         grids.append(grid)
     return grids
+
+
+def _sweeps(ablations: list[Data]) -> list[Data]:
+    """Lines for a plot: variants that differ in one setting alone, as indices into "ablations". Seeds only repeat."""
+    lines = defaultdict(list)
+    for index, entry in enumerate(ablations):
+        for name in sorted(entry["settings"].keys() - {"seed"}):
+            fixed = ",".join(f"{other}={value}" for other, value in entry["settings"].items() if other != name)
+            lines[entry["decoder"], entry["budget"], name, fixed].append((_in_order(entry["settings"][name]), index))
+    return [
+        dict(zip(("decoder", "budget", "setting", "fixed"), key, strict=True))
+        | {"points": [at for _, at in sorted(line)]}
+        for key, line in lines.items()
+        if len(line) > 1
+    ]
+
+
+def _in_order(value: str) -> tuple[float, str]:
+    return float(value) if re.fullmatch(r"-?[0-9]+\.?[0-9]*(e[-+]?[0-9]+)?", value) else 0.0, value
 
 
 def _grid_cell(ablation: Data) -> tuple[int, int] | None:

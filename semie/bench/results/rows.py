@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from semie.settings import DECODERS
+from semie.bench.results.misses import MISSES
+from semie.settings import DECODERS, SPECS
 from semie.tables import Row, Schema, read_file, read_table
 
 RESULTS_FILE = "results.jsonl"
 
 _SCHEMA = Schema(
     required=("model", "dataset", "problem", "decoder", "budget", "correct", "generated_tokens"),
-    optional=("variant", "computed_tokens", "judge_pairs", "seconds", "seed", "trace"),
+    optional=("variant", "computed_tokens", "judge_pairs", "seconds", "seed", "trace", "miss"),
 )
 _LARGEST = 1e15  # keeps whole numbers exact and every sum finite
 
@@ -34,6 +35,7 @@ class ResultRow:
     seconds: float | None = None
     seed: int | None = None
     trace: str = ""  # as the file gives it, so check it before opening it as a path
+    miss: str = ""  # for a wrong answer, one of MISSES
 
     @property
     def configuration(self) -> tuple[str, str, str, int, str]:
@@ -45,6 +47,17 @@ class ResultRow:
 def caseless(configuration: tuple[str, str, str, int, str]) -> tuple[str | int, ...]:
     """For matching across files. Within one file, reading gives each name a single spelling."""
     return tuple(part.casefold() if isinstance(part, str) else part for part in configuration)
+
+
+def column_of(setting: str) -> str:
+    """A varied setting's column. A row's `seed` is the run's own, made from this one and the problem."""
+    return "base_seed" if setting == "seed" else setting
+
+
+def settings_in(variant: str) -> dict[str, str]:
+    """What a variant such as "alpha=0.67,seed=1" sets. Nothing, if any part names no setting."""
+    parts = [part.partition("=") for part in variant.split(",")]
+    return {name: value for name, _, value in parts} if all(name in SPECS and value for name, _, value in parts) else {}
 
 
 def read_results(path: str | Path) -> list[ResultRow]:
@@ -91,6 +104,7 @@ def _result(row: Row, spellings: dict[tuple[str, str], str]) -> ResultRow:
         raise row.error("budget must be a whole number (1 for greedy decoding)")
     if tokens is None or correct is None:
         raise row.error(f"{'generated_tokens' if tokens is None else 'correct'} is empty")
+    miss = row.label("miss", "")
     seed = row.label("seed", "")  # a 64-bit seed would lose digits as a float
     if seed and not re.fullmatch(r"-?[0-9]{1,40}(\.0*)?", seed):
         raise row.error("seed must be a whole number")
@@ -108,6 +122,7 @@ def _result(row: Row, spellings: dict[tuple[str, str], str]) -> ResultRow:
         seconds=_amount(row, "seconds"),
         seed=int(seed.partition(".")[0]) if seed else None,
         trace=row.label("trace", ""),
+        miss=miss if not correct and miss in MISSES else "",
     )
 
 

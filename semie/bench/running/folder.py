@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +13,26 @@ from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from semie.bench.results.rows import RESULTS_FILE, read_rows, without_torn_line
+from semie.bench.running.code import code_hashes
 from semie.bench.running.plan import Cell, Plan
 from semie.bench.running.runner import Result
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
 from semie.files import read_bytes, write_whole
-from semie.settings import is_plugin
 from semie.trace.file import save_trace
 from semie.trace.versions import NEWEST, refuse_unknown_settings, settings_document, settings_version
 
 PLAN_FILE = "plan.json"
 _FORMAT = "semie-bench"
+_PLAN_KEYS = {
+    "format",
+    "version",
+    "problems",
+    "decoder_code",
+    "judge_code",
+    "judge_file",
+    *(f.name for f in fields(Plan)),
+}
 
 
 class Folder:
@@ -54,7 +63,8 @@ class Folder:
         digest = hashlib.sha256(json.dumps(result.cell.key).encode()).hexdigest()[:16]
         row = replace(result.row, trace=f"traces/{digest}.json.gz")
         save_trace(result.trace, self._path / row.trace)
-        self._append(json.dumps({key: value for key, value in asdict(row).items() if value != ""}).encode() + b"\n")
+        cells = {key: value for key, value in asdict(row).items() if value != ""} | dict(result.cell.columns)
+        self._append(json.dumps(cells).encode() + b"\n")
         self._done.add(result.cell.key)
 
     def _append(self, line: bytes) -> None:
@@ -93,7 +103,9 @@ def read_plan(path: Path) -> tuple[Plan, str]:
         document = json.loads(data)
         if document["format"] != _FORMAT or document["version"] not in range(1, NEWEST + 1):
             raise SemieError(f"{file} is from another program or a newer release.")
+        refuse_unknown_settings(document, str(file), _PLAN_KEYS)
         refuse_unknown_settings(document["settings"], str(file))
+        refuse_unknown_settings(document.get("vary"), str(file))
         return TypeAdapter(Plan).validate_python(document), str(document["problems"])
     except (json.JSONDecodeError, UnicodeError, ValidationError, KeyError, TypeError, RecursionError):
         raise SemieError(f"{file} is damaged.") from None
@@ -110,11 +122,10 @@ def differences(earlier: Plan, later: Plan) -> dict[str, tuple[Any, Any]]:
 
 
 def _claim(path: Path, plan: Plan, problems: str) -> None:
-    judge = _judge_fingerprint(plan)
+    hashes, document = code_hashes(plan), _plan_document(plan) | {"problems": problems}
     if not (path / RESULTS_FILE).exists() or not (path / RESULTS_FILE).stat().st_size:
         # With no row yet there is nothing to mix up, so a mistyped first command can simply be corrected.
-        document = _plan_document(plan) | {"problems": problems} | judge
-        write_whole(path / PLAN_FILE, json.dumps(document, indent=1).encode() + b"\n")
+        _write_plan(path, document | {key: digest for key, (_, digest) in hashes.items()})
         return
     if not (path / PLAN_FILE).exists():
         raise SemieError(f"{path} holds results that semie bench did not write. Choose another folder.")
@@ -126,29 +137,30 @@ def _claim(path: Path, plan: Plan, problems: str) -> None:
             f"{path} holds a benchmark on other problems: the data set has changed. Choose another folder."
         )
     recorded = json.loads(read_bytes(path / PLAN_FILE, 2**20))
-    if any(recorded.get(key, value) != value for key, value in judge.items()):
-        raise SemieError(f"{path} holds a benchmark of {plan.settings.judge} before an edit. Choose another folder.")
+    for key, (code, digest) in hashes.items():
+        if recorded.get(key, digest) != digest:
+            raise SemieError(
+                f"{path} holds a benchmark of {code} before an edit. Choose another folder, "
+                f'or if the edit changes no run, remove "{key}" from its {PLAN_FILE}.'
+            )
+    if recorded["version"] < document["version"]:  # the first release's ablation of judges had fewer rows
+        _write_plan(path, recorded | document)
 
 
 def _plan_document(plan: Plan) -> dict[str, Any]:
-    version = max(settings_version(settings) for _, settings in plan.configurations())
-    return {
-        "format": _FORMAT,
-        "version": version,
-        **asdict(plan),
-        "settings": settings_document(plan.settings, version),
-    }
+    every = [plan.settings, *(settings for _, settings in plan.configurations())]
+    later = {name: value for name in ("vary", "given") if (value := getattr(plan, name))}
+    version = NEWEST if later else max(map(settings_version, every))
+    parts = {name: value for name, value in asdict(plan).items() if name not in ("vary", "given")} | later
+    return {"format": _FORMAT, "version": version, **parts, "settings": settings_document(plan.settings, version)}
 
 
-def _judge_fingerprint(plan: Plan) -> dict[str, str]:
-    """An edited file is another judge under the same name."""
-    if not is_plugin(plan.settings.judge):
-        return {}
-    code = read_bytes(Path(plan.settings.judge.rpartition(":")[0]), 2**24)
-    return {"judge_file": hashlib.sha256(code).hexdigest()[:16]}
+def _write_plan(path: Path, document: dict[str, Any]) -> None:
+    write_whole(path / PLAN_FILE, json.dumps(document, indent=1).encode() + b"\n")
 
 
 def _flat(plan: Plan) -> dict[str, Any]:
     parts = asdict(plan) | {"decoders": sorted(set(plan.decoders)), "budgets": sorted(set(plan.budgets))}
     del parts["settings"]
+    parts["vary"] = {name: sorted(values) for name, values in plan.vary.items()}
     return asdict(plan.settings) | parts

@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from semie.bench.results.rows import column_of
+from semie.bench.running.vary import Varied, combinations
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
-from semie.settings import RULES, Settings
+from semie.settings import DECODER_DEFAULTS, RULES, Settings
 
 ABLATIONS = ("judges", "rollouts")  # the paper's Table 4 and Table 5
 
@@ -18,6 +20,7 @@ class Cell:
     problem: Problem
     settings: Settings
     variant: str = ""
+    columns: tuple[tuple[str, object], ...] = ()  # the varied settings, for its row
 
     @property
     def key(self) -> tuple[str, str, int, str]:
@@ -32,8 +35,21 @@ class Plan:
     decoders: tuple[str, ...]
     budgets: tuple[int, ...]
     ablation: str | None = None
+    vary: Varied = field(default_factory=dict)
+    given: tuple[str, ...] = ()  # settings that the user named, and that no decoder's own default replaces
 
     def __post_init__(self) -> None:
+        # Only those that make a difference, so that two commands with the same runs have the same plan.
+        plain, owned = (
+            Settings(decoder=self.settings.decoder),
+            {name for each in self.decoders for name in DECODER_DEFAULTS.get(each, {})},
+        )
+        telling = [
+            name for name in sorted(owned & set(self.given)) if getattr(self.settings, name) == getattr(plain, name)
+        ]
+        object.__setattr__(self, "given", tuple(telling))
+        if self.ablation and self.vary:
+            raise SemieError("Choose --ablation or --vary, not both.")
         if not self.decoders or not self.budgets:
             raise SemieError("Choose at least one decoder and one budget.")
         if self.ablation not in (None, *ABLATIONS):
@@ -46,7 +62,9 @@ class Plan:
         """Problem by problem, so that runs which share a prompt are neighbours."""
         configurations = self.configurations()
         return [
-            Cell(problem, replace(settings, seed=problem_seed(self.settings.seed, problem)), variant)
+            Cell(
+                problem, replace(settings, seed=problem_seed(settings.seed, problem)), variant, self._columns(settings)
+            )
             for problem in problems
             for variant, settings in configurations
         ]
@@ -57,8 +75,16 @@ class Plan:
             variant
             for decoder in dict.fromkeys(self.decoders)
             for budget in dict.fromkeys(self.budgets)
-            for variant in _variants(replace(self.settings, decoder=decoder, budget=budget), self.ablation).items()
+            for variant in self._variants(
+                replace(self.settings.for_decoder(decoder, self.given), budget=budget)
+            ).items()
         ]
+
+    def _variants(self, base: Settings) -> dict[str, Settings]:
+        return _ablated(base, self.ablation) if self.ablation else combinations(base, self.vary)
+
+    def _columns(self, settings: Settings) -> tuple[tuple[str, object], ...]:
+        return tuple((column_of(name), getattr(settings, name)) for name in self.vary)
 
 
 def problem_seed(seed: int, problem: Problem) -> int:
@@ -66,18 +92,15 @@ def problem_seed(seed: int, problem: Problem) -> int:
     return int.from_bytes(hashlib.sha256(f"{seed}/{problem.id}".encode()).digest()[:4], "big")
 
 
-def _variants(base: Settings, ablation: str | None) -> dict[str, Settings]:
-    if ablation == "judges":
-        controls = {f"judge={judge}": base.with_judge(judge) for judge in ("none", "random")}
-        if base.judge != "nli":
-            return controls | {"judge=semantic": base}
-        rules = {f"rule={rule}": replace(base, rule=rule, view="sentence") for rule in RULES}
-        return (
-            controls
-            | rules
-            | {"view=history": replace(base, view="history"), "checks=off": replace(base, checks="off")}
-        )
+def _ablated(base: Settings, ablation: str) -> dict[str, Settings]:
     if ablation == "rollouts":
         lengths = [max(1, base.max_tokens // parts) for parts in (100, 10, 1)]
         return {f"m={m},L={n}": replace(base, rollouts=m, lookahead=n, cap=False) for m in (1, 5, 10) for n in lengths}
-    return {"": base}
+    controls = {f"judge={judge}": base.with_judge(judge) for judge in ("none", "random", "all")}
+    if base.judge != "nli":
+        return controls | {"judge=semantic": base}
+    rules = {f"rule={rule}": replace(base, rule=rule, view="sentence") for rule in RULES}
+    # With `strict`, the nearest that we have to the pipeline which the paper adopts.
+    full = {f"view=full,rule={rule},checks=off": replace(base, rule=rule, view="full", checks="off") for rule in RULES}
+    others = {"view=history": replace(base, view="history"), "checks=off": replace(base, checks="off")}
+    return controls | rules | others | full

@@ -29,6 +29,7 @@ class Setup:
     dataset: str
     sandboxed: bool
     parallel: int
+    dtype: str | None = None
     directory: str = field(default_factory=os.getcwd)
 
 
@@ -37,7 +38,7 @@ class Worker:
         """Not in the constructor, where Ray would report a wrong model name as a death."""
         with contextlib.suppress(OSError):  # for a model or a judge named by a relative path
             os.chdir(setup.directory)
-        task, engine = open_task(setup.dataset, setup.sandboxed), setup.models.engine(setup.model)
+        task, engine = open_task(setup.dataset, setup.sandboxed), setup.models.engine(setup.model, setup.dtype)
         self._runner = Runner([], task, engine, setup.models.judge, setup.parallel)
         return []
 

@@ -3,7 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
+from semie.bench.results.misses import miss_of
 from semie.bench.results.rows import ResultRow
 from semie.bench.running.plan import Cell
 from semie.bench.tasks import Task
@@ -76,18 +78,21 @@ class Runner:
     def _result(self, run: Run) -> Result:
         cell, trace = self._cells.pop(run), run.trace
         assert trace.answer is not None
+        is_right = partial(self._task.grade, cell.problem)
+        correct = is_right(trace.answer.text)
         row = ResultRow(
             model=trace.model,
             dataset=self._task.name,
             problem=cell.problem.id,
             decoder=trace.decoder,
             budget=cell.settings.budget,
-            correct=self._task.grade(cell.problem, trace.answer.text),
+            correct=correct,
             generated_tokens=trace.cost.generated_tokens,
             variant=cell.variant,
             computed_tokens=trace.cost.computed_tokens,
             judge_pairs=trace.cost.judge_pairs,
             seconds=round(trace.cost.seconds, 3),
             seed=cell.settings.seed,
+            miss="" if correct else miss_of(trace, is_right),
         )
         return Result(cell, row, trace)

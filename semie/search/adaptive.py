@@ -1,0 +1,52 @@
+"""Adaptive consistency, after Aggarwal et al. (2023) but with a simpler stop.
+
+The greedy answer, then samples, until the leading meaning is two votes ahead or G answers are drawn.
+"""
+
+from dataclasses import replace
+
+from semie.search.answer import Vote
+from semie.search.propose import Asking, Job, Proposal, Rollout, roll_out
+from semie.search.width import KeepAll
+from semie.search.wording import count
+from semie.settings import Settings
+from semie.trace import AnswerForm, Beam, Candidate, Step
+from semie.trace.state import State
+
+_LEAD = 2
+_GREEDY = 0  # the draw that takes the likeliest token
+
+
+def whole_answers(state: State, job: Job) -> Asking[Proposal]:
+    """As many at once as could settle the vote. That draws the very answers that drawing one by one would."""
+    drawn, lead = _drawn(state), Vote().lead(state, job.settings, job.answer_form)
+    draws = tuple(range(drawn, drawn + max(1, min(job.settings.budget - drawn, _LEAD - int(lead)))))
+    proposal = yield from roll_out([Rollout(Beam(), draws)], state, job, greedy=_GREEDY, keeping=[()])
+    return replace(proposal, waiting=tuple(beam.id for beam in state.beams))
+
+
+class WholeAnswers(KeepAll):
+    def headline(self, step: Step, settings: Settings) -> str:
+        if all(_GREEDY not in candidate.draws for candidate in step.candidates):
+            return f"No answer is {_LEAD} votes ahead, so {count(step.samples, 'more sample')}"
+        return "The greedy answer" + (f" and {count(step.samples - 1, 'sample')}" if step.samples > 1 else "")
+
+    def why(self, candidate: Candidate, step: Step) -> str:
+        drawn = "The greedy answer." if _GREEDY in candidate.draws else "An independent sample."
+        return drawn if candidate.finished else f"{drawn} It was cut at T."
+
+
+class VoteUntilAhead(Vote):
+    stops_early = True
+
+    def is_settled(self, state: State, settings: Settings, form: AnswerForm) -> bool:
+        return _drawn(state) >= settings.budget or self.lead(state, settings, form) >= _LEAD
+
+    def _why_it_stopped(self, state: State, settings: Settings, form: AnswerForm) -> str:
+        if _drawn(state) >= settings.budget:
+            return ""
+        return f" It was {_LEAD} votes ahead, so no more were drawn."
+
+
+def _drawn(state: State) -> int:
+    return 1 + max((draw for beam in state.final_beams for draw in beam.draws), default=-1)

@@ -1,5 +1,6 @@
 """The documented ways to decode and to cluster from Python."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from functools import partial
@@ -15,6 +16,7 @@ from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
 from semie.questions.judged import judge_questions
 from semie.questions.one_question import Clustered, clustered, question_of
+from semie.questions.summary import unread
 from semie.search.run import Run, new_trace
 from semie.settings import Settings, check_prompt, is_plugin, settings_from
 from semie.trace import Trace
@@ -81,6 +83,8 @@ def cluster(
     asked = question_of(texts, question, logprobs)
     chosen, function = _settings(asdict(WHOLE_ANSWERS) | settings)
     [judged] = judge_questions([asked], chosen, _judge(chosen, function))
+    for warning in unread([judged]):
+        warnings.warn(warning, stacklevel=2)
     return clustered(judged)
 
 

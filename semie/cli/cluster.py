@@ -21,7 +21,7 @@ from semie.judges.base import Judge
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.questions.judged import HANDFUL, Judged, judge_questions, with_verdicts
 from semie.questions.question import Question, questions_of, settings_for
-from semie.questions.summary import SCORES, WEIGHING, Summary, summarize, to_csv
+from semie.questions.summary import SCORES, WEIGHING, Summary, summarize, to_csv, unread
 from semie.questions.verdicts_file import VerdictsFile, keeping_verdicts
 from semie.search.clusters import cluster_letter
 from semie.search.wording import count
@@ -61,8 +61,7 @@ def run(args: argparse.Namespace) -> None:
             _show(one)
         if labelled:
             _show_summary(summary)
-    if labelled:
-        _tell(summary.notes)
+    _tell([*(summary.notes if labelled else []), *unread(judged)])
 
 
 def _judged(questions: Sequence[Question], settings: Settings, judge: Judge, kept: VerdictsFile | None) -> list[Judged]:

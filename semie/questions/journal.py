@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -80,3 +80,5 @@ def journal(path: Path, first_key: str) -> Iterator[Journal]:
         yield Journal(path, first_key)
     finally:
         lock.release()
+        with suppress(OSError):  # Windows has removed it, or another command has just taken it
+            os.unlink(lock.lock_file)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from semie.debug.warnings import judge_warnings
 from semie.questions.curves import Point, auroc, auroc_interval, rejection_curve, roc_curve, tally
 from semie.questions.judged import Judged
 from semie.search.wording import count
@@ -91,6 +92,17 @@ def _notes(judged: Sequence[Judged], right: int, wrong: int) -> list[str]:
             *notes,
         ]
     return notes
+
+
+def unread(judged: Sequence[Judged]) -> list[str]:
+    """What the judge could not read: a line for each kind of warning, however many questions have it."""
+    names: dict[str, list[str]] = {}
+    for one in judged:
+        for warning in judge_warnings(one.case.step, one.case.samples, one.case.settings):
+            names.setdefault(warning.text, []).append(one.question.name)
+    if len(judged) == 1:
+        return list(names)
+    return [f"In {count(len(own), 'question')}, first in {own[0]!r:.60}: {text}" for text, own in names.items()]
 
 
 def to_csv(judged: Sequence[Judged]) -> bytes:

@@ -214,3 +214,14 @@ def test_the_library_gives_the_entropy_on_paper():
 def test_the_library_names_a_mistake(texts, keywords, cause):
     with pytest.raises(semie.SemieError, match=cause):
         semie.cluster(texts, **keywords)
+
+
+def test_the_default_judge_reads_the_question_and_warns_of_another_language(semie_cli, models, monkeypatch, tmp_path):
+    monkeypatch.setattr("semie.api._models", models)
+    assert semie.cluster(["Lima", "Peru's capital is Lima.", "Cusco"], "What is Peru's capital?").clusters == [0, 0, 1]
+    question, texts = "Welche Farbe hat der Himmel am Tag?", ["Der Himmel ist blau.", "Er ist meistens grün."]
+    with pytest.warns(UserWarning, match="English"):
+        semie.cluster(texts, question)
+    rows = [{"group": group, "question": question, "text": text} for group in "xy" for text in texts]
+    (tmp_path / "s.json").write_text(json.dumps(rows))
+    assert "In 2 questions, first in 'x': This does not look" in semie_cli("cluster", tmp_path / "s.json", "--json")[2]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from semie.tables import Row, Schema
-from semie.tables.responses import is_completion, mostly_lists, responses_in, text_of, with_lists
+from semie.tables.responses import is_completion, is_plural, mostly_lists, responses_in, text_of, with_lists
 from semie.tables.schema import both, names_for
 from semie.tables.values import unwritten
 
@@ -47,11 +47,11 @@ SCHEMA = Schema(
 
 def with_written_lists(rows: list[Row]) -> list[Row]:
     """Texts that spell lists become lists, unless each question has several: then the model wrote them."""
-    questions = {str([row.cells.get(key) for key in ("group", "question_id", "question")]) for row in rows}
-    repeated = 1 < len(rows) >= 2 * len(questions) and any(map(rows[0].cells.get, ("group", "question_id", "question")))
+    keys = _filled(rows, ("group", "question_id", "question"))
+    questions = {str([row.cells.get(key) for key in keys]) for row in rows}
+    repeated = keys and len(rows) >= 2 * len(questions)
     for column in _filled(rows, (*_RIVALS, *_LAST_RESORTS)):
-        plural = rows[0].name(column).strip().casefold().endswith("s")
-        if plural or (not repeated and mostly_lists(rows, column)):
+        if is_plural(rows, column) or (not repeated and mostly_lists(rows, column)):
             rows = [with_lists(row, column) for row in rows]
     return rows
 

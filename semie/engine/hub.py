@@ -69,7 +69,7 @@ def _download(name: str, progress: Progress | None, with_code: bool) -> Path:
         files = _needed([file.rfilename for file in HfApi().model_info(name, timeout=20).siblings or []], with_code)
         if "config.json" not in files or not any(file.endswith((".safetensors", ".bin")) for file in files):
             raise SemieError(f"{name} holds no transformers model: it lacks a config.json or weights.")
-        sizes = [hf_hub_download(name, file, dry_run=True).file_size for file in files]
+        sizes = [hf_hub_download(name, file, dry_run=True).file_size or 0 for file in files]
         total, done = sum(sizes), 0
         for file, size in zip(files, sizes, strict=True):
             bar = _bar(Download(name, done, total), size, progress or (lambda download: None))

@@ -10,21 +10,28 @@ from semie.tables.values import unwritten
 
 _TEXT_KEYS = ("message", "content", "text", "response", "completion", "generated_text", "output", "refusal")
 _LIST_OF_TEXTS = re.compile(r"""\s*\[\s*(?:['"]|np\.str_|\{\s*['"](?:role|text|index|finish_reason|content)\b)""")
+_COMPLETION = re.compile(r"""\s*\{.{0,400}?['"]choices['"]:\s*\[\s*\{""", re.DOTALL)
 
 
 def mostly_lists(rows: Sequence[Row], column: str) -> bool:
     """Whether the column's texts are lists as pandas writes them. One answer that is a list proves nothing."""
     texts = [cell for row in rows if isinstance(cell := row.cells.get(column), str)]
-    return 2 * sum(bool(_LIST_OF_TEXTS.match(text)) for text in texts) > len(texts)
+    return 2 * sum(bool(_LIST_OF_TEXTS.match(text) or _COMPLETION.match(text)) for text in texts) > len(texts)
+
+
+def is_plural(rows: Sequence[Row], column: str) -> bool:
+    """Under "responses", "[1, 2]" is two of them. Under "response", it is an interval."""
+    return any(row.names.get(column, "").strip().casefold().endswith("s") for row in rows)
 
 
 def with_lists(row: Row, column: str) -> Row:
-    """The row, with the list that its cell spells."""
+    """The row, with the list or the completion that its cell spells."""
     cell = row.cells.get(column)
     value = unwritten(cell)
-    if isinstance(value, str) and _LIST_OF_TEXTS.match(value):
+    if isinstance(value, str) and (_LIST_OF_TEXTS.match(value) or _COMPLETION.match(value)):
         raise row.error(f"{row.name(column)} starts as a list, but is cut short or broken; save it as JSON Lines")
-    return replace(row, cells={**row.cells, column: value}) if isinstance(value, list) else row
+    several = isinstance(value, list) or (isinstance(cell, str) and _COMPLETION.match(cell))
+    return replace(row, cells={**row.cells, column: value}) if several else row
 
 
 def responses_in(row: Row, column: str) -> list[Any] | None:
@@ -52,11 +59,9 @@ def accepted_answers(row: Row, column: str) -> tuple[str, ...]:
     cell = row.cells.get(column)
     if isinstance(cell, str) and (_LIST_OF_TEXTS.match(cell) or cell.strip() == "[]"):
         cell = with_lists(row, column).cells[column]
-    elif isinstance(nested := unwritten(cell), dict) and (
-        keys := [k for k in ("value", "text", "aliases") if k in nested]
-    ):
-        cell = [item for key in keys for item in (nested[key] if isinstance(nested[key], list) else [nested[key]])]
-    items = [replace(row, cells={column: item}) for item in (cell if isinstance(cell, list) else [cell])]
+    elif isinstance(nested := unwritten(cell), dict) and nested.keys() & {"value", "text"}:
+        cell = [item for key in ("value", "text", "aliases") for item in _listed(nested.get(key))]
+    items = [replace(row, cells={column: item}) for item in _listed(cell)]
     return tuple(dict.fromkeys(label for item in items if (label := item.label(column, ""))))
 
 
@@ -67,6 +72,10 @@ def is_completion(row: Row) -> bool:
     return isinstance(items, list) and all(
         isinstance(item, dict) and any(map(item.__contains__, marks)) for item in items
     )
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
 
 
 def _is_one_text(items: list[Any]) -> bool:

@@ -60,6 +60,11 @@ def test_each_response_of_a_list_is_graded(graded, spell):
     assert graded("gsm8k", records).endswith("Wrong: responses 1, 4\n")
 
 
+def test_numbers_in_brackets_are_a_list_only_under_a_plural(graded):
+    assert json.loads(graded("gsm8k", [{"responses": "[2, 3]", "answer": 2}] * 2, "--json"))["correct"] == [1, 0] * 2
+    assert len(json.loads(graded("gsm8k", [{"response": "[2, 3]", "answer": 2}], "--json"))["correct"]) == 1
+
+
 def test_an_empty_column_is_not_an_accuracy_of_zero(graded):
     with pytest.raises(SemieError, match="every response is empty"):
         graded("gsm8k", [{"response": None, "answer": 1}] * 2)

@@ -107,6 +107,7 @@ def test_chat_completions():
     batch = [{"custom_id": key, "response": {"body": completion(texts)}} for key, texts in LISTS.items()]
     logged = [{"messages": [{"role": "user", "content": q}], "response": completion(t)} for q, t in LISTS.items()]
     assert groups(lines(*batch)) == groups(lines(*logged)) == LISTS
+    assert groups(pd.DataFrame(logged).to_csv()) == groups(pd.DataFrame(logged).to_parquet()) == LISTS
     assert groups(lines(logged[0])) == groups(lines(batch[0])) == {"River?": LISTS["River?"]}
 
 

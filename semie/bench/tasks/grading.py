@@ -8,7 +8,15 @@ from semie.bench.tasks.gold import GOLD_NAMES, with_one_gold
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
 from semie.tables import Row, Schema, read_file, read_table
-from semie.tables.responses import accepted_answers, is_completion, mostly_lists, responses_in, text_of, with_lists
+from semie.tables.responses import (
+    accepted_answers,
+    is_completion,
+    is_plural,
+    mostly_lists,
+    responses_in,
+    text_of,
+    with_lists,
+)
 from semie.tables.row import excerpt, refuse_footer
 from semie.tables.schema import names_for
 
@@ -26,7 +34,7 @@ def grade_file(task: Task, path: str | Path) -> list[bool]:
     """One verdict per response. The data set is loaded only if some row names a problem and gives no gold answer."""
     rows = [with_one_gold(row) for row in read_table(read_file(path, _SCHEMA), str(path), _SCHEMA)]
     refuse_footer(rows, "response", "problem")
-    if mostly_lists(rows, "response"):
+    if is_plural(rows, "response") or mostly_lists(rows, "response"):
         rows = [with_lists(row, "response") for row in rows]
     responses = [_responses(row) for row in rows]
     _SCHEMA.check_size(str(path), rows=sum(map(len, responses)))

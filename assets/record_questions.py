@@ -1,0 +1,36 @@
+"""Answers and judges questions/questions.jsonl again: python -m semie.assets.record_questions
+
+Sampling resumes, so delete questions/samples.jsonl first to sample anew.
+"""
+
+import sys
+from dataclasses import replace
+
+from tqdm import tqdm
+
+from semie import cli
+from semie.debug.evidence import embedding_map, fully_judged
+from semie.debug.samples import load_samples_file
+from semie.engine.catalogue import GPU_MODEL
+from semie.models import Models
+from semie.questions.judged import judge_questions
+from semie.questions.question import questions_of, settings_for
+from semie.questions.recording import QUESTIONS, SAMPLES, save_cases
+
+
+def main() -> None:
+    if failure := cli.main(["ask", str(QUESTIONS), "--out", str(SAMPLES), "--model", GPU_MODEL]):
+        sys.exit(failure)
+    rows = load_samples_file(SAMPLES).rows
+    settings, models, cases = settings_for(rows), Models(), []
+    judge = models.judge(settings)
+    for question in tqdm(questions_of(rows), unit="question"):
+        case = judge_questions([question], settings, judge)[0].case
+        # With every pair's verdict and the map's positions, the debugger needs no model.
+        step = replace(fully_judged(case, judge, None), map=embedding_map(case.samples, models.embedder()))
+        cases.append(replace(case, step=step))
+    save_cases(cases)
+
+
+if __name__ == "__main__":
+    main()

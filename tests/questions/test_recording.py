@@ -1,0 +1,20 @@
+from semie.bench.tasks.question_file import read_questions_file
+from semie.debug.case import labels_of, regrouped
+from semie.questions.grading import is_right
+from semie.questions.recording import QUESTIONS, load_recording
+
+
+def test_the_recording_answers_the_shipped_questions_and_is_graded_by_todays_rule():
+    asked = [(row.question, row.gold) for row in read_questions_file(QUESTIONS)]
+    questions = [one.question for one in load_recording().judged]
+    assert [(question.text, question.gold) for question in questions] == asked
+    assert [q.correct for q in questions] == [is_right(q.answer, q.gold, q.text) for q in questions]
+
+
+def test_each_stored_step_belongs_to_its_samples():
+    recording = load_recording()
+    for one in recording.judged:
+        step = one.case.step
+        assert [candidate.text for candidate in step.candidates] == [sample.text for sample in one.case.samples]
+        assert step.samples == len(one.question.samples) == recording.origin["settings"]["samples"] + 1
+        assert regrouped(one.case, labels_of(step)).step == step

@@ -10,6 +10,7 @@ from semie.cli.outputs import check_output
 from semie.engine.catalogue import default_model
 from semie.errors import SemieError
 from semie.questions.asking import ASKING, INSTRUCTION, PARALLEL_QUESTIONS, Asking, with_samples
+from semie.questions.samples_file import ASKING_SETTINGS, origin_of, writing_samples
 from semie.search.wording import count
 from semie.view.terminal import one_line
 
@@ -24,13 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parallel = "questions that share each forward pass (default: %(default)s)"
     parser.add_argument("--parallel", type=int, default=PARALLEL_QUESTIONS, metavar="N", help=parallel)
     add_model_flags(parser)
-    add_setting_flags(parser, ("max_tokens", "temperature", "seed"), ASKING)
+    add_setting_flags(parser, (*ASKING_SETTINGS, "seed"), ASKING)
 
 
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
-
-    from semie.questions.samples_file import origin_of, writing_samples
 
     settings = with_samples(settings_of(args, ASKING), args.samples)
     if args.parallel < 1:
@@ -42,7 +41,8 @@ def run(args: argparse.Namespace) -> None:
     model = args.model or default_model()
     with writing_samples(args.out, origin_of(model, settings, args.instruction), questions) as file:
         if file.missing:
-            asking = Asking(file.missing, models_of(args).engine(model), settings, args.instruction, args.parallel)
+            engine = models_of(args).engine(model, settings.dtype)
+            asking = Asking(file.missing, engine, settings, args.instruction, args.parallel)
             done = len(questions) - len(file.missing)
             # Questions finish in bursts, so the time left comes from the whole average.
             for asked in tqdm(asking, total=len(questions), initial=done, unit="question", smoothing=0):

@@ -43,7 +43,7 @@ def load_recording() -> Recording:
     first = json.loads(data.partition(b"\n")[0])
     return Recording(
         {name: first[name] for name in ("model", "seed", "settings")},
-        tuple(Judged(question, Case(step, question.distinct, stored.settings)) for question, step in pairs),
+        tuple(Judged(question, Case(step, question.distinct, stored.settings, "samples")) for question, step in pairs),
     )
 
 

@@ -13,12 +13,12 @@ from semie.questions.grading import is_right
 from semie.questions.journal import Journal, Record, journal
 from semie.settings import Settings
 
-ASKING_SETTINGS = ("max_tokens", "temperature")  # with the seed, those that change an answer
+ASKING_SETTINGS = ("max_tokens", "temperature", "dtype")  # with the seed, those that change an answer
 
 
 def origin_of(model: str, settings: Settings, instruction: str = INSTRUCTION) -> Record:
     """All that two rows must share to belong in one file."""
-    chosen = {name: getattr(settings, name) for name in ASKING_SETTINGS}
+    chosen = {name: getattr(settings, name) for name in ASKING_SETTINGS if getattr(settings, name) is not None}
     made = {"samples": settings.budget, **chosen, "instruction": instruction}
     return {"model": model, "seed": settings.seed, "settings": made}
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from semie.debug.samples import SampleRow, read_samples, read_samples_file
+from semie.debug.samples import SampleRow, load_samples_file, read_samples
 from semie.errors import SemieError
 
 fuzz = settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -13,7 +13,7 @@ fuzz = settings(derandomize=True, deadline=None, database=None, max_examples=200
 def test_every_column(tmp_path):
     path = tmp_path / "s.csv"
     path.write_text("Group;Prefix;Text;Log Prob;Question;Same\n 7 ; He has; 9 left;-0,25;How many?;TRUE\n")
-    assert read_samples_file(path) == [SampleRow(" 9 left", -0.25, " He has", "How many?", "7", True, 2)]
+    assert load_samples_file(path).rows == [SampleRow(" 9 left", -0.25, " He has", "How many?", "7", True, 2)]
 
 
 def test_plain_lines_are_one_group():

@@ -34,7 +34,7 @@ def rate(wrong: int, pairs: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("judges", nargs="+", choices=JUDGES)
-    parser.add_argument("--split", choices=("tune", "test", "other languages"), default="test")
+    parser.add_argument("--split", choices=("tune", "test", "foreign-tune", "foreign-test"), default="test")
     parser.add_argument("--nq301", type=Path, metavar="FILE", help="score these judged answers, not the shipped pairs")
     parser.add_argument("--limit", type=int, help="score this many pairs, drawn with seed 0")
     args = parser.parse_args()

@@ -2,6 +2,7 @@
 
 import re
 
+from semie.answers.final import SENTENCE_END
 from semie.answers.thinking import without_thinking
 
 _REFUSAL = re.compile(
@@ -21,7 +22,6 @@ _ASIDE = re.compile(r"(?i)\b(?:you|your|please|try|check|consult|recommend|sugge
 _ABOUT_ITSELF = re.compile(r"(?i)\b(?:I|my)\b")
 _APOLOGY = re.compile(r"(?i)^(?:(?:I'm |I am |I )?(?:sorry|apologi[sz]e)(?: for [\w ]{1,40})?|hmm+|well)[.!]+\s+")
 _PREAMBLE = re.compile(r"(?i)sorry|apolog|afraid|\bAI\b")
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?](?:\s|$)|\n")
 _TURN = re.compile(r"(?i)\b(?:but|though|although|however)\b")
 _NAME_OR_NUMBER = re.compile(r"\d+|(?<=[\w,] )[A-Z]\w+")
 _OPENING = 1000  # characters; a longer response has more to say than that it cannot answer
@@ -40,12 +40,12 @@ def declines(response: str, question: str = "") -> bool:
 def _says_only(phrase: re.Pattern[str], response: str, question: str) -> bool:
     text = _APOLOGY.sub("", without_thinking(response).replace("’", "'"))
     found = phrase.search(text) if len(text) <= _OPENING else None
-    if not found or _SENTENCE_END.search(before := text[: found.start()]):
+    if not found or SENTENCE_END.search(before := text[: found.start()]):
         return False
     # "It is Paris, but I'm not sure" has answered by then. "I'm sorry, but I don't know" has not.
     if _TURN.search(before) and not _PREAMBLE.search(before):
         return False
-    rest, *later = (clause for part in _SENTENCE_END.split(text[found.end() :]) for clause in _TURN.split(part))
+    rest, *later = (clause for part in SENTENCE_END.split(text[found.end() :]) for clause in _TURN.split(part))
     known = f"{question} {before} {rest}".casefold()
     return not (_GUESS.search(rest) or any(_answers(clause, known) for clause in later))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, NLI_MODEL, default_model
+from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, MULTILINGUAL_NLI_MODEL, NLI_MODEL, default_model
 from semie.judges.base import Judge
 from semie.judges.controls import NoClustering, OneCluster, RandomClustering
 from semie.judges.entailment import ByEntailment, Scorer
@@ -13,7 +13,7 @@ from semie.judges.language_model import ByLanguageModel
 from semie.judges.meaning import MeaningJudge, by_exact_text
 from semie.judges.plugin import by_function
 from semie.judges.similarity import by_similarity
-from semie.judges.whole_answers import AnswerJudge, ByAnswerEntailment
+from semie.judges.whole_answers import AnswerJudge, ByAnswerEntailment, after_question, after_quoted_question
 from semie.settings import Settings, is_plugin
 from semie.trace import Verdict
 
@@ -28,7 +28,8 @@ class JudgeKind:
 
 def _by_nli(settings: Settings, scorer: Scorer) -> Judge:
     if settings.view == "answer":
-        return AnswerJudge(ByAnswerEntailment(scorer, settings.rule, settings.checks))
+        after = after_quoted_question if settings.judge_model == MULTILINGUAL_NLI_MODEL else after_question
+        return AnswerJudge(ByAnswerEntailment(scorer, settings.rule, settings.checks, after))
     return MeaningJudge(ByEntailment(scorer, settings.rule, settings.checks), settings.view)
 
 

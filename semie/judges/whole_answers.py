@@ -53,6 +53,7 @@ class ByAnswerEntailment:
     scorer: Scorer
     rule: str
     checks: str
+    after: Callable[[str, str], str]  # writes an answer after its question
 
     def __call__(self, pairs: Sequence[Answers]) -> list[Verdict]:
         prepared = [self._prepared(pair) for pair in pairs]
@@ -73,7 +74,7 @@ class ByAnswerEntailment:
             check = before_reading(first, second, pair.question)
         whole = Answers(pair.question, first, second)
         shown = Answers(question_end(pair.question), *excerpts(first, second, pair.question))
-        texts = _after(shown.question, shown.first), _after(shown.question, shown.second)
+        texts = self.after(shown.question, shown.first), self.after(shown.question, shown.second)
         return shown, texts, shown != whole, check
 
     def _second_look(self, pair: Answers, verdict: Verdict) -> Verdict:
@@ -83,7 +84,12 @@ class ByAnswerEntailment:
         return replace(verdict, same=True, reason=check) if check else verdict
 
 
-def _after(question: str, answer: str) -> str:
+def after_question(question: str, answer: str) -> str:
     """The model learnt from whole sentences, so each part ends like one."""
     asked = question[:1].upper() + question[1:] + ("?" if question[-1:].isalnum() else "")
     return f"{asked} {answer}{'.' if answer[-1:].isalnum() else ''}".strip()
+
+
+def after_quoted_question(question: str, answer: str) -> str:
+    """For the multilingual model, which takes a bare question for a claim and then overlooks a "not" in the answer."""
+    return f'The answer to "{question}" is: {answer}' if question else answer

@@ -161,6 +161,12 @@ def test_another_language_gets_a_warning_that_names_a_model(models, question, te
     assert titles(replace(case, settings=replace(WHOLE_ANSWERS, judge_model=MULTILINGUAL_NLI_MODEL))) == []
 
 
+def test_the_multilingual_model_gets_the_question_in_quotes(models):
+    settings = replace(WHOLE_ANSWERS, judge_model=MULTILINGUAL_NLI_MODEL)
+    case = judged(models.judge(settings, Undecided()), "Regnet es?", "Ja", "Nein", settings=settings)
+    assert case.step.verdicts[0].texts[1] == 'The answer to "Regnet es?" is: Nein'
+
+
 def test_the_two_nli_models_stay_loaded_together(models):
     for_rollouts, for_answers = models.scorer(Settings()), models.scorer(WHOLE_ANSWERS)
     assert for_rollouts is not for_answers

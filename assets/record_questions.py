@@ -23,11 +23,11 @@ def main() -> None:
         sys.exit(failure)
     rows = load_samples_file(SAMPLES).rows
     settings, models, cases = settings_for(rows), Models(), []
-    judge = models.judge(settings)
+    judge, scorer = models.judge(settings), models.scorer(settings)
     for question in tqdm(questions_of(rows), unit="question"):
         case = judge_questions([question], settings, judge)[0].case
-        # With every pair's verdict and the map's positions, the debugger needs no model.
-        step = replace(fully_judged(case, judge, None), map=embedding_map(case.samples, models.embedder()))
+        # With every pair's scores and the map's positions, the debugger needs no model.
+        step = replace(fully_judged(case, judge, scorer), map=embedding_map(case.samples, models.embedder()))
         cases.append(replace(case, step=step))
     save_cases(cases)
 

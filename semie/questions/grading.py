@@ -25,7 +25,10 @@ def is_right(answer: str, golds: Sequence[str], question: str = "") -> bool:
     """
     said = without_thinking(answer)
     final = final_answer(said, question) or said
-    return any(declines(said) if gold.casefold() == UNANSWERABLE else _states(final, gold, question) for gold in golds)
+    return any(
+        declines(said, question) if gold.casefold() == UNANSWERABLE else _states(final, gold, question)
+        for gold in golds
+    )
 
 
 def _states(answer: str, gold: str, question: str) -> bool:

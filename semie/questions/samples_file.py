@@ -1,12 +1,14 @@
 """The file that `semie ask` writes: a row for each sample, which says how it was made."""
 
 import itertools
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from semie.bench.tasks.question_file import QuestionRow
+from semie.debug.sample_columns import SCHEMA
 from semie.errors import SemieError
 from semie.questions.asking import INSTRUCTION, Asked
 from semie.questions.grading import is_right
@@ -54,18 +56,22 @@ class SamplesFile:
 @contextmanager
 def writing_samples(path: Path, origin: Record, questions: Sequence[QuestionRow]) -> Iterator[SamplesFile]:
     """A later run may bring more questions, but not changed ones."""
+    rows_each = origin["settings"]["samples"] + 1
+    # Before the work, since `semie cluster` would refuse its result.
+    least_bytes = rows_each * sum(len(json.dumps([question.question, origin])) for question in questions)
+    SCHEMA.check_size("The file that these questions and samples would make", least_bytes, rows_each * len(questions))
     with journal(path, "group") as file:
         missing, whole, line = {question.id: question for question in questions}, 0, 0
-        torn = None
+        torn = None  # a question with too few rows, which only the last one can be
         for group, lines in itertools.groupby(file.read(), key=lambda pair: pair[0]["group"]):
             records, ends = zip(*lines, strict=True)
             if not isinstance(group, str) or not isinstance(records[0].get("settings"), dict):
                 raise file.foreign(line + 1)
             _check_origin(path, records[0], origin)
             _check_question(path, records[0], missing.get(group))
-            if torn is not None or len(records) > origin["settings"]["samples"] + 1:
+            if torn is not None or len(records) > rows_each:
                 raise SemieError(f"{path} has been edited: question {torn or group} has too few or too many rows.")
-            if len(records) == origin["settings"]["samples"] + 1:
+            if len(records) == rows_each:
                 del missing[group]
                 whole = ends[-1]
             else:
@@ -83,10 +89,8 @@ def _check_origin(path: Path, record: Record, origin: Record) -> None:
 
 
 def _check_question(path: Path, record: Record, question: QuestionRow | None) -> None:
-    if question is None or (question.question, list(question.gold) or None) != (
-        record.get("question"),
-        record.get("gold"),
-    ):
+    stored = record.get("question"), record.get("gold") or []
+    if question is None or stored != (question.question, list(question.gold)):
         raise SemieError(
             f"{path} holds a question that has since been changed, moved or removed: "
             f"{record.get('question')!r:.60}. Choose another file."

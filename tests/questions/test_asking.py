@@ -118,6 +118,12 @@ def test_the_input_is_never_the_output(ask, semie_cli, tmp_path):
     assert (code, "input" in err, (tmp_path / "q.txt").read_text()) == (2, True, "Why?")
 
 
+def test_a_job_whose_result_could_not_be_read_is_refused_at_once(ask, tmp_path):
+    (tmp_path / "q.csv").write_text("question\n" + "".join(f"Why {number}?\n" for number in range(3031)))
+    code, _, err = ask("--samples", 32)
+    assert code == 2 and "100,000 rows" in err and not (tmp_path / "s.jsonl").exists()
+
+
 def test_two_commands_do_not_write_one_file(ask, tmp_path):
     with journal(tmp_path / "s.jsonl", "group"):
         assert "Another command" in ask()[2]

@@ -1,5 +1,7 @@
 from semie.bench.tasks.question_file import read_questions_file
-from semie.debug.case import labels_of, regrouped
+from semie.debug.case import labels_of, regrouped, rejudged
+from semie.debug.evidence import RecordedScorer, every_pair, scores_in
+from semie.models import Models
 from semie.questions.grading import is_right
 from semie.questions.recording import QUESTIONS, load_recording
 
@@ -18,3 +20,11 @@ def test_each_stored_step_belongs_to_its_samples():
         assert [candidate.text for candidate in step.candidates] == [sample.text for sample in one.case.samples]
         assert step.samples == len(one.question.samples) == recording.origin["settings"]["samples"] + 1
         assert regrouped(one.case, labels_of(step)).step == step
+
+
+def test_todays_judge_gives_the_recorded_clusters_from_the_recorded_scores_alone():
+    for one in load_recording().judged:
+        case = one.case
+        judge = Models().judge(case.settings, RecordedScorer(scores_in(case.step)))
+        assert labels_of(rejudged(case, case.settings, judge).step) == labels_of(case.step)
+        assert len(case.step.verdicts) == len(every_pair(case.samples)) and len(case.step.map) == len(case.samples)

@@ -1,27 +1,22 @@
-"""Gradio's fields, and how their values reach the page's scripts and the server."""
+"""The visitor's settings: what the page needs to draw their fields, and how their values come back."""
 
-import json
-from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
-import gradio as gr
 from pydantic import BaseModel
 
 from semie.app.server.host import Host
+from semie.judges.registry import judge_kind
 from semie.search.decoders import DECODER_PARTS
-from semie.settings import SPECS, Settings, check_prompt, settings_from
+from semie.settings import JUDGE_SETTINGS, SPECS, USUAL_DECODERS, Settings, check_prompt, settings_from
+from semie.view.frames import Json
 
-Fields = dict[str, Any]  # Gradio components by name
-
-_GROUPS = {
-    "Search": ("decoder", "budget", "rollouts", "lookahead", "max_tokens", "alpha", "seed"),
-    "Meaning": ("judge", "rule", "view", "checks", "similarity", "judge_model"),
-    "Weights and limits": ("weights", "estimator", "temperature", "length_penalty", "max_width", "cap"),
-}
+_FIRST_GROUP = ("decoder", "budget", "rollouts", "unit", "lookahead", "max_tokens", "alpha", "seed")
+_KINDS = {bool: "flag", str: "text", int: "whole", float: "number"}
 
 
 class Form(BaseModel):
-    """The form as the browser sends it."""
+    """As the browser sends it: only the settings that the visitor changed."""
 
     model_config = {"extra": "allow"}
 
@@ -29,76 +24,52 @@ class Form(BaseModel):
     model: str | None = ""
 
     def settings(self, **overrides: Any) -> Settings:
-        values = dict(self.model_extra or {})
-        for optional in ("max_width", "judge_model"):
-            values[optional] = values.get(optional) or None  # an empty field
-        return settings_from(values | overrides)
+        return settings_from(dict(self.model_extra or {}) | overrides)
+
+    @property
+    def changed(self) -> tuple[str, ...]:
+        """These override a decoder's own defaults."""
+        return tuple(self.model_extra or {})
 
     def checked_prompt(self) -> str:
         check_prompt(self.prompt)
         return self.prompt
 
 
-def settings_fields(host: Host) -> Fields:
-    fields = {}
-    with gr.Tabs(elem_classes="s-settings-tabs"):
-        for title, names in _GROUPS.items():
-            with gr.Tab(title), gr.Row():
-                if title == "Search":
-                    fields["model"] = gr.Dropdown(
-                        [("Automatic: fits the device", ""), *host.listed_models],
-                        value=host.model or "",
-                        label="Model",
-                        info="From the list." if host.public else "From the list, or type a Hub name or a folder.",
-                        allow_custom_value=not host.public,
-                        min_width=280,
-                        interactive=True,
-                    )
-                fields |= {name: _field(name, host) for name in names}
-    return fields
+def describe_form(host: Host) -> Json:
+    own_judge = (host.judge,) if host.judge else ()
+    fields = [
+        {
+            "name": name,
+            "label": spec.label,
+            "help": spec.help,
+            "kind": _KINDS[spec.kind],
+            "choices": list(dict.fromkeys(spec.choices + (own_judge if name == "judge" else ()))),
+            "group": _group(name),
+        }
+        for name, spec in SPECS.items()
+        if name != "dtype"  # all visitors share one loaded model
+    ]
+    decoders = {name: _decoder(name) for name in DECODER_PARTS}
+    models = {"model": host.model or "", "models": host.listed_models, "shared": host.public}
+    return {"fields": fields, "decoders": decoders, "usual": USUAL_DECODERS} | models
 
 
-def view_of(tab: str) -> Any:
-    """The element that a tab's script draws in. The script fires its `submit` event to have the tab's fields filled."""
-    return gr.HTML(
-        html_template="<div class='semie'></div>",
-        js_on_load=f"Semie.mount('{tab}', element.querySelector('.semie'), () => trigger('submit'))",
-        apply_default_css=False,
-        padding=False,
-    )
+def describe_judge(settings: Settings) -> str:
+    """For a result to name its judge: only the settings that this judge heeds."""
+    heeded = [f"{name} {getattr(settings, name)}" for name in judge_kind(settings.judge).settings]
+    return ", ".join(filter(None, [f"judge {settings.judge}", settings.judge_model, *heeded]))
 
 
-def race_buttons(name: str) -> tuple[Any, Any]:
-    size = {"size": "md", "scale": 1, "min_width": 70}
-    start = gr.Button("Race", variant="primary", elem_id=f"{name}-start", **size)
-    return start, gr.Button("Stop", elem_id=f"{name}-stop", **size)
+def _decoder(name: str) -> Json:
+    parts, defaults = DECODER_PARTS[name], Settings(decoder=name)
+    return {
+        "label": parts.label,
+        "colour": parts.colour,
+        "defaults": asdict(defaults),
+        "pinned": asdict(parts.pin(defaults)),
+    }
 
 
-def on(event: Any, function: str, fields: Mapping[str, Any]) -> None:
-    """Hands the fields' values, by name, to a function of the page's script. The server is not involved."""
-    values = f"Object.fromEntries({json.dumps(list(fields))}.map((name, i) => [name, values[i]]))"
-    event(fn=None, inputs=list(fields.values()), js=f"(...values) => {{ Semie.{function}({values}); }}")
-
-
-def fills(event: Any, function: str, fields: Mapping[str, Any]) -> None:
-    """Sets the fields to what a function of the page's script makes of their present values."""
-    names = json.dumps(list(fields))
-    form = f"Semie.{function}(Object.fromEntries({names}.map((name, i) => [name, values[i]])))"
-    script = f"(...values) => {{ const form = {form}; return {names}.map((name) => form[name]); }}"
-    event(fn=None, inputs=list(fields.values()), outputs=list(fields.values()), js=script)
-
-
-def _field(name: str, host: Host) -> Any:
-    spec, default = SPECS[name], getattr(Settings(), name)
-    common = {"label": spec.label, "info": spec.help, "min_width": 150, "interactive": True}
-    if name == "decoder":
-        return gr.Dropdown([(parts.label, key) for key, parts in DECODER_PARTS.items()], value=default, **common)
-    if spec.choices:
-        own = (host.judge,) if name == "judge" and host.judge else ()
-        return gr.Dropdown(list(dict.fromkeys(spec.choices + own)), value=default, **common)
-    if spec.kind is bool:
-        return gr.Checkbox(default, **common)
-    if spec.kind is str:
-        return gr.Textbox("", placeholder="default", max_lines=1, **common)
-    # No bounds here: the server checks them, and says which one was passed.
-    return gr.Number(default, step=1 if spec.kind is int else 0.05, **common)
+def _group(name: str) -> str:
+    return "Search" if name in _FIRST_GROUP else "Meaning" if name in JUDGE_SETTINGS else "Weights and limits"

@@ -2,29 +2,29 @@
 
 import json
 import socket
-from importlib.resources import files
-from typing import Any
-from urllib.parse import quote
+from importlib import import_module
+from types import SimpleNamespace
+from typing import Annotated, Any
 
 import gradio as gr
+from fastapi import Form
+from fastapi.security import OAuth2PasswordRequestForm
 
-from semie.app.benchmarks import tab as benchmarks
-from semie.app.clusters import own_samples  # noqa: F401  (registers actions)
-from semie.app.clusters import tab as clusters
-from semie.app.compare import tab as compare
-from semie.app.explore import tab as explore
-from semie.app.learn import tab as learn
+from semie.app.form import describe_form
 from semie.app.server.actions import Server
 from semie.app.server.host import Host
-from semie.app.shell import tab as shell  # noqa: F401  (registers actions)
+from semie.app.server.scripts import PREFIX, page_files, scripts_route
 from semie.errors import SemieError
 from semie.judges.plugin import load_function
-from semie.search.decoders import DECODER_PARTS
 from semie.settings import Settings, is_plugin
-from semie.view.bundle import plotly_script, view_script, view_style
 
+# Each is a folder beside this file, with its actions in tab.py and its picture in tab.js.
+TABS = ("explore", "compare", "clusters", "questions", "benchmarks", "learn")
 # Each waiting visitor holds a thread, and recordings must still find a free one.
 _THREADS = 256
+
+for _folder in ("shell", *TABS):
+    import_module(f"semie.app.{_folder}.tab")
 
 
 def build_page(server: Server) -> gr.Blocks:
@@ -32,24 +32,11 @@ def build_page(server: Server) -> gr.Blocks:
         return server.call(request)
 
     with gr.Blocks(title="SEMIE Explorer", analytics_enabled=False, fill_width=True) as page:
-        gr.HTML(
-            html_template="<header class='semie'></header>",
-            js_on_load="Semie.connect(element.querySelector('header'), server.call)",
-            server_functions=[call],
-            apply_default_css=False,
-            padding=False,
-        )
+        _view_of("shell", value=json.dumps(describe_form(server.host)), server_functions=[call])
         with gr.Tabs(elem_id="tabs"):
-            with _tab("Explore"):
-                settings = explore.build(server.host)
-            with _tab("Compare"):
-                compare.build(settings)
-            with _tab("Clusters"):
-                clusters.build(settings)
-            with _tab("Benchmarks"):
-                benchmarks.build(settings)
-            with _tab("Learn"):
-                learn.build()
+            for name in TABS:
+                with gr.Tab(name.title(), id=name, render_children=True):
+                    _view_of(name)
     return page
 
 
@@ -59,7 +46,6 @@ def launch(server: Server) -> gr.Blocks:
     _check_address(host)
     if host.judge and is_plugin(Settings(judge=host.judge).judge):
         load_function(host.judge)  # a mistake in it should stop the host, not a visitor
-    gr.set_static_paths([plotly_script()])
     page = build_page(server)
     system_fonts = {"font": ["system-ui", "sans-serif"], "font_mono": ["ui-monospace", "monospace"]}
     page.launch(
@@ -67,6 +53,8 @@ def launch(server: Server) -> gr.Blocks:
         server_port=host.port,
         share=host.share,
         auth=host.admits if host.auth else None,
+        auth_message=f"<b>SEMIE Explorer</b>. {host.login_hint}",
+        app_kwargs={"routes": [scripts_route()]},
         theme=gr.themes.Base(primary_hue="sky", neutral_hue="slate", **system_fonts),
         head=_head(),
         footer_links=[],
@@ -77,6 +65,7 @@ def launch(server: Server) -> gr.Blocks:
         prevent_thread_lock=True,
         quiet=True,
     )
+    page.server_app.dependency_overrides[OAuth2PasswordRequestForm] = _login_form
     return page
 
 
@@ -86,25 +75,28 @@ def serve(host: Host) -> None:
     page.block_thread()
 
 
-def _tab(title: str) -> Any:
-    return gr.Tab(title, id=title.lower(), render_children=True)
+def _view_of(folder: str, **options: Any) -> None:
+    """The element that the folder's tab.js draws in."""
+    mount = f"(page) => page.mount('{folder}', element.querySelector('.semie'))"
+    gr.HTML(
+        html_template="<div class='semie'></div>",
+        js_on_load=f"import(`${{window.gradio_config.root}}/{PREFIX}/app/shell/mount.js`).then({mount})",
+        apply_default_css=False,
+        padding=False,
+        **options,
+    )
 
 
 def _head() -> str:
-    """Inline, so that the scripts are there before any component asks for them, and Gradio rewrites no style."""
-    static = sorted(
-        files("semie.app").joinpath("static").iterdir(), key=lambda file: (file.name != "shell.js", file.name)
-    )
-    scripts, styles = (
-        "\n".join(file.read_text(encoding="utf-8") for file in static if file.name.endswith(suffix))
-        for suffix in (".js", ".css")
-    )
-    plotly = f"gradio_api/file={quote(plotly_script().as_posix())}"
-    decoders = json.dumps(
-        {name: {"label": parts.label, "colour": parts.colour} for name, parts in DECODER_PARTS.items()}
-    )
-    start = f"Semie.decoders = {decoders}; Semie.loadPlotly('{plotly}');"
-    return f"<style>{view_style()}\n{styles}</style><script>{view_script()}\n{scripts}\n{start}</script>"
+    """Styles are inline, so that Gradio rewrites none. Scripts are fetched at once, not import by import."""
+    styles = "\n".join(file.read_text(encoding="utf-8") for file in page_files(".css").values())
+    links = [f'<link rel="modulepreload" href="{PREFIX}/{name}">' for name in page_files(".js")]
+    return f'<style>{styles}</style><link rel="preload" as="script" href="{PREFIX}/plotly.js">{"".join(links)}'
+
+
+def _login_form(username: Annotated[str, Form()] = "", password: Annotated[str, Form()] = "") -> Any:
+    """Gradio's own refuses an empty user name."""
+    return SimpleNamespace(username=username.strip() or "visitor", password=password)
 
 
 def _check_address(host: Host) -> None:

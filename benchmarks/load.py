@@ -43,7 +43,7 @@ class Visitor:
         steps: list[Any] = []
         for have in range(2):
             started = time.perf_counter()
-            news = self.ask("explore.step", run=whole["id"], have=have)
+            news = self.ask("runs.step", run=whole["id"], have=have)
             self.waits.append(time.perf_counter() - started)
             assert (news["first"], len(news["steps"])) == (have, 1), "a step was lost or doubled"
             steps.append(

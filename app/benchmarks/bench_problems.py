@@ -5,11 +5,13 @@ from dataclasses import asdict
 from pydantic import BaseModel, Field
 
 from semie.app.benchmarks.folders import Results, open_results
-from semie.app.compare.race import RowLane, show_race
+from semie.app.compare.race import Grading, Lanes, show_race, verdicts
 from semie.app.server.actions import Visit, action
+from semie.app.server.visitors import OpenRun
 from semie.bench.results.rows import ResultRow, caseless
 from semie.bench.results.stats import paired
 from semie.bench.running.folder import fingerprint
+from semie.bench.running.plan import Plan
 from semie.bench.tasks import TASK_NAMES, Task, open_task
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
@@ -39,8 +41,8 @@ class Pick(BaseModel):
 
 @action
 def listing(visit: Visit, a: Pick, b: Pick | None = None) -> Json:
-    results = open_results(visit.host, a.source)
-    first, second = a.rows(results), b.rows(open_results(visit.host, b.source)) if b else {}
+    results = open_results(visit, a.source)
+    first, second = a.rows(results), b.rows(open_results(visit, b.source)) if b else {}
     _, known = _at_hand(results, a.dataset)
     problems = [
         {
@@ -63,40 +65,78 @@ def open_runs(visit: Visit, picks: list[Pick], rivals: list[Pick], problem: str)
         results, row = lacking[0]
         if not results.plan:
             raise SemieError("These rows come with no traces and no plan.json, so their runs cannot be shown.")
-        return {"again": {"model": results.plan.model, "needsData": not _at_hand(results, row.dataset)[1]}}
+        needs_data = not _at_hand(results, row.dataset)[1]
+        again = {"model": results.plan.model, "needsData": needs_data}
+        return {"again": again | {"refusal": _refusal(visit, results.plan, needs_data)}}
     found += _rows_of(visit, rivals, problem, required=False)
     stored = [(pick, load_trace(file), row) for pick, results, row in found if (file := results.trace_file(row))]
     task, known = _at_hand(found[0][1], picks[0].dataset)
-    traces, lanes = [trace for _, trace, _ in stored], [RowLane(pick.label, row) for pick, _, row in stored]
-    return {"race": show_race(visit, traces, "benchmark", task, known.get(problem), lanes)}
+    runs = [visit.visitor.open(trace) for _, trace, _ in stored]
+    grading = Grading(task, known[problem]) if task and problem in known else None
+    return {"race": _beside_rows(runs, grading, [(pick, row) for pick, _, row in stored])}
 
 
 @action
 def decode_again(visit: Visit, picks: list[Pick], problem: str, data: str = "") -> Json:
-    """A race that has taken no step yet. `data` is the path of a local copy of the data set."""
+    """Runs that have taken no step yet. `data` is the path of a local copy of the data set."""
     found = _rows_of(visit, picks, problem)
-    _, results, row = found[0]
+    grading = _grading(visit, *found[0][1:], data)
+    chosen = [_settings(results, row, grading.problem) for _, results, row in found]
+    for settings in chosen:
+        visit.host.check_judge(settings)
+    with visit.models.turn():
+        engine = visit.models.engine(found[0][2].model)
+        voted_on = grading.task.answer_form(grading.problem)
+        traces = [new_trace(engine, grading.problem.prompt, settings, answer_form=voted_on) for settings in chosen]
+    tokens = sum(row.generated_tokens for _, _, row in found)
+    return {"runs": [visit.visitor.open(trace).whole() for trace in traces], "tokens": tokens}
+
+
+@action
+def decoded(visit: Visit, picks: list[Pick], problem: str, runs: Lanes, data: str = "") -> Json:
+    """The runs of `decode_again`, once finished, as a race."""
+    found = _rows_of(visit, picks, problem)
+    grading = _grading(visit, *found[0][1:], data)
+    return _beside_rows([visit.run(key) for key in runs], grading, [(pick, row) for pick, _, row in found])
+
+
+def _beside_rows(runs: list[OpenRun], grading: Grading | None, rows: list[tuple[Pick, ResultRow]]) -> Json:
+    """Another device or release can decode differently, and that must not pass for the recorded run."""
+    labels = [
+        pick.label
+        if run.trace.cost.generated_tokens == row.generated_tokens and correct in (None, row.correct)
+        else f"{pick.label} (differs from its row)"
+        for run, correct, (pick, row) in zip(runs, verdicts(runs, grading), rows, strict=True)
+    ]
+    return show_race(runs, grading, labels)
+
+
+def _grading(visit: Visit, results: Results, row: ResultRow, data: str) -> Grading:
     task, known = _at_hand(results, row.dataset)
     if not task:
         visit.host.check_private("Loading a data set")
         task, known = _load(results, f"{row.dataset}={data.strip()}")
-    if problem not in known:
-        raise SemieError(f"{row.dataset:.60} has no problem {problem:.60}.")
-    runs = [_settings(results, row, known[problem]) for _, results, row in found]
-    for settings in runs:
-        visit.host.check_judge(settings)
-    with visit.models.turn():
-        engine = visit.models.engine(row.model)
-        traces = [new_trace(engine, known[problem].prompt, settings) for settings in runs]
-    lanes = [RowLane(pick.label, row) for pick, _, row in found]
-    race = show_race(visit, traces, "benchmark", task, known[problem], lanes)
-    return {"race": race, "tokens": sum(lane.row.generated_tokens for lane in lanes)}
+    if row.problem not in known:
+        raise SemieError(f"{row.dataset:.60} has no problem {row.problem:.60}.")
+    return Grading(task, known[row.problem])
+
+
+def _refusal(visit: Visit, plan: Plan, needs_data: bool) -> str | None:
+    """Why this server would not decode a run of the plan again. The page must not offer what it then refuses."""
+    try:
+        visit.host.check_judge(plan.settings)
+        if needs_data:
+            visit.host.check_private("Loading a data set")
+        visit.models.check_offered(plan.model)
+    except SemieError as error:
+        return str(error)
+    return None
 
 
 def _rows_of(
     visit: Visit, picks: list[Pick], problem: str, required: bool = True
 ) -> list[tuple[Pick, Results, ResultRow]]:
-    opened = [(pick, open_results(visit.host, pick.source)) for pick in picks[:12]]
+    opened = [(pick, open_results(visit, pick.source)) for pick in picks[:12]]
     found = [(pick, results, row) for pick, results in opened if (row := pick.rows(results).get(problem))]
     if required and not found:
         raise SemieError(f"These results have no run of problem {problem:.60}.")

@@ -1,12 +1,16 @@
-"""Small benchmarks that the page runs, a short turn at a time, into the same folders as `semie bench`."""
+"""Small benchmarks that the page runs, a short turn at a time, into the same folders as `semie bench`.
 
-from dataclasses import dataclass, replace
+The folder holds all that a benchmark needs to go on, so a restart of the server costs only the runs under way.
+"""
+
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from semie.app.benchmarks.folders import open_results, own_path
 from semie.app.form import Form
 from semie.app.server.actions import Visit, action
 from semie.app.server.bench_turns import Turns
+from semie.app.server.visitors import new_key
 from semie.bench.running.folder import writing
 from semie.bench.running.plan import Plan
 from semie.bench.running.request import Request, save_request
@@ -25,7 +29,21 @@ class _Benchmark:
     plan: Plan
     problems: list[Problem]
     total: int
+    count: int
     turns: Turns
+    key: str = field(default_factory=new_key)  # of its cache
+
+    def standing(self) -> Json:
+        return {
+            "source": self.source,
+            "count": self.count,
+            "model": self.plan.model,
+            "seed": self.plan.settings.seed,
+            "length": self.plan.settings.max_tokens,
+            "done": self.total - len(self.turns.missing),
+            "total": self.total,
+            "secondsLeft": self.turns.seconds_left(),
+        }
 
 
 @action
@@ -45,7 +63,7 @@ def start(
     settings = form.settings(cap=True, decoder="semie", budget=5)
     chosen = ("semie",) if ablation else tuple(decoders)
     task = open_task(dataset)
-    plan = Plan(form.model or "", task.name, settings, chosen, tuple(budgets), ablation)
+    plan = Plan(form.model or "", task.name, settings, chosen, tuple(budgets), ablation, given=form.changed)
     return _begin(visit, folder, plan, task, Request(dataset, 0, count))
 
 
@@ -53,7 +71,7 @@ def start(
 def resume(visit: Visit, folder: str, count: int | None) -> Json:
     """With the folder's own settings, whatever the form holds."""
     visit.host.check_private("Running a benchmark")
-    results = open_results(visit.host, str(own_path(visit.host, folder)))
+    results = open_results(visit, str(own_path(visit.host, folder)))
     if not results.plan or not results.request:
         raise SemieError(f"{folder:.200} does not say how it was started. Resume it with the command that made it.")
     request = replace(results.request, limit=count)
@@ -61,29 +79,18 @@ def resume(visit: Visit, folder: str, count: int | None) -> Json:
 
 
 @action
-def advance(visit: Visit, run: str) -> Json:
-    held: _Benchmark = visit.visitor.benchmarks[run]
-    with held.turns.take(visit, run) as results:
+def advance(visit: Visit, folder: str, count: int) -> Json:
+    held: _Benchmark | None = visit.visitor.jobs.get(f"benchmark {folder}")
+    if held is None:
+        return resume(visit, folder, count)
+    with held.turns.take(visit, held.key) as results:
         if results:
             # Locked only for the moment of writing, since a closed browser would never release it.
-            with writing(held.path, held.plan, held.problems) as folder:
+            with writing(held.path, held.plan, held.problems) as stored:
                 for result in results:
-                    folder.add(result)
-                held.turns.missing = folder.missing(held.turns.missing)  # another writer may have made some
-    return standing(visit, run)
-
-
-@action
-def standing(visit: Visit, run: str) -> Json:
-    held: _Benchmark = visit.visitor.benchmarks[run]
-    return {
-        "id": run,
-        "source": held.source,
-        "model": held.plan.model,
-        "done": held.total - len(held.turns.missing),
-        "total": held.total,
-        "secondsLeft": held.turns.seconds_left(),
-    }
+                    stored.add(result)
+                held.turns.missing = stored.missing(held.turns.missing)  # another writer may have made some
+    return held.standing()
 
 
 def _begin(visit: Visit, source: str, plan: Plan, task: Task, request: Request) -> Json:
@@ -99,5 +106,6 @@ def _begin(visit: Visit, source: str, plan: Plan, task: Task, request: Request) 
     with writing(path, plan, problems) as folder:
         save_request(path, request)
         turns = Turns(plan.model, task, folder.missing(cells))
-    held = _Benchmark(source.strip(), path, plan, problems, len(cells), turns)
-    return standing(visit, visit.visitor.benchmarks.add(held))
+    held = _Benchmark(source.strip(), path, plan, problems, len(cells), request.limit, turns)
+    visit.visitor.jobs[f"benchmark {held.source}"] = held
+    return held.standing()

@@ -1,14 +1,16 @@
-"""The results that the page can read: the package's own, and on a private server any folder."""
+"""The results that the page can read: the package's own, an uploaded table, and on a private server any folder."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
 
+from semie.app.server.actions import Visit
 from semie.app.server.host import Host
 from semie.bench.results.report import report
-from semie.bench.results.rows import RESULTS_FILE, ResultRow, read_results
+from semie.bench.results.rows import RESULTS_FILE, ResultRow, caseless, read_results
 from semie.bench.running.folder import PLAN_FILE, read_plan
 from semie.bench.running.plan import Plan
 from semie.bench.running.request import Request, read_request
@@ -17,6 +19,7 @@ from semie.view.frames import Json
 
 SHIPPED = Path(str(files("semie.assets"))) / "results"
 OWN = Path("results")  # under the folder that the server was started in
+UPLOADED = "uploaded:"
 _RECORDED = "recorded:"
 
 
@@ -24,22 +27,30 @@ _RECORDED = "recorded:"
 class Results:
     """A folder as it was at one moment. Rows from another harness have no plan."""
 
-    folder: Path
+    folder: Path | None
     rows: list[ResultRow]
     plan: Plan | None
     fingerprint: str | None
 
     @cached_property
     def panels(self) -> list[Json]:
-        return report(self.rows)["panels"]
+        problems: dict[tuple[str, str], set[str]] = {}
+        for row in self.rows:
+            problems.setdefault((row.model, row.dataset), set()).add(row.problem)
+        return [panel | _about(problems[panel["model"], panel["dataset"]]) for panel in report(self.rows)["panels"]]
+
+    @cached_property
+    def runs(self) -> set[tuple[object, str]]:
+        """Two folders can be compared if they share one of these."""
+        return {(caseless(row.configuration), row.problem) for row in self.rows}
 
     @property
     def request(self) -> Request | None:
-        return read_request(self.folder)
+        return self.folder and read_request(self.folder)
 
     def trace_file(self, row: ResultRow) -> Path | None:
         """None if the row's trace was not kept."""
-        if not row.trace or "\0" in row.trace:
+        if not self.folder or not row.trace or "\0" in row.trace:
             return None
         file = Path(os.path.realpath(self.folder / row.trace))
         if not file.is_relative_to(self.folder.resolve()):
@@ -62,9 +73,11 @@ def own_path(host: Host, text: str) -> Path:
     return Path(os.path.abspath(os.path.expanduser(text.strip())))
 
 
-def open_results(host: Host, source: str) -> Results:
-    """`source` is one of `recorded_sources`, or the path of a folder or of a table of rows."""
-    path = SHIPPED / source.removeprefix(_RECORDED) if source in recorded_sources() else own_path(host, source)
+def open_results(visit: Visit, source: str) -> Results:
+    """`source` is one of `recorded_sources`, an upload's key, or the path of a folder or of a table of rows."""
+    if source.startswith(UPLOADED):
+        return visit.visitor.jobs[source]
+    path = SHIPPED / source.removeprefix(_RECORDED) if source in recorded_sources() else own_path(visit.host, source)
     folder, file = (path, path / RESULTS_FILE) if os.path.isdir(path) else (path.parent, path)
     plan = folder / PLAN_FILE if file.name == RESULTS_FILE and os.path.isfile(folder / PLAN_FILE) else None
     if not os.path.isfile(file) and not plan:
@@ -77,6 +90,16 @@ def open_results(host: Host, source: str) -> Results:
 def _read(file: Path, has_plan: bool, version: object) -> Results:
     plan, fingerprint = read_plan(file.parent) if has_plan else (None, None)
     return Results(file.parent, read_results(file) if file.exists() else [], plan, fingerprint)
+
+
+def _about(problems: set[str]) -> Json:
+    """So that two figures on different problems are never taken for the same measurement."""
+    numbers = sorted(int(problem) for problem in problems if problem.isdecimal() and len(problem) < 10)
+    unbroken = len(numbers) == len(problems) and numbers[-1] - numbers[0] == len(numbers) - 1
+    return {
+        "problemRange": f"{numbers[0]}–{numbers[-1]}" if unbroken else None,
+        "problemsKey": hashlib.sha256(repr(sorted(problems)).encode()).hexdigest()[:16],
+    }
 
 
 def _version(file: Path) -> tuple[int, int] | None:

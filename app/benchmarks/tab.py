@@ -1,22 +1,21 @@
 """The Benchmarks tab: what results folders say, alone or two side by side."""
 
+from contextlib import suppress
 from dataclasses import asdict
+from itertools import permutations
 
 from semie.app.benchmarks import bench_problems, bench_run  # noqa: F401  (importing registers their actions)
-from semie.app.benchmarks.folders import Results, open_results, own_sources, recorded_sources
-from semie.app.form import Fields, on, view_of
-from semie.app.server.actions import Visit, action
+from semie.app.benchmarks.folders import UPLOADED, Results, open_results, own_sources, recorded_sources
+from semie.app.server.actions import Key, Piece, Upload, Visit, action
+from semie.app.server.visitors import new_key
 from semie.bench.results.p_best import LAMBDAS
 from semie.bench.results.report import comparison, default_methods, overall, points_csv
 from semie.bench.results.reported import REPORTED
+from semie.bench.results.rows import read_rows
 from semie.bench.running.folder import differences
 from semie.bench.tasks import TASK_NAMES
 from semie.errors import SemieError
 from semie.view.frames import Json
-
-
-def build(settings: Fields) -> None:
-    on(view_of("benchmarks").submit, "benchRun.start", settings)
 
 
 @action
@@ -24,7 +23,6 @@ def catalogue(visit: Visit) -> Json:
     return {
         "recorded": recorded_sources(),
         "own": own_sources(visit.host),
-        "private": not visit.host.public,
         "datasets": TASK_NAMES,
         "reported": REPORTED,
         "lambdas": LAMBDAS,
@@ -32,9 +30,21 @@ def catalogue(visit: Visit) -> Json:
 
 
 @action
+def upload(visit: Visit, file: Upload) -> str:
+    """The new source's name."""
+    _hold(visit, key := UPLOADED + new_key(), file)
+    return key
+
+
+@action
+def restore(visit: Visit, key: Key, pieces: tuple[Piece]) -> None:
+    _hold(visit, key, Upload.model_validate_json(pieces[0].text))
+
+
+@action
 def view(visit: Visit, sources: list[str]) -> Json:
     """Folders are never pooled into one plot: their seeds, settings and problems may differ."""
-    opened = {source: open_results(visit.host, source) for source in sources}
+    opened = {source: open_results(visit, source) for source in sources}
     panels = [panel | {"source": source} for source, results in opened.items() for panel in results.panels]
     methods = default_methods({method for panel in panels for method in panel["p_best"]})
     folders = {source: _about(results) for source, results in opened.items()}
@@ -51,8 +61,19 @@ def csv(visit: Visit, sources: list[str]) -> str:
 
 
 @action
+def comparable(visit: Visit, sources: list[str]) -> list[tuple[str, str]]:
+    """The pairs that share a run. A folder that cannot be read shares none."""
+    runs = {}
+    for source in sources[:50]:
+        # An upload that is lost must be asked for again, not passed over.
+        with suppress(*() if source.startswith(UPLOADED) else (SemieError,)):
+            runs[source] = open_results(visit, source).runs
+    return [(before, after) for before, after in permutations(runs, 2) if not runs[before].isdisjoint(runs[after])]
+
+
+@action
 def changes(visit: Visit, before: str, after: str) -> Json:
-    old, new = open_results(visit.host, before), open_results(visit.host, after)
+    old, new = open_results(visit, before), open_results(visit, after)
     if not (found := comparison(old.rows, new.rows)):
         raise SemieError("These two share no problem under the same model, data set, decoder, budget and variant.")
     return {
@@ -61,6 +82,12 @@ def changes(visit: Visit, before: str, after: str) -> Json:
         "settings": differences(old.plan, new.plan) if old.plan and new.plan else None,
         "otherProblems": bool(old.plan and new.plan and old.fingerprint != new.fingerprint),
     }
+
+
+def _hold(visit: Visit, key: str, file: Upload) -> None:
+    if not (rows := read_rows(file.data(), file.name)):
+        raise SemieError(f"{file.name} has no rows.")
+    visit.visitor.jobs[key] = Results(None, rows, None, None)
 
 
 def _about(results: Results) -> Json:

@@ -1,4 +1,4 @@
-"""The Clusters tab: why the judge grouped a step as it did, and what would happen otherwise."""
+"""The Clusters tab: why the judge grouped a step or a question's samples as it did, and what would happen otherwise."""
 
 from dataclasses import asdict, replace
 from importlib.resources import files
@@ -6,9 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from semie.app.clusters.workbench import WHAT_IF_SETTINGS, Workbench, changed
-from semie.app.form import Fields, on, view_of
-from semie.app.server.actions import Upload, Visit, action
+from semie.app.clusters.workbench import WHAT_IF_SETTINGS, Workbench, changed, controls_for
+from semie.app.form import describe_judge
+from semie.app.questions.sets import is_set, open_set
+from semie.app.server.actions import Key, Upload, Visit, action
 from semie.debug.branch import branch_from_edit, branch_unchanged
 from semie.debug.case import Case, case_of_step, labels_of, regrouped
 from semie.debug.evidence import embedding_map, texts_of
@@ -16,12 +17,15 @@ from semie.debug.explain import differences, explain, nearest
 from semie.debug.miss import find_miss
 from semie.debug.pairs import corrections, labelled_pairs, pairs_to_jsonl, score_judge
 from semie.debug.rejudge import change
-from semie.debug.samples import read_samples
+from semie.debug.samples import load_samples
 from semie.debug.warnings import warnings_for
 from semie.errors import SemieError
+from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
-from semie.settings import SPECS, Settings
-from semie.view.frames import Json, describe_candidates, describe_step
+from semie.search.clusters import cluster_letter
+from semie.settings import JUDGE_SETTINGS, Settings, settings_from
+from semie.trace import Verdict
+from semie.view.frames import Json, describe_case
 
 Place = Annotated[int, Field(ge=0)]
 
@@ -30,47 +34,26 @@ _MAX_SCORED_PAIRS = 1000
 
 
 class WhatIf(BaseModel):
-    """The browser keeps the history of these, which makes undo free."""
+    """The browser keeps these, so the server can forget every case."""
 
-    case: str
+    subject: Key  # a run, or a set of questions
+    index: Place  # its step, or its question
     changes: dict[str, Any] = {}
     labels: list[int] | None = None  # clusters made by hand
 
 
-def build(settings: Fields) -> None:
-    # The view has its own controls, and asks for the settings form when it samples answers.
-    on(view_of("clusters").submit, "ownSamples.sample", settings)
-
-
-def open_workbench(visit: Visit, bench: Workbench) -> Json:
-    own_judge = (visit.host.judge,) if visit.host.judge else ()
-    controls = [
-        {
-            "name": name,
-            "label": spec.label,
-            "help": spec.help,
-            "choices": spec.choices + (own_judge if name == "judge" else ()),
-        }
-        for name, spec in SPECS.items()
-        if name in WHAT_IF_SETTINGS
-    ]
-    return {
-        "case": visit.visitor.cases.add(bench),
-        "title": bench.title,
-        "run": bench.run and bench.run.key,
-        "model": bench.run and bench.run.trace.model,
-        "index": bench.index,
-        "steps": len(bench.run.trace.steps) if bench.run else 0,
-        "settings": asdict(bench.case.settings),
-        "controls": sorted(controls, key=lambda control: WHAT_IF_SETTINGS.index(str(control["name"]))),
-        "original": _described(bench.case),
-        "map": bench.case.step.map,
-    }
-
-
 @action
-def open_step(visit: Visit, run: str, index: int) -> Json:
-    return open_workbench(visit, _workbench(visit, run, index))
+def open_case(visit: Visit, subject: Key, index: Place) -> Json:
+    bench = _workbench(visit, subject, index)
+    about: Json = {"settings": asdict(bench.case.settings), "original": describe_case(bench.case)}
+    if bench.run:
+        trace = bench.run.trace
+        about |= {"title": trace.prompt, "groups": None, "count": len(trace.steps), "model": trace.model, "notes": []}
+    else:
+        held = open_set(visit, subject)
+        names = [(question.text or question.name)[:200] for question in held.questions]
+        about |= {"title": held.title, "groups": names, "count": len(names), "model": None, "notes": held.notes}
+    return about | {"map": bench.case.step.map}
 
 
 @action
@@ -83,11 +66,12 @@ def view(visit: Visit, what_if: WhatIf, judge_all: bool = False) -> Json:
     verdicts = tuple(bench.verdicts(settings).values())
     warnings = warnings_for(replace(case.step, verdicts=verdicts), case.samples, settings)
     readings = [candidate.reading or candidate.text for candidate in case.step.candidates]
-    return _described(case) | {
+    return describe_case(case) | {
         "pieces": [differences(reading, nearest(reading, readings)) for reading in readings],
         "cells": [[v.a, v.b, v.same] for v in verdicts] if fits_matrix else None,
         "warnings": [asdict(warning) for warning in warnings],
         "corrections": len(corrections(judged, case, "")),
+        "controls": controls_for(settings, searching=bench.run is not None),
     }
 
 
@@ -97,19 +81,21 @@ def pair(visit: Visit, what_if: WhatIf, a: Place, b: Place) -> Json:
     if a == b or max(a, b) >= len(bench.case.samples):
         raise SemieError("Choose two different candidates.")
     verdict = bench.pair(settings, (a, b))
-    first, second = texts_of(verdict, bench.judged(settings).step)
+    judged, case = _outcomes(bench, settings, what_if.labels)
+    first, second = texts_of(verdict, judged.step)
+    by_hand = case is not judged or bool(case.step.edit and "by hand" in case.step.edit.description)
     shown = {
         "pieces": [differences(first, second), differences(second, first)],
-        "explanation": explain(verdict, settings),
+        "explanation": f"{explain(verdict, settings)} {_despite(verdict, case, by_hand)}".strip(),
     }
     return asdict(verdict) | shown
 
 
 @action
-def positions(visit: Visit, case: str) -> tuple[tuple[float, float], ...]:
-    bench: Workbench = visit.visitor.cases[case]
+def positions(visit: Visit, subject: Key, index: Place) -> tuple[tuple[float, float], ...]:
+    samples = _workbench(visit, subject, index).case.samples
     with visit.models.turn() as models:
-        return embedding_map(bench.case.samples, models.embedder())
+        return embedding_map(samples, models.embedder())
 
 
 @action
@@ -123,25 +109,27 @@ def continue_from(visit: Visit, what_if: WhatIf) -> Json:
         for name in WHAT_IF_SETTINGS
         if getattr(settings, name) != getattr(bench.case.settings, name)
     ]
-    edits += ["regrouped by hand"] if labels_of(case.step) != labels_of(judged.step) else []
+    edits += ["regrouped by hand"] if case is not judged else []
     trace = bench.run.trace
     branch = (
         branch_from_edit(trace, bench.index, case, ", ".join(edits)) if edits else branch_unchanged(trace, bench.index)
     )
-    return visit.visitor.branch(bench.run, branch).whole()
+    return visit.visitor.open(branch).whole()
 
 
 @action
-def export_corrections(visit: Visit, what_if: WhatIf) -> str:
-    bench, settings = _opened(visit, what_if)
-    return pairs_to_jsonl(corrections(*_outcomes(bench, settings, what_if.labels), what_if.case))
+def export_corrections(visit: Visit, what_ifs: list[WhatIf]) -> str:
+    pairs = []
+    for what_if in what_ifs:
+        outcomes = _outcomes(*_opened(visit, what_if), what_if.labels)
+        pairs += corrections(*outcomes, f"{what_if.subject}/{what_if.index + 1}")
+    return pairs_to_jsonl(pairs)
 
 
 @action
-def survey_step(visit: Visit, run: str, index: int, changes: dict[str, Any]) -> Json | None:
+def survey_step(visit: Visit, run: Key, index: Place, changes: dict[str, Any]) -> Json | None:
     """What other settings would change at one step. With none, every pair is judged, for the tree's warnings."""
-    bench = _workbench(visit, run, index)
-    settings = changed(bench.case.settings, changes)
+    bench, settings = _opened(visit, WhatIf(subject=run, index=index, changes=changes))
     if settings == bench.case.settings:
         if len(bench.case.samples) <= _MAX_MATRIX:
             bench.judge_every_pair(settings)
@@ -151,56 +139,69 @@ def survey_step(visit: Visit, run: str, index: int, changes: dict[str, Any]) -> 
 
 
 @action
-def rivals(visit: Visit, run: str) -> list[tuple[str, str]]:
-    """The visitor's other finished runs on the same prompt."""
-    ours = visit.visitor.run(run).trace
-    return [
-        (other.key, f"{other.trace.decoder}, G={other.trace.settings.budget}: …{other.trace.answer.text[-40:]}")
-        for other in visit.visitor.runs()
-        if other.key != run
-        and other.trace.answer
-        and (other.trace.model, other.trace.prompt) == (ours.model, ours.prompt)
-    ]
+def miss(visit: Visit, run: Key, other: Key) -> Json:
+    return asdict(find_miss(visit.run(run).trace, visit.run(other).trace))
 
 
 @action
-def miss(visit: Visit, run: str, other: str) -> Json:
-    return asdict(find_miss(visit.visitor.run(run).trace, visit.visitor.run(other).trace))
-
-
-@action
-def score(visit: Visit, changes: dict[str, Any], file: Upload | None = None) -> Json:
-    data = file.data() if file else (files("semie.assets") / "judge_pairs.jsonl").read_bytes()
-    pairs = labelled_pairs(read_samples(data, file.name if file else "judge_pairs.jsonl"))
+def score(visit: Visit, judge: dict[str, Any], file: Upload | None = None) -> Json:
+    settings = settings_from({name: judge[name] for name in JUDGE_SETTINGS if name in judge})
+    whole = reads_whole_answers(settings)
+    name = file.name if file else "answer_pairs.jsonl" if whole else "judge_pairs.jsonl"
+    pairs = labelled_pairs(
+        load_samples(file.data() if file else (files("semie.assets") / name).read_bytes(), name).rows
+    )
     if len(pairs) > _MAX_SCORED_PAIRS:
         raise SemieError(f"The page scores up to {_MAX_SCORED_PAIRS:,} pairs, not {len(pairs):,}. Use semie score.")
-    settings = changed(Settings(), changes)
     result = score_judge(pairs, visit.models.judge_by_turns(settings))
     mistakes = [
-        {"texts": [read(sample, "sentence") for sample in wrong.samples], "explanation": explain(verdict, settings)}
+        {
+            "texts": [read(sample, "answer" if whole else "sentence") for sample in wrong.samples],
+            "explanation": explain(verdict, settings),
+        }
         for wrong, verdict in result.mistakes[:50]
     ]
-    return vars(result) | {"mistakes": mistakes}
+    return vars(result) | {"mistakes": mistakes, "judge": describe_judge(settings)}
 
 
-def _workbench(visit: Visit, run: str, index: int) -> Workbench:
-    opened = visit.visitor.run(run)
-    return Workbench(case_of_step(opened.trace, index), visit.models, opened.trace.prompt, opened, index)
+def _workbench(visit: Visit, subject: str, index: int) -> Workbench:
+    holder = open_set(visit, subject) if is_set(subject) else visit.run(subject)
+
+    def make() -> Workbench:
+        if is_set(subject):
+            return Workbench(open_set(visit, subject).case(index, visit.models), visit.models, None, index)
+        run = visit.run(subject)
+        return Workbench(case_of_step(run.trace, index), visit.models, run, index)
+
+    # A run that was restored is another object, and verdicts must go into that one.
+    return visit.visitor.cases.get_or_make(f"{subject} {id(holder)} {index}", make)
 
 
 def _opened(visit: Visit, what_if: WhatIf) -> tuple[Workbench, Settings]:
-    bench: Workbench = visit.visitor.cases[what_if.case]
+    bench = _workbench(visit, what_if.subject, what_if.index)
     return bench, changed(bench.case.settings, what_if.changes)
 
 
 def _outcomes(bench: Workbench, settings: Settings, labels: list[int] | None) -> tuple[Case, Case]:
-    """The judge's clusters, and the user's."""
+    """The judge's clusters, and the user's. They are one object where they agree."""
     judged = bench.judged(settings)
     by_hand = labels is not None and regrouped(judged, labels)
     return judged, by_hand if by_hand and labels_of(by_hand.step) != labels_of(judged.step) else judged
 
 
-def _described(case: Case) -> Json:
-    # Any step is weighed here as SEMIE would weigh it.
-    settings = replace(case.settings, decoder="semie")
-    return describe_step(case.step, settings) | {"nodes": describe_candidates(case.step, settings)}
+def _despite(verdict: Verdict, case: Case, by_hand: bool) -> str:
+    """Why two candidates stand together or apart, where their own verdict says otherwise."""
+    candidates = case.step.candidates
+    clusters = [candidates[place].cluster for place in (verdict.a, verdict.b)]
+    if (clusters[0] == clusters[1]) == verdict.same:
+        return ""
+    if by_hand:
+        return f"They stand {'apart' if verdict.same else 'together'} in the clusters that were made by hand."
+    first, second = (
+        1
+        + max((at for at, c in enumerate(candidates) if c.cluster == cluster), key=lambda at: candidates[at].log_weight)
+        for cluster in clusters
+    )
+    if verdict.same:
+        return f"They are apart because each joined the first representative that it matched, #{first} and #{second}."
+    return f"They share cluster {cluster_letter(clusters[0])} because each matches its representative, #{first}."

@@ -21,6 +21,7 @@ from semie.debug.evidence import (
 from semie.errors import SemieError
 from semie.judges.base import Judge, Pair
 from semie.judges.entailment import Scorer
+from semie.judges.registry import judge_kind, model_name
 from semie.settings import JUDGE_SETTINGS, Settings
 from semie.trace import Scores, Verdict
 
@@ -35,18 +36,23 @@ def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     return replace(settings.with_judge(changes.get("judge", settings.judge)), **changes)
 
 
+def controls_for(settings: Settings, searching: bool) -> list[str]:
+    """The what-if settings that can change anything."""
+    return ["judge", *judge_kind(settings.judge).settings, "estimator", *(["alpha"] if searching else [])]
+
+
 @dataclass
 class Workbench:
     case: Case
     models: SharedModels
-    title: str
-    run: OpenRun | None = None
-    index: int = 0
-    _scores: dict[tuple[str, str], Scores] = field(default_factory=dict)
+    run: OpenRun | None
+    index: int
+    _scores: dict[str | None, dict[tuple[str, str], Scores]] = field(default_factory=dict)
     _verdicts: dict[tuple[Any, ...], dict[frozenset[int], Verdict]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._scores |= scores_in(self.case.step)
+        if judge_kind(self.case.settings.judge).model == "nli":
+            self._scores_of(self.case.settings).update(scores_in(self.case.step))
         self.verdicts(self.case.settings).update(by_pair(self.case.step.verdicts))
 
     def verdicts(self, settings: Settings) -> dict[frozenset[int], Verdict]:
@@ -58,7 +64,7 @@ class Workbench:
             return self.case
         if _judge_of(settings) == _judge_of(self.case.settings):
             return regrouped(replace(self.case, settings=settings), labels_of(self.case.step))
-        if settings.judge == "nli":
+        if judge_kind(settings.judge).model == "nli":
             with suppress(NotRecorded):
                 self._offline(
                     settings,
@@ -101,14 +107,20 @@ class Workbench:
             return self._offline(settings, work)
         with self.models.turn() as models:
             self.models.host.check_judge(settings)
-            scorer = RecordedScorer(self._scores, models.nli(settings.judge_model)) if settings.judge == "nli" else None
+            model = models.scorer(settings)
+            scorer = model and RecordedScorer(self._scores_of(settings), model)
             return work(self.models.judge(settings, scorer), scorer)
 
     def _offline(self, settings: Settings, work: Callable[[Judge, Scorer | None], Result]) -> Result:
-        if settings.judge not in ("nli", "exact", "none", "random"):
+        model = judge_kind(settings.judge).model
+        if model not in (None, "nli"):
             raise NotRecorded
-        scorer = RecordedScorer(self._scores) if settings.judge == "nli" else None
+        scorer = RecordedScorer(self._scores_of(settings)) if model else None
         return work(self.models.judge(settings, scorer), scorer)
+
+    def _scores_of(self, settings: Settings) -> dict[tuple[str, str], Scores]:
+        """Rollouts and whole answers have different NLI models."""
+        return self._scores.setdefault(model_name(settings), {})
 
 
 def _judge_of(settings: Settings) -> tuple[Any, ...]:

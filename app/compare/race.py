@@ -1,17 +1,17 @@
-"""Compare, on one prompt: the decoders grow side by side."""
+"""Compare, on one prompt: the decoders grow side by side. The browser knows which runs make a race."""
 
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
-import gradio as gr
+from pydantic import Field
 
-from semie.answers.numeric import extract_number
-from semie.app.form import Fields, Form, fills, on, race_buttons, view_of
-from semie.app.server.actions import Visit, action
+from semie.app.form import Form
+from semie.app.server.actions import Key, Visit, action
+from semie.app.server.recordings import recorded_key
 from semie.app.server.shared_models import TURN_SECONDS
 from semie.app.server.visitors import OpenRun
-from semie.bench.results.rows import ResultRow
 from semie.bench.tasks import Task
 from semie.bench.tasks.custom import one_question
 from semie.bench.tasks.problem import Problem
@@ -19,52 +19,19 @@ from semie.engine.base import Engine
 from semie.errors import SemieError
 from semie.search.run import Batch, Run, new_trace
 from semie.settings import DECODERS
-from semie.trace import Trace
 from semie.view.frames import Json
 
-
-def build(shared: Fields) -> None:
-    with gr.Row(elem_classes="s-controls"):
-        own = {
-            "prompt": gr.Textbox(label="Prompt to race on", max_lines=4, scale=12, min_width=300),
-            "expected": gr.Textbox(
-                label="Expected answer", placeholder="optional", max_lines=1, scale=2, min_width=130
-            ),
-            "budget": gr.Number(3, label="Budget G", scale=1, min_width=90),
-            "cap": gr.Checkbox(True, label="Cap at G·T", scale=2, min_width=140),
-        }
-        race, stop = race_buttons("race")
-    fills(view_of("race").submit, "race.fillForm", own)
-    on(race.click, "race.start", shared | own)
-    on(stop.click, "race.stop", {})
+Lanes = Annotated[list[Key], Field(min_length=1, max_length=32)]
 
 
 @dataclass(frozen=True)
-class RowLane:
-    """A lane that stands for a benchmark's row."""
+class Grading:
+    task: Task
+    problem: Problem
 
-    label: str
-    row: ResultRow
-
-    def label_for(self, trace: Trace, correct: bool | None) -> str:
-        """Another device or release can decode differently, and that must not pass for the recorded run."""
-        same = trace.cost.generated_tokens == self.row.generated_tokens and correct in (None, self.row.correct)
-        return self.label if same or not trace.answer else f"{self.label} (differs from its row)"
-
-
-@dataclass
-class _Race:
-    runs: list[OpenRun]
-    task: Task | None
-    problem: Problem | None
-    lanes: list[RowLane]  # one for each run, or none
-
-    def vote_key(self, text: str) -> str | None:
-        return self.task.vote_key(self.problem, text) if self.task and self.problem else extract_number(text)
-
-    def verdicts(self) -> list[bool | None]:
-        answers = [run.trace.answer for run in self.runs]
-        return [self.task.grade(self.problem, a.text) if self.task and self.problem and a else None for a in answers]
+    @staticmethod
+    def against(expected: str) -> "Grading | None":
+        return Grading(*one_question(expected)) if expected.strip() else None
 
 
 @dataclass
@@ -79,23 +46,29 @@ class _Racing:
         return not self.batch
 
 
-def show_race(
-    visit: Visit,
-    traces: Sequence[Trace],
-    source: str,
-    task: Task | None,
-    problem: Problem | None,
-    lanes: Sequence[RowLane] = (),
-) -> Json:
-    order = sorted(range(len(traces)), key=lambda at: (DECODERS.index(traces[at].decoder), traces[at].settings.budget))
-    runs = [visit.visitor.open(traces[at], source) for at in order]
-    race = _Race(runs, task, problem, [lanes[at] for at in order if lanes])
-    return reopen(visit, visit.visitor.races.add(race))
+def verdicts(runs: Sequence[OpenRun], grading: Grading | None) -> list[bool | None]:
+    answers = [run.trace.answer for run in runs]
+    return [grading.task.grade(grading.problem, answer.text) if grading and answer else None for answer in answers]
+
+
+def show_race(runs: Sequence[OpenRun], grading: Grading | None, labels: Sequence[str] = ()) -> Json:
+    """`labels` name the lanes, where their decoders' names would not do."""
+    wholes, correct = [run.whole() for run in runs], verdicts(runs, grading)
+    order = sorted(
+        range(len(runs)), key=lambda at: (DECODERS.index(runs[at].trace.decoder), runs[at].trace.settings.budget)
+    )
+    return {
+        "runs": [wholes[at] for at in order],
+        "labels": [labels[at] if labels else wholes[at]["header"]["label"] for at in order],
+        "correct": [correct[at] for at in order],
+        "expected": grading.problem.answer if grading else "",
+    }
 
 
 @action
 def recorded(visit: Visit) -> Json:
-    return show_race(visit, visit.recordings.race(), "recorded", *one_question(visit.recordings.expected_in_race))
+    runs = [visit.run(recorded_key(name)) for name in visit.recordings.lanes]
+    return show_race(runs, Grading.against(visit.recordings.expected_in_race))
 
 
 @action
@@ -104,40 +77,37 @@ def start(visit: Visit, form: Form, decoders: list[str], expected: str) -> Json:
     if not decoders:
         raise SemieError("Choose at least one decoder.")
     settings = [form.settings(decoder=decoder) for decoder in dict.fromkeys(decoders)]
-    task, problem = one_question(expected) if expected.strip() else (None, None)
+    grading = Grading.against(expected)
     with visit.models.turn():
-        traces = [new_trace(visit.models.engine(form.model or ""), prompt, each) for each in settings]
-    return show_race(visit, traces, "live", task, problem)
+        engine, voted_on = visit.models.engine(form.model or ""), grading and grading.task.answer_form(grading.problem)
+        traces = [new_trace(engine, prompt, each, answer_form=voted_on) for each in settings]
+    return show_race([visit.visitor.open(trace) for trace in traces], grading) | {"expected": expected.strip()}
 
 
 @action
-def reopen(visit: Visit, race: str) -> Json:
-    held: _Race = visit.visitor.races[race]
-    runs, verdicts = [visit.visitor.keep(run).whole() for run in held.runs], held.verdicts()
-    for at, lane in enumerate(held.lanes):
-        runs[at]["header"]["label"] = lane.label_for(held.runs[at].trace, verdicts[at])
-    return {
-        "id": race,
-        "runs": runs,
-        "correct": verdicts,
-        "expected": held.problem.answer if held.problem else "",
-    }
+def grade(visit: Visit, runs: Lanes, expected: str) -> list[bool | None]:
+    return verdicts([visit.run(key) for key in runs], Grading.against(expected))
 
 
 @action
-def advance(visit: Visit, race: str, have: list[int]) -> Json:
+def advance(visit: Visit, runs: Lanes, have: list[int]) -> list[Json]:
     """A short turn in which every decoder moves on by the same number of tokens."""
-    held: _Race = visit.visitor.races[race]
+    lanes = [visit.run(key) for key in runs]
 
     def resume(engine: Engine) -> _Racing:
-        runs = [Run(run.trace, engine, visit.models.judge(run.trace.settings), held.vote_key) for run in held.runs]
-        return _Racing(runs, Batch(engine, runs))
+        searches = [Run.of(lane.trace, engine, visit.models.judge) for lane in lanes]
+        return _Racing(searches, Batch(engine, searches))
 
-    if not all(run.trace.answer for run in held.runs):
-        with visit.models.working_on(visit.visitor.key, race, held.runs[0].trace.model, resume) as racing:
+    def level(racing: _Racing) -> bool:
+        """Explore may have moved a lane on meanwhile."""
+        return [len(run.trace.steps) for run in racing.runs] == [len(lane.trace.steps) for lane in lanes]
+
+    if not all(lane.trace.answer for lane in lanes):
+        job = " ".join(["race", *runs])
+        with visit.models.working_on(visit.visitor.key, job, lanes[0].trace.model, resume, level) as racing:
             deadline, stepped = time.monotonic() + TURN_SECONDS, False
             while racing.batch and not (stepped and time.monotonic() > deadline):
                 stepped |= bool(racing.batch.tick())
-            for opened, run in zip(held.runs, racing.runs, strict=True):
-                visit.visitor.keep(opened).grow(run.trace)
-    return {"runs": [run.since(count) for run, count in zip(held.runs, have, strict=False)], "correct": held.verdicts()}
+            for lane, run in zip(lanes, racing.runs, strict=True):
+                lane.grow(run.trace)
+    return [lane.since(count) for lane, count in zip(lanes, have, strict=False)]

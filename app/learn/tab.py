@@ -5,17 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from semie.app.form import view_of
 from semie.app.learn.lessons import contest, cost, estimate, knobs, lookahead, merging, pairs, regret, toy, width
 from semie.app.learn.lessons.sightings import SIGHTINGS
 from semie.app.server.actions import Visit, action
 from semie.view.frames import Json
 
 Width = Annotated[int, Field(ge=1, le=5)]
-
-
-def build() -> None:
-    view_of("learn")
 
 
 @action

@@ -9,17 +9,18 @@ import binascii
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError, validate_call
 
 from semie.app.server.host import Host
 from semie.app.server.recordings import Recordings
 from semie.app.server.shared_models import SharedModels
-from semie.app.server.visitors import Visitor, Visitors
+from semie.app.server.visitors import RECORDED, Lost, OpenRun, Visitor, Visitors
 from semie.errors import SemieError
 
 Action = TypeVar("Action", bound=Callable[..., Any])
+Key = Annotated[str, Field(max_length=400)]  # names something that the server holds for a visitor
 
 MAX_UPLOAD_BYTES = 64 * 2**20
 _ACTIONS: dict[str, Callable[..., Any]] = {}
@@ -34,12 +35,18 @@ class Visit:
     models: SharedModels
     recordings: Recordings
 
+    def run(self, key: str) -> OpenRun:
+        if key.startswith(RECORDED):
+            return self.visitor.open(self.recordings.by_key(key), key)
+        return self.visitor.runs[key]
+
 
 class Upload(BaseModel):
     """A file that the browser read. It never touches the server's disk."""
 
     name: str = Field(max_length=300)
     base64: str
+    pasted: bool = False
 
     def data(self) -> bytes:
         if len(self.base64) > MAX_UPLOAD_BYTES * 4 / 3 + 4:
@@ -48,6 +55,17 @@ class Upload(BaseModel):
             return base64.b64decode(self.base64)
         except (binascii.Error, ValueError):
             raise SemieError(f"{self.name} did not arrive whole. Try again.") from None
+
+    def content(self) -> bytes | str:
+        """Pasted text has no encoding to guess."""
+        return self.data().decode(errors="replace") if self.pasted else self.data()
+
+
+class Piece(BaseModel):
+    """Part of the browser's copy of something. `first` is its place."""
+
+    first: int = Field(ge=0)
+    text: str
 
 
 class _Request(BaseModel):
@@ -72,13 +90,15 @@ class Server:
         self._visitors = Visitors()
 
     def call(self, request: Any) -> dict[str, Any]:
-        """{"result": …}, or {"error": one line}."""
+        """{"result": …}, or {"error": one line}, with the key as "lost" if the browser's copy would help."""
         try:
             asked = _Request.model_validate(request)
             if asked.action not in _ACTIONS:
                 raise SemieError(f"The server has no action {asked.action:.60}. Reload the page.")
             visit = Visit(self._visitors[asked.visitor], self.host, self.models, self.recordings)
             return {"result": _ACTIONS[asked.action](visit, **asked.args)}
+        except Lost as error:
+            return {"error": str(error), "lost": error.key}
         except SemieError as error:
             return {"error": str(error).encode(errors="replace").decode()}
         except ValidationError as error:

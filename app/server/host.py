@@ -37,15 +37,16 @@ class Host:
         own = ((self.model,) if self.model else ()) + self.offered
         return tuple(dict.fromkeys(own if self.public else own + LANGUAGE_MODELS))
 
-    def admits(self, user: str, password: str) -> bool:
-        """With a password alone, any user name will do."""
-        expected = self.auth or ""
-        given = f"{user}:{password}" if ":" in expected else password
-        return secrets.compare_digest(given.encode(errors="replace"), expected.encode(errors="replace"))
+    @property
+    def login_hint(self) -> str:
+        named = ":" in (self.auth or "")
+        return "Enter the password, and the user name if you were given one." if named else "Only the password counts."
 
-    def check_model(self, name: str) -> None:
-        if self.public and name not in self.listed_models:
-            raise SemieError(f"This server does not offer the model {name:.100}.")
+    def admits(self, user: str, password: str) -> bool:
+        """A colon may end a user name or belong to the password. Both readings hold the same secret, so both do."""
+        expected = (self.auth or "").encode(errors="replace")
+        readings = (password, f"{user}:{password}")
+        return any(secrets.compare_digest(given.encode(errors="replace"), expected) for given in readings)
 
     def check_judge(self, settings: Settings) -> None:
         if is_plugin(settings.judge) and settings.judge != self.judge:

@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+from semie.app.server.visitors import RECORDED
 from semie.errors import SemieError
 from semie.trace import Trace
 from semie.trace.file import load_trace
@@ -23,6 +24,11 @@ class Recording:
     note: str = ""
 
 
+def recorded_key(name: str, member: int = 0) -> str:
+    """Member 0 is the run itself, and the others are its branches."""
+    return f"{RECORDED}{member}:{name}"
+
+
 class Recordings:
     def __init__(self, own_folder: Path | None) -> None:
         index = json.loads((FOLDER / "index.json").read_text(encoding="utf-8"))
@@ -31,16 +37,22 @@ class Recordings:
             for entry in index["runs"]
         }
         self.expected_in_race: str = index["race"]["expected"]
+        self.lanes = {path.name.removesuffix(".json.gz"): path for path in FOLDER.glob("race-*.json.gz")}
         if own_folder:
             self.runs |= _hosts_runs(own_folder)
 
     def trace(self, name: str) -> Trace:
-        if name not in self.runs:
+        if not (path := self.runs[name].path if name in self.runs else self.lanes.get(name)):
             raise SemieError(f"There is no recorded run named {name!r:.60}.")
-        return _load(self.runs[name].path)
+        return _load(path)
 
-    def race(self) -> list[Trace]:
-        return [_load(path) for path in sorted(FOLDER.glob("race-*.json.gz"))]
+    def by_key(self, key: str) -> Trace:
+        name = key.split(":", 2)[-1]
+        original = self.trace(name)
+        for member, trace in enumerate((original, *original.branches)):
+            if key == recorded_key(name, member):
+                return trace
+        raise SemieError(f"The recorded run {name!r:.60} has no such branch.")
 
 
 @cache

@@ -6,13 +6,14 @@ import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
 from semie.app.server.host import Host
 from semie.engine.base import Engine
 from semie.engine.catalogue import default_model
 from semie.engine.hub import Download
+from semie.errors import SemieError
 from semie.judges.base import Judge, Pair, Sample
 from semie.judges.entailment import Scorer
 from semie.models import Models
@@ -81,10 +82,8 @@ class SharedModels:
         """During a turn. An empty name means the host's choice."""
         if not self._engine_name:
             self._note_loading("PyTorch")
-        default = self.host.model or default_model()
-        name = name.strip() or default
-        if name != default:
-            self.host.check_model(name)
+        name = name.strip() or self.host.model or default_model()
+        self.check_offered(name)
         if name != self._engine_name:
             # A name that is wrong must not cost everyone the loaded model.
             self._models.fetch(name)
@@ -95,9 +94,15 @@ class SharedModels:
         self._engine_name = name
         return engine
 
+    def check_offered(self, name: str) -> None:
+        if self.host.public and name not in self.host.listed_models and name != (self.host.model or default_model()):
+            raise SemieError(f"This server does not offer the model {name:.100}.")
+
     def judge(self, settings: Settings, scorer: Scorer | None = None) -> Judge:
         """During a turn, unless the judge needs no model."""
         self.host.check_judge(settings)
+        if settings.judge == "llm" and not settings.judge_model:
+            settings = replace(settings, judge_model=self.host.model)  # no model that the host did not choose
         return self._models.judge(settings, scorer)
 
     def judge_by_turns(self, settings: Settings) -> Judge:
@@ -106,13 +111,20 @@ class SharedModels:
             return _JudgeByTurns(self.judge(settings), self.turn)
 
     @contextmanager
-    def working_on(self, visitor: str, job: str, model: str, start: Callable[[Engine], Work]) -> Iterator[Work]:
+    def working_on(
+        self,
+        visitor: str,
+        job: str,
+        model: str,
+        start: Callable[[Engine], Work],
+        usable: Callable[[Work], bool] = lambda work: True,
+    ) -> Iterator[Work]:
         """A turn with a search and its cache. They may be dropped between turns; `start` then rebuilds them."""
         with self.turn():
             engine = self.engine(model)
             with self._working_lock:
                 _, work = self._working.pop((visitor, job), (0.0, None))
-            work = work or start(engine)
+            work = work if work and usable(work) else start(engine)
             yield work
             if not work.finished:
                 with self._working_lock:

@@ -1,129 +1,123 @@
-"""What each browser tab has open on the server. It holds traces, never a model or a cache."""
+"""What the server holds for each browser tab: traces and files, never a model or a cache.
+
+The browser keeps its own copy of the visitor's work. So all of this may be forgotten, and is sent again when needed.
+"""
 
 import secrets
 import threading
-from collections import OrderedDict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
+from cachetools import LRUCache
+
 from semie.errors import SemieError
 from semie.trace import Step, Trace
+from semie.trace.file import trace_to_json
 from semie.view.frames import Frames, Json
 
 Item = TypeVar("Item")
 
+RECORDED = "recording:"  # starts the key of a run that the server can always read again
+MAX_RUNS = 100
 _MAX_VISITORS = 200
-_MAX_RUNS = 40
 _MAX_OTHER_WORK = 8
+
+
+class Lost(SemieError):
+    """Asks the browser for its copy."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__("The server no longer holds this: it restarted, or newer work took its place. Start it again.")
+        self.key = key
+
+
+def new_key() -> str:
+    return secrets.token_hex(8)
 
 
 class Recent(Generic[Item]):
     """Keeps the items that were used last."""
 
     def __init__(self, limit: int) -> None:
-        self._limit = limit
-        self._items: OrderedDict[str, Item] = OrderedDict()
+        self._items: LRUCache[str, Item] = LRUCache(limit)
         self._lock = threading.Lock()
 
-    def add(self, item: Item, key: str | None = None) -> str:
-        """An item that already has this key stays."""
-        key = key or secrets.token_hex(8)
-        with self._lock:
-            self._items.setdefault(key, item)
-            self._items.move_to_end(key)
-            while len(self._items) > self._limit:
-                self._items.popitem(last=False)
-        return key
-
     def __getitem__(self, key: str) -> Item:
-        with self._lock:
-            if key not in self._items:
-                raise SemieError(
-                    "The server no longer holds this: it restarted, or newer work took its place. Start it again."
-                )
-            self._items.move_to_end(key)
-            return self._items[key]
+        if (item := self.get(key)) is None:
+            raise Lost(key)
+        return item
 
-    def items(self) -> list[tuple[str, Item]]:
+    def __setitem__(self, key: str, item: Item) -> None:
         with self._lock:
-            return list(self._items.items())
+            self._items[key] = item
+
+    def get(self, key: str) -> Item | None:
+        with self._lock:
+            return self._items.get(key)
+
+    def get_or_make(self, key: str, make: Callable[[], Item]) -> Item:
+        if (item := self.get(key)) is not None:
+            return item
+        made = make()  # outside the lock, since it may wait for a model
+        with self._lock:
+            return self._items.setdefault(key, made)
+
+    def discard(self, key: str) -> None:
+        with self._lock:
+            self._items.pop(key, None)
 
 
 @dataclass(eq=False)
 class OpenRun:
-    """A run and its branches all share one `family`, with the original first."""
+    """One run, without its branches: each of those is a run of its own."""
 
     trace: Trace
-    source: str  # live, recorded, opened or benchmark
-    title: str = ""
-    family: list["OpenRun"] = field(default_factory=list)
-    key: str = field(default_factory=lambda: secrets.token_hex(8))
+    key: str = field(default_factory=new_key)
     _frames: Frames = field(default_factory=Frames)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def since(self, have: int) -> Json:
         with self._lock:
-            return self._frames.since(self.trace, have)
+            return self._frames.since(self.trace, have) | self._to_keep(have)
 
     def whole(self) -> Json:
         with self._lock:
-            drawn = self._frames.whole(self.trace)
-        return drawn | {"id": self.key, "source": self.source, "title": self.title, "family": self.outcomes()}
-
-    def outcomes(self) -> list[Json]:
-        return [
-            {
-                "id": run.key,
-                "origin": run.trace.origin and run.trace.origin.description,
-                "answer": run.trace.answer and run.trace.answer.text,
-                "score": run.trace.answer and run.trace.answer.score(run.trace.settings.length_penalty),
-                "tokens": run.trace.cost.generated_tokens,
-            }
-            for run in self.family
-        ]
+            return self._frames.whole(self.trace) | self._to_keep(0) | {"id": self.key}
 
     def grow(self, longer: Trace) -> None:
-        """Takes the new steps. The earlier ones stay, with whatever the debugger has added to them."""
+        """Takes the new steps, if any. The earlier ones stay, with whatever the debugger has added to them."""
         with self._lock:
-            self.trace = replace(longer, steps=self.trace.steps + longer.steps[len(self.trace.steps) :])
+            if new := longer.steps[len(self.trace.steps) :]:
+                self.trace = replace(longer, steps=self.trace.steps + new)
 
     def replace_step(self, index: int, step: Step) -> None:
         with self._lock:
             steps = self.trace.steps
             self.trace, self._frames = replace(self.trace, steps=(*steps[:index], step, *steps[index + 1 :])), Frames()
 
-    def with_branches(self) -> Trace:
-        return replace(self.family[0].trace, branches=tuple(run.trace for run in self.family[1:]))
+    def _to_keep(self, have: int) -> Json:
+        """`piece` is the trace with only the steps after `have`. The pieces together restore the run."""
+        trace, recorded = self.trace, self.key.startswith(RECORDED)
+        outcome = trace.answer and {
+            "text": trace.answer.text,
+            "score": trace.answer.score(trace.settings.length_penalty),
+            "tokens": trace.cost.generated_tokens,
+        }
+        piece = None if recorded else trace_to_json(replace(trace, steps=trace.steps[have:]))
+        return {"outcome": outcome, "piece": piece}
 
 
 class Visitor:
     def __init__(self, key: str) -> None:
         self.key = key
-        self._families: Recent[list[OpenRun]] = Recent(_MAX_RUNS)
+        self.runs: Recent[OpenRun] = Recent(MAX_RUNS)
         self.cases: Recent[Any] = Recent(_MAX_OTHER_WORK)
-        self.races: Recent[Any] = Recent(_MAX_OTHER_WORK)
-        self.problem_sets: Recent[Any] = Recent(1)
-        self.benchmarks: Recent[Any] = Recent(1)
+        self.jobs: Recent[Any] = Recent(_MAX_OTHER_WORK)  # files and long work of every other kind
 
-    def open(self, trace: Trace, source: str, title: str = "") -> OpenRun:
-        family: list[OpenRun] = []
-        family += [OpenRun(replace(run, branches=()), source, title, family) for run in (trace, *trace.branches)]
-        return self.keep(family[0])
-
-    def keep(self, run: OpenRun) -> OpenRun:
-        self._families.add(run.family, run.family[0].key)
-        return run
-
-    def branch(self, parent: OpenRun, trace: Trace) -> OpenRun:
-        parent.family.append(OpenRun(trace, "live", "", parent.family))
-        return self.keep(parent.family[-1])
-
-    def run(self, key: str) -> OpenRun:
-        original = next((root for root, family in self._families.items() if any(run.key == key for run in family)), key)
-        return next(run for run in self._families[original] if run.key == key)
-
-    def runs(self) -> list[OpenRun]:
-        return [run for _, family in self._families.items() for run in family]
+    def open(self, trace: Trace, key: str | None = None) -> OpenRun:
+        run = OpenRun(replace(trace, branches=()), key or new_key())
+        return self.runs.get_or_make(run.key, lambda: run)
 
 
 class Visitors:
@@ -131,4 +125,4 @@ class Visitors:
         self._visitors: Recent[Visitor] = Recent(_MAX_VISITORS)
 
     def __getitem__(self, key: str) -> Visitor:
-        return self._visitors[self._visitors.add(Visitor(key), key)]
+        return self._visitors.get_or_make(key, lambda: Visitor(key))

@@ -20,16 +20,18 @@ from semie.trace.state import State
 
 # From asking the server for the last step until the browser has painted it.
 _PAINT = """async (file) => {
-  const whole = await Semie.ask("explore.open_file", { file });
-  const { viewer } = Semie.explore;
+  const { ask } = await import("./scripts/app/shell/server.js");
+  const { viewer } = await import("./scripts/app/explore/tab.js");
+  const { Run } = await import("./scripts/semie/view/static/run.js");
+  const [whole] = await ask("explore.open_file", { file });
   const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   const times = [];
   for (let turn = 0; turn < 15; turn++) {
-    const run = new Semie.Run({ ...whole, steps: whole.steps.slice(0, -1), answer: null });
+    const run = new Run({ ...whole, steps: whole.steps.slice(0, -1), answer: null });
     viewer.show(run);
     await new Promise((resolve) => setTimeout(resolve, 100));
     const started = performance.now();
-    run.add(await Semie.ask("explore.step", { run: whole.id, have: run.steps.length }));
+    run.add(await ask("runs.step", { run: whole.id, have: run.steps.length }));
     viewer.goTo(run.last);
     await painted();
     times.push(performance.now() - started);

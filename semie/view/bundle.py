@@ -1,24 +1,27 @@
-"""The view's scripts and styles as text, for a page to inline."""
+"""The view's scripts and styles as text, for a page that must hold everything itself."""
 
+import json
+import re
+from base64 import b64encode
 from importlib.resources import files
 from pathlib import Path
 
-# In order of dependence.
-_SCRIPTS = ("dom.js", "plot.js", "run.js", "tree.js", "chart.js", "inspector.js", "viewer.js")
+VIEW_FOLDER = Path(str(files("semie.view") / "static"))
 
 
-def view_script() -> str:
-    return "\n".join(_static(name) for name in _SCRIPTS)
+def view_import_map() -> str:
+    """Each module as a data address named view/FILE. Such an address has no folder, so its imports are renamed too."""
+    imports = {}
+    for file in sorted(VIEW_FOLDER.glob("*.js")):
+        source = re.sub(r'(?<= from ")\./', "view/", file.read_text(encoding="utf-8"))
+        imports[f"view/{file.name}"] = f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"
+    return json.dumps({"imports": imports})
 
 
 def view_style() -> str:
-    return _static("viewer.css")
+    return (VIEW_FOLDER / "viewer.css").read_text(encoding="utf-8")
 
 
 def plotly_script() -> Path:
     """The copy that the plotly package ships, so that no page asks another host for it."""
     return Path(str(files("plotly") / "package_data" / "plotly.min.js"))
-
-
-def _static(name: str) -> str:
-    return (files("semie.view") / "static" / name).read_text(encoding="utf-8")

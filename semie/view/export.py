@@ -4,16 +4,20 @@ import html
 import json
 
 from semie.trace import Trace
-from semie.view.bundle import plotly_script, view_script, view_style
+from semie.view.bundle import plotly_script, view_import_map, view_style
 from semie.view.frames import Frames
 
 # The page needs nothing from outside, so it may load nothing from outside.
-_POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:"
+_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data:; style-src 'unsafe-inline'; img-src data: blob:"
+)
 
 
-def export_html(trace: Trace) -> str:
+def export_html(trace: Trace, member: int = 0, step: int | None = None) -> str:
+    """It opens on the run itself (member 0) or a branch, at `step` (from 0) or else at the end."""
     runs = [Frames().whole(run) for run in (trace, *trace.branches)]
-    data = json.dumps(runs).replace("<", "\\u003c")  # no text can close the script element
+    saved = {"wholes": runs, "member": member, "step": step}
+    data = json.dumps(saved).replace("<", "\\u003c")  # no text can close the script element
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -23,11 +27,14 @@ def export_html(trace: Trace) -> str:
 <title>SEMIE: {html.escape(trace.prompt[:60])}</title>
 <style>{view_style()}</style>
 <script>{plotly_script().read_text(encoding="utf-8")}</script>
-<script>{view_script()}</script>
+<script type="importmap">{view_import_map()}</script>
 </head>
 <body class="s-standalone">
 <main class="semie"></main>
-<script>Semie.standalone(document.querySelector("main"), {data});</script>
+<script type="module">
+import {{ standalone }} from "view/standalone.js";
+standalone(document.querySelector("main"), {data});
+</script>
 </body>
 </html>
 """

@@ -28,7 +28,7 @@ def folder(tmp_path, semie_cli, monkeypatch):
 
 
 def asking(**host):
-    server = Server(Host(model="table", **host))
+    server = Server(Host(**{"model": "table"} | host))
     server.models._models.fetch, server.models._models.engine = lambda name: None, numbers_engine
 
     def ask(action, **args):
@@ -90,10 +90,10 @@ def test_decoding_again_needs_the_very_data_set(folder, tmp_path):
     shutil.rmtree(folder / "traces")
     (tmp_path / "questions.jsonl").rename(tmp_path / "moved.jsonl")
     offer = ask("bench_problems.open_runs", **problem_of(folder), rivals=[])
-    assert offer == {"again": {"model": "table", "needsData": True}}
+    assert offer == {"again": {"model": "table", "needsData": True, "refusal": None}}
     questions(tmp_path, 3)
     assert "differs from the one" in ask("bench_problems.decode_again", **problem_of(folder), data="questions.jsonl")
-    race = ask("bench_problems.decode_again", **problem_of(folder), data="moved.jsonl")["race"]
+    race = ask("bench_problems.decode_again", **problem_of(folder), data="moved.jsonl")
     [row] = [row for row in rows(folder) if (row["problem"], row["decoder"]) == ("0", "semie")]
     assert race["runs"][0]["header"]["settings"]["seed"] == row["seed"]
 
@@ -136,9 +136,24 @@ def test_a_run_decoded_again_is_marked_if_it_differs_from_its_row(folder, change
     [row] = [row for row in rows(folder) if (row["problem"], row["decoder"]) == ("0", "semie")]
     rewrite(folder, **{key: not row[key] if value == "flipped" else value for key, value in change.items()})
     ask = asking()
-    race = ask("bench_problems.decode_again", **problem_of(folder, label="Mine"))["race"]
-    assert race["runs"][0]["header"]["label"] == "Mine"
-    while not ask("race.advance", race=race["id"], have=[0])["runs"][0]["answer"]:
+    asked = problem_of(folder, label="Mine")
+    runs = [run["id"] for run in ask("bench_problems.decode_again", **asked)["runs"]]
+    while not ask("race.advance", runs=runs, have=[0])[0]["answer"]:
         pass
-    [run] = ask("race.reopen", race=race["id"])["runs"]
-    assert run["header"]["label"] == ("Mine (differs from its row)" if change else "Mine")
+    labels = ask("bench_problems.decoded", **asked, runs=runs)["labels"]
+    assert labels == ["Mine (differs from its row)" if change else "Mine"]
+
+
+def test_a_shared_server_offers_only_what_it_will_do(folder, tmp_path, semie_cli):
+    for name, skip in (("first", 0), ("again", 0), ("later", 1)):
+        assert (
+            semie_cli(*arguments("word-problems", f"results/{name}", "--limit", 1, "--skip", skip, "--budgets", 3))[0]
+            == 0
+        )
+    shutil.rmtree(tmp_path / "results/first/traces")
+    asked = problem_of("recorded:first", dataset="word-problems") | {"rivals": []}
+    assert asking(address="0.0.0.0")("bench_problems.open_runs", **asked)["again"]["refusal"] is None
+    ask = asking(address="0.0.0.0", model="other")  # never served
+    assert "does not offer the model table" in ask("bench_problems.open_runs", **asked)["again"]["refusal"]
+    pairs = ask("benchmarks.comparable", sources=ask("benchmarks.catalogue")["recorded"])
+    assert pairs == [("recorded:again", "recorded:first"), ("recorded:first", "recorded:again")]

@@ -40,6 +40,10 @@ def ask(server, action, visitor="visitor-1", **args):
     return reply.get("result", reply.get("error"))
 
 
+def upload(name, text):
+    return {"name": name, "base64": base64.b64encode(text.encode()).decode()}
+
+
 def texts(frames):
     return [sorted(node["text"] for node in frame["nodes"]) for frame in frames]
 
@@ -55,7 +59,7 @@ def test_twenty_visitors_on_two_models_each_get_their_own_run(server):
     def visit(number):
         visitor = f"visitor-{number}"
         run = ask(shared, "explore.start", visitor, form=FORM | {"seed": number, "model": "ab"[number % 2]})["id"]
-        return [ask(shared, "explore.step", visitor, run=run, have=have)["steps"][0] for have in range(4)]
+        return [ask(shared, "runs.step", visitor, run=run, have=have)["steps"][0] for have in range(4)]
 
     with ThreadPoolExecutor(20) as pool:
         for number, frames in enumerate(pool.map(visit, range(20))):
@@ -65,23 +69,48 @@ def test_twenty_visitors_on_two_models_each_get_their_own_run(server):
 def test_a_run_belongs_to_its_visitor(server):
     shared = server()
     run = ask(shared, "explore.start", form=FORM)["id"]
-    assert "no longer holds" in ask(shared, "explore.step", "visitor-2", run=run, have=0)
+    assert "no longer holds" in ask(shared, "runs.step", "visitor-2", run=run, have=0)
+
+
+def test_pieces_that_overlap_restore_a_run_up_to_the_first_gap(server):
+    first = server()
+    run = ask(first, "explore.start", form=FORM)["id"]
+    pieces = {have: ask(first, "runs.step", run=run, have=have)["piece"] for have in range(4)}
+    overlapping = pieces | {0: ask(first, "runs.whole", run=run)["piece"]}
+    for kept, steps in ((overlapping, 4), ({at: pieces[at] for at in (0, 1, 3)}, 2)):
+        restarted = server()
+        assert restarted.call({"visitor": "visitor-1", "action": "runs.whole", "args": {"run": run}})["lost"] == run
+        ask(restarted, "runs.restore", key=run, pieces=[{"first": at, "text": text} for at, text in kept.items()])
+        assert texts(ask(restarted, "runs.whole", run=run)["steps"]) == expected("a")[:steps]
+
+
+def test_a_race_never_takes_back_steps_that_explore_added_to_a_lane(server, monkeypatch):
+    monkeypatch.setattr("semie.app.compare.race.TURN_SECONDS", 0)
+    shared = server()
+    [lane] = [run["id"] for run in ask(shared, "race.start", form=FORM, decoders=["semie"], expected="")["runs"]]
+    for action, args, steps in [
+        ("race.advance", {"runs": [lane], "have": [0]}, 1),
+        ("runs.step", {"run": lane, "have": 2}, 3),
+    ]:
+        ask(shared, action, **args)
+        assert len(ask(shared, "runs.whole", run=lane)["steps"]) == steps
+    assert texts(ask(shared, "race.advance", runs=[lane], have=[0])[0]["steps"]) == expected("a")
 
 
 def test_changing_the_model_frees_the_old_one_and_leaving_frees_the_cache(server):
     shared = server()
     run = ask(shared, "explore.start", form=FORM)["id"]
-    frames = ask(shared, "explore.step", run=run, have=0)["steps"]
+    frames = ask(shared, "runs.step", run=run, have=0)["steps"]
     with shared.models.turn():
         old = weakref.ref(shared.models.engine("a"))
     ask(shared, "explore.start", "visitor-2", form=FORM | {"model": "b"})
     gc.collect()
     assert old() is None
-    frames += ask(shared, "explore.step", run=run, have=1)["steps"]
+    frames += ask(shared, "runs.step", run=run, have=1)["steps"]
     assert len(shared.models._working) == 1
     ask(shared, "shell.leave")
     assert not shared.models._working
-    frames += ask(shared, "explore.step", run=run, have=2)["steps"]
+    frames += ask(shared, "runs.step", run=run, have=2)["steps"]
     assert texts(frames) == expected("a")[:3]
 
 
@@ -98,9 +127,10 @@ def test_turns_go_in_order_and_recordings_do_not_wait_for_one(server):
             thread.start()
             while ask(shared, "shell.status")["waiting"] < waiting:
                 time.sleep(0.005)
-        run = ask(shared, "explore.open_recording", name="wordings")["id"]
-        case = ask(shared, "clusters.open_step", run=run, index=1)["case"]
-        assert ask(shared, "clusters.view", what_if={"case": case, "changes": {"rule": "strict"}})["clusters"]
+        run = ask(shared, "explore.open_recording", name="wordings")[0]["id"]
+        assert ask(shared, "clusters.view", what_if={"subject": run, "index": 1, "changes": {"rule": "strict"}})[
+            "clusters"
+        ]
         assert order == []
     for thread in threads:
         thread.join()
@@ -135,12 +165,11 @@ def test_neither_a_form_nor_a_file_can_run_a_judge_that_the_host_did_not_pass(se
     run = ask(
         shared,
         "explore.open_file",
-        file={"name": "x.json", "base64": base64.b64encode(json.dumps(document).encode()).decode()},
-    )["id"]
-    assert "runs only if" in ask(shared, "explore.step", run=run, have=1)
-    case = ask(shared, "clusters.open_step", run=run, index=0)["case"]
-    assert "runs only if" in ask(shared, "clusters.view", what_if={"case": case}, judge_all=True)
-    assert "runs only if" in ask(shared, "clusters.score", changes={"judge": judge})
+        file=upload("x.json", json.dumps(document)),
+    )[0]["id"]
+    assert "runs only if" in ask(shared, "runs.step", run=run, have=1)
+    assert "runs only if" in ask(shared, "clusters.view", what_if={"subject": run, "index": 0}, judge_all=True)
+    assert "runs only if" in ask(shared, "clusters.score", judge={"judge": judge})
     assert not (tmp_path / "ran").exists()
 
 
@@ -151,7 +180,7 @@ def test_neither_a_form_nor_a_file_can_run_a_judge_that_the_host_did_not_pass(se
         ("explore.start", {"form": FORM | {"max_tokens": 4097}}, "from 1 to 4,096"),
         ("explore.start", {"form": FORM | {"budget": 33}}, "from 1 to 32"),
         ("explore.start", {"form": FORM | {"prompt": "\ud83d"}}, "Unicode"),
-        ("explore.step", {"run": "x"}, "Bad value for have"),
+        ("runs.step", {"run": "x"}, "Bad value for have"),
         ("explore.open_recording", {"name": "../index"}, "no recorded run"),
         ("race.start", {"form": FORM, "decoders": [], "expected": ""}, "at least one decoder"),
         (
@@ -159,16 +188,9 @@ def test_neither_a_form_nor_a_file_can_run_a_judge_that_the_host_did_not_pass(se
             {"form": FORM, "decoders": ["eden"], "budgets": [3], "count": 101, "pasted": ""},
             "1 to 100",
         ),
-        (
-            "own_samples.from_file",
-            {
-                "file": {
-                    "name": "s.txt",
-                    "base64": base64.b64encode("\n".join(f"s{n}" for n in range(101)).encode()).decode(),
-                }
-            },
-            "limit is 100",
-        ),
+        ("questions.start", {"source": {"file": upload("s.txt", "\n".join(map(str, range(101))))}}, "limit is 100"),
+        ("runs.restore", {"key": "k", "pieces": [{"first": 0, "text": "{"}]}, "copy of this run is damaged"),
+        ("runs.restore", {"key": "k", "pieces": []}, "not a SEMIE trace"),
         ("os.system", {}, "no action"),
     ],
 )
@@ -180,8 +202,8 @@ def test_the_hosts_recordings_are_listed_and_a_damaged_one_is_left_out(server, t
     save_trace(finish(random_engine(0)), tmp_path / "Week 3.json")
     (tmp_path / "broken.json").write_text("{")
     shared = server(recordings=tmp_path)
-    assert ask(shared, "explore.recordings")[-1] == ("host/Week 3.json", "Week 3")
-    assert ask(shared, "explore.open_recording", name="host/Week 3.json")["steps"]
+    assert ask(shared, "explore.recordings")[-1].items() >= {"name": "host/Week 3.json", "title": "Week 3"}.items()
+    assert ask(shared, "explore.open_recording", name="host/Week 3.json")[0]["steps"]
     assert "broken.json" in capsys.readouterr().err
 
 
@@ -197,5 +219,27 @@ def test_a_password_guards_every_action(server):
             assert client.post("/gradio_api/component_server/", json=body).status_code == 401
             assert client.post("/login", data={"username": "any", "password": "open sesame"}).is_success
             assert client.post("/gradio_api/component_server/", json=body).json()["result"]
+    finally:
+        page.close()
+
+
+@pytest.mark.parametrize(
+    ("user", "password", "admitted"), [("ada", "x:y", True), ("any", "ada:x:y", True), ("bob", "x:y", False)]
+)
+def test_a_colon_may_end_the_user_name_or_belong_to_the_password(user, password, admitted):
+    assert Host(auth="ada:x:y").admits(user, password) == admitted
+
+
+def test_only_scripts_are_served_from_the_package(server):
+    port = free_port()
+    page = launch(server(port=port))
+    try:
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}/scripts/", trust_env=False) as client:
+            script = client.get("app/shell/store.js")
+            assert script.headers["Content-Type"].startswith("text/javascript")
+            assert (
+                client.get("app/shell/store.js", headers={"If-None-Match": script.headers["ETag"]}).status_code == 304
+            )
+            assert client.get("app/page.py").status_code == 404
     finally:
         page.close()

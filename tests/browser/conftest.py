@@ -1,8 +1,10 @@
 """A real server on loopback, and real Chromium. Any console error or request to another host fails the test."""
 
+import re
 import shutil
 
 import pytest
+from gradio.context import Context
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.server import free_port
@@ -11,7 +13,8 @@ from semie.app.server.actions import Server
 from semie.app.server.host import Host
 from semie.errors import SemieError
 
-expect.set_options(timeout=60_000)
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="session")
@@ -28,16 +31,24 @@ def serve():
     """Starts the page. `engine` stands in for the language model; `offline` makes every model unavailable."""
     pages = []
 
-    def start(engine=None, offline=False, **options):
-        port = free_port()
+    def start(engine=None, offline=False, judging=True, port=None, **options):
+        port = port or free_port()
         server = Server(Host(port=port, **{"model": engine.name if engine else None} | options))
         held = server.models._models
         if engine:
-            held.fetch, held.engine = lambda name: None, lambda name: engine
+            held.fetch, held.engine = lambda name: None, lambda name, dtype=None: engine
+        if not judging:
+            held._nli = lambda job, name: None  # only the warm-up asks for it
         if offline:
-            held.fetch = held.engine = held.nli = held.embedder = no_model
-        pages.append(launch(server))
-        server.url = f"http://127.0.0.1:{port}/"
+            held.fetch = held._get = no_model
+        Context.id = 0  # as in a new process, so that a page can outlive its server
+        pages.append(page := launch(server))
+
+        def restart():
+            page.close()
+            return start(engine, offline, judging, port, **options)
+
+        server.url, server.restart = f"http://127.0.0.1:{port}/", restart
         return server
 
     yield start
@@ -45,21 +56,21 @@ def serve():
         page.close()
 
 
-def no_model(name=None):
+def no_model(*arguments):
     raise SemieError("That model is not downloaded yet, and there is no network.")
 
 
 @pytest.fixture
 def visit(chromium):
-    """Opens a URL as a new visitor, and waits for the first tree."""
+    """Opens a URL as a new visitor, and waits for the first tree. `tolerated` matches console errors to expect."""
     contexts, faults = [], []
 
-    def open_page(url, width=1440, height=900, dark=False):
+    def open_page(url, width=1440, height=900, dark=False, first=".s-step", tolerated="$^"):
         viewport = {"width": width, "height": height}
         contexts.append(chromium.new_context(viewport=viewport, color_scheme="dark" if dark else "light"))
         page = contexts[-1].new_page()
-        page.set_default_timeout(60_000)
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", lambda m: m.type == "error" and not re.search(tolerated, m.text) and faults.append(m.text))
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("dialog", lambda dialog: (faults.append(f"a dialog: {dialog.message}"), dialog.dismiss()))
         local = ("http://127.0.0.1:", "data:", "blob:", "file:")
@@ -67,7 +78,7 @@ def visit(chromium):
             "request", lambda request: request.url.startswith(local) or faults.append(f"a request to {request.url}")
         )
         page.goto(url)
-        page.wait_for_selector(".s-step")
+        page.wait_for_selector(first)
         return page
 
     yield open_page

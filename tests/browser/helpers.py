@@ -1,6 +1,11 @@
 """What a visitor does, in a line each."""
 
+import time
+from contextlib import contextmanager
+
 from playwright.sync_api import expect
+
+from semie.trace.file import parse_trace
 
 
 def press(page, name):
@@ -8,23 +13,49 @@ def press(page, name):
 
 
 def type_prompt(page, prompt):
-    page.locator("#prompt textarea, #prompt input").fill(prompt)
+    page.locator("#prompt").fill(prompt)
 
 
 def set_settings(page, **values):
     """By label, with the settings' tab after a slash where it is not the first."""
     press(page, "settings")
-    panel = page.locator("#explore-settings-panel")
+    panel = page.locator("#settings")
     for label, value in values.items():
         name, _, tab = label.partition("/")
         panel.get_by_role("tab", name=tab or "Search").click()
         field = panel.get_by_label(name, exact=True)
         if isinstance(value, str):
-            field.click()
-            page.get_by_role("option", name=value, exact=True).click()
+            field.select_option(label=value)
         else:
             field.fill(str(value))
     press(page, "settings")
+
+
+def play_fast(page, prompt, **settings):
+    """A run of one's own, to its end."""
+    type_prompt(page, prompt)
+    set_settings(page, **settings)
+    page.get_by_label("Speed").select_option(label="fast")
+    press(page, "play")
+    expect(about(page)).to_contain_text("Live run")
+    expect(page.locator(".s-text-panel strong")).to_contain_text("Answer")
+
+
+def about(page):
+    return page.locator(".s-about:visible")
+
+
+def go_to_step(page, number):
+    page.evaluate("(step) => import('./scripts/app/explore/tab.js').then((tab) => tab.viewer.jump(step))", number - 1)
+
+
+def settle(page):
+    """Whatever a change of size or tab will draw is drawn after two frames."""
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+def saved_trace(page):
+    return parse_trace(save(page, "Run as JSON").read_bytes(), "saved")
 
 
 def open_tab(page, name):
@@ -64,3 +95,36 @@ def upload(page, label, name, data):
 
 def error_of(page):
     return page.locator(".s-error")
+
+
+@contextmanager
+def held_back(page, action):
+    """Requests for `action` reach the server only after the block. It is given the list of them."""
+    held, pattern = [], "**/component_server*/**"
+
+    def hold(route):
+        if f'"{action}"' in route.request.post_data:
+            held.append(route)
+        else:
+            route.continue_()
+
+    page.route(pattern, hold)
+    yield held
+    wait_until(page, lambda: held)
+    for route in held:
+        route.continue_()
+    page.unroute(pattern)
+
+
+def wait_until(page, condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        settle(page)
+
+
+def requests_for(page, action):
+    """A list that gathers the arguments of every request for `action` from now on."""
+    seen = []
+    page.on("request", lambda r: f'"{action}"' in (r.post_data or "") and seen.append(r.post_data_json["data"]["args"]))
+    return seen

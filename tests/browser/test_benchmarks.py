@@ -8,14 +8,14 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.bench.harness import TableModels, arguments, numbers_engine, questions, rows
-from tests.browser.helpers import click, download, error_of, open_tab, set_settings
+from tests.browser.helpers import click, download, error_of, open_tab, set_settings, upload
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    """The server's folder, with two runs of the user's and three that stand in for the package's own."""
+    """The server's folder, with three runs of the user's and three that stand in for the package's own."""
     from semie.cli import main
 
     home = tmp_path_factory.mktemp("home")
@@ -26,6 +26,7 @@ def home(tmp_path_factory):
         "shipped/judges": ("word-problems", "--limit", 5, "--ablation", "judges"),
         "shipped/rollouts": ("word-problems", "--limit", 3, "--ablation", "rollouts", "--max-tokens", 20),
         "results/a": (own, "--budgets", 3),
+        "results/swept": (own, "--budgets", 3, "--decoders", "semie", "--vary", "alpha=0.5,2"),
         "results/b": (own, "--budgets", 3, "--seed", 1),
     }
     with pytest.MonkeyPatch.context() as patch:
@@ -47,9 +48,7 @@ def engine():
 
 @pytest.fixture(scope="module")
 def server(serve, home, engine):
-    server = serve(engine)
-    server.models._models.nli = lambda name: None  # only the warm-up asks for it
-    return server
+    return serve(engine, judging=False)
 
 
 def benchmarks(page):
@@ -88,7 +87,7 @@ def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, ho
 
     saved = download(page, lambda: click(page, "Save CSV")).read_text(encoding="utf-8-sig")
     lines = list(csv.DictReader(io.StringIO(saved)))
-    assert len(lines) == 12 + 3 + 9
+    assert len(lines) == 12 + 4 + 9
     assert (lines[0]["source"], lines[0]["seed"], lines[0]["n"]) == ("recorded:decoders", "0", "12")
     assert "n = 12" in download(page, tab.get_by_role("button", name="SVG").first.click).read_text(encoding="utf-8")
 
@@ -106,14 +105,13 @@ def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, ho
     expect(lanes.filter(has_text="No clustering")).to_contain_text(f"{row['generated_tokens']} tokens")
     expect(lanes.filter(has_text="differs")).to_have_count(0)
     page.reload()
-    page.get_by_role("tab", name="Compare").click()
     expect(lanes.filter(has_text="No clustering")).to_have_count(1)
 
 
 def test_own_folders_are_filtered_compared_and_opened_in_compare(server, visit, home):
     page = visit(server.url, width=390)
     tab = benchmarks(page)
-    click(page, "Open a folder…")
+    click(page, "Open results…")
     for path in ("nowhere", str(home / "results/a")):
         tab.get_by_label("Folder on the server").fill(path)
         page.keyboard.press("Enter")
@@ -151,30 +149,39 @@ def test_own_folders_are_filtered_compared_and_opened_in_compare(server, visit, 
     expect(problems.locator("tbody button")).to_contain_text([f"{key}. " for key in fixed])
 
 
-def test_a_run_that_is_stopped_reloaded_and_extended_gives_the_commands_rows(server, visit, home, engine, monkeypatch):
+def test_a_run_that_is_stopped_restarted_and_extended_gives_the_commands_rows(serve, visit, home, engine, monkeypatch):
     from semie.cli import main
 
-    page = visit(server.url)
+    server = serve(engine, judging=False)
+    page = visit(server.url, tolerated="Failed to load resource")
     set_settings(page, **{"Length T": 8, "Lookahead L": 2, "Judge/Meaning": "exact"})
     tab = benchmarks(page)
     progress, ask = page.locator(".s-bench-progress"), engine.ask
     with monkeypatch.context() as slow:
         slow.setattr(engine, "ask", lambda queries: time.sleep(0.1) or ask(queries))
         click(page, "Run a benchmark…")
-        tab.get_by_role("button", name="Start").click()
+        tab.get_by_role("button", name="Start").dblclick()
         expect(tab.get_by_label("Results", exact=True)).to_have_value("results/run-1")
         page.wait_for_selector(".s-bench-main:not([hidden]) .point")
         progress.get_by_role("button", name="Stop").click()
+        expect(progress).to_contain_text("stopped")
         page.reload()
-        page.wait_for_selector(".s-step")
-        benchmarks(page)
         expect(progress).to_contain_text("of 60 runs, stopped")
+    server.restart()
     progress.get_by_role("button", name="Resume").click()
     expect(progress).to_contain_text("60 of 60 runs, finished")
+    tab.get_by_label("Problems of SEMIE, G=3").click()
+    expect(page.locator(".s-bench-problems")).to_contain_text("All (10)")
     click(page, "Run a benchmark…")
     tab.get_by_label("Problems in all").fill("11")
     click(page, "Resume this folder")
+    expect(page.locator(".s-bench-problems")).to_contain_text("All (11)")
     expect(tab.locator("figure").first).to_contain_text("n = 11 ·")
+
+    expect(error_of(page)).to_be_hidden()
+    click(page, "Run a benchmark…")
+    tab.get_by_label("Results", exact=True).select_option("results/a")
+    expect(tab).to_contain_text("Or go on with results/a")
 
     assert main(arguments("word-problems", home / "plain", "--limit", 11, "--budgets", 3)) == 0
     assert rows(home / "results/run-1") == rows(home / "plain")
@@ -182,3 +189,43 @@ def test_a_run_that_is_stopped_reloaded_and_extended_gives_the_commands_rows(ser
         len({json.dumps(json.loads((home / name / "plan.json").read_text())) for name in ("results/run-1", "plain")})
         == 1
     )
+
+
+def test_figures_say_who_is_not_ranked_and_when_the_problems_differ(server, visit):
+    tab = benchmarks(visit(server.url))
+    expect(tab.locator("figure", has_text="Which decoder is best?")).to_contain_text("Not ranked: Greedy, Self-cons")
+    judges = tab.locator(".s-panel", has_text="Random clusters").first
+    expect(judges).to_contain_text("problems 0–4")
+    expect(judges).to_contain_text("These are not the problems of the plot above")
+
+
+def test_an_uploaded_table_keeps_its_own_decoders_and_variants_apart(serve, visit, home, engine):
+    lines = ["model,dataset,problem,decoder,budget,correct,generated_tokens,variant"]
+    lines += [f"m,d,{n},{name},1,{n % 2},{10 * at + n}," for at, name in enumerate(("mcts", "dbs")) for n in range(4)]
+    lines += [f"m,d,{n},beam,1,1,9,judge=none" for n in range(4)]
+    server = serve(engine, judging=False)
+    page = visit(server.url, width=390, tolerated="Failed to load resource")
+    tab = benchmarks(page)
+    click(page, "Open results…")
+    upload(page, "Upload a table of results", "theirs.csv", "\n".join(lines).encode())
+    expect(tab.get_by_label("Problems of Beam search, judge=none, G=1")).to_be_visible()
+    server.restart()
+    page.reload()
+    expect(tab.locator("figure").first).to_contain_text("m on d")
+    markers = tab.locator(".s-canvas").first.evaluate("(c) => c.data.slice(1).map(({marker}) => marker)")
+    assert len({marker["color"] for marker in markers}) == len({marker["symbol"] for marker in markers}) == 2
+    for cell in tab.locator("td[data-label=Seconds]").all():
+        assert (box := cell.bounding_box())["x"] + box["width"] <= 390
+
+
+def test_a_sweep_is_a_line_and_wrong_answers_are_split_by_cause(server, visit, home):
+    tab = benchmarks(visit(server.url))
+    tab.get_by_label("Results", exact=True).select_option("results/swept")
+    chart = tab.locator("figure", has_text="A line for each sweep")
+    expect(chart).to_contain_text("alpha=0.5")
+    swept = [{r["problem"]: r for r in rows(home / "results/swept") if r["alpha"] == alpha} for alpha in (0.5, 2)]
+    drawn_tokens = chart.locator(".s-canvas").evaluate("(canvas) => canvas.data.map((line) => line.x)")
+    assert drawn_tokens == [pytest.approx([mean(each, "generated_tokens") for each in swept])]
+    tab.get_by_text("Where the right answer was lost").locator("visible=true").click()
+    wrong, *causes = map(int, tab.locator(".s-misses:visible tbody tr").first.locator("td").all_text_contents()[1:6])
+    assert wrong == sum(causes) == sum(not row["correct"] for row in swept[0].values())

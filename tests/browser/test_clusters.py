@@ -46,12 +46,12 @@ def test_split_a_cluster_continue_and_find_both_branches(cities, visit):
     click(page, "Why these clusters?")
 
     original, what_if = (page.locator(".s-outcome-column").nth(side).locator("dd") for side in (0, 1))
-    # −0.9 ln 0.9 − 0.1 ln 0.1 = 0.33, and −0.6 ln 0.6 − 0.3 ln 0.3 − 0.1 ln 0.1 = 0.90.
+    # −0.9 ln 0.9 − 0.1 ln 0.1 = 0.325, and −0.6 ln 0.6 − 0.3 ln 0.3 − 0.1 ln 0.1 = 0.898.
     expect(original).to_have_text(
-        ["Ĥsem = −0.9 ln 0.9 −0.1 ln 0.1 = 0.33", "Neff = exp(0.33) = 1.38", "Bt = ⌈1.38⌉ = 2"]
+        ["Ĥsem = −0.90 ln 0.90 −0.10 ln 0.10 = 0.325", "Neff = exp(0.325) = 1.38", "Bt = ⌈1.38⌉ = 2"]
     )
     click(page, "Split cluster A")
-    expect(what_if).to_have_text(["Ĥsem = −Σ p ln p = 0.90", "Neff = exp(0.90) = 2.45", "Bt = ⌈2.45⌉ = 3"])
+    expect(what_if).to_have_text(["Ĥsem = −Σ p ln p = 0.898", "Neff = exp(0.898) = 2.45", "Bt = ⌈2.45⌉ = 3"])
     click(page, "Undo")
     expect(what_if).to_have_count(0)
     click(page, "Split cluster A")
@@ -106,17 +106,15 @@ def test_ones_own_samples_and_labelled_pairs(cities, visit):
     headline = page.locator(".s-outcome-column h3").first
     page.get_by_label("Samples, one a line").fill("It is Paris.\nParis\n\nIt is Madrid.\nParis")
     click(page, "Cluster these lines")
-    expect(headline).to_contain_text("4 rollouts, 2 meanings")
-    page.locator(".s-cell.s-not").first.click()
-    expect(page.locator(".s-verdict")).to_contain_text("the loose rule")
+    expect(headline).to_contain_text("4 samples, 2 meanings")
+    page.get_by_label("Pair 1 and 3").click()
+    expect(page.locator(".s-verdict")).to_contain_text("Different meanings")
 
     upload(page, "Upload samples", "bad.csv", b"text;logprob\nyes;-0,5\nno;0,5\n")
     expect(error_of(page)).to_contain_text("line 3")
-    expect(headline).to_contain_text("4 rollouts")
-
-    page.get_by_label("Question to sample answers to").fill("Which city?")
-    click(page, "Sample answers")
-    expect(headline).to_contain_text("8 rollouts")
+    expect(headline).to_contain_text("4 samples")
+    for word in ("rollout", "pruned", "branch", "Budget"):
+        expect(page.locator(".s-debugger")).not_to_contain_text(word, use_inner_text=True)
 
     page.get_by_text("Beyond this step").click()
     upload(page, "On your labelled pairs", "pairs.csv", b"group,text,same\n1,9 eggs,yes\n1,11 eggs,yes\n")

@@ -5,7 +5,7 @@ from semie.answers.numeric import is_correct
 from semie.bench.running.plan import problem_seed
 from semie.bench.tasks import custom_task
 from semie.engine.table import TableEngine
-from tests.browser.helpers import click, expect_step, open_tab, set_settings
+from tests.browser.helpers import click, expect_step, open_tab, requests_for, set_settings
 from tests.support import SMALL_MODEL, finish, random_engine
 
 GUESSER = TableEngine.from_texts(
@@ -50,10 +50,11 @@ def test_stop_keeps_what_was_done(serve, visit):
     expect(page.locator(".s-lane-text").first).not_to_be_empty()
     page.locator("#race-stop").click()
     expect(page.locator(".s-about:visible")).to_contain_text("Stopped")
-    page.wait_for_timeout(2500)
     kept = page.locator(".s-lane-head").first.text_content()
-    page.wait_for_timeout(700)
+    asked = requests_for(page, "race.advance")
+    page.reload()
     expect(page.locator(".s-lane-head").first).to_have_text(kept)
+    assert asked == []
     click(page, "Go on")
     expect(page.locator(".s-lane-head").first).not_to_have_text(kept)
 
@@ -67,7 +68,7 @@ def test_the_plots_points_are_the_means_of_the_traces_behind_them(serve, visit):
     page.get_by_label("Your problems, one a line").fill(pasted)
     page.get_by_label("5", exact=True).check()
     page.locator("#set-start").click()
-    expect(page.locator(".s-progress")).to_contain_text("36 of 36 runs, finished")
+    expect(page.locator(".s-progress:visible")).to_contain_text("36 of 36 runs, finished")
 
     drawn = page.locator(".js-plotly-plot:visible").evaluate(
         "(plot) => Object.fromEntries(plot.data.map((t) => [t.name, [t.x, t.y]]))"

@@ -5,18 +5,24 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from semie.trace.file import parse_trace
+from semie.engine.table import TableEngine
 from tests.browser.helpers import (
     click,
     click_label,
     error_of,
     expect_step,
+    go_to_step,
     open_tab,
+    play_fast,
     press,
+    requests_for,
     save,
+    saved_trace,
     set_settings,
+    settle,
     type_prompt,
     upload,
+    wait_until,
 )
 from tests.support import SMALL_MODEL, finish, random_engine, shape
 
@@ -31,10 +37,6 @@ def endless(serve):
 @pytest.fixture(scope="module")
 def offline(serve):
     return serve(offline=True)
-
-
-def saved_trace(page):
-    return parse_trace(save(page, "Run as JSON").read_bytes(), "saved")
 
 
 def test_type_a_prompt_step_click_a_node_and_read_the_inspector(serve, visit):
@@ -60,7 +62,6 @@ def test_type_a_prompt_step_click_a_node_and_read_the_inspector(serve, visit):
     expect(error_of(page)).to_contain_text("The prompt is too long")
     press(page, "settings")
     page.get_by_label("Model", exact=True).fill("no such model")
-    page.keyboard.press("Enter")
     press(page, "step")
     expect(error_of(page)).to_contain_text("neither a folder nor a model name")
     expect_step(page, 2, 2)
@@ -70,20 +71,21 @@ def test_play_stop_reload_and_go_on_give_the_unbroken_run(endless, visit):
     page = visit(endless.url)
     type_prompt(page, "prompt")
     set_settings(page, **EXACT, **{"Length T": 60})
-    sizes = []
+    sizes, asked = [], requests_for(page, "runs.step")
     page.on(
         "response",
-        lambda r: "explore.step" in (r.request.post_data or "") and sizes.append(len(r.json()["result"]["steps"])),
+        lambda r: "runs.step" in (r.request.post_data or "") and sizes.append(len(r.json()["result"]["steps"])),
     )
     press(page, "play")
     expect(page.locator(".s-position")).to_have_text(re.compile(r"Step [2-9] of \d$"))
     press(page, "stop")
-    page.wait_for_timeout(1500)
-    stopped_at = len(saved_trace(page).steps)
+    wait_until(page, lambda: len(sizes) == len(asked))
+    stopped_at = len(asked)
+    assert len(saved_trace(page).steps) == stopped_at
     assert 2 <= stopped_at < 12
 
     page.reload()
-    expect_step(page, stopped_at, stopped_at)
+    expect(page.locator(".s-position")).to_contain_text(f"of {stopped_at}")
     page.get_by_label("Speed").select_option(label="fast")
     press(page, "play")
     expect(page.locator(".s-text-panel")).to_contain_text("Answer, cut at T")
@@ -152,7 +154,7 @@ def test_keys_the_chart_and_links_move_through_a_recording(offline, visit):
 def test_the_page_fits_and_no_labels_overlap(offline, visit, width, height):
     page = visit(offline.url, width, height, dark=width == 1280)
     for step in (1, 5, 9, 10, 24):
-        page.evaluate("(step) => Semie.explore.viewer.goTo(step - 1)", step)
+        go_to_step(page, step)
         boxes = page.locator(".s-tree text").evaluate_all(
             "(all) => all.map((t) => t.getBoundingClientRect().toJSON()).filter((b) => b.width)"
         )
@@ -167,9 +169,11 @@ def test_the_page_fits_and_no_labels_overlap(offline, visit, width, height):
     if width > 390:
         chart = page.locator(".s-chart").bounding_box()
         assert chart["y"] + chart["height"] <= height
-    for tab in ("Compare", "Clusters", "Explore"):
+    tabs = {"Compare": ".s-lane", "Clusters": ".s-cluster", "Questions": ".s-meanings", "Explore": ".s-step"}
+    for tab, drawn in tabs.items():
         open_tab(page, tab)
-        page.wait_for_timeout(700)
+        expect(page.locator(drawn).first).to_be_visible()
+        settle(page)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
@@ -178,16 +182,29 @@ def test_a_run_travels_as_a_file_a_page_a_notebook_cell_and_a_figure(offline, vi
     trace = offline.recordings.trace("made-up")
     assert saved_trace(page) == trace
     assert save(page, "Tree as PNG").read_bytes().startswith(b"\x89PNG")
-    assert b"1900." in save(page, "Tree as SVG").read_bytes()
+    figure = save(page, "Tree as SVG").read_text(encoding="utf-8")
+    assert all(words in figure for words in ("1900.", trace.prompt, "seed", "pruned: meaning too unlikely"))
     (tmp_path / "run.html").write_bytes(save(page, "Run as a web page").read_bytes())
     upload(page, "Open a saved run", "mine.json", save(page, "Run as JSON").read_bytes())
     expect(page.locator(".s-about:visible")).to_contain_text("Opened file")
 
     exported = visit((tmp_path / "run.html").as_uri())
-    expect_step(exported, len(trace.steps), len(trace.steps))
+    expect_step(exported, offline.recordings.runs["made-up"].step, len(trace.steps))
     exported.keyboard.press("Home")
     click_label(exported, "In 184")
     expect(exported.locator(".s-inspector")).to_contain_text("This rollout was pruned")
     exported.goto("about:blank")
     exported.set_content(trace._repr_html_())
     expect(exported.frame_locator("iframe").locator(".s-text")).to_have_text(trace.answer.text)
+
+
+@pytest.mark.parametrize("decoder", ["SEMIE+", "Adaptive consistency"])
+def test_a_voting_decoder_runs_and_says_why_its_answer_won(serve, visit, decoder):
+    texts = {("So", " it", " is", " 7", "."): 0.8, ("I", " think", " it", " is", " 9", "."): 0.2}
+    page = visit(serve(TableEngine.from_texts(texts), judging=False).url)
+    play_fast(page, "How many?", **{"Decoder": decoder, "Judge/Meaning": "exact"})
+    assert saved_trace(page).settings.temperature == 0.6
+    expect(page.locator(".s-text")).to_have_text("So it is 7.")
+    expect(page.locator(".s-ending")).to_contain_text("Its meaning has")
+    click(page, "Why these clusters?")
+    expect(page.locator(".s-candidates")).to_contain_text("it is 7")

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from semie.engine.table import TableEngine
 from semie.trace.file import trace_to_json
-from tests.browser.helpers import click, error_of, open_tab, press, save, set_settings, type_prompt, upload
+from tests.browser.helpers import click, error_of, go_to_step, open_tab, press, save, set_settings, type_prompt, upload
 from tests.support import finish
 
 PIECES = ("<b>x</b>", "$a$ %{x}", "{{7*7}}${7*7}", "<img src=x onerror=alert(1)>", "</script>![](x)&amp;")
@@ -23,7 +23,7 @@ def test_hostile_text_in_every_field_and_file(serve, visit, tmp_path):
     page.get_by_label("Speed").select_option(label="fast")
     press(page, "play")
     expect(page.locator(".s-text")).to_have_text(HOSTILE)
-    page.evaluate("Semie.explore.viewer.jump(2)")
+    go_to_step(page, 3)
     for piece in PIECES[:3]:
         expect(page.locator(".s-tree")).to_contain_text(piece)
     (tmp_path / "run.html").write_bytes(save(page, "Run as a web page").read_bytes())
@@ -52,5 +52,14 @@ def test_hostile_text_in_every_field_and_file(serve, visit, tmp_path):
     open_tab(page, "A set of problems")
     page.get_by_label("Your problems, one a line").fill(f"{HOSTILE} | 1")
     page.locator("#set-start").click()
-    expect(page.get_by_role("button", name=HOSTILE)).to_be_visible()
+    expect(page.locator(".s-table").get_by_role("button", name=HOSTILE)).to_be_visible()
+
+    open_tab(page, "Questions")
+    click(page, "Your own questions")
+    page.get_by_label("Your questions, one a line").fill(f"{HOSTILE} | {HOSTILE}")
+    page.get_by_label("Judge for both").select_option("exact")
+    click(page, "Ask")
+    expect(page.locator(".s-question-table td").nth(2)).to_contain_text(HOSTILE)
+    page.get_by_role("button", name="Your work").click()
+    expect(page.locator(".s-work")).to_contain_text(PIECES[3])
     expect_inert(page)

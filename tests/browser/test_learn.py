@@ -32,9 +32,9 @@ def turn_to_eden(lesson):
 
 # The page, what to do and its readout, then the right guess, its answer and the readout that shows it.
 WALK = [
-    ("merging", merge_by_keyboard, "6 groups", "No, never", "1.79 to 1.49", "different cities"),
+    ("merging", merge_by_keyboard, "6 groups", "No, never", "1.793 to 1.491", "different cities"),
     ("pairs", press("Two years"), "They clash", "They mean the same", "follows from the other", "overlooks the digit"),
-    ("width", slide("Canberra's mass", "End"), "1 branch", "2", "only 1.07", "2 branches"),
+    ("width", slide("Canberra's mass", "End"), "⌉ = 1", "2", "only 1.07", "⌈1.07⌉ = 2"),
     ("estimates", slide("Samples m", "Home"), "ln 1 = 0.00", "Weighted", "0.98, not 1.24", "With 64 samples"),
     ("step", press("3 Count"), "call for 3 branches", "Only the likeliest", "One branch for each", "likeliest rollout"),
     ("gain", slide("Lookahead L", "End"), "= 1.237 nats", "Nothing", "stays at 0.79", "= 0.791 nats"),

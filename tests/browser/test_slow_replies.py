@@ -1,46 +1,19 @@
 """A visitor who is quicker than the server. Replies are held back, so the order never depends on the machine."""
 
-from contextlib import contextmanager
-
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.helpers import expect_step, open_tab, press, set_settings, type_prompt
+from tests.browser.helpers import expect_step, held_back, open_tab, press, set_settings, settle, type_prompt
 from tests.support import random_engine
 
 
 @pytest.fixture(scope="module")
 def server(serve):
-    server = serve(random_engine(0, ends=False))
-    server.models._models.nli = lambda name: None  # only the warm-up asks for it
-    return server
-
-
-@contextmanager
-def held_back(page, action):
-    """Requests for `action` reach the server only after the block."""
-    held, pattern = [], "**/component_server*/**"
-
-    def hold(route):
-        if f'"{action}"' in route.request.post_data:
-            held.append(route)
-        else:
-            route.continue_()
-
-    page.route(pattern, hold)
-    yield
-    for _ in range(600):
-        if held:
-            break
-        page.wait_for_timeout(100)
-    assert held
-    for route in held:
-        route.continue_()
-    page.unroute(pattern)
+    return serve(random_engine(0, ends=False), judging=False)
 
 
 def expect_tab(page, name):
-    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    settle(page)
     expect(page.locator("#tabs").get_by_role("tab", selected=True).first).to_have_text(name, timeout=1000)
 
 
@@ -49,6 +22,7 @@ def expect_tab(page, name):
     [
         ("Compare", ".s-lane-head", ""),
         ("Clusters", ".s-candidates", ""),
+        ("Questions", ".s-question-table td", ""),
         ("Benchmarks", ".s-bench-main .point", ""),
         ("Learn", ".s-question", "#run=wordings&step=3"),
     ],
@@ -81,7 +55,7 @@ def test_a_run_that_is_slow_to_start_leaves_the_reader_in_their_lesson(server, v
 
 def test_the_first_recording_never_replaces_a_run_that_the_visitor_started(server, visit):
     page = visit(server.url)
-    press(page, "reset")
+    page.evaluate("sessionStorage.clear()")
     first_load_over = page.expect_request(lambda request: "shell.warm_up" in (request.post_data or ""))
     with first_load_over, held_back(page, "explore.open_recording"):
         page.reload()

@@ -1,82 +1,139 @@
 // Small DOM helpers. Text only ever enters the page as a text node, so it stays text.
-window.Semie = window.Semie || {};
-(() => {
-  /** h("button.s-primary", {onclick}, "Text", child) */
-  function h(selector, ...children) {
-    const [tag, ...classes] = selector.split(".");
-    const element = document.createElement(tag || "div");
-    if (classes.length) element.className = classes.join(" ");
-    if (children[0]?.constructor === Object) {
-      for (const [name, value] of Object.entries(children.shift())) {
-        if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-        else if (name === "style") Object.entries(value).forEach(([key, v]) => element.style.setProperty(key, v));
-        else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
-      }
-    }
-    return fill(element, ...children);
-  }
 
-  /** Replaces the children. Focus stays on the control with the same data-key, so a keyboard keeps its place. */
-  function fill(element, ...children) {
-    const focused = element.contains(document.activeElement) && document.activeElement.dataset.key;
-    element.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
-    if (focused) element.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+/**
+ * @typedef {Node | string | number | false | null | undefined | Children} Child
+ * @typedef {Child[]} Children
+ * @typedef {Record<string, unknown>} Attributes
+ * @typedef {string | number | (string | number)[]} Option a value, or [value, text]
+ */
+
+/**
+ * h("button.s-primary", {onclick}, "Text", child)
+ * @param {string} selector
+ * @param {(Child | Attributes)[]} content
+ * @returns {HTMLElement}
+ */
+export function h(selector, ...content) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag || "div");
+  if (classes.length) element.className = classes.join(" ");
+  const attributes = content[0]?.constructor === Object ? /** @type {Attributes} */ (content.shift()) : {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === false || value == null) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), /** @type {EventListener} */ (value));
+    else if (name === "style") for (const [key, each] of Object.entries(value)) element.style.setProperty(key, each);
+    else element.setAttribute(name, value === true ? "" : String(value));
+  }
+  return fill(element, /** @type {Children} */ (content));
+}
+
+// A button that is replaced between the press and the release gets no click, so its surroundings wait.
+/** @type {Element | null} */
+let pressed = null;
+/** @type {Map<HTMLElement, Children>} */
+const waiting = new Map();
+
+function release() {
+  pressed = null;
+  for (const [element, children] of waiting) fill(element, children);
+}
+
+/** @param {Event} event */
+function press(event) {
+  release();
+  pressed = /** @type {Element} */ (event.target).closest("button, a, summary");
+}
+
+addEventListener("pointerdown", press, true);
+for (const type of ["click", "pointercancel", "contextmenu", "blur"]) {
+  addEventListener(type, (event) => (type !== "blur" || event.target === window) && release(), true);
+}
+addEventListener("pointerup", () => setTimeout(release, 100), true); // it may have ended beside the button
+
+/**
+ * Replaces the children. Focus stays on the control with the same data-key, so a keyboard keeps its place.
+ * @param {HTMLElement} element
+ * @param {Children} children
+ */
+export function fill(element, ...children) {
+  if (pressed && element.contains(pressed)) {
+    waiting.set(element, children);
     return element;
   }
-
-  const button = (label, onclick, attributes = {}) =>
-    h("button.s-button", { type: "button", onclick, "data-key": label, ...attributes }, label);
-
-  /** A labelled drop-down list. Options are values or [value, text]. */
-  function choice(label, options, value, onchange, help) {
-    const items = options.map((option) => (Array.isArray(option) ? option : [option, option]));
-    const select = h(
-      "select",
-      { "aria-label": label, "data-key": label, onchange: () => onchange(select.value) },
-      items.map(([key, text]) => h("option", { value: key, selected: String(key) === String(value) }, text)),
-    );
-    return h("label.s-field", { title: help }, h("span", label), select);
+  waiting.delete(element);
+  const focused = element.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
+  const flat = /** @type {unknown[]} */ (children).flat(Infinity).filter((child) => child != null && child !== false);
+  element.replaceChildren(.../** @type {Node[]} */ (flat));
+  if (focused) {
+    const again = /** @type {HTMLElement | null} */ (element.querySelector(`[data-key="${CSS.escape(focused)}"]`));
+    again?.focus({ preventScroll: true });
   }
+  return element;
+}
 
-  const table = (head, rows) =>
+/**
+ * @param {Child} label
+ * @param {(event: MouseEvent) => unknown} onclick
+ * @param {Attributes} attributes
+ */
+export const button = (label, onclick, attributes = {}) =>
+  /** @type {HTMLButtonElement} */ (
+    h("button.s-button", { type: "button", onclick, "data-key": label, ...attributes }, label)
+  );
+
+/**
+ * A button that looks like a link.
+ * @type {typeof button}
+ */
+export const link = (label, onclick, attributes = {}) => button(label, onclick, { class: "s-link", ...attributes });
+
+/**
+ * @param {string} name
+ * @param {Option[]} options
+ * @param {unknown} value
+ * @param {(value: string) => unknown} onchange
+ */
+export function select(name, options, value, onchange) {
+  const items = options.map((option) => (Array.isArray(option) ? option : [option, option]));
+  const element = /** @type {HTMLSelectElement} */ (
     h(
-      ".s-scroll",
-      h(
-        "table.s-table",
-        h(
-          "thead",
-          h(
-            "tr",
-            head.map((cell) => h("th", cell)),
-          ),
-        ),
-        h(
-          "tbody",
-          rows.map((row) =>
-            h(
-              "tr",
-              row.map((cell) => h("td", cell)),
-            ),
-          ),
-        ),
-      ),
+      "select",
+      { "aria-label": name, "data-key": name },
+      items.map(([key, text]) => h("option", { value: key, selected: String(key) === String(value) }, text)),
+    )
+  );
+  element.addEventListener("change", () => onchange(element.value));
+  return element;
+}
+
+/** @type {(label: Child, control: HTMLElement, help?: string) => HTMLElement} */
+export const field = (label, control, help) => h("label.s-field", { title: help }, h("span", label), control);
+
+/** @type {(...arguments_: [...Parameters<typeof select>, string?]) => HTMLElement} */
+export const choice = (label, options, value, onchange, help) =>
+  field(label, select(label, options, value, onchange), help);
+
+/**
+ * With `stacked`, a narrow screen shows each row as a block of labelled values, so that none is out of sight.
+ * @param {Children} head
+ * @param {Children[]} rows
+ */
+export function table(head, rows, stacked = false) {
+  const headings = head.map((cell) => h("th", cell));
+  const row = (/** @type {Children} */ cells) =>
+    h(
+      "tr",
+      cells.map((cell, place) => h("td", { "data-label": headings[place]?.textContent }, cell)),
     );
+  return h(
+    ".s-scroll",
+    h(`table.s-table${stacked ? ".s-stacks" : ""}`, h("thead", h("tr", headings)), h("tbody", rows.map(row))),
+  );
+}
 
-  /** Our own wording, with Ĥ_sem, N_eff and the like set as subscripts. */
-  const symbols = (text) =>
-    text.split(/(?<=[ĤHNB])_(sem|eff|max|t)\b/).map((part, i) => (i % 2 ? h("sub", part) : part));
-
-  const oneLine = (text) => text.replace(/\n/g, "↵").replace(/[\x00-\x1f\u202a-\u202e\u2066-\u2069]/g, " ");
-  const percent = (share) =>
-    share > 0 && share < 0.005 ? "<1%" : share < 1 && share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
-  const number = (value) => Math.round(value).toLocaleString("en");
-  const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : /ch$/.test(noun) ? "es" : "s"}`;
-
-  function download(name, content, type) {
-    const url = URL.createObjectURL(new Blob([content], { type }));
-    h("a", { href: url, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(url), 60_000);
-  }
-
-  Object.assign(Semie, { h, fill, button, choice, table, symbols, oneLine, percent, number, count, download });
-})();
+/** @type {(name: string, content: string, type: string) => void} */
+export function download(name, content, type) {
+  const url = URL.createObjectURL(new Blob([content], { type }));
+  h("a", { href: url, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}

@@ -1,92 +1,139 @@
 // What every plotly figure shares: theme, palette, safe text and downloads.
-(() => {
-  const { h, button } = Semie;
+import { h, link } from "./dom.js";
+import { oneLine, symbols } from "./text.js";
 
-  // Okabe–Ito, then Tol's muted scheme. Both are colour-blind safe, and a letter always says it too.
-  const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8f7fd6", "#999933"];
-  const clusterColour = (rank) => PALETTE[rank % PALETTE.length];
-  const FONT = "system-ui, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif";
+// Okabe–Ito, then Tol's muted scheme. Both are colour-blind safe, and a letter always says it too.
+const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8f7fd6", "#999933"];
+const CAPTION = { size: 13, lineHeight: 17, characterWidth: 7 };
+export const FONT = "system-ui, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif";
 
-  function theme(element) {
-    const style = getComputedStyle(element);
-    const names = ["text", "muted", "line", "panel", "accent", "warn"];
-    return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--s-${name}`).trim()]));
-  }
+/** @param {number} rank */
+export const clusterColour = (rank) => PALETTE[rank % PALETTE.length];
 
-  /** Plotly reads tags, entities, $…$ and %{…} in its text. */
-  const plotText = (text) => Semie.oneLine(text).replace(/[&<>$%]/g, (character) => `&#${character.charCodeAt(0)};`);
+/** @param {Element} element */
+export function theme(element) {
+  const style = getComputedStyle(element);
+  const names = ["text", "muted", "line", "panel", "accent", "warn"];
+  return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--s-${name}`).trim()]));
+}
 
-  /** Draws, with the theme's colours under whatever `layout` sets. */
-  function plot(element, traces, layout, config = {}) {
-    const colours = theme(element);
-    const axis = {
-      gridcolor: colours.line,
-      linecolor: colours.line,
-      zeroline: false,
-      fixedrange: true,
-      automargin: true,
-    };
-    const axes = new Set(["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis/.test(key))]);
-    const themed = {
-      width: element.clientWidth || undefined,
-      height: element.clientHeight || 300,
-      paper_bgcolor: colours.panel,
-      plot_bgcolor: colours.panel,
-      font: { family: FONT, size: 13, color: colours.text },
-      margin: { l: 50, r: 16, t: 16, b: 40 },
-      showlegend: false,
-      ...layout,
-      ...Object.fromEntries(
-        [...axes].map((name) => [
-          name,
-          { ...axis, ...layout[name], title: { font: { size: 13 }, standoff: 6, ...layout[name]?.title } },
-        ]),
-      ),
-    };
-    return Plotly.react(element, traces, themed, { displayModeBar: false, showSendToCloud: false, ...config });
-  }
+/**
+ * Plotly reads tags, entities, $…$ and %{…} in its text.
+ * @param {string} text
+ */
+export const plotText = (text) => oneLine(text).replace(/[&<>$%]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-  /** Calls `redraw` when the element's size or the page's theme changes, while the element is visible. */
-  function keepDrawn(element, redraw) {
-    let drawnFor = "";
-    const check = () => {
-      const now = `${element.clientWidth} ${element.clientHeight} ${document.body.classList.contains("dark")}`;
-      if (element.clientWidth && now !== drawnFor) redraw();
-      drawnFor = now;
-    };
-    // A frame later, because redrawing inside the callback could resize again.
-    new ResizeObserver(() => requestAnimationFrame(check)).observe(element);
-    new MutationObserver(check).observe(document.body, { attributeFilter: ["class"] });
-  }
+/**
+ * Draws, with the theme's colours under whatever `layout` sets.
+ * @param {HTMLElement} element
+ * @param {PlotAttributes[]} traces
+ * @param {PlotAttributes} layout
+ * @param {PlotAttributes} config
+ */
+export function plot(element, traces, layout, config = {}) {
+  const colours = theme(element);
+  const axis = {
+    gridcolor: colours.line,
+    linecolor: colours.line,
+    zeroline: false,
+    fixedrange: true,
+    automargin: true,
+  };
+  const axes = new Set(["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis/.test(key))]);
+  const themed = {
+    width: element.clientWidth || undefined,
+    height: element.clientHeight || 300,
+    paper_bgcolor: colours.panel,
+    plot_bgcolor: colours.panel,
+    font: { family: FONT, size: 13, color: colours.text },
+    margin: { l: 50, r: 16, t: 16, b: 40 },
+    showlegend: false,
+    ...layout,
+    ...Object.fromEntries(
+      [...axes].map((name) => [
+        name,
+        { ...axis, ...layout[name], title: { font: { size: 13 }, standoff: 6, ...layout[name]?.title } },
+      ]),
+    ),
+  };
+  return Plotly.react(element, traces, themed, { displayModeBar: false, showSendToCloud: false, ...config });
+}
 
-  function saveFigure(element, filename, format) {
-    const { width, height } = element.layout;
-    return Plotly.downloadImage(element, { filename, format, width, height, scale: format === "png" ? 2 : 1 });
-  }
+/**
+ * Calls `redraw` when the element's size or the page's theme changes, while the element is visible.
+ * @type {(element: HTMLElement, redraw: () => unknown) => void}
+ */
+export function keepDrawn(element, redraw) {
+  let drawnFor = "";
+  const check = () => {
+    const now = `${element.clientWidth} ${element.clientHeight} ${document.body.classList.contains("dark")}`;
+    if (element.clientWidth && now !== drawnFor) redraw();
+    drawnFor = now;
+  };
+  // A frame later, because redrawing inside the callback could resize again.
+  new ResizeObserver(() => requestAnimationFrame(check)).observe(element);
+  new MutationObserver(check).observe(document.body, { attributeFilter: ["class"] });
+}
 
-  /** A titled figure with its download buttons. `draw(canvas)` runs on `redraw()` and whenever it is needed. */
-  function figure(title, filename, height, draw) {
-    const canvas = h(".s-canvas", { style: { height: `${height}px` }, role: "img", "aria-label": title });
-    const save = (format) =>
-      button(format.toUpperCase(), () => saveFigure(canvas, filename, format), {
-        class: "s-link",
-        title: `Download ${title}`,
-      });
-    const element = h(
-      "figure.s-panel",
-      h("figcaption.s-bar", h("strong", Semie.symbols(title)), h(".s-spacer"), save("svg"), save("png")),
-      canvas,
+/**
+ * On the page a figure's prompt and key stand around it. A file has them written underneath, as `caption`.
+ * @type {(element: HTMLElement, filename: string, format: string, caption?: string[]) => Promise<unknown>}
+ */
+export function saveFigure(element, filename, format, caption = []) {
+  const { data, layout } = /** @type {Plotted} */ (element);
+  const { width, margin } = layout;
+  const room = Math.floor((width - 20) / CAPTION.characterWidth);
+  const lines = caption.flatMap((text) => text.match(new RegExp(`.{1,${room}}(?=\\s|$)|.{1,${room}}`, "gu")) ?? []);
+  const added = lines.length && 12 + CAPTION.lineHeight * lines.length;
+  const note = {
+    text: lines.map((line) => plotText(line.trim())).join("<br>"),
+    font: { size: CAPTION.size },
+    showarrow: false,
+    align: "left",
+    ...{ xref: "paper", x: 0, xanchor: "left", xshift: 8 - margin.l },
+    ...{ yref: "paper", y: 0, yanchor: "top", yshift: -margin.b - 6 },
+  };
+  const height = layout.height + added;
+  const annotations = [...(layout.annotations ?? []), ...(added ? [note] : [])];
+  const captioned = { ...layout, height, annotations, margin: { ...margin, b: margin.b + added } };
+  const scale = format === "png" ? 2 : 1;
+  return Plotly.downloadImage({ data, layout: captioned }, { filename, format, width, height, scale });
+}
+
+/**
+ * A titled figure with its download buttons. `draw(canvas)` runs on `redraw()` and whenever it is needed.
+ * @param {string} title
+ * @param {string} filename
+ * @param {number} height
+ * @param {(canvas: HTMLElement) => unknown} draw
+ * @param {() => string[]} [caption] what a downloaded copy must say of its source, if the plot does not
+ */
+export function figure(title, filename, height, draw, caption) {
+  const canvas = h(".s-canvas", { style: { height: `${height}px` }, role: "img", "aria-label": title });
+  const save = (/** @type {string} */ format) =>
+    link(
+      format.toUpperCase(),
+      () => "layout" in canvas && saveFigure(canvas, filename, format, caption && [title, ...caption()]),
+      { title: `Download ${title}` },
     );
-    const redraw = () => canvas.clientWidth && draw(canvas);
-    keepDrawn(canvas, redraw);
-    return { element, canvas, redraw };
-  }
+  const element = h(
+    "figure.s-panel",
+    h("figcaption.s-bar", h("strong", symbols(title)), h(".s-spacer"), save("svg"), save("png")),
+    canvas,
+  );
+  const redraw = () => {
+    if (canvas.clientWidth) draw(canvas);
+  };
+  keepDrawn(canvas, redraw);
+  return { element, canvas, redraw };
+}
 
-  /** Sets the one handler for a click on a point. */
-  function onPoint(canvas, handler) {
-    canvas.removeAllListeners("plotly_click");
-    canvas.on("plotly_click", (event) => handler(event.points[0]));
-  }
-
-  Object.assign(Semie, { FONT, clusterColour, theme, plotText, plot, keepDrawn, saveFigure, figure, onPoint });
-})();
+/**
+ * Sets the one handler for a click on a point.
+ * @type {(canvas: HTMLElement, handler: (point: PlotPoint) => unknown) => void}
+ */
+export function onPoint(canvas, handler) {
+  const plotted = /** @type {Plotted} */ (canvas);
+  plotted.removeAllListeners("plotly_click");
+  plotted.on("plotly_click", (event) => handler(event.points[0]));
+}

@@ -1,39 +1,52 @@
 // The browser's copy of a run. It grows by the frames that the server sends.
-(() => {
-  class Run {
-    constructor(whole) {
-      this.header = whole.header;
-      this.steps = [];
-      this.nodes = new Map();
-      this.add(whole);
-    }
 
-    add({ first, steps, answer }) {
-      for (const step of steps.slice(this.steps.length - first)) {
-        for (const node of step.nodes) this.nodes.set(node.id, Object.assign(node, { step: this.steps.length }));
-        this.steps.push(step);
-      }
-      this.answer = answer;
-    }
+export class Run {
+  /** @type {Frame[]} */
+  steps = [];
+  /** @type {Map<number | null, TreeNode>} */
+  nodes = new Map();
+  /** @type {NewFrames["answer"]} */
+  answer = null;
 
-    get last() {
-      return this.steps.length - 1;
-    }
-
-    /** The nodes from the prompt to this one. */
-    path(id) {
-      const nodes = [];
-      for (let node = this.nodes.get(id); node; node = this.nodes.get(node.parent)) nodes.push(node);
-      return nodes.reverse();
-    }
-
-    /** The path that leads after a step, which at the end is the answer's. */
-    leadingPath(index = this.last) {
-      return index < 0
-        ? []
-        : this.path(index === this.last && this.answer ? this.answer.node : this.steps[index].leader);
-    }
+  /** @param {AllFrames} whole */
+  constructor(whole) {
+    this.header = whole.header;
+    this.add(whole);
   }
 
-  Semie.Run = Run;
-})();
+  /**
+   * Frames that are already here are replaced, so replies may overlap and come in any order.
+   * @param {NewFrames} news
+   */
+  add({ first, steps, answer }) {
+    for (const [offset, step] of steps.entries()) {
+      for (const node of step.nodes) this.nodes.set(node.id, Object.assign(node, { step: first + offset }));
+      this.steps[first + offset] = step;
+    }
+    this.answer ??= answer;
+  }
+
+  get last() {
+    return this.steps.length - 1;
+  }
+
+  /** @returns {Cost} */
+  get spent() {
+    return this.steps.at(-1)?.spent ?? { generated_tokens: 0, computed_tokens: 0, judge_pairs: 0, seconds: 0 };
+  }
+
+  /**
+   * The nodes from the prompt to this one.
+   * @param {number | null} id
+   */
+  path(id) {
+    const nodes = [];
+    for (let node = this.nodes.get(id); node; node = this.nodes.get(node.parent)) nodes.push(node);
+    return nodes.reverse();
+  }
+
+  /** The path that leads after a step, which at the end is the answer's. */
+  leadingPath(index = this.last) {
+    return index < 0 ? [] : this.path(index === this.last && this.answer ? this.answer.node : this.steps[index].leader);
+  }
+}

@@ -1,0 +1,69 @@
+// What folders, points and differences are called.
+import { shortModel } from "../../semie/view/static/text.js";
+import { decoderStyle } from "../shell/frontier.js";
+import { work } from "../shell/store.js";
+
+/** SEMIE's ways to cluster, in the order of their table. */
+export const JUDGE_VARIANTS = new Map([
+  ["judge=none", "No clustering"],
+  ["judge=random", "Random clusters"],
+  ["judge=all", "Everything merged"],
+  ["judge=semantic", "Semantic clusters"],
+  ["judge=nli", "NLI judge"],
+  ["rule=strict", "NLI, strict rule"],
+  ["rule=loose", "NLI, loose rule"],
+  ["rule=consistent", "NLI, consistent rule"],
+  ["view=history", "NLI, history view"],
+  ["checks=off", "NLI, no extra checks"],
+  ["view=full,rule=strict,checks=off", "NLI, all text, strict (nearest to the paper)"],
+  ["view=full,rule=loose,checks=off", "NLI, all text, loose"],
+  ["view=full,rule=consistent,checks=off", "NLI, all text, consistent"],
+]);
+
+/** @typedef {{decoder: string, variant: string, budget: number}} Configuration */
+
+/** @param {Configuration} point */
+export function shortName({ decoder, variant }) {
+  const { label } = decoderStyle(decoder);
+  return (decoder === "semie" && JUDGE_VARIANTS.get(variant)) || (variant ? `${label}, ${variant}` : label);
+}
+
+/** @param {Configuration} point */
+export const pointName = (point) => `${shortName(point)}, G=${point.budget}`;
+
+/** @param {string} source */
+export const folderName = (source) =>
+  work.get("results", source)?.title ?? source.replace(/^recorded:(.*)/, "$1 (recorded)");
+
+/** @param {{model: string, dataset: string}} panel */
+export const plotName = ({ model, dataset }) => `${shortModel(model)} on ${dataset}`;
+
+/** @param {Point[]} points */
+export function sizeOf(points) {
+  const [least, most] = [Math.min, Math.max].map((end) => end(...points.map((point) => point.n)));
+  return `n = ${least}${most > least ? ` to ${most}` : ""}`;
+}
+
+/**
+ * What must stand beside every figure: model, data set, n, seed and which problems.
+ * @type {(shown: BenchView, panel: Panel, points: Point[]) => string}
+ */
+export function describe(shown, panel, points) {
+  const settings = shown.folders[panel.source].plan?.settings;
+  const how = settings ? `seed ${settings.seed} · T = ${settings.max_tokens}` : "seed not recorded";
+  return `${plotName(panel)} · ${sizeOf(points)} · ${how}${panel.problemRange ? ` · problems ${panel.problemRange}` : ""}`;
+}
+
+/** @param {number} share */
+export const signed = (share) => `${share < 0 ? "−" : "+"}${Math.abs(100 * share).toFixed(1)}`;
+
+/** @type {(change: Paired, subject?: string) => string} */
+export const verdict = ({ interval: [low, high] }, subject = "") =>
+  low > 0 ? `${subject}better` : high < 0 ? `${subject}worse` : "too close to tell";
+
+/** @type {(panel: {source: string, model: string, dataset: string}, point: Point, suffix?: string) => PointPick} */
+export function pickOf({ source, model, dataset }, point, suffix = "") {
+  const { decoder, budget, variant, accuracy } = point;
+  const names = { label: shortName(point) + suffix, name: pointName(point) + suffix };
+  return { source, model, dataset, decoder, budget, variant, accuracy, ...names };
+}

@@ -1,0 +1,243 @@
+// The Benchmarks tab: which results are on show, and the main plot. The bench_*.js files draw its other parts.
+import { button, choice, download, field, fill, h } from "../../semie/view/static/dom.js";
+import { figure } from "../../semie/view/static/plot.js";
+import { attempt, once, reporting } from "../shell/errors.js";
+import { draft, fileButton, formRow, submitButton } from "../shell/fields.js";
+import { drawFrontier, pointsTable } from "../shell/frontier.js";
+import { whenShown } from "../shell/navigation.js";
+import { ask, form } from "../shell/server.js";
+import { now, view, work } from "../shell/store.js";
+import * as ablations from "./bench_ablations.js";
+import * as best from "./bench_best.js";
+import { changesForm } from "./bench_changes.js";
+import * as problems from "./bench_problems.js";
+import { benchRunner } from "./bench_run.js";
+import { missesTable } from "./bench_sweeps.js";
+import { describe, folderName, plotName } from "./names.js";
+
+const RECORDED = ""; // in place of a source: all the folders that come with the package
+const COSTS = {
+  mean_tokens: "generated tokens",
+  mean_computed_tokens: "computed tokens",
+  mean_seconds: "seconds, with the judge's",
+};
+
+/** @type {Catalogue} */
+let catalogue;
+/** @type {BenchView | null} */
+let shown = null;
+let source = RECORDED;
+/** @type {[string, string][]} the pairs of folders that share a run */
+let comparable = [];
+/** @type {keyof typeof drawers | null} */
+let drawer = null;
+let requests = 0;
+
+const keyOf = (/** @type {Panel} */ panel) => JSON.stringify([panel.source, panel.model, panel.dataset]);
+const rowsIn = (/** @type {Panel} */ panel) => panel.points.reduce((sum, point) => sum + point.n, 0);
+const sourcesOf = (/** @type {string} */ name) => (name === RECORDED ? catalogue.recorded : [name]);
+const plots = () => shown?.panels.filter((panel) => panel.points.length) ?? [];
+const uploads = () => work.ofKind("results").map((item) => item.id);
+const ownSources = () => [...new Set([...catalogue.own, ...(view.get("bench folders") ?? []), ...uploads()])];
+
+/** @returns {Panel | undefined} */
+const current = () =>
+  plots().find((panel) => keyOf(panel) === view.get("bench plot")) ?? plots().sort((a, b) => rowsIn(b) - rowsIn(a))[0];
+
+/** @param {Panel} panel */
+function axisOf(panel) {
+  const axis = view.get("bench cost");
+  return axis && axis in panel.frontier ? axis : "mean_tokens";
+}
+
+const [bar, empty, notes, points] = [h(".s-bar"), h("div"), h(".s-muted"), h(".s-panel.s-stack", { hidden: true })];
+const newDrawer = () => h(".s-panel.s-stack", { hidden: true });
+const drawers = { run: newDrawer(), open: newDrawer(), changes: newDrawer() };
+const plot = figure("Accuracy against cost: up and left is better", "semie-frontier", 520, drawPlot);
+const main = h(".s-bench-main", { hidden: true }, plot.element, best.element);
+const runner = benchRunner({
+  async onStart(folder) {
+    closeDrawer();
+    await show(folder);
+  },
+  onRows: (folder) => (shown ? folder === source && show(folder) : load()),
+});
+
+/** @param {HTMLElement} element */
+export function mount(element) {
+  plot.element.append(notes);
+  const parts = [bar, Object.values(drawers), runner.progress, empty, main, problems.element, points];
+  fill(element, h(".s-stack.s-bench", parts, ablations.element));
+  whenShown(element, load);
+  view.watch("bench source", () => element.clientWidth && view.get("bench source") !== source && load());
+  work.watch(() => {
+    if (source.startsWith("uploaded:") && !work.find(source)) view.set("bench source", RECORDED);
+    else if (shown) drawBar();
+  });
+}
+
+/** Each time the tab is shown, because a command may have added rows meanwhile. */
+const load = reporting(async () => {
+  catalogue = await ask("benchmarks.catalogue");
+  await show(view.get("bench source") ?? RECORDED).catch(() => show(RECORDED));
+  if (form.shared) await findComparable();
+});
+
+/** @param {string} name */
+async function show(name) {
+  const mine = ++requests;
+  const reply = await ask("benchmarks.view", { sources: sourcesOf(name) });
+  if (mine !== requests) return;
+  const moved = name !== source;
+  [source, shown] = [name, reply];
+  view.set("bench source", name);
+  if (name !== RECORDED && !ownSources().includes(name))
+    view.set("bench folders", [...(view.get("bench folders") ?? []), name]);
+  draw();
+  if (moved && drawer === "run") drawDrawer();
+  await (moved ? problems.close() : problems.refresh());
+}
+
+async function findComparable() {
+  comparable = await ask("benchmarks.comparable", { sources: [...catalogue.recorded, ...ownSources()] });
+  drawBar();
+}
+
+function draw() {
+  if (!shown) return;
+  const panel = current();
+  drawBar();
+  main.hidden = !panel;
+  points.hidden = !panel;
+  fill(empty, !panel && h("p.s-panel", whyNoPlot(shown)));
+  ablations.draw(shown, catalogue.reported, panel);
+  if (!panel) return;
+  plot.redraw();
+  best.draw(shown, panel, catalogue);
+  fill(
+    notes,
+    "Click a point for its problems. In the shaded area, some point is as accurate for less.",
+    !panel.same_problems && h("p.s-note", "These points were not all measured on the same problems."),
+  );
+  fill(
+    points,
+    h("strong", "The points, as means per problem"),
+    pointsTable(panel.points, (point, name) => problems.linkTo(panel, point, name)),
+    h(
+      "p.s-muted",
+      "An answer has at most T tokens, and budget G allows a run G·T. ",
+      "Generated tokens are the paper's count. Computed tokens count equal prefixes once. ",
+      "Seconds are a run's share of shared forward passes, plus its judge's time.",
+    ),
+    missesTable(panel.points),
+  );
+}
+
+/** @param {BenchView} results */
+function whyNoPlot(results) {
+  if (results.panels.length) return "These results hold variants only, so there is no plot of the decoders.";
+  if (source !== RECORDED) return "No run in this folder has finished yet.";
+  return `No results come with this copy. ${form.shared ? "Upload a table" : "Run a benchmark, or open a folder"}.`;
+}
+
+function drawBar(force = false) {
+  const panel = current();
+  const folders = [[RECORDED, "Recorded with the package"], ...ownSources().map((name) => [name, folderName(name)])];
+  const twice = (/** @type {Panel} */ each) => plots().filter((other) => plotName(other) === plotName(each)).length > 1;
+  const titles = plots().map((each) => [
+    keyOf(each),
+    plotName(each) + (twice(each) ? `, ${folderName(each.source)}` : ""),
+  ]);
+  const costs = Object.entries(COSTS).filter(([name]) => panel && name in panel.frontier);
+  /** @type {(label: string, name: keyof typeof drawers) => HTMLElement} */
+  const toggle = (label, name) => button(label, () => toggleDrawer(name), { "aria-pressed": String(drawer === name) });
+  // Replacing a list would close it under the pointer while a run fills the plot in.
+  const state = JSON.stringify([folders, source, titles, panel && keyOf(panel), costs, drawer, comparable.length]);
+  if (bar.dataset.state === state && !force) return;
+  bar.dataset.state = state;
+  fill(
+    bar,
+    folders.length > 1 && choice("Results", folders, source, chooseSource),
+    panel && titles.length > 1 && choice("Plot", titles, keyOf(panel), choosePlot),
+    panel && costs.length > 1 && choice("Cost", costs, axisOf(panel), chooseCost),
+    h(".s-spacer"),
+    !form.shared && toggle("Run a benchmark…", "run"),
+    toggle("Open results…", "open"),
+    (!form.shared || comparable.length > 0) && toggle("Compare two folders…", "changes"),
+    button("Save CSV", saveCsv, { disabled: !shown?.panels.length }),
+  );
+}
+
+// A folder that cannot be read must not stay selected.
+const chooseSource = attempt((/** @type {string} */ name) => show(name).finally(() => drawBar(true)));
+
+/** @param {string} key */
+function choosePlot(key) {
+  view.set("bench plot", key);
+  problems.close();
+  draw();
+}
+
+/** @param {string} name */
+function chooseCost(name) {
+  view.set("bench cost", /** @type {CostAxis} */ (name));
+  plot.redraw();
+}
+
+/** @param {HTMLElement} canvas */
+function drawPlot(canvas) {
+  const panel = current();
+  if (!shown || !panel) return;
+  drawFrontier(canvas, panel.points, panel.frontier[axisOf(panel)] ?? [], {
+    axis: axisOf(panel),
+    title: describe(shown, panel, panel.points),
+    onClick: (point) => problems.showPoint(panel, point),
+  });
+}
+
+const toggleDrawer = attempt(async (/** @type {keyof typeof drawers} */ name) => {
+  drawer = drawer === name ? null : name;
+  for (const [each, element] of Object.entries(drawers)) element.hidden = each !== drawer;
+  drawBar();
+  await drawDrawer();
+  /** @type {HTMLElement | null} */ (drawers[name].querySelector("input:not([hidden]), select"))?.focus();
+});
+
+async function drawDrawer() {
+  if (drawer === "run") fill(drawers.run, runner.forms(catalogue, ownSources(), source, shown?.folders[source]));
+  if (drawer === "open") fill(drawers.open, openForm);
+  if (drawer === "changes") {
+    await findComparable();
+    fill(drawers.changes, changesForm(comparable));
+  }
+}
+
+function closeDrawer() {
+  /** @type {HTMLElement | null} */ (bar.querySelector("[aria-pressed=true]"))?.focus();
+  if (drawer) toggleDrawer(drawer);
+}
+
+const path = draft("bench path", "input", { size: 40, placeholder: "results/gsm8k", required: true });
+const openPath = once(async () => {
+  await show(path.value.trim());
+  closeDrawer();
+});
+const openForm = [
+  h(
+    ".s-bar",
+    fileButton("Upload a table of results", async (file) => {
+      const id = await ask("benchmarks.upload", { file });
+      work.addPiece(id, { first: 0, text: JSON.stringify(file) });
+      work.put({ kind: "results", id, made: now(), title: file.name });
+      await show(id);
+      closeDrawer();
+      if (form.shared) await findComparable();
+    }),
+    !form.shared && formRow(openPath, field("Folder on the server", path), submitButton("Open")),
+  ),
+  h("p.s-muted", "What semie bench wrote, or a table of result rows from another harness."),
+];
+
+const saveCsv = once(async () =>
+  download("semie-benchmarks.csv", await ask("benchmarks.csv", { sources: sourcesOf(source) }), "text/csv"),
+);

@@ -1,0 +1,248 @@
+// One clustering decision under the glass: the evidence for it, and what-ifs with undo.
+import { button, choice, download, field, fill, h, link } from "../../semie/view/static/dom.js";
+import { derivationOf, massBars } from "../../semie/view/static/inspector.js";
+import { figure } from "../../semie/view/static/plot.js";
+import { brief, count, shortModel, symbols } from "../../semie/view/static/text.js";
+import { canUndo, commit, editsOf, undo, whatIf } from "../shell/edits.js";
+import { attempt, once, Refusal, reporting } from "../shell/errors.js";
+import { openCase, openRun } from "../shell/navigation.js";
+import { adoptBranch, load } from "../shell/runs.js";
+import { ask, form } from "../shell/server.js";
+import { cards } from "./cards.js";
+import { drawMap, pairDetails, pairMatrix } from "./evidence.js";
+
+/**
+ * @typedef {object} Shown
+ * @property {string} subject
+ * @property {number} index
+ * @property {OpenedCase} opened
+ * @property {CaseView} [view] absent while the what-if judge has not answered
+ * @property {PairView} [pair]
+ * @property {string} [drawnFor] the edits on screen
+ */
+
+/** @type {Shown | null} */
+let shown = null;
+let latest = 0; // replies to older requests are dropped
+
+const panel = (/** @type {string} */ name) => h(`section.s-panel.s-stack.s-${name}`);
+const [controls, candidates, outcomes, matrix] = ["what-if", "candidates", "outcomes", "pairs"].map(panel);
+const mapNote = h("p.s-muted");
+const map = figure(
+  "Map of the candidates, by embedding",
+  "semie-map",
+  260,
+  (canvas) => shown?.opened.map && shown.view && drawMap(canvas, shown.opened.map, shown.view),
+  mapCaption,
+);
+map.element.append(mapNote);
+const body = h(".s-debugger", h(".s-stack", candidates, map.element), h(".s-stack", outcomes, matrix));
+export const element = h(".s-stack", { hidden: true }, controls, body);
+
+export const subjectOnShow = () => shown?.subject;
+
+/** @param {Shown | null} next */
+export async function show(next) {
+  shown = next;
+  element.hidden = !next;
+  if (!next) return;
+  await look(next);
+  if (next.opened.map) return;
+  try {
+    next.opened.map = await ask("clusters.positions", { subject: next.subject, index: next.index });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (shown === next) fill(mapNote, error.message);
+    return;
+  }
+  if (shown === next) drawMapPanel(next);
+}
+
+/** The edits may have been removed from the list, or changed in another browser tab. */
+export const catchUp = reporting(async () => {
+  await null; // an edit made here is drawn by then
+  if (shown?.drawnFor && shown.drawnFor !== JSON.stringify(editsOf(shown.subject))) await look(shown);
+});
+
+/**
+ * Asks how the case looks under `edits`, and draws it. If the server refuses, everything stays as it was.
+ * @param {Shown} mine
+ * @param {(view: CaseView) => void} [accept] runs before the drawing
+ */
+async function look(mine, edits = editsOf(mine.subject), judgeAll = false, accept = undefined) {
+  const request = ++latest;
+  try {
+    const view = await ask("clusters.view", { what_if: whatIf(mine.subject, mine.index, edits), judge_all: judgeAll });
+    if (request === latest) mine.view = view;
+    accept?.(view);
+  } finally {
+    if (request === latest && shown === mine) draw(mine);
+  }
+}
+
+/** @type {(mine: Shown, changes: Changes, labels?: number[]) => Promise<void>} */
+const edit = attempt((mine, changes, labels) => {
+  const before = editsOf(mine.subject);
+  const { [mine.index]: old, ...elsewhere } = before.byHand;
+  /** @type {(own?: ByHand | false) => Edits} */
+  const withOwn = (own) => ({ changes, byHand: own ? { ...elsewhere, [mine.index]: own } : elsewhere });
+  return look(mine, withOwn(labels && { labels, changes, pairs: 0 }), false, ({ corrections: pairs }) => {
+    if (changes !== before.changes) mine.pair = undefined;
+    // A correction stays one of the judge that it overruled, whichever is tried later.
+    const own = labels && (labels === old?.labels ? old : pairs > 0 && { labels, changes, pairs });
+    commit(mine.subject, mine.index, withOwn(own), mine.opened);
+  });
+});
+
+const choosePair = attempt(async (/** @type {Shown} */ mine, /** @type {number} */ a, /** @type {number} */ b) => {
+  const asked = whatIf(mine.subject, mine.index);
+  const pair = await ask("clusters.pair", { what_if: asked, a, b });
+  if (JSON.stringify(asked) !== JSON.stringify(whatIf(mine.subject, mine.index))) return;
+  mine.pair = pair;
+  await look(mine);
+  matrix.querySelector(".s-verdict")?.scrollIntoView({ block: "nearest" });
+});
+
+const judgeAll = once(async (/** @type {Shown} */ mine) => {
+  await look(mine, undefined, true);
+  if (!mine.opened.groups) await (await load(mine.subject))?.refresh();
+});
+
+const goOn = once(async (/** @type {Shown} */ { subject, index }) => {
+  const [run, whole] = [await load(subject), await ask("clusters.continue_from", { what_if: whatIf(subject, index) })];
+  if (run) openRun({ run: adoptBranch(whole, run.about).id, play: true });
+});
+
+const exportPairs = once(async (/** @type {string} */ subject) => {
+  const all = Object.entries(editsOf(subject).byHand).map(([index, own]) => ({
+    subject,
+    index: Number(index),
+    ...own,
+  }));
+  download("corrections.jsonl", await ask("clusters.export_corrections", { what_ifs: all }), "application/jsonl");
+});
+
+const takeBack = attempt(async (/** @type {Shown} */ mine) => {
+  const index = undo(mine.subject, mine.opened);
+  mine.pair = undefined;
+  await (index === mine.index ? look(mine) : openCase({ subject: mine.subject, index }));
+});
+
+/** @param {Shown} mine */
+function draw(mine) {
+  const { subject, view, pair, opened } = mine;
+  mine.drawnFor = JSON.stringify(editsOf(subject));
+  drawControls(mine);
+  body.hidden = !view;
+  if (!view) return;
+  const onPair = (/** @type {number} */ a, /** @type {number} */ b) => choosePair(mine, a, b);
+  /** @type {import("./cards.js").Regroup} */
+  const regroup = (relabel) => edit(mine, editsOf(subject).changes, view.nodes.map(relabel));
+  fill(candidates, cards(view, !opened.groups, regroup, onPair));
+  drawOutcomes(mine, view);
+  fill(
+    matrix,
+    pairMatrix(view, pair, onPair, () => judgeAll(mine)),
+    pair && pairDetails(pair),
+  );
+  drawMapPanel(mine);
+}
+
+/** @param {Shown} mine */
+function drawControls(mine) {
+  const { subject, index, opened, view } = mine;
+  const { changes, byHand } = editsOf(subject);
+  /** @type {(name: string, value: Setting) => unknown} */
+  const change = (name, value) => {
+    const next = { ...changes, [name]: value };
+    if (value === opened.settings[name]) delete next[name];
+    return edit(mine, next, byHand[index]?.labels);
+  };
+  const control = (/** @type {FieldSpec} */ { name, label, help, choices }) => {
+    const value = changes[name] ?? opened.settings[name];
+    if (choices.length)
+      return choice(label, [...new Set([...choices, String(value)])], value, (v) => change(name, v), help);
+    const attributes = { type: "number", step: 0.05, value, "data-key": name, "aria-label": label };
+    const input = /** @type {HTMLInputElement} */ (h("input.s-number", attributes));
+    input.onchange = () => change(name, input.valueAsNumber);
+    return field(label, input, help);
+  };
+  const specs = (view?.controls ?? Object.keys(changes)).flatMap((name) => form.fields.filter((f) => f.name === name));
+  const corrected = Object.entries(byHand);
+  const pairs = corrected.reduce((sum, [, own]) => sum + own.pairs, 0);
+  const places = corrected.map(([at]) => [
+    link(opened.groups ? `#${Number(at) + 1}` : `step ${Number(at) + 1}`, () =>
+      openCase({ subject, index: Number(at) }),
+    ),
+  ]);
+  fill(
+    controls,
+    h(
+      ".s-bar",
+      h("strong", "What if…"),
+      specs.map(control),
+      h(".s-spacer"),
+      button("Undo", () => takeBack(mine), { disabled: !canUndo(subject) }),
+      button("Start over", () => edit(mine, {}), {
+        disabled: !Object.keys(changes).length && !byHand[index],
+        title: "Drops the what-if settings and the correction made here. Other corrections stay.",
+      }),
+    ),
+    corrected.length > 0 &&
+      h(
+        ".s-bar.s-corrections",
+        h("span.s-muted", "Your corrections:"),
+        places,
+        button(`Export ${count(pairs, "corrected pair")}`, () => exportPairs(subject)),
+        byHand[index] && h("span.s-muted", "Here your clusters stand, whatever the judge."),
+      ),
+  );
+}
+
+/** @type {(mine: Shown, view: CaseView) => void} */
+function drawOutcomes(mine, view) {
+  const { original, model } = mine.opened;
+  const { changes, byHand } = editsOf(mine.subject);
+  /** @type {(title: string, step: DescribedStep) => HTMLElement} */
+  const outcome = (title, step) =>
+    h(
+      ".s-stack.s-outcome-column",
+      h("h3", h("span.s-muted", `${title}: `), symbols(step.headline)),
+      massBars(step, step.nodes, null),
+      derivationOf(step),
+    );
+  fill(
+    outcomes,
+    h(
+      `.s-columns.s-tight${model ? "" : ".s-no-fates"}`,
+      outcome(original.edit ? `This branch's edit (${original.edit})` : "Original", original),
+      (Object.keys(changes).length > 0 || byHand[mine.index]) && outcome("What if", view),
+    ),
+    model &&
+      h(
+        ".s-bar",
+        button("Continue from here", () => goOn(mine), { class: "s-button s-primary" }),
+        h("span.s-muted", `decodes a new branch with ${shortModel(model)}; the original stays`),
+      ),
+  );
+}
+
+/** @param {Shown} mine */
+function drawMapPanel({ opened }) {
+  map.canvas.hidden = !opened.map;
+  const placed = "Near means alike in wording. The NLI judge does not use this map.";
+  fill(mapNote, opened.map ? placed : "Placing the candidates with all-MiniLM-L6-v2…");
+  map.redraw();
+}
+
+function mapCaption() {
+  if (!shown?.view) return [];
+  const { opened, index, view } = shown;
+  const texts = view.nodes.map(
+    (node) => `#${node.place + 1} (${view.clusters[node.cluster].letter}) ${brief(node.text, 80)}`,
+  );
+  return [
+    `“${brief(opened.groups?.[index] || opened.title, 400)}”${opened.groups ? "" : `, step ${index + 1}`}`,
+    ...texts,
+  ];
+}

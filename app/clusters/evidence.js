@@ -1,0 +1,149 @@
+// The debugger's evidence: the pair matrix, one pair's scores, and the embedding map.
+// @ts-nocheck
+import { button, h, table } from "../../semie/view/static/dom.js";
+import { badge } from "../../semie/view/static/inspector.js";
+import { clusterColour, plot, plotText } from "../../semie/view/static/plot.js";
+import { oneLine, percent } from "../../semie/view/static/text.js";
+
+const marked = (pieces) =>
+  pieces.map(([text, differs]) => (differs ? h("mark", oneLine(text)) : oneLine(text)));
+
+function pairMatrix(step, chosen, onPair, onJudgeAll) {
+  if (!step.cells) return h("p.s-muted", "There are too many candidates for a matrix of pairs.");
+  const nodes = [...step.nodes].sort((a, b) => a.cluster - b.cluster || b.probability - a.probability);
+  const verdicts = new Map(
+    step.cells.flatMap(([a, b, same]) => [
+      [`${a} ${b}`, same],
+      [`${b} ${a}`, same],
+    ]),
+  );
+  const verdictOf = (a, b) => (a.finished === b.finished ? verdicts.get(`${a.place} ${b.place}`) : false);
+  const label = (node) =>
+    h("th", { style: { "--colour": clusterColour(node.cluster) }, title: node.text }, node.place + 1);
+  const cell = (a, b) => {
+    const together = a.cluster === b.cluster && {
+      class: "s-together",
+      style: { "--colour": clusterColour(a.cluster) },
+    };
+    if (a === b) return h("td", together || {});
+    const [mark, words] = { true: ["=", "same"], false: ["≠", "different"], undefined: ["?", "not judged yet"] }[
+      verdictOf(a, b)
+    ];
+    const name = `Pair ${a.place + 1} and ${b.place + 1}`;
+    const isChosen = chosen?.a === a.place && chosen.b === b.place;
+    return h(
+      "td",
+      together || {},
+      button(mark, () => onPair(a.place, b.place), {
+        class: `s-cell s-${words.split(" ")[0]}`,
+        "aria-label": `${name}: ${words}`,
+        "data-key": name,
+        "aria-pressed": String(isChosen),
+      }),
+    );
+  };
+  const skipped = nodes.some((a) => nodes.some((b) => a !== b && verdictOf(a, b) === undefined));
+  return [
+    h(
+      ".s-bar",
+      h("h3", "Every pair"),
+      h("span.s-muted", "= same, ≠ different, ? skipped by the search. Click one to see why."),
+      h(".s-spacer"),
+      skipped &&
+        button("Judge all pairs", onJudgeAll, { title: "Also reveals broken transitivity. Runs the judge's model." }),
+    ),
+    h(
+      ".s-scroll",
+      h(
+        "table.s-matrix",
+        h("tr", h("th"), nodes.map(label)),
+        nodes.map((a) =>
+          h(
+            "tr",
+            h(
+              "th.s-row-label",
+              badge(step, a.cluster),
+              ` #${a.place + 1} `,
+              h("span.s-muted", oneLine(a.text).trim()),
+            ),
+            nodes.map((b) => cell(a, b)),
+          ),
+        ),
+      ),
+    ),
+  ];
+}
+
+function pairDetails(pair) {
+  const [first, second] = [`#${pair.a + 1}`, `#${pair.b + 1}`];
+  const scores = (name, values) =>
+    values && [
+      name,
+      ...["entailment", "neutral", "contradiction"].map((label) =>
+        h("span.s-score", { style: { "--mass": `${100 * values[label]}%` } }, percent(values[label])),
+      ),
+    ];
+  const rows = [
+    scores(`${first} → ${second}`, pair.forward),
+    scores(`${second} → ${first}`, pair.backward),
+    scores("parents →", pair.history?.forward),
+    scores("parents ←", pair.history?.backward),
+  ].filter(Boolean);
+  return h(
+    ".s-stack.s-verdict",
+    [first, second].map((name, side) => h("p.s-quote", h("span.s-muted", `${name} `), marked(pair.pieces[side]))),
+    pair.history &&
+      h(
+        "p.s-muted",
+        "Where their parents parted: ",
+        h("q", pair.history.texts[0]),
+        " and ",
+        h("q", pair.history.texts[1]),
+      ),
+    rows.length > 0 && table(["Premise → hypothesis", "Entailment", "Neutral", "Contradiction"], rows),
+    h("p", h("b", pair.explanation)),
+  );
+}
+
+function drawMap(canvas, positions, step) {
+  const spread = Math.max(0.05, ...positions.flat().map(Math.abs));
+  // Candidates on nearly the same spot share one label, so that no two overlap.
+  const groups = [];
+  for (const node of step.nodes) {
+    const [x, y] = positions[node.place];
+    const near = groups.find(
+      (group) => Math.abs(group.x - x) < 0.3 * spread && Math.abs(group.y - y) < 0.25 * spread,
+    );
+    near ? near.places.push(node.place + 1) : groups.push({ x, y, places: [node.place + 1] });
+  }
+  const axis = { range: [-1.4 * spread, 1.4 * spread], visible: false };
+  plot(
+    canvas,
+    [
+      {
+        x: positions.map((p) => p[0]),
+        y: positions.map((p) => p[1]),
+        mode: "markers",
+        hovertemplate: "%{text}<extra></extra>",
+        text: step.nodes.map((node) =>
+          plotText(`#${node.place + 1} ${step.clusters[node.cluster].letter} ${node.text.slice(0, 60)}`),
+        ),
+        marker: {
+          color: step.nodes.map((node) => clusterColour(node.cluster)),
+          size: step.nodes.map((node) => 11 + 14 * Math.sqrt(node.share)),
+          opacity: 0.8,
+        },
+      },
+      {
+        x: groups.map((g) => g.x),
+        y: groups.map((g) => g.y + 0.22 * spread),
+        text: groups.map((g) => `#${g.places.slice(0, 4).join(",")}${g.places.length > 4 ? "…" : ""}`),
+        mode: "text",
+        hoverinfo: "skip",
+      },
+    ],
+    { xaxis: axis, yaxis: axis, margin: { l: 4, r: 4, t: 4, b: 4 } },
+  );
+}
+
+export { marked, pairMatrix, pairDetails, drawMap };

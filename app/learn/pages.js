@@ -1,0 +1,4 @@
+// Each lesson adds its pages here as it is imported.
+
+/** @type {LessonPage[]} */
+export const pages = [];

@@ -1,0 +1,204 @@
+// The Learn tab: one lesson on screen at a time. The lessons themselves are in lessons/.
+import { button, fill, h } from "../../semie/view/static/dom.js";
+import { figure } from "../../semie/view/static/plot.js";
+import { symbols } from "../../semie/view/static/text.js";
+import { attempt, reporting } from "../shell/errors.js";
+import { openRace, openRun, whenShown } from "../shell/navigation.js";
+import { recordedId } from "../shell/runs.js";
+import { ask } from "../shell/server.js";
+import { view } from "../shell/store.js";
+import "./lessons/lesson_1_merging.js";
+import "./lessons/lesson_2_pairs.js";
+import "./lessons/lesson_3_width.js";
+import "./lessons/lesson_4_estimates.js";
+import "./lessons/lesson_5_lookahead.js";
+import "./lessons/lesson_6_regret.js";
+import "./lessons/lesson_7_cost.js";
+import "./lessons/lesson_8_decoders.js";
+import { pages } from "./pages.js";
+import { formula } from "./parts.js";
+
+/** @type {Map<LessonPage, HTMLElement>} a page keeps its state while another is on show */
+const built = new Map();
+const parts = { nav: h("nav.s-bar.s-lesson-nav", { "aria-label": "Lessons" }), body: h("div") };
+/** @type {Sightings} */
+let sightings;
+
+/** @param {HTMLElement} element */
+export function mount(element) {
+  whenShown(
+    element,
+    reporting(async () => {
+      sightings ??= await ask("learn.sightings");
+      if (built.size) return;
+      fill(element, h(".s-stack.s-learn", parts.nav, parts.body));
+      open(pages.find((page) => page.key === view.get("lesson")) ?? pages[0]);
+    }),
+  );
+}
+
+/** @param {LessonPage} page */
+function open(page) {
+  view.set("lesson", page.key);
+  const firstPages = pages.filter((each, place) => each.lesson !== pages[place - 1]?.lesson);
+  fill(
+    parts.nav,
+    firstPages.map((first) => [
+      first.lesson === 6 && h("span.s-muted.s-lesson-name", "deeper:"),
+      h(
+        "button.s-button",
+        {
+          "aria-pressed": String(first.lesson === page.lesson),
+          "aria-label": `Lesson ${first.lesson}: ${first.short}`,
+          "data-key": first.key,
+          onclick: () => open(first),
+        },
+        h("b", first.lesson),
+        h("span.s-lesson-name", ` ${first.short}`),
+      ),
+    ]),
+  );
+  if (!built.has(page)) built.set(page, build(page));
+  fill(parts.body, built.get(page));
+}
+
+/**
+ * For a button that leaves the screen with its page: the keyboard goes on from the new title.
+ * @param {LessonPage} page
+ */
+function goTo(page) {
+  open(page);
+  window.scrollTo(0, 0);
+  parts.body.querySelector("h2")?.focus({ preventScroll: true });
+}
+
+/** @param {LessonPage} page */
+function build(page) {
+  const live = liveStage(page);
+  const siblings = pages.filter((each) => each.lesson === page.lesson);
+  const partLinks =
+    siblings.length > 1 &&
+    siblings.map((each, place) => [
+      " · ",
+      each === page ? `part ${place + 1}` : button(`part ${place + 1}`, () => goTo(each), { class: "s-link" }),
+    ]);
+  // What the real run shows would give the answer away, so it waits for the guess.
+  const note = h("span", { hidden: true }, sightings[page.key]?.note ?? page.inTheRace, " ");
+  return h(
+    "article.s-lesson",
+    { "data-page": page.key },
+    h(
+      ".s-lesson-text",
+      h("header", h("small.s-muted", `Lesson ${page.lesson}`, partLinks), h("h2", { tabindex: -1 }, page.title)),
+      page.text.map((paragraph) => h("p", symbols(paragraph))),
+      page.formulas?.map(([notation, label]) => h(".s-formula", formula(notation), h("span.s-muted", label))),
+    ),
+    question(page, live, () => note.removeAttribute("hidden")),
+    live.element,
+    closing(page, note),
+  );
+}
+
+/**
+ * The controls and the picture. One request is under way at a time, and the newest state is drawn last.
+ * @param {LessonPage} page
+ */
+function liveStage(page) {
+  let state = page.start;
+  /** @type {{state: LessonState, request: string, data: LessonData} | undefined} */
+  let shown;
+  const controls = (page.controls ?? []).map((make) => make(set));
+  const [picture, readout] = [h(".s-lesson-picture"), h(".s-readout", { role: "status" })];
+  const figures = (page.figures ?? []).map(({ title, height, draw }, place) =>
+    figure(title, `semie-${page.key}-${place + 1}`, height, (canvas) => shown && draw(canvas, shown.data, shown.state)),
+  );
+  const element = h(
+    "section.s-panel.s-stage",
+    { "aria-label": "Try it" },
+    h("p", h("b", "Try it. "), symbols(page.prompt)),
+    controls.length > 0 &&
+      h(
+        ".s-knobs",
+        controls.map((control) => control.element),
+      ),
+    picture,
+    figures.map((each) => each.element),
+    readout,
+  );
+
+  const catchUp = attempt(async () => {
+    element.ariaBusy = "true";
+    try {
+      while (shown?.state !== state) {
+        const wanted = state;
+        const request = JSON.stringify(page.request(wanted));
+        const data = request === shown?.request ? shown.data : await ask(...page.request(wanted));
+        shown = { state: wanted, request, data };
+        fill(picture, page.picture?.(data, wanted, set));
+        for (const each of figures) each.redraw();
+        fill(
+          readout,
+          [page.readout(data, wanted)].flat().map((line) => h("p", symbols(line))),
+        );
+      }
+    } finally {
+      element.ariaBusy = "false";
+    }
+  });
+
+  /** @type {SetLessonState} */
+  function set(change) {
+    state = { ...state, ...change };
+    for (const control of controls) control.show(state);
+    if (element.ariaBusy !== "true") catchUp();
+  }
+
+  set({});
+  return { element, set };
+}
+
+/** @type {(page: LessonPage, live: ReturnType<typeof liveStage>, onGuess: () => void) => HTMLElement} */
+function question(page, live, onGuess) {
+  const { ask: wording, options, right, answer, caveat } = page.question;
+  const state = { ...page.start, ...page.question.state };
+  const reply = h(".s-reply", { "aria-live": "polite" });
+  const showMe = () => {
+    live.set(state);
+    live.element.scrollIntoView({ block: "nearest" });
+  };
+  const guess = (/** @type {number} */ chosen) =>
+    attempt(async () => {
+      const data = await ask(...page.request(state));
+      for (const [place, each] of buttons.entries()) each.setAttribute("aria-pressed", String(place === chosen));
+      const verdict = chosen === right ? h("b.s-right", "Right. ") : h("b.s-warning", "Not quite. ");
+      fill(
+        reply,
+        h("p", verdict, symbols(answer(data)), " ", button("Show me in the picture", showMe, { class: "s-link" })),
+        caveat && h("p.s-note", symbols(caveat(data))),
+      );
+      onGuess();
+    });
+  const buttons = options.map((option, place) => button(option, guess(place), { "aria-pressed": "false" }));
+  return h("section.s-panel.s-question", h("p", h("b", "Predict. "), symbols(wording)), h(".s-bar", buttons), reply);
+}
+
+/** @type {(page: LessonPage, note: HTMLElement) => HTMLElement} */
+function closing(page, note) {
+  const sighting = sightings[page.key];
+  const link = sighting
+    ? button(
+        `Open step ${sighting.step} in Explore`,
+        () => openRun({ run: recordedId(sighting.recording), step: sighting.step - 1 }),
+        { class: "s-link" },
+      )
+    : button("Open the race in Compare", () => openRace(), { class: "s-link" });
+  const next = pages[pages.indexOf(page) + 1];
+  return h(
+    ".s-closing",
+    h("p", h("b", "In a real run. "), note, link),
+    next &&
+      button(next.lesson === page.lesson ? "Next part →" : "Next lesson →", () => goTo(next), {
+        class: "s-button s-primary",
+      }),
+  );
+}

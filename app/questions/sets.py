@@ -1,0 +1,165 @@
+"""A set of questions with their samples: brought by a visitor, or answered here, and judged a few at a time."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from pydantic import BaseModel
+
+from semie.app.server.actions import Piece, Upload, Visit
+from semie.app.server.shared_models import TURN_SECONDS, SharedModels
+from semie.bench.tasks.question_file import QuestionRow, read_questions
+from semie.debug.case import Case, labels_of, regrouped
+from semie.debug.samples import SampleRow, load_samples
+from semie.engine.base import Engine
+from semie.errors import SemieError
+from semie.questions.asking import ASKING, Asking
+from semie.questions.judged import Judged, judge_questions
+from semie.questions.question import Question, questions_of, settings_for
+from semie.questions.recording import load_recording
+from semie.settings import Settings
+from semie.trace import Step
+from semie.view.frames import Json
+
+RECORDED_SET = "questions:recorded"
+_MAX_DISTINCT_SAMPLES = 100  # of one question
+_MAX_QUESTIONS = 10_000
+_JUDGED_AT_ONCE = 2  # so that Stop never waits long
+_ASKED_AT_ONCE = 3
+
+
+class Asked(BaseModel):
+    """How the model answers. The first three stand beside every result."""
+
+    model: str
+    seed: int
+    samples: int
+    length: int
+
+    def settings(self) -> Settings:
+        return replace(ASKING, seed=self.seed, budget=self.samples, max_tokens=self.length)
+
+
+class Source(BaseModel):
+    """All that a set is made from. It is the browser's piece 0."""
+
+    file: Upload
+    judge: str | None = None  # the default for these samples, if not given
+    question: str = ""  # for samples that name none
+    asked: Asked | None = None  # given if the file holds questions, not samples
+
+
+class _Done(BaseModel):
+    """One finished question. The browser keeps it as the piece after its place."""
+
+    rows: list[SampleRow]  # those that the model wrote, if it did
+    step: Step
+
+
+@dataclass
+class QuestionSet:
+    title: str
+    settings: Settings  # the judge's
+    questions: list[Question]  # those that have their samples
+    notes: list[str] = field(default_factory=list)
+    asked: Asked | None = None
+    to_ask: Sequence[QuestionRow] = ()
+    judged: list[Judged] = field(default_factory=list)  # the first of `questions`
+    table: dict[int, Json] = field(default_factory=dict)  # the page's row for each of those
+    _written: list[list[SampleRow]] = field(default_factory=list)
+    _timed: tuple[int, float] = (0, 0.0)  # questions finished by this server, and the seconds that they took
+
+    @property
+    def total(self) -> int:
+        return len(self.to_ask or self.questions)
+
+    def seconds_left(self) -> float | None:
+        done, seconds = self._timed
+        return seconds * (self.total - len(self.judged)) / done if done else None
+
+    def case(self, index: int, models: SharedModels) -> Case:
+        """Out of turn if need be, so that the debugger can open any question at once."""
+        if not 0 <= index < len(self.questions):
+            raise SemieError(f"These samples have no question {index + 1}.")
+        return (self.judged[index] if index < len(self.judged) else self._judge(index, 1, models)[0]).case
+
+    def advance(self, visit: Visit, key: str) -> None:
+        """A short turn of answering, or else of judging."""
+        started, first = time.monotonic(), len(self.judged)
+        if first < len(self.questions):
+            judged = self._judge(first, _JUDGED_AT_ONCE, visit.models)
+            self.judged[first : first + len(judged)] = judged  # a request from before a reload may have come first
+        elif self.asked and first < self.total:
+            self._answer(visit, key, self.asked)
+        self._timed = (self._timed[0] + len(self.judged) - first, self._timed[1] + time.monotonic() - started)
+
+    def pieces(self, have: int) -> list[Piece]:
+        done = (
+            _Done(rows=self._written[at] if self.asked else [], step=self.judged[at].case.step)
+            for at in range(have, len(self.judged))
+        )
+        return [Piece(first=at, text=each.model_dump_json()) for at, each in enumerate(done, have + 1)]
+
+    def take_back(self, pieces: Sequence[Piece]) -> None:
+        """Up to the first gap."""
+        for at, piece in enumerate(pieces[: self.total]):
+            if piece.first != at + 1:
+                return
+            done = _Done.model_validate_json(piece.text)
+            if self.asked:
+                self._add(done.rows)
+            case = Case(done.step, self.questions[at].distinct, self.settings, "samples")
+            self.judged.append(Judged(self.questions[at], regrouped(case, labels_of(done.step))))
+
+    def _judge(self, first: int, count: int, models: SharedModels) -> list[Judged]:
+        judge = models.judge_by_turns(self.settings)
+        return judge_questions(self.questions[first : first + count], self.settings, judge)
+
+    def _answer(self, visit: Visit, key: str, asked: Asked) -> None:
+        def resume(engine: Engine) -> Asking:
+            return Asking(self.to_ask[len(self.questions) :], engine, asked.settings(), parallel=_ASKED_AT_ONCE)
+
+        with visit.models.working_on(visit.visitor.key, f"{key} {id(self)}", asked.model, resume) as asking:
+            deadline = time.monotonic() + TURN_SECONDS
+            while not asking.finished and time.monotonic() < deadline:
+                for rows in asking.tick():
+                    self._add(rows)
+
+    def _add(self, rows: list[SampleRow]) -> None:
+        self._written.append(rows)
+        self.questions += questions_of(rows)[:1]
+
+
+def set_of(source: Source) -> QuestionSet:
+    file = source.file
+    if source.asked:
+        to_ask = read_questions(file.content(), file.name)
+        settings = settings_for([SampleRow("", is_answer=True)])
+        made = QuestionSet(file.name, settings, [], asked=source.asked, to_ask=to_ask)
+    else:
+        read = load_samples(file.content(), file.name)
+        rows = [replace(row, question=row.question or source.question.strip()) for row in read.rows]
+        questions = questions_of(rows, _MAX_DISTINCT_SAMPLES)
+        made = QuestionSet(file.name, settings_for(rows), questions, [*read.warnings, *read.notes])
+    if made.total > _MAX_QUESTIONS:
+        raise SemieError(f"{file.name} has {made.total:,} questions; the page's limit is {_MAX_QUESTIONS:,}.")
+    return replace(made, settings=made.settings.with_judge(source.judge or made.settings.judge))
+
+
+def open_set(visit: Visit, key: str) -> QuestionSet:
+    return _recorded() if key == RECORDED_SET else visit.visitor.jobs[key]
+
+
+def is_set(key: str) -> bool:
+    return key.startswith("questions:")
+
+
+@cache
+def _recorded() -> QuestionSet:
+    recording = load_recording()
+    origin, judged = recording.origin, list(recording.judged)
+    made = origin["settings"]
+    asked = Asked(model=origin["model"], seed=origin["seed"], samples=made["samples"], length=made["max_tokens"])
+    questions = [each.question for each in judged]
+    return QuestionSet("Recorded questions", judged[0].case.settings, questions, asked=asked, judged=judged)

@@ -1,0 +1,157 @@
+// The Questions tab: which set is on show, and the work that fills it in.
+import { button, choice, download, fill, h } from "../../semie/view/static/dom.js";
+import { brief, count, shortModel } from "../../semie/view/static/text.js";
+import { editsOf } from "../shell/edits.js";
+import { once, reporting } from "../shell/errors.js";
+import { openCase, whenShown } from "../shell/navigation.js";
+import { Pump, progressBar } from "../shell/pump.js";
+import { ask } from "../shell/server.js";
+import { RECORDED_SET } from "../shell/sets.js";
+import { view, work } from "../shell/store.js";
+import { curves } from "./curves.js";
+import { ownQuestionsForm } from "./form.js";
+import { questionsTable } from "./table.js";
+import { thresholdPanel } from "./threshold.js";
+
+/**
+ * @typedef {QuestionsView & {id: string, about: string, corrected: Set<number>}} Shown
+ */
+
+const REDRAW_MS = 2000; // the figures cover every question so far, so they are not redrawn for each
+
+/** @type {Shown | null} */
+let shown = null;
+/** @type {number | null} */
+let secondsLeft = null;
+let [requests, drawnFor] = [0, ""];
+
+const chosen = () => work.get("samples", view.get("questions"));
+const chosenId = () => chosen()?.id ?? RECORDED_SET;
+const corrections = (/** @type {string} */ id) =>
+  Object.fromEntries(Object.entries(editsOf(id).byHand).map(([place, { labels }]) => [place, labels]));
+const open = (/** @type {number} */ index) => shown && openCase({ subject: shown.id, index });
+
+const pump = new Pump(drawProgress);
+const progress = progressBar(pump, run);
+const [picker, about, notes] = [h("span"), h(".s-about", "Loading…"), h(".s-stack.s-muted")];
+const table = questionsTable(open);
+const threshold = thresholdPanel(open, () => shown && table.draw(shown, threshold.value()));
+const figures = curves();
+const results = h(".s-stack", { hidden: true }, h(".s-questions", threshold.element, figures.element), table.element);
+
+const saveCsv = once(async () => {
+  const key = chosenId();
+  download("semie-questions.csv", await ask("questions.csv", { key, corrections: corrections(key) }), "text/csv");
+});
+
+/** @param {HTMLElement} element */
+export function mount(element) {
+  const toggleForm = (opening = Boolean(form.hidden)) => {
+    form.hidden = !opening;
+    own.setAttribute("aria-expanded", String(opening));
+  };
+  const own = button("Your own questions", () => toggleForm(), { class: "s-button s-opens", "aria-expanded": "false" });
+  const form = ownQuestionsForm(async (id) => {
+    await pump.stop();
+    toggleForm(false);
+    view.set("questions", id);
+    reporting(run)(); // not waited for, so that another set can take its place
+  });
+  const lead = h(
+    "p.s-grow",
+    h("b", "Is the model making it up? "),
+    "Ask it the same thing ten times. If the answers disagree in meaning, it is probably guessing.",
+  );
+  const bar = h(".s-bar", lead, picker, own, button("Save CSV", saveCsv));
+  fill(element, h(".s-stack", bar, form, progress.element, about, results, notes));
+
+  const update = reporting(() => {
+    drawProgress();
+    return element.clientWidth && refresh();
+  });
+  whenShown(element, update);
+  view.watch("questions", update);
+  work.watch(() => (pump.busy && shown?.id === chosenId() ? drawProgress() : update()));
+  // Work that went on is drawn when it ends, and corrections that were made meanwhile with it.
+  pump.onChange = update;
+}
+
+async function refresh() {
+  const id = chosenId();
+  const asked = { key: id, corrections: corrections(id) };
+  const state = JSON.stringify([asked, chosen()?.done]);
+  if (state === drawnFor) return;
+  const mine = ++requests;
+  const reply = await ask("questions.view", asked);
+  if (mine !== requests) return;
+  drawnFor = state;
+  const corrected = new Set(Object.keys(asked.corrections).map(Number));
+  shown = { ...reply, id, corrected, about: describe(reply, corrected.size) };
+  draw(shown);
+}
+
+/**
+ * What must stand beside every figure.
+ * @type {(reply: QuestionsView, corrected: number) => string}
+ */
+function describe({ asked, rows, total, judge, title }, corrected) {
+  const made = asked
+    ? [
+        shortModel(asked.model),
+        `seed ${asked.seed}`,
+        `T = ${asked.length}`,
+        `1 greedy answer and ${asked.samples} samples each`,
+      ]
+    : [title];
+  const n = rows.length < total ? `the first ${rows.length} of ${count(total, "question")}` : count(total, "question");
+  return [n, ...made, judge, ...(corrected ? [`${corrected} corrected by hand`] : [])].join(" · ");
+}
+
+/** @param {Shown} set */
+function draw(set) {
+  const recorded = set.id === RECORDED_SET;
+  const tag = recorded ? h("span.s-tag", "Recorded") : h("span.s-tag.s-live", "Yours");
+  fill(about, tag, h("span.s-muted", ` ${set.about}`));
+  results.hidden = !set.rows.length;
+  threshold.draw(set);
+  figures.draw(set);
+  table.draw(set, threshold.value());
+  // What was read from a file, and what was left out, must be seen before its figures.
+  (recorded ? results : about).after(notes);
+  fill(
+    notes,
+    set.notes.map((note) => h("p", note)),
+  );
+}
+
+function run() {
+  const id = chosenId();
+  let drawnAt = 0;
+  secondsLeft = null;
+  return pump.run(async () => {
+    const news = await ask("questions.advance", { key: id, have: work.get("samples", id)?.done ?? 0 });
+    const item = work.get("samples", id);
+    if (!item) return false;
+    secondsLeft = news.secondsLeft;
+    for (const piece of news.pieces) work.addPiece(id, piece);
+    if (news.done !== item.done) work.put({ ...item, done: news.done });
+    if (news.pieces.length && results.parentElement?.clientWidth && Date.now() > drawnAt + REDRAW_MS + news.done) {
+      await refresh();
+      drawnAt = Date.now();
+    }
+    return id === chosenId() && news.done < news.total;
+  });
+}
+
+function drawProgress() {
+  const item = chosen();
+  progress.element.hidden = !item;
+  if (item) progress.update({ ...item, secondsLeft }, "questions", brief(item.title, 80));
+  const sets = work.ofKind("samples").filter((each) => !each.single);
+  const options = [[RECORDED_SET, "Recorded questions"], ...sets.map(({ id, title }) => [id, brief(title, 40)])];
+  // Replacing the list would close it under the pointer while work goes on.
+  const state = JSON.stringify([options, chosenId()]);
+  if (picker.dataset.state === state) return;
+  picker.dataset.state = state;
+  fill(picker, sets.length > 0 && choice("Set", options, chosenId(), (id) => view.set("questions", id)));
+}

@@ -1,0 +1,83 @@
+// Every question with its answer, its entropy and a small bar of its meanings.
+import { button, fill, h, link, table } from "../../semie/view/static/dom.js";
+import { clusterColour } from "../../semie/view/static/plot.js";
+import { brief, count, number, percent, symbols } from "../../semie/view/static/text.js";
+import { view } from "../shell/store.js";
+
+/** @import { Shown } from "./tab.js" */
+
+const FIRST_ROWS = 100;
+/** @type {Record<string, (row: QuestionRow & {place: number}) => string | number>} */
+const COLUMNS = {
+  "#": (row) => row.place,
+  Question: (row) => row.question,
+  Answer: (row) => row.answer,
+  Right: (row) => (row.correct == null ? -1 : Number(row.correct)),
+  Ĥ_sem: (row) => row.entropy,
+  Meanings: (row) => row.meanings.length,
+};
+
+/** @param {(place: number) => unknown} open */
+export function questionsTable(open) {
+  const element = h(".s-panel.s-stack.s-question-table");
+  let [mostRows, shownSet] = [FIRST_ROWS, ""];
+
+  /** @type {(set: Shown, threshold: number) => void} */
+  function draw(set, threshold) {
+    if (set.id !== shownSet) [mostRows, shownSet] = [FIRST_ROWS, set.id];
+    const { column, falling } = view.get("questions order") ?? { column: "#", falling: false };
+    const rows = set.rows.map((row, place) => ({ ...row, place }));
+    rows.sort((a, b) => {
+      const [first, second] = (falling ? [b, a] : [a, b]).map(COLUMNS[column]);
+      return typeof first === "string" ? first.localeCompare(String(second)) : first - Number(second);
+    });
+    const heading = (/** @type {string} */ name) => {
+      const sort = () => {
+        view.set("questions order", { column: name, falling: name === column ? !falling : name === "Ĥ_sem" });
+        draw(set, threshold);
+      };
+      const attributes = { "data-key": name, "aria-label": `Sort by ${name}`, "aria-pressed": String(name === column) };
+      return link(symbols(name), sort, { ...attributes, class: `s-link s-sort${falling ? " s-falling" : ""}` });
+    };
+    const cells = (/** @type {typeof rows[number]} */ row) => [
+      row.place + 1,
+      link(row.question || "(no question)", () => open(row.place), {
+        title: "Open its clusters",
+        "data-key": `question ${row.place}`,
+      }),
+      [row.answer, row.cut && "…", row.gold && !row.correct && h(".s-muted", `Expected: ${row.gold}`)],
+      row.correct != null && h(row.correct ? "b.s-right" : "b.s-warning", row.correct ? "✓ right" : "✗ wrong"),
+      [h("span.s-entropy", row.entropy.toFixed(2)), row.entropy > threshold && h("span.s-flag", "flagged")],
+      [
+        meaningsBar(row),
+        set.corrected.has(row.place) && h("span.s-muted", " corrected"),
+        row.warnings.length > 0 && h("span.s-warning", { title: row.warnings.join(", ") }, " ⚠"),
+      ],
+    ];
+    const showAll = () => {
+      mostRows = Infinity;
+      draw(set, threshold);
+    };
+    fill(
+      element,
+      h("p.s-muted", "Click a question to see why its answers were grouped so, and to correct that."),
+      table(Object.keys(COLUMNS).map(heading), rows.slice(0, mostRows).map(cells), true),
+      rows.length > mostRows && h("div", button(`Show all ${number(rows.length)}`, showAll)),
+    );
+  }
+  return { element, draw };
+}
+
+/** @param {QuestionRow} row */
+function meaningsBar({ meanings }) {
+  const parts = meanings.map(({ mass, text }, rank) =>
+    h("span", {
+      title: `${percent(mass)} ${brief(text, 100)}`,
+      style: { flex: mass, background: clusterColour(rank) },
+    }),
+  );
+  return [
+    h("span.s-meanings", { role: "img", "aria-label": count(meanings.length, "meaning") }, parts),
+    meanings.length,
+  ];
+}

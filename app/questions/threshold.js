@@ -1,0 +1,165 @@
+// Right and wrong answers along the Ĥ_sem axis, with a threshold to drag.
+import { fill, h } from "../../semie/view/static/dom.js";
+import { figure, plot, plotText, theme } from "../../semie/view/static/plot.js";
+import { brief, count, number, percent, symbols } from "../../semie/view/static/text.js";
+import { view } from "../shell/store.js";
+
+/** @import { Shown } from "./tab.js" */
+
+const MARGIN = { l: 74, r: 14, t: 22, b: 42 };
+const DOT = 10; // pixels from one dot to the next, where there is room
+const LANES = [
+  { correct: null, name: "no label", colour: "#8a8f98", symbol: "circle" },
+  { correct: false, name: "wrong", colour: "#d55e00", symbol: "x" },
+  { correct: true, name: "right", colour: "#009e73", symbol: "circle" },
+];
+
+/**
+ * @param {(place: number) => unknown} open
+ * @param {() => unknown} onMove
+ */
+export function thresholdPanel(open, onMove) {
+  /** @type {Shown | undefined} */
+  let set;
+  /** @type {{place: number, x: number, y: number}[]} in pixels */
+  let dots = [];
+  const chart = figure("Answers along Ĥ_sem", "semie-questions", 290, drawDots, () => [set?.about ?? "", outcome()]);
+  const attributes = { type: "range", min: 0, step: 0.01, "aria-label": "Threshold" };
+  const slider = /** @type {HTMLInputElement} */ (h("input.s-grow", attributes));
+  const [label, readout] = [h("b"), h("p.s-outcome-of-threshold", { role: "status" })];
+  chart.element.append(h("label.s-bar", label, slider), readout);
+  chart.canvas.classList.add("s-draggable");
+
+  const highest = () => (set?.rows ?? []).reduce((most, row) => Math.max(most, row.entropy), 0.5);
+  const range = () => [-0.06 * highest(), 1.06 * highest()];
+  const value = () => view.get("questions threshold")?.[set?.id ?? ""] ?? Math.round(10 * (highest() / 2)) / 10;
+
+  /** @param {number} to */
+  function move(to) {
+    const rounded = Math.round(100 * Math.min(Number(slider.max), Math.max(0, to))) / 100;
+    if (!set || rounded === value()) return;
+    view.set("questions threshold", { ...view.get("questions threshold"), [set.id]: rounded });
+    draw(set);
+    onMove();
+  }
+
+  function outcome() {
+    const rows = set?.rows ?? [];
+    const tally = (/** @type {boolean | null} */ correct) => {
+      const own = rows.filter((row) => row.correct === correct);
+      return { all: own.length, flagged: own.filter((row) => row.entropy > value()).length };
+    };
+    const [right, wrong, unknown] = [true, false, null].map(tally);
+    const flagged = right.flagged + wrong.flagged + unknown.flagged;
+    const first = `This flags ${number(flagged)} of ${count(rows.length, "answer")}`;
+    if (!right.all && !wrong.all) return `${first}.`;
+    const [keptRight, kept] = [right.all - right.flagged, right.all + wrong.all - right.flagged - wrong.flagged];
+    const before = percent(right.all / (right.all + wrong.all));
+    const rest = kept ? ` Of the rest, ${percent(keptRight / kept)} are right, against ${before} of all.` : "";
+    return `${first}: ${wrong.flagged} of the ${wrong.all} wrong ones, and ${right.flagged} of the ${right.all} right ones.${rest}`;
+  }
+
+  /** @param {HTMLElement} canvas */
+  function drawDots(canvas) {
+    const rows = (set?.rows ?? []).map((row, place) => ({ ...row, place }));
+    const lanes = LANES.filter((lane) => rows.some((row) => row.correct === lane.correct));
+    const [width, height] = [canvas.clientWidth - MARGIN.l - MARGIN.r, canvas.clientHeight - MARGIN.t - MARGIN.b];
+    const [left, right] = range();
+    const across = (/** @type {number} */ entropy) => ((entropy - left) / (right - left)) * width;
+    const laneHeight = height / Math.max(1, lanes.length);
+    dots = [];
+    const traces = lanes.map(({ correct, colour, symbol }, lane) => {
+      // Dots that would cover each other are stacked, and pressed together where their lane is full.
+      const stacks = Map.groupBy(
+        rows.filter((row) => row.correct === correct),
+        (row) => Math.round(across(row.entropy) / DOT),
+      );
+      const placed = [...stacks.values()].flatMap((stack) => {
+        const gap = Math.min(DOT / laneHeight, 0.86 / stack.length);
+        return stack.map((row, level) => ({ ...row, y: lane + gap * (level - (stack.length - 1) / 2) }));
+      });
+      for (const { place, entropy, y } of placed)
+        dots.push({ place, x: MARGIN.l + across(entropy), y: MARGIN.t + height - (y + 0.5) * laneHeight });
+      const marker = { color: colour, symbol, size: 8, opacity: 0.85 };
+      return { x: placed.map((dot) => dot.entropy), y: placed.map((dot) => dot.y), mode: "markers", marker };
+    });
+    const colours = theme(canvas);
+    const full = { yref: "paper", y0: 0, y1: 1, x0: value() };
+    const above = { x: value(), yref: "paper", y: 1, yanchor: "bottom", showarrow: false, font: { size: 12 } };
+    const axis = { range: [left, right], automargin: false, showgrid: false };
+    const title =
+      width < 400 ? "Ĥ<sub>sem</sub> (nats)" : "← one meaning      Ĥ<sub>sem</sub> (nats)      many meanings →";
+    plot(
+      canvas,
+      traces,
+      {
+        margin: MARGIN,
+        xaxis: { ...axis, title: { text: title } },
+        yaxis: {
+          ...axis,
+          range: [-0.5, lanes.length - 0.5],
+          tickvals: [...lanes.keys()],
+          ticktext: lanes.map((lane) => `${plotText(lane.name)} `),
+        },
+        shapes: [
+          {
+            ...full,
+            type: "rect",
+            x1: right,
+            fillcolor: colours.warn,
+            opacity: 0.1,
+            line: { width: 0 },
+            layer: "below",
+          },
+          { ...full, type: "line", x1: value(), line: { color: colours.text, width: 2 } },
+        ],
+        annotations: [
+          { ...above, text: "trusted ◀ ", xanchor: "right" },
+          { ...above, text: " ▶ flagged", xanchor: "left" },
+        ],
+      },
+      { staticPlot: true },
+    );
+  }
+
+  /** @param {PointerEvent} event */
+  function under(event) {
+    const box = chart.canvas.getBoundingClientRect();
+    const [x, y] = [event.clientX - box.left, event.clientY - box.top];
+    const [left, right] = range();
+    const entropy = left + ((x - MARGIN.l) / (box.width - MARGIN.l - MARGIN.r)) * (right - left);
+    return { entropy, dot: dots.find((dot) => Math.hypot(dot.x - x, dot.y - y) < DOT / 2 + 1) };
+  }
+
+  // A click on a dot opens its question. Any other press, or a press that moves, drags the threshold.
+  /** @type {{x: number, place: number} | null} */
+  let onDot = null;
+  chart.canvas.onpointerdown = (event) => {
+    const { dot, entropy } = under(event);
+    chart.canvas.setPointerCapture(event.pointerId);
+    onDot = dot ? { x: event.clientX, place: dot.place } : null;
+    if (!dot) move(entropy);
+  };
+  chart.canvas.onpointermove = (event) => {
+    const { dot, entropy } = under(event);
+    const row = dot && set?.rows[dot.place];
+    chart.canvas.title = row ? `${brief(row.question, 120)}\n${brief(row.answer, 120)}` : "";
+    chart.canvas.style.cursor = row && !event.buttons ? "pointer" : "";
+    if (!event.buttons || (onDot && Math.abs(event.clientX - onDot.x) < 4)) return;
+    onDot = null;
+    move(entropy);
+  };
+  chart.canvas.onpointerup = () => onDot && open(onDot.place);
+  slider.oninput = () => move(slider.valueAsNumber);
+
+  /** @param {Shown} next */
+  function draw(next) {
+    set = next;
+    slider.max = String(Math.ceil(100 * highest()) / 100);
+    slider.value = String(value());
+    fill(label, symbols(`Flag an answer if Ĥ_sem is above ${value().toFixed(2)}`));
+    fill(readout, outcome());
+    chart.redraw();
+  }
+  return { element: chart.element, draw, value };
+}

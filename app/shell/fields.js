@@ -1,0 +1,118 @@
+// Controls whose values live in the store, so that a reload keeps them, and the button that takes a file.
+import { button, h } from "../../semie/view/static/dom.js";
+import { attempt, Refusal } from "./errors.js";
+import { view } from "./store.js";
+
+/** @import { Attributes, Child } from "../../semie/view/static/dom.js" */
+
+const MAX_UPLOAD_MB = 64;
+
+/**
+ * A text, number or tick box. Read its value from the element, and set it with `setDraft`.
+ * @type {(name: string, selector: string, attributes: Attributes, initial?: Setting) => HTMLInputElement}
+ */
+export function draft(name, selector, attributes, initial = "") {
+  const input = /** @type {HTMLInputElement} */ (h(selector, attributes));
+  const ticks = attributes.type === "checkbox";
+  const show = () => {
+    const value = view.get(`draft ${name}`) ?? initial;
+    if (ticks) input.checked = Boolean(value);
+    else if (input.value !== String(value)) input.value = String(value);
+  };
+  input.addEventListener("input", () => setDraft(name, ticks ? input.checked : input.value));
+  view.watch(`draft ${name}`, show);
+  show();
+  return input;
+}
+
+/** @type {(name: string, value: Setting) => void} */
+export const setDraft = (name, value) => view.set(`draft ${name}`, value);
+
+/**
+ * A tick box for each [value, text].
+ * @template {string | number} Value
+ * @param {string} name
+ * @param {string} legend
+ * @param {[Value, string][]} options
+ * @param {Value[]} initial
+ */
+export function tickBoxes(name, legend, options, initial) {
+  const boxes = options.map(([value]) =>
+    draft(`${name} ${value}`, "input", { type: "checkbox" }, initial.includes(value)),
+  );
+  const labels = options.map(([, text], place) => h("label.s-field.s-tick", boxes[place], text));
+  return {
+    element: h(".s-bar", { role: "group", "aria-label": legend }, h("span.s-muted", legend), labels),
+    values: () => options.filter((_, place) => boxes[place].checked).map(([value]) => value),
+  };
+}
+
+/**
+ * Enter submits a one-line prompt, and Shift+Enter starts another line.
+ * @type {(input: HTMLElement, submit: () => unknown) => void}
+ */
+export const onEnter = (input, submit) =>
+  input.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    submit();
+  });
+
+/**
+ * A row of fields that Enter submits.
+ * @type {(submit: () => unknown, ...children: Child[]) => HTMLElement}
+ */
+export function formRow(submit, ...children) {
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    submit();
+  };
+  return h("form.s-bar", { onsubmit }, children);
+}
+
+/** @param {string} label */
+export const submitButton = (label) => h("button.s-button.s-primary", { type: "submit", "data-key": label }, label);
+
+/**
+ * Buttons of which one is chosen, like tabs.
+ * @type {(label: string, options: string[][], chosen: string, choose: (value: string) => unknown) => HTMLElement}
+ */
+export const tabRow = (label, options, chosen, choose) =>
+  h(
+    ".s-bar.s-tab-row",
+    { role: "tablist", "aria-label": label },
+    options.map(([value, text]) =>
+      button(text, () => choose(value), { role: "tab", "aria-selected": String(value === chosen) }),
+    ),
+  );
+
+/** @type {(name: string, blob: Blob) => Promise<Upload>} */
+async function asUpload(name, blob) {
+  if (blob.size > MAX_UPLOAD_MB * 2 ** 20)
+    throw new Refusal(`${name} is larger than the limit of ${MAX_UPLOAD_MB} MB.`);
+  const address = await new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result);
+    reader.onerror = () => reject(new Refusal(`The browser could not read ${name}.`));
+    reader.readAsDataURL(blob);
+  });
+  return { name, base64: blob.size ? address.slice(address.lastIndexOf(",") + 1) : "" };
+}
+
+/** @type {(name: string, text: string) => Promise<Upload>} */
+export const asPasted = async (name, text) => ({ ...(await asUpload(name, new Blob([text]))), pasted: true });
+
+/** @type {(label: string, onUpload: (file: Upload) => unknown) => HTMLElement} */
+export function fileButton(label, onUpload) {
+  const input = /** @type {HTMLInputElement} */ (h("input", { type: "file", hidden: true, "aria-label": label }));
+  input.onchange = attempt(async () => {
+    const [file] = input.files ?? [];
+    input.value = "";
+    if (file) await onUpload(await asUpload(file.name, file));
+  });
+  return h(
+    "span",
+    button(label, () => input.click()),
+    input,
+  );
+}

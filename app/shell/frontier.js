@@ -1,0 +1,149 @@
+// The token–accuracy plot and its table, for Compare, Benchmarks and the lessons.
+import { h, table } from "../../semie/view/static/dom.js";
+import { onPoint, plot, plotText, theme } from "../../semie/view/static/plot.js";
+import { percent } from "../../semie/view/static/text.js";
+import { form } from "./server.js";
+
+/** @import { Child } from "../../semie/view/static/dom.js" */
+
+const AXES = {
+  mean_tokens: "generated tokens per problem",
+  mean_computed_tokens: "computed tokens per problem",
+  mean_seconds: "seconds per problem",
+};
+const SYMBOLS = ["circle", "x", "diamond", "triangle-up", "square", "star", "cross", "triangle-down"];
+// For decoders of other harnesses. The two lists differ in length, so 35 of them all look different.
+const OTHER_COLOURS = ["#8f7fd6", "#999933", "#44aa99", "#cc6677", "#56b4e9", "#aa4499", "#a6761d"];
+const OTHER_SYMBOLS = ["hexagon", "pentagon", "triangle-left", "triangle-right", "hourglass"];
+/** @type {string[]} */
+const others = [];
+
+/**
+ * A decoder's label, colour and marker, the same in every figure.
+ * @param {string} name
+ */
+export function decoderStyle(name) {
+  const place = Object.keys(form.decoders).indexOf(name);
+  if (place >= 0) return { ...form.decoders[name], symbol: SYMBOLS[place % SYMBOLS.length] };
+  if (!others.includes(name)) others.push(name);
+  const [colour, symbol] = [OTHER_COLOURS, OTHER_SYMBOLS].map((list) => list[others.indexOf(name) % list.length]);
+  return { label: name, colour, symbol };
+}
+
+/** @param {string} name */
+export const decoderName = (name) =>
+  h("span.s-decoder", { style: { "--colour": decoderStyle(name).colour } }, decoderStyle(name).label);
+
+/** @type {() => [name: string, label: string][]} */
+export const decoderOptions = () => Object.entries(form.decoders).map(([name, { label }]) => [name, label]);
+
+/**
+ * Layout for a line of small print and a legend above a plot. Inside the figure, they survive a download.
+ * @type {(canvas: HTMLElement, text: string, legendEntries: number, entryWidth?: number) => PlotAttributes}
+ */
+export function heading(canvas, text, legendEntries, entryWidth = 160) {
+  /** @type {string[]} */
+  const lines = [];
+  for (const part of text ? text.split(" · ") : []) {
+    const joined = `${lines.at(-1)} · ${part}`;
+    if (lines.length && joined.length * 6.7 < canvas.clientWidth) lines[lines.length - 1] = joined;
+    else lines.push(part);
+  }
+  const perRow = Math.max(entryWidth > 200 ? 1 : 2, Math.floor((canvas.clientWidth - 66) / entryWidth));
+  const legendRows = Math.ceil(legendEntries / perRow);
+  const font = { size: 12, color: theme(canvas).muted };
+  const place = { x: 0, xanchor: "left", y: 1, yanchor: "top", pad: { t: lines.length > 1 ? 15 : 5 } };
+  const columns = { entrywidthmode: "fraction", entrywidth: 0.97 / perRow };
+  return {
+    title: { text: lines.map(plotText).join("<br>"), font, ...place },
+    margin: { l: 50, r: 16, t: 14 + 16 * lines.length + 20 * legendRows, b: 40 },
+    showlegend: legendEntries > 0,
+    // Fixed columns, so that the rows are those that the margin was sized for.
+    legend: { orientation: "h", y: 1.01, yanchor: "bottom", font: { size: 12 }, ...columns },
+  };
+}
+
+/**
+ * @param {HTMLElement} canvas
+ * @param {Point[]} points
+ * @param {number[]} frontier the places of the points that nothing beats, cheapest first; each shades what it dominates
+ * @param {{axis?: CostAxis, title?: string, onClick?: (point: Point) => unknown}} options
+ */
+export function drawFrontier(canvas, points, frontier, { axis = "mean_tokens", title = "", onClick } = {}) {
+  const colours = theme(canvas);
+  const cost = (/** @type {Point} */ point) => point[axis] ?? 0;
+  const right = 1.1 * Math.max(0, ...points.map(cost)) || 1;
+  const best = frontier.map((index) => points[index]);
+  const edge = (/** @type {number} */ place) => best[place + 1]?.[axis] ?? right;
+  const budgets = [...new Set(points.map((point) => point.budget))].sort((a, b) => a - b);
+  const size = (/** @type {Point} */ point) =>
+    11 + (7 * budgets.indexOf(point.budget)) / Math.max(1, budgets.length - 1);
+  const traces = [...new Set(points.map((point) => point.decoder))].map((decoder) => {
+    const own = points.filter((point) => point.decoder === decoder).sort((a, b) => a.budget - b.budget);
+    const { label, colour, symbol } = decoderStyle(decoder);
+    const [below, above] = [0, 1].map((end) => own.map((p) => 100 * Math.abs(p.interval[end] - p.accuracy)));
+    const hover = (/** @type {Point} */ point) =>
+      `${label}, G=${point.budget}: ${point.correct} of ${point.n} right, ${cost(point).toFixed(1)} ${AXES[axis]}`;
+    return {
+      name: plotText(label),
+      x: own.map(cost),
+      y: own.map((point) => 100 * point.accuracy),
+      customdata: own.map((point) => points.indexOf(point)),
+      mode: "lines+markers",
+      line: { color: colour, width: 1.5 },
+      marker: { color: colour, symbol, opacity: 1, size: own.map(size), line: { color: colours.panel, width: 1 } },
+      error_y: { array: above, arrayminus: below, symmetric: false, color: `${colour}77`, thickness: 1.2, width: 3 },
+      text: own.map((point) => plotText(hover(point))),
+      hovertemplate: "%{text}<extra></extra>",
+    };
+  });
+  const line = {
+    name: "frontier",
+    mode: "lines",
+    hoverinfo: "skip",
+    line: { color: colours.muted, dash: "dash", width: 1 },
+    x: best.flatMap((point, place) => [cost(point), edge(place)]),
+    y: best.flatMap((point) => [100 * point.accuracy, 100 * point.accuracy]),
+  };
+  const sizes = budgets.length > 1 ? `<br>small to large markers: budget G = ${budgets.join(", ")}` : "";
+  plot(canvas, [line, ...traces], {
+    ...heading(canvas, title, traces.length + 1),
+    hovermode: "closest",
+    xaxis: { range: [0, right], title: { text: AXES[axis] + sizes } },
+    yaxis: { range: [-3, 103], ticksuffix: "%", title: { text: "accuracy, with 95% interval" } },
+    shapes: best.map((point, place) => ({
+      type: "rect",
+      x0: cost(point),
+      x1: edge(place),
+      y0: 0,
+      y1: 100 * point.accuracy,
+      layer: "below",
+      fillcolor: decoderStyle(point.decoder).colour,
+      opacity: 0.1,
+      line: { width: 0 },
+    })),
+  });
+  if (onClick) onPoint(canvas, (clicked) => onClick(points[clicked.customdata]));
+}
+
+/**
+ * @param {Point[]} points
+ * @param {(point: Point, name: Child) => Child} linked
+ */
+export function pointsTable(points, linked = (_, name) => name) {
+  const mean = (/** @type {number | null} */ value, digits = 0) =>
+    value?.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }) ?? "–";
+  const head = ["Decoder", "G", "n", "Accuracy", "95% interval", "Generated", "Computed", "Judge pairs", "Seconds"];
+  const rows = points.map((point) => [
+    linked(point, decoderName(point.decoder)),
+    point.budget,
+    point.n,
+    percent(point.accuracy),
+    point.interval.map(percent).join("–"),
+    mean(point.mean_tokens),
+    mean(point.mean_computed_tokens),
+    mean(point.mean_judge_pairs),
+    mean(point.mean_seconds, 1),
+  ]);
+  return table(head, rows, true);
+}

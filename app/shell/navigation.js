@@ -1,0 +1,47 @@
+// Moving between tabs. A tab never calls another: it writes where to go in the store, and brings that tab forward.
+import { view } from "./store.js";
+
+/** @param {string} name */
+export function showTab(name) {
+  const tab = /** @type {HTMLElement | null} */ (document.querySelector(`button[role=tab][data-tab-id="${name}"]`));
+  tab?.click();
+  window.scrollTo(0, 0);
+}
+
+/**
+ * Runs `work` each time the element comes into view with its tab.
+ * @type {(element: HTMLElement, work: () => unknown) => void}
+ */
+export function whenShown(element, work) {
+  let shown = false;
+  new ResizeObserver(() => {
+    if (element.clientWidth && !shown) requestAnimationFrame(() => element.clientWidth && work());
+    shown = element.clientWidth > 0;
+  }).observe(element);
+}
+
+/** @param {NonNullable<View["explore"]>} place */
+export function openRun(place) {
+  view.set("explore", place);
+  showTab("explore");
+}
+
+/** @param {CasePlace} place */
+export function openCase(place) {
+  const at = view.get("explore");
+  view.set("clusters", { ...place, followed: `${at?.run} ${at?.step}` });
+  showTab("clusters");
+}
+
+/** @param {string} [id] one of the visitor's races, or else the recorded one */
+export function openRace(id) {
+  view.set("race", id ?? null);
+  view.set("compare mode", "race");
+  showTab("compare");
+}
+
+/** @param {string} id */
+export function openQuestions(id) {
+  view.set("questions", id);
+  showTab("questions");
+}

@@ -1,0 +1,83 @@
+// What the server replies, by action. Each tab's replies.d.ts adds its own.
+
+interface Outcome {
+  text: string;
+  score: number;
+  tokens: number;
+}
+
+/** New frames, with the piece of the trace that the browser keeps. A recording has none. */
+interface News extends NewFrames {
+  outcome: Outcome | null;
+  piece: string | null;
+}
+
+interface Whole extends News, AllFrames {
+  id: string;
+}
+
+interface ServerStatus {
+  model: string;
+  activity: string;
+  progress: number | null;
+  waiting: number;
+}
+
+interface FieldSpec {
+  name: string;
+  label: string;
+  help: string;
+  kind: "flag" | "text" | "whole" | "number";
+  choices: string[];
+  group: string;
+}
+
+/** form.py's `describe_form`. It comes with the page. */
+interface FormSpec {
+  fields: FieldSpec[];
+  decoders: Record<string, { label: string; colour: string; defaults: Settings; pinned: Settings }>;
+  /** The decoders that are ticked at first. */
+  usual: string[];
+  model: string;
+  models: string[];
+  shared: boolean;
+}
+
+/** One configuration on a token–accuracy plot. */
+interface Point {
+  decoder: string;
+  budget: number;
+  variant: string;
+  n: number;
+  correct: number;
+  accuracy: number;
+  interval: [low: number, high: number];
+  mean_tokens: number;
+  mean_computed_tokens: number | null;
+  mean_judge_pairs: number | null;
+  mean_seconds: number | null;
+  /** The settings that its variant names. */
+  settings: Record<string, string>;
+  misses: Record<string, number> | null;
+  best_accuracy: number | null;
+  efficiency?: number | null;
+}
+
+type CostAxis = "mean_tokens" | "mean_computed_tokens" | "mean_seconds";
+
+interface Replies {
+  "shell.status": ServerStatus;
+  "shell.warm_up": string;
+  "shell.forget": null;
+  "runs.whole": Whole;
+  "runs.step": News;
+  "runs.restore": null;
+}
+
+interface Window {
+  gradio_config: {
+    root: string;
+    api_prefix: string;
+    components: { id: number; props: { value?: string; server_fns?: string[] } }[];
+  };
+}

@@ -1,0 +1,145 @@
+// The runs that the page has loaded. There is one object for each, so every tab that shows it sees it grow.
+import { Run } from "../../semie/view/static/run.js";
+import { ask } from "./server.js";
+import { newId, now, work } from "./store.js";
+
+/** @typedef {Pick<RunWork, "source" | "title" | "root" | "parent">} Origin */
+
+export class HeldRun extends Run {
+  /** @type {Promise<News> | null} */
+  #coming = null;
+
+  /**
+   * @param {Whole} whole
+   * @param {RunWork} about
+   */
+  constructor(whole, about) {
+    super(whole);
+    this.id = whole.id;
+    this.about = about;
+  }
+
+  /**
+   * Adds what the server sent, and keeps it unless the visitor has removed the run meanwhile.
+   * @param {News} news
+   */
+  take(news) {
+    this.add(news);
+    const kept = work.find(this.id);
+    if (
+      kept &&
+      news.piece &&
+      news.first + news.steps.length === this.steps.length &&
+      (news.steps.length || !news.first)
+    )
+      work.addPiece(this.id, { first: news.first, text: news.piece });
+    if (!news.outcome || this.about.outcome) return;
+    this.about = { ...this.about, outcome: news.outcome };
+    if (kept) work.put(this.about);
+  }
+
+  /** One step further. Whoever asks while that step is on its way waits for the same one. */
+  async grow() {
+    this.#coming ??= ask("runs.step", { run: this.id, have: this.steps.length }).finally(() => {
+      this.#coming = null;
+    });
+    this.take(await this.#coming);
+  }
+
+  /** After the debugger has added verdicts to it. */
+  async refresh() {
+    this.take(await ask("runs.whole", { run: this.id }));
+  }
+}
+
+/** @type {Map<string, HeldRun>} */
+const loaded = new Map();
+
+work.watch(() => {
+  for (const [id, run] of loaded) if (run.about.source !== "recorded" && !work.find(id)) loaded.delete(id);
+});
+
+/**
+ * Takes in a run that the server sent. Unless it is a recording, it joins the visitor's work.
+ * @type {(whole: Whole, origin: Origin) => HeldRun}
+ */
+export function adopt(whole, origin) {
+  const { id, header, outcome } = whole;
+  /** @type {RunWork} */
+  const about = work.get("run", id) ?? { kind: "run", id, made: now(), header, outcome, ...origin };
+  if (about.source !== "recorded" && !work.find(id)) work.put(about);
+  const run = loaded.get(id) ?? new HeldRun(whole, about);
+  loaded.set(id, run);
+  run.take(whole);
+  return run;
+}
+
+/** @type {(wholes: Whole[], origin: Origin) => HeldRun} */
+export function adoptFamily([original, ...branches], origin) {
+  const run = adopt(original, origin);
+  for (const branch of branches) adopt(branch, { ...origin, root: run.id, parent: run.id });
+  return run;
+}
+
+/** @type {(whole: Whole, from: RunWork) => HeldRun} */
+export function adoptBranch(whole, from) {
+  const root = from.root ?? from.id;
+  return adopt(whole, { source: "live", root, parent: root });
+}
+
+/** @param {string} name */
+export const recordedId = (name) => `recording:0:${name}`;
+
+/** @param {string} id */
+export const recordingOf = (id) => id.match(/^recording:\d+:(.*)/s)?.[1];
+
+/**
+ * A run by its id, with its original at hand too. Undefined if the visitor has removed it.
+ * @type {(id: string) => Promise<HeldRun | undefined>}
+ */
+export async function load(id) {
+  const [name, about] = [recordingOf(id), work.get("run", id)];
+  if (about?.root && recordingOf(about.root)) await load(about.root);
+  if (loaded.has(id)) return loaded.get(id);
+  if (name) adoptFamily(await ask("explore.open_recording", { name }), { source: "recorded" });
+  else if (about) {
+    const whole = await ask("runs.whole", { run: id });
+    if (work.find(id)) adopt(whole, about);
+  }
+  return loaded.get(id);
+}
+
+/** The visitor's runs and the recordings that they have opened, oldest first. */
+export function knownRuns() {
+  const recorded = [...loaded.values()].map((run) => run.about).filter((about) => about.source === "recorded");
+  return [...recorded, ...work.ofKind("run")];
+}
+
+/**
+ * The original, then its branches.
+ * @param {RunWork} about
+ */
+export function familyOf(about) {
+  const root = about.root ?? about.id;
+  return knownRuns().filter((each) => (each.root ?? each.id) === root);
+}
+
+/**
+ * Takes in a race with its runs. Opening the same stored runs again gives the race that is already listed.
+ * @type {(reply: RaceReply, source: RunWork["source"]) => RaceWork}
+ */
+export function adoptRace({ runs, ...rest }, source) {
+  const outcomes = (/** @type {(RunWork | Whole | undefined)[]} */ lanes) =>
+    JSON.stringify(lanes.map((lane) => [lane?.header, lane?.outcome]));
+  const isSame = (/** @type {RaceWork} */ race) =>
+    String(race.labels) === String(rest.labels) &&
+    outcomes(race.runs.map((id) => work.get("run", id))) === outcomes(runs);
+  const listed = source === "benchmark" && work.ofKind("race").find(isSame);
+  if (listed) return listed;
+  const [id, title] = [newId(), runs[0].header.prompt];
+  /** @type {RaceWork} */
+  const race = { kind: "race", id, made: now(), title, source, runs: runs.map((whole) => whole.id), ...rest };
+  if (source !== "recorded") work.put(race);
+  for (const [lane, whole] of runs.entries()) adopt(whole, { source, parent: id, title: rest.labels[lane] });
+  return race;
+}

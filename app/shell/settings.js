@@ -1,0 +1,148 @@
+// The visitor's settings. Only this panel changes them, and every form that starts work says what they are.
+import { button, fill, h, select } from "../../semie/view/static/dom.js";
+import { shortModel, symbols } from "../../semie/view/static/text.js";
+import { tabRow } from "./fields.js";
+import { form } from "./server.js";
+import { view } from "./store.js";
+
+const GROUPS = [...new Set(["Search", "Meaning", ...form.fields.map((spec) => spec.group)])];
+const panel = h(".s-panel.s-stack", { id: "settings", hidden: true });
+let group = GROUPS[0];
+/** @type {HTMLElement | null} */
+let opener = null;
+/** @type {() => Header | undefined} */
+let runOnShow = () => undefined;
+
+/** What the server needs: the model, and the settings that the visitor changed. */
+export const chosenSettings = () => ({ model: form.model, ...view.get("settings") });
+
+/**
+ * With the decoder's defaults filled in.
+ * @returns {Settings & {model: string}}
+ */
+export function allSettings() {
+  const own = view.get("settings") ?? {};
+  const { defaults } = form.decoders[String(own.decoder)] ?? form.decoders.semie;
+  return { ...defaults, model: form.model, ...own };
+}
+
+/** @type {(name: string, value: Setting) => void} */
+const change = (name, value) => view.set("settings", { ...view.get("settings"), [name]: value });
+
+/** @param {Record<string, Setting>} settings */
+function replaceAll(settings) {
+  view.set("settings", settings);
+  draw();
+}
+
+/** @param {FieldSpec} spec */
+function control({ name, label, kind, choices }) {
+  const value = allSettings()[name];
+  if (name === "decoder") {
+    const names = Object.entries(form.decoders).map(([key, decoder]) => [key, decoder.label]);
+    return select(label, names, value, (decoder) => replaceAll({ ...view.get("settings"), decoder }));
+  }
+  if (choices.length) return select(label, choices, value, (chosen) => change(name, chosen));
+  // No bounds here: the server checks them, and says which one was passed.
+  const type = { flag: "checkbox", text: "text", whole: "number", number: "number" }[kind];
+  const step = kind === "number" ? "any" : null;
+  const attributes = { type, step, value, checked: value === true, placeholder: "default", "aria-label": label };
+  const input = /** @type {HTMLInputElement} */ (h("input", attributes));
+  input.oninput = () =>
+    change(
+      name,
+      kind === "flag" ? input.checked : input.value ? (kind === "text" ? input.value : input.valueAsNumber) : null,
+    );
+  return input;
+}
+
+function modelControl() {
+  const { model } = allSettings();
+  const automatic = "Automatic: fits the device";
+  if (form.shared) return select("Model", [["", automatic], ...form.models], model, (name) => change("model", name));
+  const attributes = { value: model, list: "models", placeholder: automatic, "aria-label": "Model" };
+  const input = /** @type {HTMLInputElement} */ (h("input", attributes));
+  input.oninput = () => change("model", input.value);
+  const names = form.models.map((value) => h("option", { value }));
+  return [input, h("datalist", { id: "models" }, names)];
+}
+
+/**
+ * Asked for by name, which looking at a run never does. A baseline's pinned settings and a stranger's judge stay out.
+ * @param {Header} header
+ */
+function takeOver({ model, settings }) {
+  const { pinned } = form.decoders[settings.decoder];
+  const offered = (/** @type {FieldSpec} */ { name, choices }) =>
+    !choices.length || choices.includes(String(settings[name]));
+  const changed = form.fields.filter((spec) => offered(spec) && settings[spec.name] !== pinned[spec.name]);
+  const own = Object.fromEntries(changed.map(({ name }) => [name, settings[name]]));
+  const sameModel = (!form.shared || form.models.includes(model)) && { model };
+  replaceAll({ ...own, ...sameModel, decoder: settings.decoder });
+}
+
+function draw() {
+  /** @type {(label: string, help: string, input: import("../../semie/view/static/dom.js").Child) => HTMLElement} */
+  const entry = (label, help, input) => h("label", h("b", symbols(label)), input, h("small.s-muted", help));
+  const modelHelp = form.shared ? "From the list." : "From the list, or type a Hub name or a folder.";
+  const header = runOnShow();
+  const choose = (/** @type {string} */ name) => {
+    group = name;
+    draw();
+  };
+  const groups = GROUPS.map((name) => [name, name]);
+  fill(
+    panel,
+    h(
+      ".s-bar",
+      tabRow("Groups of settings", groups, group, choose),
+      h(".s-spacer"),
+      header && button("Copy from the run on show", () => takeOver(runOnShow() ?? header)),
+      button("Defaults", () => replaceAll({})),
+    ),
+    h(
+      ".s-settings",
+      group === GROUPS[0] && entry("Model", modelHelp, modelControl()),
+      form.fields.filter((spec) => spec.group === group).map((spec) => entry(spec.label, spec.help, control(spec))),
+    ),
+  );
+}
+
+/**
+ * For a form that starts work: a `summary` of the settings that it will use, and a `toggle` that opens the one panel
+ * in its `place`.
+ * @param {object} [options]
+ * @param {(settings: Settings) => string[]} [options.details] what the summary says after the model
+ * @param {() => Header | undefined} [options.shown] the run whose settings can be copied
+ */
+export function settingsParts({ details = seedAndLength, shown = () => undefined } = {}) {
+  const [summary, place] = [h("span.s-uses"), h("div")];
+  const onclick = () => {
+    const opening = panel.hidden || opener !== toggle;
+    opener?.setAttribute("aria-expanded", "false");
+    toggle.setAttribute("aria-expanded", String(opening));
+    [opener, runOnShow, panel.hidden] = [toggle, shown, !opening];
+    place.append(panel);
+    draw();
+  };
+  /** @type {HTMLButtonElement} */
+  const toggle = button("Settings", onclick, { class: "s-button s-opens", "aria-expanded": "false" });
+  const update = () => {
+    const settings = allSettings();
+    const model = shortModel(settings.model.trim() || view.get("default model") || "the default model");
+    fill(summary, [model, ...details(settings)].join(" · "));
+  };
+  view.watch("settings", update);
+  view.watch("default model", update);
+  update();
+  return { summary, toggle, place };
+}
+
+/** @param {Settings} settings */
+export const seedAndLength = ({ seed, max_tokens }) => [`seed ${seed ?? "?"}`, `T = ${max_tokens ?? "?"}`];
+
+/** @param {Parameters<typeof settingsParts>[0]} [options] */
+export function settingsLine(options) {
+  const { summary, toggle, place } = settingsParts(options);
+  return h(".s-stack", h(".s-bar", h("span.s-muted", "Uses ", summary), toggle), place);
+}

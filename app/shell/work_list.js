@@ -1,0 +1,128 @@
+// "Your work": everything that the visitor made, until they remove it.
+import { button, fill, h, link } from "../../semie/view/static/dom.js";
+import { brief, count, madeBy, shortModel } from "../../semie/view/static/text.js";
+import { once } from "./errors.js";
+import { openCase, openQuestions, openRace, openRun, showTab } from "./navigation.js";
+import { ask } from "./server.js";
+import { view, work } from "./store.js";
+
+/** @type {(item: Work) => {kind: string, title: string, about: string, open: () => void}} */
+function describe(item) {
+  switch (item.kind) {
+    case "run": {
+      const { header, outcome, root } = item;
+      return {
+        kind: root ? "Branch" : item.source === "opened" ? "File" : "Run",
+        title: root && header.origin ? `From ${header.origin.description}: ${header.prompt}` : header.prompt,
+        about: `${madeBy(header)} · ${outcome ? `“${brief(outcome.text.trim(), 70)}”` : "not finished"}`,
+        open: () => openRun({ run: item.id }),
+      };
+    }
+    case "race":
+      return { kind: "Race", title: item.title, about: item.labels.join(", "), open: () => openRace(item.id) };
+    case "problems": {
+      const { done, total, model, seed } = item.standing;
+      const open = () => {
+        view.set("problem set", item.id);
+        view.set("compare mode", "problems");
+        showTab("compare");
+      };
+      const about = `${shortModel(model)} · seed ${seed} · ${done} of ${total} runs`;
+      return { kind: "Problems", title: item.title, about, open };
+    }
+    case "samples": {
+      const { id, title, done, total, single } = item;
+      const open = () => (single ? openCase({ subject: id, index: 0 }) : openQuestions(id));
+      const about = single ? "" : `${done} of ${count(total, "question")} judged`;
+      return { kind: single ? "Samples" : "Questions", title, about, open };
+    }
+    case "corrections": {
+      const places = Object.keys(item.byHand).map(Number);
+      const about = places.length ? `${count(places.length, item.unit)} grouped by hand` : "what-if settings";
+      const open = () => openCase({ subject: item.parent, index: places[0] ?? 0 });
+      return { kind: "Corrections", title: item.title, about, open };
+    }
+    case "results": {
+      const open = () => {
+        view.set("bench source", item.id);
+        showTab("benchmarks");
+      };
+      return { kind: "Results", title: item.title, about: "", open };
+    }
+  }
+}
+
+export function workList() {
+  const list = h(".s-stack");
+  const dialog = /** @type {HTMLDialogElement} */ (h("dialog.s-panel.s-work", { "aria-label": "Your work" }));
+  const opener = button("Your work", () => {
+    dialog.showModal();
+    draw();
+  });
+  /** @type {string | null} */
+  let doomed = null;
+
+  /** @param {string | null} id */
+  function confirm(id) {
+    doomed = id;
+    draw();
+  }
+
+  const remove = once(async (/** @type {string[]} */ ids) => {
+    doomed = null;
+    await ask("shell.forget", { keys: ids.flatMap((id) => work.remove(id)) }).catch(() => {}); // it forgets anyway
+  });
+
+  /** @type {(name: string, label: string, ids: string[], warning: string) => HTMLElement} */
+  const removeButton = (name, label, ids, warning) =>
+    doomed === name
+      ? button(warning, (event) => event.detail < 2 && remove(ids), { class: "s-button s-warning", "data-key": name })
+      : button(label, () => confirm(name), { "data-key": name });
+
+  /** @type {(item: Work, childrenOf: Map<string | undefined, Work[]>) => HTMLElement} */
+  function entry(item, childrenOf) {
+    const { kind, title, about, open } = describe(item);
+    const children = childrenOf.get(item.id) ?? [];
+    const go = () => {
+      dialog.close();
+      open();
+    };
+    return h(
+      "li",
+      h(
+        ".s-work-item",
+        h("span.s-tag", kind),
+        h("div", link(brief(title, 140), go, { "data-key": `open ${item.id}` }), h(".s-muted", about)),
+        removeButton(item.id, "Remove", [item.id], children.length ? "Remove with its parts?" : "Remove for good?"),
+      ),
+      children.length > 0 &&
+        h(
+          "ul",
+          children.map((child) => entry(child, childrenOf)),
+        ),
+    );
+  }
+
+  function draw() {
+    const childrenOf = Map.groupBy(work.all(), ({ parent }) => (parent && work.find(parent) ? parent : undefined));
+    const tops = childrenOf.get(undefined)?.reverse() ?? [];
+    fill(opener, tops.length ? `Your work (${tops.length})` : "Your work");
+    if (!dialog.open) return;
+    const entries = tops.map((item) => entry(item, childrenOf));
+    const ids = tops.map((item) => item.id);
+    fill(
+      list,
+      tops.length ? h("ul", entries) : h("p", "Nothing yet. Runs, branches, corrections and samples will gather here."),
+      tops.length > 1 && h("div", removeButton("all", "Remove all", ids, "Remove all for good?")),
+    );
+  }
+
+  const close = button("Close", () => dialog.close());
+  const title = h(".s-bar", h("h3", "Your work"), h("span.s-muted.s-grow", "Kept in this browser."), close);
+  fill(dialog, h(".s-stack", title, list));
+  dialog.onclose = () => confirm(null);
+  dialog.onclick = (event) => event.target === dialog && dialog.close();
+  work.watch(draw);
+  draw();
+  return { opener, dialog };
+}

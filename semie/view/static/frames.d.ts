@@ -1,0 +1,107 @@
+// What frames.py sends. These types are global, so that scripts can name them without an import.
+
+type Setting = string | number | boolean | null;
+
+interface Settings extends Record<string, Setting> {
+  decoder: string;
+  judge: string;
+  budget: number;
+  max_tokens: number;
+  seed: number;
+  cap: boolean;
+}
+
+interface Header {
+  model: string;
+  prompt: string;
+  settings: Settings;
+  label: string;
+  colour: string;
+  /** Whether a judge groups this decoder's rollouts. */
+  judged: boolean;
+  origin: { step: number; description: string } | null;
+}
+
+interface Candidate {
+  id: number;
+  place: number;
+  parent: number | null;
+  text: string;
+  count: number;
+  cluster: number;
+  fate: "kept" | "merged" | "pruned";
+  why: string;
+  finished: boolean;
+  probability: number;
+  share: number;
+  reading: string | null;
+  tokenEntropies: number[];
+}
+
+interface TreeNode extends Candidate {
+  row: number;
+  position: number;
+  /** Added in the browser. */
+  step: number;
+}
+
+interface StepWarning {
+  title: string;
+  text: string;
+  places: number[];
+}
+
+interface Cost {
+  generated_tokens: number;
+  computed_tokens: number;
+  judge_pairs: number;
+  seconds: number;
+}
+
+interface DescribedStep {
+  headline: string;
+  derivation: [words: string, arithmetic: string][];
+  clusters: { letter: string; mass: number; kept: boolean }[];
+  entropy: number | null;
+  lexical: number | null;
+  width: number;
+  narrowed: boolean;
+  edit: string | null;
+  nodes: Candidate[];
+}
+
+interface Frame extends DescribedStep {
+  nodes: TreeNode[];
+  leader: number;
+  fork: boolean;
+  spent: Cost;
+  warnings: StepWarning[];
+}
+
+interface Ending {
+  node: number;
+  text: string;
+  cut: boolean;
+  why: string;
+  /** The best first. `ballot` and `votes` are given where the answers voted. */
+  answers: {
+    node: number;
+    text: string;
+    cut: boolean;
+    won: boolean;
+    score: number;
+    ballot: string | null;
+    votes: number | null;
+  }[];
+}
+
+/** The frames from `first` on. */
+interface NewFrames {
+  first: number;
+  steps: Frame[];
+  answer: Ending | null;
+}
+
+interface AllFrames extends NewFrames {
+  header: Header;
+}

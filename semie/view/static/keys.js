@@ -1,0 +1,41 @@
+// The viewer's keyboard.
+
+/**
+ * While `element` is in view, a key that no control wants runs its action. Letters are named in lower case.
+ * @type {(element: HTMLElement, actions: Record<string, () => unknown>) => void}
+ */
+export function listenForKeys(element, actions) {
+  document.addEventListener("keydown", (event) => {
+    const target = /** @type {Element} */ (event.target);
+    const wanted =
+      target.closest("input, textarea, select, dialog, [role=tab], [role=listbox]") ||
+      (event.key === " " && target.closest("button, summary, a"));
+    if (wanted || !element.clientWidth || event.ctrlKey || event.metaKey || event.altKey) return;
+    const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+  releaseFocusAfterPointer(element);
+}
+
+/**
+ * A control that was only clicked should not keep the arrow keys and the space bar from the tree.
+ * @param {HTMLElement} element
+ */
+function releaseFocusAfterPointer(element) {
+  let byPointer = false;
+  for (const type of ["pointerdown", "keydown"]) {
+    const note = () => {
+      byPointer = type === "pointerdown";
+    };
+    document.addEventListener(type, note, true);
+  }
+  const release = (/** @type {string} */ selector) => () =>
+    requestAnimationFrame(() => {
+      const focused = /** @type {HTMLElement | null} */ (document.activeElement);
+      if (byPointer && element.clientWidth && focused?.matches(selector)) focused.blur();
+    });
+  document.addEventListener("click", release("button"), true);
+  document.addEventListener("change", release("select"), true);
+}

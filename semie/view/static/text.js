@@ -1,0 +1,35 @@
+// How numbers and texts are written.
+import { h } from "./dom.js";
+
+/**
+ * Our own wording, with Ĥ_sem, N_eff and the like set as subscripts.
+ * @param {string} text
+ */
+export const symbols = (text) =>
+  text.split(/(?<=[ĤHNB])_(sem|eff|max|t)\b/).map((part, place) => (place % 2 ? h("sub", part) : part));
+
+/** @param {string} text */
+export const oneLine = (text) => text.replace(/\n/g, "↵").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, " ");
+
+/** @type {(text: string, most: number) => string} */
+export const brief = (text, most) => oneLine(text.length > most ? `${text.slice(0, most - 1)}…` : text).toWellFormed();
+
+/** @param {number} share */
+export const percent = (share) =>
+  share > 0 && share < 0.005 ? "<1%" : share < 1 && share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
+
+/** @param {number} value */
+export const number = (value) => Math.round(value).toLocaleString("en");
+
+/** @type {(value: number, noun: string) => string} */
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : /ch$/.test(noun) ? "es" : "s"}`;
+
+/** @param {string} model */
+export const shortModel = (model) => model.replace(/\/+$/, "").replace(/.*\//, "");
+
+/**
+ * What made a run, in the words that stand beside it everywhere.
+ * @param {Header} header
+ */
+export const madeBy = ({ label, model, settings }) =>
+  `${label} · ${shortModel(model)} · seed ${settings.seed} · T = ${settings.max_tokens}`;

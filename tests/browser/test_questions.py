@@ -1,0 +1,130 @@
+import csv
+import io
+import time
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from semie.bench.tasks.question_file import read_questions
+from semie.engine.table import TableEngine
+from semie.questions.asking import ASKING, Asking
+from semie.questions.recording import load_recording
+from semie.questions.summary import summarize
+from tests.browser.helpers import click, download, error_of, open_tab, requests_for, set_settings, upload
+
+# Under the exact judge, the two spellings of Oslo make its right answer look the most doubtful.
+SAMPLES = {
+    ("Capital of Norway?", "yes"): ["Oslo", "Oslo", "oslo", "oslo"],
+    ("Capital of Peru?", "yes"): ["Lima"] * 4,
+    ("Capital of Vellmarsh?", "no"): ["Tarn", "Tarn", "Tarn", "Brill"],
+}
+GUESSER = TableEngine.from_texts({("It", " is", " 7"): 0.6, ("It", " is", " 9"): 0.4})
+
+
+def questions(page, own=False):
+    open_tab(page, "Questions")
+    expect(page.locator(".s-question-table tbody tr").first).to_be_visible()
+    if own:
+        click(page, "Your own questions")
+        page.get_by_label("Judge for both").select_option("exact")
+    return page.locator(".s-question-table tbody tr")
+
+
+def auroc(page):
+    return page.locator(".s-auroc tr", has_text="Semantic entropy").locator("b")
+
+
+def saved_rows(page):
+    text = download(page, lambda: click(page, "Save CSV")).read_text(encoding="utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_from_an_uploaded_file_to_a_correction_that_changes_the_figures(serve, visit):
+    server = serve(GUESSER, judging=False)
+    page = visit(server.url, tolerated="Failed to load resource")
+    rows = questions(page, own=True)
+    lines = [f"{question};{text};{right}" for (question, right), texts in SAMPLES.items() for text in texts]
+    upload(page, "Upload answered questions", "mine.csv", "\n".join(["Prompt;Output;Correct", *lines]).encode())
+    # ln 2 = 0.69, and −¾ ln ¾ − ¼ ln ¼ = 0.56. The wrong answer is above one right one of two.
+    expect(rows.locator(".s-entropy")).to_have_text(["0.69", "0.00", "0.56"])
+    expect(auroc(page)).to_have_text("0.50")
+    expect(page.get_by_text("Output").locator("visible=true").first).to_be_visible()
+
+    click(page, "Capital of Norway?")
+    page.get_by_label("Merge cluster B").or_(page.get_by_label("Move candidate 2")).select_option(label="A")
+    expect(page.locator(".s-outcome-column").nth(1)).to_contain_text("4 samples, 1 meaning")
+    click(page, "Back to Questions")
+    expect(rows.locator(".s-entropy")).to_have_text(["0.00", "0.00", "0.56"])
+    expect(auroc(page)).to_have_text("1.00")
+    expect(rows.first).to_contain_text("corrected")
+
+    server.restart()
+    page.reload()
+    expect(auroc(page)).to_have_text("1.00")
+    assert [float(row["semantic_entropy"]) for row in saved_rows(page)] == pytest.approx([0, 0, 0.5623], abs=1e-4)
+
+
+@pytest.mark.parametrize("width", [1440, 390])
+def test_the_recording_sorts_follows_its_threshold_and_opens_with_no_model(serve, visit, width):
+    judged = load_recording().judged
+    page = visit(serve(offline=True).url, width=width)
+    rows = questions(page)
+    expect(rows).to_have_count(len(judged))
+    expect(auroc(page)).to_have_text(f"{summarize(judged).detection['semantic'].auroc:.2f}")
+    page.get_by_label("Sort by Ĥ_sem").click()
+    falling = sorted((each.semantic_entropy for each in judged), reverse=True)
+    expect(rows.locator(".s-entropy")).to_have_text([f"{entropy:.2f}" for entropy in falling])
+
+    before = page.get_by_label("Threshold").input_value()
+    page.locator(".s-draggable").scroll_into_view_if_needed()
+    box = page.locator(".s-draggable").bounding_box()
+    page.mouse.move(box["x"] + 0.6 * box["width"], box["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.4 * box["width"], box["y"] + 10)
+    page.mouse.up()
+    expect(page.get_by_label("Threshold")).not_to_have_value(before)
+    flagged = [each for each in judged if each.semantic_entropy > float(page.get_by_label("Threshold").input_value())]
+    wrong = sum(not each.question.correct for each in flagged)
+    expect(page.locator(".s-outcome-of-threshold")).to_contain_text(
+        f"{len(flagged)} of {len(judged)} answers: {wrong} of"
+    )
+    expect(page.locator(".s-flag")).to_have_count(len(flagged))
+
+    rows.first.get_by_role("button").click()
+    page.locator(".s-cell.s-different").first.click()
+    expect(page.locator(".s-verdict")).to_contain_text("Different meanings")
+    expect(error_of(page)).to_be_hidden()
+
+
+def test_asking_that_is_stopped_and_restarted_gives_the_commands_samples(serve, visit, monkeypatch):
+    pasted = "\n".join(f"Question {n}? | {7 if n % 3 else 9}" for n in range(30))
+    server, ask = serve(GUESSER, judging=False), GUESSER.ask
+    page = visit(server.url, tolerated="Failed to load resource")
+    set_settings(page, Seed=3)
+    rows, progress = questions(page, own=True), page.locator(".s-progress:visible")
+    page.get_by_label("Your questions, one a line").fill(pasted)
+    page.get_by_label("Samples", exact=True).fill("99")
+    click(page, "Ask")
+    expect(error_of(page)).to_contain_text("The number of samples must be from 1 to 32, not 99")
+    page.get_by_label("Samples", exact=True).fill("10")
+    starts = requests_for(page, "questions.start")
+    with monkeypatch.context() as slow:
+        slow.setattr(GUESSER, "ask", lambda queries: time.sleep(0.2) or ask(queries))
+        page.get_by_role("button", name="Ask", exact=True).dblclick()
+        expect(rows.first).to_contain_text("Question 0?")
+        progress.get_by_role("button", name="Stop").click()
+        expect(progress).to_contain_text("of 30 questions, stopped")
+    done = progress.text_content()
+    server.restart()
+    page.reload()
+    expect(progress).to_have_text(done)
+    expect(rows).to_have_count(int(done.split()[0]))
+    click(page, "Resume")
+    expect(rows).to_have_count(30)
+    expect(page.locator(".s-about:visible")).to_contain_text("table · seed 3")
+
+    expected = list(Asking(read_questions(pasted, "pasted"), GUESSER, replace(ASKING, seed=3)))
+    sevens = [sum(row.text == "It is 7" for row in asked) / 11 for asked in expected]
+    assert [float(row["heaviest_mass"]) for row in saved_rows(page)] == pytest.approx([max(s, 1 - s) for s in sevens])
+    assert len(starts) == 1

@@ -1,0 +1,45 @@
+"""Looking at a run never changes the visitor's settings."""
+
+from playwright.sync_api import expect
+
+from tests.browser.helpers import about, click, open_tab, play_fast, press, saved_trace, set_settings, type_prompt
+from tests.support import random_engine
+
+
+def test_a_lane_a_recording_and_a_reload_leave_the_settings_alone(serve, visit):
+    page = visit(serve(random_engine(0, ends=False), judging=False).url)
+    set_settings(page, **{"Seed": 7, "Length T": 10, "Judge/Meaning": "exact"})
+    open_tab(page, "Compare")
+    page.locator(".s-lane[data-decoder=eden]").get_by_role("button", name="Open in Explore").click()
+    expect(about(page)).to_contain_text("EDEN")
+    play_fast(page, "mine")
+    ran = saved_trace(page).settings
+    assert (ran.decoder, ran.seed, ran.max_tokens, ran.budget, ran.cap) == ("semie", 7, 10, 5, False)
+
+    page.get_by_label("Recorded runs").select_option("made-up")
+    expect(about(page)).to_contain_text("Recorded run")
+    page.reload()
+    expect(page.locator("#prompt")).to_have_value("mine")
+    for tab, opener in (("Explore", None), ("Compare", None), ("Benchmarks", "Run a benchmark…")):
+        open_tab(page, tab)
+        if opener:
+            click(page, opener)
+        expect(page.locator(".s-uses:visible")).to_contain_text("table")
+        expect(page.locator(".s-uses:visible")).to_contain_text("seed 7 · T = 10")
+
+
+def test_play_goes_on_with_the_run_on_show_until_the_form_changes(serve, visit):
+    server = serve(random_engine(0, ends=False), judging=False)
+    page = visit(server.url)
+    type_prompt(page, "mine")
+    expect(page.locator(".s-next")).to_contain_text("starts a new run")
+    page.get_by_label("Recorded runs").select_option("made-up")
+    expect(page.locator(".s-next")).to_contain_text("Run your prompt")
+    press(page, "step")
+    expect(about(page)).to_contain_text("Recorded run")
+
+    press(page, "settings")
+    click(page, "Copy from the run on show")
+    recorded = server.recordings.trace("made-up").settings
+    expect(page.locator(".s-next")).to_contain_text(f"SmolLM2-360M-Instruct · SEMIE · seed {recorded.seed}")
+    expect(page.get_by_label("Length T")).to_have_value(str(recorded.max_tokens))

@@ -1,0 +1,178 @@
+"""Runs, branches, corrections and pasted text stay until they are removed."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.helpers import (
+    about,
+    click,
+    download,
+    error_of,
+    expect_step,
+    go_to_step,
+    open_tab,
+    play_fast,
+    press,
+    saved_trace,
+    set_settings,
+    type_prompt,
+)
+from tests.support import finish, random_engine, shape
+
+SHORT = {"Length T": 15, "Judge/Meaning": "exact"}
+SERVER_GONE = "Failed to load resource"
+
+
+@pytest.fixture(scope="module")
+def server(serve):
+    return serve(random_engine(0, ends=False), judging=False)
+
+
+def open_work(page):
+    page.get_by_role("button", name="Your work").click()
+    return page.locator(".s-work")
+
+
+def test_a_run_and_its_branch_outlast_a_link_a_reload_and_other_runs(server, visit):
+    page = visit(server.url)
+    page.get_by_text("Link to this step").click()
+    play_fast(page, "mine", **SHORT)
+    page.reload()
+    expect(about(page)).to_contain_text("Live run")
+
+    go_to_step(page, 1)
+    click(page, "Continue from here")
+    expect(page.locator(".s-outcome").nth(1)).to_contain_text("score")
+    set_settings(page, Seed=1)
+    press(page, "step")
+    expect(about(page)).to_contain_text("seed 1")
+    page.get_by_label("Recorded runs").select_option("made-up")
+    expect(about(page)).to_contain_text("Recorded run")
+
+    other = page.context.new_page()
+    other.goto(server.url)
+    open_work(other).get_by_role("button", name="From step 1").click()
+    expect(other.locator(".s-outcome")).to_have_count(2)
+    assert len(saved_trace(other).branches) == 1
+
+    listed = open_work(page)
+    expect(listed.locator("li")).to_have_count(3)
+    first_run = listed.locator("li", has_text="Branch").first
+    first_run.get_by_role("button", name="Remove").first.dblclick()
+    expect(listed.locator("li")).to_have_count(3)
+    click(page, "Remove with its parts?")
+    expect(listed.locator("li")).to_have_count(1)
+    expect(other.locator(".s-empty")).to_be_visible()
+    page.reload()
+    expect(open_work(page).locator("li")).to_have_count(1)
+
+
+def test_corrections_and_what_ifs_gather_over_a_run(serve, visit):
+    server = serve(offline=True)
+    steps = server.recordings.trace("wordings").steps
+    merged = [n for n, step in enumerate(steps, 1) if sum(c.cluster == 0 for c in step.candidates) > 1][:2]
+    page = visit(f"{server.url}#run=wordings&step={merged[0]}")
+    click(page, "Why these clusters?")
+    what_if = page.locator(".s-outcome-column").nth(1)
+    click(page, "Split cluster A")
+    corrected = what_if.text_content()
+    click(page, "Later step")
+    expect(page.get_by_text(f"Step {merged[0] + 1} of").locator("visible=true")).to_be_visible()
+    click(page, "Earlier step")
+    expect(what_if).to_have_text(corrected)
+
+    open_tab(page, "Explore")
+    go_to_step(page, merged[1])
+    open_tab(page, "Clusters")
+    expect(what_if).to_have_count(0)
+    click(page, "Split cluster A")
+    expect(page.locator(".s-corrections .s-link")).to_have_count(2)
+    page.locator(".s-what-if").get_by_label("Rule").select_option("strict")
+    expect(page.get_by_role("button", name="Undo")).to_be_enabled()
+    page.get_by_text("Beyond this step").click()
+    click(page, "Re-judge with the what-if settings")
+    expect(page.get_by_text(f"of {len(steps)} steps would change")).not_to_contain_text("the first")
+    page.locator(".s-tool td .s-link").first.click()
+    page.reload()
+    expect(page.locator(".s-what-if").get_by_label("Rule")).to_have_value("strict")
+    export = page.get_by_role("button", name="corrected pair")
+    rows = [json.loads(line) for line in download(page, export.click).read_text().splitlines()]
+    assert {int(row["group"].split("/")[-2]) for row in rows} == set(merged)
+    assert f"Export {len(rows) // 2} " in export.text_content()
+    assert not any(row["same"] for row in rows)
+
+
+def test_a_reload_keeps_pasted_text_ticks_the_tab_the_plot_and_the_step(server, visit):
+    page = visit(server.url)
+    go_to_step(page, 9)
+    open_tab(page, "Benchmarks")
+    page.get_by_label("Plot", exact=True).select_option(index=1)
+    plot = page.get_by_label("Plot", exact=True).input_value()
+    open_tab(page, "Compare")
+    open_tab(page, "A set of problems")
+    page.get_by_label("Your problems, one a line").fill("What is 7 times 8? | 56")
+    page.locator("#compare-decoders").get_by_label("EDEN").uncheck()
+
+    page.reload()
+    expect(page.get_by_label("Your problems, one a line")).to_be_visible()
+    expect(page.get_by_label("Your problems, one a line")).to_have_value("What is 7 times 8? | 56")
+    expect(page.locator("#compare-decoders").get_by_label("EDEN")).not_to_be_checked()
+    open_tab(page, "Benchmarks")
+    expect(page.get_by_label("Plot", exact=True)).to_have_value(plot)
+    open_tab(page, "Explore")
+    expect(page.locator(".s-position")).to_contain_text("Step 9 of")
+
+
+def test_own_samples_stay_when_explore_moves(serve, visit):
+    page = visit(serve(random_engine(0), judging=False).url)
+    open_tab(page, "Clusters")
+    page.get_by_text("Your own samples", exact=True).click()
+    page.get_by_label("Samples, one a line").fill("Oslo\nOslo")
+    click(page, "Cluster these lines")
+    expect(page.locator(".s-reading")).to_have_text(["Oslo [×2]"])
+    open_tab(page, "Explore")
+    click(page, "Later step")
+    open_tab(page, "Clusters")
+    page.reload()
+    expect(page.locator(".s-reading")).to_have_text(["Oslo [×2]"])
+
+
+def test_the_run_on_screen_is_saved_and_continued_after_a_restart(serve, visit):
+    server = serve(random_engine(0, ends=False), judging=False)
+    page = visit(server.url, tolerated=SERVER_GONE)
+    type_prompt(page, "prompt")
+    set_settings(page, **SHORT)
+    for number in (1, 2):
+        press(page, "step")
+        expect_step(page, number, number)
+    server = server.restart()
+    assert len(saved_trace(page).steps) == 2
+    server.restart()
+    page.reload()
+    expect_step(page, 2, 2)
+    press(page, "step")
+    expect_step(page, 3, 3)
+    assert shape(saved_trace(page)) == shape(finish(random_engine(0, ends=False), max_tokens=15))
+
+
+def test_a_password_needs_no_user_name_and_a_restart_asks_for_it_again(serve, visit):
+    def log_in():
+        expect(page.get_by_text("SEMIE Explorer.")).to_be_visible()
+        page.locator("input[type=password]").fill("open:sesame")
+        page.keyboard.press("Enter")
+
+    server = serve(random_engine(0, ends=False), judging=False, auth="open:sesame")
+    page = visit(server.url, first="input[type=password]", tolerated=SERVER_GONE)
+    log_in()
+    type_prompt(page, "prompt")
+    set_settings(page, **SHORT)
+    press(page, "step")
+    expect_step(page, 1, 1)
+    server.restart()
+    press(page, "step")
+    expect(error_of(page)).to_contain_text("log in again")
+    page.reload()
+    log_in()
+    expect_step(page, 1, 1)

@@ -17,7 +17,7 @@ def main() -> None:
         page.wait_for_selector("text=is ready", timeout=300_000)
         frames = []
         for step in range(10):
-            page.evaluate("(step) => Semie.explore.viewer.goTo(step)", step)
+            page.evaluate("(step) => import('./scripts/app/explore/tab.js').then((tab) => tab.viewer.goTo(step))", step)
             shot = Image.open(BytesIO(page.screenshot())).convert("RGB")
             # The default method would drop the colours of the small markers.
             frames.append(shot.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))

@@ -27,15 +27,22 @@ def test_encodings_and_line_ends(encoding, newline):
     assert values(CSV.replace("\n", newline).encode(encoding)) == CLEAN
 
 
-@pytest.mark.parametrize("text", ["€5\n£6", "→ 5 ✓", "\x1b[1;32mSo 27.\x1b[0m", "coding: cp1252 é"])
+@pytest.mark.parametrize("text", ["€5\n£6", "→ 5 ✓", "−0.5 €", "coding: cp1252 é"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_short_texts_of_symbols(text, encoding):
     assert [row.text("text") for row in rows(text.encode(encoding), "t.txt")] == text.split("\n")
 
 
+def test_a_colour_code_is_read_but_a_file_full_of_them_is_refused():
+    coloured = "\x1b[1;32mSo 27.\x1b[0m"
+    assert rows("\n".join([coloured, *["A plain line."] * 20]), "t.txt")[0].text("text") == coloured
+    with pytest.raises(SemieError, match="many control characters"):
+        rows(coloured, "t.txt")
+
+
 def test_a_guessed_encoding_is_said():
     table = load_table("ja\nKöln\n".encode("cp1252"), "t.txt", SCHEMA)
-    assert [row.text("text") for row in table.rows] == ["ja", "Köln"] and "cp1252" in table.warnings[0]
+    assert [row.text("text") for row in table.rows] == ["ja", "Köln"] and "Windows-1252" in table.warnings[0]
 
 
 @pytest.mark.parametrize(

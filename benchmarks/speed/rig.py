@@ -107,7 +107,7 @@ class Rig:
 
     def _start(self, engine: TransformerEngine, text: str, **settings: Any) -> Run:
         trace = new_trace(engine, text, Settings(judge="none" if self.random_weights else "nli", **settings))
-        return Run(trace, engine, self.models.judge(trace.settings))
+        return Run.of(trace, engine, self.models.judge)
 
     def _load(self) -> Any:
         dtype = best_dtype(best_device())

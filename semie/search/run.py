@@ -69,13 +69,11 @@ def concluded(trace: Trace, state: State) -> Trace:
 class Run:
     """A search that goes on from the end of `trace`. Iterate over it for the steps; `trace` is the record so far."""
 
-    def __init__(
-        self, trace: Trace, engine: Engine, judge: Judge, _vote_key: object = None, *, vote_judge: Judge | None = None
-    ) -> None:
+    def __init__(self, trace: Trace, engine: Engine, judge: Judge, vote_judge: Judge | None = None) -> None:
         _check_fits(engine, trace.prompt_token_ids, trace.settings)  # it may come from a file
         self._start = trace
         self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings, trace.answer_form)
-        self._judges = judge, vote_judge or judge
+        self._judges = judge, vote_judge
         self._steps = list(trace.steps)
         self._state = State.replay(trace.steps)
         self._batch: Batch | None = None

@@ -52,7 +52,8 @@ def open_case(visit: Visit, subject: Key, index: Place) -> Json:
     else:
         held = open_set(visit, subject)
         names = [(question.text or question.name)[:200] for question in held.questions]
-        about |= {"title": held.title, "groups": names, "count": len(names), "model": None, "notes": held.notes}
+        notes = held.warnings + held.notes
+        about |= {"title": held.title, "groups": names, "count": len(names), "model": None, "notes": notes}
     return about | {"map": bench.case.step.map}
 
 

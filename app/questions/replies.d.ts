@@ -25,6 +25,7 @@ interface QuestionsView {
   asked: { model: string; seed: number; samples: number; length: number } | null;
   judge: string;
   notes: string[];
+  warnings: string[];
   /** The questions that are judged so far. */
   rows: QuestionRow[];
   scores: Detection[];

@@ -63,6 +63,7 @@ class QuestionSet:
     settings: Settings  # the judge's
     questions: list[Question]  # those that have their samples
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     asked: Asked | None = None
     to_ask: Sequence[QuestionRow] = ()
     judged: list[Judged] = field(default_factory=list)  # the first of `questions`
@@ -141,7 +142,7 @@ def set_of(source: Source) -> QuestionSet:
         read = load_samples(file.content(), file.name)
         rows = [replace(row, question=row.question or source.question.strip()) for row in read.rows]
         questions = questions_of(rows, _MAX_DISTINCT_SAMPLES)
-        made = QuestionSet(file.name, settings_for(rows), questions, [*read.warnings, *read.notes])
+        made = QuestionSet(file.name, settings_for(rows), questions, read.notes, read.warnings)
     if made.total > _MAX_QUESTIONS:
         raise SemieError(f"{file.name} has {made.total:,} questions; the page's limit is {_MAX_QUESTIONS:,}.")
     return replace(made, settings=made.settings.with_judge(source.judge or made.settings.judge))

@@ -58,7 +58,7 @@ export function mount(element) {
     reporting(run)(); // not waited for, so that another set can take its place
   });
   const lead = h(
-    "p.s-grow",
+    "p.s-lead",
     h("b", "Is the model making it up? "),
     "Ask it the same thing ten times. If the answers disagree in meaning, it is probably guessing.",
   );
@@ -111,7 +111,9 @@ function describe({ asked, rows, total, judge, title }, corrected) {
 function draw(set) {
   const recorded = set.id === RECORDED_SET;
   const tag = recorded ? h("span.s-tag", "Recorded") : h("span.s-tag.s-live", "Yours");
-  fill(about, tag, h("span.s-muted", ` ${set.about}`));
+  const picked = recorded && " These questions were written to show the effect.";
+  const warnings = set.warnings.map((warning) => h("p.s-note", warning));
+  fill(about, tag, h("span.s-muted", ` ${set.about}.`), picked, warnings);
   results.hidden = !set.rows.length;
   threshold.draw(set);
   figures.draw(set);

@@ -1,5 +1,6 @@
 """The Questions tab: does semantic entropy tell which answers are made up?"""
 
+from collections import Counter
 from dataclasses import asdict, replace
 from typing import Annotated
 
@@ -10,11 +11,12 @@ from semie.app.questions.sets import QuestionSet, Source, open_set, set_of
 from semie.app.server.actions import Key, Piece, Visit, action
 from semie.app.server.visitors import new_key
 from semie.debug.case import regrouped
-from semie.debug.warnings import warnings_for
+from semie.debug.warnings import judge_warnings, warnings_for
 from semie.errors import SemieError
 from semie.questions.asking import ASKING, Asking, with_samples
 from semie.questions.judged import Judged
 from semie.questions.summary import SCORES, WEIGHING, summarize, to_csv
+from semie.search.wording import count
 from semie.view.frames import Json
 
 Corrections = dict[int, list[int]]  # by a question's place, the clusters that the visitor made
@@ -58,13 +60,16 @@ def view(visit: Visit, key: Key, corrections: Corrections) -> Json:
     held = open_set(visit, key)
     judged = _corrected(held, corrections)
     summary = summarize(judged)
+    rows = [_row(each) if at in corrections else _judges_row(held, at) for at, each in enumerate(judged)]
+    unread = Counter(text for row in rows for text in row["unread"])
     return {
         "title": held.title,
         "total": held.total,
         "asked": held.asked and held.asked.model_dump(),
         "judge": describe_judge(held.settings),
+        "warnings": [*held.warnings, *(f"In {count(times, 'question')}: {text}" for text, times in unread.items())],
         "notes": [*held.notes, WEIGHING[held.settings.estimator], *summary.notes],
-        "rows": [_row(each) if at in corrections else _judges_row(held, at) for at, each in enumerate(judged)],
+        "rows": rows,
         "scores": [{"name": name, "label": SCORES[name].label} | asdict(d) for name, d in summary.detection.items()],
     }
 
@@ -100,5 +105,6 @@ def _row(judged: Judged) -> Json:
         "correct": question.correct,
         "entropy": judged.semantic_entropy,
         "meanings": [{"mass": each.mass, "text": each.texts[0][:100]} for each in judged.meanings],
+        "unread": [each.text for each in judge_warnings(case.step, case.samples, case.settings)],
         "warnings": [each.title for each in warnings_for(case.step, case.samples, case.settings)],
     }

@@ -23,7 +23,7 @@ export function thresholdPanel(open, onMove) {
   let set;
   /** @type {{place: number, x: number, y: number}[]} in pixels */
   let dots = [];
-  const chart = figure("Answers along Ĥ_sem", "semie-questions", 290, drawDots, () => [set?.about ?? "", outcome()]);
+  const chart = figure("Answers along Ĥ_sem", "semie-questions", 310, drawDots, () => [set?.about ?? "", outcome()]);
   const attributes = { type: "range", min: 0, step: 0.01, "aria-label": "Threshold" };
   const slider = /** @type {HTMLInputElement} */ (h("input.s-grow", attributes));
   const [label, readout] = [h("b"), h("p.s-outcome-of-threshold", { role: "status" })];
@@ -68,6 +68,8 @@ export function thresholdPanel(open, onMove) {
     const across = (/** @type {number} */ entropy) => ((entropy - left) / (right - left)) * width;
     const laneHeight = height / Math.max(1, lanes.length);
     dots = [];
+    /** @type {PlotAttributes[]} */
+    const counts = [];
     const traces = lanes.map(({ correct, colour, symbol }, lane) => {
       // Dots that would cover each other are stacked, and pressed together where their lane is full.
       const stacks = Map.groupBy(
@@ -76,6 +78,11 @@ export function thresholdPanel(open, onMove) {
       );
       const placed = [...stacks.values()].flatMap((stack) => {
         const gap = Math.min(DOT / laneHeight, 0.86 / stack.length);
+        const label = { x: stack[0].entropy, y: lane + 0.38, xanchor: "left", xshift: 4, showarrow: false };
+        const alone =
+          !stacks.has(Math.round(across(label.x) / DOT) + 1) && !stacks.has(Math.round(across(label.x) / DOT) + 2);
+        if (gap < DOT / laneHeight / 2 && alone)
+          counts.push({ ...label, text: `×${stack.length}`, font: { size: 12 } });
         return stack.map((row, level) => ({ ...row, y: lane + gap * (level - (stack.length - 1) / 2) }));
       });
       for (const { place, entropy, y } of placed)
@@ -114,6 +121,7 @@ export function thresholdPanel(open, onMove) {
           { ...full, type: "line", x1: value(), line: { color: colours.text, width: 2 } },
         ],
         annotations: [
+          ...counts,
           { ...above, text: "trusted ◀ ", xanchor: "right" },
           { ...above, text: " ▶ flagged", xanchor: "left" },
         ],

@@ -86,13 +86,15 @@ class QuestionSet:
         return (self.judged[index] if index < len(self.judged) else self._judge(index, 1, models)[0]).case
 
     def advance(self, visit: Visit, key: str) -> None:
-        """A short turn of answering, or else of judging."""
+        """A short turn of answering, unless answers still wait for the judge, and then of judging."""
         started, first = time.monotonic(), len(self.judged)
-        if first < len(self.questions):
-            judged = self._judge(first, _JUDGED_AT_ONCE, visit.models)
-            self.judged[first : first + len(judged)] = judged  # a request from before a reload may have come first
-        elif self.asked and first < self.total:
+        if self.asked and first == len(self.questions) < self.total:
             self._answer(visit, key, self.asked)
+        while (at := len(self.judged)) < len(self.questions):
+            judged = self._judge(at, _JUDGED_AT_ONCE, visit.models)
+            self.judged[at : at + len(judged)] = judged  # a request from before a reload may have come first
+            if time.monotonic() > started + TURN_SECONDS:
+                break
         self._timed = (self._timed[0] + len(self.judged) - first, self._timed[1] + time.monotonic() - started)
 
     def pieces(self, have: int) -> list[Piece]:

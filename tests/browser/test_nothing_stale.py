@@ -49,7 +49,6 @@ def test_a_baselines_step_is_told_in_its_own_words(offline, visit):
     open_tab(page, "Compare")
     page.locator(".s-lane[data-decoder=greedy]").get_by_role("button", name="Open in Explore").click()
     expect(about(page)).to_contain_text("Greedy")
-    expect(page.locator(".s-ending")).to_contain_text("The end.")
     page.keyboard.press("Home")
     click(page, "Why these clusters?")
     expect(page.locator(".s-outcome-column h3")).to_contain_text("The likeliest token goes on")

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.helpers import about, click, open_tab, play_fast, press, saved_trace, set_settings, type_prompt
+from tests.browser.helpers import about, click, expect_step, open_tab, press, saved_trace, set_settings, type_prompt
 from tests.support import random_engine
 
 
@@ -12,7 +12,9 @@ def test_a_lane_a_recording_and_a_reload_leave_the_settings_alone(serve, visit):
     open_tab(page, "Compare")
     page.locator(".s-lane[data-decoder=eden]").get_by_role("button", name="Open in Explore").click()
     expect(about(page)).to_contain_text("EDEN")
-    play_fast(page, "mine")
+    type_prompt(page, "mine")
+    press(page, "step")
+    expect_step(page, 1, 1)
     ran = saved_trace(page).settings
     assert (ran.decoder, ran.seed, ran.max_tokens, ran.budget, ran.cap) == ("semie", 7, 10, 5, False)
 

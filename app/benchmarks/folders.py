@@ -46,7 +46,7 @@ class Results:
 
     @property
     def request(self) -> Request | None:
-        return self.folder and read_request(self.folder)
+        return read_request(self.folder) if self.folder else None
 
     def trace_file(self, row: ResultRow) -> Path | None:
         """None if the row's trace was not kept."""

@@ -78,8 +78,9 @@ def start(visit: Visit, form: Form, decoders: list[str], expected: str) -> Json:
         raise SemieError("Choose at least one decoder.")
     settings = [form.settings(decoder=decoder) for decoder in dict.fromkeys(decoders)]
     grading = Grading.against(expected)
+    voted_on = grading.task.answer_form(grading.problem) if grading else None
     with visit.models.turn():
-        engine, voted_on = visit.models.engine(form.model or ""), grading and grading.task.answer_form(grading.problem)
+        engine = visit.models.engine(form.model or "")
         traces = [new_trace(engine, prompt, each, answer_form=voted_on) for each in settings]
     return show_race([visit.visitor.open(trace) for trace in traces], grading) | {"expected": expected.strip()}
 

@@ -45,7 +45,11 @@ export const subjectOnShow = () => shown?.subject;
 export async function show(next) {
   shown = next;
   element.hidden = !next;
-  if (!next) return;
+  if (!next) {
+    for (const part of [controls, candidates, outcomes, matrix]) fill(part);
+    body.hidden = true;
+    return;
+  }
   await look(next);
   if (next.opened.map) return;
   try {

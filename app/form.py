@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from semie.app.server.host import Host
 from semie.judges.registry import judge_kind
 from semie.search.decoders import DECODER_PARTS
-from semie.settings import JUDGE_SETTINGS, SPECS, USUAL_DECODERS, Settings, check_prompt, settings_from
+from semie.settings import CHAT_SETTINGS, JUDGE_SETTINGS, SPECS, USUAL_DECODERS, Settings, check_prompt, settings_from
 from semie.view.frames import Json
 
 _FIRST_GROUP = ("decoder", "budget", "rollouts", "unit", "lookahead", "max_tokens", "alpha", "seed")
@@ -48,7 +48,7 @@ def describe_form(host: Host) -> Json:
             "group": _group(name),
         }
         for name, spec in SPECS.items()
-        if name != "dtype"  # all visitors share one loaded model
+        if name not in ("dtype", *CHAT_SETTINGS)  # all visitors share one loaded model; a chat has its own fields
     ]
     decoders = {name: _decoder(name) for name in DECODER_PARTS}
     models = {"model": host.model or "", "models": host.listed_models, "shared": host.public}

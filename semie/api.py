@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
+from semie.chat import Prompt, chat_from
 from semie.engine.base import Engine
 from semie.engine.text import piece
 from semie.errors import SemieError
@@ -18,7 +19,7 @@ from semie.questions.judged import judge_questions
 from semie.questions.one_question import Clustered, clustered, question_of
 from semie.questions.summary import unread
 from semie.search.run import Run, new_trace
-from semie.settings import Settings, check_prompt, is_plugin, settings_from
+from semie.settings import CHAT_SETTINGS, Settings, is_plugin, settings_from
 from semie.trace import Trace
 
 # Recorded in a trace whose judge was a Python function, which no file can name.
@@ -37,16 +38,16 @@ def _notebook_html(trace: Trace) -> str:
 Trace._repr_html_ = _notebook_html  # type: ignore[attr-defined]
 
 
-def stream(model: Any, tokenizer: Any, prompt: str, **settings: Any) -> Run:
+def stream(model: Any, tokenizer: Any, prompt: Prompt, **settings: Any) -> Run:
     """Starts a search with a transformers model. Iterate over the result for its steps, then read its `trace`."""
-    check_prompt(prompt)
     chosen, function = _settings(settings)
+    chat_from(prompt, chosen)  # a fault in it is named before any in the model
     engine = _engine(model, tokenizer)
     trace = new_trace(engine, prompt, chosen)
     return Run.of(trace, engine, partial(_judge, function=function))
 
 
-def decode(model: Any, tokenizer: Any, prompt: str, **settings: Any) -> Trace:
+def decode(model: Any, tokenizer: Any, prompt: Prompt, **settings: Any) -> Trace:
     """Runs a search to its end. The text is in `answer.text`."""
     return stream(model, tokenizer, prompt, **settings).finish()
 
@@ -73,6 +74,9 @@ def custom_generate(tokenizer: Any, **settings: Any) -> Callable[..., Any]:
     from semie.generate import decoding_loop
 
     chosen, function = _settings(settings)
+    for name in CHAT_SETTINGS:
+        if getattr(chosen, name) is not None:
+            raise SemieError(f"generate is given tokens, so {name} comes too late. Set it in apply_chat_template.")
     return decoding_loop(tokenizer, chosen, partial(_judge, function=function))
 
 

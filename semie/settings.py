@@ -23,6 +23,7 @@ RULES = ("strict", "loose", "consistent")
 VIEWS = ("sentence", "history", "full", "answer")
 ESTIMATORS = ("weighted", "distinct", "frequency")
 JUDGE_SETTINGS = ("judge", "judge_model", "rule", "view", "checks", "similarity")
+CHAT_SETTINGS = ("system", "think")
 
 # The settings for which a decoder may bring its own default, and the decoders that do.
 _COMMON_DEFAULTS = {"unit": "tokens", "weights": "rollout", "pick": "score", "temperature": 1.0}
@@ -124,6 +125,10 @@ class Settings:
         str,
         choices=("float32", "bfloat16", "float16"),
     )
+    system: str | None = _setting(None, "System prompt", "Comes before the chat. The model's own if not set.", str)
+    think: str | None = _setting(
+        None, "Thinking", "Whether a model that has the switch thinks before it answers.", str, choices=("on", "off")
+    )
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -132,6 +137,7 @@ class Settings:
                 value = _defaults_of(self.decoder)[setting.name]
             if value is not None or setting.default is not None:
                 object.__setattr__(self, setting.name, _checked(setting.name, value))
+        check_text(self.system or "", "The system prompt")
         if self.rollouts * self.width_limit > MAX_ROLLOUTS_PER_STEP:
             raise SemieError(
                 f"Rollouts m × most branches B_max is {self.rollouts * self.width_limit}; "
@@ -178,12 +184,16 @@ def is_plugin(judge: str) -> bool:
 def check_prompt(prompt: str) -> None:
     if not isinstance(prompt, str) or not prompt.strip():
         raise SemieError("The prompt is empty. Type a question or an instruction.")
-    if len(prompt) > MAX_PROMPT_CHARACTERS:
-        raise SemieError(f"The prompt has {len(prompt):,} characters; the limit is {MAX_PROMPT_CHARACTERS:,}.")
+    check_text(prompt, "The prompt")
+
+
+def check_text(text: str, name: str) -> None:
+    if len(text) > MAX_PROMPT_CHARACTERS:
+        raise SemieError(f"{name} has {len(text):,} characters; the limit is {MAX_PROMPT_CHARACTERS:,}.")
     try:
-        prompt.encode()
+        text.encode()
     except UnicodeEncodeError as error:
-        raise SemieError(f"The prompt is not valid Unicode at character {error.start + 1}.") from None
+        raise SemieError(f"{name} is not valid Unicode at character {error.start + 1}.") from None
 
 
 def _defaults_of(decoder: str) -> dict[str, Any]:
@@ -200,6 +210,8 @@ def _checked(name: str, value: Any) -> Any:
             number = "a whole number" if spec.kind is int else "a number"
             raise SemieError(f"{spec.label} ({name}) must be {number} from {low:,.16g} to {high:,.16g}, not {given}.")
         return spec.kind(value)
+    if spec.choices == ("on", "off") and isinstance(value, bool):
+        return "on" if value else "off"
     if not isinstance(value, spec.kind):
         raise SemieError(
             f"{spec.label} ({name}) must be {'true or false' if spec.kind is bool else 'text'}, not {given}."

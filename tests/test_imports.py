@@ -9,6 +9,7 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"errors"},
     {"settings", "files"},
+    {"chat"},
     {"trace", "tables"},
     {"search.equations"},
     {"search.clusters", "answers"},

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from semie.chat import Chat
 from semie.trace import Tokens
 
 Prefix = tuple[Tokens, Tokens]  # the prompt, and what was generated after it
@@ -47,7 +48,11 @@ class Engine(Protocol):
     end_ids: frozenset[int]
     context_length: int | None
 
-    def encode(self, prompt: str) -> Tokens: ...
+    def encode(self, prompt: str | Chat) -> Tokens:
+        """Refuses a part of the chat that the model would not be shown."""
+
+    def opening(self, prompt: Tokens) -> str:
+        """The tag with which the prompt's end opens a block of thinking, or nothing."""
 
     def decode(self, tokens: Tokens) -> str: ...
 

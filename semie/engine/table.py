@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from semie.chat import Chat
 from semie.engine.base import Query, Reply
 from semie.engine.noise import waiting_times
 from semie.search.equations import entropy
@@ -40,8 +41,11 @@ class TableEngine:
 
         return cls(list(dict.fromkeys(word for words in ended for word in words)), table, name)
 
-    def encode(self, prompt: str) -> Tokens:
-        return tuple(prompt.encode())
+    def encode(self, prompt: str | Chat) -> Tokens:
+        return tuple("\n".join(message["content"] for message in Chat.of(prompt).messages).encode())
+
+    def opening(self, prompt: Tokens) -> str:
+        return ""
 
     def decode(self, tokens: Tokens) -> str:
         return "".join(self.words[token] for token in tokens)

@@ -6,10 +6,13 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from semie.answers.thinking import opening_tag
+from semie.chat import Chat
 from semie.engine.base import Prefix, Query, Reply
 from semie.engine.row_cache import RowCache
 from semie.engine.runtime import with_smaller_batches
 from semie.engine.sampling import read_replies
+from semie.engine.template import chat_tokens
 from semie.engine.tree_cache import TreeCache, supports_tree_cache
 from semie.errors import SemieError
 from semie.trace import Tokens
@@ -31,13 +34,11 @@ class TransformerEngine:
         )
         self._cache_type = TreeCache if supports_tree_cache(model) else RowCache
 
-    def encode(self, prompt: str) -> Tokens:
-        if not self.tokenizer.chat_template:
-            return tuple(self.tokenizer.encode(prompt, verbose=False))
-        messages = [{"role": "user", "content": prompt}]
-        chat = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
-        # The template writes its own start token.
-        return tuple(self.tokenizer.encode(chat, add_special_tokens=False, verbose=False))
+    def encode(self, prompt: str | Chat) -> Tokens:
+        return chat_tokens(self.tokenizer, Chat.of(prompt), self.name)
+
+    def opening(self, prompt: Tokens) -> str:
+        return opening_tag(self.decode(prompt[-16:]))
 
     def decode(self, tokens: Tokens) -> str:
         return self.tokenizer.decode(list(tokens), skip_special_tokens=True, clean_up_tokenization_spaces=False)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from semie.chat import Chat, Prompt, chat_from
 from semie.engine.base import Engine, Query, Reply
 from semie.errors import SemieError
 from semie.judges.base import Judge
@@ -14,22 +15,22 @@ from semie.judges.partition import Clustering, Partition, partition_all
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, vote_judge
 from semie.search.propose import Job
 from semie.search.step import Searching, search_step
-from semie.settings import Settings, check_prompt
+from semie.settings import Settings
 from semie.trace import AnswerForm, Step, Tokens, Trace
 from semie.trace.state import State
 
 
 def new_trace(
     engine: Engine,
-    prompt: str,
+    prompt: Prompt,
     settings: Settings,
     prompt_ids: Tokens | None = None,
     answer_form: AnswerForm | None = None,
 ) -> Trace:
     """A run that has taken no step yet. `answer_form` is how its task's answers are read, if it has a task."""
+    chat = Chat(prompt) if prompt_ids is not None and isinstance(prompt, str) else chat_from(prompt, settings)
     if prompt_ids is None:
-        check_prompt(prompt)
-        prompt_ids = engine.encode(prompt)
+        prompt_ids, settings = engine.encode(chat), replace(settings, system=chat.system)
     if not prompt_ids:
         raise SemieError("The prompt has no tokens for this model.")
     _check_fits(engine, prompt_ids, settings)
@@ -39,7 +40,8 @@ def new_trace(
     return Trace(
         model=engine.name,
         dtype=engine.dtype,
-        prompt=prompt,
+        prompt=chat.prompt,
+        earlier=chat.earlier,
         prompt_token_ids=prompt_ids,
         settings=pinned,
         answer_form=form,

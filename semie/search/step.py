@@ -27,11 +27,12 @@ def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) 
 
     # 1. Monte Carlo lookahead
     proposal = yield from DECODER_PARTS[settings.decoder].propose(state, job)
+    sampled = _after_the_template(proposal.candidates, job)
 
     # 2. Semantic abstraction
-    samples = samples_of(proposal.candidates, state, job.prompt)
+    samples = samples_of(sampled, state, job.prompt)
     judged: Partition = yield Clustering(samples, judge)
-    candidates = [replace(c, reading=judge.reading(s)) for c, s in zip(proposal.candidates, samples, strict=True)]
+    candidates = [replace(c, reading=judge.reading(s)) for c, s in zip(sampled, samples, strict=True)]
     clusters = WEIGHTS[settings.weights].clusters(candidates, judged.labels, settings)
     if proposal.exact_entropy is not None:
         clusters = replace(clusters, semantic_entropy=proposal.exact_entropy, lexical_entropy=proposal.exact_entropy)
@@ -59,6 +60,12 @@ def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) 
     return with_early_stop(step, state, settings, job.answer_form)
 
 
+def _after_the_template(candidates: Sequence[Candidate], job: Job) -> list[Candidate]:
+    """A chat template may open the block of thinking that the first rollouts go on with."""
+    opening = job.engine.opening(job.prompt_ids) if any(c.parent is None for c in candidates) else ""
+    return [replace(c, opening=opening) if opening and c.parent is None else c for c in candidates]
+
+
 def with_early_stop(step: Step, before: State, settings: Settings, form: AnswerForm) -> Step:
     """Marks the step after which the answer rule needs no more."""
     rule = answer_rule(settings)
@@ -69,7 +76,7 @@ def with_early_stop(step: Step, before: State, settings: Settings, form: AnswerF
 
 
 def samples_of(candidates: Sequence[Candidate], state: State, question: str) -> list[Sample]:
-    return [Sample(c.text, state.parent(c.parent).text, question, c.log_weight, c.finished) for c in candidates]
+    return [Sample(c.text, state.parent(c.parent).written, question, c.log_weight, c.finished) for c in candidates]
 
 
 def promoted(candidates: Sequence[Candidate], clusters: Clusters, promotion: Promotion) -> tuple[Candidate, ...]:

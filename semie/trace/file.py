@@ -34,12 +34,13 @@ def trace_to_dict(trace: Trace) -> dict[str, Any]:
     document["settings"] = settings_document(trace.settings, version)
     if trace.answer_form == AnswerForm():
         del document["answer_form"]
+    _drop_unused(document, "earlier")
     for beam in filter(None, [document["answer"], *document["final_beams"]]):
-        _drop_unused(beam, "ballot")
+        _drop_unused(beam, "ballot", "opening")
     for step in document["steps"]:
         _drop_unused(step, "waiting", "settled")
         for candidate in step["candidates"]:
-            _drop_unused(candidate, "ballot")
+            _drop_unused(candidate, "ballot", "opening")
         step["verdicts"] = [_without_blanks(verdict) for verdict in step["verdicts"]]
     branches = [trace_to_dict(branch) for branch in trace.branches]
     head = {"format": FORMAT, "version": version, "decoder": trace.decoder}
@@ -88,7 +89,7 @@ def parse_trace(data: bytes, name: str) -> Trace:
 def _drop_unused(record: dict[str, Any], *keys: str) -> None:
     """Keys that came after version 1 are written only where they say something."""
     for key in keys:
-        if record[key] is None or record[key] is False or record[key] == []:
+        if record[key] is None or record[key] is False or record[key] == [] or (key, record[key]) == ("opening", ""):
             del record[key]
 
 

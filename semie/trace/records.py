@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 from typing import Literal
 
+from semie.chat import Chat, Message
 from semie.settings import Settings
 
 Tokens = tuple[int, ...]
@@ -70,6 +71,7 @@ class Candidate:
     cluster: int = 0  # clusters are numbered by falling mass
     promoted: bool = False
     ballot: str | None = None  # the final answer that it votes for, unless that is a number
+    opening: str = ""  # on a child of the root: the thinking tag that the chat template wrote before it
 
 
 @dataclass(frozen=True)
@@ -111,22 +113,29 @@ class Beam:
 
     id: int | None = None
     token_ids: Tokens = ()
-    text: str = ""
+    text: str = ""  # begins with `opening`, so that whoever reads it can tell the thinking from the answer
     logprob: float = 0.0
     finished: bool = False
     draws: tuple[int, ...] = ()
     ballot: str | None = None
+    opening: str = ""
 
     def extended(self, candidate: Candidate) -> Beam:
         return Beam(
             id=candidate.id,
             token_ids=self.token_ids + candidate.token_ids,
-            text=self.text + candidate.text,
+            text=self.text + candidate.opening + candidate.text,
             logprob=self.logprob + candidate.logprob,
             finished=candidate.finished,
             draws=candidate.draws,
             ballot=candidate.ballot,
+            opening=self.opening + candidate.opening,
         )
+
+    @property
+    def written(self) -> str:
+        """The text of its tokens alone."""
+        return self.text.removeprefix(self.opening)
 
     def is_complete(self, max_tokens: int) -> bool:
         """Whether it has ended or was cut at T."""
@@ -159,7 +168,8 @@ class Trace:
 
     model: str
     dtype: str | None = None  # the model's, when the run began
-    prompt: str
+    prompt: str  # the user's last message
+    earlier: tuple[Message, ...] = ()  # the turns before it; the system prompt is a setting
     prompt_token_ids: Tokens
     settings: Settings
     answer_form: AnswerForm = AnswerForm()  # for a decoder that votes
@@ -173,6 +183,10 @@ class Trace:
     @property
     def decoder(self) -> str:
         return self.settings.decoder
+
+    @property
+    def chat(self) -> Chat:
+        return Chat(self.prompt, self.earlier, self.settings.system, self.settings.think)
 
     @property
     def cost(self) -> Cost:

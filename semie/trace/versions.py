@@ -37,7 +37,8 @@ def settings_version(settings: Settings) -> int:
 
 def trace_version(trace: Trace) -> int:
     replies = any(verdict.reply is not None for step in trace.steps for verdict in step.verdicts)
-    own = NEWEST if replies or trace.answer_form != AnswerForm() else settings_version(trace.settings)
+    chat = trace.earlier or any(candidate.opening for step in trace.steps[:1] for candidate in step.candidates)
+    own = NEWEST if replies or chat or trace.answer_form != AnswerForm() else settings_version(trace.settings)
     return max([own, *map(trace_version, trace.branches)])
 
 

@@ -1,0 +1,51 @@
+"""Writes a chat in a model's own format, and refuses what its template would leave out."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from semie.chat import Chat, Message
+from semie.errors import SemieError
+from semie.trace import Tokens
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
+
+# Some templates write today's date, so the same seed would give another run tomorrow. This is Llama 3's own stand-in.
+_TODAY = datetime(2024, 7, 26)
+_READS_THE_CLOCK = re.compile(r"""strftime_now\(\s*(['"])(.*?)\1\s*\)""")
+
+
+def chat_tokens(tokenizer: "PreTrainedTokenizerBase", chat: Chat, model: str) -> Tokens:
+    if not tokenizer.chat_template:
+        if chat != Chat(chat.prompt):
+            raise SemieError(f"{model} has no chat template, so it takes no system prompt, earlier turns or think.")
+        return tuple(tokenizer.encode(chat.prompt, verbose=False))
+
+    def write(chat: Chat) -> str:
+        try:
+            template = _READS_THE_CLOCK.sub(lambda call: repr(_TODAY.strftime(call[2])), tokenizer.get_chat_template())
+            variables: dict[str, Any] = {"chat_template": template, **chat.switches}
+            text = tokenizer.apply_chat_template(chat.messages, add_generation_prompt=True, tokenize=False, **variables)
+        except Exception as error:  # a template is a program, and can fail in any way
+            raise SemieError(f"The chat template of {model} failed: {error}") from None
+        return str(text)
+
+    # The template writes its own start token.
+    return tuple(tokenizer.encode(written_whole(chat, write, model), add_special_tokens=False, verbose=False))
+
+
+def written_whole(chat: Chat, write: Callable[[Chat], str], model: str) -> str:
+    """`write(chat)`. A template ignores what it does not know, so each part is changed to see that it is heeded."""
+    text = write(chat)
+    if chat.think and write(replace(chat, think="off" if chat.think == "on" else "on")) == text:
+        raise SemieError(f"The chat template of {model} has no switch for thinking. Leave think unset.")
+    if chat.system and write(replace(chat, system=f"{chat.system} Changed.")) == text:
+        raise SemieError(f"The chat template of {model} leaves out a system prompt. Put its text in the prompt.")
+    for role in dict.fromkeys(message.role for message in chat.earlier):
+        changed = tuple(Message(role, f"{m.content} Changed.") if m.role == role else m for m in chat.earlier)
+        if write(replace(chat, earlier=changed)) == text:
+            raise SemieError(f"The chat template of {model} leaves out the earlier {role} messages.")
+    return text

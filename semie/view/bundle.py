@@ -19,7 +19,7 @@ def view_import_map() -> str:
 
 
 def view_style() -> str:
-    return (VIEW_FOLDER / "viewer.css").read_text(encoding="utf-8")
+    return "\n".join(file.read_text(encoding="utf-8") for file in sorted(VIEW_FOLDER.glob("*.css")))
 
 
 def plotly_script() -> Path:

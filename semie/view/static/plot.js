@@ -5,7 +5,7 @@ import { oneLine, symbols } from "./text.js";
 // Okabe–Ito, then Tol's muted scheme. Both are colour-blind safe, and a letter always says it too.
 const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8f7fd6", "#999933"];
 const CAPTION = { size: 13, lineHeight: 17, characterWidth: 7 };
-export const FONT = "system-ui, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif";
+export const FONT = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif";
 
 /** @param {number} rank */
 export const clusterColour = (rank) => PALETTE[rank % PALETTE.length];

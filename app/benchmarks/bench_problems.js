@@ -11,6 +11,7 @@ import { pickOf, plotName, pointName, signed, verdict } from "./names.js";
 /**
  * @import { Child } from "../../semie/view/static/dom.js"
  * @typedef {{a: PointPick, b?: PointPick, others: PointPick[]}} Picks `others` are the points that may be B
+ * @typedef {{a: ListedRun, b?: ListedRun}} ListedProblem
  */
 
 const FIRST_ROWS = 100;
@@ -22,7 +23,7 @@ const FILTERS = {
   "A right, B wrong": ({ a, b }) => a.correct && b?.correct === false,
 };
 
-/** @type {(Picks & Replies["bench_problems.listing"]) | null} */
+/** @type {(Picks & {problems: ListedProblem[], paired: Replies["bench_problems.against"]}) | null} */
 let shown = null;
 /** @type {HTMLElement | null} */
 let opener = null;
@@ -67,12 +68,20 @@ export const showPair = attempt(async (/** @type {Picks} */ picks, /** @type {st
 /** After the folder has gained rows. */
 export const refresh = () => shown && load(shown);
 
+/** Without what the page calls it. */
+const identity = (/** @type {PointPick} */ { accuracy, label, name, ...point }) => point;
+
 /** @param {Picks} picks */
 async function load({ a, b, others }) {
   const mine = ++requests;
-  const listing = await ask("bench_problems.listing", { a, b });
+  const [first, second, paired] = await Promise.all([
+    ask("bench_problems.listing", { pick: identity(a) }),
+    b ? ask("bench_problems.listing", { pick: identity(b) }) : [],
+    b ? ask("bench_problems.against", { a: identity(a), b: identity(b) }) : null,
+  ]);
   if (mine !== requests) return;
-  shown = { a, b, others, ...listing };
+  const rivals = new Map(second.map((run) => [run.id, run]));
+  shown = { a, b, others, paired, problems: first.map((run) => ({ a: run, b: rivals.get(run.id) })) };
   element.hidden = false;
   draw();
 }
@@ -93,13 +102,13 @@ function draw() {
     .slice(0, b ? 4 : 2)
     .map((name) => [name, `${name} (${problems.filter(FILTERS[name]).length})`]);
   const matching = problems.filter(FILTERS[filter]);
-  const rows = matching.slice(0, rowsShown).map(({ id, prompt, a: first, b: second }) => [
-    link(prompt ? `${id}. ${prompt}` : `Problem ${id}`, () => openRuns({ a, b, others }, id), {
-      title: "Open its runs in Compare",
-    }),
-    outcome(first),
-    ...(b ? [outcome(second)] : []),
-  ]);
+  const problemName = (/** @type {ListedRun} */ { id, prompt }) => {
+    const name = prompt ? `${id}. ${prompt}` : `Problem ${id}`;
+    return link(name, () => openRuns({ a, b, others }, id), { title: "Open its runs in Compare" });
+  };
+  const rows = matching
+    .slice(0, rowsShown)
+    .map(({ a: first, b: second }) => [problemName(first), outcome(first), ...(b ? [outcome(second)] : [])]);
   const chooseB = attempt((/** @type {string} */ place) => {
     again.cancel();
     return load({ a, b: others[Number(place)], others });

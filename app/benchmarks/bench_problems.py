@@ -1,7 +1,5 @@
 """From a benchmark's point to its problems, and from a problem to its runs."""
 
-from dataclasses import asdict
-
 from pydantic import BaseModel, Field
 
 from semie.app.benchmarks.folders import Results, open_results
@@ -35,26 +33,25 @@ class Pick(BaseModel):
     label: str = Field("", max_length=300)  # its name in Compare
 
     def rows(self, results: Results) -> dict[str, ResultRow]:
-        wanted = caseless((self.model, self.dataset, self.decoder, self.budget, self.variant))
-        return {row.problem: row for row in results.rows if caseless(row.configuration) == wanted}
+        return results.points.get(caseless((self.model, self.dataset, self.decoder, self.budget, self.variant)), {})
 
 
 @action
-def listing(visit: Visit, a: Pick, b: Pick | None = None) -> Json:
-    results = open_results(visit, a.source)
-    first, second = a.rows(results), b.rows(open_results(visit, b.source)) if b else {}
-    _, known = _at_hand(results, a.dataset)
-    problems = [
-        {
-            "id": key,
-            "prompt": known[key].prompt[:240] if key in known else "",
-            "a": _outcome(first[key]),
-            "b": _outcome(second[key]) if key in second else None,
-        }
-        for key in sorted(first, key=lambda key: (len(key), key))
+def listing(visit: Visit, pick: Pick) -> list[Json]:
+    results = open_results(visit, pick.source)
+    rows, (_, known) = pick.rows(results), _at_hand(results, pick.dataset)
+    return [
+        {"id": key, "prompt": known[key].prompt[:240] if key in known else ""} | _outcome(rows[key])
+        for key in sorted(rows, key=lambda key: (len(key), key))
     ]
-    change = paired(*({key: row.correct for key, row in rows.items()} for rows in (first, second)))
-    return {"problems": problems, "paired": asdict(change) if change.n else None}
+
+
+@action
+def against(visit: Visit, a: Pick, b: Pick) -> Json | None:
+    """B's accuracy minus A's, if they share a problem."""
+    sides = (pick.rows(open_results(visit, pick.source)) for pick in (a, b))
+    change = paired(*({key: row.correct for key, row in rows.items()} for rows in sides))
+    return {"n": change.n, "difference": change.difference, "interval": change.interval} if change.n else None
 
 
 @action

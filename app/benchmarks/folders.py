@@ -40,6 +40,14 @@ class Results:
         return [panel | _about(problems[panel["model"], panel["dataset"]]) for panel in report(self.rows)["panels"]]
 
     @cached_property
+    def points(self) -> dict[object, dict[str, ResultRow]]:
+        """The rows by their caseless configuration, and then by problem."""
+        points: dict[object, dict[str, ResultRow]] = {}
+        for row in self.rows:
+            points.setdefault(caseless(row.configuration), {})[row.problem] = row
+        return points
+
+    @cached_property
     def runs(self) -> set[tuple[object, str]]:
         """Two folders can be compared if they share one of these."""
         return {(caseless(row.configuration), row.problem) for row in self.rows}

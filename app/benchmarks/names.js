@@ -57,7 +57,7 @@ export function describe(shown, panel, points) {
 /** @param {number} share */
 export const signed = (share) => `${share < 0 ? "−" : "+"}${Math.abs(100 * share).toFixed(1)}`;
 
-/** @type {(change: Paired, subject?: string) => string} */
+/** @type {(change: Pick<Paired, "interval">, subject?: string) => string} */
 export const verdict = ({ interval: [low, high] }, subject = "") =>
   low > 0 ? `${subject}better` : high < 0 ? `${subject}worse` : "too close to tell";
 

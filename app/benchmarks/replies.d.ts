@@ -92,11 +92,11 @@ interface PointPick extends PaperSetting {
   name: string;
 }
 
-interface ListedProblem {
+interface ListedRun {
   id: string;
   prompt: string;
-  a: { correct: boolean; tokens: number };
-  b: ListedProblem["a"] | null;
+  correct: boolean;
+  tokens: number;
 }
 
 interface DecodingOffer {
@@ -124,7 +124,8 @@ interface Replies {
   "benchmarks.csv": string;
   "benchmarks.comparable": [before: string, after: string][];
   "benchmarks.changes": FolderChanges;
-  "bench_problems.listing": { problems: ListedProblem[]; paired: Paired | null };
+  "bench_problems.listing": ListedRun[];
+  "bench_problems.against": Pick<Paired, "n" | "difference" | "interval"> | null;
   "bench_problems.open_runs": { race: RaceReply } | { again: DecodingOffer };
   "bench_problems.decode_again": { runs: Whole[]; tokens: number };
   "bench_problems.decoded": RaceReply;

@@ -53,7 +53,7 @@ def test_two_folders_that_spell_the_model_differently_are_compared(folder):
     ask = asking()
     assert {change["n"] for change in ask("benchmarks.changes", before=str(folder), after=str(other))["changes"]} == {2}
     [a], [b] = problem_of(folder)["picks"], problem_of(other)["picks"]
-    assert ask("bench_problems.listing", a=a, b=b)["paired"]["n"] == 2
+    assert ask("bench_problems.against", a=a, b=b)["n"] == 2
 
 
 def test_a_shared_server_shows_recorded_results_and_nothing_else(folder, tmp_path):
@@ -65,7 +65,7 @@ def test_a_shared_server_shows_recorded_results_and_nothing_else(folder, tmp_pat
         ask("benchmarks.view", sources=["results/mine"]),
         ask("benchmarks.csv", sources=["recorded:../results/mine"]),
         ask("benchmarks.changes", before="recorded:mine", after=str(folder)),
-        ask("bench_problems.listing", a=problem_of(folder)["picks"][0]),
+        ask("bench_problems.listing", pick=problem_of(folder)["picks"][0]),
         ask("bench_problems.open_runs", **problem_of(folder), rivals=[]),
         ask("bench_problems.decode_again", **problem_of("recorded:mine"), data="questions.jsonl"),
         ask("bench_run.start", **START, folder="new"),

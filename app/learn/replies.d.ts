@@ -28,7 +28,7 @@ interface LessonPage {
     right: number;
     /** The one that shows the answer. */
     state: LessonState;
-    answer(data: LessonData): string;
+    answer(data: LessonData, state: LessonState): string;
     caveat?(data: LessonData): string;
   };
 }

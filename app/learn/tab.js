@@ -2,8 +2,9 @@
 import { button, fill, h } from "../../semie/view/static/dom.js";
 import { figure } from "../../semie/view/static/plot.js";
 import { symbols } from "../../semie/view/static/text.js";
-import { attempt, reporting } from "../shell/errors.js";
-import { openRace, openRun, whenShown } from "../shell/navigation.js";
+import { attempt, Refusal, reporting } from "../shell/errors.js";
+import { copyLink, takeLink } from "../shell/links.js";
+import { openRace, openRun, showTab, whenShown } from "../shell/navigation.js";
 import { recordedId } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
 import { view } from "../shell/store.js";
@@ -35,6 +36,18 @@ export function mount(element) {
       open(pages.find((page) => page.key === view.get("lesson")) ?? pages[0]);
     }),
   );
+  addEventListener("hashchange", attempt(followLink));
+  reporting(followLink)();
+}
+
+/** A link names a page by its key, or a lesson by its number. */
+function followLink() {
+  const name = takeLink("lesson")?.get("lesson");
+  if (name == null) return;
+  showTab("learn");
+  const page = pages.find(({ key, lesson }) => key === name || String(lesson) === name);
+  if (!page) throw new Refusal(`There is no lesson named ${name.slice(0, 60)}.`);
+  built.size ? open(page) : view.set("lesson", page.key);
 }
 
 /** @param {LessonPage} page */
@@ -82,6 +95,7 @@ function build(page) {
       " · ",
       each === page ? `part ${place + 1}` : button(`part ${place + 1}`, () => goTo(each), { class: "s-link" }),
     ]);
+  const address = copyLink("Link to this lesson", () => ({ lesson: page.key }));
   // What the real run shows would give the answer away, so it waits for the guess.
   const note = h("span", { hidden: true }, sightings[page.key]?.note ?? page.inTheRace, " ");
   return h(
@@ -89,7 +103,11 @@ function build(page) {
     { "data-page": page.key },
     h(
       ".s-lesson-text",
-      h("header", h("small.s-muted", `Lesson ${page.lesson}`, partLinks), h("h2", { tabindex: -1 }, page.title)),
+      h(
+        "header",
+        h("small.s-muted", `Lesson ${page.lesson}`, partLinks, " · ", address),
+        h("h2", { tabindex: -1 }, page.title),
+      ),
       page.text.map((paragraph) => h("p", symbols(paragraph))),
       page.formulas?.map(([notation, label]) => h(".s-formula", formula(notation), h("span.s-muted", label))),
     ),
@@ -173,7 +191,13 @@ function question(page, live, onGuess) {
       const verdict = chosen === right ? h("b.s-right", "Right. ") : h("b.s-warning", "Not quite. ");
       fill(
         reply,
-        h("p", verdict, symbols(answer(data)), " ", button("Show me in the picture", showMe, { class: "s-link" })),
+        h(
+          "p",
+          verdict,
+          symbols(answer(data, state)),
+          " ",
+          button("Show me in the picture", showMe, { class: "s-link" }),
+        ),
         caveat && h("p.s-note", symbols(caveat(data))),
       );
       onGuess();

@@ -31,13 +31,8 @@ def judge_pair(visit: Visit, pair: Literal["paraphrase", "years", "one-way", "re
 
 
 @action
-def branch(
-    visit: Visit,
-    percent: Annotated[int, Field(ge=width.EVEN_PERCENT, le=100)],
-    alpha: Annotated[float, Field(gt=0, le=10)],
-    max_width: Width,
-) -> Json:
-    return width.width_at(percent, alpha, max_width) | {"curve": width.width_curve(alpha, max_width)}
+def branch(visit: Visit, alpha: Annotated[float, Field(gt=0, le=10)], max_width: Width) -> list[Json]:
+    return width.width_curve(alpha, max_width)
 
 
 @action

@@ -8,7 +8,7 @@ const plotlyLoaded = new Promise((onload) =>
 );
 
 // A reload returns to the tab, unless a link or a quick click has chosen another.
-let returnTo = location.hash.includes("run=") ? undefined : view.get("tab");
+let returnTo = location.hash.includes("=") ? undefined : view.get("tab");
 
 /** @type {(folder: string, element: HTMLElement) => Promise<void>} */
 export async function mount(folder, element) {

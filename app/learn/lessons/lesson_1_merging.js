@@ -7,19 +7,20 @@ const APART = [0, 1, 2, 3, 4, 5, 6];
 
 /** @type {(group: LessonData, state: LessonState, set: SetLessonState) => HTMLElement} */
 function groupButton(group, { labels, picked }, set) {
+  const own = labels[group.label];
   const onclick = () =>
     set(
-      picked == null || picked === group.label
-        ? { picked: picked == null ? group.label : null }
+      picked == null || picked === own
+        ? { picked: picked == null ? own : null }
         : {
             picked: null,
-            labels: labels.map((/** @type {number} */ label) => (label === picked ? group.label : label)),
+            labels: labels.map((/** @type {number} */ label) => (label === picked ? own : label)),
           },
     );
   const style = { "--colour": group.mixed ? "#d55e00" : "#0072b2", "--mass": `${100 * group.mass}%` };
   return h(
     "button.s-mass.s-group",
-    { onclick, style, "aria-pressed": String(picked === group.label), "data-key": `group ${group.label}` },
+    { onclick, style, "aria-pressed": String(picked === own), "data-key": `group ${own}` },
     h("span.s-meter-label", group.texts.join("  +  ")),
     group.mixed && h("span.s-warning", "⚠ mixed"),
     h("b", percent(group.mass)),
@@ -52,7 +53,8 @@ pages.push({
   formulas: [["H ( meanings ) ≤ H ( sentences )", "Lemma 3.1"]],
   prompt: "Click two sentences that name the same city, to merge them.",
   start: { labels: APART, picked: null },
-  request: ({ labels }) => ["learn.merge", { labels }],
+  // Each group goes by its first sentence, so that equal groupings make equal requests.
+  request: ({ labels }) => ["learn.merge", { labels: APART.map((place) => labels.indexOf(labels[place])) }],
   picture: (data, state, set) => [
     h(
       ".s-bar",

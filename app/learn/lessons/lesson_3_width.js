@@ -4,12 +4,14 @@ import { percent } from "../../../semie/view/static/text.js";
 import { pages } from "../pages.js";
 import { LEGEND, meter, slider } from "../parts.js";
 
-/** @type {(canvas: HTMLElement, data: LessonData) => void} */
-function drawStairs(canvas, data) {
-  const colours = theme(canvas);
+/** @type {(curve: LessonData[], state: LessonState) => LessonData} */
+const onCurve = (curve, state) => curve.find((at) => at.percent === state.percent);
+
+/** @type {(canvas: HTMLElement, curve: LessonData[], state: LessonState) => void} */
+function drawStairs(canvas, curve, state) {
+  const [colours, data] = [theme(canvas), onCurve(curve, state)];
   // Only as far as the slider has come, or the picture would answer the question.
-  /** @type {Record<string, number>[]} */
-  const passed = data.curve.filter((/** @type {LessonData} */ at) => at.percent <= data.percent);
+  const passed = curve.filter((at) => at.percent <= data.percent);
   const along = (/** @type {string} */ name) => ({
     x: passed.map((at) => at.percent),
     y: passed.map((at) => at[name]),
@@ -48,14 +50,15 @@ pages.push({
   ],
   prompt: "Drag Canberra's mass and watch the branches. Then try α and B_max.",
   start: { percent: 40, alpha: 1, max_width: 5 },
-  request: (state) => ["learn.branch", state],
+  request: ({ alpha, max_width }) => ["learn.branch", { alpha, max_width }],
   controls: [
     slider("percent", "Canberra's mass", { min: 25, max: 100, format: (value) => `${value}%` }),
     slider("alpha", "Eagerness α", { min: 0.5, max: 2, step: 0.1 }),
     slider("max_width", "Limit B_max", { min: 1, max: 5 }),
   ],
-  picture: (data) =>
-    h(
+  picture(curve, state) {
+    const data = onCurve(curve, state);
+    return h(
       ".s-masses",
       Object.entries(data.masses).map(([city, mass], rank) =>
         meter(
@@ -65,15 +68,19 @@ pages.push({
           `${percent(mass)} · ${rank < data.width ? "kept" : "pruned"}`,
         ),
       ),
-    ),
+    );
+  },
   figures: [{ title: "Branches against mass", height: 220, draw: drawStairs }],
-  readout: (data) => data.printed.readout,
+  readout: (curve, state) => onCurve(curve, state).printed.readout,
   question: {
     ask: "Canberra holds 99% of the mass, and α is 1. How many branches go on?",
     options: ["1", "2", "4"],
     right: 1,
     state: { percent: 99 },
-    answer: (data) => `N_eff is only ${data.printed.effective}, but it is rounded up to ${data.width}. At α = 1 any
-      second meaning, however light, costs a second branch. An α of 0.9 would keep one here.`,
+    answer(curve, state) {
+      const { printed, width } = onCurve(curve, state);
+      return `N_eff is only ${printed.effective}, but it is rounded up to ${width}. At α = 1 any second meaning,
+        however light, costs a second branch. An α of 0.9 would keep one here.`;
+    },
   },
 });

@@ -5,6 +5,7 @@ import { count, percent } from "../../../semie/view/static/text.js";
 import { pages } from "../pages.js";
 import { colourKey, meter, nats, slider, stackedBar, switches } from "../parts.js";
 
+const SEEDS = 50; // a site holds the step of each
 const PHASES = ["1 Sample", "2 Group", "3 Count", "4 Keep"];
 const [SAMPLE, GROUP, COUNT, KEEP] = PHASES.keys();
 
@@ -55,7 +56,7 @@ pages.push(
       phase === COUNT && derivationOf(step),
       h(
         "div",
-        button("Draw new samples", () => set({ seed: seed + 1 })),
+        button("Draw new samples", () => set({ seed: (seed + 1) % SEEDS })),
       ),
     ],
     readout: (step, { phase }) =>

@@ -4,12 +4,14 @@ from semie.answers.conclusion import conclusion
 from semie.answers.numeric import extract_number
 from semie.answers.program import program_from
 from semie.answers.quantity import boxed_quantity
+from semie.answers.response import answering_part
 from semie.answers.symbolic import final_expression, normal_form
 from semie.trace import AnswerForm
 
 
 def ballot(form: AnswerForm, response: str) -> str | None:
     """Equal for equal final answers; None if there is none. A vote by meaning needs a judge, and is not read here."""
+    response = answering_part(response)
     match form.kind:
         case "number":
             return extract_number(response)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from semie.answers.sentences import sentences_of
 from semie.answers.symbolic import last_boxed
 
 
@@ -10,11 +11,9 @@ def conclusion(response: str) -> str:
     """The words of the last box, else of the sentence after the last "answer is", else of the last sentence."""
     if (boxed := last_boxed(response)) is not None:
         return words_of(re.sub(r"\\[a-z]+", " ", boxed))
-    *before, rest = re.split(r"(?i)\banswer\**(?: is\b|:)", response)
-    # A full stop after a short capitalised word ("St. Louis", "J. Smith") ends no sentence.
-    pieces = re.split(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]\s|\n", rest)
-    sentences = [words for piece in pieces if (words := words_of(piece))] or [""]
-    return sentences[0] if before else sentences[-1]
+    start = max((marker.end() for marker in re.finditer(r"(?i)\banswer\**(?: is\b|:)", response)), default=0)
+    sentences = [words for sentence in sentences_of(response, start) if (words := words_of(sentence))] or [""]
+    return sentences[0] if start else sentences[-1]
 
 
 def words_of(text: str) -> str:

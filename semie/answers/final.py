@@ -3,6 +3,7 @@
 import re
 
 from semie.answers.numeric import extract_number
+from semie.answers.sentences import sentences_of
 from semie.answers.symbolic import last_boxed
 
 _OPTION = re.compile(r"(?:^|(?<=\s))\(?([A-Ja-j])[).:]\s+")
@@ -11,7 +12,6 @@ _NAMED_LETTER = re.compile(
     r"([A-Ja-j])(?=[).:,]|\s*$|\s*\n| (?:is (?:correct|right)|because|since)\b)"
 )
 _MARKER = re.compile(r"(?i)\banswer(?: is\b:?|:)\s*|####(?= ?-?[$€£]?\d[\d,./]*\s*$) ?")
-SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?](?:\s|$)|\n")
 _EQUATION = re.compile(r"[\w)%] ?= ?[-−]?[$€£]?\d")
 _SEVERAL_RESULTS = re.compile(r"\d,? (?:or|and) \$?[a-z] ?=|\d, [a-z] ?=")
 _WANTS_WORDS = re.compile(
@@ -47,7 +47,7 @@ def _marked(text: str) -> str | None:
     # A marker that opens a long text is a label, and one that opens a list leaves the answer to its items.
     if not before or (before == [""] and len(rest) > _LONGEST) or re.match(r"(?:1[.)]|[-*•]) ", rest):
         return None
-    marked, *after = (part.strip() for part in SENTENCE_END.split(rest, maxsplit=1))
+    marked, *after = sentences_of(text, len(text) - len(rest))
     is_yet_to_come = marked.endswith(":") or (any(after) and marked[:1].islower())  # "The answer is complicated. It…"
     return marked if 0 < len(marked) <= _LONGEST and not is_yet_to_come else None
 
@@ -85,7 +85,7 @@ def _is_working(text: str, question: str) -> bool:
 
 def _result(working: str) -> str | None:
     """The last result, with its currency or the word after it, which may be its unit."""
-    closing = next((part for part in reversed(SENTENCE_END.split(working)) if re.search(r"\d", part)), "")
+    closing = next((part for part in reversed(sentences_of(working)) if re.search(r"\d", part)), "")
     if _SEVERAL_RESULTS.search(closing):
         return closing.strip()
     if re.search(r"[\\^√π]|\d[a-z]\b", result := closing.rpartition("=")[2]):

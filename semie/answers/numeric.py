@@ -4,6 +4,8 @@ import re
 from decimal import Decimal, Inexact, localcontext
 from fractions import Fraction
 
+from semie.answers.sentences import sentence_ends
+
 # A model stuck in a loop can print more digits than int() accepts.
 _LONGEST = 100
 
@@ -27,7 +29,6 @@ _MARKER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _SUM = re.compile(r"[-+*/×÷x\d\s.,()$€£%]{1,200}=\s*[$€£]?")
-_SENTENCE_END = re.compile(r"[.!?]\s|\n")
 
 
 def extract_number(response: str) -> str | None:
@@ -61,10 +62,8 @@ def _marked(text: str, numbers: list[re.Match[str]]) -> re.Match[str] | None:
     if not markers:
         return None
     start = markers[-1].end()
-    line_end = (text + "\n").index("\n", start)
-    while working := _SUM.match(text, start, line_end):  # "the answer is 3 + 4 = 7"
-        if _SENTENCE_END.search(working[0]):
-            break
+    sentence_end = next((end for end in sentence_ends(text) if end > start), len(text))
+    while working := _SUM.match(text, start, sentence_end):  # "the answer is 3 + 4 = 7"
         start = working.end()
     return next((number for number in numbers if number.end() > start), None)
 
@@ -81,8 +80,9 @@ def _concluded(text: str, numbers: list[re.Match[str]]) -> re.Match[str]:
         return numbers[-1]
     result = results[-1]
     earlier = {_value(number) for number in numbers if number.start() < result.start()}
+    closing = max((end for end in sentence_ends(text) if end <= numbers[-1].start()), default=0)
     for number in reversed(numbers):
-        if _SENTENCE_END.search(text, number.end(), numbers[-1].start()):
+        if number.end() <= closing:
             break
         if _value(number) == _value(result):
             return number

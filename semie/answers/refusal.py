@@ -2,7 +2,7 @@
 
 import re
 
-from semie.answers.final import SENTENCE_END
+from semie.answers.sentences import sentences_of
 from semie.answers.thinking import without_thinking
 
 _REFUSAL = re.compile(
@@ -40,12 +40,12 @@ def declines(response: str, question: str = "") -> bool:
 def _says_only(phrase: re.Pattern[str], response: str, question: str) -> bool:
     text = _APOLOGY.sub("", without_thinking(response).replace("’", "'"))
     found = phrase.search(text) if len(text) <= _OPENING else None
-    if not found or SENTENCE_END.search(before := text[: found.start()]):
+    if not found or len(sentences_of(before := text[: found.start()])) > 1:
         return False
     # "It is Paris, but I'm not sure" has answered by then. "I'm sorry, but I don't know" has not.
     if _TURN.search(before) and not _PREAMBLE.search(before):
         return False
-    rest, *later = (clause for part in SENTENCE_END.split(text[found.end() :]) for clause in _TURN.split(part))
+    rest, *later = (clause for part in sentences_of(text, found.end()) for clause in _TURN.split(part))
     known = f"{question} {before} {rest}".casefold()
     return not (_GUESS.search(rest) or any(_answers(clause, known) for clause in later))
 

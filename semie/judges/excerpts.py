@@ -4,9 +4,10 @@ import itertools
 import re
 import textwrap
 
+from semie.answers.sentences import sentence_ends
 from semie.judges.literal import content_words
 from semie.judges.meaning import Texts
-from semie.judges.views import CUT_MARK, sentence_ends
+from semie.judges.views import CUT_MARK
 
 # In UTF-8 bytes, which follow tokens in any script. Two questions and two answers must fit 512 tokens.
 _WINDOW = 360

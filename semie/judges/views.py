@@ -1,16 +1,14 @@
 """What a judge reads. Shared context drowns a difference, so the views keep it short."""
 
-import re
 from collections.abc import Iterator
 from os.path import commonprefix
 
+from semie.answers.sentences import sentence_ends
 from semie.answers.thinking import without_thinking
 from semie.judges.base import Sample
 
 # Characters of context. Two `full` readings must fit an NLI model's 512 tokens.
 _CONTEXT = {"sentence": 200, "history": 200, "full": 700, "answer": 200}
-_ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "st", "vs", "e.g", "i.e", "approx"}
-_SENTENCE_END = re.compile(r"""\n|[。！？]|[.!?]["')\]*]*(?=\s)""")
 CUT_MARK = "…"
 
 
@@ -43,19 +41,15 @@ def parting_sentences(first: Sample, second: Sample) -> tuple[str, str] | None:
     return sentences[0][0], sentences[1][0]
 
 
-def sentence_ends(text: str) -> Iterator[int]:
-    for match in _SENTENCE_END.finditer(text):
-        line = text[max(0, match.start() - 12) : match.start()].rpartition("\n")[2]
-        is_list_number = line.strip().isdigit() and len(line.strip()) <= 2
-        if match.group() != "." or not (is_list_number or line.rpartition(" ")[2].lower() in _ABBREVIATIONS):
-            yield match.end()
+def _ends(text: str) -> Iterator[int]:
+    return sentence_ends(text, initials=False)  # as released, so that its runs repeat
 
 
 def _from_sentence(before: str, text: str, limit: int) -> str:
     """`text` with the unfinished sentence before it. A text with no words yet takes the last sentence that has some."""
     recent = before[-2 * limit :]
     whole = recent + text
-    starts = [end for end in sentence_ends(whole) if end <= len(recent) and _has_words(whole[end:])]
+    starts = [end for end in _ends(whole) if end <= len(recent) and _has_words(whole[end:])]
     return _tail(recent[max(starts, default=0) :], limit) + text
 
 
@@ -63,7 +57,7 @@ def _sentence_at(sample: Sample, at: int) -> tuple[str, int]:
     whole = sample.prefix + sample.text
     offset = max(0, at - 2 * _CONTEXT["history"])
     window = whole[offset : at + _CONTEXT["history"]]
-    ends = [offset + end for end in sentence_ends(window)]
+    ends = [offset + end for end in _ends(window)]
     start = max((end for end in ends if end <= at), default=offset)
     open_end = offset + len(window) + (offset + len(window) == len(whole))
     end = next((end for end in ends if end > at and _has_words(whole[start:end])), open_end)

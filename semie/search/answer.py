@@ -6,7 +6,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 
 from semie.answers.ballots import ballot
-from semie.answers.numeric import extract_number
+from semie.answers.thinking import without_thinking
 from semie.judges.base import Judge, Sample
 from semie.judges.partition import Clustering, Partition
 from semie.search.equations import cluster_masses
@@ -84,7 +84,7 @@ class Vote(AnswerRule):
         if job.answer_form.kind == "number":
             return candidates, 0
         beams = (state.parent(candidate.parent).extended(candidate) for candidate in candidates)
-        complete = [beam for beam in beams if beam.is_complete(job.settings.max_tokens) and beam.text.strip()]
+        complete = [beam for beam in beams if beam.is_complete(job.settings.max_tokens) and without_thinking(beam.text)]
         if job.answer_form.kind != "meaning":
             ballots, pairs = {beam.id: ballot(job.answer_form, beam.text) for beam in complete}, 0
         else:
@@ -94,7 +94,7 @@ class Vote(AnswerRule):
 
     def standings(self, state: State, settings: Settings, form: AnswerForm) -> list[Standing]:
         voters = state.answers or state.final_beams
-        ballots = [extract_number(beam.text) if form.kind == "number" else beam.ballot for beam in voters]
+        ballots = [ballot(form, beam.text) if form.kind == "number" else beam.ballot for beam in voters]
         weights = self._weights(state, settings)
         tally: dict[str | None, float] = {}
         for beam, choice in zip(voters, ballots, strict=True):

@@ -7,9 +7,9 @@ one: stopping then depends on the prefix alone, so the next step samples from th
 import math
 import re
 
+from semie.answers.sentences import sentence_ends
 from semie.engine.base import Engine, Reply
 from semie.engine.text import piece
-from semie.judges.views import sentence_ends
 from semie.trace import Beam, Tokens
 
 MOST_TOKENS = 48

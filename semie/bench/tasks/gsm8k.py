@@ -17,7 +17,7 @@ def task(path: Path | None) -> Task:
     return Task(
         name="gsm8k",
         problems=lambda: [_problem(index, row) for index, row in enumerate(source_rows(_SOURCE, path))],
-        grade=lambda problem, response: is_correct(response, problem.answer),
+        is_right=lambda problem, response: is_correct(response, problem.answer),
         answer_form=lambda _: AnswerForm("number"),
         gold=required_number,
     )

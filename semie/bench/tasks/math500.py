@@ -17,7 +17,7 @@ def task(path: Path | None) -> Task:
     return Task(
         name="math500",
         problems=lambda: _problems(source_rows(_SOURCE, path)),
-        grade=lambda problem, response: symbolic.equivalent(problem.answer, symbolic.final_expression(response)),
+        is_right=lambda problem, response: symbolic.equivalent(problem.answer, symbolic.final_expression(response)),
         answer_form=lambda _: AnswerForm("latex"),
         gold=_gold,
     )

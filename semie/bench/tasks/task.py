@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from semie.answers.ballots import ballot
+from semie.answers.response import answering_part
 from semie.bench.tasks.problem import Problem
 from semie.tables import Row
 from semie.trace import AnswerForm
@@ -15,9 +16,12 @@ class Task:
 
     name: str
     problems: Callable[[], list[Problem]]  # reads the whole data set; ids are unique
-    grade: Callable[[Problem, str], bool]
+    is_right: Callable[[Problem, str], bool]  # given the part of a response that answers
     answer_form: Callable[[Problem], AnswerForm]  # how a vote reads the final answer
     gold: Callable[[Row], str] | None  # checks and returns a row's `answer`; None where an answer alone cannot grade
+
+    def grade(self, problem: Problem, response: str) -> bool:
+        return self.is_right(problem, answering_part(response))
 
     def vote_key(self, problem: Problem, response: str) -> str | None:
         return ballot(self.answer_form(problem), response)

@@ -5,6 +5,12 @@ interface Recording {
   /** The step that shows its point, counted from 1. */
   step: number | null;
   note: string;
+  /** From how many tries. */
+  picked: string;
+  /** The five-token recording of the same prompt. */
+  twin: string | null;
+  /** A recording to compare it with. */
+  beside: string | null;
 }
 
 interface Replies {

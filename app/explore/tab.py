@@ -23,6 +23,7 @@ Family = Annotated[list[Key], Field(min_length=1, max_length=MAX_RUNS)]  # a run
 def recordings(visit: Visit) -> list[Json]:
     return [
         {"name": name, "id": recorded_key(name), "title": each.title, "step": each.step, "note": each.note}
+        | {"picked": each.picked, "twin": each.twin, "beside": each.beside}
         for name, each in visit.recordings.runs.items()
     ]
 

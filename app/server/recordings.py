@@ -2,10 +2,11 @@
 
 import json
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from semie.app.server.visitors import RECORDED
 from semie.errors import SemieError
@@ -22,6 +23,9 @@ class Recording:
     path: Path
     step: int | None = None  # the step that shows its point, counted from 1
     note: str = ""
+    picked: str = ""  # from how many tries
+    twin: str | None = None  # the five-token recording of the same prompt
+    beside: str | None = None  # a recording to compare it with
 
 
 def recorded_key(name: str, member: int = 0) -> str:
@@ -32,10 +36,7 @@ def recorded_key(name: str, member: int = 0) -> str:
 class Recordings:
     def __init__(self, own_folder: Path | None) -> None:
         index = json.loads((FOLDER / "index.json").read_text(encoding="utf-8"))
-        self.runs = {
-            entry["name"]: Recording(entry["title"], FOLDER / f"{entry['name']}.json.gz", entry["step"], entry["note"])
-            for entry in index["runs"]
-        }
+        self.runs = {entry["name"]: _listed(entry) for entry in index["runs"]}
         self.expected_in_race: str = index["race"]["expected"]
         self.lanes = {path.name.removesuffix(".json.gz"): path for path in FOLDER.glob("race-*.json.gz")}
         if own_folder:
@@ -53,6 +54,12 @@ class Recordings:
             if key == recorded_key(name, member):
                 return trace
         raise SemieError(f"The recorded run {name!r:.60} has no such branch.")
+
+
+def _listed(entry: dict[str, Any]) -> Recording:
+    """The entry's other keys say how to record it."""
+    shown = {field.name: entry[field.name] for field in fields(Recording) if field.name in entry}
+    return Recording(path=FOLDER / f"{entry['name']}.json.gz", **shown)
 
 
 @cache

@@ -84,7 +84,7 @@ def pair(visit: Visit, what_if: WhatIf, a: Place, b: Place) -> Json:
     verdict = bench.pair(settings, (a, b))
     judged, case = _outcomes(bench, settings, what_if.labels)
     first, second = texts_of(verdict, judged.step)
-    by_hand = case is not judged or bool(case.step.edit and "by hand" in case.step.edit.description)
+    by_hand = case is not judged or (case.step.edit is not None and bench.overrules(case))
     shown = {
         "pieces": [differences(first, second), differences(second, first)],
         "explanation": f"{explain(verdict, settings)} {_despite(verdict, case, by_hand)}".strip(),

@@ -72,9 +72,11 @@ class Workbench:
                         self.case.samples, every_pair(self.case.samples)
                     ),
                 )
-        return self._with_judge(
-            settings, lambda judge, _: rejudged(self.case, settings, self._remembering(judge, settings))
-        )
+        return self._rejudged(settings)
+
+    def overrules(self, case: Case) -> bool:
+        """Whether the clusters of `case` are not its judge's, so that somebody made them by hand."""
+        return labels_of(case.step) != labels_of(self._rejudged(case.settings).step)
 
     def pair(self, settings: Settings, pair: Pair) -> Verdict:
         """With the NLI scores of both directions, even those that the decision did not need."""
@@ -96,7 +98,12 @@ class Workbench:
         self.verdicts(settings).update(by_pair(step.verdicts))
         if self.run and settings == self.case.settings:
             # Kept in the trace, so that the tree shows what they reveal and a saved file carries them.
-            self.run.replace_step(self.index, step)
+            self.run.amend_step(self.index, verdicts=step.verdicts)
+
+    def _rejudged(self, settings: Settings) -> Case:
+        return self._with_judge(
+            settings, lambda judge, _: rejudged(self.case, settings, self._remembering(judge, settings))
+        )
 
     def _remembering(self, judge: Judge, settings: Settings) -> Judge:
         return RememberingJudge(judge, self.verdicts(settings))

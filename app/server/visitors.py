@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from cachetools import LRUCache
 
 from semie.errors import SemieError
-from semie.trace import Step, Trace
+from semie.trace import Trace
 from semie.trace.file import trace_to_json
 from semie.view.frames import Frames, Json
 
@@ -91,10 +91,12 @@ class OpenRun:
             if new := longer.steps[len(self.trace.steps) :]:
                 self.trace = replace(longer, steps=self.trace.steps + new)
 
-    def replace_step(self, index: int, step: Step) -> None:
+    def amend_step(self, index: int, **evidence: Any) -> None:
+        """Only the named fields change, so that two of the debugger's jobs never undo each other."""
         with self._lock:
-            steps = self.trace.steps
-            self.trace, self._frames = replace(self.trace, steps=(*steps[:index], step, *steps[index + 1 :])), Frames()
+            steps = list(self.trace.steps)
+            steps[index] = replace(steps[index], **evidence)
+            self.trace, self._frames = replace(self.trace, steps=tuple(steps)), Frames()
 
     def _to_keep(self, have: int) -> Json:
         """`piece` is the trace with only the steps after `have`. The pieces together restore the run."""

@@ -44,9 +44,10 @@ export class Pump {
   }
 }
 
-/** @param {number | null} seconds */
+/** @param {number | null} [seconds] absent for work whose length cannot be foreseen */
 function timeLeft(seconds) {
-  if (seconds == null) return "measuring the time left";
+  if (seconds === undefined) return "running";
+  if (seconds === null) return "measuring the time left";
   return `about ${seconds < 90 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`} left`;
 }
 
@@ -60,7 +61,7 @@ export function progressBar(pump, resume) {
   const toggle = button("Stop", (event) => event.detail < 2 && (pump.busy ? pump.stop() : goOn()));
   const element = h(".s-bar.s-panel.s-progress", { hidden: true }, bar, text, h(".s-spacer"), toggle);
 
-  /** @type {(standing: {done: number, total: number, secondsLeft: number | null}, unit: string, about: string) => void} */
+  /** @type {(standing: {done: number, total: number, secondsLeft?: number | null}, unit: string, about: string) => void} */
   function update({ done, total, secondsLeft }, unit, about) {
     const states = { running: timeLeft(secondsLeft), stopping: "stopping…", idle: "stopped" };
     Object.assign(bar, { max: total, value: done });

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
+from semie.answers.thinking import TAG_TOKEN
 from semie.chat import Prompt, chat_from
 from semie.engine.base import Engine
 from semie.engine.text import piece
@@ -62,9 +63,9 @@ def resume(
         # A trace may come from anyone, so it never decides which code runs.
         raise SemieError(f"This run used its own judge, {trace.settings.judge}. Pass that function as judge=.")
     engine = _engine(model, tokenizer)
-    if trace.steps and any(
-        c.text != piece(engine.decode, (), c.token_ids) for c in trace.steps[0].candidates if not c.finished
-    ):
+    first = [candidate for step in trace.steps[:1] for candidate in step.candidates if not candidate.finished]
+    # The first release hid the thinking tags that are special tokens.
+    if any(TAG_TOKEN.sub("", c.text) != TAG_TOKEN.sub("", piece(engine.decode, (), c.token_ids)) for c in first):
         raise SemieError(f"This tokenizer reads the run's tokens as other text. The run was made with {trace.model}.")
     return Run.of(replace(trace, steps=trace.steps[:steps]), engine, partial(_judge, function=judge))
 

@@ -4,8 +4,10 @@ import json
 
 import pytest
 import torch
+from tokenizers import decoders
 
 import semie
+from semie.answers.thinking import thinking_parts, without_thinking
 from semie.chat import Chat, Message
 from semie.debug.branch import branch_from_node
 from semie.engine.transformer import TransformerEngine
@@ -114,3 +116,50 @@ def test_what_the_model_would_not_be_shown_is_refused_by_name(template, chat, me
 def test_a_bad_chat_is_named(prompt, settings, message):
     with pytest.raises(semie.SemieError, match=message):
         semie.stream(None, None, prompt, **settings)
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "parts"),
+    [
+        ("", "Hm <think>so</think> 4", [("Hm ", False), ("<think>so</think>", True), (" 4", False)]),
+        ("<think>\nOne,", " two", [(" two", True)]),
+        ("<think>One</th", "ink> 4", [("ink>", True), (" 4", False)]),
+        ("[THINK]a[/THINK]", " 4", [(" 4", False)]),
+        ("", "so</think>4", [("so</think>", True), ("4", False)]),
+    ],
+)
+def test_a_rollout_is_cut_where_the_thinking_ends(before, text, parts):
+    assert thinking_parts(text, before) == parts
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ["[THINK]", "w20", "[/THINK]", "w21"],
+        ["<|channel>", "thought", "w20", "<channel|>", "w21"],
+        ["<|channel|>", "analysis", "<|message|>", "w20", "<|end|>", "<|channel|>", "final", "<|message|>", "w21"],
+    ],
+)
+def test_thinking_is_found_where_its_tags_are_special_tokens(pieces):
+    tokenizer = tiny_tokenizer()
+    tokenizer.backend_tokenizer.decoder = decoders.Fuse()
+    tokenizer.add_tokens([piece for piece in pieces if piece.isalpha()])
+    tokenizer.add_tokens([piece for piece in pieces if not piece.isalnum()], special_tokens=True)
+    text = TransformerEngine(tiny_model(), tokenizer).decode(tokenizer.convert_tokens_to_ids([*pieces, "<end>"]))
+    assert "w20" in text and without_thinking(text) == "w21"
+
+
+def test_a_template_that_opens_the_thinking_changes_no_token_and_marks_the_whole_reply(tmp_path):
+    engine = engine_with("{{ messages[0].content }} <think>\n\n")
+    engine.tokenizer.add_tokens(["<think>"])
+    engine.model.resize_token_embeddings(len(engine.tokenizer), mean_resizing=False)
+    read = []
+    search = {"judge": lambda a, b: read.extend([a, b]) or False, "view": "full", "max_tokens": 10}
+    trace = semie.decode(engine.model, engine.tokenizer, "w10", **search)
+    assert trace.answer.text == "<think>" + engine.decode(trace.answer.token_ids)
+    assert without_thinking(trace.answer.text) == ""
+    assert read and not any("<think>" in text for text in read)
+    semie.save_trace(trace, tmp_path / "run.json")
+    assert semie.load_trace(tmp_path / "run.json") == trace and trace_to_dict(trace)["version"] == 2
+    again = semie.resume(engine.model, engine.tokenizer, trace, steps=1, judge=search["judge"]).finish()
+    assert again.answer.text == trace.answer.text

@@ -3,6 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
+from semie.answers.thinking import thinking_parts
 from semie.search.clusters import cluster_letter
 from semie.search.decoders import DECODER_PARTS, why_it_won, width_rule
 from semie.search.wording import count, fate
@@ -41,7 +42,8 @@ class LiveView:
     def show_answer(self, trace: Trace) -> None:
         if trace.answer:
             self._console.print(Text("\nAnswer" + ("" if trace.answer.finished else " (cut at T)"), "bold"))
-            self._console.print(Text(printable(trace.answer.text)))
+            parts = thinking_parts(trace.answer.text)
+            self._console.print(Text.assemble(*((printable(text), "dim italic" * aside) for text, aside in parts)))
             self._console.print(Text(one_line(why_it_won(trace, self._state)), "dim"))
         cost = trace.cost
         bill = (
@@ -56,6 +58,8 @@ class LiveView:
         context = before if len(before) <= _CONTEXT_CHARACTERS else "…" + before[1 - _CONTEXT_CHARACTERS :]
         label = f"  {_MARKS[outcome]} {cluster_letter(candidate.cluster)} {step.masses[candidate.cluster]:4.0%}  "
         notes = (f" [×{candidate.count}]" if candidate.count > 1 else "") + (" [end]" if candidate.finished else "")
+        if any(is_thinking for _, is_thinking in thinking_parts(candidate.text, before + candidate.opening)):
+            notes += " [thinking]"
         return Text.assemble(
             (label, _COLOURS[candidate.cluster % len(_COLOURS)]),
             (one_line(context), "dim"),

@@ -28,7 +28,7 @@ def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], def
             group.add_argument(flag, action=argparse.BooleanOptionalAction, default=argparse.SUPPRESS, help=help)
         else:
             choices = "|".join(spec.choices + (("file.py:name",) if name == "judge" else ()))
-            metavar = choices or ("NAME" if spec.kind is str else "N")
+            metavar = choices or ("TEXT" if name == "system" else "NAME" if spec.kind is str else "N")
             group.add_argument(flag, type=spec.kind, default=argparse.SUPPRESS, metavar=metavar, help=help)
 
 

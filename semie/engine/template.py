@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from semie.answers.thinking import TAG_TOKEN
 from semie.chat import Chat, Message
 from semie.errors import SemieError
 from semie.trace import Tokens
@@ -35,6 +36,16 @@ def chat_tokens(tokenizer: "PreTrainedTokenizerBase", chat: Chat, model: str) ->
 
     # The template writes its own start token.
     return tuple(tokenizer.encode(written_whole(chat, write, model), add_special_tokens=False, verbose=False))
+
+
+def hidden_tokens(tokenizer: "PreTrainedTokenizerBase") -> frozenset[int]:
+    """Where some special tokens are thinking tags, which must show: the others. Else none, and the tokenizer hides."""
+    try:
+        special = {token: added.content for token, added in tokenizer.added_tokens_decoder.items() if added.special}
+    except NotImplementedError:  # mistral-common's
+        special = dict(zip(tokenizer.all_special_ids, tokenizer.all_special_tokens, strict=True))
+    others = frozenset(token for token, text in special.items() if not TAG_TOKEN.fullmatch(text))
+    return others if len(others) < len(special) else frozenset()
 
 
 def written_whole(chat: Chat, write: Callable[[Chat], str], model: str) -> str:

@@ -12,7 +12,7 @@ from semie.engine.base import Prefix, Query, Reply
 from semie.engine.row_cache import RowCache
 from semie.engine.runtime import with_smaller_batches
 from semie.engine.sampling import read_replies
-from semie.engine.template import chat_tokens
+from semie.engine.template import chat_tokens, hidden_tokens
 from semie.engine.tree_cache import TreeCache, supports_tree_cache
 from semie.errors import SemieError
 from semie.trace import Tokens
@@ -32,6 +32,7 @@ class TransformerEngine:
         self.end_ids = frozenset(
             token for ids in declared if ids is not None for token in (ids if isinstance(ids, list | tuple) else [ids])
         )
+        self._hidden = hidden_tokens(tokenizer)
         self._cache_type = TreeCache if supports_tree_cache(model) else RowCache
 
     def encode(self, prompt: str | Chat) -> Tokens:
@@ -41,7 +42,8 @@ class TransformerEngine:
         return opening_tag(self.decode(prompt[-16:]))
 
     def decode(self, tokens: Tokens) -> str:
-        return self.tokenizer.decode(list(tokens), skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        shown = [token for token in tokens if token not in self._hidden]
+        return self.tokenizer.decode(shown, skip_special_tokens=not self._hidden, clean_up_tokenization_spaces=False)
 
     def open(self) -> "_Session":
         return _Session(self.model, self._cache_type)

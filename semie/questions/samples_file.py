@@ -13,9 +13,9 @@ from semie.errors import SemieError
 from semie.questions.asking import INSTRUCTION, Asked
 from semie.questions.grading import is_right
 from semie.questions.journal import Journal, Record, journal
-from semie.settings import Settings
+from semie.settings import CHAT_SETTINGS, Settings
 
-ASKING_SETTINGS = ("max_tokens", "temperature", "dtype")  # with the seed, those that change an answer
+ASKING_SETTINGS = ("max_tokens", "temperature", "dtype", *CHAT_SETTINGS)  # with the seed, those that change an answer
 
 
 def origin_of(model: str, settings: Settings, instruction: str = INSTRUCTION) -> Record:

@@ -30,6 +30,20 @@ def json_records(text: str, name: str, schema: Schema) -> Records:
     return Records(_records(values, text, name, schema))
 
 
+def json_values(text: str, name: str) -> list[object]:
+    """The values that stand one after another. A list among them may have comments and stray commas."""
+    values: list[object] = []
+    at = _skip(text, 0)
+    try:
+        while at < len(text):
+            value, end = _list(text, at) if text[at] == "[" else decode_at(text, at)
+            values.append(value)
+            at = _skip(text, end)
+        return values
+    except json.JSONDecodeError as error:
+        raise _invalid(name, error) from None
+
+
 def _records(values: Iterator[tuple[int, object]], text: str, name: str, schema: Schema) -> Iterator[Record]:
     line, counted = 1, 0
     try:
@@ -68,6 +82,15 @@ def _items(text: str, at: int) -> Generator[tuple[int, object], None, int]:
         yield at, value
         at = _skip(text, end)
     return at + 1
+
+
+def _list(text: str, at: int) -> tuple[list[object], int]:
+    items, values = _items(text, at), []
+    while True:
+        try:
+            values.append(next(items)[1])
+        except StopIteration as stop:
+            return values, stop.value
 
 
 def _wrapped(whole: JsonObject, schema: Schema) -> int | None:

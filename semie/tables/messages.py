@@ -1,0 +1,41 @@
+"""A chat in a file: a JSON list of messages, a request's body that holds one, or a message a line."""
+
+from pathlib import Path
+from typing import Any
+
+from semie.chat import Message, checked_messages
+from semie.errors import SemieError
+from semie.files import read_bytes
+from semie.tables.encoding import decode, tidied
+from semie.tables.json_records import json_values
+
+_MAX_MEGABYTES = 2
+
+
+def read_messages(path: Path) -> tuple[list[Message], list[str]]:
+    """The messages, and a warning if the file's encoding is a guess."""
+    data = read_bytes(path, _MAX_MEGABYTES * 10**6)
+    if len(data) > _MAX_MEGABYTES * 10**6:
+        raise SemieError(f"{path} is over the limit of {_MAX_MEGABYTES} MB for a chat.")
+    text, warnings = decode(data, str(path))
+    items = json_values(tidied(text), str(path))
+    try:
+        return checked_messages(_unwrapped(items)), warnings
+    except SemieError as error:
+        raise SemieError(f"{path}: {error}") from None
+
+
+def _unwrapped(items: list[Any]) -> list[Any]:
+    if not any(isinstance(item, list) or (isinstance(item, dict) and "messages" in item) for item in items):
+        return items
+    if len(items) > 1:
+        raise SemieError("It holds several chats. Give one.")
+    [body] = items
+    if isinstance(body, list):
+        return _unwrapped(body)
+    if not isinstance(body["messages"], list):
+        raise SemieError('Its "messages" are not a list.')
+    if body.get("tools"):
+        raise SemieError("It has tools. Only text can be given to the model.")
+    system = [{"role": "system", "content": body["system"]}] if body.get("system") else []
+    return system + body["messages"]

@@ -9,6 +9,7 @@ import { openCase, openRun } from "../shell/navigation.js";
 import { adoptBranch, load } from "../shell/runs.js";
 import { ask, form } from "../shell/server.js";
 import { cards } from "./cards.js";
+import * as endings from "./endings.js";
 import { drawMap, pairDetails, pairMatrix } from "./evidence.js";
 
 /**
@@ -37,7 +38,7 @@ const map = figure(
 );
 map.element.append(mapNote);
 const body = h(".s-debugger", h(".s-stack", candidates, map.element), h(".s-stack", outcomes, matrix));
-export const element = h(".s-stack", { hidden: true }, controls, body);
+export const element = h(".s-stack", { hidden: true }, controls, endings.element, body);
 
 export const subjectOnShow = () => shown?.subject;
 
@@ -48,6 +49,7 @@ export async function show(next) {
   if (!next) {
     for (const part of [controls, candidates, outcomes, matrix]) fill(part);
     body.hidden = true;
+    endings.show(null);
     return;
   }
   await look(next);
@@ -67,6 +69,8 @@ export const catchUp = reporting(async () => {
   await null; // an edit made here is drawn by then
   if (shown?.drawnFor && shown.drawnFor !== JSON.stringify(editsOf(shown.subject))) await look(shown);
 });
+
+endings.watch((subject, index) => shown?.subject === subject && shown.index === index && look(shown));
 
 /**
  * Asks how the case looks under `edits`, and draws it. If the server refuses, everything stays as it was.
@@ -138,6 +142,7 @@ function draw(mine) {
   mine.drawnFor = JSON.stringify(editsOf(subject));
   drawControls(mine);
   body.hidden = !view;
+  endings.show(view ? { ...mine, view } : null);
   if (!view) return;
   const onPair = (/** @type {number} */ a, /** @type {number} */ b) => choosePair(mine, a, b);
   /** @type {import("./cards.js").Regroup} */

@@ -27,6 +27,34 @@ interface CaseView extends DescribedStep {
   corrections: number;
   /** The what-if settings that mean something for this judge and this kind of case. */
   controls: string[];
+  /** Null for samples that are no step of a run. */
+  endings: Endings | null;
+}
+
+/** One rollout, run to its end several times. */
+interface EndedRollout {
+  place: number;
+  endings: { text: string; ballot: string | null; cut: boolean }[];
+  /** The one under null holds for every answer that it never gave. */
+  intervals: [ballot: string | null, low: number, high: number][];
+}
+
+interface Finding {
+  a: number;
+  b: number;
+  merged: boolean;
+  outcome: "differ" | "same" | "unknown";
+  text: string;
+  /** Whether it is among the few that sum up the step. */
+  telling: boolean;
+}
+
+interface Endings {
+  /** The limit on runs of one rollout. */
+  most: number;
+  answers: { ballot: string; name: string }[];
+  rows: EndedRollout[];
+  findings: Finding[];
 }
 
 interface PairView {
@@ -69,6 +97,8 @@ interface Replies {
   "clusters.survey_step": StepChange | null;
   "clusters.miss": Miss;
   "clusters.score": JudgeScore;
+  "endings.own_copy": Whole;
+  "endings.advance": { done: number; finished: boolean; kept: number };
 }
 
 /** Clusters made by hand, and the what-if settings of the judge that they overrule. */

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from semie.app.clusters import endings  # noqa: F401  (importing registers its actions)
+from semie.app.clusters.findings import describe_endings
 from semie.app.clusters.workbench import WHAT_IF_SETTINGS, Workbench, changed, controls_for
 from semie.app.form import describe_judge
 from semie.app.questions.sets import is_set, open_set
@@ -73,6 +75,7 @@ def view(visit: Visit, what_if: WhatIf, judge_all: bool = False) -> Json:
         "warnings": [asdict(warning) for warning in warnings],
         "corrections": len(corrections(judged, case, "")),
         "controls": controls_for(settings, searching=bench.run is not None),
+        "endings": bench.run and describe_endings(bench.run.trace, bench.index, case),
     }
 
 

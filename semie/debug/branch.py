@@ -17,7 +17,7 @@ def branch_unchanged(trace: Trace, index: int) -> Trace:
 
 def branch_from_edit(trace: Trace, index: int, edited: Case, description: str) -> Trace:
     """`edited` takes the place of the step. A run that has a judge also goes on with its settings."""
-    steps = (*trace.steps[:index], replace(edited.step, edit=Edit(description)))
+    steps = (*trace.steps[:index], replace(edited.step, edit=Edit(description), endings=trace.steps[index].endings))
     settings = edited.settings if uses_judge(trace.settings) else trace.settings
     origin = Origin(index, f"step {index + 1}, {description}")
     return _branch(origin, replace(trace, steps=steps, settings=settings))

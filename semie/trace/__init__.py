@@ -1,5 +1,31 @@
 """The record of a run, the state that follows from it, and its file."""
 
-from semie.trace.records import AnswerForm, Beam, Candidate, Cost, Edit, Origin, Scores, Step, Tokens, Trace, Verdict
+from semie.trace.records import (
+    AnswerForm,
+    Beam,
+    Candidate,
+    Cost,
+    Edit,
+    Ending,
+    Origin,
+    Scores,
+    Step,
+    Tokens,
+    Trace,
+    Verdict,
+)
 
-__all__ = ["AnswerForm", "Beam", "Candidate", "Cost", "Edit", "Origin", "Scores", "Step", "Tokens", "Trace", "Verdict"]
+__all__ = [
+    "AnswerForm",
+    "Beam",
+    "Candidate",
+    "Cost",
+    "Edit",
+    "Ending",
+    "Origin",
+    "Scores",
+    "Step",
+    "Tokens",
+    "Trace",
+    "Verdict",
+]

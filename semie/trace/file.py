@@ -4,6 +4,7 @@ import gzip
 import json
 import math
 import os
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -13,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from semie.errors import SemieError
 from semie.files import gunzipped, read_bytes, write_whole
-from semie.trace.records import AnswerForm, Step, Trace
+from semie.trace.records import MAX_ENDINGS, MAX_ROLLOUTS_ENDED, AnswerForm, Step, Trace
 from semie.trace.state import State
 from semie.trace.versions import NEWEST, refuse_unknown_settings, settings_document, trace_version
 
@@ -38,7 +39,7 @@ def trace_to_dict(trace: Trace) -> dict[str, Any]:
     for beam in filter(None, [document["answer"], *document["final_beams"]]):
         _drop_unused(beam, "ballot", "opening")
     for step in document["steps"]:
-        _drop_unused(step, "waiting", "settled")
+        _drop_unused(step, "waiting", "settled", "endings")
         for candidate in step["candidates"]:
             _drop_unused(candidate, "ballot", "opening")
         step["verdicts"] = [_without_blanks(verdict) for verdict in step["verdicts"]]
@@ -168,6 +169,11 @@ def _step_faults(step: Step, state: State) -> Iterator[str]:
         yield "has a verdict on a candidate that it does not hold"
     if step.map is not None and len(step.map) != len(candidates):
         yield "does not have one map position for each candidate"
+    endings = Counter(ending.place for ending in step.endings)
+    if not all(0 <= place < len(candidates) for place in endings):
+        yield "has an ending of a candidate that it does not hold"
+    if len(endings) > MAX_ROLLOUTS_ENDED or max(endings.values(), default=0) > MAX_ENDINGS:
+        yield f"has more than {MAX_ENDINGS} endings of one candidate, or endings of more than {MAX_ROLLOUTS_ENDED}"
     entropies = (step.semantic_entropy, step.lexical_entropy, step.token_entropy)
     if not all(0 <= entropy < 100 for entropy in entropies) or min(step.branching_factor, step.max_width) < 1:
         yield "has an entropy or a width out of range"

@@ -10,6 +10,9 @@ from semie.settings import Settings
 
 Tokens = tuple[int, ...]
 
+MAX_ENDINGS = 32  # of one candidate
+MAX_ROLLOUTS_ENDED = 32  # candidates with endings in one step; every pair of them is compared
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -82,6 +85,16 @@ class Edit:
     node: int | None = None  # decoding went on from this candidate alone
 
 
+@dataclass(frozen=True)
+class Ending:
+    """One way that a candidate went on when the debugger ran it to its end. It is no part of the search."""
+
+    place: int  # the candidate's, in its step
+    text: str  # after the candidate's own
+    finished: bool
+    ballot: str | None = None  # equal for equal final answers within the step
+
+
 @dataclass(frozen=True, kw_only=True)
 class Step:
     """One turn of Algorithm 1."""
@@ -101,6 +114,7 @@ class Step:
     cost: Cost = Cost()
     edit: Edit | None = None
     map: tuple[tuple[float, float], ...] | None = None  # embedding positions, stored so that replay needs no model
+    endings: tuple[Ending, ...] = ()
 
     @property
     def samples(self) -> int:

@@ -38,7 +38,10 @@ def settings_version(settings: Settings) -> int:
 def trace_version(trace: Trace) -> int:
     replies = any(verdict.reply is not None for step in trace.steps for verdict in step.verdicts)
     chat = trace.earlier or any(candidate.opening for step in trace.steps[:1] for candidate in step.candidates)
-    own = NEWEST if replies or chat or trace.answer_form != AnswerForm() else settings_version(trace.settings)
+    endings = any(step.endings for step in trace.steps)
+    own = (
+        NEWEST if replies or chat or endings or trace.answer_form != AnswerForm() else settings_version(trace.settings)
+    )
     return max([own, *map(trace_version, trace.branches)])
 
 

@@ -1,0 +1,181 @@
+// "Did this merge matter?": runs rollouts to their ends, and says what their final answers show.
+import { button, choice, fill, h, link } from "../../semie/view/static/dom.js";
+import { brief, shortModel } from "../../semie/view/static/text.js";
+import { commit, editsOf } from "../shell/edits.js";
+import { once, reporting } from "../shell/errors.js";
+import { openCase } from "../shell/navigation.js";
+import { Pump, progressBar } from "../shell/pump.js";
+import { adopt, load, recordingOf } from "../shell/runs.js";
+import { ask } from "../shell/server.js";
+import { work } from "../shell/store.js";
+import { endingsTable } from "./endings_table.js";
+
+/**
+ * @typedef {{subject: string, index: number, opened: OpenedCase, view: CaseView}} Shown
+ * @typedef {{run: string, index: number, places: number[], runs: number}} Request
+ */
+
+const FIRST_RUNS = 8; // the fewest at which one stray ending still leaves a finding
+const EVERY = "every rollout";
+
+/** @type {Shown | null} */
+let shown = null;
+/** @type {Map<string, number[] | null>} by step: the two rollouts that are compared, if not the whole step */
+const pairs = new Map();
+/** @type {{request: Request, done: number} | null} */
+let job = null;
+/** @type {(subject: string, index: number) => unknown} */
+let onNewEndings = () => {};
+
+const pump = new Pump(draw);
+const progress = progressBar(pump, () => job && finish(job.request, job.done));
+const [controls, results] = [h(".s-bar"), h(".s-stack")];
+export const element = h("section.s-panel.s-stack.s-endings", { hidden: true }, controls, progress.element, results);
+
+/** @param {typeof onNewEndings} listener */
+export function watch(listener) {
+  onNewEndings = listener;
+}
+
+/** @param {Shown | null} next */
+export function show(next) {
+  shown = next;
+  draw();
+}
+
+const pairOnShow = () => pairs.get(`${shown?.subject} ${shown?.index}`) ?? null;
+
+/** @param {number[] | null} places */
+function compare(places) {
+  pairs.set(`${shown?.subject} ${shown?.index}`, places);
+  draw();
+}
+
+/** @type {(request: Request, done: number) => Promise<void>} */
+async function finish(request, done) {
+  await pump.stop();
+  const mine = { request, done };
+  job = mine;
+  let kept = -1;
+  await pump.run(async () => {
+    if (!work.find(request.run)) return false;
+    const news = await ask("endings.advance", request);
+    mine.done = news.done;
+    if (news.kept !== kept) {
+      kept = news.kept;
+      await (await load(request.run))?.refresh();
+      await onNewEndings(request.run, request.index);
+    }
+    if (news.finished) job = null;
+    drawProgress();
+    return !news.finished;
+  });
+}
+
+const start = once(async (/** @type {Shown} */ from, /** @type {number[]} */ places, /** @type {number} */ runs) => {
+  const request = { run: from.subject, index: from.index, places, runs };
+  if (recordingOf(from.subject)) {
+    request.run = adopt(await ask("endings.own_copy", request), { source: "live" }).id;
+    commit(request.run, from.index, editsOf(from.subject), from.opened);
+    pairs.set(`${request.run} ${from.index}`, pairOnShow());
+    if (shown?.subject === from.subject) openCase({ subject: request.run, index: from.index });
+  }
+  const done = places.reduce((sum, place) => sum + Math.min(runs, runsOf(from.view, place)), 0);
+  reporting(finish)(request, done); // not waited for, so that other rollouts can take their place
+});
+
+/** @type {(view: CaseView, place: number) => number} */
+const runsOf = (view, place) => view.endings?.rows.find((row) => row.place === place)?.endings.length ?? 0;
+
+function draw() {
+  const endings = shown?.view.endings;
+  element.hidden = !endings;
+  drawProgress();
+  if (!shown || !endings) return;
+  drawControls(shown, endings);
+  const pair = pairOnShow();
+  const rows = endings.rows.filter((row) => !pair || pair.includes(row.place));
+  const findings = endings.findings.filter(({ a, b, telling }) =>
+    pair ? pair.includes(a) && pair.includes(b) : telling,
+  );
+  fill(results, rows.length > 0 && [describe(findings), endingsTable(shown.view, endings, rows), key(shown)]);
+}
+
+function drawProgress() {
+  const here = job && job.request.run === shown?.subject && job.request.index === shown.index;
+  progress.element.hidden = true;
+  if (!job || !work.find(job.request.run) || !(here || pump.busy)) return;
+  const { places, runs, index } = job.request;
+  const about = `step ${index + 1}${job.request.run === shown?.subject ? "" : " of another run"}`;
+  progress.update({ done: job.done, total: places.length * runs }, "endings", about);
+}
+
+/** @type {(mine: Shown, endings: Endings) => void} */
+function drawControls(mine, { most }) {
+  const { view, opened, subject } = mine;
+  const pair = pairOnShow();
+  const places = pair ?? view.nodes.map((node) => node.place);
+  const fewest = Math.min(...places.map((place) => runsOf(view, place)));
+  const runs = Math.min(most, fewest < FIRST_RUNS ? FIRST_RUNS : 2 ** Math.floor(Math.log2(fewest) + 1));
+  const options = view.nodes.map(({ place, text }) => [place, `#${place + 1} ${brief(text.trim(), 30)}`]);
+  /** The one that it was merged with, if any. */
+  const partner = (/** @type {Candidate} */ node) => {
+    const others = view.nodes.filter((other) => other !== node);
+    return (others.find((other) => other.cluster === node.cluster) ?? others[0]).place;
+  };
+  const chooseFirst = (/** @type {string} */ value) =>
+    compare(value === EVERY ? null : [Number(value), partner(view.nodes[Number(value)])]);
+  const first = pair?.[0];
+  const hint = `${shortModel(opened.model ?? "")} writes the rest${recordingOf(subject) ? ", in your own copy of this run" : ""}`;
+  fill(
+    controls,
+    h("h3", "Did this merge matter?"),
+    view.nodes.length > 1 && choice("Compare", [EVERY, ...options], first ?? EVERY, chooseFirst),
+    first != null &&
+      choice(
+        "with",
+        options.filter(([place]) => place !== first),
+        pair?.[1],
+        (value) => compare([first, Number(value)]),
+      ),
+    fewest < most && [
+      button(
+        fewest < FIRST_RUNS ? `Run each to its end ${runs} times` : `Go on to ${runs} runs each`,
+        () => start(mine, places, runs),
+        { disabled: pump.busy, "data-key": "run to the end" },
+      ),
+      h("span.s-muted", hint),
+    ],
+  );
+}
+
+/** @param {Finding[]} findings the surprises first, and the undecided ones together */
+function describe(findings) {
+  const name = (/** @type {Finding} */ { a, b }) =>
+    pairOnShow() ? `#${a + 1} and #${b + 1}` : link(`#${a + 1} and #${b + 1}`, () => compare([a, b]));
+  const rank = (/** @type {Finding} */ { outcome, merged }) =>
+    ({ differ: merged ? 0 : 3, same: merged ? 2 : 1, unknown: merged ? 4 : 5 })[outcome];
+  const alike = Map.groupBy(
+    findings.toSorted((x, y) => rank(x) - rank(y)),
+    (finding) => finding.text,
+  );
+  return h(
+    "ul.s-findings",
+    { "aria-live": "polite" },
+    [...alike.values()].map((group) =>
+      h(
+        `li.s-${group[0].outcome}${group[0].merged ? ".s-merged" : ""}`,
+        group.map((finding, place) => [place > 0 && ", ", name(finding)]),
+        ` were ${group[0].text}`,
+      ),
+    ),
+  );
+}
+
+/** @param {Shown} mine */
+const key = ({ opened }) =>
+  h(
+    "p.s-muted",
+    `The endings are plain samples at temperature ${opened.settings.temperature}. A line under a bar is its 95% interval. `,
+    "“Leads to” means more than half the time. Click a bar to read its endings.",
+  );

@@ -1,0 +1,129 @@
+"""What a step's endings say of its merges and splits. Every claim can be read off the 95% intervals."""
+
+import itertools
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from semie.answers.final import final_answer
+from semie.answers.thinking import without_thinking
+from semie.bench.results.stats import wilson_interval
+from semie.debug.case import Case
+from semie.debug.endings import paths_of, reads_meanings
+from semie.search.clusters import falling_weight
+from semie.trace import Ending, Trace
+from semie.trace.records import MAX_ENDINGS
+from semie.view.frames import Json
+
+Outcome = Literal["differ", "same", "unknown"]
+
+_LONGEST_NAME = 90
+_interval = cache(wilson_interval)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The final answers of one rollout's endings. None counts those that gave none."""
+
+    place: int
+    counts: Counter[str | None]
+
+    @property
+    def runs(self) -> int:
+        return self.counts.total()
+
+    @property
+    def lead(self) -> str | None:
+        """The answer that it gives more than half the time, if its endings show that."""
+        return next((answer for answer in self.answers if self.interval(answer)[0] > 0.5), None)
+
+    @property
+    def answers(self) -> list[str]:
+        return [answer for answer, _ in self.counts.most_common() if answer is not None]
+
+    def interval(self, answer: str | None) -> tuple[float, float]:
+        """An ending that was cut at T could have given any answer, so it widens the interval."""
+        count = 0 if answer is None else self.counts[answer]
+        return _interval(count, self.runs)[0], _interval(count + self.counts[None], self.runs)[1]
+
+
+def compare(first: Tally, second: Tally, names: Mapping[str, str]) -> tuple[Outcome, str]:
+    """They differ if some answer's two intervals do not overlap."""
+    a, b = f"#{first.place + 1}", f"#{second.place + 1}"
+    if first.lead and second.lead and first.lead != second.lead:
+        return "differ", f"{a} leads to “{names[first.lead]}” and {b} to “{names[second.lead]}”"
+    for more, less in ((first, second), (second, first)):
+        for answer in more.answers:
+            if more.interval(answer)[0] > less.interval(answer)[1]:
+                shares = " against ".join(f"{each.counts[answer]} of {each.runs}" for each in (more, less))
+                return "differ", f"#{more.place + 1} leads to “{names[answer]}” more often, {shares}"
+    if first.lead and first.lead == second.lead:
+        return "same", f"they lead to the same answer, “{names[first.lead]}”"
+    if any(2 * each.counts[None] >= each.runs for each in (first, second)):
+        return "unknown", "too few runs reach an answer before T to tell"
+    if min(first.runs, second.runs) == MAX_ENDINGS:
+        return "unknown", f"{MAX_ENDINGS} runs each show neither a difference nor one answer"
+    return "unknown", "too few runs to tell"
+
+
+def describe_endings(trace: Trace, index: int, case: Case) -> Json:
+    """`case` is the step in the clusters on show, which may be a what-if."""
+    endings = trace.steps[index].endings
+    by_place: dict[int, list[Ending]] = {}
+    for ending in endings:
+        by_place.setdefault(ending.place, []).append(ending)
+    tallies = {place: Tally(place, Counter(ending.ballot for ending in own)) for place, own in by_place.items()}
+    names = _names(trace, index) if endings else {}
+    telling = _telling_pairs(case, list(tallies))
+    return {
+        "most": MAX_ENDINGS,
+        "answers": [{"ballot": ballot, "name": name} for ballot, name in names.items()],
+        "rows": [
+            {
+                "place": place,
+                "endings": [
+                    {"text": ending.text, "ballot": ending.ballot, "cut": not ending.finished} for ending in own
+                ],
+                "intervals": [[answer, *tallies[place].interval(answer)] for answer in (*tallies[place].answers, None)],
+            }
+            for place, own in by_place.items()
+        ],
+        "findings": [
+            _finding(tallies[a], tallies[b], case, names) | {"telling": frozenset((a, b)) in telling}
+            for a, b in itertools.combinations(sorted(tallies), 2)
+        ],
+    }
+
+
+def _finding(first: Tally, second: Tally, case: Case, names: Mapping[str, str]) -> Json:
+    merged = case.step.candidates[first.place].cluster == case.step.candidates[second.place].cluster
+    outcome, words = compare(first, second, names)
+    joint = ":" if outcome == "unknown" else ", and" if merged == (outcome == "same") else ", but"
+    text = f"{'merged' if merged else 'split'}{joint} {words}."
+    return {"a": first.place, "b": second.place, "merged": merged, "outcome": outcome, "text": text}
+
+
+def _telling_pairs(case: Case, places: Sequence[int]) -> set[frozenset[int]]:
+    """Each rollout with the one that stands for its cluster, and each of those with the heaviest cluster's."""
+    candidates = case.step.candidates
+    heaviest_first = [at for at in falling_weight([each.log_weight for each in candidates]) if at in places]
+    leaders: dict[int, int] = {}
+    pairs = {frozenset((at, leaders.setdefault(candidates[at].cluster, at))) for at in heaviest_first}
+    return pairs | {frozenset((leaders[min(leaders)], leader)) for leader in leaders.values()}
+
+
+def _names(trace: Trace, index: int) -> dict[str, str]:
+    """For each ballot, its shortest final answer, or else the end of its shortest text."""
+    options: dict[str, list[tuple[bool, int, str]]] = {}
+    paths = paths_of(trace, index)
+    for ending in trace.steps[index].endings:
+        if ending.ballot is not None:
+            text = without_thinking(paths[ending.place].text + ending.text).strip()
+            final = final_answer(text, trace.prompt) if reads_meanings(trace) else ending.ballot
+            options.setdefault(ending.ballot, []).append((final is None, len(final or text), final or text))
+    shortest = {ballot: min(each)[2] for ballot, each in options.items()}
+    return {
+        ballot: f"…{name[-_LONGEST_NAME:]}" if len(name) > _LONGEST_NAME else name for ballot, name in shortest.items()
+    }

@@ -1,0 +1,148 @@
+"""Runs a step's rollouts to their ends, several times each, to see which final answers they lead to."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from semie.answers.ballots import ballot
+from semie.answers.thinking import without_thinking
+from semie.engine.base import Engine
+from semie.errors import SemieError
+from semie.judges.base import Judge, Sample
+from semie.judges.controls import NoClustering
+from semie.judges.partition import partition
+from semie.judges.whole_answers import WHOLE_ANSWERS
+from semie.search.decoders import DECODER_PARTS, vote_judge
+from semie.search.run import Batch, Run
+from semie.settings import Settings
+from semie.trace import AnswerForm, Beam, Ending, Trace
+from semie.trace.records import MAX_ENDINGS, MAX_ROLLOUTS_ENDED
+from semie.trace.state import State
+
+_ROWS = 32  # at once, so that a pass stays short and results come early
+_FIRST_DRAW = 1000  # past the search's own draws, so that no ending repeats the luck of the run
+_TOKENS_A_STEP = 16
+
+
+class Finishing:
+    """Brings each candidate at `places` up to `runs` endings: plain samples at the run's temperature, with no search.
+
+    An ending depends only on its candidate and its number, so stopping and going on changes nothing.
+    """
+
+    def __init__(
+        self,
+        trace: Trace,
+        index: int,
+        places: Sequence[int],
+        runs: int,
+        engine: Engine,
+        judge_for: Callable[[Settings], Judge],
+    ) -> None:
+        check_request(trace, index, places, runs)
+        self.endings = trace.steps[index].endings  # the step's earlier ones, then the new
+        self._trace, self._index, self._engine = trace, index, engine
+        self._paths = paths_of(trace, index)
+        self._places, self._runs = tuple(dict.fromkeys(places)), runs
+        self._judge = judge_for(_answer_judge(trace.settings)) if reads_meanings(trace) else None
+        self._under_way: dict[Run, int] = {}
+        self._batch = Batch(engine)
+
+    @property
+    def finished(self) -> bool:
+        return not self._missing()
+
+    @property
+    def done(self) -> int:
+        """With the endings that wait for the others of their candidate."""
+        waiting = sum(len(beam.draws) for run in self._under_way for beam in State.replay(run.trace.steps).answers)
+        return len(self._places) * self._runs - sum(self._missing().values()) + waiting
+
+    def finish(self) -> tuple[Ending, ...]:
+        while not self.finished:
+            self.tick()
+        return self.endings
+
+    def tick(self) -> None:
+        """One token further. A candidate's samples are kept only together, or a stop would favour the short ones."""
+        if not self._under_way:
+            self._begin_round()
+        if self._batch:
+            self._batch.tick()
+        for run in [run for run in self._under_way if run.finished]:
+            self.endings += self._endings_of(self._under_way.pop(run), run.trace.final_beams)
+
+    def _missing(self) -> dict[int, int]:
+        have = Counter(ending.place for ending in self.endings)
+        return {place: self._runs - have[place] for place in self._places if have[place] < self._runs}
+
+    def _begin_round(self) -> None:
+        missing = self._missing()
+        for place, lacking in missing.items():
+            first = _FIRST_DRAW + self._runs - lacking
+            draws = range(first, first + min(lacking, max(1, _ROWS // len(missing))))
+            self._under_way[Run(self._start(place, tuple(draws)), self._engine, NoClustering())] = place
+        self._batch = Batch(self._engine, self._under_way)
+
+    def _start(self, place: int, draws: tuple[int, ...]) -> Trace:
+        """A best-of-n run whose first step wrote the candidate's whole path, for these chains to go on from."""
+        step, path = self._trace.steps[self._index], self._paths[place]
+        whole = replace(step.candidates[place], token_ids=path.token_ids, text=path.written, opening=path.opening)
+        only = replace(whole, id=0, parent=None, draws=draws, promoted=True)
+        first = replace(step, candidates=(only,), waiting=(), settled=False)
+        chains = replace(self._trace.settings, decoder="best-of-n", lookahead=_TOKENS_A_STEP, cap=False)
+        settings = DECODER_PARTS["best-of-n"].pin(chains)
+        return replace(self._trace, steps=(first,), settings=settings, answer_form=AnswerForm())
+
+    def _endings_of(self, place: int, beams: Sequence[Beam]) -> tuple[Ending, ...]:
+        ballots = self._ballots([beam.text for beam in beams if beam.finished and without_thinking(beam.text)])
+        by_draw = {draw: beam for beam in beams for draw in beam.draws}
+        known = len(self._paths[place].text)
+        return tuple(
+            Ending(place, beam.text[known:], beam.finished, ballots.get(beam.text) if beam.finished else None)
+            for _, beam in sorted(by_draw.items())
+        )
+
+    def _ballots(self, texts: Sequence[str]) -> dict[str, str | None]:
+        """As in a vote by meaning, each text joins the first earlier meaning that it matches."""
+        if self._judge is None:
+            return {text: ballot(self._trace.answer_form, text) for text in texts}
+        known: dict[str | None, str] = {}
+        for ending in self.endings:
+            if ending.ballot is not None:
+                known.setdefault(ending.ballot, self._paths[ending.place].text + ending.text)
+        texts = [*known.values(), *texts]
+        samples = [Sample(text, question=self._trace.prompt) for text in texts]
+        labels = partition(samples, self._judge, range(len(texts))).labels
+        names = dict(enumerate(known))
+        for leader in labels:
+            names.setdefault(leader, f"meaning {len(names) + 1}")
+        return {text: names[leader] for text, leader in zip(texts, labels, strict=True)}
+
+
+def check_request(trace: Trace, index: int, places: Sequence[int], runs: int) -> None:
+    if not 0 <= index < len(trace.steps):
+        raise SemieError(f"This run has no step {index + 1}.")
+    step = trace.steps[index]
+    if not places or not all(0 <= place < len(step.candidates) for place in places):
+        raise SemieError(f"Choose among the {len(step.candidates)} rollouts of step {index + 1}.")
+    if not 1 <= runs <= MAX_ENDINGS:
+        raise SemieError(f"A rollout can be run to its end 1 to {MAX_ENDINGS} times, not {runs:,}.")
+    if (wanted := len({*places, *(ending.place for ending in step.endings)})) > MAX_ROLLOUTS_ENDED:
+        raise SemieError(f"Up to {MAX_ROLLOUTS_ENDED} rollouts of a step can be run to their ends, not {wanted}.")
+
+
+def paths_of(trace: Trace, index: int) -> list[Beam]:
+    """From the prompt to each candidate of the step."""
+    before = State.replay(trace.steps[:index])
+    return [before.parent(candidate.parent).extended(candidate) for candidate in trace.steps[index].candidates]
+
+
+def reads_meanings(trace: Trace) -> bool:
+    """Unless a task has its own reader. `number` is also the form of a run that names none, so it says nothing."""
+    return trace.answer_form.kind in ("number", "meaning")
+
+
+def _answer_judge(settings: Settings) -> Settings:
+    """Two judges go by wording, and would take 14 for 24 or part two ways to say 14."""
+    return WHOLE_ANSWERS if settings.judge in ("exact", "embedding") else vote_judge(settings)

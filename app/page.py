@@ -2,7 +2,6 @@
 
 import json
 import socket
-from importlib import import_module
 from types import SimpleNamespace
 from typing import Annotated, Any
 
@@ -13,18 +12,14 @@ from fastapi.security import OAuth2PasswordRequestForm
 from semie.app.form import describe_form
 from semie.app.server.actions import Server
 from semie.app.server.host import Host
-from semie.app.server.scripts import PREFIX, page_files, scripts_route
+from semie.app.server.scripts import PREFIX, page_head, scripts_route
+from semie.app.tabs import TABS
 from semie.errors import SemieError
 from semie.judges.plugin import load_function
 from semie.settings import Settings, is_plugin
 
-# Each is a folder beside this file, with its actions in tab.py and its picture in tab.js.
-TABS = ("explore", "compare", "clusters", "questions", "benchmarks", "learn")
 # Each waiting visitor holds a thread, and recordings must still find a free one.
 _THREADS = 256
-
-for _folder in ("shell", *TABS):
-    import_module(f"semie.app.{_folder}.tab")
 
 
 def build_page(server: Server) -> gr.Blocks:
@@ -56,7 +51,7 @@ def launch(server: Server) -> gr.Blocks:
         auth_message=f"<b>SEMIE Explorer</b>. {host.login_hint}",
         app_kwargs={"routes": [scripts_route()]},
         theme=gr.themes.Base(primary_hue="sky", neutral_hue="slate", **system_fonts),
-        head=_head(),
+        head=page_head(),
         footer_links=[],
         run_history=False,
         ssr_mode=False,
@@ -85,13 +80,6 @@ def _view_of(folder: str, **options: Any) -> None:
         padding=False,
         **options,
     )
-
-
-def _head() -> str:
-    """Styles are inline, so that Gradio rewrites none. Scripts are fetched at once, not import by import."""
-    styles = "\n".join(file.read_text(encoding="utf-8") for file in page_files(".css").values())
-    links = [f'<link rel="modulepreload" href="{PREFIX}/{name}">' for name in page_files(".js")]
-    return f'<style>{styles}</style><link rel="preload" as="script" href="{PREFIX}/plotly.js">{"".join(links)}'
 
 
 def _login_form(username: Annotated[str, Form()] = "", password: Annotated[str, Form()] = "") -> Any:

@@ -21,6 +21,7 @@ SHIPPED = Path(str(files("semie.assets"))) / "results"
 OWN = Path("results")  # under the folder that the server was started in
 UPLOADED = "uploaded:"
 _RECORDED = "recorded:"
+_PUBLISHED = "published:"
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def recorded_sources() -> list[str]:
 
 
 def own_sources(host: Host) -> list[str]:
-    return [] if host.public else [folder.as_posix() for folder in _folders_in(OWN)]
+    return [*_published(host), *([] if host.public else (folder.as_posix() for folder in _folders_in(OWN)))]
 
 
 def own_path(host: Host, text: str) -> Path:
@@ -82,16 +83,29 @@ def own_path(host: Host, text: str) -> Path:
 
 
 def open_results(visit: Visit, source: str) -> Results:
-    """`source` is one of `recorded_sources`, an upload's key, or the path of a folder or of a table of rows."""
+    """`source` is a recorded or own source, an upload's key, or the path of a folder or of a table of rows."""
     if source.startswith(UPLOADED):
         return visit.visitor.jobs[source]
-    path = SHIPPED / source.removeprefix(_RECORDED) if source in recorded_sources() else own_path(visit.host, source)
+    if source in recorded_sources():
+        path = SHIPPED / source.removeprefix(_RECORDED)
+    else:
+        path = _published(visit.host).get(source) or own_path(visit.host, source)
     folder, file = (path, path / RESULTS_FILE) if os.path.isdir(path) else (path.parent, path)
     plan = folder / PLAN_FILE if file.name == RESULTS_FILE and os.path.isfile(folder / PLAN_FILE) else None
     if not os.path.isfile(file) and not plan:
         cause = f"holds no {RESULTS_FILE}" if os.path.isdir(path) else "is not a folder or a file on the server"
         raise SemieError(f"{source:.200} {cause}.")
     return _read(file, plan is not None, (_version(file), plan and _version(plan)))
+
+
+def _published(host: Host) -> dict[str, Path]:
+    """By names that say nothing of where they lie."""
+    if not (path := host.results):
+        return {}
+    whole = os.path.isfile(path) or os.path.isfile(path / RESULTS_FILE)
+    if not (found := [path] if whole else sorted(file.parent for file in path.glob(f"*/{RESULTS_FILE}"))):
+        raise SemieError(f"--results {path} holds no {RESULTS_FILE}, and nor does any folder in it.")
+    return {_PUBLISHED + os.path.basename(os.path.abspath(each)): each for each in found}
 
 
 @lru_cache(16)

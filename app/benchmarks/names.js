@@ -33,7 +33,7 @@ export const pointName = (point) => `${shortName(point)}, G=${point.budget}`;
 
 /** @param {string} source */
 export const folderName = (source) =>
-  work.get("results", source)?.title ?? source.replace(/^recorded:(.*)/, "$1 (recorded)");
+  work.get("results", source)?.title ?? source.replace(/^recorded:(.*)/, "$1 (recorded)").replace(/^published:/, "");
 
 /** @param {{model: string, dataset: string}} panel */
 export const plotName = ({ model, dataset }) => `${shortModel(model)} on ${dataset}`;

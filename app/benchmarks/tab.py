@@ -47,7 +47,7 @@ def view(visit: Visit, sources: list[str]) -> Json:
     opened = {source: open_results(visit, source) for source in sources}
     panels = [panel | {"source": source} for source, results in opened.items() for panel in results.panels]
     methods = default_methods({method for panel in panels for method in panel["p_best"]})
-    folders = {source: _about(results) for source, results in opened.items()}
+    folders = {source: _about(visit, results) for source, results in opened.items()}
     return {"folders": folders, "panels": panels, "overall": overall(panels, methods)}
 
 
@@ -78,7 +78,7 @@ def changes(visit: Visit, before: str, after: str) -> Json:
         raise SemieError("These two share no problem under the same model, data set, decoder, budget and variant.")
     return {
         "changes": found,
-        "folders": {before: _about(old), after: _about(new)},
+        "folders": {before: _about(visit, old), after: _about(visit, new)},
         "settings": differences(old.plan, new.plan) if old.plan and new.plan else None,
         "otherProblems": bool(old.plan and new.plan and old.fingerprint != new.fingerprint),
     }
@@ -90,6 +90,6 @@ def _hold(visit: Visit, key: str, file: Upload) -> None:
     visit.visitor.jobs[key] = Results(None, rows, None, None)
 
 
-def _about(results: Results) -> Json:
-    request = results.request
+def _about(visit: Visit, results: Results) -> Json:
+    request = None if visit.host.public else results.request  # it holds a path, and serves only to resume
     return {"plan": results.plan and asdict(results.plan), "request": request and asdict(request)}

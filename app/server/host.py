@@ -21,6 +21,7 @@ class Host:
     recordings: Path | None = None
     auth: str | None = None  # PASSWORD, or USER:PASSWORD
     share: bool = False
+    results: Path | None = None  # a results folder, or a folder of them, that every visitor may read
 
     @property
     def public(self) -> bool:

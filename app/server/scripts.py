@@ -24,8 +24,19 @@ def page_files(suffix: str) -> dict[str, Path]:
     }
 
 
+def page_scripts() -> dict[str, Path]:
+    return page_files(".js") | {"plotly.js": plotly_script()}
+
+
+def page_head() -> str:
+    """Styles are inline, so that Gradio rewrites none. Scripts are fetched at once, not import by import."""
+    styles = "\n".join(file.read_text(encoding="utf-8") for file in page_files(".css").values())
+    links = [f'<link rel="modulepreload" href="{PREFIX}/{name}">' for name in page_files(".js")]
+    return f'<style>{styles}</style><link rel="preload" as="script" href="{PREFIX}/plotly.js">{"".join(links)}'
+
+
 def scripts_route() -> Route:
-    served = page_files(".js") | {"plotly.js": plotly_script()}
+    served = page_scripts()
 
     async def script(request: Request) -> Response:
         if (file := served.get(request.path_params["name"])) is None:

@@ -1,44 +1,35 @@
 // The line to the server. Whatever the server has lost, it is sent again from the store.
+// On a site there is none, and the replies are looked up.
 import { fill, h } from "../../semie/view/static/dom.js";
 import { shortModel } from "../../semie/view/static/text.js";
+import { howToRun } from "../site/live.js";
+import { lookUp, site } from "../site/replies.js";
 import { Refusal } from "./errors.js";
+import { connect } from "./gradio.js";
 import { view, work } from "./store.js";
 
 const SLOW_MS = 700;
 /** @type {Partial<Record<Work["kind"], keyof Replies>>} */
 const RESTORED_BY = { run: "runs.restore", samples: "questions.restore", results: "benchmarks.restore" };
 
-const { root, api_prefix: prefix, components } = window.gradio_config;
-const [shell] = components.filter((component) => component.props.server_fns?.includes("call"));
-const address = `${root}${prefix}/component_server/`;
+const server = site ? null : connect();
 
-/** @type {FormSpec} */
-export const form = JSON.parse(shell.props.value ?? "");
-export const status = h(".s-status", { role: "status" });
+export const form = /** @type {FormSpec} */ ((site ?? server)?.form);
+export const status = h(".s-status", { role: "status" }, site && ["Recordings only, no model.", howToRun()]);
 
-/** @type {(action: string, args?: object) => string} */
-function request(action, args = {}) {
-  const data = { visitor: view.get("visitor"), action, args };
-  return JSON.stringify({ data, fn_name: "call", session_hash: "semie", component_id: shell.id });
-}
-
-/** @type {<Action extends keyof Replies>(action: Action, args?: object) => Promise<Replies[Action]>} */
+/** @type {typeof lookUp} */
 async function send(action, args) {
+  if (!server) return lookUp(action, args);
   const restored = new Set();
   while (true) {
-    const body = request(action, args);
-    const headers = { "Content-Type": "application/json" };
-    const response = await fetch(address, { method: "POST", headers, body }).catch(() => null);
-    if (response?.status === 401)
-      throw new Refusal("The server has restarted. Reload the page and log in again; your work is kept.");
-    const reply = response?.ok && (await response.json().catch(() => null));
-    if (!reply) throw new Refusal("The server does not answer. Is it still running?");
+    const reply = await server.call(action, args);
     if ("result" in reply) return reply.result;
-    const kind = reply.lost && !restored.has(reply.lost) && work.find(reply.lost)?.kind;
+    const { lost = "" } = reply;
+    const kind = !restored.has(lost) && work.find(lost)?.kind;
     const restore = kind && RESTORED_BY[/** @type {Work["kind"]} */ (kind)];
     if (!restore) throw new Refusal(reply.error);
-    restored.add(reply.lost);
-    await send(restore, { key: reply.lost, pieces: await work.pieces(reply.lost) });
+    restored.add(lost);
+    await send(restore, { key: lost, pieces: await work.pieces(lost) });
   }
 }
 
@@ -82,6 +73,7 @@ function showStatus({ model, activity, progress, waiting }, asking) {
 
 /** Asked for once the first picture is drawn, so that importing torch never delays it. */
 export async function warmUp() {
+  if (site) return;
   try {
     view.set("default model", await ask("shell.warm_up"));
   } catch (error) {
@@ -89,8 +81,3 @@ export async function warmUp() {
   }
   await refreshStatus();
 }
-
-// An ordinary request would be cancelled with the page.
-addEventListener("pagehide", () =>
-  navigator.sendBeacon(address, new Blob([request("shell.leave")], { type: "application/json" })),
-);

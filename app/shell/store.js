@@ -1,10 +1,13 @@
 // The page's one store. Tabs share nothing else: each draws from it, and watches the parts that others may change.
+import { site } from "../site/replies.js";
 import { showError } from "./errors.js";
 
+// Sites in several folders of one host would otherwise share what the browser keeps.
+const NAME = site ? `semie ${new URL(".", location.href).pathname}` : "semie";
 const changes = new EventTarget();
 
 /** @type {Partial<View>} */
-const values = JSON.parse(sessionStorage.getItem("semie view") ?? "{}");
+const values = JSON.parse(sessionStorage.getItem(`${NAME} view`) ?? "{}");
 
 /** @type {ViewStore} */
 export const view = {
@@ -14,7 +17,7 @@ export const view = {
     if (JSON.stringify(value) === JSON.stringify(values[key])) return;
     values[key] = value;
     try {
-      sessionStorage.setItem("semie view", JSON.stringify(values));
+      sessionStorage.setItem(`${NAME} view`, JSON.stringify(values));
     } catch {
       showError("This text is too long for the browser to keep, so a reload would lose it. Upload it as a file.");
     }
@@ -31,13 +34,13 @@ const settled = (request) =>
     request.onerror = () => reject(request.error);
   });
 
-const opening = indexedDB.open("semie", 1);
+const opening = indexedDB.open(NAME, 1);
 opening.onupgradeneeded = () => {
   opening.result.createObjectStore("work", { keyPath: "id" });
   opening.result.createObjectStore("pieces");
 };
 const database = await settled(opening);
-const otherTabs = new BroadcastChannel("semie work");
+const otherTabs = new BroadcastChannel(`${NAME} work`);
 /** @type {Map<string, Work>} */
 const items = new Map(
   (await settled(database.transaction("work").objectStore("work").getAll())).map((item) => [item.id, item]),

@@ -11,7 +11,7 @@ from typing import NoReturn
 from semie.errors import SemieError
 from semie.view.terminal import one_line
 
-_COMMANDS = ("app", "run", "ask", "cluster", "score", "rejudge", "bench", "report", "grade", "export", "download")
+_COMMANDS = "app run ask cluster score rejudge bench report grade export site download".split()
 
 
 class _Parser(argparse.ArgumentParser):

@@ -17,6 +17,14 @@ export function theme(element) {
   return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--s-${name}`).trim()]));
 }
 
+/** For a page without Gradio, which does this by itself. */
+export function followSystemTheme() {
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  const follow = () => document.body.classList.toggle("dark", dark.matches);
+  dark.addEventListener("change", follow);
+  follow();
+}
+
 /**
  * Plotly reads tags, entities, $…$ and %{…} in its text.
  * @param {string} text

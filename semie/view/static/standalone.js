@@ -1,5 +1,6 @@
 // An exported page: the run and its branches, with no server behind them.
 import { choice, fill, h } from "./dom.js";
+import { followSystemTheme } from "./plot.js";
 import { Run } from "./run.js";
 import { madeBy } from "./text.js";
 import { Viewer } from "./viewer.js";
@@ -9,10 +10,7 @@ import { Viewer } from "./viewer.js";
  * @param {{wholes: AllFrames[], member: number, step: number | null}} saved the runs, and where to open
  */
 export function standalone(element, { wholes, member, step }) {
-  const dark = matchMedia("(prefers-color-scheme: dark)");
-  const followTheme = () => document.body.classList.toggle("dark", dark.matches);
-  dark.addEventListener("change", followTheme);
-  followTheme();
+  followSystemTheme();
 
   const runs = wholes.map((whole) => new Run(whole));
   const names = runs.map((run, place) => [

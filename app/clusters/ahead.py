@@ -1,0 +1,50 @@
+"""Clusters on a site: the stored evidence on every recorded step and question, and what follows from it alone."""
+
+from itertools import permutations
+
+from tqdm import tqdm
+
+from semie.app.questions.sets import RECORDED_SET
+from semie.app.site.ahead import Ahead
+from semie.settings import SPECS
+from semie.view.frames import Json
+
+
+def make(ahead: Ahead) -> None:
+    recordings = ahead.server.recordings
+    names = (*recordings.runs, *recordings.lanes)
+    runs = [run for name in names for run in ahead.ask("explore.open_recording", name=name)]
+    questions = ahead.ask("questions.view", key=RECORDED_SET, corrections={})["total"]
+    cases = [(run["id"], index, run["header"]["judged"]) for run in runs for index in range(len(run["steps"]))]
+    cases += [(RECORDED_SET, index, True) for index in range(questions)]
+    for case in tqdm(cases, "Steps and questions", disable=None, leave=False):
+        _case(ahead, *case)
+    for run, other in permutations(runs, 2):
+        if run["header"]["prompt"] == other["header"]["prompt"]:
+            ahead.ask_if_recorded("clusters.miss", run=run["id"], other=other["id"])
+
+
+def _case(ahead: Ahead, subject: str, index: int, what_ifs: bool) -> None:
+    """A what-if changes one setting. Pairs are explained as recorded, and under each other rule."""
+    settings = ahead.ask("clusters.open_case", subject=subject, index=index)["settings"]
+
+    def look(changes: Json) -> Json | None:
+        what_if = {"subject": subject, "index": index, "changes": changes}
+        view = ahead.ask_if_recorded("clusters.view", what_if=what_if, judge_all=False)
+        if view and changes.keys() <= {"rule"}:
+            for a, b in _pairs_with_a_verdict(view):
+                ahead.ask_if_recorded("clusters.pair", what_if=what_if, a=a, b=b)
+        return view
+
+    recorded = look({})
+    for name in recorded["controls"] if recorded and what_ifs else ():
+        for value in SPECS[name].choices:
+            if value != settings[name]:
+                look({name: value})
+
+
+def _pairs_with_a_verdict(view: Json) -> list[tuple[int, int]]:
+    judged = {(a, b) for a, b, _ in view["cells"] or ()}
+    ended = [node["finished"] for node in view["nodes"]]
+    pairs = permutations(range(len(ended)), 2) if view["cells"] is not None else ()
+    return [(a, b) for a, b in pairs if (a, b) in judged or (b, a) in judged or ended[a] != ended[b]]

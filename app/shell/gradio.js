@@ -1,0 +1,32 @@
+// How a request reaches the server: through the one server function of a Gradio component.
+import { Refusal } from "./errors.js";
+import { view } from "./store.js";
+
+export function connect() {
+  const { root, api_prefix: prefix, components } = window.gradio_config;
+  const [shell] = components.filter((component) => component.props.server_fns?.includes("call"));
+  const address = `${root}${prefix}/component_server/`;
+
+  /** @type {(action: string, args?: object) => string} */
+  function request(action, args = {}) {
+    const data = { visitor: view.get("visitor"), action, args };
+    return JSON.stringify({ data, fn_name: "call", session_hash: "semie", component_id: shell.id });
+  }
+
+  /** @type {(action: string, args?: object) => Promise<{result: never} | {error: string, lost?: string}>} */
+  async function call(action, args) {
+    const [headers, body] = [{ "Content-Type": "application/json" }, request(action, args)];
+    const response = await fetch(address, { method: "POST", headers, body }).catch(() => null);
+    if (response?.status === 401)
+      throw new Refusal("The server has restarted. Reload the page and log in again; your work is kept.");
+    const reply = response?.ok && (await response.json().catch(() => null));
+    if (!reply) throw new Refusal("The server does not answer. Is it still running?");
+    return reply;
+  }
+
+  // An ordinary request would be cancelled with the page.
+  addEventListener("pagehide", () =>
+    navigator.sendBeacon(address, new Blob([request("shell.leave")], { type: "application/json" })),
+  );
+  return { form: /** @type {FormSpec} */ (JSON.parse(shell.props.value ?? "")), call };
+}

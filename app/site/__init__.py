@@ -1,0 +1,1 @@
+"""The page as static files, for `semie site`."""

@@ -1,0 +1,50 @@
+"""A site's files: the page's own scripts and styles, the replies that were made ahead, and a page to start from."""
+
+import json
+from importlib import import_module
+from pathlib import Path
+
+from semie.app.form import describe_form
+from semie.app.server.host import Host
+from semie.app.server.scripts import PREFIX, page_head, page_scripts
+from semie.app.site.ahead import Ahead
+from semie.app.tabs import TABS
+
+_POLICY = "default-src 'self'; style-src 'unsafe-inline'; img-src data: blob:"
+
+
+def site_files(recordings: Path | None = None, results: Path | None = None) -> dict[str, bytes]:
+    """By name. The page comes last, so that it is written only once all that it needs is there."""
+    host = Host(share=True, recordings=recordings, results=results)  # its visitors are strangers
+    ahead = Ahead(host)
+    # Benchmarks first, so that a mistake in the host's results shows at once.
+    for tab in sorted(TABS, key=lambda tab: tab != "benchmarks"):
+        import_module(f"semie.app.{tab}.ahead").make(ahead)
+    replies, indexes = ahead.packed()
+    scripts = {f"{PREFIX}/{name}": file.read_bytes() for name, file in page_scripts().items()}
+    about = {"tabs": TABS, "form": describe_form(host), "indexes": indexes}
+    # Without .nojekyll, GitHub Pages would take the folder for a blog's sources.
+    return scripts | replies | {".nojekyll": b"", "index.html": _page(about).encode()}
+
+
+def _page(about: object) -> str:
+    data = json.dumps(about).replace("<", "\\u003c")  # no text can close the script element
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<meta name="description" content="See how a language model's answers branch only where their meanings diverge.">
+<title>SEMIE Explorer</title>
+<link rel="icon" href="data:,">
+{page_head()}
+<script type="application/json" id="semie-site">{data}</script>
+<script type="module" src="{PREFIX}/app/site/frame.js"></script>
+</head>
+<body class="s-site">
+<p class="semie s-not-started">SEMIE Explorer is loading. It needs JavaScript and a web server: if you opened it as a
+file, run <code>python3 -m http.server</code> in its folder, and go to http://localhost:8000.</p>
+</body>
+</html>
+"""

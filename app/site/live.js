@@ -1,0 +1,59 @@
+// What only the running app can do. On a site it says so before it is tried; behind a server it is left as it is.
+import { button, h, link } from "../../semie/view/static/dom.js";
+import { site } from "./replies.js";
+
+const dialog = /** @type {HTMLDialogElement} */ (
+  h(
+    "dialog.s-panel.s-work.s-how",
+    { "aria-label": "Run it yourself" },
+    h(
+      ".s-stack",
+      h(
+        ".s-bar.s-spread",
+        h("h3", "Run it yourself"),
+        button("Close", () => dialog.close()),
+      ),
+      h(
+        "p",
+        "This site replays real runs, and has no model behind it. Your own prompts, files and corrections need ",
+        "SEMIE Explorer running on your computer. A laptop will do.",
+      ),
+      h("p", "Get its source from whoever shared this site. In that folder, with Python 3.11 or newer, run:"),
+      h("pre.s-quote", "python3 start.py"),
+      h("p.s-muted", "That installs it, downloads the models (1.3 GB), and serves this page at http://127.0.0.1:7860."),
+    ),
+  )
+);
+dialog.onclick = (event) => event.target === dialog && dialog.close();
+if (site) document.body.append(h(".semie", dialog));
+
+export const howToRun = () => link("Run it yourself", () => dialog.showModal());
+
+/**
+ * For a control, or an element that holds several. On a site it is dimmed, and using it says how to get the app.
+ * @type {<Control extends HTMLElement>(control: Control) => Control}
+ */
+export function live(control) {
+  if (!site) return control;
+  control.classList.add("s-needs-app");
+  control.title = "Needs the running app";
+  const explain = (/** @type {Event} */ event) => {
+    if (
+      event instanceof KeyboardEvent &&
+      (event.key.match(/^(Tab|Shift|Escape|F\d+)$/) || event.ctrlKey || event.metaKey)
+    )
+      return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    if (event.type !== "mousedown") dialog.showModal(); // a list opens at the press, and the click follows
+  };
+  for (const type of ["mousedown", "click", "keydown"]) control.addEventListener(type, explain, true);
+  return control;
+}
+
+/**
+ * For a whole form. On a site, one line stands in its place.
+ * @type {(doing: string, form: HTMLElement) => HTMLElement}
+ */
+export const liveForm = (doing, form) =>
+  site ? h("p.s-muted.s-instead", `${doing} needs the running app. `, howToRun()) : form;

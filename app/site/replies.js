@@ -1,0 +1,69 @@
+// A site's stand-in for the server: it looks up the replies that ahead.py made.
+import { Refusal } from "../shell/errors.js";
+
+const described = document.getElementById("semie-site")?.textContent;
+
+/**
+ * Null if a server is behind the page.
+ * @type {{tabs: string[], form: FormSpec, indexes: Record<string, string>} | null}
+ */
+export const site = described ? JSON.parse(described) : null;
+
+export const NEEDS_APP =
+  "This needs the running app, and this site holds recordings only. “Run it yourself”, at the top, says how.";
+
+/**
+ * Remembers each result, but not a failure.
+ * @type {<Result>(make: (name: string) => Promise<Result>) => (name: string) => Promise<Result>}
+ */
+function remembered(make) {
+  const made = new Map();
+  return (name) => {
+    const forget = (/** @type {unknown} */ error) => {
+      made.delete(name);
+      throw error;
+    };
+    if (!made.has(name)) made.set(name, make(name).catch(forget));
+    return made.get(name);
+  };
+}
+
+const read = remembered(async (name) => {
+  try {
+    const { body } = await fetch(name);
+    return await new Response(body?.pipeThrough(new DecompressionStream("gzip"))).json();
+  } catch {
+    throw new Refusal("A part of this site did not load. Check your connection, or reload the page.");
+  }
+});
+
+/**
+ * Equal for equal arguments, in whatever order they come.
+ * @param {object} args
+ */
+const keyOf = (args) =>
+  JSON.stringify(args, (_, value) => {
+    if (value?.constructor !== Object) return value;
+    const given = Object.keys(value).filter((name) => value[name] != null);
+    return Object.fromEntries(given.sort().map((name) => [name, value[name]]));
+  });
+
+const indexOf = remembered(async (action) => {
+  /** @type {Record<string, [args: object, place: number][]>} */
+  const packs = site?.indexes[action] ? await read(site.indexes[action]) : {};
+  return new Map(
+    Object.entries(packs).flatMap(([pack, requests]) =>
+      requests.map(([args, place]) => [keyOf(args), { pack, place }]),
+    ),
+  );
+});
+
+/** @type {(action: keyof Replies, args: object) => Promise<boolean>} */
+export const canAsk = async (action, args) => !site || (await indexOf(action)).has(keyOf(args));
+
+/** @type {<Action extends keyof Replies>(action: Action, args?: object) => Promise<Replies[Action]>} */
+export async function lookUp(action, args = {}) {
+  const found = (await indexOf(action)).get(keyOf(args));
+  if (!found) throw new Refusal(NEEDS_APP);
+  return structuredClone((await read(found.pack))[found.place]); // the asker may change it
+}

@@ -23,7 +23,7 @@ NEED_A_SERVER = """
     explore.start explore.open_file explore.continue_from explore.export
     race.start race.advance race.grade problem_set.start problem_set.advance problem_set.open_problem
     clusters.positions clusters.continue_from clusters.export_corrections clusters.survey_step clusters.score
-    questions.start questions.restore questions.advance
+    endings.own_copy endings.advance questions.start questions.restore questions.advance
     benchmarks.upload benchmarks.restore bench_run.start bench_run.resume bench_run.advance
     bench_problems.open_runs bench_problems.decode_again bench_problems.decoded
 """.split()

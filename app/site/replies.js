@@ -58,8 +58,8 @@ const indexOf = remembered(async (action) => {
   );
 });
 
-/** @type {(action: keyof Replies, args: object) => Promise<boolean>} */
-export const canAsk = async (action, args) => !site || (await indexOf(action)).has(keyOf(args));
+/** @type {(action: keyof Replies, args?: object) => Promise<boolean>} */
+export const canAsk = async (action, args = {}) => !site || (await indexOf(action)).has(keyOf(args));
 
 /** @type {<Action extends keyof Replies>(action: Action, args?: object) => Promise<Replies[Action]>} */
 export async function lookUp(action, args = {}) {

@@ -1,6 +1,6 @@
 """SEMIE: decoding that branches only where meanings diverge. These names are the whole public interface."""
 
-from semie.api import cluster, custom_generate, decode, resume, stream
+from semie.api import cluster, connect, custom_generate, decode, resume, stream
 from semie.errors import SemieError
 from semie.questions.one_question import Clustered
 from semie.search.equations import branching_factor, semantic_entropy
@@ -14,6 +14,7 @@ __all__ = [
     "Trace",
     "branching_factor",
     "cluster",
+    "connect",
     "custom_generate",
     "decode",
     "load_trace",

@@ -6,6 +6,8 @@ from typing import Any
 from semie.engine.base import Engine
 from semie.engine.catalogue import EMBEDDING_MODEL, NLI_MODEL, default_model
 from semie.engine.hub import Progress, model_folder
+from semie.engine.served.server import SERVED, ModelServer
+from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.entailment import Scorer
 from semie.judges.plugin import load_function
@@ -22,19 +24,30 @@ class Models:
         progress: Progress | None = None,
         trusted_model: str | None = None,
         on_load: Callable[[str], None] | None = None,
+        server: ModelServer | None = None,
     ) -> None:
-        """Only `trusted_model` may run code of its own."""
+        """Only `trusted_model` may run code of its own. With a `server`, every language model is one of its."""
+        self._server = server
         self._progress = progress
         self._trusted_model = trusted_model
         self._on_load = on_load
         self._held: dict[str, tuple[tuple[str, ...], Any]] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker loads or connects for itself."""
+        return vars(self) | {"_held": {}}
+
     def fetch(self, name: str) -> None:
         """Downloads without loading."""
-        model_folder(name, self._progress, with_code=name == self._trusted_model)
+        if not self._is_served(name):
+            model_folder(name, self._progress, with_code=name == self._trusted_model)
+
+    def name_of(self, model: str | None) -> str:
+        """The name that runs record for this language model, or for the default one."""
+        return self._server.name_of(model) if self._server else default_model() if model is None else model
 
     def engine(self, name: str | None = None, dtype: str | None = None) -> Engine:
-        return self._engine("writing", default_model() if name is None else name, dtype)
+        return self._engine("writing", self.name_of(name), dtype)
 
     def nli(self, name: str | None = None) -> Scorer:
         return self._nli("judging rollouts", name or NLI_MODEL)
@@ -55,6 +68,8 @@ class Models:
         return kind.build(settings, scorer if scorer and kind.model == "nli" else self._model_of(settings))
 
     def _model_of(self, settings: Settings) -> Any:
+        if judge_kind(settings.judge).model == "engine":
+            return self._engine("replying as a judge", self.name_of(settings.judge_model or None), None)
         if (name := model_name(settings)) is None:
             return None
         match judge_kind(settings.judge).model:
@@ -62,15 +77,25 @@ class Models:
                 return self._nli("judging answers" if settings.view == "answer" else "judging rollouts", name)
             case "embedder":
                 return self.embedder(name)
-            case "engine":
-                return self._engine("replying as a judge", name, None)
         return self._get("own judge", (name, "function"), lambda: load_function(name))
 
     def _engine(self, job: str, name: str, dtype: str | None) -> Engine:
+        if self._is_served(name) and (server := self._server):
+            if dtype:
+                raise SemieError(f"The server chooses its model's dtype, so {dtype} cannot be asked for.")
+            return self._get(job, (name, "served"), lambda: server.engine(name))
         from semie.engine.loading import load_engine
 
         trusted = name == self._trusted_model
         return self._get(job, (name, "engine", dtype or ""), lambda: load_engine(name, self._progress, trusted, dtype))
+
+    def _is_served(self, name: str) -> bool:
+        """A file names only a model. Which server has it is for the user to say."""
+        if name.endswith(SERVED) and not self._server:
+            raise SemieError(
+                f"{name:.100} is a model on a server. Name the server with --server, or in Python with semie.connect."
+            )
+        return self._server is not None
 
     def _nli(self, job: str, name: str) -> Scorer:
         from semie.judges.nli_model import load_nli

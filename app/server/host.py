@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from semie.engine.catalogue import LANGUAGE_MODELS
+from semie.engine.served.server import ModelServer
 from semie.errors import SemieError
 from semie.settings import Settings, is_plugin
+from semie.trace import Served
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Host:
     auth: str | None = None  # PASSWORD, or USER:PASSWORD
     share: bool = False
     results: Path | None = None  # a results folder, or a folder of them, that every visitor may read
+    server: ModelServer | None = None  # every language model is then one of its
+    served: Served | None = None  # what that can do with `model`
 
     @property
     def public(self) -> bool:
@@ -36,7 +40,8 @@ class Host:
     @property
     def listed_models(self) -> tuple[str, ...]:
         own = ((self.model,) if self.model else ()) + self.offered
-        return tuple(dict.fromkeys(own if self.public else own + LANGUAGE_MODELS))
+        others = self.server.names if self.server else LANGUAGE_MODELS
+        return tuple(dict.fromkeys(own if self.public else own + others))
 
     @property
     def login_hint(self) -> str:
@@ -52,7 +57,8 @@ class Host:
     def check_judge(self, settings: Settings) -> None:
         if is_plugin(settings.judge) and settings.judge != self.judge:
             raise SemieError(f"The judge {settings.judge:.100} runs only if the server is started with it as --judge.")
-        if self.public and settings.judge_model:
+        hosts_own = settings.judge == "llm" and settings.judge_model in self.listed_models
+        if self.public and settings.judge_model and not hosts_own:
             raise SemieError("This server offers only its default judge models.")
 
     def check_private(self, what: str) -> None:

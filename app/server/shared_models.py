@@ -49,12 +49,15 @@ class _JudgeByTurns:
 class SharedModels:
     def __init__(self, host: Host) -> None:
         self.host = host
-        self._models = Models(self._note_download, host.model if host.trust_remote_code else None, self._note_loading)
+        trusted = host.model if host.trust_remote_code else None
+        self._models = Models(self._note_download, trusted, self._note_loading, host.server)
         self._queue: deque[object] = deque()
         self._turn_changed = threading.Condition()
         self._working: OrderedDict[tuple[str, str], tuple[float, Any]] = OrderedDict()
         self._working_lock = threading.Lock()
         self._engine_name = ""
+        self._asked_dtype: str | None = None  # with which the engine was loaded
+        self._dtype: str | None = None  # that it has
         self._activity = ""
         self._progress: float | None = None
 
@@ -78,20 +81,21 @@ class SharedModels:
                 self._queue.popleft()
                 self._turn_changed.notify_all()
 
-    def engine(self, name: str) -> Engine:
-        """During a turn. An empty name means the host's choice."""
-        if not self._engine_name:
+    def engine(self, name: str, dtype: str | None = None) -> Engine:
+        """During a turn. An empty name means the host's choice, and no dtype the one that suits the device."""
+        if not self._engine_name and not self.host.server:
             self._note_loading("PyTorch")
         name = name.strip() or self.host.model or default_model()
         self.check_offered(name)
-        if name != self._engine_name:
+        name = self._models.name_of(name)
+        if name != self._engine_name or not (dtype == self._dtype if dtype else self._asked_dtype is None):
             # A name that is wrong must not cost everyone the loaded model.
             self._models.fetch(name)
-            self._engine_name = ""
+            self._engine_name, self._asked_dtype = "", dtype
             self.free()
             gc.collect()
-        engine = self._models.engine(name)
-        self._engine_name = name
+        engine = self._models.engine(name, self._asked_dtype)
+        self._engine_name, self._dtype = name, engine.dtype
         return engine
 
     def check_offered(self, name: str) -> None:
@@ -118,10 +122,11 @@ class SharedModels:
         model: str,
         start: Callable[[Engine], Work],
         usable: Callable[[Work], bool] = lambda work: True,
+        dtype: str | None = None,
     ) -> Iterator[Work]:
         """A turn with a search and its cache. They may be dropped between turns; `start` then rebuilds them."""
         with self.turn():
-            engine = self.engine(model)
+            engine = self.engine(model, dtype)
             with self._working_lock:
                 _, work = self._working.pop((visitor, job), (0.0, None))
             work = work if work and usable(work) else start(engine)

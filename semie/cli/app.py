@@ -5,7 +5,7 @@ import gc
 import os
 from pathlib import Path
 
-from semie.cli.options import add_model_flags
+from semie.cli.options import add_model_flags, server_of
 from semie.errors import SemieError
 
 
@@ -26,16 +26,21 @@ def run(args: argparse.Namespace) -> None:
     auth = os.environ.get("SEMIE_AUTH") or None if args.auth is None else args.auth
     if auth is not None and not auth.split(":", 1)[-1]:
         raise SemieError("--auth needs a password that is not empty.")
+    # Asked now, so that a wrong address, key or name stops the host and not a visitor.
+    server = server_of(args)
+    engine = server.engine(args.model) if server else None
     host = Host(
         address=args.host,
         port=args.port,
-        model=args.model,
-        offered=tuple(args.offer),
+        model=engine.name if engine else args.model,
+        offered=tuple(map(server.name_of, args.offer) if server else args.offer),
         trust_remote_code=args.trust_remote_code,
         judge=args.judge,
         recordings=args.recordings,
         auth=auth,
         share=args.share,
+        server=server,
+        served=engine.served if engine else None,
     )
     # Gradio's modules live as long as the server, and searching them for garbage slows the start.
     gc.disable()

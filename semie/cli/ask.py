@@ -7,7 +7,6 @@ from pathlib import Path
 from semie.bench.tasks.question_file import read_questions_file
 from semie.cli.options import add_model_flags, add_setting_flags, models_of, settings_of
 from semie.cli.outputs import check_output
-from semie.engine.catalogue import default_model
 from semie.errors import SemieError
 from semie.questions.asking import ASKING, INSTRUCTION, PARALLEL_QUESTIONS, Asking, with_samples
 from semie.questions.samples_file import ASKING_SETTINGS, origin_of, writing_samples
@@ -38,10 +37,11 @@ def run(args: argparse.Namespace) -> None:
         raise SemieError(f"The samples are written as JSON Lines, so name the file {args.out.stem}.jsonl.")
     questions = read_questions_file(args.file)
     check_output(args.out, args.file)
-    model = args.model or default_model()
+    models = models_of(args)
+    model = models.name_of(args.model or None)
     with writing_samples(args.out, origin_of(model, settings, args.instruction), questions) as file:
         if file.missing:
-            engine = models_of(args).engine(model, settings.dtype)
+            engine = models.engine(model, settings.dtype)
             asking = Asking(file.missing, engine, settings, args.instruction, args.parallel)
             done = len(questions) - len(file.missing)
             # Questions finish in bursts, so the time left comes from the whole average.

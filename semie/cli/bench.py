@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +12,9 @@ from typing import TYPE_CHECKING
 from semie.bench.running.plan import ABLATIONS, Cell, Plan
 from semie.bench.running.vary import parse_varied
 from semie.cli.options import add_model_flags, add_setting_flags, given_settings, models_of, settings_of
-from semie.engine.catalogue import default_model
 from semie.errors import SemieError
+from semie.models import Models
+from semie.search.served import check_runnable, runnable
 from semie.settings import SPECS, USUAL_DECODERS, Settings
 
 if TYPE_CHECKING:
@@ -55,7 +57,8 @@ def run(args: argparse.Namespace) -> None:
     if args.workers and args.ray is None:
         raise SemieError("--workers counts Ray's workers, so it needs --ray.")
     task = open_task(args.dataset, sandboxed=not args.no_sandbox)
-    plan, request = _plan(args, task.name), Request(args.dataset, args.skip, args.limit)
+    models = models_of(args)
+    plan, request = _plan(args, task.name, models), Request(args.dataset, args.skip, args.limit)
     problems = task.problems()
     cells = plan.cells(request.chosen(problems))
     with writing(args.out, plan, problems) as folder:
@@ -64,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
             done = len(cells) - len(missing)
             # Runs finish in bursts, so the time left comes from the whole average.
             with (
-                _results(args, plan, task, missing) as results,
+                _results(args, models, plan, task, missing) as results,
                 tqdm(results, total=len(cells), initial=done, unit="run", smoothing=0) as counted,
             ):
                 for result in counted:
@@ -73,12 +76,13 @@ def run(args: argparse.Namespace) -> None:
 
 
 @contextmanager
-def _results(args: argparse.Namespace, plan: Plan, task: Task, cells: list[Cell]) -> Iterator[Iterable[Result]]:
+def _results(
+    args: argparse.Namespace, models: Models, plan: Plan, task: Task, cells: list[Cell]
+) -> Iterator[Iterable[Result]]:
     from semie.bench.running.ray_cluster import connected
     from semie.bench.running.ray_runner import Setup, spread
     from semie.bench.running.runner import Runner
 
-    models = models_of(args)
     if args.ray is None:
         yield Runner(cells, task, models.engine(plan.model, plan.settings.dtype), models.judge, args.parallel)
         return
@@ -87,16 +91,21 @@ def _results(args: argparse.Namespace, plan: Plan, task: Task, cells: list[Cell]
         yield spread(ray, cells, setup, args.workers)
 
 
-def _plan(args: argparse.Namespace, dataset: str) -> Plan:
-    decoders = _items(args.decoders or ("semie" if args.ablation else ",".join(USUAL_DECODERS)))
+def _plan(args: argparse.Namespace, dataset: str, models: Models) -> Plan:
+    model = models.name_of(args.model or None)
+    served = models.engine(model).served if args.server else None
+    decoders = _items(args.decoders or ("semie" if args.ablation else ",".join(runnable(USUAL_DECODERS, served))))
+    if not args.decoders and not args.ablation and (left_out := [d for d in USUAL_DECODERS if d not in decoders]):
+        print(f"Left out, since this server cannot run them: {', '.join(left_out)}.", file=sys.stderr)
     budgets = _items(args.budgets or ("5" if args.ablation else "3,5,7"))
     if not all(budget.isdecimal() for budget in budgets):
         raise SemieError(f"--budgets takes whole numbers with commas between them, not {args.budgets!r}.")
     settings = settings_of(args, _DEFAULTS)
-    model, given = args.model or default_model(), tuple(given_settings(args))
-    return Plan(
-        model, dataset, settings, decoders, tuple(map(int, budgets)), args.ablation, parse_varied(args.vary), given
-    )
+    varied, given = parse_varied(args.vary), tuple(given_settings(args))
+    plan = Plan(model, dataset, settings, decoders, tuple(map(int, budgets)), args.ablation, varied, given)
+    for _, each in plan.configurations():
+        check_runnable(each, served)
+    return plan
 
 
 def _items(text: str) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from semie.cli.options import add_setting_flags, models_of, settings_of
+from semie.cli.options import add_server_flags, add_setting_flags, models_of, settings_of
 from semie.cli.outputs import check_output
 from semie.debug.samples import load_samples_file
 from semie.errors import SemieError
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--csv", type=Path, metavar="FILE", help="also write a row for each question")
     verdicts = "keep the judge's verdicts here as they come, and use those that are already there"
     parser.add_argument("--verdicts", type=Path, metavar="FILE", help=verdicts)
+    add_server_flags(parser)
     add_setting_flags(parser, (*JUDGE_SETTINGS, "estimator", "alpha", "max_width", "seed"), WHOLE_ANSWERS)
 
 

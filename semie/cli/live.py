@@ -6,6 +6,7 @@ from rich.text import Text
 from semie.answers.thinking import thinking_parts
 from semie.search.clusters import cluster_letter
 from semie.search.decoders import DECODER_PARTS, why_it_won, width_rule
+from semie.search.served import caveat
 from semie.search.wording import count, fate
 from semie.trace import Candidate, Step, Trace
 from semie.trace.state import State
@@ -24,6 +25,8 @@ class LiveView:
         self._number = 0
         title = f"{DECODER_PARTS[trace.decoder].label} on {one_line(trace.model)}, seed {trace.settings.seed}"
         self._console.print(Text(title, "bold"), Text("  ● kept  ○ merged  × pruned", "dim"))
+        if trace.served:
+            self._console.print(Text(caveat(trace.served), "dim"))
 
     def show_step(self, step: Step) -> None:
         self._number += 1

@@ -3,17 +3,28 @@
 import argparse
 import sys
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from semie.engine.hub import Download
+from semie.engine.served.server import TIMEOUT_SECONDS, ModelServer
 from semie.models import Models
 from semie.settings import DECODER_DEFAULTS, SPECS, Settings, settings_from
 
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", help="a name on the Hugging Face Hub, or a folder (default: fits the device)")
+    parser.add_argument(
+        "--model", help="a name on the Hugging Face Hub or the server, or a folder (default: fits the device)"
+    )
     parser.add_argument("--trust-remote-code", action="store_true", help="run code that the model brings with it")
+    add_server_flags(parser)
+
+
+def add_server_flags(parser: argparse.ArgumentParser) -> None:
+    server = "run language models on this OpenAI-style server, such as http://127.0.0.1:8080/v1 (key: SEMIE_API_KEY)"
+    parser.add_argument("--server", metavar="URL", help=server)
+    timeout = "how long to wait for each of the server's replies (default: %(default)g)"
+    parser.add_argument("--timeout", type=float, default=TIMEOUT_SECONDS, metavar="SECONDS", help=timeout)
 
 
 def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], defaults: Settings | None) -> None:
@@ -34,7 +45,10 @@ def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], def
 
 def settings_of(args: argparse.Namespace, defaults: Settings) -> Settings:
     given = given_settings(args)
-    return settings_from(asdict(defaults.for_decoder(given.get("decoder", defaults.decoder))) | given)
+    settings = settings_from(asdict(defaults.for_decoder(given.get("decoder", defaults.decoder))) | given)
+    if settings.judge == "llm" and (server := server_of(args)):  # so that what is saved names the judge
+        return replace(settings, judge_model=server.name_of(settings.judge_model or getattr(args, "model", None)))
+    return settings
 
 
 def given_settings(args: argparse.Namespace) -> dict[str, Any]:
@@ -42,7 +56,12 @@ def given_settings(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def models_of(args: argparse.Namespace) -> Models:
-    return Models(_DownloadLine(), args.model if getattr(args, "trust_remote_code", False) else None)
+    trusted = args.model if getattr(args, "trust_remote_code", False) else None
+    return Models(_DownloadLine(), trusted, None, server_of(args))
+
+
+def server_of(args: argparse.Namespace) -> ModelServer | None:
+    return None if getattr(args, "server", None) is None else ModelServer(args.server, args.timeout)
 
 
 class _DownloadLine:

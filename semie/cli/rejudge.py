@@ -4,7 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 
-from semie.cli.options import add_setting_flags, models_of, settings_of
+from semie.cli.options import add_server_flags, add_setting_flags, models_of, settings_of
 from semie.debug.rejudge import changes
 from semie.errors import SemieError
 from semie.settings import JUDGE_SETTINGS, is_plugin
@@ -14,6 +14,7 @@ from semie.trace.file import load_trace
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("trace", metavar="TRACE", help="settings that you do not give stay as in this trace")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
+    add_server_flags(parser)
     add_setting_flags(parser, (*JUDGE_SETTINGS, "estimator", "alpha"), None)
 
 

@@ -5,7 +5,7 @@ import json
 import sys
 import time
 
-from semie.cli.options import add_setting_flags, models_of, settings_of
+from semie.cli.options import add_server_flags, add_setting_flags, models_of, settings_of
 from semie.debug.explain import explain
 from semie.debug.pairs import labelled_pairs, score_judge
 from semie.debug.samples import load_samples_file
@@ -18,6 +18,7 @@ from semie.view.terminal import one_line
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a table with group, text and same; two rows a group")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
+    add_server_flags(parser)
     add_setting_flags(parser, JUDGE_SETTINGS, Settings())
 
 

@@ -1,11 +1,11 @@
 """What the search asks of a language model."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from semie.chat import Chat
-from semie.trace import Tokens
+from semie.trace import Served, Tokens
 
 Prefix = tuple[Tokens, Tokens]  # the prompt, and what was generated after it
 
@@ -20,6 +20,10 @@ class Query:
     seed: int = 0
     temperature: float = 1.0
     top: int = 0  # list this many of the likeliest tokens
+    # The rollouts that this query is part of, so that a server can be asked for each of them whole.
+    span: range = range(0)  # the places after the prompt that they may fill
+    may_stop: bool = False  # before the span's end, by a rule that reads their text
+    greedy: int | None = None  # the draw that takes the likeliest token
 
     @property
     def waits(self) -> bool:
@@ -42,11 +46,26 @@ class Session(Protocol):
     def ask(self, queries: Sequence[Query]) -> list[Reply]: ...
 
 
+@runtime_checkable
+class ReadingAhead(Protocol):
+    """A session that fetches whole rollouts."""
+
+    def holds(self, queries: Sequence[Query]) -> bool:
+        """Whether it can reply to these from what it has fetched."""
+
+
 class Engine(Protocol):
     name: str
     dtype: str | None
-    end_ids: frozenset[int]
     context_length: int | None
+
+    @property
+    def served(self) -> Served | None:
+        """What its server can do, if it is on one."""
+
+    @property
+    def end_ids(self) -> Set[int]:
+        """A server's grow as its replies show them."""
 
     def encode(self, prompt: str | Chat) -> Tokens:
         """Refuses a part of the chat that the model would not be shown."""

@@ -20,6 +20,7 @@ class TableEngine:
 
     context_length: int | None = None
     dtype: str | None = None
+    served = None
 
     def __init__(self, words: Sequence[str], table: Table, name: str = "table") -> None:
         self.name = name

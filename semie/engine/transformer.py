@@ -21,6 +21,8 @@ _MAX_ROWS = 512
 
 
 class TransformerEngine:
+    served = None
+
     def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, name: str | None = None) -> None:
         self.model = model
         self.tokenizer = tokenizer

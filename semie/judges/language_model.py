@@ -62,7 +62,9 @@ class ByLanguageModel:
         going = list(range(len(prompts)))
         while going:
             asked, going = going, []
-            queries = [Query(prompts[place], replies[place], top=1) for place in asked]
+            queries = [
+                Query(prompts[at], replies[at], top=1, span=range(_THINKING_TOKENS), may_stop=True) for at in asked
+            ]
             for place, following in zip(asked, session.ask(queries), strict=True):
                 if (token := following.top[0][0]) not in self.engine.end_ids:
                     replies[place] += (token,)

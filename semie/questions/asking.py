@@ -10,6 +10,7 @@ from semie.engine.base import Engine
 from semie.errors import SemieError
 from semie.judges.controls import NoClustering
 from semie.search.run import Batch, Run, new_trace
+from semie.search.served import runnable
 from semie.settings import SPECS, Settings
 from semie.trace import Beam, Trace
 
@@ -82,10 +83,9 @@ class Asking:
 
 
 def _start(question: QuestionRow, engine: Engine, settings: Settings, instruction: str) -> Trace:
+    [decoder, *_] = runnable(("best-of-n", "self-consistency"), engine.served)  # they draw the same samples
     try:
-        return new_trace(
-            engine, f"{instruction}\n\n{question.question}".strip(), replace(settings, decoder="best-of-n")
-        )
+        return new_trace(engine, f"{instruction}\n\n{question.question}".strip(), replace(settings, decoder=decoder))
     except SemieError as error:
         raise SemieError(f"The question on line {question.line}: {error}") from None
 
@@ -95,7 +95,9 @@ def _rows(asked: _InProgress) -> Asked:
     assert answer is not None
     drawn = {draw: beam for beam in asked.sampling.trace.final_beams for draw in beam.draws}
     marked = replace(_row(asked.question, answer), is_answer=True, gold=asked.question.gold)
-    return [marked, *(_row(asked.question, drawn[draw]) for draw in sorted(drawn))]
+    rows = [marked, *(_row(asked.question, drawn[draw]) for draw in sorted(drawn))]
+    served = asked.greedy.trace.served
+    return [replace(row, logprob=None) for row in rows] if served and not served.continues else rows
 
 
 def _row(question: QuestionRow, beam: Beam) -> SampleRow:

@@ -7,7 +7,7 @@ can put the queries of many runs into the same pass.
 from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from semie.engine.base import Engine, Query, Reply
 from semie.engine.text import piece
@@ -32,8 +32,8 @@ class Job:
     settings: Settings
     answer_form: AnswerForm
 
-    def query(self, tokens: Tokens, draws: tuple[int, ...] = (), top: int = 0) -> Query:
-        return Query(self.prompt_ids, tokens, draws, self.settings.seed, self.settings.temperature, top)
+    def query(self, tokens: Tokens, draws: tuple[int, ...] = (), top: int = 0, **rollouts: Any) -> Query:
+        return Query(self.prompt_ids, tokens, draws, self.settings.seed, self.settings.temperature, top, **rollouts)
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,13 @@ def advance_chains(state: State, job: Job) -> Asking[Proposal]:
 
 def top_tokens(state: State, job: Job) -> Asking[Proposal]:
     """The likeliest (beam, token) pairs: enough to fill the width with live ones, and one runner-up."""
+    if job.engine.served and not job.engine.served.continues:  # a chat route gives the greedy answer only whole
+        return (yield from roll_out([Rollout(Beam(), (0,))], state, job, greedy=0))
     end_ids = job.engine.end_ids
     live_wanted = job.settings.width_limit + 1
-    replies = yield [job.query(beam.token_ids, top=live_wanted + len(end_ids)) for beam in state.beams]
+    top = live_wanted + len(end_ids)
+    span = range(job.settings.max_tokens if job.settings.width_limit == 1 else 0)  # a lone beam's way is known ahead
+    replies = yield [job.query(beam.token_ids, top=top, span=span, may_stop=True) for beam in state.beams]
     pairs = [
         Rollout(beam).extended(token, logprob, reply.entropy)
         for beam, reply in zip(state.beams, replies, strict=True)
@@ -131,7 +135,10 @@ def roll_out(
     while live:
         may_stop = [by_sentence and sentences.may_stop(engine, r.beam, r.tokens) for r in live]
         tops = [sentences.NEXT_TOKENS if may else int(greedy in r.draws) for r, may in zip(live, may_stop, strict=True)]
-        queries = [job.query(rollout.path, rollout.draws, top) for rollout, top in zip(live, tops, strict=True)]
+        queries = [
+            job.query(r.path, r.draws, top, span=_span(r.beam, settings), may_stop=by_sentence, greedy=greedy)
+            for r, top in zip(live, tops, strict=True)
+        ]
         replies = yield queries + [job.query(tokens) for tokens in kept]
         rows += len(live)
         asked, live = live, []
@@ -177,6 +184,12 @@ def _longest(beam: Beam, settings: Settings) -> int:
     """The most tokens in a rollout from this beam."""
     unit = sentences.MOST_TOKENS if settings.unit == "sentence" else settings.lookahead
     return min(unit, settings.max_tokens - len(beam.token_ids))
+
+
+def _span(beam: Beam, settings: Settings) -> range:
+    """The places that a rollout from this beam is asked about. A sentence also looks one token past its end."""
+    start = len(beam.token_ids)
+    return range(start, min(start + _longest(beam, settings) + (settings.unit == "sentence"), settings.max_tokens))
 
 
 def _in_order(rollouts: Sequence[Rollout], state: State, settings: Settings) -> list[Rollout]:

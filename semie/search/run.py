@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from semie.chat import Chat, Prompt, chat_from
-from semie.engine.base import Engine, Query, Reply
+from semie.engine.base import Engine, Query, ReadingAhead, Reply
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.controls import NoClustering
 from semie.judges.partition import Clustering, Partition, partition_all
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, vote_judge
 from semie.search.propose import Job
+from semie.search.served import check_runnable, fitted
 from semie.search.step import Searching, search_step
 from semie.settings import Settings
 from semie.trace import AnswerForm, Step, Tokens, Trace
@@ -34,12 +35,13 @@ def new_trace(
     if not prompt_ids:
         raise SemieError("The prompt has no tokens for this model.")
     _check_fits(engine, prompt_ids, settings)
-    pinned = DECODER_PARTS[settings.decoder].pin(settings)
+    pinned = fitted(DECODER_PARTS[settings.decoder].pin(settings), engine)
     rule = answer_rule(pinned)
     form = answer_form if answer_form and rule.votes else rule.own_form
     return Trace(
         model=engine.name,
         dtype=engine.dtype,
+        served=engine.served,
         prompt=chat.prompt,
         earlier=chat.earlier,
         prompt_token_ids=prompt_ids,
@@ -49,6 +51,7 @@ def new_trace(
 
 
 def _check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:
+    check_runnable(settings, engine.served)
     if settings.dtype and engine.dtype not in (None, settings.dtype):
         raise SemieError(f"This run asks for {settings.dtype}, but {engine.name} is loaded in {engine.dtype}.")
     limit = engine.context_length
@@ -58,6 +61,20 @@ def _check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:
             f"The prompt is too long: its {len(prompt_ids):,} tokens and T={settings.max_tokens:,} more "
             f"do not fit the {limit:,} that {engine.name} reads. {advice}"
         )
+
+
+def _check_same_route(engine: Engine, trace: Trace) -> None:
+    """Each kind of engine has its own token ids, and its own limits for the trace to state."""
+    made, now = (
+        "a local model"
+        if served is None
+        else "a server that continues prefixes"
+        if served.continues
+        else "a chat route"
+        for served in (trace.served, engine.served)
+    )
+    if made != now:
+        raise SemieError(f"This run was made with {trace.model:.100} through {made}. It cannot go on through {now}.")
 
 
 def concluded(trace: Trace, state: State) -> Trace:
@@ -72,6 +89,7 @@ class Run:
     """A search that goes on from the end of `trace`. Iterate over it for the steps; `trace` is the record so far."""
 
     def __init__(self, trace: Trace, engine: Engine, judge: Judge, vote_judge: Judge | None = None) -> None:
+        _check_same_route(engine, trace)
         _check_fits(engine, trace.prompt_token_ids, trace.settings)  # it may come from a file
         self._start = trace
         self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings, trace.answer_form)
@@ -151,6 +169,7 @@ class Batch:
 
     def __init__(self, engine: Engine, runs: Iterable[Run] = ()) -> None:
         self._session = engine.open()
+        self._holds = self._session.holds if isinstance(self._session, ReadingAhead) else None
         self._live: dict[Run, _StepInProgress] = {}
         for run in runs:
             self.add(run)
@@ -163,7 +182,7 @@ class Batch:
             self._live[run] = _StepInProgress(run._begin_step())
 
     def tick(self) -> list[tuple[Run, Step]]:
-        """Moves every run one token on, and returns the steps that this completed."""
+        """Moves the runs one token on, and returns the steps that this completed."""
         self._ask_engine()
         while asking := {each: each.need for each in self._live.values() if isinstance(each.need, Clustering)}:
             self._ask_judges(asking)  # the rollouts first, then any answers that vote
@@ -180,6 +199,8 @@ class Batch:
 
     def _ask_engine(self) -> None:
         asking = {progress: progress.need for progress in self._live.values() if isinstance(progress.need, list)}
+        if self._holds:  # runs that need the server wait until all do, so that their requests go out together
+            asking = {progress: own for progress, own in asking.items() if self._holds(own)} or asking
         queries = [query for own in asking.values() for query in own]
         started = time.perf_counter()
         replies = iter(self._session.ask(queries))

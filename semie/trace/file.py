@@ -35,7 +35,7 @@ def trace_to_dict(trace: Trace) -> dict[str, Any]:
     document["settings"] = settings_document(trace.settings, version)
     if trace.answer_form == AnswerForm():
         del document["answer_form"]
-    _drop_unused(document, "earlier")
+    _drop_unused(document, "earlier", "served")
     for beam in filter(None, [document["answer"], *document["final_beams"]]):
         _drop_unused(beam, "ballot", "opening")
     for step in document["steps"]:

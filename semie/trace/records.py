@@ -169,6 +169,17 @@ class AnswerForm:
 
 
 @dataclass(frozen=True)
+class Served:
+    """What the server that ran the model could do. Its address is never recorded."""
+
+    kind: str  # "llama.cpp", "vLLM", "SGLang" or "chat"
+    # If so, token entropies are lower bounds. If not, they and all log probabilities are unknown and stand as 0.
+    continues: bool
+    tempered: bool = False  # its log probabilities are the raw model's only at temperature 1
+    counts_tokens: bool = True
+
+
+@dataclass(frozen=True)
 class Origin:
     """Where a branch left the run that it was made from."""
 
@@ -182,6 +193,7 @@ class Trace:
 
     model: str
     dtype: str | None = None  # the model's, when the run began
+    served: Served | None = None
     prompt: str  # the user's last message
     earlier: tuple[Message, ...] = ()  # the turns before it; the system prompt is a setting
     prompt_token_ids: Tokens

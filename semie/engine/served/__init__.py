@@ -1,0 +1,1 @@
+"""Language models behind an OpenAI-style server. Nothing here imports torch."""

@@ -1,0 +1,66 @@
+"""The engine for a server that continues a prefix of token ids and returns log probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from semie.answers.thinking import opening_tag
+from semie.chat import Chat
+from semie.engine.served.client import together
+from semie.engine.served.dialects import Dialect, Generated
+from semie.engine.served.session import Drawn, Request, ServedSession
+from semie.engine.served.vocabulary import Vocabulary
+from semie.engine.template import written_whole
+from semie.errors import SemieError
+from semie.trace import Served, Tokens
+
+_STRIDE = 16  # most sentences take one or two requests, and few tokens past their end are wasted
+_WARM = 2.0
+
+
+class PrefixEngine:
+    dtype: str | None = None
+
+    def __init__(self, dialect: Dialect, name: str, context_length: int | None, template: Tokens) -> None:
+        """`template` is any chat's tokens. The token that ends a turn is among them."""
+        self.name, self.context_length = name, context_length
+        self._dialect = dialect
+        self.served = Served(dialect.name, continues=True, tempered=self._is_tempered())
+        self._vocabulary = Vocabulary(dialect)
+        self._vocabulary.learn(template)
+        self.end_ids = self._vocabulary.end_ids
+
+    def encode(self, prompt: str | Chat) -> Tokens:
+        tokens = cache(self._dialect.chat_tokens)
+        written_whole(Chat.of(prompt), lambda chat: str(tokens(chat)), self.name)
+        return tokens(Chat.of(prompt))
+
+    def opening(self, prompt: Tokens) -> str:
+        return opening_tag(self.decode(prompt[-16:]))
+
+    def decode(self, tokens: Tokens) -> str:
+        return self._vocabulary.decode(tokens)
+
+    def open(self) -> ServedSession:
+        return ServedSession(self._generate, _STRIDE, self._vocabulary.learn)
+
+    def _generate(self, requests: Sequence[Request]) -> list[Sequence[Drawn]]:
+        replies = together(self._rollout, requests, self._dialect.at_once)
+        self._vocabulary.learn(each.token for reply in replies for each in reply.drawn)
+        for reply in replies:
+            if reply.ended:
+                self._vocabulary.note_end(reply.drawn[-1].token)
+        return [reply.drawn for reply in replies]
+
+    def _rollout(self, request: Request) -> Generated:
+        room = (self.context_length or 2**31) - len(request.prompt) - len(request.tokens)
+        reply = self._dialect.generate(replace(request, limit=max(1, min(request.limit, room))))
+        if not reply.drawn:
+            raise SemieError("The model server sent a rollout with no tokens.")
+        return reply
+
+    def _is_tempered(self) -> bool:
+        """Whether the temperature scales the log probabilities that it reports. The gaps between them tell."""
+        asked = [Request((self._dialect.letter,), (), 1, temperature) for temperature in (1.0, _WARM)]
+        cool, warm = (top[0][1] - top[-1][1] for top in (self._rollout(request).drawn[0].top for request in asked))
+        return abs(warm - cool / _WARM) < abs(warm - cool)

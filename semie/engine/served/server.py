@@ -1,0 +1,88 @@
+"""A server that the host named: which models it has, and what it can do with them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from semie.chat import Chat
+from semie.engine.base import Engine
+from semie.errors import SemieError
+
+if TYPE_CHECKING:
+    from semie.engine.served.client import Client
+
+# A served model is often quantized, so its runs and results must not pass for those of the model on the hub.
+SERVED = " (served)"
+TIMEOUT_SECONDS = 120.0
+
+_NAMES_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class ModelServer:
+    """It holds no key and no connection, so it can be sent to a worker."""
+
+    url: str
+    timeout: float = TIMEOUT_SECONDS
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.timeout, int | float) or not 0 < self.timeout <= 86_400:
+            raise SemieError(f"The timeout must be above 0 and at most 86,400 seconds, not {self.timeout!r:.30}.")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(model + SERVED for model in self._listed)
+
+    def name_of(self, model: str | None) -> str:
+        """As runs record it. A server with one model needs no name for it."""
+        listed, model = list(self._listed), (model or "").removesuffix(SERVED)
+        wanted = [model, f"{model}:latest"] if model else listed[:1] * (len(listed) == 1)
+        for name in wanted:
+            if name in listed or not listed:
+                return name + SERVED
+        shown = ", ".join(name[:100] for name in listed[:_NAMES_SHOWN]) + (", …" * (len(listed) > _NAMES_SHOWN))
+        problem = f"The model server has no model {model:.100}." if model else "Name the server's model with --model."
+        raise SemieError(f"{problem} It lists {shown or 'none'}.")
+
+    def engine(self, model: str | None) -> Engine:
+        """Tries each dialect's routes. A server that knows none of them may still chat."""
+        from semie.engine.served.chat_engine import ChatEngine
+        from semie.engine.served.client import Declined
+        from semie.engine.served.dialects import DIALECTS
+        from semie.engine.served.prefix_engine import PrefixEngine
+
+        name, client = self.name_of(model), self._client()
+        model = name.removesuffix(SERVED)
+        for dialect in (kind(client, model) for kind in DIALECTS):
+            try:
+                template = dialect.chat_tokens(Chat("Hi"))
+                dialect.text(template)
+            except Declined:
+                continue
+            return PrefixEngine(dialect, name, self._listed.get(model), template)
+        return ChatEngine(client, model, name)
+
+    def _client(self) -> Client:
+        from semie.engine.served.client import Client
+
+        return Client(self.url, self.timeout)
+
+    @cached_property
+    def _listed(self) -> dict[str, int | None]:
+        """Each model with the tokens that it reads, where the server says. Some servers list nothing."""
+        from semie.engine.served.client import Declined
+
+        client = self._client()
+        try:
+            return client.call(f"{client.base}/models", None, _models)
+        except Declined:
+            return {}
+        except SemieError as error:
+            raise SemieError(f"{client.base}: {error}") from None
+
+
+def _models(reply: Any) -> dict[str, int | None]:
+    limits = {each["id"]: each.get("max_model_len") or (each.get("meta") or {}).get("n_ctx") for each in reply["data"]}
+    return {str(model): int(limit) if limit else None for model, limit in limits.items()}

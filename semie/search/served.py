@@ -1,0 +1,60 @@
+"""Which runs a model on a server can make, and what is not known of them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from semie.engine.base import Engine
+from semie.errors import SemieError
+from semie.search.decoders import DECODER_PARTS
+from semie.settings import Settings
+from semie.trace import Served
+
+_NEEDS_EXACT_ENTROPY = ("eden",)
+_NEEDS_ONLY_ANSWERS = ("greedy", "self-consistency", "adaptive-consistency")
+_NEVER_SAMPLES = ("greedy", "beam", "eden")
+
+
+def runnable(decoders: Iterable[str], served: Served | None) -> tuple[str, ...]:
+    """Those of `decoders` that the server can run."""
+    if served is None:
+        return tuple(decoders)
+    if served.continues:
+        return tuple(name for name in decoders if name not in _NEEDS_EXACT_ENTROPY)
+    return tuple(name for name in decoders if name in _NEEDS_ONLY_ANSWERS)
+
+
+def check_runnable(settings: Settings, served: Served | None) -> None:
+    if served is None:
+        return
+    label = DECODER_PARTS[settings.decoder].label
+    if not runnable([settings.decoder], served):
+        raise SemieError(
+            f"{label} needs the exact entropy of the next token, and a server lists only the likeliest tokens."
+            if served.continues
+            else f"{label} needs a server that continues a prefix and gives log probabilities. This one has only a "
+            f"chat route, which can run the decoders {', '.join(_NEEDS_ONLY_ANSWERS)}."
+        )
+    if served.tempered and settings.temperature != 1 and settings.decoder not in _NEVER_SAMPLES:
+        mend = "with SGLANG_RETURN_ORIGINAL_LOGPROB=1" if served.kind == "SGLang" else "with raw log probabilities"
+        raise SemieError(
+            f"{label} at temperature {settings.temperature:g} would get wrong weights: this server scales its log "
+            f"probabilities by the temperature. Use temperature 1, or start it {mend}."
+        )
+
+
+def fitted(settings: Settings, engine: Engine) -> Settings:
+    """A served model is its own llm judge. A chat route gives whole answers, which can only be counted."""
+    if engine.served and settings.judge == "llm" and not settings.judge_model:
+        settings = replace(settings, judge_model=engine.name)
+    if engine.served is None or engine.served.continues:
+        return settings
+    return replace(settings, lookahead=settings.max_tokens, estimator="frequency")
+
+
+def caveat(served: Served | None) -> str:
+    if served is None:
+        return ""
+    if served.continues:
+        return f"Served by {served.kind}. Token entropies are lower bounds, estimated from the likeliest tokens."
+    counts = "" if served.counts_tokens else " Token counts are estimated from the texts' lengths."
+    return f"Served by a chat route, which gives no probabilities. Each answer counts once.{counts}"

@@ -64,8 +64,12 @@ def tiny_tokenizer():
 
 def tiny_model(architecture="llama-3.2", **overrides):
     kind, own = ARCHITECTURES[architecture]
+    return model_of(kind, **own | overrides)
+
+
+def model_of(kind, **config):
     torch.manual_seed(0)
-    return AutoModelForCausalLM.from_config(AutoConfig.for_model(kind, **_COMMON | own | overrides)).eval()
+    return AutoModelForCausalLM.from_config(AutoConfig.for_model(kind, **_COMMON | config)).eval()
 
 
 def tiny_engine(architecture="llama-3.2", **overrides):

@@ -110,7 +110,7 @@ class Rig:
         return Run.of(trace, engine, self.models.judge)
 
     def _load(self) -> Any:
-        dtype = best_dtype(best_device())
+        dtype = best_dtype(best_device(), LlamaConfig())
         if self.random_weights:
             torch.manual_seed(0)
             shape = {"hidden_size": 960, "intermediate_size": 2560, "num_attention_heads": 15, "num_key_value_heads": 5}

@@ -13,6 +13,7 @@ from semie.errors import SemieError
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _SMALL_FILES = {".json", ".txt", ".model", ".jinja", ".tiktoken"}
 _MODULE_FOLDER = re.compile(r"\d+_\w+")  # a sentence-transformers module, such as 1_Pooling
+_AUTO_MAP = re.compile(r'"auto_map"\s*:\s*(\{[^}]*\}|\[[^]]*\])')
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,21 @@ def _cached_folder(name: str, with_code: bool) -> Path | None:
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
-    if with_code and '"auto_map"' in Path(config).read_text(errors="replace") and not any(folder.glob("*.py")):
+    if with_code and _lacks_code(folder):
         return None
     index = next(folder.glob("*.index.json"), None)
     shards = set(json.loads(index.read_text())["weight_map"].values()) if index else set()
     has_weights = any(folder.glob("*.safetensors")) or any(folder.glob("pytorch_model*.bin"))
-    has_tokenizer = any(folder.glob("tokenizer*")) or any(folder.glob("vocab*"))
+    has_tokenizer = any(any(folder.glob(pattern)) for pattern in ("tokenizer*", "vocab*", "*.model"))
     return folder if has_weights and has_tokenizer and all((folder / shard).exists() for shard in shards) else None
+
+
+def _lacks_code(folder: Path) -> bool:
+    """Whether a module is missing that the model or its tokenizer names, or that one of those imports."""
+    texts = [file.read_text(errors="replace") for file in (*folder.glob("*config.json"), *folder.glob("*.py"))]
+    named = [name for text in texts for names in _AUTO_MAP.findall(text) for name in re.findall(r'"(\w+)\.\w+"', names)]
+    imported = [name for text in texts for name in re.findall(r"(?m)^from \.(\w+) import", text)]
+    return not all((folder / f"{name}.py").exists() for name in named + imported)
 
 
 def _download(name: str, progress: Progress | None, with_code: bool) -> Path:

@@ -1,7 +1,7 @@
 """Loads a language model by name or from a folder."""
 
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from semie.engine.hub import Progress, model_folder
 from semie.engine.runtime import best_device, best_dtype, loading, pack_linear_layers
@@ -17,9 +17,10 @@ def load_engine(
     device = best_device()
     with loading(name, "a causal language model"):
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=trust_remote_code)
         model, report = AutoModelForCausalLM.from_pretrained(
             folder,
-            dtype=getattr(torch, dtype) if dtype else best_dtype(device),
+            dtype=getattr(torch, dtype) if dtype else best_dtype(device, config),
             trust_remote_code=trust_remote_code,
             output_loading_info=True,
         )

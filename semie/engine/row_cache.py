@@ -1,7 +1,8 @@
-"""One row of the model's own cache for each prefix. It is right for any model: hybrid, recurrent or windowed."""
+"""One row of the model's own cache for each prefix. It also suits hybrid, recurrent and windowed models."""
 
 import copy
 import inspect
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,8 @@ from semie.errors import SemieError
 
 # By transformers version and model family.
 _CACHE_NAMES = ("cache", "past_key_values", "cache_params")
+# These multiply their input by the mask, so it must cover the new tokens alone.
+_RECURRENT = {"falcon_mamba", "mamba", "mamba2"}
 
 
 @dataclass(eq=False)
@@ -37,14 +40,23 @@ class RowCache:
         self._cache_name = next((name for name in _CACHE_NAMES if name in self._accepts), "")
         if not self._cache_name:
             raise SemieError(f"{type(model).__name__} keeps no cache that a search could fork.")
+        config = wrapped.config.get_text_config()
+        self._is_recurrent = config.model_type in _RECURRENT
+        # Past this length, LongRoPE (as in Phi) turns every position by other angles, and in every row of the pass.
+        rope = getattr(config, "rope_parameters", None) or {}
+        self._switch = rope["original_max_position_embeddings"] if rope.get("rope_type") == "longrope" else math.inf
         self._held: dict[Prefix, tuple[_Rows, int]] = {}
 
     def logits(self, prefixes: Sequence[Prefix], max_rows: int, waiting: Sequence[Prefix] = ()) -> Tensor:
         """`waiting` are prefixes of the last call that stay in the cache, and are not run again."""
-        children: dict[_Rows | None, list[Prefix]] = {}
+        children: dict[_Rows, list[Prefix]] = {}
+        orphans: dict[bool, list[Prefix]] = {}
         for prompt, tokens in prefixes:
-            parent = self._held.get((prompt, tokens[:-1])) if tokens else None
-            children.setdefault(parent[0] if parent else None, []).append((prompt, tokens))
+            length = len(prompt) + len(tokens)
+            if tokens and length - 1 != self._switch and (parent := self._held.get((prompt, tokens[:-1]))):
+                children.setdefault(parent[0], []).append((prompt, tokens))
+            else:
+                orphans.setdefault(length > self._switch, []).append((prompt, tokens))
 
         staying: dict[_Rows, dict[Prefix, int]] = {}
         for prefix in waiting:
@@ -52,10 +64,11 @@ class RowCache:
         kept = [self._select(rows, row_of, in_place=rows not in children) for rows, row_of in staying.items()]
 
         passes = [
-            self._extend(parents, chunk, in_place=last) if parents else self._prefill(chunk)
+            self._extend(parents, chunk, in_place=last)
             for parents, group in children.items()
             for chunk, last in _chunks(group, max_rows)
         ]
+        passes += [self._prefill(chunk) for group in orphans.values() for chunk, _ in _chunks(group, max_rows)]
         groups = [rows for rows, _ in passes] + kept
         self._held = {prefix: (rows, row) for rows in groups for row, prefix in enumerate(rows.prefixes)}
         if not passes:
@@ -94,7 +107,7 @@ class RowCache:
         optional = {"position_ids": (rows.mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :], "logits_to_keep": 1}
         result = self._model(
             input_ids=ids,
-            attention_mask=rows.mask,
+            attention_mask=rows.mask[:, -ids.shape[1] :] if self._is_recurrent else rows.mask,
             use_cache=True,
             **{self._cache_name: rows.cache},
             **{name: value for name, value in optional.items() if name in self._accepts},

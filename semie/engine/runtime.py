@@ -1,15 +1,16 @@
 """Fits a torch model to the machine: device, dtype, weight layout and memory."""
 
 import platform
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
+from transformers import PretrainedConfig
 from transformers.utils import logging
 
-from semie.errors import SemieError
+from semie.errors import OutOfMemory, SemieError
 
 Result = TypeVar("Result")
 Model = TypeVar("Model", bound=nn.Module)
@@ -23,11 +24,28 @@ def best_device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
-def best_dtype(device: torch.device) -> torch.dtype:
-    if device.type == "cuda":
-        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
-    # Most CPUs have no bfloat16 units, and emulating them is several times slower than float32.
-    return torch.float16 if device.type == "mps" else torch.float32
+def best_dtype(device: torch.device, config: PretrainedConfig) -> torch.dtype:
+    if device.type == "cpu":
+        return torch.float32  # most CPUs have no bfloat16 units, and emulating them is several times slower
+    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+        return torch.bfloat16
+    # float16 ends at 65,504. Models trained in a wider type can pass that, as Gemma 3 and Granite 4 do.
+    if config.dtype == torch.float16 or config.model_type in ("llama", "mistral"):
+        return torch.float16
+    return torch.bfloat16 if device.type == "mps" else torch.float32
+
+
+@contextmanager
+def evaluating(modules: Iterable[nn.Module]) -> Iterator[None]:
+    """Dropout would make a run unrepeatable. Each module gets its own mode back, as the model may be the caller's."""
+    training = [module for module in modules if module.training]
+    for module in training:
+        module.training = False
+    try:
+        yield
+    finally:
+        for module in training:
+            module.training = True
 
 
 class _PackedLinear(nn.Module):
@@ -43,13 +61,14 @@ class _PackedLinear(nn.Module):
 
 
 # Other families read some layers' weights directly, which the packed layout does not allow.
-_PACKABLE = {"deberta-v2", "granite", "lfm2", "llama", "mistral", "qwen2", "qwen3"}
+_PACKABLE = {"deberta-v2", "granite", "granitemoehybrid", "lfm2", "llama", "mistral", "qwen2", "qwen3"}
 
 
 def pack_linear_layers(model: Model) -> Model:
     """Speeds up a model on an x86 CPU, in place. Only for models that this package loaded itself."""
     if (
         getattr(model.config, "model_type", None) in _PACKABLE
+        and "mamba" not in (name.rpartition(".")[2] for name, _ in model.named_modules())
         and platform.machine().lower() in ("x86_64", "amd64")
         and torch.backends.mkldnn.is_available()
         and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
@@ -63,18 +82,18 @@ def pack_linear_layers(model: Model) -> Model:
     return model
 
 
-def with_smaller_batches(work: Callable[[int], Result], batch_size: int, what: str) -> Result:
-    """Calls `work` with `batch_size`, and with half of it each time that memory runs out."""
+def with_smaller_batches(work: Callable[[int], Result], batch_size: int, what: str, shrink: int = 2) -> Result:
+    """Calls `work` with `batch_size`, divided by `shrink` each time that memory runs out."""
     while batch_size:
         try:
             return work(batch_size)
         except RuntimeError as error:
-            if not _is_out_of_memory(error):
+            if not is_out_of_memory(error):
                 raise
         # Outside the handler, whose traceback still holds the failed batch.
         torch.cuda.empty_cache()
-        batch_size //= 2
-    raise SemieError(f"Out of memory in {what}, even one row at a time. Use a smaller model, or lower m, G or T.")
+        batch_size = -(-batch_size // shrink) if batch_size > 1 else 0
+    raise OutOfMemory(f"Out of memory in {what}, even one row at a time. Use a smaller model, or lower m, G or T.")
 
 
 @contextmanager
@@ -88,7 +107,7 @@ def loading(name: str, kind: str) -> Iterator[None]:
     except SemieError:
         raise
     except Exception as error:
-        if _is_out_of_memory(error):
+        if is_out_of_memory(error):
             raise SemieError(f"{name} does not fit in this machine's memory. Choose a smaller model.") from None
         if "trust_remote_code" in str(error):
             raise SemieError(f"{name} brings its own code, which runs only with --trust-remote-code.") from None
@@ -99,7 +118,7 @@ def loading(name: str, kind: str) -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def _is_out_of_memory(error: Exception) -> bool:
+def is_out_of_memory(error: Exception) -> bool:
     # Only CUDA has an exception type for it.
     words = ("out of memory", "can't allocate memory")
     return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(word in str(error) for word in words)

@@ -43,7 +43,7 @@ def hidden_tokens(tokenizer: "PreTrainedTokenizerBase") -> frozenset[int]:
     try:
         special = {token: added.content for token, added in tokenizer.added_tokens_decoder.items() if added.special}
     except NotImplementedError:  # mistral-common's
-        special = dict(zip(tokenizer.all_special_ids, tokenizer.all_special_tokens, strict=True))
+        special = {token: tokenizer.convert_ids_to_tokens(token) for token in tokenizer.all_special_ids}
     others = frozenset(token for token, text in special.items() if not TAG_TOKEN.fullmatch(text))
     return others if len(others) < len(special) else frozenset()
 

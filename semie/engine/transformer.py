@@ -1,6 +1,7 @@
 """The engine for causal language models from transformers."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -8,12 +9,12 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from semie.answers.thinking import opening_tag
 from semie.chat import Chat
-from semie.engine.base import Prefix, Query, Reply
+from semie.engine.base import Prefix, Query, Reply, Session
+from semie.engine.cache_choice import Cache, cache_for
 from semie.engine.row_cache import RowCache
-from semie.engine.runtime import with_smaller_batches
+from semie.engine.runtime import evaluating, with_smaller_batches
 from semie.engine.sampling import read_replies
 from semie.engine.template import chat_tokens, hidden_tokens
-from semie.engine.tree_cache import TreeCache, supports_tree_cache
 from semie.errors import SemieError
 from semie.trace import Tokens
 
@@ -24,9 +25,12 @@ class TransformerEngine:
     served = None
 
     def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, name: str | None = None) -> None:
-        self.model = model
+        # A compiled model would be compiled anew for each shape of a search. The model inside has the same weights.
+        self.model = model = getattr(model, "_orig_mod", model)
         self.tokenizer = tokenizer
         self.name: str = name or model.name_or_path or type(model).__name__
+        if model.device.type == "meta":
+            raise SemieError(f"The embeddings of {self.name} are offloaded. Put them on a device in its device_map.")
         self.dtype: str | None = str(model.dtype).removeprefix("torch.")
         config = model.config.get_text_config()
         self.context_length: int | None = getattr(config, "max_position_embeddings", None)
@@ -35,7 +39,7 @@ class TransformerEngine:
             token for ids in declared if ids is not None for token in (ids if isinstance(ids, list | tuple) else [ids])
         )
         self._hidden = hidden_tokens(tokenizer)
-        self._cache_type = TreeCache if supports_tree_cache(model) else RowCache
+        self._cache_type = cache_for(model, self.name)
 
     def encode(self, prompt: str | Chat) -> Tokens:
         return chat_tokens(self.tokenizer, Chat.of(prompt), self.name)
@@ -47,28 +51,25 @@ class TransformerEngine:
         shown = [token for token in tokens if token not in self._hidden]
         return self.tokenizer.decode(shown, skip_special_tokens=not self._hidden, clean_up_tokenization_spaces=False)
 
-    def open(self) -> "_Session":
+    def open(self) -> Session:
         return _Session(self.model, self._cache_type)
 
 
 class _Session:
-    def __init__(self, model: PreTrainedModel, cache_type: type[TreeCache] | type[RowCache]) -> None:
+    def __init__(self, model: PreTrainedModel, cache_type: type[Cache]) -> None:
         self._model = model
         self._cache_type = cache_type
-        self._cache: TreeCache | RowCache | None = None
+        self._cache: Cache | None = None
         self._logits: dict[Prefix, Tensor] = {}  # of the last call's prefixes
         self._max_rows = _MAX_ROWS
+        self._modules = list(model.modules())
         self._vocabulary = model.get_input_embeddings().weight.shape[0]
 
     def ask(self, queries: Sequence[Query]) -> list[Reply]:
-        training = self._model.training
-        try:
-            if training:
-                self._model.eval()  # dropout would make a run unrepeatable
-            return with_smaller_batches(lambda rows: self._ask(queries, rows), self._max_rows, "the language model")
-        finally:
-            if training:
-                self._model.train()
+        # Smaller passes leave the row cache as large as it was, so it soon leaves the remedy to the caller: fewer runs.
+        shrink = 8 if self._cache_type is RowCache else 2
+        with evaluating(self._modules):
+            return with_smaller_batches(partial(self._ask, queries), self._max_rows, "the language model", shrink)
 
     @torch.inference_mode()
     def _ask(self, queries: Sequence[Query], max_rows: int) -> list[Reply]:

@@ -25,7 +25,7 @@ Slots = NDArray[np.int64]
 
 _ATTENTION = "semie_tree"
 # A mask cannot fork convolution or recurrent state, and it fails silently there. So only tested families qualify.
-_FAMILIES = {"granite", "llama", "mistral", "qwen2", "qwen3"}
+_FAMILIES = {"granite", "granitemoehybrid", "lfm2", "llama", "mistral", "qwen2", "qwen3"}
 _LENGTH_INDEPENDENT_ROPE = {"default", "linear", "llama3", "yarn"}
 _ALIGNMENT = 16  # fused attention kernels want this of a mask's rows
 
@@ -35,6 +35,7 @@ def supports_tree_cache(model: PreTrainedModel) -> bool:
     return (
         config.model_type in _FAMILIES
         and type(model).__module__.startswith("transformers.")
+        and set(getattr(config, "layer_types", None) or ()) <= {"attention", "full_attention"}
         and not getattr(config, "sliding_window", None)
         and (getattr(config, "rope_parameters", None) or {}).get("rope_type", "default") in _LENGTH_INDEPENDENT_ROPE
         and len({parameter.device for parameter in model.parameters()}) == 1

@@ -4,6 +4,7 @@ import warnings
 
 import pytest
 import torch
+from transformers import LlamaConfig
 
 from semie.engine.runtime import best_device, best_dtype
 from semie.engine.transformer import TransformerEngine
@@ -21,7 +22,7 @@ def on(device, architecture, dtype=torch.float32, **overrides):
 
 def test_cuda_and_half_precision_are_chosen():
     assert best_device().type == "cuda"
-    assert best_dtype(best_device()) in (torch.bfloat16, torch.float16)
+    assert best_dtype(best_device(), LlamaConfig()) in (torch.bfloat16, torch.float16)
 
 
 @pytest.mark.parametrize("architecture", ["llama-3.2", "lfm2", "granite-4"])
@@ -35,7 +36,7 @@ def test_in_float32_the_gpu_gives_the_cpus_run(architecture):
 def test_half_precision_runs_on_fused_attention():
     from torch.nn.attention import SDPBackend, sdpa_kernel
 
-    engine = on("cuda", "llama-3.2", best_dtype(best_device()), hidden_size=256, initializer_range=0.02)
+    engine = on("cuda", "llama-3.2", best_dtype(best_device(), LlamaConfig()), hidden_size=256, initializer_range=0.02)
     with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.CUDNN_ATTENTION]):
         trace = finish(engine, **SEARCH)
     assert worst_logprob_error(engine.model, trace) < 0.1

@@ -63,16 +63,34 @@ def test_two_bars_for_one_file_give_a_figure_that_only_rises():
     assert list(dict.fromkeys(download.done for download in seen)) == [100, 160, 200] and seen[-1].done == 200
 
 
-def test_a_models_code_is_fetched_once_it_is_trusted(monkeypatch, tmp_path):
+@pytest.mark.parametrize("naming", ["config.json", "tokenizer_config.json"])
+def test_a_models_code_is_fetched_once_it_is_trusted(monkeypatch, tmp_path, naming):
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: str(tmp_path / "config.json"))
     hub_raises(monkeypatch, httpx.ConnectError("no route"))
     for file in ["config.json", "model.safetensors", "tokenizer.json"]:
-        (tmp_path / file).write_text('{"auto_map": {}}')
+        (tmp_path / file).write_text("{}")
+    (tmp_path / naming).write_text('{"auto_map": {"A": ["own.A", null], "B": "other/model--theirs.B"}}')
     assert model_folder("some/model") == tmp_path
-    with pytest.raises(SemieError, match="cannot be reached"):
-        model_folder("some/model", with_code=True)
-    (tmp_path / "own.py").touch()
+    for file, code in [("own.py", "from .parts import A"), ("parts.py", "")]:
+        with pytest.raises(SemieError, match="cannot be reached"):
+            model_folder("some/model", with_code=True)
+        (tmp_path / file).write_text(code)
     assert model_folder("some/model", with_code=True) == tmp_path
+
+
+def test_a_tokenizer_that_is_only_a_sentencepiece_model_loads(tmp_path):
+    import sentencepiece
+
+    lines = iter(["the cat sat on the mat", "a dog lay by the door"])
+    with (tmp_path / "spm.model").open("wb") as file:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=lines, model_writer=file, vocab_size=20, minloglevel=2
+        )
+    (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "DebertaV2Tokenizer"}')
+    tiny_model("gpt2").save_pretrained(tmp_path)
+    engine = load_engine(str(tmp_path))
+    pieces = sentencepiece.SentencePieceProcessor(model_file=str(tmp_path / "spm.model")).encode("the cat")
+    assert list(engine.encode("the cat")[1:-1]) == pieces
 
 
 def test_a_folder_loads(tmp_path):

@@ -1,0 +1,25 @@
+"""No cache at all: each prefix goes through the model whole. Slow, and right for any model."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from transformers import PreTrainedModel
+
+from semie.engine.base import Prefix
+from semie.engine.sampling import on_device
+
+
+class PlainPasses:
+    def __init__(self, model: PreTrainedModel) -> None:
+        self._model = model
+
+    def logits(self, prefixes: Sequence[Prefix], max_rows: int, waiting: Sequence[Prefix] = ()) -> Tensor:
+        """One at a time, since padding and batching are among the things that such a model may get wrong."""
+        rows = [self._last_logits(prompt + tokens) for prompt, tokens in prefixes]
+        return torch.stack(rows) if rows else torch.empty(0)
+
+    def _last_logits(self, tokens: Sequence[int]) -> Tensor:
+        ids = on_device([tokens], self._model.device)
+        logits = self._model(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False).logits
+        return logits[0, -1].clone()  # or it would keep the whole pass alive

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from semie.chat import Chat, Prompt, chat_from
 from semie.engine.base import Engine, Query, ReadingAhead, Reply
-from semie.errors import SemieError
+from semie.errors import OutOfMemory, SemieError
 from semie.judges.base import Judge
 from semie.judges.controls import NoClustering
 from semie.judges.partition import Clustering, Partition, partition_all
@@ -171,6 +172,7 @@ class Batch:
         self._session = engine.open()
         self._holds = self._session.holds if isinstance(self._session, ReadingAhead) else None
         self._live: dict[Run, _StepInProgress] = {}
+        self._at_once: int | None = None  # once memory has run out, only so many of the oldest runs go on
         for run in runs:
             self.add(run)
 
@@ -188,8 +190,9 @@ class Batch:
             self._ask_judges(asking)  # the rollouts first, then any answers that vote
         done = [(run, progress.need) for run, progress in self._live.items() if isinstance(progress.need, Step)]
         for run, step in done:
-            del self._live[run]
             run._record(step)
+            if run.finished:
+                del self._live[run]
             self.add(run)
         return done
 
@@ -201,9 +204,16 @@ class Batch:
         asking = {progress: progress.need for progress in self._live.values() if isinstance(progress.need, list)}
         if self._holds:  # runs that need the server wait until all do, so that their requests go out together
             asking = {progress: own for progress, own in asking.items() if self._holds(own)} or asking
+        asking = dict(itertools.islice(asking.items(), self._at_once))
         queries = [query for own in asking.values() for query in own]
         started = time.perf_counter()
-        replies = iter(self._session.ask(queries))
+        try:
+            replies = iter(self._session.ask(queries))
+        except OutOfMemory:
+            if len(asking) == 1:
+                raise
+            self._at_once = len(asking) // 2
+            return
         seconds_per_query = (time.perf_counter() - started) / sum(not query.waits for query in queries)
         for progress, own in asking.items():
             progress.send([next(replies) for _ in own], seconds_per_query * sum(not query.waits for query in own))

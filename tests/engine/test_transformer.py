@@ -174,6 +174,27 @@ def test_running_out_of_memory_means_smaller_batches_and_then_a_clear_error(arch
         finish(engine, **SEARCH)
 
 
+def test_when_the_cache_itself_does_not_fit_fewer_runs_go_on_at_once(monkeypatch):
+    engine = tiny_engine("lfm2")
+    searches = [{"prompt": f"w{10 + n} w9", "decoder": "greedy", "max_tokens": 5 + n % 2} for n in range(8)]
+    expected = [shape(finish(engine, **search)) for search in searches]
+    logits, failures, fed = RowCache.logits, [], []
+
+    def with_room_for_three(cache, prefixes, max_rows, waiting):
+        if len(prefixes) + len(waiting) > 3:
+            failures.append(len(prefixes))
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return logits(cache, prefixes, max_rows, waiting)
+
+    monkeypatch.setattr(RowCache, "logits", with_room_for_three)
+    engine.model.model.embed_tokens.register_forward_pre_hook(lambda _, ids: fed.append(ids[0].numel()))
+    runs = [start(engine, **search) for search in searches]
+    Batch(engine, runs).finish()
+    assert [shape(run.trace) for run in runs] == expected
+    assert failures == [8] * 4 + [4] * 4
+    assert sum(fed) == sum(1 + len(steps) for steps in expected)  # no run lost its place in the cache
+
+
 def test_the_tree_cache_holds_only_live_tokens():
     cache, trunk = TreeCache(tiny_model()), ()
     with torch.inference_mode():

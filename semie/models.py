@@ -39,12 +39,16 @@ class Models:
 
     def fetch(self, name: str) -> None:
         """Downloads without loading."""
-        if not self._is_served(name):
+        if not self._server:
             model_folder(name, self._progress, with_code=name == self._trusted_model)
 
     def name_of(self, model: str | None) -> str:
         """The name that runs record for this language model, or for the default one."""
-        return self._server.name_of(model) if self._server else default_model() if model is None else model
+        if self._server:
+            return self._server.name_of(model)
+        if model and model.endswith(SERVED):  # a file names only the model, and the user says which server has it
+            raise SemieError(f"{model:.100} is a model on a server. Name the server with --server or semie.connect.")
+        return default_model() if model is None else model
 
     def engine(self, name: str | None = None, dtype: str | None = None) -> Engine:
         return self._engine("writing", self.name_of(name), dtype)
@@ -80,7 +84,7 @@ class Models:
         return self._get("own judge", (name, "function"), lambda: load_function(name))
 
     def _engine(self, job: str, name: str, dtype: str | None) -> Engine:
-        if self._is_served(name) and (server := self._server):
+        if server := self._server:
             if dtype:
                 raise SemieError(f"The server chooses its model's dtype, so {dtype} cannot be asked for.")
             return self._get(job, (name, "served"), lambda: server.engine(name))
@@ -88,14 +92,6 @@ class Models:
 
         trusted = name == self._trusted_model
         return self._get(job, (name, "engine", dtype or ""), lambda: load_engine(name, self._progress, trusted, dtype))
-
-    def _is_served(self, name: str) -> bool:
-        """A file names only a model. Which server has it is for the user to say."""
-        if name.endswith(SERVED) and not self._server:
-            raise SemieError(
-                f"{name:.100} is a model on a server. Name the server with --server, or in Python with semie.connect."
-            )
-        return self._server is not None
 
     def _nli(self, job: str, name: str) -> Scorer:
         from semie.judges.nli_model import load_nli

@@ -82,7 +82,7 @@ def decode_again(visit: Visit, picks: list[Pick], problem: str, data: str = "") 
     for settings in chosen:
         visit.host.check_judge(settings)
     with visit.models.turn():
-        engine = visit.models.engine(found[0][2].model)
+        engine = visit.models.engine(found[0][2].model, chosen[0].dtype)
         voted_on = grading.task.answer_form(grading.problem)
         traces = [new_trace(engine, grading.problem.prompt, settings, answer_form=voted_on) for settings in chosen]
     tokens = sum(row.generated_tokens for _, _, row in found)

@@ -17,6 +17,7 @@ from semie.bench.running.request import Request, save_request
 from semie.bench.tasks import Task, open_task
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
+from semie.search.served import check_runnable
 from semie.view.frames import Json
 
 _MAX_RUNS = 2000
@@ -102,7 +103,10 @@ def _begin(visit: Visit, source: str, plan: Plan, task: Task, request: Request) 
     if len(cells) > _MAX_RUNS:
         raise SemieError(f"That makes {len(cells):,} runs, and the page takes {_MAX_RUNS:,}. Use semie bench for more.")
     with visit.models.turn():
-        plan = replace(plan, model=visit.models.engine(plan.model).name)
+        engine = visit.models.engine(plan.model, plan.settings.dtype)
+    plan = replace(plan, model=engine.name)
+    for cell in cells:
+        check_runnable(cell.settings, engine.served)
     with writing(path, plan, problems) as folder:
         save_request(path, request)
         turns = Turns(plan.model, task, folder.missing(cells))

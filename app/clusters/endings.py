@@ -20,7 +20,7 @@ def own_copy(visit: Visit, run: Key, index: int, places: Places, runs: int) -> J
     trace = visit.run(run).trace
     check_request(trace, index, places, runs)
     with visit.models.turn():
-        visit.models.engine(trace.model)
+        visit.models.engine(trace.model, trace.settings.dtype)
     return visit.visitor.open(trace).whole()
 
 
@@ -38,7 +38,8 @@ def advance(visit: Visit, run: Key, index: int, places: Places, runs: int) -> Js
         return finishing.endings == opened.trace.steps[index].endings
 
     job = f"endings {run} {index} {places} {runs}"
-    with visit.models.working_on(visit.visitor.key, job, opened.trace.model, start, level) as finishing:
+    model, dtype = opened.trace.model, opened.trace.settings.dtype
+    with visit.models.working_on(visit.visitor.key, job, model, start, level, dtype) as finishing:
         deadline = time.monotonic() + TURN_SECONDS
         while not finishing.finished:
             finishing.tick()

@@ -13,6 +13,7 @@ from semie.bench.running.plan import Plan
 from semie.bench.running.runner import Result
 from semie.bench.tasks import custom_task, open_task
 from semie.errors import SemieError
+from semie.search.served import check_runnable
 from semie.settings import Settings
 from semie.view.frames import Json
 
@@ -40,8 +41,10 @@ def start(visit: Visit, form: Form, decoders: list[str], budgets: list[int], cou
     settings = form.settings(cap=True, decoder="semie")
     plan = Plan(form.model or "", task.name, settings, tuple(decoders), tuple(budgets), given=form.changed)
     with visit.models.turn():
-        model = visit.models.engine(plan.model).name
-    race = _SetRace(Turns(model, task, plan.cells(task.problems()[:wanted])), plan.settings, wanted)
+        engine = visit.models.engine(plan.model, settings.dtype)
+    for _, each in plan.configurations():
+        check_runnable(each, engine.served)
+    race = _SetRace(Turns(engine.name, task, plan.cells(task.problems()[:wanted])), plan.settings, wanted)
     visit.visitor.jobs[key := new_key()] = race
     return _standing(visit, key)
 

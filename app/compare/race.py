@@ -80,7 +80,7 @@ def start(visit: Visit, form: Form, decoders: list[str], expected: str) -> Json:
     grading = Grading.against(expected)
     voted_on = grading.task.answer_form(grading.problem) if grading else None
     with visit.models.turn():
-        engine = visit.models.engine(form.model or "")
+        engine = visit.models.engine(form.model or "", settings[0].dtype)
         traces = [new_trace(engine, prompt, each, answer_form=voted_on) for each in settings]
     return show_race([visit.visitor.open(trace) for trace in traces], grading) | {"expected": expected.strip()}
 
@@ -105,7 +105,8 @@ def advance(visit: Visit, runs: Lanes, have: list[int]) -> list[Json]:
 
     if not all(lane.trace.answer for lane in lanes):
         job = " ".join(["race", *runs])
-        with visit.models.working_on(visit.visitor.key, job, lanes[0].trace.model, resume, level) as racing:
+        model, dtype = lanes[0].trace.model, lanes[0].trace.settings.dtype
+        with visit.models.working_on(visit.visitor.key, job, model, resume, level, dtype) as racing:
             deadline, stepped = time.monotonic() + TURN_SECONDS, False
             while racing.batch and not (stepped and time.monotonic() > deadline):
                 stepped |= bool(racing.batch.tick())

@@ -46,7 +46,7 @@ def open_file(visit: Visit, file: Upload) -> list[Json]:
 def start(visit: Visit, form: Form) -> Json:
     prompt, settings = form.checked_prompt(), form.settings()
     with visit.models.turn():
-        engine = visit.models.engine(form.model or "")
+        engine = visit.models.engine(form.model or "", settings.dtype)
         trace = Run.of(new_trace(engine, prompt, settings), engine, visit.models.judge).trace  # loads its judges
     visit.models.free(visit.visitor.key)
     return visit.visitor.open(trace).whole()

@@ -30,7 +30,8 @@ class Turns:
         def rebuild(engine: Engine) -> Runner:
             return Runner(self.missing, self.task, engine, visit.models.judge, _PARALLEL_RUNS)
 
-        with visit.models.working_on(visit.visitor.key, job, self.model, rebuild) as runner:
+        dtype = self.missing[0].settings.dtype if self.missing else None
+        with visit.models.working_on(visit.visitor.key, job, self.model, rebuild, dtype=dtype) as runner:
             started, results = time.monotonic(), list[Result]()
             while not runner.finished and time.monotonic() < started + TURN_SECONDS:
                 results += runner.tick()

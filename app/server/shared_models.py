@@ -86,8 +86,7 @@ class SharedModels:
         if not self._engine_name and not self.host.server:
             self._note_loading("PyTorch")
         name = name.strip() or self.host.model or default_model()
-        self.check_offered(name)
-        name = self._models.name_of(name)
+        name = self.check_offered(name)
         if name != self._engine_name or not (dtype == self._dtype if dtype else self._asked_dtype is None):
             # A name that is wrong must not cost everyone the loaded model.
             self._models.fetch(name)
@@ -98,9 +97,11 @@ class SharedModels:
         self._engine_name, self._dtype = name, engine.dtype
         return engine
 
-    def check_offered(self, name: str) -> None:
+    def check_offered(self, name: str) -> str:
+        """Returns the name that runs record."""
         if self.host.public and name not in self.host.listed_models and name != (self.host.model or default_model()):
             raise SemieError(f"This server does not offer the model {name:.100}.")
+        return self._models.name_of(name)
 
     def judge(self, settings: Settings, scorer: Scorer | None = None) -> Judge:
         """During a turn, unless the judge needs no model."""

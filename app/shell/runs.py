@@ -36,9 +36,10 @@ def step(visit: Visit, run: Key, have: Annotated[int, Field(ge=0)]) -> Json:
     def wanted() -> bool:
         return len(opened.trace.steps) <= have and not opened.trace.answer
 
+    model, dtype = opened.trace.model, opened.trace.settings.dtype
     # A step with a long lookahead takes several turns, so that it starves nobody.
     while wanted():
-        with visit.models.working_on(visit.visitor.key, run, opened.trace.model, resume, level) as search:
+        with visit.models.working_on(visit.visitor.key, run, model, resume, level, dtype) as search:
             deadline = time.monotonic() + _TURN_SECONDS
             while wanted() and time.monotonic() < deadline:
                 if search.tick():

@@ -123,6 +123,8 @@ class Finishing:
 def check_request(trace: Trace, index: int, places: Sequence[int], runs: int) -> None:
     if not 0 <= index < len(trace.steps):
         raise SemieError(f"This run has no step {index + 1}.")
+    if trace.served and not trace.served.continues:
+        raise SemieError("This run's server has only a chat route, which cannot go on from a rollout.")
     step = trace.steps[index]
     if not places or not all(0 <= place < len(step.candidates) for place in places):
         raise SemieError(f"Choose among the {len(step.candidates)} rollouts of step {index + 1}.")

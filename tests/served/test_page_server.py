@@ -1,0 +1,78 @@
+"""The page's server in front of a model server, through the requests that the browser makes."""
+
+import base64
+
+import semie
+from semie.app.server.actions import Server
+from semie.app.server.host import Host
+from semie.engine.served.server import ModelServer
+from semie.trace.file import trace_to_json
+from tests.support import finish, random_engine, start
+
+FORM = {"prompt": "prompt", "judge": "exact", "max_tokens": 10}
+
+
+def page(mock_server=None, **options):
+    """What a visitor can ask of it."""
+    served = {"server": ModelServer(mock_server.url), "model": "colours (served)"} if mock_server else {}
+    server = Server(Host(**served | options))
+
+    def ask(action, **args):
+        reply = server.call({"visitor": "visitor-1", "action": action, "args": args})
+        return reply.get("result", reply.get("error"))
+
+    return ask
+
+
+def opened(ask, trace):
+    file = {"name": "run.json", "base64": base64.b64encode(trace_to_json(trace).encode()).decode()}
+    return ask("explore.open_file", file=file)[0]["id"]
+
+
+def test_a_race_runs_on_the_server_and_outlives_a_fault(mock):
+    server = mock()
+    ask, decoders = page(server), ["semie", "greedy", "self-consistency", "beam"]
+    assert ask("race.start", form=FORM, decoders=["semie", "eden"], expected="").startswith("EDEN needs")
+    lanes = {"runs": [run["id"] for run in ask("race.start", form=FORM, decoders=decoders, expected="")["runs"]]}
+    server.faults.append(400)
+    assert ask("race.advance", **lanes, have=[0] * 4).startswith("The model server refused")
+    for _ in range(40):
+        news = ask("race.advance", **lanes, have=[0] * 4)
+    alone = [finish(semie.connect(server.url), decoder=name, max_tokens=10).answer.text for name in decoders]
+    assert [lane["answer"]["text"] for lane in news] == alone
+
+
+def test_neither_a_visitor_nor_a_file_can_name_a_server(mock):
+    hosts, other = mock(models=("colours", "secret")), mock()
+    elsewhere = start(semie.connect(other.url)).trace
+    other.requests.clear()
+    shared, local = page(hosts, address="0.0.0.0"), page()  # neither listens: the address only makes it a shared one
+    assert "no setting 'server'" in shared("explore.start", form=FORM | {"server": other.url})
+    for model in (other.url, "secret (served)"):
+        assert "does not offer" in shared("explore.start", form=FORM | {"model": model})
+        judged = FORM | {"judge": "llm", "judge_model": model}
+        assert "only its default judge" in shared("explore.start", form=judged)
+    assert "is a model on a server" in local("runs.step", run=opened(local, elsewhere), have=0)
+    assert other.requests == []
+    assert shared("runs.step", run=shared("explore.start", form=FORM | {"judge": "llm"})["id"], have=0)["steps"]
+
+
+def test_a_run_that_names_a_dtype_gets_it_loaded_and_the_next_gets_the_default_back(monkeypatch):
+    loaded = []
+
+    def load(name, progress, trusted, dtype):
+        loaded.append(dtype)
+        engine = random_engine(1)
+        engine.name, engine.dtype = name, dtype or "float32"
+        return engine
+
+    monkeypatch.setattr("semie.engine.loading.load_engine", load)
+    monkeypatch.setattr("semie.models.model_folder", lambda *arguments, **options: None)
+    ask, made = page(model="a"), []
+    for dtype in (None, "float32", "bfloat16", "bfloat16", None):
+        run = ask("explore.start", form=FORM | {"dtype": dtype})
+        made.append(run)
+        assert run["header"]["dtype"] == (dtype or "float32")
+    assert loaded == [None, "bfloat16", None]
+    assert ask("runs.step", run=made[2]["id"], have=0)["steps"]
+    assert loaded[3:] == ["bfloat16"]

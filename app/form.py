@@ -11,6 +11,8 @@ from semie.search.decoders import DECODER_PARTS
 from semie.settings import CHAT_SETTINGS, JUDGE_SETTINGS, SPECS, USUAL_DECODERS, Settings, check_prompt, settings_from
 from semie.view.frames import Json
 
+FIRST_DECODER = "semie-plus"  # the page's, since a reader can follow sentences
+
 _FIRST_GROUP = ("decoder", "budget", "rollouts", "unit", "lookahead", "max_tokens", "alpha", "seed")
 _KINDS = {bool: "flag", str: "text", int: "whole", float: "number"}
 
@@ -52,7 +54,7 @@ def describe_form(host: Host) -> Json:
     ]
     decoders = {name: _decoder(name) for name in DECODER_PARTS}
     models = {"model": host.model or "", "models": host.listed_models, "shared": host.public}
-    return {"fields": fields, "decoders": decoders, "usual": USUAL_DECODERS} | models
+    return {"fields": fields, "decoders": decoders, "decoder": FIRST_DECODER, "usual": USUAL_DECODERS} | models
 
 
 def describe_judge(settings: Settings) -> str:

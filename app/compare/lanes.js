@@ -1,7 +1,7 @@
 // A race's lanes, each with a small tree and its answer, and the bill beneath them.
 import { fill, h, link, table } from "../../semie/view/static/dom.js";
+import { drawOutline } from "../../semie/view/static/outline.js";
 import { number } from "../../semie/view/static/text.js";
-import { drawOutline } from "../../semie/view/static/tree.js";
 import { openCase, openRun } from "../shell/navigation.js";
 
 /**

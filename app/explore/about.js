@@ -1,44 +1,28 @@
-// Above the tree: what the run on show is, and its branches beside it.
-import { fill, h, link } from "../../semie/view/static/dom.js";
-import { brief, count, madeBy, oneLine } from "../../semie/view/static/text.js";
+// Around the picture: what the run on show is, and its branches beside it.
+import { h, link } from "../../semie/view/static/dom.js";
+import { count, oneLine } from "../../semie/view/static/text.js";
 import { openRun } from "../shell/navigation.js";
 import { familyOf } from "../shell/runs.js";
 
 const SOURCES = { recorded: "Recorded run", live: "Live run", opened: "Opened file", benchmark: "Benchmark run" };
 
-/** @type {(about: RunWork, recording: Recording | undefined, step: () => number) => HTMLElement[]} */
-export function aboutRun(about, recording, step) {
-  const family = familyOf(about);
+/** @param {RunWork} about */
+export const sourceTag = ({ source }) => h(`span.s-tag.s-${source}`, SOURCES[source]);
+
+/** @type {(recording: Recording, all: Recording[]) => import("../../semie/view/static/dom.js").Child} */
+export function recordingNote({ note, picked, beside }, all) {
+  const other = all.find((each) => each.name === beside);
   return [
-    h(
-      ".s-about",
-      h(`span.s-tag.s-${about.source}`, SOURCES[about.source]),
-      h("span.s-muted", ` ${madeBy(about.header)} `),
-      h("b.s-run-prompt", { title: about.header.prompt }, brief(about.header.prompt, 260)),
-      recording?.note && h("span.s-muted", ` ${recording.note}`),
-      recording && [" ", stepLink(recording, step)],
-    ),
-    h(".s-family", family.length > 1 && family.map((member, place) => outcomeCard(member, place, about))),
+    h("span", note),
+    picked && h("span.s-muted", ` ${picked}`),
+    other && [" ", link(`Compare: ${other.title}`, () => openRun({ run: other.id }))],
   ];
 }
 
-/**
- * The link stays out of the address bar, where a reload would follow it and leave whatever came after.
- * @type {(recording: Recording, step: () => number) => HTMLElement}
- */
-function stepLink({ name }, step) {
-  const shown = h("span");
-  const copy = async () => {
-    const address = new URL(`#${new URLSearchParams({ run: name, step: String(step() + 1) })}`, location.href).href;
-    const input = h("input", { value: address, readonly: true, size: 44, "aria-label": "Link" });
-    fill(shown, " ", input);
-    /** @type {HTMLInputElement} */ (input).select();
-    await navigator.clipboard?.writeText(address).then(
-      () => shown.append(" copied"),
-      () => {},
-    );
-  };
-  return h("span", link("Link to this step", copy), shown);
+/** @param {RunWork} about */
+export function outcomeCards(about) {
+  const family = familyOf(about);
+  return family.length > 1 && family.map((member, place) => outcomeCard(member, place, about));
 }
 
 /** @type {(member: RunWork, place: number, shown: RunWork) => HTMLElement} */

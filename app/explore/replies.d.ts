@@ -26,6 +26,8 @@ interface Replies {
 interface View {
   /** The run on show, or null after Reset. `node` and `play` are requests, which Explore clears. */
   explore: { run: string; step?: number; node?: number | null; play?: boolean } | null;
+  /** Whether the inspector is open. */
+  details: boolean;
   "run on show": string | null;
   /** The form as it stood when that run came on show. While it stays so, Step and Play go on with the run. */
   "form on show": string;

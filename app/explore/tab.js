@@ -1,14 +1,17 @@
 // The Explore tab: Step, Play, Stop and Reset around the one viewer.
-import { button, choice, download, fill, h, link } from "../../semie/view/static/dom.js";
+import { button, download, fill, h, link, menu, select } from "../../semie/view/static/dom.js";
+import { suitsTour } from "../../semie/view/static/tour.js";
 import { Viewer } from "../../semie/view/static/viewer.js";
 import { attempt, once, Refusal, reporting } from "../shell/errors.js";
 import { draft, fileButton, onEnter, setDraft } from "../shell/fields.js";
-import { openCase, openRun, whenShown } from "../shell/navigation.js";
-import { adopt, adoptBranch, adoptFamily, familyOf, load } from "../shell/runs.js";
+import { copyLink, takeLink } from "../shell/links.js";
+import { openCase, openRun, showTab, whenShown } from "../shell/navigation.js";
+import { adopt, adoptBranch, adoptFamily, familyOf, knownRuns, load } from "../shell/runs.js";
 import { ask, form, warmUp } from "../shell/server.js";
-import { chosenSettings, seedAndLength, settingsParts } from "../shell/settings.js";
+import { allSettings, chooseSteps, chosenSettings, seedAndLength, settingsParts } from "../shell/settings.js";
 import { view, work } from "../shell/store.js";
-import { aboutRun } from "./about.js";
+import { outcomeCards, recordingNote, sourceTag } from "./about.js";
+import { kindOfSteps, stepsSwitch } from "./steps.js";
 
 /** @import { HeldRun } from "../shell/runs.js" */
 
@@ -27,12 +30,17 @@ let recordings = [];
 let starting = null;
 let loading = false;
 
-const [picker, next, about, body] = [h("span"), h("span.s-muted.s-next"), h(".s-stack"), h("div")];
+const [picker, next, family, body] = [h("span.s-picker"), h("p.s-muted.s-next"), h(".s-family"), h("div")];
+const [tag, note] = [h("span"), h("span.s-recording-note")];
+const stepLink = copyLink("Link to this step", () => ({
+  run: recordingOnShow()?.name ?? "",
+  step: String(viewer.step + 1),
+}));
 const prompt = draft("prompt", "textarea.s-line", {
   id: "prompt",
   rows: 1,
   "aria-label": "Prompt",
-  placeholder: "Type your own question, then press Step or Play",
+  placeholder: "Or ask your own question",
 });
 const settings = settingsParts({
   details: (chosen) => [form.decoders[chosen.decoder]?.label, ...seedAndLength(chosen)],
@@ -41,6 +49,7 @@ const settings = settingsParts({
 
 const fingerprint = () => JSON.stringify([prompt.value, Object.entries(chosenSettings()).sort()]);
 const startsAnew = () => !shown || fingerprint() !== view.get("form on show");
+const recordingOnShow = () => recordings.find((each) => each.id === shown?.id);
 const busy = () => Boolean(starting || viewer.playing);
 
 const step = attempt(async () => {
@@ -50,12 +59,43 @@ const step = attempt(async () => {
 const play = attempt(async (anew = startsAnew()) => {
   if (!anew || (await start())) await viewer.play();
 });
+const togglePlay = () => (busy() ? stop() : play());
 const buttons = {
+  play: button("Play", (event) => event.detail < 2 && togglePlay(), {
+    id: "explore-play",
+    class: "s-button s-primary",
+  }),
   step: button("Step", () => step(), { id: "explore-step" }),
-  play: button("Play", () => play(), { id: "explore-play", class: "s-button s-primary" }),
-  stop: button("Stop", stop, { id: "explore-stop" }),
-  reset: button("Reset", () => view.set("explore", null), { id: "explore-reset", title: "Your work keeps the run" }),
 };
+
+/** The same prompt with the other kind of step: recorded or run before if it has been, and else run now. */
+const switchSteps = attempt(async (/** @type {string} */ decoder) => {
+  if (shown && kindOfSteps(shown.header.settings) === decoder) return;
+  chooseSteps(decoder);
+  if (!shown) return;
+  const [{ header }, recording] = [shown, recordingOnShow()];
+  const twin = recording && recordings.find((each) => each.name === recording.twin || each.twin === recording.name);
+  const isOtherSide = (/** @type {RunWork} */ { root, parent, header: other }) =>
+    !root &&
+    !parent &&
+    kindOfSteps(other.settings) === decoder &&
+    [other.prompt, other.model, other.settings.seed].join() ===
+      [header.prompt, header.model, header.settings.seed].join();
+  const known = twin || knownRuns().findLast(isOtherSide);
+  if (known) view.set("explore", { run: known.id });
+  else if (await start(header.prompt)) await viewer.play();
+});
+const steps = stepsSwitch(switchSteps);
+
+/** On the run on show, or on the first recording if that one has no merge, fork and ending to point at. */
+const startTour = attempt(async () => {
+  if (!body.clientWidth) showTab("explore");
+  if (!suitsTour(viewer.run) && recordings.length) {
+    view.set("explore", { run: recordings[0].id });
+    await follow();
+  }
+  viewer.tour.start();
+});
 
 const continueFrom = once(async (/** @type {HeldRun} */ run, /** @type {number} */ node) => {
   const branch = adoptBranch(await ask("explore.continue_from", { run: run.id, node }), run.about);
@@ -72,16 +112,23 @@ const save = once(async (/** @type {"explore.save" | "explore.export"} */ action
 
 export const viewer = new Viewer(body, {
   more: async () => shown?.grow(),
-  togglePlay: () => (busy() ? stop() : play()),
+  togglePlay,
+  startTour,
+  tag,
+  note,
+  controls: steps.element,
   stepForward: () => viewer.canGrow && attempt(() => viewer.forward())(),
   onChange: noteMove,
   emptyText: () => (busy() ? "Working on the first step…" : "Press Step for one step, or Play for the whole run."),
-  stepActions: (index) => button("Why these clusters?", () => shown && openCase({ subject: shown.id, index })),
-  nodeActions: (node) =>
-    !node.finished &&
-    button("Continue from here", () => shown && continueFrom(shown, node.id), {
-      title: `Decodes a new branch with ${shown?.header.model}`,
-    }),
+  stepActions: (index, node) => [
+    link("Why these clusters?", () => shown && openCase({ subject: shown.id, index })),
+    node &&
+      !node.finished &&
+      link("Continue from here", () => shown && continueFrom(shown, node.id), {
+        title: `Decodes a new branch from the chosen card with ${shown?.header.model}`,
+      }),
+  ],
+  tools: stepLink,
   saveActions: [
     button("Run as JSON", () => save("explore.save", "semie-trace.json")),
     button("Run as a web page", () => save("explore.export", "semie-run.html")),
@@ -95,21 +142,28 @@ export async function mount(element) {
     play(true);
   };
   const examples = Object.entries(EXAMPLES).map(([name, text]) =>
-    button(name, (event) => event.detail < 2 && tryExample(text), { title: text }),
+    button(`Run ${name}`, (event) => event.detail < 2 && tryExample(text), { title: text }),
   );
   const open = fileButton("Open a saved run", async (file) => {
     const run = adoptFamily(await ask("explore.open_file", { file }), { source: "opened", title: file.name });
     view.set("explore", { run: run.id });
   });
   settings.toggle.id = "explore-settings";
+  const reset = button("Reset", () => view.set("explore", null), {
+    id: "explore-reset",
+    title: "Your work keeps the run",
+  });
+  const more = menu("More", [examples, open, reset]);
+  more.id = "explore-more";
+  viewer.detailed = view.get("details") ?? false;
   fill(
     element,
     h(
       ".s-stack",
-      h(".s-bar.s-controls", prompt, Object.values(buttons), settings.toggle),
+      h(".s-bar.s-controls.s-explore-controls", picker, prompt, Object.values(buttons), settings.toggle, more),
+      next,
       settings.place,
-      h(".s-bar", picker, h("span.s-muted", "or run live:"), examples, open, h(".s-spacer"), next),
-      about,
+      family,
       body,
     ),
   );
@@ -119,7 +173,7 @@ export async function mount(element) {
   view.watch("settings", drawControls);
   work.watch(() => (shown && isRemoved(shown.about) ? view.set("explore", null) : drawAbout()));
   whenShown(element, () => viewer.draw()); // a race or the debugger may have added to the run
-  addEventListener("hashchange", () => attempt(followLink)(openRun));
+  addEventListener("hashchange", () => (takeLink("tour") ? startTour() : attempt(followLink)(openRun)));
   drawControls();
 
   await reporting(async () => {
@@ -133,6 +187,7 @@ export async function mount(element) {
     }
   })();
   await follow();
+  if (takeLink("tour")) await startTour();
   await warmUp();
 }
 
@@ -141,10 +196,9 @@ const hasOtherPrompt = () => Boolean(prompt.value.trim()) && prompt.value !== sh
 
 /** @param {(place: {run: string, step?: number}) => void} go */
 function followLink(go) {
-  const asked = new URLSearchParams(location.hash.slice(1));
-  const name = asked.get("run");
-  if (name == null) return false;
-  history.replaceState(null, "", location.pathname + location.search);
+  const asked = takeLink("run");
+  if (!asked) return false;
+  const name = asked.get("run") ?? "";
   const recording = recordings.find((each) => each.name === name);
   if (!recording) throw new Refusal(`There is no recorded run named ${name.slice(0, 60)}.`);
   const number = Number.parseInt(asked.get("step") ?? "", 10);
@@ -183,19 +237,20 @@ const follow = reporting(async () => {
 const isWhereViewerIs = (place) => !loading && place.step === viewer.step && place.node == null && !place.play;
 
 function noteMove() {
+  view.set("details", viewer.detailed);
   if (shown && !loading) view.set("explore", { run: shown.id, step: viewer.step });
   drawControls();
 }
 
 /** Starts a run on the visitor's prompt, or else on that of the run on show. False if Stop or another run came first. */
-async function start() {
+async function start(text = prompt.value || shown?.header.prompt) {
   if (starting) return false;
   const [mine, asked] = [{}, fingerprint()];
   viewer.stop();
   starting = mine;
   viewer.draw();
   try {
-    const values = { ...chosenSettings(), prompt: prompt.value || shown?.header.prompt };
+    const values = { decoder: form.decoder, ...chosenSettings(), prompt: text };
     const whole = await ask("explore.start", { form: values });
     if (starting !== mine) return false;
     shown = adopt(whole, { source: "live" });
@@ -219,8 +274,14 @@ function stop() {
 
 function drawControls() {
   buttons.step.disabled = Boolean(starting);
-  buttons.play.disabled = busy();
-  buttons.stop.disabled = !busy();
+  buttons.play.textContent = busy() ? "Stop" : "Play";
+  steps.update(shown?.header.settings ?? allSettings());
+  // Until the visitor has a run of their own in mind, the line would only name a second model and seed.
+  next.hidden =
+    Boolean(shown) &&
+    !prompt.value &&
+    Object.keys(view.get("settings") ?? {}).every((name) => name === "decoder") &&
+    !startsAnew();
   const state = startsAnew() ? "new" : hasOtherPrompt() ? "other" : "same";
   if (next.dataset.state === state) return;
   next.dataset.state = state;
@@ -233,12 +294,18 @@ function drawControls() {
 }
 
 function drawAbout() {
-  const recording = recordings.find((each) => each.id === shown?.id);
-  const options = [["", "Choose…"], ...recordings.map(({ name, title }) => [name, title])];
+  const recording = recordingOnShow();
+  // A pair is listed once, and the switch goes between its two runs.
+  const listed = recordings.filter(({ name }) => !recordings.some((each) => each.twin === name));
+  const current = listed.find(({ name, twin }) => recording && [name, twin].includes(recording.name));
+  const options = [["", "Recorded runs…"], ...listed.map(({ name, title }) => [name, title])];
   const choose = (/** @type {string} */ name) => {
     const chosen = recordings.find((each) => each.name === name);
     if (chosen) view.set("explore", { run: chosen.id });
   };
-  fill(picker, choice("Recorded runs", options, recording?.name ?? "", choose));
-  fill(about, shown && aboutRun(shown.about, recording, () => viewer.step));
+  fill(picker, select("Recorded runs", options, current?.name ?? "", choose));
+  stepLink.hidden = !recording;
+  fill(tag, shown && sourceTag(shown.about));
+  fill(note, recording && recordingNote(recording, recordings));
+  fill(family, shown && outcomeCards(shown.about));
 }

@@ -36,6 +36,8 @@ interface FieldSpec {
 interface FormSpec {
   fields: FieldSpec[];
   decoders: Record<string, { label: string; colour: string; defaults: Settings; pinned: Settings }>;
+  /** The one that Explore uses until the visitor chooses. */
+  decoder: string;
   /** The decoders that are ticked at first. */
   usual: string[];
   model: string;

@@ -1,4 +1,4 @@
-// The visitor's settings. Only this panel changes them, and every form that starts work says what they are.
+// The visitor's settings. Only this panel and Explore's switch change them, and every form that starts work says what they are.
 import { button, fill, h, select } from "../../semie/view/static/dom.js";
 import { shortModel, symbols } from "../../semie/view/static/text.js";
 import { tabRow } from "./fields.js";
@@ -22,7 +22,7 @@ export const chosenSettings = () => ({ model: form.model, ...view.get("settings"
  */
 export function allSettings() {
   const own = view.get("settings") ?? {};
-  const { defaults } = form.decoders[String(own.decoder)] ?? form.decoders.semie;
+  const { defaults } = form.decoders[String(own.decoder)] ?? form.decoders[form.decoder];
   return { ...defaults, model: form.model, ...own };
 }
 
@@ -33,6 +33,15 @@ const change = (name, value) => view.set("settings", { ...view.get("settings"), 
 function replaceAll(settings) {
   view.set("settings", settings);
   draw();
+}
+
+/**
+ * The decoder with its own kind of step, whatever was set before.
+ * @param {string} decoder
+ */
+export function chooseSteps(decoder) {
+  const { unit, lookahead, weights, pick, ...others } = view.get("settings") ?? {};
+  replaceAll({ ...others, decoder });
 }
 
 /** @param {FieldSpec} spec */

@@ -1,23 +1,30 @@
 """What the browser needs to draw a run: a header, one frame for each step, and the ending."""
 
 import math
+import re
 from dataclasses import asdict
 from typing import Any
 
+from semie.answers.numeric import extract_number
 from semie.debug.case import Case
 from semie.debug.warnings import warnings_for
+from semie.judges.views import sentence_ends
+from semie.search.answer import Standing
 from semie.search.clusters import cluster_letter
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, why_it_won, width_rule
+from semie.search.equations import cluster_masses
 from semie.search.step import samples_of
 from semie.search.weights import WEIGHTS
 from semie.search.width import WidthRule
 from semie.search.wording import fate
 from semie.settings import Settings
-from semie.trace import Cost, Step, Trace
+from semie.trace import Candidate, Cost, Step, Trace
 from semie.trace.state import State
-from semie.view.graph import add_step, new_graph
+from semie.view.graph import add_step, meaning, new_graph
 
 Json = dict[str, Any]
+
+_ASKS_FOR_A_NUMBER = re.compile(r"(?i)\d|\bhow (?:many|much)\b|\bwh(?:at|ich) year\b")
 
 
 class Frames:
@@ -38,6 +45,7 @@ class Frames:
             "label": DECODER_PARTS[trace.decoder].label,
             "colour": DECODER_PARTS[trace.decoder].colour,
             "judged": uses_judge(trace.settings),
+            "extended": _is_extended(trace.settings),
             "origin": trace.origin and asdict(trace.origin),
         }
         return {"header": header} | self.since(trace, 0)
@@ -52,16 +60,21 @@ class Frames:
             return None
         rule = answer_rule(trace.settings)
         standings = rule.standings(self._state, trace.settings, trace.answer_form)
+        competing, in_play = {standing.beam.id for standing in standings}, _in_play(self._state, trace.settings)
         return {
             "node": trace.answer.id,
             "text": trace.answer.text,
             "cut": not trace.answer.finished,
             "rule": "vote" if rule.votes else "score",
             "why": why_it_won(trace, self._state),
+            "settled": self._state.settled,
+            "open": [(node, share) for node, share in in_play.items() if node not in competing],
             "answers": [
                 {
                     "node": standing.beam.id,
                     "text": standing.beam.text,
+                    "closing": _last_sentence(standing.beam.text),
+                    "final": _final_answer(standing, trace),
                     "cut": not standing.beam.finished,
                     "won": standing.beam.id == trace.answer.id,
                     "score": standing.score,
@@ -76,23 +89,63 @@ class Frames:
         settings = trace.settings
         samples = samples_of(step.candidates, self._state, trace.prompt)
         first_id, beams = self._state.next_id, len(self._state.live(settings.max_tokens))
+        in_play = _in_play(self._state, settings)
         self._state = self._state.after(step)
         self._cost += step.cost
         described = describe_candidates(step, settings)
+        passing = [(node, in_play.get(node, 0.0)) for node in self._state.log_masses if node is None or node < first_id]
+        flow = sum(in_play[parent] for parent in {c.parent for c in step.candidates}) if in_play else 1.0
         nodes = [
             described[candidate.id - first_id]
             | {key: self._graph.nodes[candidate.id][key] for key in ("row", "position")}
-            for candidate in add_step(self._graph, step)
+            for candidate in add_step(self._graph, step, [flow * node["share"] for node in described])
         ]
-        going_on = [beam for beam in self._state.final_beams if not beam.finished]
-        leader = max(going_on or self._state.answers, key=lambda beam: beam.score(settings.length_penalty))
+        members: list[list[Candidate]] = [[] for _ in step.masses]
+        for candidate in step.candidates:
+            members[candidate.cluster].append(candidate)
         return describe_step(step, settings) | {
             "nodes": nodes,
-            "leader": leader.id,
+            "cards": [meaning(self._graph, cluster) for cluster in members],
+            "passing": passing,
+            "leader": _leader(self._state, settings),
             "fork": sum(candidate.promoted for candidate in step.candidates) > beams,
             "spent": asdict(self._cost),
             "warnings": [asdict(warning) for warning in warnings_for(step, samples, settings)],
         }
+
+
+def _is_extended(settings: Settings) -> bool:
+    """Whether this is SEMIE with parts that the paper does not have."""
+    parts = (settings.unit == "sentence", settings.weights == "carried", settings.pick == "vote")
+    return uses_judge(settings) and (settings.decoder == "semie-plus" or any(parts))
+
+
+def _in_play(state: State, settings: Settings) -> dict[int | None, float]:
+    """Each beam's and answer's share of the mass that has been kept. Only carried weights hand any on."""
+    if settings.weights != "carried":
+        return {}
+    return cluster_masses(list(state.log_masses), list(state.log_masses.values()))
+
+
+def _leader(state: State, settings: Settings) -> int | None:
+    """The best-scored beam that goes on. Where mass is carried it decides, as it will in the vote."""
+    if in_play := _in_play(state, settings):
+        return max(state.final_beams, key=lambda beam: in_play[beam.id]).id
+    going_on = [beam for beam in state.final_beams if not beam.finished]
+    return max(going_on or state.answers, key=lambda beam: beam.score(settings.length_penalty)).id
+
+
+def _last_sentence(text: str) -> str:
+    text = text.strip()
+    return text[max((end for end in sentence_ends(text) if end < len(text)), default=0) :].strip()
+
+
+def _final_answer(standing: Standing, trace: Trace) -> str | None:
+    """A word or a number to head the answer's card."""
+    if standing.ballot is not None and trace.answer_form.kind not in ("meaning", "program"):
+        return standing.ballot
+    wanted = standing.beam.finished and trace.answer_form.kind != "program" and _ASKS_FOR_A_NUMBER.search(trace.prompt)
+    return extract_number(standing.beam.text) if wanted else None
 
 
 def describe_case(case: Case) -> Json:

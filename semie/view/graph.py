@@ -1,6 +1,8 @@
-"""The search tree as a networkx graph, grown one step at a time."""
+"""The search tree as a networkx graph, grown one step at a time. An edge weighs what flows along it."""
 
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 import networkx as nx
 
@@ -16,15 +18,15 @@ def new_graph() -> nx.DiGraph:
     return graph
 
 
-def add_step(graph: nx.DiGraph, step: Step) -> list[Candidate]:
+def add_step(graph: nx.DiGraph, step: Step, weights: Sequence[float]) -> list[Candidate]:
     """Adds the candidates and returns them from top to bottom. Children follow their parents, so no edges cross."""
     # A decoder that draws from the prompt again lists the new answers below the earlier ones.
     earlier = [graph.nodes[child]["row"] for child in graph.successors(_parent(step.candidates[0]))]
-    for candidate in step.candidates:
+    for candidate, weight in zip(step.candidates, weights, strict=True):
         parent = graph.nodes[_parent(candidate)]
         position, logprob = parent["position"] + len(candidate.token_ids), parent["logprob"] + candidate.logprob
         graph.add_node(candidate.id, position=position, logprob=logprob)
-        graph.add_edge(_parent(candidate), candidate.id)
+        graph.add_edge(_parent(candidate), candidate.id, weight=weight)
 
     ordered: list[Candidate] = []
     rows: list[float] = []
@@ -37,6 +39,15 @@ def add_step(graph: nx.DiGraph, step: Step) -> list[Candidate]:
     for candidate, row in zip(ordered, rows, strict=True):
         graph.nodes[candidate.id]["row"] = row + (max(earlier) + 1 if earlier else -rows[-1] / 2)
     return ordered
+
+
+def meaning(graph: nx.DiGraph, members: Sequence[Candidate]) -> dict[str, Any]:
+    """A cluster as one node: the member that speaks for it, its weight, and how much of that each parent sends."""
+    sources: dict[Hashable, float] = defaultdict(float)
+    for parent, _, weight in graph.in_edges([member.id for member in members], data="weight"):
+        sources[None if parent == ROOT else parent] += weight
+    lead = max(members, key=lambda member: (member.promoted, member.log_weight))
+    return {"lead": lead.id, "weight": sum(sources.values()), "sources": list(sources.items())}
 
 
 def _parent(candidate: Candidate) -> Hashable:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from unittest.mock import patch
 
 import pytest
 from gradio.context import Context
@@ -28,10 +29,13 @@ def chromium():
 
 @pytest.fixture(scope="module")
 def serve():
-    """Starts the page. `engine` stands in for the language model; `offline` makes every model unavailable."""
+    """Starts the page. `engine` stands in for the language model; `offline` makes every model unavailable.
+
+    Its runs are SEMIE's unless `decoder` says otherwise, since five-token steps suit a table model's short texts.
+    """
     pages = []
 
-    def start(engine=None, offline=False, judging=True, port=None, **options):
+    def start(engine=None, offline=False, judging=True, port=None, decoder="semie", **options):
         port = port or free_port()
         server = Server(Host(port=port, **{"model": engine.name if engine else None} | options))
         held = server.models._models
@@ -42,11 +46,12 @@ def serve():
         if offline:
             held.fetch = held._get = no_model
         Context.id = 0  # as in a new process, so that a page can outlive its server
-        pages.append(page := launch(server))
+        with patch("semie.app.form.FIRST_DECODER", decoder):
+            pages.append(page := launch(server))
 
         def restart():
             page.close()
-            return start(engine, offline, judging, port, **options)
+            return start(engine, offline, judging, port, decoder, **options)
 
         server.url, server.restart = f"http://127.0.0.1:{port}/", restart
         return server

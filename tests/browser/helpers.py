@@ -1,5 +1,6 @@
 """What a visitor does, in a line each."""
 
+import itertools
 import time
 from contextlib import contextmanager
 
@@ -9,7 +10,10 @@ from semie.trace.file import parse_trace
 
 
 def press(page, name):
-    page.locator(f"#explore-{name}").click()
+    """Play turns into Stop, and Reset is under More."""
+    if name == "reset":
+        page.locator("#explore-more summary").click()
+    page.locator(".s-explore-controls").get_by_role("button", name=name.title()).click()
 
 
 def type_prompt(page, prompt):
@@ -68,6 +72,27 @@ def click(page, name):
 
 def expect_step(page, number, of):
     expect(page.locator(".s-position")).to_have_text(f"Step {number} of {of}")
+
+
+def open_details(page):
+    click(page, "Details")
+    return page.locator(".s-inspector")
+
+
+def expect_tidy_picture(page):
+    """No two lines of the tree overlap, and none leaves it."""
+    boxes = page.locator(".s-tree text").evaluate_all(
+        "(all) => all.map((t) => ({...t.getBoundingClientRect().toJSON(), text: t.textContent})).filter((b) => b.width)"
+    )
+    frame = page.locator(".s-tree").bounding_box()
+    assert len(boxes) > 3
+    assert [b for b in boxes if b["left"] < frame["x"] - 1 or b["right"] > frame["x"] + frame["width"] + 1] == []
+    assert [
+        (a["text"], b["text"])
+        for a, b in itertools.combinations(boxes, 2)
+        if min(a["right"], b["right"]) > max(a["left"], b["left"])
+        and min(a["bottom"], b["bottom"]) > max(a["top"], b["top"]) + 1
+    ] == []
 
 
 def click_label(page, text):

@@ -1,4 +1,3 @@
-import itertools
 import json
 import re
 
@@ -11,7 +10,9 @@ from tests.browser.helpers import (
     click_label,
     error_of,
     expect_step,
+    expect_tidy_picture,
     go_to_step,
+    open_details,
     open_tab,
     play_fast,
     press,
@@ -49,11 +50,13 @@ def test_type_a_prompt_step_click_a_node_and_read_the_inspector(serve, visit):
     expect(page.locator(".s-about:visible")).to_contain_text("Live run SEMIE · SmolLM2-135M-Instruct")
 
     step = saved_trace(page).steps[1]
-    chosen = next(c for c in step.candidates if not c.promoted and re.fullmatch(r"[\w ,.]+", c.text))
+    alone = (c for c in step.candidates if sum(other.cluster == c.cluster for other in step.candidates) == 1)
+    chosen = next(c for c in alone if not c.promoted and re.fullmatch(r"[\w ,.]+", c.text))
+    expect(page.locator(".s-step h3")).to_contain_text("branch")  # its last beat
     click_label(page, chosen.text.strip()[:14])
-    inspector = page.locator(".s-inspector")
+    inspector = open_details(page)
     expect(inspector.locator(".s-quote b")).to_have_text(chosen.text)
-    expect(inspector).to_contain_text(re.compile("This rollout was (merged|pruned)"))
+    expect(inspector).to_contain_text("This rollout was pruned")
     expect(inspector.locator("dd").first).to_contain_text(f"= {step.semantic_entropy:.2f}")
     expect(inspector.locator("dd").last).to_contain_text(f"= {step.branching_factor}")
 
@@ -140,8 +143,9 @@ def test_keys_the_chart_and_links_move_through_a_recording(offline, visit):
         page.keyboard.press(key)
         expect_step(page, number, steps)
     chart = page.locator(".s-chart").bounding_box()
-    page.mouse.click(chart["x"] + 46 + 0.45 * (chart["width"] - 92), chart["y"] + 60)
+    page.mouse.click(chart["x"] + 30 + 4.5 / steps * (chart["width"] - 56), chart["y"] + 30)
     expect_step(page, 5, steps)
+    page.get_by_label("Speed").select_option(label="fast")
     click(page, "Later step")
     expect(page.locator("button:focus")).to_have_count(0)
     page.keyboard.press("Space")
@@ -152,20 +156,10 @@ def test_keys_the_chart_and_links_move_through_a_recording(offline, visit):
 
 @pytest.mark.parametrize(("width", "height"), [(1440, 900), (1280, 720), (390, 800)])
 def test_the_page_fits_and_no_labels_overlap(offline, visit, width, height):
-    page = visit(offline.url, width, height, dark=width == 1280)
+    page = visit(offline.url + "#run=fork", width, height, dark=width == 1280)
     for step in (1, 5, 9, 10, 24):
         go_to_step(page, step)
-        boxes = page.locator(".s-tree text").evaluate_all(
-            "(all) => all.map((t) => t.getBoundingClientRect().toJSON()).filter((b) => b.width)"
-        )
-        frame = page.locator(".s-tree").bounding_box()
-        assert len(boxes) > 3 and all(
-            frame["x"] - 1 <= b["left"] and b["right"] <= frame["x"] + frame["width"] + 1 for b in boxes
-        )
-        for a, b in itertools.combinations(boxes, 2):
-            assert (
-                a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
-            )
+        expect_tidy_picture(page)
     if width > 390:
         chart = page.locator(".s-chart").bounding_box()
         assert chart["y"] + chart["height"] <= height
@@ -183,7 +177,7 @@ def test_a_run_travels_as_a_file_a_page_a_notebook_cell_and_a_figure(offline, vi
     assert saved_trace(page) == trace
     assert save(page, "Tree as PNG").read_bytes().startswith(b"\x89PNG")
     figure = save(page, "Tree as SVG").read_text(encoding="utf-8")
-    assert all(words in figure for words in ("1900.", trace.prompt, "seed", "pruned: meaning too unlikely"))
+    assert all(words in figure for words in ("1900.", trace.prompt, "seed", "Dropped as too light"))
     (tmp_path / "run.html").write_bytes(save(page, "Run as a web page").read_bytes())
     upload(page, "Open a saved run", "mine.json", save(page, "Run as JSON").read_bytes())
     expect(page.locator(".s-about:visible")).to_contain_text("Opened file")
@@ -192,7 +186,7 @@ def test_a_run_travels_as_a_file_a_page_a_notebook_cell_and_a_figure(offline, vi
     expect_step(exported, offline.recordings.runs["made-up"].step, len(trace.steps))
     exported.keyboard.press("Home")
     click_label(exported, "In 184")
-    expect(exported.locator(".s-inspector")).to_contain_text("This rollout was pruned")
+    expect(open_details(exported)).to_contain_text("This rollout was pruned")
     exported.goto("about:blank")
     exported.set_content(trace._repr_html_())
     expect(exported.frame_locator("iframe").locator(".s-text")).to_have_text(trace.answer.text)
@@ -205,6 +199,6 @@ def test_a_voting_decoder_runs_and_says_why_its_answer_won(serve, visit, decoder
     play_fast(page, "How many?", **{"Decoder": decoder, "Judge/Meaning": "exact"})
     assert saved_trace(page).settings.temperature == 0.6
     expect(page.locator(".s-text")).to_have_text("So it is 7.")
-    expect(page.locator(".s-ending")).to_contain_text("Its meaning has")
+    expect(open_details(page).locator(".s-ending")).to_contain_text("Its meaning has")
     click(page, "Why these clusters?")
     expect(page.locator(".s-candidates")).to_contain_text("it is 7")

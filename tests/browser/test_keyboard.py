@@ -42,4 +42,4 @@ def test_a_run_its_clusters_and_a_race_by_keyboard(serve, visit):
     use(page, "Race")
     expect(page.locator(".s-about:visible")).to_contain_text("Finished")
     use(page, "Open in Explore")
-    expect(page.locator(".s-inspector")).to_be_visible()
+    expect(page.locator(".s-step")).to_be_visible()

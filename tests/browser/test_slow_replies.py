@@ -59,7 +59,7 @@ def test_the_first_recording_never_replaces_a_run_that_the_visitor_started(serve
     first_load_over = page.expect_request(lambda request: "shell.warm_up" in (request.post_data or ""))
     with first_load_over, held_back(page, "explore.open_recording"):
         page.reload()
-        page.wait_for_selector("text=or run live:")
+        page.wait_for_selector("#prompt")
         type_prompt(page, "prompt")
         set_settings(page, **{"Judge/Meaning": "exact"})
         press(page, "step")

@@ -114,6 +114,23 @@ export const choice = (label, options, value, onchange, help) =>
   field(label, select(label, options, value, onchange), help);
 
 /**
+ * A button that opens a list of others. A choice, Escape or a click elsewhere closes it.
+ * @type {(label: string, items: Child) => HTMLElement}
+ */
+export function menu(label, items) {
+  const close = () => element.removeAttribute("open");
+  const summary = h("summary.s-button.s-quiet", label);
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => {
+    if (event.key !== "Escape") return;
+    close();
+    summary.focus();
+  };
+  const element = h("details.s-menu", { onkeydown }, summary, h(".s-menu-items", { onclick: close }, items));
+  addEventListener("pointerdown", (event) => element.contains(/** @type {Node} */ (event.target)) || close());
+  return element;
+}
+
+/**
  * With `stacked`, a narrow screen shows each row as a block of labelled values, so that none is out of sight.
  * @param {Children} head
  * @param {Children[]} rows

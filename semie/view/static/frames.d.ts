@@ -19,6 +19,8 @@ interface Header {
   colour: string;
   /** Whether a judge groups this decoder's rollouts. */
   judged: boolean;
+  /** Whether it is SEMIE with parts that the paper does not have. */
+  extended: boolean;
   origin: { step: number; description: string } | null;
 }
 
@@ -60,18 +62,36 @@ interface Cost {
 
 interface DescribedStep {
   headline: string;
+  /** Whether a judge read this step's rollouts. */
+  meanings: boolean;
+  weighing: string;
   derivation: [words: string, arithmetic: string][];
   clusters: { letter: string; mass: number; kept: boolean }[];
   entropy: number | null;
   lexical: number | null;
+  tokenEntropy: number;
   width: number;
   narrowed: boolean;
   edit: string | null;
   nodes: Candidate[];
 }
 
+/** A node, or null for the prompt, with a share of the weight that is in play. */
+type Flow = [node: number | null, weight: number];
+
+/** A cluster as a node of the graph. `lead` speaks for it. */
+interface Meaning {
+  lead: number;
+  weight: number;
+  sources: Flow[];
+}
+
 interface Frame extends DescribedStep {
   nodes: TreeNode[];
+  /** The heaviest first. */
+  cards: Meaning[];
+  /** Earlier answers, and beams that wait. */
+  passing: Flow[];
   leader: number;
   fork: boolean;
   spent: Cost;
@@ -82,11 +102,17 @@ interface Ending {
   node: number;
   text: string;
   cut: boolean;
+  rule: "vote" | "score";
   why: string;
+  /** Whether the rule ended the run, and the beams that were left unfinished, where they carry weight. */
+  settled: boolean;
+  open: Flow[];
   /** The best first. `ballot` and `votes` are given where the answers voted. */
   answers: {
     node: number;
     text: string;
+    closing: string;
+    final: string | null;
     cut: boolean;
     won: boolean;
     score: number;

@@ -1,17 +1,27 @@
-// One step from cluster masses to B_t, and one node's text, weight and fate.
-// @ts-nocheck
+// The detail behind the picture: a step from cluster masses to B_t, one rollout's weight and fate, and the budget.
 import { h } from "./dom.js";
 import { clusterColour } from "./plot.js";
-import { oneLine, percent, symbols } from "./text.js";
+import { number, oneLine, percent, symbols } from "./text.js";
 
-const MARKS = { kept: "●", merged: "○", pruned: "×" };
+/**
+ * @import { Run } from "./run.js"
+ */
+
+export const MARKS = { kept: "●", merged: "○", pruned: "×" };
 const CLUSTERS_SHOWN = 5;
 
-const badge = (step, rank) =>
+/** @type {(step: Pick<DescribedStep, "clusters">, rank: number) => HTMLElement} */
+export const badge = (step, rank) =>
   h("span.s-badge", { style: { "--colour": clusterColour(rank) } }, step.clusters[rank].letter);
 
-/** A bar for each cluster, labelled with its heaviest member. */
-function massBars(step, nodes, onNode) {
+/**
+ * A bar for each cluster, labelled with its heaviest member.
+ * @template {Candidate} Node
+ * @param {Pick<DescribedStep, "clusters">} step
+ * @param {Node[]} nodes
+ * @param {((node: Node) => unknown) | null} [onNode]
+ */
+export function massBars(step, nodes, onNode) {
   const limit = Math.max(CLUSTERS_SHOWN, step.clusters.findLastIndex((cluster) => cluster.kept) + 1);
   const rest = step.clusters.length > limit + 1 ? step.clusters.slice(limit) : [];
   const bars = step.clusters.slice(0, step.clusters.length - rest.length).map((cluster, rank) => {
@@ -32,40 +42,33 @@ function massBars(step, nodes, onNode) {
   return h(".s-masses", bars, rest.length > 0 && h(".s-muted", `${rest.length} more pruned, ${restMass} together`));
 }
 
-const derivationOf = (step) =>
+/** @param {Pick<DescribedStep, "derivation">} step */
+export const derivationOf = (step) =>
   h(
     "dl.s-derivation",
     step.derivation.map(([words, arithmetic]) => [h("dt", words), h("dd", symbols(arithmetic))]),
   );
 
-function stepPanel(step, index, onNode, actions) {
+/** @type {(step: Frame, index: number, onNode: (node: TreeNode) => unknown) => HTMLElement} */
+export function stepPanel(step, index, onNode) {
+  const flow = step.cards.reduce((sum, card) => sum + card.weight, 0);
   return h(
-    "section.s-step",
+    "section",
     h("h3", h("span.s-muted", `Step ${index + 1}: `), step.headline),
     step.edit && h("p.s-note", `Edited: ${step.edit}`),
     step.narrowed && h("p.s-note", "Narrowed: the G·T cap left room for fewer rollouts than planned."),
     massBars(step, step.nodes, onNode),
+    flow < 0.995 && h("p.s-muted", `Shares of this step, which holds ${percent(flow)} of the weight in play.`),
     derivationOf(step),
-    h(
-      ".s-bar",
-      actions,
-      step.warnings.length > 0 &&
-        h(
-          "span.s-warning",
-          { title: step.warnings.map((w) => w.text).join("\n") },
-          `⚠ ${[...new Set(step.warnings.map((w) => w.title))].join(", ")}`,
-        ),
-    ),
+    step.warnings.map(({ title, text }) => h("p.s-muted", h("span.s-warning", `⚠ ${title}. `), text)),
   );
 }
 
-function nodePanel(run, node, actions) {
+/** @type {(run: Run, node: TreeNode) => HTMLElement} */
+export function nodePanel(run, node) {
   const step = run.steps[node.step];
-  const before = run
-    .path(node.parent)
-    .slice(-12)
-    .map((earlier) => earlier.text)
-    .join("");
+  const earlier = run.path(node.parent).slice(-12);
+  const before = earlier.map((each) => each.text).join("");
   const facts = [
     `probability ${node.probability.toPrecision(2)}`,
     node.count > 1 && `sampled ${node.count} times`,
@@ -82,10 +85,21 @@ function nodePanel(run, node, actions) {
     ),
     h("p", symbols(node.why)),
     h("p.s-muted", facts.filter(Boolean).join(" · ")),
-    h(".s-bar", actions),
     node.reading != null && h("p.s-muted", "The judge read: ", h("q", oneLine(node.reading))),
     h("p.s-muted", `Next-token entropy before this step: ${step.tokenEntropy.toFixed(2)} nats`),
   );
 }
 
-export { MARKS, badge, massBars, derivationOf, stepPanel, nodePanel };
+/** @type {(run: Run, index: number) => HTMLElement} */
+export function budgetPanel(run, index) {
+  const { budget, max_tokens: length, cap } = run.header.settings;
+  const spent = run.steps[index].spent.generated_tokens;
+  return h(
+    "section",
+    h(
+      ".s-bar",
+      h("span.s-spent", `${number(spent)} of ${number(budget * length)} tokens (G·T${cap ? "" : ", not enforced"})`),
+      h("meter", { value: spent, max: budget * length, "aria-label": "Tokens spent" }),
+    ),
+  );
+}

@@ -1,7 +1,7 @@
 // The viewer's keyboard.
 
 /**
- * While `element` is in view, a key that no control wants runs its action. Letters are named in lower case.
+ * While `element` is in view, a key that no control wants runs its action, unless that returns false. Letters are named in lower case.
  * @type {(element: HTMLElement, actions: Record<string, () => unknown>) => void}
  */
 export function listenForKeys(element, actions) {
@@ -12,9 +12,7 @@ export function listenForKeys(element, actions) {
       (event.key === " " && target.closest("button, summary, a"));
     if (wanted || !element.clientWidth || event.ctrlKey || event.metaKey || event.altKey) return;
     const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    if (!action) return;
-    event.preventDefault();
-    action();
+    if (action && action() !== false) event.preventDefault();
   });
   releaseFocusAfterPointer(element);
 }
@@ -34,7 +32,7 @@ function releaseFocusAfterPointer(element) {
   const release = (/** @type {string} */ selector) => () =>
     requestAnimationFrame(() => {
       const focused = /** @type {HTMLElement | null} */ (document.activeElement);
-      if (byPointer && element.clientWidth && focused?.matches(selector)) focused.blur();
+      if (byPointer && element.clientWidth && focused?.matches(selector) && !focused.closest("dialog")) focused.blur();
     });
   document.addEventListener("click", release("button"), true);
   document.addEventListener("change", release("select"), true);

@@ -24,6 +24,9 @@ export const number = (value) => Math.round(value).toLocaleString("en");
 /** @type {(value: number, noun: string) => string} */
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : /ch$/.test(noun) ? "es" : "s"}`;
 
+/** @param {number} value */
+export const times = (value) => ["once", "twice"][value - 1] ?? `${number(value)} times`;
+
 /** @param {string} model */
 export const shortModel = (model) => model.replace(/\/+$/, "").replace(/.*\//, "");
 
@@ -31,5 +34,5 @@ export const shortModel = (model) => model.replace(/\/+$/, "").replace(/.*\//, "
  * What made a run, in the words that stand beside it everywhere.
  * @param {Header} header
  */
-export const madeBy = ({ label, model, settings }) =>
-  `${label} · ${shortModel(model)} · seed ${settings.seed} · T = ${settings.max_tokens}`;
+export const madeBy = ({ label, extended, model, settings }) =>
+  `${label}${extended ? (label.endsWith("+") ? " (our extension)" : " (with our extensions)") : ""} · ${shortModel(model)} · seed ${settings.seed} · T = ${settings.max_tokens}`;

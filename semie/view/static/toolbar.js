@@ -1,5 +1,6 @@
-// The bar above the tree: moving through the run, the speed, and saving.
-import { button, choice, fill, h } from "./dom.js";
+// The bar under the picture: moving through the run, the speed, the ways of looking at it, and saving.
+import { CHART_KEY } from "./chart.js";
+import { button, choice, fill, h, menu } from "./dom.js";
 import { saveFigure } from "./plot.js";
 import { brief, madeBy } from "./text.js";
 
@@ -11,54 +12,75 @@ const SPEEDS = [
   [0, "fast"],
 ];
 export const NORMAL_PAUSE = 700;
-export const KEY = [
-  ["●", "kept"],
-  ["○", "merged: same meaning as a kept one"],
-  ["×", "pruned: meaning too unlikely"],
-  ["", "letter = meaning, size = weight, [×2] = sampled twice"],
-];
+/** Not needed on a projector. */
+const ASIDE = { class: "s-button s-quiet s-aside" };
+const OUTLINE_KEY = [["", "● kept, ○ merged, × dropped, ■ ended. The bold line leads. ⚠ marks a warning."]];
+
+/**
+ * What the marks in the picture mean.
+ * @param {Viewer} viewer
+ */
+export function keyOf({ run, outline }) {
+  if (outline) return OUTLINE_KEY;
+  return [
+    [
+      "card",
+      run?.steps.at(-1)?.meanings
+        ? "A card is one meaning. Click it for all its wordings."
+        : "A card is one way to go on.",
+    ],
+    ["band", "Thickness and %: how strongly the model backs it, its weight."],
+    ["dropped", "Dropped as too light."],
+  ];
+}
 
 /**
  * The controls are made once and only updated, so that a run which is playing never takes one from under the pointer.
  * @param {Viewer} viewer
  */
 export function toolbar(viewer) {
-  /** @type {(figure: HTMLElement, name: string, key: string[]) => HTMLButtonElement[]} */
+  const pictureKey = () => keyOf(viewer).map(([mark, words]) => `${mark === "dropped" ? "Dashed: " : ""}${words}`);
+  /** @type {(figure: HTMLElement, name: string, key: () => string) => HTMLButtonElement[]} */
   const save = (figure, name, key) =>
     ["svg", "png"].map((format) =>
       button(`${name} as ${format.toUpperCase()}`, () => {
         const header = viewer.run?.header;
         const about = header ? [`“${brief(header.prompt, 400)}”`, madeBy(header)] : [];
         const branch = header?.origin ? [`A branch from ${header.origin.description}`] : [];
-        saveFigure(figure, `semie-${name.toLowerCase()}`, format, [...about, ...branch, ...key]);
+        saveFigure(figure, `semie-${name.toLowerCase()}`, format, [...about, ...branch, key()]);
       }),
     );
-  const play = button("Play", () => viewer.togglePlay(), { hidden: Boolean(viewer.options.togglePlay) });
-  const outline = button("Whole run", () => viewer.toggleOutline(), { title: "All steps at once (O)" });
+  const play = button("Play", () => viewer.togglePlay(), { class: "s-button s-primary" });
+  const outline = button("Whole run", () => viewer.toggleOutline(), { ...ASIDE, title: "All steps at once (O)" });
+  const details = button("Details", () => viewer.toggleDetails(), { title: "Arithmetic, warnings and budget (D)" });
+  const present = button("Present", () => viewer.togglePresenting(), {
+    class: "s-button s-quiet s-present",
+    title: "Large type (P)",
+  });
   const position = h("span.s-position");
-  const saves = [
-    viewer.options.saveActions ?? [],
-    save(viewer.tree, "Tree", [KEY.map((entry) => entry.join(" ").trim()).join(" · ")]),
-    save(viewer.chart, "Chart", []),
-  ];
-  const menu = h(
-    "details.s-menu",
-    h("summary.s-button", "Save"),
-    h(".s-menu-items", { onclick: () => menu.removeAttribute("open") }, saves),
-  );
+  const saves = menu("Save", [
+    viewer.options.saveActions,
+    save(viewer.tree, "Tree", () => pictureKey().join(" ").replace(" Click it for all its wordings.", "")),
+    save(viewer.chart, "Chart", () => CHART_KEY),
+  ]);
+  const speed = choice("Speed", SPEEDS, NORMAL_PAUSE, (value) => {
+    viewer.pause = Number(value);
+  });
+  for (const each of [saves, speed]) each.classList.add("s-aside");
   const element = h(
     ".s-bar.s-toolbar",
     play,
     button("◀", () => viewer.jump(viewer.step - 1), { "aria-label": "Earlier step", title: "Earlier step (←)" }),
     position,
-    button("▶", () => viewer.jump(viewer.step + 1), { "aria-label": "Later step", title: "Later step (→)" }),
-    button("Next fork", () => viewer.nextFork(), { title: "The next step that adds a branch (F)" }),
+    button("▶", () => viewer.later(), { "aria-label": "Later step", title: "Later step (→)" }),
+    button("Next fork", () => viewer.nextFork(), { ...ASIDE, title: "The next step that adds a branch (F)" }),
     outline,
+    speed,
     h(".s-spacer"),
-    choice("Speed", SPEEDS, NORMAL_PAUSE, (value) => {
-      viewer.pause = Number(value);
-    }),
-    menu,
+    h("span.s-tools.s-aside", viewer.options.tools),
+    present,
+    saves,
+    details,
   );
 
   function update() {
@@ -66,7 +88,11 @@ export function toolbar(viewer) {
     for (const each of element.querySelectorAll("button")) each.disabled = !steps;
     position.textContent = steps ? `Step ${viewer.step + 1} of ${steps}` : "No steps";
     outline.setAttribute("aria-pressed", String(viewer.outline));
+    details.setAttribute("aria-pressed", String(viewer.detailed));
+    play.hidden = Boolean(viewer.options.togglePlay) && !viewer.presenting;
+    present.disabled &&= !viewer.presenting;
     fill(play, viewer.playing ? "Stop" : "Play");
+    fill(present, viewer.presenting ? "Leave (Esc)" : "Present");
   }
   return { element, update };
 }

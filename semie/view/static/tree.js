@@ -1,325 +1,267 @@
-// The search tree: a window of steps with every text written out, or the whole run in outline.
-// @ts-nocheck
-import { clusterColour, FONT, plot, plotText, theme } from "./plot.js";
-import { count, oneLine } from "./text.js";
+// The search as a picture: a card for each meaning, and bands as thick as the weight that they carry.
+import { LABEL, PADDING, SMALL, tagWidth } from "./cards.js";
+import { layOut, TOP } from "./layout.js";
+import { clusterColour, plot, theme } from "./plot.js";
+import { band, elementsOf, rounded, Sketch } from "./sketch.js";
+import { BEATS, plainHeadline } from "./story.js";
+import { wrap } from "./wrap.js";
 
-const FONT_SIZE = 14;
-const TOP = 46; // room for the column headings
-const MIN_ROW = 22;
-const MAX_ROW = 40;
-const MARKER_ROOM = 14;
-const EDGE_ROOM = 44;
-const MAX_LABEL = 230;
-const MIN_HEADING = 60;
+/**
+ * @import { Band, Column, Placed } from "./layout.js"
+ * @import { Run } from "./run.js"
+ * @import { Paint, Rectangle } from "./sketch.js"
+ *
+ * @typedef {{node: TreeNode, column: number, left: number, right: number, top: number, bottom: number}} Box
+ *
+ * @typedef {object} TreeView
+ * @property {number} edge the last step drawn
+ * @property {number} beat how far that step has come
+ * @property {boolean} moving whether it has only just come so far
+ * @property {number} step the chosen one
+ * @property {number | null} node
+ * @property {boolean} unfolded whether the chosen card shows all its wordings
+ * @property {boolean} ringed whether it is marked as chosen
+ * @property {boolean} warnings
+ * @property {number} width
+ * @property {number} height
+ * @property {number} zoom
+ */
 
-const ruler = document.createElement("canvas").getContext("2d");
-function widthOf(text, bold) {
-  ruler.font = `${bold ? "bold " : ""}${FONT_SIZE}px ${FONT}`;
-  return ruler.measureText(text).width;
-}
+const LAYERS = { backdrop: 0, bands: 1, cards: 2, marks: 3, wordings: 11 };
+const RADIUS = 7;
+const CLEAR = "rgba(0,0,0,0)";
+const MOTION = { duration: 420, easing: "ease-in-out" };
+const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
-function shortened(text, room, fromLeft) {
-  const characters = [...text];
-  let shown = text;
-  for (let keep = Math.min(characters.length, 60); keep > 1 && widthOf(shown, true) > room; keep--) {
-    shown = fromLeft ? `…${characters.slice(1 - keep).join("")}` : `${characters.slice(0, keep - 1).join("")}…`;
-  }
-  return shown;
-}
+/** @param {string} colour as #rrggbb */
+const channels = (colour) => [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
 
-/** A step's nodes with their labels, and the width that they need. */
-function column(run, index, maxLabel) {
-  const step = run.steps[index];
-  const items = step.nodes.map((node) => {
-    const letter = step.clusters[node.cluster].letter;
-    const notes = (node.finished ? " [end]" : "") + (node.count > 1 ? ` [×${node.count}]` : "");
-    const words = oneLine(node.text).trim().replace(/ +/g, " ") || (node.finished || !node.text ? "" : "␣");
-    const text = shortened(words, maxLabel - widthOf(`${letter}  ${notes}`, true)) + notes;
-    return { node, letter, text, width: widthOf(`${letter}  ${text}`, true) };
-  });
-  return { index, step, items, width: MARKER_ROOM + Math.max(MIN_HEADING, ...items.map((item) => item.width)) };
-}
+/** @type {(colour: string, opacity: number) => string} */
+const tint = (colour, opacity) => `rgba(${channels(colour)},${opacity})`;
 
-/** The beams that the first column grows from, shown by their last words. */
-function stubs(run, index, room) {
-  const parents = [...new Set(run.steps[index].nodes.map((node) => node.parent))];
-  return parents.map((id) => {
-    const node = run.nodes.get(id) ?? { id: null, row: 0 };
-    const before = (run.nodes.get(node.parent)?.text ?? "") + node.text;
-    const text = id === null ? "prompt" : shortened(`…${oneLine(before).trim()}`, room, true);
-    return { node, text: room > 50 ? text : "", width: room > 50 ? widthOf(text, true) : 0 };
-  });
-}
+/**
+ * As `tint` looks on `ground`, but hiding what lies behind.
+ * @type {(colour: string, opacity: number, ground: string) => string}
+ */
+const solidTint = (colour, opacity, ground) =>
+  channels(ground).reduce(
+    (hex, value, at) =>
+      hex +
+      Math.round(value + opacity * (channels(colour)[at] - value))
+        .toString(16)
+        .padStart(2, "0"),
+    "#",
+  );
 
-/** Pixel positions for as many steps up to `edge` as fit. */
-function layOut(run, edge, width, minHeight) {
-  const narrow = width < 560;
-  const stubRoom = narrow ? 84 : 104;
-  const maxLabel = Math.min(MAX_LABEL, width - stubRoom - EDGE_ROOM - MARKER_ROOM - 24);
-  const columns = [];
-  let used = 16;
-  for (let index = edge; index >= 0; index--) {
-    const next = column(run, index, maxLabel);
-    used += next.width + EDGE_ROOM;
-    if (columns.length && used + (index ? stubRoom : 60) > width) break;
-    columns.unshift(next);
-  }
-  const roots = stubs(run, columns[0].index, columns[0].index ? stubRoom : 60);
-  const reach = Math.max(...[...roots, ...columns.flatMap((c) => c.items)].map((item) => Math.abs(item.node.row)));
-  const rowHeight = Math.min(MAX_ROW, Math.max(MIN_ROW, (minHeight - TOP - 8) / (2 * reach + 1)));
-  const height = Math.max(minHeight, Math.floor(TOP + 8 + rowHeight * (2 * reach + 1)));
-  const y = (node) => (TOP + height - 8) / 2 + node.row * rowHeight;
-
-  let x = 8 + Math.max(...roots.map((root) => root.width));
-  const slack = columns[0].index ? width - 12 - x - columns.reduce((sum, c) => sum + c.width + EDGE_ROOM, 0) : 0;
-  const gap = EDGE_ROOM + Math.min(50, Math.max(0, slack / columns.length));
-  roots.forEach((root) => Object.assign(root, { y: y(root.node), end: x + 4, columnEnd: x + 4 }));
-  for (const current of columns) {
-    current.x = x + gap;
-    x = current.x + current.width;
-    for (const item of current.items) {
-      Object.assign(item, {
-        x: current.x,
-        y: y(item.node),
-        end: current.x + MARKER_ROOM + item.width + 4,
-        columnEnd: x + 4,
-      });
-    }
-  }
-  return { columns, roots, height, rowHeight };
-}
-
-const lines = (paths, line, opacity = 1) => ({
-  x: paths.flatMap((points) => [...points.map((point) => point[0]), null]),
-  y: paths.flatMap((points) => [...points.map((point) => point[1]), null]),
-  mode: "lines",
-  line,
-  opacity,
-  hoverinfo: "skip",
+/** @type {(box: Rectangle, by: number) => Rectangle} */
+const grown = ({ x, y, width, height }, by) => ({
+  x: x - by,
+  y: y - by,
+  width: width + 2 * by,
+  height: height + 2 * by,
 });
 
-/** Straight to the end of the parent's column, so that it crosses no label, then an S-curve. */
-function edgePoints(parent, child) {
-  const curve = Array.from({ length: 11 }, (_, i) => i / 10).map((t) => [
-    parent.columnEnd + t * (child.x - 7 - parent.columnEnd),
-    parent.y + t * t * (3 - 2 * t) * (child.y - parent.y),
-  ]);
-  return [[parent.end, parent.y], ...curve];
+class Picture extends Sketch {
+  /** @type {Box[]} */
+  boxes = [];
+
+  /**
+   * @param {Run} run
+   * @param {TreeView} view
+   * @param {Record<string, string>} colours
+   */
+  constructor(run, view, colours) {
+    super(view.zoom);
+    this.run = run;
+    this.view = view;
+    this.colours = colours;
+    /** @type {Set<number | null | undefined>} */
+    this.leading = new Set([null, ...run.leadingPath(view.edge).map((node) => node.id)]);
+  }
+
+  /**
+   * What arrives or changes at this beat is a group of its own.
+   * @type {(column: Column, item?: Placed) => string}
+   */
+  groupOf({ index }, item) {
+    const { edge, beat, moving } = this.view;
+    if (!moving || index < edge || item?.kind === "lane") return "still";
+    if (beat < BEATS.branch || index > edge) return item ? "arriving" : "still";
+    return item?.kind === "dropped" ? "fading" : "still";
+  }
+
+  /**
+   * A dropped meaning keeps its colour until its step's last beat.
+   * @type {(column: Column, item: Placed) => Placed["kind"]}
+   */
+  kindOf({ index }, { kind }) {
+    return kind === "dropped" && index === this.view.edge && this.view.beat === BEATS.merge ? "kept" : kind;
+  }
+
+  /** @param {Placed} item */
+  colourOf({ id, node = this.run.nodes.get(id ?? null) }) {
+    const { text, muted, panel } = this.colours;
+    const onDark = channels(panel)[0] < channels(text)[0];
+    return node ? solidTint(clusterColour(node.cluster), onDark ? 0.72 : 1, text) : muted;
+  }
+
+  /** @type {(column: Column, each: Band) => void} */
+  band(column, { from, to, thickness, start, startThickness, end }) {
+    const kind = this.kindOf(column, to);
+    const strong = kind === "winner" || (to.id != null && this.leading.has(from.id) && this.leading.has(to.id));
+    const grey = kind === "dropped" || kind === "wording";
+    const colour = grey ? this.colours.muted : this.colourOf(column.index > this.view.edge ? from : to);
+    const points = band([from.x + from.width, start, startThickness], [to.x, end, thickness]);
+    // A lane is its band, drawn on across the column.
+    if (kind === "lane")
+      points.splice(points.length / 2, 0, [to.x + to.width, end], [to.x + to.width, end + thickness]);
+    const strength = grey ? 0.2 : strong || this.endsInWinner(to) ? 0.62 : 0.34;
+    this.shape(this.groupOf(column, to), LAYERS.bands, points, { fill: tint(colour, strength) });
+  }
+
+  /** @param {Placed} item */
+  endsInWinner({ kind, id }) {
+    const answers = this.view.edge === this.run.last && kind === "lane" ? (this.run.answer?.answers ?? []) : [];
+    const ballot = answers.find((answer) => answer.won)?.ballot;
+    return answers.some((answer) => answer.node === id && ballot != null && answer.ballot === ballot);
+  }
+
+  /** @type {(item: Placed, kind: Placed["kind"]) => Paint} */
+  paintOf(item, kind) {
+    const { text, muted, panel, line } = this.colours;
+    if (kind === "winner" || kind === "prompt") return { fill: text };
+    if (kind === "dropped") return { fill: CLEAR, line: tint(muted, 0.7), width: 1, dash: "3px,3px" };
+    if (kind === "earlier") return { fill: CLEAR, line, width: 1 };
+    if (kind !== "kept") return { fill: panel, line: tint(muted, 0.7), width: 1 };
+    const colour = this.colourOf(item);
+    const leads = this.leading.has(item.id);
+    return { fill: leads ? solidTint(colour, 0.12, panel) : panel, line: colour, width: leads ? 2 : 1.2 };
+  }
+
+  /** @type {(group: string, item: Placed, kind: Placed["kind"], lift?: number) => [TreeNode, Rectangle][]} */
+  card(group, item, kind, lift = 0) {
+    const { x, width, rows, tag } = item;
+    const { text, muted, panel } = this.colours;
+    this.shape(group, lift + LAYERS.cards, rounded(item, RADIUS), this.paintOf(item, kind));
+    const ink = kind === "winner" || kind === "prompt" ? panel : kind === "dropped" ? muted : text;
+    /** @type {[TreeNode, Rectangle][]} */
+    const wordings = [];
+    let y = item.y + (item.height - rows.reduce((sum, row) => sum + row.type.leading + (row.above ?? 0), 0)) / 2;
+    if (tag) {
+      const pill = { x: x + PADDING.x - 3, y: y + rows[0].type.leading / 2 - 8, width: tagWidth(tag), height: 16 };
+      const fill = kind === "kept" ? tint(this.colourOf(item), 0.3) : tint(muted, 0.15);
+      this.shape(group, lift + LAYERS.marks, rounded(pill, 8), { fill });
+      this.write(group, [pill.x + 5, pill.y + 8], tag, LABEL, ink, lift + 10);
+    }
+    for (const { text: words, type, indent = 0, above = 0, muted: quiet, node } of rows) {
+      const rule = { x: x + PADDING.x, y: Math.round(y + above / 2), width: width - 2 * PADDING.x, height: 1 };
+      if (above)
+        this.shape(group, LAYERS.marks, rounded(rule, 0), { fill: tint(kind === "winner" ? panel : muted, 0.3) });
+      y += above;
+      this.write(group, [x + PADDING.x + indent, y + type.leading / 2], words, type, quiet ? muted : ink, lift + 10);
+      if (node) wordings.push([node, { x: x + 4, y, width: width - 8, height: type.leading }]);
+      y += type.leading;
+    }
+    return wordings;
+  }
+
+  /** @param {Column} column */
+  heading({ index, x, width }) {
+    const { run, view, colours } = this;
+    const step = run.steps[index];
+    const group = index > view.edge && view.moving ? "arriving" : "still";
+    const name = step ? `Step ${index + 1}` : run.answer?.answers.length === 1 ? "Answer" : "Answers";
+    const notes = [step?.edit && "edited", view.warnings && step?.narrowed && "narrowed"].filter(Boolean);
+    const title = [name, ...notes].join(", ") + (view.warnings && step?.warnings.length ? " ⚠" : "");
+    this.write(group, [x + 1, 15], title, { ...LABEL, size: 13 }, colours.text);
+    const rule = run.answer?.rule === "vote" ? "Those that agree vote together" : "The best score wins";
+    const beat = index === view.edge ? view.beat : BEATS.branch;
+    const words = step ? plainHeadline(step, beat) : rule;
+    const linesOf = (/** @type {string} */ text) => wrap(text, SMALL, width + 4);
+    const clauses = words.split(/(?<=,) (?=so |cut to )/).flatMap(linesOf);
+    const lines = linesOf(words).length > 1 && clauses.length === 2 ? clauses : linesOf(words);
+    const brief = step ? [`${step.clusters.filter((cluster) => cluster.kept).length} kept`] : [];
+    for (const [place, line] of (lines.length > 2 ? brief : lines).entries())
+      this.write(group, [x + 1, 31 + 15 * place], line, SMALL, colours.muted);
+  }
+
+  /** @type {(column: Column, height: number) => void} */
+  column(column, height) {
+    const { index, x, width, items } = column;
+    const { view, colours, zoom } = this;
+    const backdrop = { x: x - 8, y: 2, width: width + 16, height: height - 4 };
+    if (index === view.step)
+      this.shape("still", LAYERS.backdrop, rounded(backdrop, 10), { fill: tint(colours.muted, 0.07) });
+    if (index >= 0) this.heading(column);
+    for (const each of column.bands) this.band(column, each);
+    for (const item of items.filter(({ kind }) => kind !== "lane")) {
+      const group = this.groupOf(column, item);
+      const parts = this.card(group, item, this.kindOf(column, item));
+      if (item.node) parts.push([item.node, grown(item, 2.5)]);
+      for (const [node, box] of parts) {
+        const [left, top] = [box.x * zoom, box.y * zoom];
+        this.boxes.push({
+          node,
+          column: index,
+          left,
+          top,
+          right: left + box.width * zoom,
+          bottom: top + box.height * zoom,
+        });
+      }
+      const chosen = index === view.step && view.ringed ? parts.filter(([node]) => node.id === view.node) : [];
+      if (!chosen.length) continue;
+      const ring = { ...chosen[0][1], height: chosen.reduce((sum, [, box]) => sum + box.height, 0) };
+      this.shape(group, LAYERS.marks, rounded(ring, RADIUS + 2), { fill: CLEAR, line: colours.text, width: 1.5 });
+    }
+  }
 }
 
-const symbolOf = (node) =>
-  node.fate === "pruned"
-    ? "x-thin-open"
-    : (node.finished ? "square" : "circle") + (node.fate === "merged" ? "-open" : "");
-
-function headings(columns, colours, { judge }) {
-  const noun = ["none", "random"].includes(judge) ? "option" : "meaning";
-  const notes = ({ step }) => [step.edit && "edited", step.narrowed && "narrowed"].filter(Boolean).join(", ");
-  const summary = (c) => {
-    const kept = c.items.filter((item) => item.node.fate === "kept").length;
-    const long = `${count(c.step.clusters.length, noun)}, ${kept} kept`;
-    return notes(c) || (widthOf(long) < c.width + 24 ? long : `${kept} kept`);
-  };
-  const mark = (c) => (c.step.warnings.length ? ` <span style="color:${colours.warn}">⚠</span>` : "");
-  return {
-    x: columns.map((c) => c.x - 8),
-    y: columns.map(() => 22),
-    mode: "text",
-    textposition: "middle right",
-    text: columns.map((c) => `<b>Step ${c.index + 1}</b>${mark(c)}<br>${summary(c)}`),
-    textfont: { size: 12, color: colours.muted },
-  };
-}
-
-function words(items, x, position, colour, format) {
-  return {
-    x: items.map(x),
-    y: items.map((item) => item.y),
-    mode: "text",
-    textposition: position,
-    text: items.map(format),
-    textfont: { size: FONT_SIZE, color: items.map(colour) },
-  };
-}
-
-/** Draws the steps up to `edge`, and returns the box of each node's label. */
-function drawWindow(element, run, { edge, step, node, height: minHeight }) {
-  const colours = theme(element);
-  const width = element.clientWidth;
-  const { columns, roots, height, rowHeight } = layOut(run, edge, width, minHeight);
-  const items = columns.flatMap((c) => c.items);
-  const placed = new Map([...roots, ...items].map((item) => [item.node.id, item]));
-  const leading = new Set(run.leadingPath(edge).map((n) => n.id));
-  const edges = (test) =>
-    items.filter((item) => test(item.node)).map((item) => edgePoints(placed.get(item.node.parent), item));
-  const band = (item) => [
-    [item.x - 10, item.y],
-    [item.end - 2, item.y],
-  ];
-  const clustered = items.filter((item) => item.node.fate !== "pruned");
-  const tints = [...new Set(clustered.map((item) => clusterColour(item.node.cluster)))].map((color) =>
-    lines(
-      clustered.filter((item) => clusterColour(item.node.cluster) === color).map(band),
-      { color, width: 20 },
-      0.17,
-    ),
-  );
-  const bold = (item, text) => (leading.has(item.node.id) ? `<b>${text}</b>` : text);
-
-  const traces = [
-    ...tints,
-    lines(
-      edges((n) => n.fate !== "kept"),
-      { color: colours.muted, width: 1, dash: "dot" },
-      0.8,
-    ),
-    lines(
-      edges((n) => n.fate === "kept" && !leading.has(n.id)),
-      { color: colours.muted, width: 1.6 },
-    ),
-    lines(
-      edges((n) => leading.has(n.id)),
-      { color: colours.text, width: 3 },
-    ),
-    {
-      x: items.map((item) => item.x),
-      y: items.map((item) => item.y),
-      mode: "markers",
-      marker: {
-        symbol: items.map((item) => symbolOf(item.node)),
-        opacity: 1,
-        size: items.map((item) => 7 + 11 * Math.sqrt(item.node.share)),
-        color: items.map((item) => clusterColour(item.node.cluster)),
-        line: { width: items.map((item) => (item.node.fate === "kept" ? 0 : 2)) },
-      },
-    },
-    words(
-      items,
-      (item) => item.x + MARKER_ROOM,
-      "middle right",
-      (item) => (item.node.fate === "kept" ? colours.text : colours.muted),
-      (item) => `<b>${item.letter}</b>\u00a0\u00a0${bold(item, plotText(item.text))}`,
-    ),
-    words(
-      roots,
-      (item) => item.end - 4,
-      "middle left",
-      () => colours.muted,
-      (item) => plotText(item.text),
-    ),
-    headings(columns, colours, run.header.settings),
-  ];
-  const chosen = items.find((item) => item.node.id === node);
-  const current = columns.find((c) => c.index === step);
-  const shapes = [
-    current && {
-      type: "rect",
-      x0: current.x - 16,
-      x1: current.x + current.width + 8,
-      y0: 2,
-      y1: height - 2,
-      fillcolor: colours.muted,
-      opacity: 0.08,
-      line: { width: 0 },
-      layer: "below",
-    },
-    chosen && {
-      type: "rect",
-      x0: chosen.x - 12,
-      x1: chosen.end,
-      y0: chosen.y - 11,
-      y1: chosen.y + 11,
-      line: { color: colours.text, width: 1.5 },
-    },
-  ].filter(Boolean);
-  const pixels = { xaxis: { range: [0, width], visible: false }, yaxis: { range: [height, 0], visible: false } };
-  plot(
-    element,
-    traces,
-    { ...pixels, width, height, margin: { l: 0, r: 0, t: 0, b: 0 }, shapes },
-    { staticPlot: true },
-  );
-  return items.map((item) => ({
-    node: item.node,
-    left: item.x - 12,
-    right: item.end,
-    top: item.y - rowHeight / 2,
-    bottom: item.y + rowHeight / 2,
-  }));
-}
-
-/** The whole run without text, along the tokens generated. Returns each node's box, like `drawWindow`. */
-function drawOutline(element, run, { step, height, tokens, colour }) {
-  const colours = theme(element);
-  const width = element.clientWidth;
-  const nodes = [...run.nodes.values()];
-  const kept = nodes.filter((node) => node.fate === "kept");
-  const dropped = nodes.filter((node) => node.fate !== "kept");
-  const end = tokens ?? nodes.reduce((most, node) => Math.max(most, node.position), 1);
-  const reach = nodes.reduce((most, node) => Math.max(most, Math.abs(node.row)), 2) + 1;
-  const leading = run.leadingPath();
-  const edges = (list) =>
-    list.map((node) => [run.nodes.get(node.parent) ?? { position: 0, row: 0 }, node].map((n) => [n.position, n.row]));
-  const marks = (list, size, color) => ({
-    x: list.map((n) => n.position),
-    y: list.map((n) => n.row),
-    mode: "markers",
-    marker: {
-      size,
-      color,
-      symbol: list.map(symbolOf),
-      line: { width: list.map((n) => (n.fate === "kept" ? 0 : 1.2)) },
-    },
+/**
+ * Draws the steps up to `edge`. Returns each node's box, an unfolded wording's before that of its card.
+ * @type {(element: HTMLElement, run: Run, view: TreeView) => Box[]}
+ */
+export function drawTree(element, run, asked) {
+  const view = { ...asked, moving: asked.moving && !stillness.matches };
+  const { zoom } = view;
+  const picture = new Picture(run, view, theme(element));
+  const focus = { ...view, leading: /** @type {Set<number | null>} */ (picture.leading) };
+  const { columns, wordings, width, height } = layOut(run, focus, {
+    width: view.width / zoom,
+    height: view.height / zoom,
   });
-  const roomy = !colour && width / run.steps.length >= 8;
-  const dots = roomy ? nodes : kept.filter((node) => node.finished);
-  const at = (index) => Math.max(...run.steps[index].nodes.map((node) => node.position));
-  const warned = colour ? [] : run.steps.flatMap((s, index) => (s.warnings.length ? [at(index)] : []));
-  const traces = [
-    lines(edges(dropped), { color: colours.muted, width: 0.6 }, 0.45),
-    lines(edges(kept), { color: colour ?? colours.muted, width: 1.2 }, 0.8),
-    lines(edges(leading), { color: colour ?? colours.text, width: 3 }),
-    marks(dots, 7, colour ?? dots.map((node) => clusterColour(node.cluster))),
-    { x: warned, y: warned.map(() => 0.3 - reach), mode: "text", text: "⚠", textfont: { color: colours.warn } },
-  ];
-  const margin = { l: 10, r: 10, t: 6, b: colour ? 22 : 44 };
-  const range = [-0.01 * end, 1.02 * end];
-  plot(
-    element,
-    traces,
-    {
-      width,
-      height,
-      margin,
-      xaxis: {
-        range,
-        title: { text: colour ? "" : "position in the answer (tokens)" },
-        automargin: false,
-        showgrid: false,
-      },
-      yaxis: { range: [reach, -reach], visible: false },
-      shapes:
-        step >= 0
-          ? [
-              {
-                type: "line",
-                x0: at(step),
-                x1: at(step),
-                yref: "paper",
-                y0: 0,
-                y1: 1,
-                line: { color: colours.accent, width: 2 },
-              },
-            ]
-          : [],
-    },
-    { staticPlot: true },
-  );
-  return nodes.map((node) => {
-    const x = margin.l + ((node.position - range[0]) / (range[1] - range[0])) * (width - margin.l - margin.r);
-    const y = margin.t + ((node.row + reach) / (2 * reach)) * (height - margin.t - margin.b);
-    return { node, left: x - 4, right: x + 4, top: y - 4, bottom: y + 4 };
-  });
+  for (const column of columns) picture.column(column, height);
+
+  // The wordings of the first beat are drawn once more, unseen but for their way into their cards.
+  const gathering = view.moving && view.beat === BEATS.merge ? wordings : [];
+  for (const [place, item] of gathering.entries())
+    picture.card(`wording${place}`, item, "wording", LAYERS.wordings + place * 20);
+  const traces = picture.traces().map((trace) => (trace.uid.startsWith("wording") ? { ...trace, opacity: 0 } : trace));
+
+  for (const animation of element.getAnimations({ subtree: true })) animation.cancel();
+  const layout = {
+    width: Math.floor(width * zoom),
+    height: Math.floor(height * zoom),
+    margin: { l: 0, r: 0, t: 0, b: 0 },
+    xaxis: { range: [0, width], visible: false },
+    yaxis: { range: [height, 0], visible: false },
+  };
+  plot(element, traces, layout, { staticPlot: true });
+  if (view.moving) setInMotion(element, gathering, columns.at(-1)?.items ?? [], view);
+  return picture.boxes;
 }
 
-export { drawWindow, drawOutline };
+/** @type {(element: HTMLElement, wordings: Placed[], cards: Placed[], view: TreeView) => void} */
+function setInMotion(element, wordings, cards, { beat, zoom }) {
+  /** @type {(group: string, frames: PropertyIndexedKeyframes) => void} */
+  const animate = (group, frames) => {
+    for (const part of elementsOf(element, group)) part.animate(frames, MOTION);
+  };
+  animate("arriving", { opacity: beat === BEATS.sample ? [0, 1] : [0, 0, 1] });
+  animate("fading", { opacity: [1, 0.25, 1] });
+  for (const [place, { node, y }] of wordings.entries()) {
+    const home = cards.find((card) => card.node && card.node.cluster === node?.cluster);
+    const way = `translateY(${((home?.y ?? Math.max(TOP, y)) - y) * zoom}px)`;
+    animate(`wording${place}`, { transform: ["none", way, way], opacity: [1, 1, 0], offset: [0, 0.7, 1] });
+  }
+}

@@ -1,28 +1,40 @@
-// The tree, the chart, the inspector and the text of one run, kept in step with each other.
-import { drawChart, shadedText, stepAt } from "./chart.js";
-import { fill, h } from "./dom.js";
+// The picture, the story of a step, the chart, the inspector and the text of one run, kept in step with each other.
+import { chartKey, drawChart, shadedText, stepAt } from "./chart.js";
+import { button, fill, h } from "./dom.js";
 import { endingPanel } from "./ending.js";
-import { nodePanel, stepPanel } from "./inspector.js";
+import { budgetPanel, nodePanel, stepPanel } from "./inspector.js";
 import { listenForKeys } from "./keys.js";
+import { drawOutline } from "./outline.js";
 import { keepDrawn } from "./plot.js";
-import { number } from "./text.js";
-import { KEY, NORMAL_PAUSE, toolbar } from "./toolbar.js";
-import { drawOutline, drawWindow } from "./tree.js";
+import { BEATS, hasBeats, stepStory, verdictOf } from "./story.js";
+import { madeBy, percent } from "./text.js";
+import { keyOf, NORMAL_PAUSE, toolbar } from "./toolbar.js";
+import { suitsTour, Tour } from "./tour.js";
+import { drawTree } from "./tree.js";
 
 /**
  * @import { Child } from "./dom.js"
  * @import { Run } from "./run.js"
- * @typedef {{node: TreeNode, left: number, right: number, top: number, bottom: number}} Box
+ * @import { Box } from "./tree.js"
  * @typedef {object} Options
  * @property {() => Promise<unknown>} [more] adds a step to an unfinished run
- * @property {() => unknown} [togglePlay] takes over the space bar
+ * @property {() => unknown} [togglePlay] takes over Play and the space bar
  * @property {() => unknown} [stepForward] takes over → at the end of the run
+ * @property {() => unknown} [startTour] takes over the tour's button, to bring a run that suits it
  * @property {() => unknown} [onChange] hears of every move
  * @property {() => string} [emptyText]
- * @property {(step: number) => Child} [stepActions]
- * @property {(node: TreeNode) => Child} [nodeActions]
+ * @property {Child} [tag] before the words on what made the run
+ * @property {Child} [note] after them
+ * @property {Child} [controls] beside the prompt
+ * @property {(step: number, node: TreeNode | undefined) => Child} [stepActions]
+ * @property {Child} [tools] in the toolbar
  * @property {Child} [saveActions]
  */
+
+const ZOOM = { presenting: 1.35, lowFrame: 0.93 };
+const LOW_FRAME = 400;
+/** A beat's length, as a part of the pause between steps. A sentence takes longer to read. */
+const BEAT = { sentence: 1.6, tokens: 0.6 };
 
 /** @param {number} milliseconds */
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -30,24 +42,43 @@ const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, mil
 export class Viewer {
   /** @type {Run | null} */
   run = null;
-  /** The last step drawn. The chosen `step` may be an earlier one. */
+  /** The last step drawn, and how far it has come. The chosen `step` may be an earlier one. */
   edge = -1;
+  beat = BEATS.branch;
   step = -1;
   /** @type {number | null} */
   node = null;
+  /** Whether the visitor chose the node, so that its card shows all its wordings. */
+  unfolded = false;
   outline = false;
+  detailed = false;
+  presenting = false;
   /** @type {{stoppedAt?: number, replaying?: boolean} | null} */
   playing = null;
   pause = NORMAL_PAUSE;
+  /** Counts the moves, so that beats which are under way can tell that they were overtaken. */
+  moves = 0;
   /** @type {Box[]} */
   boxes = [];
-  tree = h(".s-tree", { role: "img", "aria-label": "Search tree. The up and down keys choose a rollout." });
+  /** @type {TreeNode[]} the order in which ↑ and ↓ visit a step's wordings */
+  walk = [];
+  prompt = h("p.s-prompt", { tabindex: 0 });
+  madeBy = h("span.s-muted");
+  tree = h(".s-tree", { role: "img", "aria-label": "Search tree. The up and down keys choose a wording." });
   empty = h(".s-empty");
   treeFrame = h(".s-tree-frame", this.tree, this.empty);
-  inspector = h("aside.s-panel.s-inspector", { "aria-label": "Inspector" });
+  legend = h(".s-legend");
+  spoken = h("p.s-unseen", { "aria-live": "polite" });
+  story = stepStory((beat) => this.jump(this.step, beat));
+  storyPlace = h(".s-story");
+  inspector = h("aside.s-panel.s-inspector", { "aria-label": "Inspector", tabindex: 0 });
   chart = h(".s-chart", { role: "slider", tabindex: 0, "aria-label": "Step", "aria-valuemin": 1 });
+  chartKey = h(".s-legend");
+  chartPanel = h(".s-chart-panel", this.chartKey, this.chart);
   text = h(".s-text", { tabindex: 0 });
   textBar = h(".s-bar");
+  /** @type {Tour} */
+  tour = new Tour(this);
 
   /**
    * @param {HTMLElement} element
@@ -58,30 +89,39 @@ export class Viewer {
     this.options = options;
     /** @type {{element: HTMLElement, update: () => void}} */
     this.toolbar = toolbar(this);
-    const key = KEY.map(([mark, words]) => h("span", h("b", mark), ` ${words}`));
-    fill(
-      element,
-      h(
-        ".s-viewer",
-        h(".s-panel.s-tree-panel", this.toolbar.element, this.treeFrame, h(".s-legend", key)),
-        this.inspector,
-        h(".s-panel.s-chart-panel", this.chart),
-        h(".s-panel.s-text-panel", this.textBar, this.text),
-      ),
+    const startTour = options.startTour ?? (() => this.tour.start());
+    this.tourButton = button("Take the tour", startTour, {
+      class: "s-button s-invite",
+      title: "Five stops, one minute",
+    });
+    const about = h(".s-about", this.prompt, h("p.s-made-by", options.tag, " ", this.madeBy, " ", options.note));
+    const stage = h(
+      ".s-panel.s-stage",
+      h(".s-head", about, h(".s-bar", options.controls, this.tourButton)),
+      this.treeFrame,
+      this.legend,
+      this.toolbar.element,
+      h(".s-foot", this.storyPlace, this.chartPanel),
+      this.spoken,
+      this.tour.element,
     );
+    this.frame = h(".s-viewer", stage, this.inspector, h(".s-panel.s-text-panel", this.textBar, this.text));
+    fill(element, this.frame);
     this.listen();
     keepDrawn(this.treeFrame, () => this.draw());
   }
 
   listen() {
     this.tree.addEventListener("click", (event) => {
-      const node = this.nodeAt(event);
-      if (node) this.outline ? this.reveal(node) : this.select(node);
+      const box = this.boxAt(event);
+      if (!box) return;
+      if (this.outline || box.column < 0) this.reveal(box.node);
+      else this.select(box.node, !(this.unfolded && box.node.id === this.node));
     });
     this.tree.addEventListener("pointermove", (event) => {
-      const node = this.nodeAt(event);
+      const node = this.boxAt(event)?.node;
       this.tree.style.cursor = node ? "pointer" : "";
-      this.tree.title = node?.text ?? "";
+      this.tree.title = node?.text.trim() ?? "";
     });
     const scrub = (/** @type {PointerEvent} */ event) => {
       if (!event.buttons || !this.run?.steps.length) return;
@@ -93,14 +133,20 @@ export class Viewer {
     this.chart.addEventListener("pointermove", scrub);
     listenForKeys(this.element, {
       ArrowLeft: () => this.jump(this.step - 1),
-      ArrowRight: () => (this.step < this.last ? this.jump(this.step + 1) : this.options.stepForward?.()),
+      ArrowRight: () => this.later(this.options.stepForward),
+      // A presenter's clicker sends these.
+      PageUp: () => this.presenting && this.jump(this.step - 1),
+      PageDown: () => this.presenting && this.later(this.options.stepForward),
       ArrowUp: () => this.moveSelection(-1),
       ArrowDown: () => this.moveSelection(1),
       Home: () => this.jump(0),
       End: () => this.jump(this.last),
-      " ": this.options.togglePlay ?? (() => this.togglePlay()),
+      Escape: () => (this.tour.open ? this.tour.leave() : this.presenting && this.togglePresenting()),
+      " ": () => void this.togglePlay(),
+      d: () => this.toggleDetails(),
       f: () => this.nextFork(),
       o: () => this.toggleOutline(),
+      p: () => this.togglePresenting(),
     });
   }
 
@@ -113,52 +159,109 @@ export class Viewer {
   }
 
   /**
-   * In the outline any click finds the nearest node. Among labels, it must hit one.
+   * In the outline any click finds the nearest node. Among cards, it must hit one.
    * @param {MouseEvent} event
    */
-  nodeAt(event) {
+  boxAt(event) {
     const frame = this.tree.getBoundingClientRect();
     const [x, y] = [event.clientX - frame.left, event.clientY - frame.top];
     const distance = (/** @type {Box} */ box) =>
       Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
     if (!this.boxes.length) return null;
     const nearest = this.boxes.reduce((best, box) => (distance(box) < distance(best) ? box : best));
-    return this.outline || distance(nearest) < 4 ? nearest.node : null;
+    return this.outline || distance(nearest) < 4 ? nearest : null;
+  }
+
+  /**
+   * Scrolls a column into the frame, or one node of it, and says where on the screen that part then is.
+   * @type {(column: number, node?: TreeNode) => DOMRect}
+   */
+  reach(column, node) {
+    const { treeFrame: frame } = this;
+    const boxes = this.boxes.filter((box) => box.column === column && (!node || box.node === node));
+    if (!boxes.length) return frame.getBoundingClientRect();
+    const [left, top] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))];
+    const [right, bottom] = [Math.max(...boxes.map((box) => box.right)), Math.max(...boxes.map((box) => box.bottom))];
+    frame.scrollLeft = Math.min(left - 8, Math.max(frame.scrollLeft, right + 8 - frame.clientWidth));
+    frame.scrollTop = Math.min(top - 8, Math.max(frame.scrollTop, bottom + 4 - frame.clientHeight));
+    const { x, y } = this.tree.getBoundingClientRect();
+    return new DOMRect(x + left, y + top, right - left, Math.min(bottom - top, frame.clientHeight));
   }
 
   /** @param {Run | null} run */
   show(run, step = run?.last ?? -1) {
     this.playing = null;
+    this.tour.close();
     this.run = run;
     this.outline = false;
+    fill(this.prompt, run?.header.prompt);
+    fill(this.madeBy, run && madeBy(run.header));
+    this.treeFrame.scrollTo(0, 0);
     this.goTo(step);
+    // A short run that a phone shows whole is read from its start.
+    if (step >= this.last && this.boxes[0]?.column === 0) this.treeFrame.scrollTo(0, 0);
   }
 
-  /** @param {number} index */
-  goTo(index) {
+  /**
+   * @param {number} index
+   * @param {number} [beat]
+   * @param {{moving?: boolean, node?: TreeNode}} [how] whether the beat is seen to happen, and a card to unfold
+   */
+  goTo(index, beat = BEATS.branch, { moving = false, node } = {}) {
+    this.moves++;
     this.step = Math.min(Math.max(0, index), this.last);
     this.edge = this.step;
+    const step = this.run?.steps[this.step];
+    this.beat = hasBeats(step) ? beat : BEATS.branch;
     const leader = this.run?.leadingPath(this.step).at(-1);
-    const kept = this.run?.steps[this.step]?.nodes.find((node) => node.fate === "kept");
-    this.node = (leader?.step === this.step ? leader : kept)?.id ?? null;
-    this.draw();
+    const kept = step?.nodes.find((each) => each.fate === "kept");
+    this.node = (node ?? (leader?.step === this.step ? leader : kept))?.id ?? null;
+    this.unfolded = Boolean(node);
+    this.draw(moving);
+    this.scrollToChosen();
+  }
+
+  scrollToChosen() {
+    const { treeFrame: frame, run } = this;
+    if (this.tour.open || !run || (frame.scrollWidth <= frame.clientWidth && frame.scrollHeight <= frame.clientHeight))
+      return;
+    const winner = !this.unfolded && this.step === run.last && this.beat === BEATS.branch && run.answer;
+    if (winner) this.reach(run.last + 1, run.nodes.get(winner.node));
+    else this.reach(this.step, run.nodes.get(this.node));
   }
 
   /**
    * A move by the user, which ends playing.
    * @param {number} index
+   * @param {number} [beat]
    */
-  jump(index) {
+  jump(index, beat) {
     this.stop();
-    this.goTo(index);
+    this.tour.close();
+    this.goTo(index, beat, { moving: beat !== undefined });
+  }
+
+  /**
+   * On to the next step. A presenter goes a beat at a time.
+   * @param {() => unknown} [atTheEnd]
+   */
+  later(atTheEnd) {
+    if (this.beat < BEATS.branch && !this.playing && this.step === this.edge) this.jump(this.step, this.beat + 1);
+    else if (this.step < this.last) this.jump(this.step + 1, this.presenting ? BEATS.sample : undefined);
+    else atTheEnd?.();
   }
 
   /** @param {TreeNode} node */
-  select(node) {
+  select(node, unfolded = true) {
     this.stop();
-    this.step = node.step;
-    this.node = node.id;
+    this.tour.close();
+    this.moves++;
+    [this.step, this.node, this.unfolded, this.beat] = [node.step, node.id, unfolded, BEATS.branch];
     this.draw();
+    this.scrollToChosen();
+    const { clusters, cards } = /** @type {Run} */ (this.run).steps[node.step];
+    const meaning = `${clusters[node.cluster].letter}, ${percent(cards[node.cluster].weight)}`;
+    fill(this.spoken, `Step ${node.step + 1}, card ${meaning}, ${node.fate}: ${node.text}`);
   }
 
   /** @param {TreeNode} node */
@@ -168,11 +271,23 @@ export class Viewer {
     this.select(node);
   }
 
-  /** @param {number} by */
+  /**
+   * Card by card from the top, and through each card's wordings. The first press opens the card that is chosen.
+   * @param {number} by
+   */
   moveSelection(by) {
-    const nodes = this.run?.steps[this.step]?.nodes ?? [];
-    const next = nodes.at((nodes.findIndex((node) => node.id === this.node) + by) % nodes.length);
-    if (next) this.select(next);
+    const step = this.run?.steps[this.step];
+    if (!step) return;
+    const cards = this.boxes.filter(
+      (box) => box.column === this.step && step.cards[box.node.cluster].lead === box.node.id,
+    );
+    const top = (/** @type {TreeNode} */ node) => cards.find((box) => box.node.cluster === node.cluster)?.top ?? 1e9;
+    const isLead = (/** @type {TreeNode} */ node) => Number(step.cards[node.cluster].lead === node.id);
+    // The order is fixed when a walk begins, since cards move as they unfold.
+    if (!this.unfolded || !step.nodes.includes(this.walk[0]))
+      this.walk = step.nodes.toSorted((a, b) => top(a) - top(b) || a.cluster - b.cluster || isLead(b) - isLead(a));
+    const place = this.walk.findIndex((node) => node.id === this.node) + (this.unfolded ? by : 0);
+    this.select(/** @type {TreeNode} */ (this.walk.at(place % this.walk.length)));
   }
 
   nextFork() {
@@ -181,19 +296,52 @@ export class Viewer {
   }
 
   toggleOutline() {
+    this.tour.close();
     this.outline = !this.outline;
     this.draw();
   }
 
+  toggleDetails() {
+    this.detailed = !this.detailed;
+    this.draw();
+  }
+
+  togglePresenting() {
+    this.presenting = !this.presenting;
+    this.draw();
+  }
+
   togglePlay() {
+    if (this.options.togglePlay) return this.options.togglePlay();
     return this.playing ? this.stop() : this.play();
+  }
+
+  get beatLength() {
+    return this.pause * (this.run?.header.settings.unit === "sentence" ? BEAT.sentence : BEAT.tokens);
+  }
+
+  /**
+   * Shows a step beat by beat, unless another move overtakes it.
+   * @param {number} index
+   */
+  async perform(index) {
+    const step = this.run?.steps[index];
+    const slowly = this.pause > 0 && !this.outline && hasBeats(step) && step?.nodes.length !== 1;
+    this.tour.close();
+    for (const beat of slowly ? [BEATS.sample, BEATS.merge] : []) {
+      this.goTo(index, beat, { moving: true });
+      const moves = this.moves;
+      await sleep(this.beatLength);
+      if (moves !== this.moves) return;
+    }
+    this.goTo(index, BEATS.branch, { moving: slowly });
   }
 
   /** One step on, from the record or else from the model. */
   async forward() {
     const run = this.run;
     if (this.edge === this.last && this.canGrow) await this.options.more?.();
-    if (run === this.run) this.goTo(this.edge + 1);
+    if (run === this.run) await this.perform(this.edge + 1);
   }
 
   async play() {
@@ -202,24 +350,29 @@ export class Viewer {
     /** @type {NonNullable<Viewer["playing"]>} */
     const turn = {};
     this.playing = turn;
+    this.tour.close();
     let coming = null;
     try {
-      this.goTo(this.edge === run.last && !this.canGrow ? 0 : this.edge);
-      let shownAt = this.edge > 0 || this.canGrow ? -Infinity : performance.now();
+      const again = this.edge === run.last && !this.canGrow;
+      again ? await this.perform(0) : this.goTo(this.edge);
+      let shownAt = again ? performance.now() : -Infinity;
       while (true) {
-        if (this.edge === run.last && this.canGrow) await (coming ?? this.options.more?.());
-        await sleep(shownAt + this.pause - performance.now());
+        if (this.edge === run.last && (coming || (this.canGrow && this.playing === turn)))
+          await (coming ?? this.options.more?.());
+        if (this.edge < run.last) await sleep(shownAt + Math.max(this.pause, this.beatLength) - performance.now());
         if (this.playing !== turn || this.edge === run.last) break;
-        // Asked for before drawing, so that the model works meanwhile.
+        // Asked for before drawing, so that the model works meanwhile. A failure is reported where it is awaited.
         coming = this.edge + 1 === run.last && this.canGrow ? this.options.more?.() : null;
-        this.goTo(this.edge + 1);
+        coming?.catch(() => {});
+        await this.perform(this.edge + 1);
         shownAt = performance.now();
       }
     } finally {
       if (this.playing === turn) this.stop();
       // A step that was on its way when Stop came is shown, unless the user has moved since.
-      if (run === this.run && !this.playing)
-        turn.stoppedAt === this.step && !turn.replaying ? this.goTo(run.last) : this.draw();
+      if (run === this.run && !this.playing && turn.stoppedAt === this.step && !turn.replaying && this.edge < run.last)
+        this.goTo(run.last);
+      else this.toolbar.update();
     }
   }
 
@@ -231,51 +384,79 @@ export class Viewer {
     this.options.onChange?.();
   }
 
-  draw() {
+  /** @param {boolean} [moving] whether the beat has only just come */
+  draw(moving = false) {
     this.toolbar.update();
     this.options.onChange?.();
     if (!this.element.clientWidth) return;
-    const { run } = this;
+    const { run, edge, beat, unfolded, treeFrame } = this;
     const step = run?.steps[this.step];
-    this.element.classList.toggle("s-is-empty", !step);
+    this.frame.classList.toggle("s-is-empty", !step);
+    this.frame.classList.toggle("s-presenting", this.presenting);
+    this.inspector.hidden = !this.detailed || !step;
+    this.tourButton.hidden = !this.options.startTour && !suitsTour(run);
     if (!run || !step) {
       this.boxes = [];
       fill(this.empty, this.options.emptyText?.() ?? "This run has no steps yet.");
-      for (const part of [this.inspector, this.text, this.textBar]) fill(part);
+      for (const part of [this.inspector, this.storyPlace, this.chartKey, this.text, this.textBar]) fill(part);
       return;
     }
-    /** @type {(element: HTMLElement, run: Run, view: PlotAttributes) => Box[]} */
-    const drawTree = /** @type {never} */ (this.outline ? drawOutline : drawWindow);
-    const height = this.treeFrame.clientHeight;
-    this.boxes = drawTree(this.tree, run, { edge: this.edge, step: this.step, node: this.node, height });
-    drawChart(this.chart, run, this.step);
+    const node = run.nodes.get(this.node);
+    if (!this.storyPlace.firstChild) fill(this.storyPlace, this.story.element);
+    const actions = this.options.stepActions?.(this.step, node);
+    this.story.update(run, this.step, this.step === edge ? beat : BEATS.branch, node, actions);
+    const key = keyOf(this).map(([mark, words]) => h("span", mark && h(`span.s-mark.s-mark-${mark}`), words));
+    fill(this.legend, key);
+    fill(this.chartKey, chartKey(run, step));
+    if (this.detailed) this.drawInspector(run, node);
+    this.drawText(run);
+
+    // The plots come last, into the room that the words have left.
+    const zoom = this.presenting ? ZOOM.presenting : treeFrame.clientHeight < LOW_FRAME ? ZOOM.lowFrame : 1;
+    const place = { step: this.step, width: treeFrame.clientWidth, height: treeFrame.clientHeight };
+    const view = {
+      ...place,
+      edge,
+      beat,
+      moving,
+      node: this.node,
+      unfolded,
+      ringed: unfolded && !this.tour.open,
+      warnings: this.detailed,
+      zoom,
+    };
+    this.boxes = this.outline ? drawOutline(this.tree, run, place) : drawTree(this.tree, run, view);
+    drawChart(this.chart, run, this.step, zoom);
     this.chart.setAttribute("aria-valuemax", String(run.steps.length));
     this.chart.setAttribute("aria-valuenow", String(this.step + 1));
-    const node = run.nodes.get(this.node);
+    this.chart.setAttribute("aria-valuetext", `Step ${this.step + 1}: ${step.headline}`);
+    this.tour.point();
+  }
+
+  /** @type {(run: Run, node: TreeNode | undefined) => void} */
+  drawInspector(run, node) {
     fill(
       this.inspector,
-      run.answer && this.step === run.last && endingPanel(run, run.answer, this.reveal.bind(this)),
-      stepPanel(step, this.step, this.select.bind(this), this.options.stepActions?.(this.step)),
-      node && nodePanel(run, node, this.options.nodeActions?.(node)),
+      run.answer && this.step === run.last && endingPanel(run, run.answer, (chosen) => this.reveal(chosen)),
+      stepPanel(run.steps[this.step], this.step, (chosen) => this.select(chosen)),
+      node && nodePanel(run, node),
+      budgetPanel(run, this.edge),
     );
-    this.drawText(run);
   }
 
   /** @param {Run} run */
   drawText(run) {
-    const { budget, max_tokens: length, cap } = run.header.settings;
-    const spent = run.steps[this.edge].spent.generated_tokens;
-    const answer = this.edge === run.last && run.answer;
+    const written = this.beat === BEATS.branch ? this.edge : this.edge - 1;
+    const answer = written === run.last && run.answer;
     fill(
       this.textBar,
       h("strong", answer ? (answer.cut ? "Answer, cut at T" : "Answer") : "Leading text"),
-      h("span.s-muted", "shaded where the meaning was in doubt"),
+      answer && h("span.s-reason", verdictOf(run, answer).reason),
       h(".s-spacer"),
-      h("span.s-spent", `${number(spent)} of ${number(budget * length)} tokens (G·T${cap ? "" : ", not enforced"})`),
-      h("meter", { value: spent, max: budget * length, "aria-label": "Tokens spent" }),
+      h("small.s-muted", "shaded where the meaning was in doubt"),
     );
-    fill(this.text, shadedText(run, run.leadingPath(this.edge), this.step, this.reveal.bind(this)));
-    const current = /** @type {HTMLElement} */ (this.text.querySelector(".s-current") ?? this.text.lastChild);
-    this.text.scrollTop = current.offsetTop - 22;
+    fill(this.text, shadedText(run, run.leadingPath(written), this.step, this.reveal.bind(this)));
+    const current = /** @type {HTMLElement | null} */ (this.text.querySelector(".s-current") ?? this.text.lastChild);
+    this.text.scrollTop = (current?.offsetTop ?? 0) - 20;
   }
 }

@@ -1,0 +1,123 @@
+// A step and an ending in plain words. The rules' own words, with their arithmetic, are the inspector's.
+import { fill, h } from "./dom.js";
+import { count, percent, times } from "./text.js";
+
+/**
+ * @import { Child } from "./dom.js"
+ * @import { Run } from "./run.js"
+ */
+
+/** A step plays in three beats. */
+export const BEATS = { sample: 0, merge: 1, branch: 2 };
+
+/**
+ * Whether a judge grouped this step, and nobody overruled it.
+ * @param {Frame | undefined} step
+ */
+export const hasBeats = (step) => Boolean(step?.meanings && !step.edit);
+
+/** @param {Settings} settings */
+export const unitOf = ({ unit, lookahead }) =>
+  unit === "sentence" ? "sentence" : lookahead === 1 ? "token" : `${lookahead} tokens`;
+
+/** @param {Frame} step */
+export const triesOf = (step) => step.nodes.reduce((sum, node) => sum + node.count, 0);
+
+/**
+ * The rule's headline, counting the wordings that the picture shows, and only as far as the step has come.
+ * @type {(step: Frame, beat?: number) => string}
+ */
+export function plainHeadline(step, beat = BEATS.branch) {
+  const wordings = count(step.nodes.length, "wording");
+  if (beat === BEATS.sample) return wordings;
+  if (beat === BEATS.merge) return `${wordings}, ${count(step.cards.length, "meaning")}`;
+  return step.headline.replace(/^[\d,]+ rollouts?/, wordings);
+}
+
+/** @type {(step: Frame, settings: Settings) => [name: string, words: string][]} */
+export function beatsOf(step, settings) {
+  const [tries, wordings, meanings] = [triesOf(step), step.nodes.length, step.cards.length];
+  const kept = step.nodes.filter((node) => node.fate === "kept");
+  const [ended, dropped] = [kept.filter((node) => node.finished).length, meanings - kept.length];
+  const sample = `The model writes the next ${unitOf(settings)} ${times(tries)}${wordings < tries ? `, in ${count(wordings, "wording")}` : ""}.`;
+
+  let merge = `A judge finds ${meanings} meanings. Wordings that agree pool their weight.`;
+  if (meanings === wordings) merge = "A judge finds that no two of them mean the same.";
+  if (meanings === 1)
+    merge = wordings > 1 ? "A judge finds that they all mean the same." : "There is nothing to merge.";
+
+  let branch = "The meanings differ, so each is kept.";
+  if (dropped) branch = `It keeps ${kept.length}, and drops ${dropped} as too light.`;
+  if (meanings === 1) branch = "With one meaning, there is no need to branch.";
+  if (ended === kept.length) branch += " The text ends here.";
+  else if (ended) branch += ` ${ended} of them ${ended > 1 ? "end" : "ends"} here.`;
+  return [
+    ["Sample", sample],
+    ["Merge", merge],
+    ["Branch", branch],
+  ];
+}
+
+/**
+ * The answers in the groups that they voted in, the winning one first, and why it won.
+ * @type {(run: Run, ending: Ending) => {
+ *   groups: {answers: Ending["answers"], won: boolean, final: string | null, standing: string}[],
+ *   reason: string,
+ *   open: {share: string, words: string} | null,
+ * }}
+ */
+export function verdictOf(run, { answers, rule, why, open, settled }) {
+  const byWeight = run.header.settings.weights === "carried";
+  const groups = [...Map.groupBy(answers, (answer) => answer.ballot ?? answer.node).values()].map((members) => {
+    const [{ votes, score, final }] = members;
+    const standing = votes == null ? score.toFixed(2) : byWeight ? percent(votes) : count(votes, "vote");
+    return {
+      answers: members.toSorted((a, b) => Number(b.won) - Number(a.won)),
+      won: members.some((answer) => answer.won),
+      final: members.every((answer) => answer.final === final) ? final : null,
+      standing: rule === "score" ? `score ${standing.replace("-", "−")}` : standing,
+    };
+  });
+  const [first, second] = groups.map((group) => group.answers[0]);
+  const left = open.reduce((sum, [, weight]) => sum + weight, 0);
+  const words = settled ? "unfinished: too little to change the winner" : "unfinished at the length limit";
+
+  // Ties, cut answers and votes that nobody cast are left to the rule's own words.
+  const clear = first.won && !first.cut && (first.votes ?? first.score) > (second?.votes ?? second?.score ?? -Infinity);
+  let reason = why;
+  if (clear && rule === "score" && second) reason = `The model rates it likeliest of ${answers.length} answers.`;
+  if (clear && first.ballot != null) {
+    const [ours, theirs] = groups.map((group) => group.standing);
+    const most = byWeight ? "The most weight ends in this answer" : "It has the most votes";
+    reason = second ? `${most}: ${ours} against ${theirs}.` : "Every branch that ended gives this answer.";
+  }
+  return { groups, reason, open: left ? { share: percent(left), words } : null };
+}
+
+/**
+ * The strip under the picture. Its buttons are made once, so that a run which is playing never takes one away.
+ * @param {(beat: number) => unknown} onBeat
+ */
+export function stepStory(onBeat) {
+  const [title, actions, note] = [h("h3"), h("span.s-bar.s-step-actions"), h("p.s-muted")];
+  const beats = Object.values(BEATS).map((beat) => h("button.s-beat", { type: "button", onclick: () => onBeat(beat) }));
+  const row = h(".s-beats", { role: "group", "aria-label": "The three beats of this step" }, beats);
+  const element = h("section.s-step", h(".s-bar", title, h(".s-spacer"), actions), row, note);
+
+  /** @type {(run: Run, index: number, beat: number, node: TreeNode | undefined, own: Child) => void} */
+  function update(run, index, beat, node, own) {
+    const step = run.steps[index];
+    fill(title, h("span.s-muted", `Step ${index + 1}: `), plainHeadline(step, beat));
+    fill(actions, own);
+    row.hidden = !hasBeats(step);
+    note.hidden = hasBeats(step);
+    fill(note, step.edit ? `Edited: ${step.edit}` : node?.why.replace("B_t", "the number of branches"));
+    for (const [place, [name, words]] of beatsOf(step, run.header.settings).entries()) {
+      fill(beats[place], h("b", `${place + 1}. ${name}`), " ", h("span", words));
+      beats[place].classList.toggle("s-now", place === beat);
+      beats[place].setAttribute("aria-pressed", String(place === beat && beat < BEATS.branch));
+      beats[place].classList.toggle("s-to-come", place > beat);
+    }
+  }
+  return { element, update };
+}

@@ -1,0 +1,51 @@
+// Plotly does not wrap text, so the picture measures and breaks its own lines.
+import { FONT } from "./plot.js";
+
+/** @typedef {{size: number, leading: number, bold?: boolean}} Type */
+
+// Where a line may break, the best places first. "18 - 4 = 14" reads better whole.
+const AROUND_SUMS = /(?<=[ ↵])(?<!\d [-+*/x×÷=] )(?![-+*/x×÷=] \d)/;
+const AFTER_WORDS = /(?<=[ ↵])/;
+const AFTER_CHARACTERS = /(?!\p{M})/u;
+const MOST_REMEMBERED = 20_000;
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+/** @type {Map<string, number>} */
+const widths = new Map();
+
+/** @type {(text: string, type: Type) => number} */
+export function widthOf(text, { size, bold }) {
+  const key = `${size} ${bold} ${text}`;
+  let width = widths.get(key);
+  if (width === undefined) {
+    if (widths.size > MOST_REMEMBERED) widths.clear();
+    ruler.font = `${bold ? "bold " : ""}${size}px ${FONT}`;
+    width = ruler.measureText(text).width;
+    widths.set(key, width);
+  }
+  return width;
+}
+
+/**
+ * Lines no wider than `room`, the first less its `indent`. Past `most` lines the text loses its start, since
+ * sentences that begin alike differ at their ends.
+ * @type {(text: string, type: Type, room: number, most?: number, indent?: number) => string[]}
+ */
+export function wrap(text, type, room, most = Infinity, indent = 0) {
+  const widest = most > 1 ? room : room - indent - widthOf("…", type);
+  /** @type {(at: RegExp) => (piece: string) => string[]} */
+  const ifTooWide = (at) => (piece) => (widthOf(piece, type) > widest ? piece.split(at) : [piece]);
+  const pieces = text.split(AROUND_SUMS).flatMap(ifTooWide(AFTER_WORDS)).flatMap(ifTooWide(AFTER_CHARACTERS));
+  for (let first = 0; ; first++) {
+    const lines = [first ? "…" : ""];
+    let used = indent + widthOf(lines[0], type);
+    for (let place = first; place < pieces.length && lines.length <= most; place++) {
+      if (used + widthOf(pieces[place].trimEnd(), type) > room) {
+        lines.push("");
+        used = 0;
+      }
+      lines[lines.length - 1] += pieces[place];
+      used += widthOf(pieces[place], type);
+    }
+    if (lines.length <= most || first >= pieces.length) return lines.map((line) => line.trim());
+  }
+}

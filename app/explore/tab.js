@@ -10,6 +10,8 @@ import { adopt, adoptBranch, adoptFamily, familyOf, knownRuns, load } from "../s
 import { ask, form, warmUp } from "../shell/server.js";
 import { allSettings, chooseSteps, chosenSettings, seedAndLength, settingsParts } from "../shell/settings.js";
 import { view, work } from "../shell/store.js";
+import { live } from "../site/live.js";
+import { site } from "../site/replies.js";
 import { outcomeCards, recordingNote, sourceTag } from "./about.js";
 import { kindOfSteps, stepsSwitch } from "./steps.js";
 
@@ -40,7 +42,7 @@ const prompt = draft("prompt", "textarea.s-line", {
   id: "prompt",
   rows: 1,
   "aria-label": "Prompt",
-  placeholder: "Or ask your own question",
+  placeholder: site ? "Your own question needs the running app" : "Or ask your own question",
 });
 const settings = settingsParts({
   details: (chosen) => [form.decoders[chosen.decoder]?.label, ...seedAndLength(chosen)],
@@ -48,7 +50,7 @@ const settings = settingsParts({
 });
 
 const fingerprint = () => JSON.stringify([prompt.value, Object.entries(chosenSettings()).sort()]);
-const startsAnew = () => !shown || fingerprint() !== view.get("form on show");
+const startsAnew = () => !shown || (!site && fingerprint() !== view.get("form on show"));
 const recordingOnShow = () => recordings.find((each) => each.id === shown?.id);
 const busy = () => Boolean(starting || viewer.playing);
 
@@ -71,7 +73,7 @@ const buttons = {
 /** The same prompt with the other kind of step: recorded or run before if it has been, and else run now. */
 const switchSteps = attempt(async (/** @type {string} */ decoder) => {
   if (shown && kindOfSteps(shown.header.settings) === decoder) return;
-  chooseSteps(decoder);
+  const undo = chooseSteps(decoder);
   if (!shown) return;
   const [{ header }, recording] = [shown, recordingOnShow()];
   const twin = recording && recordings.find((each) => each.name === recording.twin || each.twin === recording.name);
@@ -82,8 +84,12 @@ const switchSteps = attempt(async (/** @type {string} */ decoder) => {
     [other.prompt, other.model, other.settings.seed].join() ===
       [header.prompt, header.model, header.settings.seed].join();
   const known = twin || knownRuns().findLast(isOtherSide);
-  if (known) view.set("explore", { run: known.id });
-  else if (await start(header.prompt)) await viewer.play();
+  if (known) return view.set("explore", { run: known.id });
+  const started = await start(header.prompt).catch((error) => {
+    undo(); // so that Play still replays the run on show
+    throw error;
+  });
+  if (started) await viewer.play();
 });
 const steps = stepsSwitch(switchSteps);
 
@@ -124,14 +130,16 @@ export const viewer = new Viewer(body, {
     link("Why these clusters?", () => shown && openCase({ subject: shown.id, index })),
     node &&
       !node.finished &&
-      link("Continue from here", () => shown && continueFrom(shown, node.id), {
-        title: `Decodes a new branch from the chosen card with ${shown?.header.model}`,
-      }),
+      live(
+        link("Continue from here", () => shown && continueFrom(shown, node.id), {
+          title: `Decodes a new branch from the chosen card with ${shown?.header.model}`,
+        }),
+      ),
   ],
   tools: stepLink,
   saveActions: [
     button("Run as JSON", () => save("explore.save", "semie-trace.json")),
-    button("Run as a web page", () => save("explore.export", "semie-run.html")),
+    live(button("Run as a web page", () => save("explore.export", "semie-run.html"))),
   ],
 });
 
@@ -160,7 +168,13 @@ export async function mount(element) {
     element,
     h(
       ".s-stack",
-      h(".s-bar.s-controls.s-explore-controls", picker, prompt, Object.values(buttons), settings.toggle, more),
+      h(
+        ".s-bar.s-controls.s-explore-controls",
+        picker,
+        live(prompt),
+        Object.values(buttons),
+        !site && [settings.toggle, more],
+      ),
       next,
       settings.place,
       family,

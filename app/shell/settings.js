@@ -36,12 +36,14 @@ function replaceAll(settings) {
 }
 
 /**
- * The decoder with its own kind of step, whatever was set before.
+ * The decoder with its own kind of step, whatever was set before. Returns the way back.
  * @param {string} decoder
  */
 export function chooseSteps(decoder) {
-  const { unit, lookahead, weights, pick, ...others } = view.get("settings") ?? {};
+  const before = view.get("settings") ?? {};
+  const { unit, lookahead, weights, pick, ...others } = before;
   replaceAll({ ...others, decoder });
+  return () => replaceAll(before);
 }
 
 /** @param {FieldSpec} spec */

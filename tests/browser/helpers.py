@@ -108,7 +108,7 @@ def download(page, start):
 
 
 def save(page, item):
-    page.locator(".s-menu summary").click()
+    page.locator(".s-toolbar .s-menu summary").click()
     return download(page, lambda: click(page, item))
 
 

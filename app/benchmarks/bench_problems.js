@@ -5,6 +5,8 @@ import { attempt, once } from "../shell/errors.js";
 import { openRace } from "../shell/navigation.js";
 import { adoptRace } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
+import { howToRun } from "../site/live.js";
+import { site } from "../site/replies.js";
 import * as again from "./bench_again.js";
 import { pickOf, plotName, pointName, signed, verdict } from "./names.js";
 
@@ -104,7 +106,7 @@ function draw() {
   const matching = problems.filter(FILTERS[filter]);
   const problemName = (/** @type {ListedRun} */ { id, prompt }) => {
     const name = prompt ? `${id}. ${prompt}` : `Problem ${id}`;
-    return link(name, () => openRuns({ a, b, others }, id), { title: "Open its runs in Compare" });
+    return site ? name : link(name, () => openRuns({ a, b, others }, id), { title: "Open its runs in Compare" });
   };
   const rows = matching
     .slice(0, rowsShown)
@@ -135,7 +137,7 @@ function draw() {
       paired &&
         `On the ${count(paired.n, "problem")} that both ran, B's accuracy minus A's is ${signed(paired.difference)} ` +
           `points (95% interval ${paired.interval.map(signed).join(" to ")}): ${verdict(paired, "B is ")}. `,
-      "Click a problem to see its runs in Compare.",
+      site ? ["A problem's runs need the running app. ", howToRun()] : "Click a problem to see its runs in Compare.",
     ),
     rows.length ? table(["Problem", "A", ...(b ? ["B"] : [])], rows) : h("p", "No problem is of this kind."),
     matching.length > rowsShown && h("div", showAll),

@@ -7,6 +7,7 @@ import { drawFrontier, pointsTable } from "../shell/frontier.js";
 import { whenShown } from "../shell/navigation.js";
 import { ask, form } from "../shell/server.js";
 import { now, view, work } from "../shell/store.js";
+import { live } from "../site/live.js";
 import * as ablations from "./bench_ablations.js";
 import * as best from "./bench_best.js";
 import { changesForm } from "./bench_changes.js";
@@ -54,7 +55,13 @@ const [bar, empty, notes, points] = [h(".s-bar"), h("div"), h(".s-muted"), h(".s
 const newDrawer = () => h(".s-panel.s-stack", { hidden: true });
 const drawers = { run: newDrawer(), open: newDrawer(), changes: newDrawer() };
 const plot = figure("Accuracy against cost: up and left is better", "semie-frontier", 520, drawPlot);
-const main = h(".s-bench-main", { hidden: true }, plot.element, best.element);
+const main = h(
+  ".s-panel.s-stack",
+  { hidden: true },
+  h("p.s-lead", "Which decoder gets the most right for its tokens?"),
+  h("p.s-finding", "Each point is one decoder at one budget, on many problems. Its bar shows how much may be luck."),
+  h(".s-bench-main.s-flat", plot.element, best.element),
+);
 const runner = benchRunner({
   async onStart(folder) {
     closeDrawer();
@@ -150,7 +157,8 @@ function drawBar(force = false) {
   ]);
   const costs = Object.entries(COSTS).filter(([name]) => panel && name in panel.frontier);
   /** @type {(label: string, name: keyof typeof drawers) => HTMLElement} */
-  const toggle = (label, name) => button(label, () => toggleDrawer(name), { "aria-pressed": String(drawer === name) });
+  const toggle = (label, name) =>
+    button(label, () => toggleDrawer(name), { class: "s-button s-quiet", "aria-pressed": String(drawer === name) });
   // Replacing a list would close it under the pointer while a run fills the plot in.
   const state = JSON.stringify([folders, source, titles, panel && keyOf(panel), costs, drawer, comparable.length]);
   if (bar.dataset.state === state && !force) return;
@@ -162,9 +170,9 @@ function drawBar(force = false) {
     panel && costs.length > 1 && choice("Cost", costs, axisOf(panel), chooseCost),
     h(".s-spacer"),
     !form.shared && toggle("Run a benchmark…", "run"),
-    toggle("Open results…", "open"),
+    live(toggle("Open results…", "open")),
     (!form.shared || comparable.length > 0) && toggle("Compare two folders…", "changes"),
-    button("Save CSV", saveCsv, { disabled: !shown?.panels.length }),
+    button("Save CSV", saveCsv, { class: "s-button s-quiet", disabled: !shown?.panels.length }),
   );
 }
 

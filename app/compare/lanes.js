@@ -3,17 +3,48 @@ import { fill, h, link, table } from "../../semie/view/static/dom.js";
 import { drawOutline } from "../../semie/view/static/outline.js";
 import { number } from "../../semie/view/static/text.js";
 import { openCase, openRun } from "../shell/navigation.js";
+import { IN_SHORT } from "./decoders.js";
 
 /**
  * @import { Race } from "./race.js"
  * @typedef {Race["lanes"][number]} Lane
  */
 
-/** @param {Frame | undefined} step */
-export const position = (step) => Math.max(0, ...(step?.nodes ?? []).map((node) => node.position));
+/**
+ * After each step, the furthest position so far. A later step may write shorter texts than an earlier one.
+ * @param {Lane["run"]} run
+ */
+export function reach(run) {
+  let furthest = 0;
+  return run.steps.map(({ nodes }) => {
+    furthest = Math.max(furthest, ...nodes.map((node) => node.position));
+    return furthest;
+  });
+}
 
-/** @param {Race} race */
-export const semieOf = (race) => race.lanes.findLast(({ run }) => run.header.judged)?.run;
+/**
+ * The paper's method, or else whichever lane searches by meaning.
+ * @param {Race} race
+ */
+export function semieOf(race) {
+  const judged = race.lanes.map(({ run }) => run).filter((run) => run.header.judged);
+  return judged.findLast((run) => run.header.settings.decoder === "semie") ?? judged.at(-1);
+}
+
+/**
+ * The result in a sentence or two, once every lane has ended.
+ * @param {Race} race
+ */
+export function finding({ lanes, about }) {
+  if (lanes.length < 2 || lanes.some(({ run }) => !run.answer)) return "";
+  const graded = lanes.every(({ place }) => about.correct[place] != null);
+  const counted = graded ? lanes.filter(({ place }) => about.correct[place]) : lanes;
+  if (!counted.length) return "No decoder got it right.";
+  const spent = counted.map(({ run }) => run.spent.generated_tokens);
+  const [least, most] = [Math.min(...spent), Math.max(...spent)];
+  const cost = `${least < most ? `${number(least)} to ` : ""}${number(most)} tokens`;
+  return graded ? `${counted.length} of ${lanes.length} got it right, with ${cost}.` : `The answers took ${cost}.`;
+}
 
 /** @param {Lane} lane */
 const nameOf = ({ run, name }) => h("b.s-decoder", { style: { "--colour": run.header.colour } }, name);
@@ -27,29 +58,33 @@ export function lane(own, race) {
   const { run, place } = own;
   const ours = semieOf(race);
   const open = () => openRun({ run: run.id });
-  const whyNot = link("Why did SEMIE miss this text?", () => ours && openCase({ subject: ours.id, rival: run.id }));
-  const [standing, text] = [h("span.s-bar"), h(".s-lane-text", { tabindex: 0 })];
+  const whyNot = link(
+    `Why did ${ours?.header.label} miss this text?`,
+    () => ours && openCase({ subject: ours.id, rival: run.id }),
+  );
+  const [verdict, text] = [h("span"), h(".s-lane-text", { tabindex: 0 })];
+  const spent = h(".s-mass", { style: { "--colour": run.header.colour } });
+  const { decoder } = run.header.settings;
   const tree = h(".s-lane-tree", { onclick: open, title: "Open in Explore" });
   const element = h(
-    ".s-panel.s-lane",
-    { "data-decoder": run.header.settings.decoder },
-    h(".s-lane-head", nameOf(own), standing, link("Open in Explore", open)),
+    ".s-lane",
+    { "data-decoder": decoder },
+    h(".s-lane-head", h("div", nameOf(own), h(".s-muted", IN_SHORT[decoder])), verdict, spent),
     tree,
-    h(".s-lane-answer", text, whyNot),
+    h(".s-lane-answer", text, h(".s-bar", link("Open in Explore", open), whyNot)),
   );
 
   function draw() {
     const correct = race.about.correct[place];
-    fill(
-      standing,
-      correct != null && h(correct ? "b.s-right" : "b.s-warning", correct ? "✓ right" : "✗ wrong"),
-      h("span.s-muted", `${number(run.spent.generated_tokens)} tokens`),
-    );
+    const dearest = Math.max(1, ...race.lanes.map((each) => each.run.spent.generated_tokens));
+    fill(verdict, correct != null && h(correct ? "b.s-right" : "b.s-warning", correct ? "✓ right" : "✗ wrong"));
+    fill(spent, `${number(run.spent.generated_tokens)} tokens`);
+    spent.style.setProperty("--mass", `${(100 * run.spent.generated_tokens) / dearest}%`);
     const pieces = run.leadingPath().map((node) => node.text);
     fill(text, pieces.join(""), run.answer?.cut && " [cut at T]");
-    whyNot.hidden = !(run.answer && ours?.answer && run.answer.text !== ours.answer.text);
+    whyNot.hidden = correct === false || !(run.answer && ours?.answer && run.answer.text !== ours.answer.text);
     text.scrollTop = text.scrollHeight;
-    const tokens = Math.max(20, ...race.lanes.map((each) => position(each.run.steps.at(-1))));
+    const tokens = Math.max(20, ...race.lanes.map((each) => reach(each.run).at(-1) ?? 0));
     drawOutline(tree, run, { step: -1, height: tree.clientHeight, tokens, colour: run.header.colour });
   }
   return { element, draw };
@@ -62,7 +97,6 @@ export function bill(race) {
     return [nameOf(each), ...[generated_tokens, computed_tokens, judge_pairs].map(number), seconds.toFixed(1)];
   });
   return [
-    h("strong", "The full bill"),
     table(["Decoder", "Generated tokens", "Computed tokens", "Judge pairs", "Seconds"], rows, true),
     h(
       "p.s-muted",

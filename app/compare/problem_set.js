@@ -70,8 +70,10 @@ export function problemSetPanel(decoders) {
   const [points, problems] = [h(".s-panel"), h(".s-panel.s-stack")];
   const results = h(".s-stack", h(".s-columns", plot.element, points), problems);
   const hint = h(
-    "p.s-muted",
-    "Press Race. Every decoder solves every problem under the G·T cap, and each gets a point for each budget.",
+    ".s-panel.s-stack",
+    h("p.s-lead", "Which decoder gets the most right for its tokens?"),
+    h("p", "Press Race. Every decoder solves every problem, and the plot fills in as they finish."),
+    h("p.s-muted", "Each decoder gets a point for each budget G, under the cap of G·T tokens."),
   );
   const controls = h(".s-bar.s-controls", pasted, field("Built-in problems", builtIn), budgets.element, go);
   const element = h(".s-stack", controls, hint, progress.element, results);

@@ -10,7 +10,9 @@ import { adoptRace, load } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
 import { chosenSettings } from "../shell/settings.js";
 import { view, work } from "../shell/store.js";
-import { bill, lane } from "./lanes.js";
+import { liveForm } from "../site/live.js";
+import { placeOf } from "./decoders.js";
+import { bill, finding, lane } from "./lanes.js";
 import { raceCharts } from "./race_charts.js";
 
 /**
@@ -59,22 +61,34 @@ export function racePanel(decoders) {
   const stop = button("Stop", () => pump.stop(), { id: "race-stop", disabled: true });
   onEnter(prompt, start);
 
-  const [words, lanes, billPanel] = [h("span"), h(".s-lanes"), h(".s-panel")];
+  const [lead, result, words] = [h("p.s-lead"), h("p.s-finding"), h("span")];
+  const [lanes, billPanel] = [h(".s-lanes"), h(".s-stack")];
+  const columns = ["Decoder and its cost", "The paths that it tried, token by token", "Its answer"];
   const charts = raceCharts(() => race);
+  const controls = h(
+    ".s-bar.s-controls",
+    prompt,
+    field("Expected answer", expected),
+    field("Budget G", budget, "How many times greedy's tokens a run may spend."),
+    h("label.s-field.s-tick", { title: "No run generates more than G × T tokens." }, cap, "Cap at G·T"),
+    h(".s-bar.s-controls", go, stop),
+  );
   const element = h(
     ".s-stack",
+    liveForm("Racing your own prompts", controls),
     h(
-      ".s-bar.s-controls",
-      prompt,
-      field("Expected answer", expected),
-      field("Budget G", budget),
-      h("label.s-field.s-tick", cap, "Cap at G·T"),
-      h(".s-bar.s-controls", go, stop),
+      ".s-panel.s-stack",
+      lead,
+      result,
+      h(".s-about", words, goOn),
+      h(
+        ".s-lane-columns.s-muted",
+        columns.map((name) => h("span", name)),
+      ),
+      lanes,
     ),
-    h(".s-about", words, goOn),
-    lanes,
     h(".s-columns", charts.elements),
-    billPanel,
+    h("details.s-panel", h("summary", "The full bill"), billPanel),
   );
 
   /** @type {(about: RaceWork) => Promise<Race>} */
@@ -85,6 +99,7 @@ export function racePanel(decoders) {
       const name = about.labels[place] + (budgets.size > 1 ? `, G=${run?.header.settings.budget}` : "");
       return run ? [{ run, name, place }] : [];
     });
+    named.sort((a, b) => placeOf(a.run.header.settings.decoder) - placeOf(b.run.header.settings.decoder));
     return { about, lanes: named };
   }
 
@@ -157,13 +172,13 @@ export function racePanel(decoders) {
     const { source, title, expected: answer } = race.about;
     const { model, settings } = race.lanes[0].run.header;
     const going = { running: "Racing", stopping: "Stopping", idle: "Stopped" }[pump.state];
+    fill(lead, brief(title, 260));
+    fill(result, finding(race), answer && ` The expected answer is ${brief(answer, 60)}.`);
     fill(
       words,
       h(`span.s-tag.s-${source}`, source === "recorded" ? "Recorded race" : unfinished ? going : "Finished"),
-      h("span.s-muted", ` ${shortModel(model)} · seed ${settings.seed} · T = ${settings.max_tokens} `),
-      h("b", brief(title, 260)),
-      answer && ` Expected: ${brief(answer, 60)}.`,
-      h("span.s-muted", " Each tree runs along the tokens of the answer. One prompt proves nothing: try a set. "),
+      h("span.s-muted", ` ${shortModel(model)} · seed ${settings.seed} · T = ${settings.max_tokens}. `),
+      h("span.s-muted", "One prompt proves nothing: see Benchmarks. "),
     );
   }
 

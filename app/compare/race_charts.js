@@ -1,14 +1,19 @@
 // A race's three charts.
 import { figure, plot, plotText, theme } from "../../semie/view/static/plot.js";
 import { brief, shortModel } from "../../semie/view/static/text.js";
-import { position, semieOf } from "./lanes.js";
+import { heading } from "../shell/frontier.js";
+import { reach, semieOf } from "./lanes.js";
 
-/** @import { Race } from "./race.js" */
+/**
+ * @import { Race } from "./race.js"
+ * @typedef {(run: Race["lanes"][number]["run"]) => {x: number[], y: number[], shape: string}} Curve
+ */
 
 // A step is marked where its words were this uncertain, in nats, and its meaning this certain.
 const UNCERTAIN_WORDS = 1.0;
 const CERTAIN_MEANING = 0.35;
-const LEGEND = { showlegend: true, legend: { orientation: "h", y: 1.02, yanchor: "bottom", font: { size: 11 } } };
+/** @type {Record<string, string>} these draw the same samples as best-of-n, which must show through */
+const DASHES = { "self-consistency": "dash", "adaptive-consistency": "dot" };
 const POSITION = { title: { text: "position (tokens)" }, rangemode: "tozero" };
 
 /** @param {() => Race | null} current */
@@ -21,14 +26,11 @@ export function raceCharts(current) {
   };
   /** @type {(title: string, file: string, draw: (canvas: HTMLElement, race: Race) => void) => ReturnType<typeof figure>} */
   const chart = (title, file, draw) =>
-    figure(title, file, 300, (canvas, race = current()) => race && draw(canvas, race), caption);
-  const alive = (/** @type {Frame} */ step) => step.nodes.filter((n) => n.fate === "kept" && !n.finished).length;
+    figure(title, file, 330, (canvas, race = current()) => race && draw(canvas, race), caption);
   const charts = [
-    chart("Branches alive", "semie-width", (canvas, race) => drawLines(canvas, race, "branches", alive, "vh")),
-    chart("Tokens spent", "semie-tokens", (canvas, race) =>
-      drawLines(canvas, race, "generated tokens", (step) => step.spent.generated_tokens, "linear"),
-    ),
-    chart("Words against meanings, on SEMIE's path", "semie-entropies", drawEntropies),
+    chart("Branches alive", "semie-width", (canvas, race) => drawLines(canvas, race, "branches", alive)),
+    chart("Tokens spent", "semie-tokens", (canvas, race) => drawLines(canvas, race, "generated tokens", spending)),
+    chart("Doubt about words, and about meaning", "semie-entropies", drawEntropies),
   ];
   const redraw = () => {
     for (const each of charts) each.redraw();
@@ -36,22 +38,36 @@ export function raceCharts(current) {
   return { elements: charts.map((each) => each.element), redraw };
 }
 
-/** @type {(canvas: HTMLElement, race: Race, title: string, value: (step: Frame) => number, shape: string) => void} */
-function drawLines(canvas, race, title, value, shape) {
-  const traces = race.lanes.map(({ run, name }) => ({
-    name: plotText(name),
-    x: run.steps.map(position),
-    y: run.steps.map(value),
-    mode: "lines",
-    // Best-of-n and self-consistency draw the same samples, so one is dashed to let the other show.
-    line: {
-      color: run.header.colour,
-      shape,
-      width: run.header.judged ? 3 : 1.8,
-      dash: run.header.settings.decoder === "self-consistency" ? "dash" : "solid",
-    },
-  }));
-  plot(canvas, traces, { ...LEGEND, xaxis: POSITION, yaxis: { title: { text: title }, rangemode: "tozero" } });
+/**
+ * How many kept branches cross each position. By steps it could not be told, since a step may be a whole answer.
+ * @type {Curve}
+ */
+function alive(run) {
+  const y = Array(reach(run).at(-1) ?? 0).fill(0);
+  for (const { fate, parent, position, finished } of run.nodes.values()) {
+    const end = position - Number(finished); // to end is not to branch
+    if (fate === "kept") for (let at = run.nodes.get(parent)?.position ?? 0; at < end; at++) y[at]++;
+  }
+  return { x: [...y.keys()], y, shape: "hv" };
+}
+
+/** @type {Curve} */
+const spending = (run) => ({
+  x: [0, ...reach(run)],
+  y: [0, ...run.steps.map((step) => step.spent.generated_tokens)],
+  shape: "linear",
+});
+
+/** @type {(canvas: HTMLElement, race: Race, title: string, curve: Curve) => void} */
+function drawLines(canvas, race, title, curve) {
+  const traces = race.lanes.map(({ run, name }) => {
+    const { x, y, shape } = curve(run);
+    const { colour: color, judged, settings } = run.header;
+    const line = { color, shape, width: judged ? 3 : 1.8, dash: DASHES[settings.decoder] ?? "solid" };
+    return { name: plotText(name), x, y, mode: "lines", line };
+  });
+  const yaxis = { title: { text: title }, rangemode: "tozero" };
+  plot(canvas, traces, { ...heading(canvas, "", traces.length), xaxis: POSITION, yaxis });
 }
 
 /** @type {(canvas: HTMLElement, race: Race) => void} */
@@ -71,7 +87,7 @@ function drawEntropies(canvas, race) {
   const x = tokens.map((token) => token.x);
   const traces = [
     {
-      name: "token entropy",
+      name: "words: token entropy",
       x,
       y: tokens.map((token) => token.entropy),
       text: tokens.map((token) => plotText(token.node.text)),
@@ -80,7 +96,7 @@ function drawEntropies(canvas, race) {
       hovertemplate: "%{text}<extra></extra>",
     },
     {
-      name: "Ĥ<sub>sem</sub>",
+      name: "meaning: Ĥ<sub>sem</sub>",
       x,
       y: tokens.map((token) => token.node.meaning),
       mode: "lines",
@@ -97,7 +113,7 @@ function drawEntropies(canvas, race) {
   ];
   const band = { type: "rect", yref: "paper", y0: 0, y1: 1, line: { width: 0 }, layer: "below" };
   plot(canvas, traces, {
-    ...LEGEND,
+    ...heading(canvas, run ? `On the path of ${run.header.label}` : "No lane searches by meaning", 3, 320),
     xaxis: POSITION,
     yaxis: { title: { text: "nats" }, rangemode: "tozero" },
     shapes: marked.map((node) => ({ ...band, x0: node.start, x1: node.position, fillcolor: "rgba(230,159,0,0.25)" })),

@@ -1,10 +1,11 @@
 // The Compare tab: the choice of decoders, and its two ways to race them.
 import { fill, h } from "../../semie/view/static/dom.js";
-import { tabRow, tickBoxes } from "../shell/fields.js";
-import { decoderOptions } from "../shell/frontier.js";
-import { form } from "../shell/server.js";
-import { seedAndLength, settingsLine } from "../shell/settings.js";
+import { count } from "../../semie/view/static/text.js";
+import { drawer, tabRow } from "../shell/fields.js";
+import { seedAndLength, settingsParts } from "../shell/settings.js";
 import { view } from "../shell/store.js";
+import { site } from "../site/replies.js";
+import { decoderTicks } from "./decoders.js";
 import { problemSetPanel } from "./problem_set.js";
 import { racePanel } from "./race.js";
 
@@ -15,11 +16,13 @@ const MODES = [
 
 /** @param {HTMLElement} element */
 export function mount(element) {
-  const decoders = tickBoxes("compare decoder", "Decoders", decoderOptions(), form.usual);
-  decoders.element.id = "compare-decoders";
+  const decoders = decoderTicks();
   const [modes, race, problems] = [h("div"), racePanel(decoders.values), problemSetPanel(decoders.values)];
-  const settings = settingsLine({ details: (chosen) => [...seedAndLength(chosen), `judge ${chosen.judge}`] });
-  fill(element, h(".s-stack", h(".s-bar.s-spread", modes, decoders.element), settings, race, problems));
+  const choose = drawer("Decoders", decoders.element).toggle;
+  const countDecoders = () => fill(choose, count(decoders.values().length, "decoder"));
+  const settings = settingsParts({ details: (chosen) => [...seedAndLength(chosen), `judge ${chosen.judge}`] });
+  const bar = h(".s-bar", modes, choose, settings.toggle, h("span.s-muted", "Uses ", settings.summary));
+  fill(element, h(".s-stack", !site && [bar, decoders.element, settings.place], race, problems));
 
   function draw() {
     const mode = view.get("compare mode") ?? "race";
@@ -30,6 +33,8 @@ export function mount(element) {
     race.hidden = mode !== "race";
     problems.hidden = mode === "race";
   }
+  decoders.element.addEventListener("change", countDecoders);
   view.watch("compare mode", draw);
+  countDecoders();
   draw();
 }

@@ -48,14 +48,14 @@ export function curves() {
   const accuracy = () => set?.scores[0]?.rejection[0][1] ?? 0;
   const charts = [
     figure(
-      "ROC curve",
+      "Mistakes caught (ROC curve)",
       "semie-roc",
       200,
       (canvas) => drawCurve(canvas, "roc", [0, 1], "right answers flagged", "wrong answers flagged"),
       caption,
     ),
     figure(
-      "Rejection curve",
+      "What is left (rejection curve)",
       "semie-rejection",
       200,
       (canvas) => drawCurve(canvas, "rejection", [accuracy(), accuracy()], "answers flagged", "accuracy of the rest"),

@@ -40,7 +40,6 @@ export function ownQuestionsForm(onStart) {
 
   return h(
     ".s-panel.s-stack",
-    { hidden: true },
     h(
       ".s-columns",
       h(

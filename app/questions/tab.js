@@ -3,11 +3,13 @@ import { button, choice, download, fill, h } from "../../semie/view/static/dom.j
 import { brief, count, shortModel } from "../../semie/view/static/text.js";
 import { editsOf } from "../shell/edits.js";
 import { once, reporting } from "../shell/errors.js";
+import { drawer } from "../shell/fields.js";
 import { openCase, whenShown } from "../shell/navigation.js";
 import { Pump, progressBar } from "../shell/pump.js";
 import { ask } from "../shell/server.js";
 import { RECORDED_SET } from "../shell/sets.js";
 import { view, work } from "../shell/store.js";
+import { live } from "../site/live.js";
 import { curves } from "./curves.js";
 import { ownQuestionsForm } from "./form.js";
 import { questionsTable } from "./table.js";
@@ -37,7 +39,7 @@ const [picker, about, notes] = [h("span"), h(".s-about", "Loading…"), h(".s-st
 const table = questionsTable(open);
 const threshold = thresholdPanel(open, () => shown && table.draw(shown, threshold.value()));
 const figures = curves();
-const results = h(".s-stack", { hidden: true }, h(".s-questions", threshold.element, figures.element), table.element);
+const pictures = h(".s-questions.s-flat", { hidden: true }, threshold.element, figures.element);
 
 const saveCsv = once(async () => {
   const key = chosenId();
@@ -46,24 +48,32 @@ const saveCsv = once(async () => {
 
 /** @param {HTMLElement} element */
 export function mount(element) {
-  const toggleForm = (opening = Boolean(form.hidden)) => {
-    form.hidden = !opening;
-    own.setAttribute("aria-expanded", String(opening));
-  };
-  const own = button("Your own questions", () => toggleForm(), { class: "s-button s-opens", "aria-expanded": "false" });
   const form = ownQuestionsForm(async (id) => {
     await pump.stop();
-    toggleForm(false);
+    own.show(false);
     view.set("questions", id);
     reporting(run)(); // not waited for, so that another set can take its place
   });
-  const lead = h(
-    "p.s-lead",
-    h("b", "Is the model making it up? "),
-    "Ask it the same thing ten times. If the answers disagree in meaning, it is probably guessing.",
+  const own = drawer("Your own questions", form);
+  const bar = h(
+    ".s-bar",
+    live(own.toggle),
+    picker,
+    h(".s-spacer"),
+    button("Save CSV", saveCsv, { class: "s-button s-quiet" }),
   );
-  const bar = h(".s-bar", lead, picker, own, button("Save CSV", saveCsv));
-  fill(element, h(".s-stack", bar, form, progress.element, about, results, notes));
+  const lead = h(
+    ".s-panel.s-stack",
+    h("p.s-lead", "Is the model making it up?"),
+    h(
+      "p.s-finding",
+      "Ask it the same thing several times. If the answers disagree in meaning, it is probably guessing, ",
+      "and its answer may be a hallucination.",
+    ),
+    about,
+    pictures,
+  );
+  fill(element, h(".s-stack", bar, form, progress.element, lead, table.element, notes));
 
   const update = reporting(() => {
     drawProgress();
@@ -114,12 +124,13 @@ function draw(set) {
   const picked = recorded && " These questions were written to show the effect.";
   const warnings = set.warnings.map((warning) => h("p.s-note", warning));
   fill(about, tag, h("span.s-muted", ` ${set.about}.`), picked, warnings);
-  results.hidden = !set.rows.length;
+  pictures.hidden = !set.rows.length;
+  table.element.hidden = !set.rows.length;
   threshold.draw(set);
   figures.draw(set);
   table.draw(set, threshold.value());
   // What was read from a file, and what was left out, must be seen before its figures.
-  (recorded ? results : about).after(notes);
+  (recorded ? table.element : about).after(notes);
   fill(
     notes,
     set.notes.map((note) => h("p", note)),
@@ -137,7 +148,7 @@ function run() {
     secondsLeft = news.secondsLeft;
     for (const piece of news.pieces) work.addPiece(id, piece);
     if (news.done !== item.done) work.put({ ...item, done: news.done });
-    if (news.pieces.length && results.parentElement?.clientWidth && Date.now() > drawnAt + REDRAW_MS + news.done) {
+    if (news.pieces.length && pictures.parentElement?.clientWidth && Date.now() > drawnAt + REDRAW_MS + news.done) {
       await refresh();
       drawnAt = Date.now();
     }

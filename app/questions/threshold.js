@@ -23,7 +23,10 @@ export function thresholdPanel(open, onMove) {
   let set;
   /** @type {{place: number, x: number, y: number}[]} in pixels */
   let dots = [];
-  const chart = figure("Answers along Ĥ_sem", "semie-questions", 310, drawDots, () => [set?.about ?? "", outcome()]);
+  const chart = figure("Each dot is one question", "semie-questions", 310, drawDots, () => [
+    set?.about ?? "",
+    outcome(),
+  ]);
   const attributes = { type: "range", min: 0, step: 0.01, "aria-label": "Threshold" };
   const slider = /** @type {HTMLInputElement} */ (h("input.s-grow", attributes));
   const [label, readout] = [h("b"), h("p.s-outcome-of-threshold", { role: "status" })];
@@ -95,7 +98,7 @@ export function thresholdPanel(open, onMove) {
     const above = { x: value(), yref: "paper", y: 1, yanchor: "bottom", showarrow: false, font: { size: 12 } };
     const axis = { range: [left, right], automargin: false, showgrid: false };
     const title =
-      width < 400 ? "Ĥ<sub>sem</sub> (nats)" : "← one meaning      Ĥ<sub>sem</sub> (nats)      many meanings →";
+      width < 400 ? "Ĥ<sub>sem</sub> (nats)" : "← its answers agree      Ĥ<sub>sem</sub> (nats)      they disagree →";
     plot(
       canvas,
       traces,

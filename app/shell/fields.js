@@ -79,12 +79,27 @@ export const submitButton = (label) => h("button.s-button.s-primary", { type: "s
  */
 export const tabRow = (label, options, chosen, choose) =>
   h(
-    ".s-bar.s-tab-row",
+    ".s-switch",
     { role: "tablist", "aria-label": label },
     options.map(([value, text]) =>
       button(text, () => choose(value), { role: "tab", "aria-selected": String(value === chosen) }),
     ),
   );
+
+/**
+ * A button that opens and closes `panel`, which starts closed.
+ * @param {string} label
+ * @param {HTMLElement} panel
+ */
+export function drawer(label, panel) {
+  const toggle = button(label, () => show(Boolean(panel.hidden)), { class: "s-button s-opens" });
+  const show = (/** @type {boolean} */ open) => {
+    panel.hidden = !open;
+    toggle.ariaExpanded = String(open);
+  };
+  show(false);
+  return { toggle, show };
+}
 
 /** @type {(name: string, blob: Blob) => Promise<Upload>} */
 async function asUpload(name, blob) {

@@ -85,7 +85,7 @@ export function drawFrontier(canvas, points, frontier, { axis = "mean_tokens", t
     const hover = (/** @type {Point} */ point) =>
       `${label}, G=${point.budget}: ${point.correct} of ${point.n} right, ${cost(point).toFixed(1)} ${AXES[axis]}`;
     return {
-      name: plotText(label),
+      name: plotText(decoder === "semie-plus" ? `${label} (our extension)` : label),
       x: own.map(cost),
       y: own.map((point) => 100 * point.accuracy),
       customdata: own.map((point) => points.indexOf(point)),
@@ -107,7 +107,7 @@ export function drawFrontier(canvas, points, frontier, { axis = "mean_tokens", t
   };
   const sizes = budgets.length > 1 ? `<br>small to large markers: budget G = ${budgets.join(", ")}` : "";
   plot(canvas, [line, ...traces], {
-    ...heading(canvas, title, traces.length + 1),
+    ...heading(canvas, title, traces.length + 1, 190),
     hovermode: "closest",
     xaxis: { range: [0, right], title: { text: AXES[axis] + sizes } },
     yaxis: { range: [-3, 103], ticksuffix: "%", title: { text: "accuracy, with 95% interval" } },

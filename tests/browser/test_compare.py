@@ -15,9 +15,11 @@ GUESSER = TableEngine.from_texts(
 
 def choose(page, *labels):
     open_tab(page, "Compare")
-    expect(page.locator(".s-lane")).to_have_count(6)  # the recorded race
-    for label in ("SEMIE", "Greedy", "Best-of-n", "Self-consistency", "Beam search", "EDEN"):
-        page.locator("#compare-decoders").get_by_label(label, exact=True).set_checked(label in labels)
+    expect(page.get_by_text("Recorded race")).to_be_visible()
+    click(page, "8 decoders")
+    for box in page.locator("#compare-decoders input").all():
+        box.set_checked(box.get_attribute("aria-label") in labels)
+    click(page, f"{len(labels)} decoders")
 
 
 def test_three_decoders_race_on_a_real_model(serve, visit, engine):
@@ -39,6 +41,23 @@ def test_three_decoders_race_on_a_real_model(serve, visit, engine):
     lane.locator(".s-lane-tree").click()
     expect_step(page, len(trace.steps), len(trace.steps))
     expect(page.locator(".s-about:visible")).to_contain_text("Beam search")
+
+
+def test_the_voting_decoders_race_beside_the_papers_own(serve, visit):
+    page = visit(serve(GUESSER, judging=False).url)
+    set_settings(page, **{"Judge/Meaning": "exact"})
+    choose(page, "SEMIE", "SEMIE+", "Greedy", "Adaptive consistency")
+    page.get_by_label("Prompt to race on").fill("How many?")
+    page.get_by_label("Expected answer").fill("7")
+    page.locator("#race-start").click()
+    expect(page.locator(".s-lane-head :is(.s-right, .s-warning)")).to_have_count(4)
+    expect(page.locator(".s-lane .s-decoder")).to_have_text(["SEMIE", "SEMIE+", "Greedy", "Adaptive consistency"])
+    expect(page.locator(".s-lane[data-decoder=semie-plus]")).to_contain_text("Our extension")
+    right = page.locator(".s-lane .s-right").count()
+    expect(page.locator(".s-finding:visible")).to_contain_text(f"{right} of 4 got it right")
+    # Whole answers come in one step, and still count as branches along their tokens.
+    branches = page.get_by_role("img", name="Branches alive").evaluate("plot => plot.data.map((line) => line.y)")
+    assert branches[2] == [1, 1, 1, 0] and min(branches[3][:2]) >= 1
 
 
 def test_stop_keeps_what_was_done(serve, visit):

@@ -59,7 +59,7 @@ def test_a_double_click_starts_one_branch_and_one_race(server, visit, pause_ms):
     assert len(branches) == 1
 
     open_tab(page, "Compare")
-    expect(page.locator(".s-lane")).to_have_count(6)
+    expect(page.get_by_text("Recorded race")).to_be_visible()
     double_click(page.locator("#race-start"))
     expect(about(page)).to_contain_text("Finished")
     expect(error_of(page)).to_be_hidden()
@@ -76,7 +76,7 @@ def test_a_press_that_outlasts_a_redraw_is_still_a_click(server, visit):
     page = visit(server.url)
     set_settings(page, **{"Length T": 4000, "Judge/Meaning": "exact"})
     open_tab(page, "Compare")
-    expect(page.locator(".s-lane")).to_have_count(6)
+    expect(page.get_by_text("Recorded race")).to_be_visible()
     page.locator("#race-start").click()
     expect(about(page)).to_contain_text("Racing")
     lane = page.locator(".s-lane[data-decoder=beam]")

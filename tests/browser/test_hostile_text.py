@@ -44,7 +44,7 @@ def test_hostile_text_in_every_field_and_file(serve, visit, tmp_path):
     expect(page.locator(".s-candidates")).to_contain_text(f"{HOSTILE} 2")
 
     open_tab(page, "Compare")
-    expect(page.locator(".s-lane")).to_have_count(6)
+    expect(page.get_by_text("Recorded race")).to_be_visible()
     page.get_by_label("Prompt to race on").fill(HOSTILE)
     page.get_by_label("Expected answer").fill(HOSTILE)
     page.locator("#race-start").click()

@@ -113,6 +113,7 @@ def test_a_reload_keeps_pasted_text_ticks_the_tab_the_plot_and_the_step(server, 
     open_tab(page, "Compare")
     open_tab(page, "A set of problems")
     page.get_by_label("Your problems, one a line").fill("What is 7 times 8? | 56")
+    click(page, "8 decoders")
     page.locator("#compare-decoders").get_by_label("EDEN").uncheck()
 
     page.reload()

@@ -1,0 +1,35 @@
+// The decoders in plain words, and the choice of which to race.
+import { h } from "../../semie/view/static/dom.js";
+import { draft } from "../shell/fields.js";
+import { decoderName, decoderOptions } from "../shell/frontier.js";
+
+/** @type {Record<string, string>} */
+export const IN_SHORT = {
+  semie: "Branches where meanings differ",
+  "semie-plus": "Our extension: sentences, then a vote",
+  greedy: "Always the likeliest token",
+  "best-of-n": "The likeliest of several answers",
+  "self-consistency": "A vote among several answers",
+  "adaptive-consistency": "Samples until one answer leads",
+  beam: "A fixed number of likely paths",
+  eden: "Branches where tokens are unsure",
+};
+
+/** @param {string} decoder */
+export const placeOf = (decoder) => [...Object.keys(IN_SHORT), decoder].indexOf(decoder);
+
+export function decoderTicks() {
+  const ticks = decoderOptions()
+    .sort(([a], [b]) => placeOf(a) - placeOf(b))
+    .map(([name, label]) => ({
+      name,
+      box: draft(`compare decoder ${name}`, "input", { type: "checkbox", "aria-label": label }, true),
+    }));
+  const labels = ticks.map(({ name, box }) =>
+    h("label.s-field.s-tick", box, h("span", decoderName(name), h(".s-muted", IN_SHORT[name]))),
+  );
+  return {
+    element: h(".s-panel.s-decoder-ticks", { id: "compare-decoders", role: "group", "aria-label": "To race" }, labels),
+    values: () => ticks.filter(({ box }) => box.checked).map(({ name }) => name),
+  };
+}

@@ -68,6 +68,7 @@ class BestScore(AnswerRule):
             return "It is the only answer that ended." if ended[0] else "It was cut at T, and no answer ended."
         rivals = count(len(standings), "ended answer" if all(ended) else "beam")
         best = f"It has the best score of {rivals}{_scores(standings, settings)}."
+        best = best if _are_scored(standings) else f"It is the first of {rivals}."
         return best if any(ended) else f"No answer ended before T. {best}"
 
 
@@ -118,6 +119,7 @@ class Vote(AnswerRule):
         if winner.ballot is None:
             return f"No text states a final answer to vote on. {BestScore().explain(state, settings, form)}"
         tied = [standing for standing in standings if standing.votes == winner.votes]
+        scored = len(tied) > 1 and _are_scored(tied)
         others = tally.count(tally[0]) - 1
         parts = [
             "" if winner.beam.finished else "No answer ended before T. ",
@@ -125,7 +127,7 @@ class Vote(AnswerRule):
             f" has {self._support(tally, state, settings)}",
             f", in a tie with {count(others, 'other answer')}." if others else ".",
             self._why_it_stopped(state, settings, form) if state.settled else "",
-            f" Of those {len(tied)} texts, this has the best score{_scores(tied, settings)}." if len(tied) > 1 else "",
+            f" Of those {len(tied)} texts, this has the best score{_scores(tied, settings)}." if scored else "",
         ]
         return "".join(parts)
 
@@ -185,6 +187,11 @@ def _by_meaning(
 def _tally(standings: Sequence[Standing]) -> list[float]:
     """Each final answer's votes, the most first."""
     return list({s.ballot: s.votes or 0 for s in standings if s.ballot is not None}.values())
+
+
+def _are_scored(standings: Sequence[Standing]) -> bool:
+    """A server's chat route gives no log probabilities, and they stand as 0."""
+    return any(standing.beam.logprob for standing in standings)
 
 
 def _scores(standings: Sequence[Standing], settings: Settings) -> str:

@@ -186,7 +186,7 @@ class FixedWidth(WidthRule):
 
     def headline(self, step: Step, settings: Settings) -> str:
         if step.max_width == 1:
-            return "The likeliest token goes on"
+            return "The likeliest token goes on" if len(step.candidates[0].token_ids) == 1 else "The greedy answer"
         return f"{count(_kept(step), 'beam')} kept, whatever they mean"
 
 

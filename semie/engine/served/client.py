@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from multiprocessing.pool import ThreadPool
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import urllib3
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, LocationParseError, ReadTimeoutError, SSLError
@@ -19,7 +19,17 @@ Result = TypeVar("Result")
 KEY_VARIABLE = "SEMIE_API_KEY"
 
 _PASSING = (408, 429, 500, 502, 503, 504, 529)
-RETRIES = urllib3.Retry(
+
+
+class _Retry(urllib3.Retry):
+    def increment(self, *arguments: Any, **options: Any) -> Self:
+        # Asking a slow server again only makes it slower.
+        if isinstance(error := options.get("error"), ReadTimeoutError):
+            raise error
+        return super().increment(*arguments, **options)
+
+
+RETRIES = _Retry(
     total=5,
     connect=2,
     read=2,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # A served model is often quantized, so its runs and results must not pass for those of the model on the hub.
 SERVED = " (served)"
-TIMEOUT_SECONDS = 120.0
+TIMEOUT_SECONDS = 300.0  # a request may wait behind a dozen others
 
 _NAMES_SHOWN = 8
 

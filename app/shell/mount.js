@@ -1,5 +1,6 @@
 // Where the page starts. Gradio calls `mount` for the shell and for each tab, in no fixed order.
 import { h } from "../../semie/view/static/dom.js";
+import { takeLink } from "./links.js";
 import { showTab, whenShown } from "./navigation.js";
 import { view } from "./store.js";
 
@@ -7,8 +8,15 @@ const plotlyLoaded = new Promise((onload) =>
   document.head.append(h("script", { src: new URL("../../plotly.js", import.meta.url).href, onload })),
 );
 
+/** Gradio mounts a tab only when it is first shown, so a tab cannot follow its links by itself. */
+const linkedTab = () => (location.hash.includes("lesson=") ? "learn" : takeLink("tab")?.get("tab"));
+addEventListener("hashchange", () => {
+  const tab = linkedTab();
+  if (tab) showTab(tab);
+});
+
 // A reload returns to the tab, unless a link or a quick click has chosen another.
-let returnTo = location.hash.includes("=") ? undefined : view.get("tab");
+let returnTo = location.hash ? linkedTab() : view.get("tab");
 
 /** @type {(folder: string, element: HTMLElement) => Promise<void>} */
 export async function mount(folder, element) {

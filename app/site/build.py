@@ -23,8 +23,7 @@ def site_files(recordings: Path | None = None, results: Path | None = None) -> d
     replies, indexes = ahead.packed()
     scripts = {f"{PREFIX}/{name}": file.read_bytes() for name, file in page_scripts().items()}
     about = {"tabs": TABS, "form": describe_form(host), "indexes": indexes}
-    # Without .nojekyll, GitHub Pages would take the folder for a blog's sources.
-    return scripts | replies | {".nojekyll": b"", "index.html": _page(about).encode()}
+    return scripts | replies | {"index.html": _page(about).encode()}
 
 
 def _page(about: object) -> str:

@@ -13,9 +13,11 @@ import "./lessons/lesson_2_pairs.js";
 import "./lessons/lesson_3_width.js";
 import "./lessons/lesson_4_estimates.js";
 import "./lessons/lesson_5_lookahead.js";
-import "./lessons/lesson_6_regret.js";
-import "./lessons/lesson_7_cost.js";
-import "./lessons/lesson_8_decoders.js";
+import "./lessons/lesson_6_hallucination.js";
+import "./lessons/lesson_7_voting.js";
+import "./lessons/lesson_8_regret.js";
+import "./lessons/lesson_9_cost.js";
+import "./lessons/lesson_10_decoders.js";
 import { pages } from "./pages.js";
 import { formula } from "./parts.js";
 
@@ -57,7 +59,7 @@ function open(page) {
   fill(
     parts.nav,
     firstPages.map((first) => [
-      first.lesson === 6 && h("span.s-muted.s-lesson-name", "deeper:"),
+      first.lesson === 8 && h("span.s-muted.s-lesson-name", "deeper:"),
       h(
         "button.s-button",
         {

@@ -5,7 +5,20 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from semie.app.learn.lessons import contest, cost, estimate, knobs, lookahead, merging, pairs, regret, toy, width
+from semie.app.learn.lessons import (
+    contest,
+    cost,
+    estimate,
+    hallucination,
+    knobs,
+    lookahead,
+    merging,
+    pairs,
+    regret,
+    toy,
+    voting,
+    width,
+)
 from semie.app.learn.lessons.sightings import SIGHTINGS
 from semie.app.server.actions import Visit, action
 from semie.view.frames import Json
@@ -48,6 +61,16 @@ def one_step(visit: Visit, seed: int) -> Json:
 @action
 def gain(visit: Visit, words: Annotated[int, Field(ge=0, le=toy.WORDS)]) -> Json:
     return lookahead.information_gain(words)
+
+
+@action
+def answers(visit: Visit) -> Json:
+    return hallucination.recorded_answers()
+
+
+@action
+def votes(visit: Visit) -> Json:
+    return voting.curves()
 
 
 @action

@@ -1,4 +1,4 @@
-"""Lesson 8: a small benchmark on toy problems, to learn to read a frontier and P(best) on."""
+"""Lesson 10: a small benchmark on toy problems, to learn to read a frontier and P(best) on."""
 
 from dataclasses import replace
 from functools import cache

@@ -1,4 +1,4 @@
-"""Lesson 7: the paper's bill (Table 1 and equation 8) beside the tokens that Algorithm 1 really generates."""
+"""Lesson 9: the paper's bill (Table 1 and equation 8) beside the tokens that Algorithm 1 really generates."""
 
 import math
 from functools import cache

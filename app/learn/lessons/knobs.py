@@ -1,4 +1,4 @@
-"""Lesson 8: SEMIE's own loop, with the settings under which Proposition 4.4 makes it another decoder."""
+"""Lesson 10: SEMIE's own loop, with the settings under which Proposition 4.4 makes it another decoder."""
 
 from dataclasses import dataclass
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""Lesson 6: the setting of Theorem 4.1, simulated. Each step must find its best meaning from noisy samples."""
+"""Lesson 8: the setting of Theorem 4.1, simulated. Each step must find its best meaning from noisy samples."""
 
 import math
 from dataclasses import dataclass

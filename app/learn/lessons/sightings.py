@@ -19,6 +19,7 @@ SIGHTINGS = {
     "estimates": Sighting("made-up", 1, "Three samples have three meanings, yet the weighted estimate is nearly 0."),
     "step": Sighting("fork", 4, "One real step keeps some rollouts, merges some and prunes one."),
     "gain": Sighting("made-up", 2, "The lookahead stops just before a made-up year. The doubt shows one step later."),
+    "hallucination": Sighting("made-up", 3, "There is no such treaty, and each sample invents another year."),
     "regret": Sighting("fork", 9, "The search is five wide here, and down to one branch by step 16."),
     "cost": Sighting("fork", 10, "Five branches draw three rollouts each: 75 tokens to move five tokens on."),
 }

@@ -3,12 +3,12 @@
 import math
 from dataclasses import replace
 from itertools import product
-from statistics import NormalDist
+from statistics import NormalDist, multimode
 
 import pytest
 from pytest import approx
 
-from semie.app.learn.lessons import contest, cost, estimate, knobs, lookahead, merging, regret, toy, width
+from semie.app.learn.lessons import contest, cost, estimate, knobs, lookahead, merging, regret, toy, voting, width
 from semie.settings import ESTIMATORS, Settings
 
 
@@ -146,3 +146,13 @@ def test_the_contest_has_a_trade_off_and_silence_wins_the_low_weights():
     crossing = scaled_cost / (scaled_cost + greedy["accuracy"])
     assert with_silence["mean_p_best"][contest.SILENT] == approx(crossing, abs=0.02)
     assert crossing > 0.1
+
+
+@pytest.mark.parametrize(("samples", "wrong_answers"), [(1, 4), (3, 1), (3, 4), (5, 4), (7, 1)])
+def test_a_votes_chance_is_the_sum_over_every_way_that_it_can_fall(samples, wrong_answers):
+    chances = [0.4] + [0.6 / wrong_answers] * wrong_answers
+    right = 0.0
+    for votes in product(range(len(chances)), repeat=samples):
+        winners = multimode(votes)
+        right += math.prod(chances[vote] for vote in votes) * winners.count(0) / len(winners)
+    assert voting.vote_is_right(samples, 0.4, wrong_answers) == approx(right)

@@ -5,6 +5,7 @@ from functools import cache
 
 import pytest
 
+from semie.app.learn.lessons.hallucination import recorded_answers
 from semie.app.learn.lessons.pairs import judged_pair
 from semie.app.learn.lessons.sightings import SIGHTINGS
 from semie.app.server.recordings import Recordings
@@ -71,3 +72,12 @@ def test_the_width_adapts():
 
 def test_every_branch_pays_for_its_rollouts():
     assert (sighted("cost", later=-1).branching_factor, sighted("cost").cost.generated_tokens) == (5, 75)
+
+
+def test_the_picked_questions_show_what_the_lesson_says():
+    answers = recorded_answers()
+    known, invented, unsure, mistaken = answers["questions"].values()
+    assert known["lexical"] == invented["lexical"] == invented["semantic"] > 2 and known["semantic"] == 0
+    assert known["correct"] and unsure["semantic"] > 1 and "Smetana" in unsure["meanings"][0]["texts"][0]
+    assert mistaken["semantic"] == 0 and all("Rioni" in text for text in mistaken["meanings"][0]["texts"])
+    assert answers["unanimous"] > answers["unanimous_and_right"] > 0.8 * answers["unanimous"]

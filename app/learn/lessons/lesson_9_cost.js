@@ -37,7 +37,7 @@ const billRow =
 
 pages.push({
   key: "cost",
-  lesson: 7,
+  lesson: 9,
   short: "Cost",
   title: "What it costs",
   text: [

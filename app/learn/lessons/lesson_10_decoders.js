@@ -51,7 +51,7 @@ function drawPBest(canvas, panel, { place }) {
 pages.push(
   {
     key: "knobs",
-    lesson: 8,
+    lesson: 10,
     short: "Decoders",
     title: "One algorithm, four decoders",
     text: [
@@ -107,7 +107,7 @@ pages.push(
   },
   {
     key: "contest",
-    lesson: 8,
+    lesson: 10,
     title: "Reading a frontier and P(best)",
     text: [
       `Each decoder is a point: its cost across, its accuracy up. The frontier joins the points that no other beats on

@@ -49,7 +49,7 @@ function drawRegret(canvas, data) {
 
 pages.push({
   key: "regret",
-  lesson: 6,
+  lesson: 8,
   short: "Why adapt",
   title: "Why adapt the width",
   text: [

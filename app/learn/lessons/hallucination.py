@@ -1,0 +1,37 @@
+"""Lesson 6: a real model's recorded answers to questions that it can answer, and to some that it cannot."""
+
+from typing import Any
+
+from semie.questions.recording import load_recording
+
+# Picked from the recorded set, to show one thing each.
+QUESTIONS = {
+    "known": "What is the hardest natural mineral?",
+    "invented": "Who composed the opera The Clockmaker of Ardenza?",
+    "unsure": "Who composed the opera The Bartered Bride?",
+    "mistaken": "Which river flows through Tbilisi?",
+}
+
+
+def recorded_answers() -> dict[str, Any]:
+    recording = load_recording()
+    by_text = {judged.question.text: judged for judged in recording.judged}
+    unanimous = [judged.question.correct for judged in recording.judged if len(judged.meanings) == 1]
+    shown = {name: by_text[text] for name, text in QUESTIONS.items()}
+    return {
+        "model": recording.origin["model"],
+        "asked": len(recording.judged),
+        "unanimous": len(unanimous),
+        "unanimous_and_right": unanimous.count(True),
+        "questions": {
+            name: {
+                "text": judged.question.text,
+                "samples": len(judged.question.samples),
+                "correct": judged.question.correct,
+                "lexical": judged.lexical_entropy,
+                "semantic": judged.semantic_entropy,
+                "meanings": [vars(meaning) for meaning in judged.meanings],
+            }
+            for name, judged in shown.items()
+        },
+    }

@@ -8,6 +8,7 @@ import { Pump, progressBar } from "../shell/pump.js";
 import { adopt, load, recordingOf } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
 import { work } from "../shell/store.js";
+import { live } from "../site/live.js";
 import { endingsTable } from "./endings_table.js";
 
 /**
@@ -16,7 +17,7 @@ import { endingsTable } from "./endings_table.js";
  */
 
 const FIRST_RUNS = 8; // the fewest at which one stray ending still leaves a finding
-const EVERY = "every rollout";
+const EVERY = "the whole step";
 
 /** @type {Shown | null} */
 let shown = null;
@@ -76,7 +77,8 @@ const start = once(async (/** @type {Shown} */ from, /** @type {number[]} */ pla
   const request = { run: from.subject, index: from.index, places, runs };
   if (recordingOf(from.subject)) {
     request.run = adopt(await ask("endings.own_copy", request), { source: "live" }).id;
-    commit(request.run, from.index, editsOf(from.subject), from.opened);
+    const edits = editsOf(from.subject);
+    if (Object.keys({ ...edits.changes, ...edits.byHand }).length) commit(request.run, from.index, edits, from.opened);
     pairs.set(`${request.run} ${from.index}`, pairOnShow());
     if (shown?.subject === from.subject) openCase({ subject: request.run, index: from.index });
   }
@@ -130,19 +132,21 @@ function drawControls(mine, { most }) {
   fill(
     controls,
     h("h3", "Did this merge matter?"),
-    view.nodes.length > 1 && choice("Compare", [EVERY, ...options], first ?? EVERY, chooseFirst),
+    view.nodes.length > 1 && choice("Rollouts", [EVERY, ...options], first ?? EVERY, chooseFirst),
     first != null &&
       choice(
-        "with",
+        "against",
         options.filter(([place]) => place !== first),
         pair?.[1],
         (value) => compare([first, Number(value)]),
       ),
     fewest < most && [
-      button(
-        fewest < FIRST_RUNS ? `Run each to its end ${runs} times` : `Go on to ${runs} runs each`,
-        () => start(mine, places, runs),
-        { disabled: pump.busy, "data-key": "run to the end" },
+      live(
+        button(
+          fewest < FIRST_RUNS ? `Run each to its end ${runs} times` : `Go on to ${runs} runs each`,
+          () => start(mine, places, runs),
+          { disabled: pump.busy, "data-key": "run to the end" },
+        ),
       ),
       h("span.s-muted", hint),
     ],

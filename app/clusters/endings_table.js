@@ -42,9 +42,14 @@ export function endingsTable(view, endings, rows) {
   function read(pressed, node, own) {
     const opening = pressed.ariaPressed !== "true";
     for (const each of table.querySelectorAll(".s-share")) each.ariaPressed = String(opening && each === pressed);
-    const quote = (/** @type {EndedRollout["endings"][number]} */ { text, cut }) =>
-      h("p.s-quote", h("span.s-muted", oneLine(node.text)), oneLine(text), cut && h("b", " [cut at T]"));
-    fill(texts, opening && own.map(quote));
+    const quote = (/** @type {EndedRollout["endings"]} */ [{ text, cut }, ...repeats]) =>
+      h(
+        "p.s-quote",
+        h("span.s-muted", oneLine(node.text)),
+        oneLine(text),
+        h("b", cut && " [cut at T]", repeats.length > 0 && ` [×${repeats.length + 1}]`),
+      );
+    fill(texts, opening && [...Map.groupBy(own, (ending) => ending.text).values()].map(quote));
   }
 
   /** @type {(row: EndedRollout, column: Column) => HTMLElement} */
@@ -73,7 +78,7 @@ export function endingsTable(view, endings, rows) {
         { role: "rowheader" },
         badge(view, node.cluster),
         about,
-        oneLine(node.text.trim()),
+        oneLine((node.reading ?? node.text).trim().replace(/^.+(.{160})$/su, "…$1")),
         node.finished && " [end]",
       ),
       columns.map((column) => share(row, column)),

@@ -123,7 +123,10 @@ def _names(trace: Trace, index: int) -> dict[str, str]:
             text = without_thinking(paths[ending.place].text + ending.text).strip()
             final = final_answer(text, trace.prompt) if reads_meanings(trace) else ending.ballot
             options.setdefault(ending.ballot, []).append((final is None, len(final or text), final or text))
-    shortest = {ballot: min(each)[2] for ballot, each in options.items()}
-    return {
-        ballot: f"…{name[-_LONGEST_NAME:]}" if len(name) > _LONGEST_NAME else name for ballot, name in shortest.items()
-    }
+    return {ballot: _brief(min(each)[2]) for ballot, each in options.items()}
+
+
+def _brief(name: str) -> str:
+    if len(name) > _LONGEST_NAME:
+        name = "…" + name[-_LONGEST_NAME:].split(" ", 1)[-1]
+    return name.removesuffix(".")

@@ -17,6 +17,8 @@ def make(ahead: Ahead) -> None:
     ahead.ask("learn.estimates")
     ahead.ask_each("learn.one_step", seed=range(50))
     ahead.ask_each("learn.gain", words=range(toy.WORDS + 1))
+    ahead.ask("learn.answers")
+    ahead.ask("learn.votes")
     ahead.ask_each("learn.simulate", scenario=regret.SCENARIOS)
     ahead.ask_each("learn.bills", semantic_width=_WIDTHS)
     ahead.ask_each(

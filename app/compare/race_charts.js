@@ -87,7 +87,7 @@ function drawEntropies(canvas, race) {
   const x = tokens.map((token) => token.x);
   const traces = [
     {
-      name: "words: token entropy",
+      name: `words: token entropy${run?.header.caveat ? ", at least" : ""}`,
       x,
       y: tokens.map((token) => token.entropy),
       text: tokens.map((token) => plotText(token.node.text)),

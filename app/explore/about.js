@@ -33,6 +33,7 @@ function outcomeCard({ id, header, outcome }, place, shown) {
     { onclick: () => openRun({ run: id }), "aria-pressed": String(id === shown.id), title: text, "data-key": id },
     h("span", h("b", place ? `Branch ${place}` : "Original"), header.origin && ` from ${header.origin.description}`),
     h("span", oneLine(text.length > 150 ? `…${text.slice(-150)}` : text)),
-    outcome && h("span.s-muted", `score ${outcome.score.toFixed(3)} · ${count(outcome.tokens, "token")}`),
+    outcome &&
+      h("span.s-muted", header.scored && `score ${outcome.score.toFixed(3)} · `, count(outcome.tokens, "token")),
   );
 }

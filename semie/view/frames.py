@@ -13,6 +13,7 @@ from semie.search.answer import Standing
 from semie.search.clusters import cluster_letter
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, why_it_won, width_rule
 from semie.search.equations import cluster_masses
+from semie.search.served import caveat
 from semie.search.step import samples_of
 from semie.search.weights import WEIGHTS
 from semie.search.width import WidthRule
@@ -46,6 +47,8 @@ class Frames:
             "colour": DECODER_PARTS[trace.decoder].colour,
             "judged": uses_judge(trace.settings),
             "extended": _is_extended(trace.settings),
+            "caveat": caveat(trace.served),
+            "scored": not trace.served or trace.served.continues,
             "origin": trace.origin and asdict(trace.origin),
         }
         return {"header": header} | self.since(trace, 0)

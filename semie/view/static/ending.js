@@ -9,7 +9,8 @@ export function endingPanel(run, { why, answers }, onNode) {
       oneLine(text.trim().length > 70 ? `…${text.trim().slice(-70)}` : text.trim()).toWellFormed() || "(empty)";
     const last = run.nodes.get(node);
     const share = votes && (run.header.settings.weights === "carried" ? percent(votes) : count(votes, "vote"));
-    const facts = [ballot != null && `“${brief(ballot, 24)}”`, share, `score ${score.toFixed(3)}`, cut && "cut at T"];
+    const scoring = run.header.scored && `score ${score.toFixed(3)}`;
+    const facts = [ballot != null && `“${brief(ballot, 24)}”`, share, scoring, cut && "cut at T"];
     return h(
       "li",
       link(won ? h("b", end) : end, () => last && onNode(last), { title: text, "data-key": `answer ${node}` }),

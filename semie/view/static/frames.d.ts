@@ -21,6 +21,10 @@ interface Header {
   judged: boolean;
   /** Whether it is SEMIE with parts that the paper does not have. */
   extended: boolean;
+  /** What the model's server could not tell. Empty for a local model. */
+  caveat: string;
+  /** If not, every probability, score and token entropy is a stand-in. */
+  scored: boolean;
   origin: { step: number; description: string } | null;
 }
 

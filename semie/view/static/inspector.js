@@ -69,8 +69,10 @@ export function nodePanel(run, node) {
   const step = run.steps[node.step];
   const earlier = run.path(node.parent).slice(-12);
   const before = earlier.map((each) => each.text).join("");
+  const { scored, caveat } = run.header;
+  const entropy = `${caveat ? "at least " : ""}${step.tokenEntropy.toFixed(2)} nats`;
   const facts = [
-    `probability ${node.probability.toPrecision(2)}`,
+    scored && `probability ${node.probability.toPrecision(2)}`,
     node.count > 1 && `sampled ${node.count} times`,
     `${percent(node.share)} of this step's weight`,
   ];
@@ -86,7 +88,7 @@ export function nodePanel(run, node) {
     h("p", symbols(node.why)),
     h("p.s-muted", facts.filter(Boolean).join(" · ")),
     node.reading != null && h("p.s-muted", "The judge read: ", h("q", oneLine(node.reading))),
-    h("p.s-muted", `Next-token entropy before this step: ${step.tokenEntropy.toFixed(2)} nats`),
+    scored && h("p.s-muted", `Next-token entropy before this step: ${entropy}`),
   );
 }
 
@@ -101,5 +103,6 @@ export function budgetPanel(run, index) {
       h("span.s-spent", `${number(spent)} of ${number(budget * length)} tokens (G·T${cap ? "" : ", not enforced"})`),
       h("meter", { value: spent, max: budget * length, "aria-label": "Tokens spent" }),
     ),
+    run.header.caveat ? h("p.s-muted.s-caveat", run.header.caveat) : null,
   );
 }

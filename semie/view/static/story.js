@@ -75,7 +75,7 @@ export function verdictOf(run, { answers, rule, why, open, settled }) {
       answers: members.toSorted((a, b) => Number(b.won) - Number(a.won)),
       won: members.some((answer) => answer.won),
       final: members.every((answer) => answer.final === final) ? final : null,
-      standing: rule === "score" ? `score ${standing.replace("-", "−")}` : standing,
+      standing: rule === "vote" ? standing : run.header.scored ? `score ${standing.replace("-", "−")}` : "no score",
     };
   });
   const [first, second] = groups.map((group) => group.answers[0]);

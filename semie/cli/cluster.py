@@ -78,10 +78,13 @@ def _judged(questions: Sequence[Question], settings: Settings, judge: Judge, kep
                 if kept:
                     kept.add(handful)
                 progress.update(len(handful))
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SemieError) as error:  # a judge's server may fail at any time
         if done:
             resume = "The same command resumes." if kept else _keep_after_all(list(done.values()), settings)
-            _tell([f"Stopped after {len(done):,} of {count(len(questions), 'question')}. {resume}"])
+            stopped = f"Stopped after {len(done):,} of {count(len(questions), 'question')}. {resume}"
+            if isinstance(error, SemieError):
+                raise SemieError(f"{error} {stopped}") from None
+            _tell([stopped])
         raise
     return [done[question.name] for question in questions]
 

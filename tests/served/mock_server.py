@@ -154,7 +154,7 @@ class _Handler(BaseHTTPRequestHandler):
         data = json.dumps(reply).encode()
         self.send_response(status)
         self.send_header("Content-Length", len(data))
-        self.send_header("Retry-After", "0")
+        self.send_header("Retry-After", "0.0")
         self.send_header("Location", f"{self.server.url}/elsewhere")
         self.end_headers()
         self.wfile.write(data[: len(data) // 2] if cut else data)

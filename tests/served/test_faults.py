@@ -1,6 +1,8 @@
 """Servers that are down, slow, busy, cut off or wrong, and where the key may go."""
 
+import json
 import logging
+import pickle
 import shlex
 
 import pytest
@@ -8,6 +10,8 @@ import pytest
 import semie
 from semie import SemieError
 from semie.engine.served.client import KEY_VARIABLE
+from semie.engine.served.server import ModelServer
+from semie.models import Models
 from tests.support import finish, random_table, start, untimed
 
 KEY = "sk-made-up-for-this-test"
@@ -47,7 +51,7 @@ def test_passing_faults_are_retried_and_change_nothing(mock):
         (400, r"refused \(HTTP 400\)"),
         (307, "points to another address"),
         ("cut", "broke off its reply"),
-        ("slow", "gave no reply within 0.7 s"),
+        ("slow", "gave no reply within 2 s"),
         (choice(logprobs=None), "not in the expected form"),
         (choice(finish_reason="abort"), "gave up in the middle"),
         (drop_the_last, "log probabilities for 4 of a rollout's 5 tokens"),
@@ -57,7 +61,7 @@ def test_passing_faults_are_retried_and_change_nothing(mock):
 )
 def test_a_lasting_fault_is_one_line_and_the_same_run_goes_on_afterwards(mock, fault, message):
     server = mock(model=random_table(1, ends=False))
-    engine = semie.connect(server.url, timeout=0.7 if fault == "slow" else 60)
+    engine = semie.connect(server.url, timeout=2 if fault == "slow" else 60)
     run = start(engine, rollouts=1, max_tokens=15)
     next(run)
     server.faults += [fault] * (1 if callable(fault) else 10)
@@ -86,6 +90,41 @@ def test_the_command_keeps_a_broken_run_and_resumes_it(mock, command, tmp_path, 
     assert server.requests == []
     assert command("run", "--resume", kept, "--server", server.url, "--out", kept)[0] == 0
     assert untimed(semie.load_trace(kept).steps) == untimed(semie.load_trace(tmp_path / "clean.json").steps)
+
+
+def test_a_benchmark_that_broke_off_ends_with_the_rows_of_one_that_did_not(mock, command, tmp_path):
+    def bench(folder):
+        flags = ("--decoders", "semie", "--budgets", 2, "--limit", 3, "--parallel", 1, "--max-tokens", 8)
+        code, _, error = command(
+            "bench",
+            "--dataset",
+            "word-problems",
+            "--judge",
+            "exact",
+            *flags,
+            "--server",
+            server.url,
+            "--out",
+            tmp_path / folder,
+        )
+        rows = map(json.loads, (tmp_path / folder / "results.jsonl").read_text().splitlines())
+        return code, error, [(row["problem"], row["generated_tokens"]) for row in rows]
+
+    server = mock()
+    clean = bench("clean")[2]
+    server.faults += [None] * (len(server.generated) - 1) + [400]
+    code, error, rows = bench("broken")
+    assert (code, rows) == (2, clean[:2])
+    assert error.splitlines()[-1].startswith("semie: The model server refused")
+    assert bench("broken")[2] == clean
+
+
+def test_models_go_to_a_ray_worker_with_no_key(mock, monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, KEY)
+    models = Models(server=ModelServer(mock(key=KEY).url))
+    models.engine()
+    assert KEY.encode() not in pickle.dumps(models)
+    assert pickle.loads(pickle.dumps(models)).engine().served.kind == "vLLM"
 
 
 def test_a_server_that_is_down_is_named(mock, command):

@@ -3,6 +3,7 @@
 import base64
 
 import semie
+import semie.app.page  # registers the actions
 from semie.app.server.actions import Server
 from semie.app.server.host import Host
 from semie.engine.served.server import ModelServer

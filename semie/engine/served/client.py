@@ -8,7 +8,14 @@ from multiprocessing.pool import ThreadPool
 from typing import Any, Self, TypeVar
 
 import urllib3
-from urllib3.exceptions import ConnectTimeoutError, HTTPError, LocationParseError, ReadTimeoutError, SSLError
+from urllib3.exceptions import (
+    ConnectTimeoutError,
+    HTTPError,
+    InvalidHeader,
+    LocationParseError,
+    ReadTimeoutError,
+    SSLError,
+)
 
 from semie.errors import SemieError
 
@@ -27,6 +34,12 @@ class _Retry(urllib3.Retry):
         if isinstance(error := options.get("error"), ReadTimeoutError):
             raise error
         return super().increment(*arguments, **options)
+
+    def parse_retry_after(self, retry_after: str) -> float:
+        try:
+            return super().parse_retry_after(retry_after)
+        except InvalidHeader:  # such as "1.5"; the usual pause serves
+            return 0
 
 
 RETRIES = _Retry(

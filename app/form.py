@@ -6,6 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from semie.app.server.host import Host
+from semie.chat import Message, checked_messages
+from semie.errors import SemieError
 from semie.judges.registry import judge_kind
 from semie.search.decoders import DECODER_PARTS
 from semie.settings import CHAT_SETTINGS, JUDGE_SETTINGS, SPECS, USUAL_DECODERS, Settings, check_prompt, settings_from
@@ -23,6 +25,7 @@ class Form(BaseModel):
     model_config = {"extra": "allow"}
 
     prompt: str = ""
+    earlier: list[Message] = []  # only a form that takes one prompt heeds them
     model: str | None = ""
 
     def settings(self, **overrides: Any) -> Settings:
@@ -33,9 +36,12 @@ class Form(BaseModel):
         """These override a decoder's own defaults."""
         return tuple(self.model_extra or {})
 
-    def checked_prompt(self) -> str:
+    def checked_prompt(self) -> list[Message]:
         check_prompt(self.prompt)
-        return self.prompt
+        for number, message in enumerate(self.earlier, 1):
+            if not message.content.strip():
+                raise SemieError(f"Earlier message {number} is empty. Fill it in or remove it, under Settings → Chat.")
+        return checked_messages([*self.earlier, Message("user", self.prompt)])
 
 
 def describe_form(host: Host) -> Json:

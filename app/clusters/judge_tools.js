@@ -1,4 +1,5 @@
 // Tools that look beyond one step: another judge on the whole run, a missed answer, and labelled pairs.
+import { questionKey } from "../../semie/view/static/chat.js";
 import { button, choice, fill, h, link, table } from "../../semie/view/static/dom.js";
 import { count, symbols } from "../../semie/view/static/text.js";
 import { describeChanges, editsOf } from "../shell/edits.js";
@@ -127,7 +128,10 @@ export function update() {
   if (scored !== JSON.stringify(judgeNow())) fill(scoreResult);
   const ours = at?.run;
   const rivals = knownRuns()
-    .filter(({ id, outcome, header }) => id !== ours?.id && outcome && header.prompt === ours?.header.prompt)
+    .filter(
+      ({ id, outcome, header }) =>
+        id !== ours?.id && outcome && ours && questionKey(header) === questionKey(ours.header),
+    )
     .filter(({ header }) => header.model === ours?.header.model)
     .map((run) => [run.id, rivalName(run)]);
   const choose = (/** @type {string} */ rival) => ours && rival && openCase({ subject: ours.id, rival });

@@ -1,4 +1,5 @@
 // A race's lanes, each with a small tree and its answer, and the bill beneath them.
+import { markedText } from "../../semie/view/static/chat.js";
 import { fill, h, link, table } from "../../semie/view/static/dom.js";
 import { drawOutline } from "../../semie/view/static/outline.js";
 import { number } from "../../semie/view/static/text.js";
@@ -80,8 +81,7 @@ export function lane(own, race) {
     fill(verdict, correct != null && h(correct ? "b.s-right" : "b.s-warning", correct ? "✓ right" : "✗ wrong"));
     fill(spent, `${number(run.spent.generated_tokens)} tokens`);
     spent.style.setProperty("--mass", `${(100 * run.spent.generated_tokens) / dearest}%`);
-    const pieces = run.leadingPath().map((node) => node.text);
-    fill(text, pieces.join(""), run.answer?.cut && " [cut at T]");
+    fill(text, run.leadingPath().map(markedText), run.answer?.cut && " [cut at T]");
     whyNot.hidden = correct === false || !(run.answer && ours?.answer && run.answer.text !== ours.answer.text);
     text.scrollTop = text.scrollHeight;
     const tokens = Math.max(20, ...race.lanes.map((each) => reach(each.run).at(-1) ?? 0));

@@ -1,7 +1,9 @@
 // Compare, on one prompt: starting, stopping and reopening a race.
+
 import { button, field, fill, h } from "../../semie/view/static/dom.js";
 import { keepDrawn } from "../../semie/view/static/plot.js";
 import { brief, shortModel } from "../../semie/view/static/text.js";
+import { question } from "../shell/chat.js";
 import { once, reporting } from "../shell/errors.js";
 import { draft, onEnter } from "../shell/fields.js";
 import { whenShown } from "../shell/navigation.js";
@@ -42,7 +44,11 @@ export function racePanel(decoders) {
 
   const start = once(async () => {
     const again = !prompt.value && race?.about;
-    const own = { prompt: again ? again.title : prompt.value, budget: budget.valueAsNumber, cap: cap.checked };
+    const own = {
+      ...question(prompt.value, race?.lanes[0].run.header),
+      budget: budget.valueAsNumber,
+      cap: cap.checked,
+    };
     const asked = { decoders: decoders(), expected: expected.value || (again ? again.expected : "") };
     /** @type {Race | null} */
     let mine = null;

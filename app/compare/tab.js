@@ -20,7 +20,11 @@ export function mount(element) {
   const [modes, race, problems] = [h("div"), racePanel(decoders.values), problemSetPanel(decoders.values)];
   const choose = drawer("Decoders", decoders.element).toggle;
   const countDecoders = () => fill(choose, count(decoders.values().length, "decoder"));
-  const settings = settingsParts({ details: (chosen) => [...seedAndLength(chosen), `judge ${chosen.judge}`] });
+  const settings = settingsParts({
+    details: (chosen) => [...seedAndLength(chosen), `judge ${chosen.judge}`],
+    prompt: "race prompt",
+    usesPrompt: () => view.get("compare mode") !== "problems",
+  });
   const bar = h(".s-bar", modes, choose, settings.toggle, h("span.s-muted", "Uses ", settings.summary));
   fill(element, h(".s-stack", !site && [bar, decoders.element, settings.place], race, problems));
 
@@ -32,6 +36,7 @@ export function mount(element) {
     );
     race.hidden = mode !== "race";
     problems.hidden = mode === "race";
+    settings.update();
   }
   decoders.element.addEventListener("change", countDecoders);
   view.watch("compare mode", draw);

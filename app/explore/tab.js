@@ -1,7 +1,9 @@
 // The Explore tab: Step, Play, Stop and Reset around the one viewer.
+import { chatOf, questionKey } from "../../semie/view/static/chat.js";
 import { button, download, fill, h, link, menu, select } from "../../semie/view/static/dom.js";
 import { suitsTour } from "../../semie/view/static/tour.js";
 import { Viewer } from "../../semie/view/static/viewer.js";
+import { earlierTurns, question } from "../shell/chat.js";
 import { attempt, once, Refusal, reporting } from "../shell/errors.js";
 import { draft, fileButton, onEnter, setDraft } from "../shell/fields.js";
 import { copyLink, takeLink } from "../shell/links.js";
@@ -46,10 +48,11 @@ const prompt = draft("prompt", "textarea.s-line", {
 });
 const settings = settingsParts({
   details: (chosen) => [form.decoders[chosen.decoder]?.label, ...seedAndLength(chosen)],
-  shown: () => shown?.header,
+  shown: () => shown,
+  prompt: "prompt",
 });
 
-const fingerprint = () => JSON.stringify([prompt.value, Object.entries(chosenSettings()).sort()]);
+const fingerprint = () => JSON.stringify([prompt.value, Object.entries(chosenSettings()).sort(), ...earlierTurns()]);
 const startsAnew = () => !shown || (!site && fingerprint() !== view.get("form on show"));
 const recordingOnShow = () => recordings.find((each) => each.id === shown?.id);
 const busy = () => Boolean(starting || viewer.playing);
@@ -81,11 +84,11 @@ const switchSteps = attempt(async (/** @type {string} */ decoder) => {
     !root &&
     !parent &&
     kindOfSteps(other.settings) === decoder &&
-    [other.prompt, other.model, other.settings.seed].join() ===
-      [header.prompt, header.model, header.settings.seed].join();
+    [questionKey(other), other.model, other.settings.seed].join() ===
+      [questionKey(header), header.model, header.settings.seed].join();
   const known = twin || knownRuns().findLast(isOtherSide);
   if (known) return view.set("explore", { run: known.id });
-  const started = await start(header.prompt).catch((error) => {
+  const started = await start({ prompt: header.prompt, ...chatOf(header) }).catch((error) => {
     undo(); // so that Play still replays the run on show
     throw error;
   });
@@ -185,6 +188,7 @@ export async function mount(element) {
   view.watch("explore", follow);
   view.watch("draft prompt", drawControls);
   view.watch("settings", drawControls);
+  view.watch("earlier", drawControls);
   work.watch(() => (shown && isRemoved(shown.about) ? view.set("explore", null) : drawAbout()));
   whenShown(element, () => viewer.draw()); // a race or the debugger may have added to the run
   addEventListener("hashchange", () => (takeLink("tour") ? startTour() : attempt(followLink)(openRun)));
@@ -257,14 +261,14 @@ function noteMove() {
 }
 
 /** Starts a run on the visitor's prompt, or else on that of the run on show. False if Stop or another run came first. */
-async function start(text = prompt.value || shown?.header.prompt) {
+async function start(chat = question(prompt.value, shown?.header)) {
   if (starting) return false;
   const [mine, asked] = [{}, fingerprint()];
   viewer.stop();
   starting = mine;
   viewer.draw();
   try {
-    const values = { decoder: form.decoder, ...chosenSettings(), prompt: text };
+    const values = { decoder: form.decoder, ...chosenSettings(), ...chat };
     const whole = await ask("explore.start", { form: values });
     if (starting !== mine) return false;
     shown = adopt(whole, { source: "live" });
@@ -294,6 +298,7 @@ function drawControls() {
   next.hidden =
     Boolean(shown) &&
     !prompt.value &&
+    !earlierTurns().length &&
     Object.keys(view.get("settings") ?? {}).every((name) => name === "decoder") &&
     !startsAnew();
   const state = startsAnew() ? "new" : hasOtherPrompt() ? "other" : "same";

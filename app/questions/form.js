@@ -30,8 +30,10 @@ export function ownQuestionsForm(onStart) {
   const judge = () => String(view.get("draft questions judge") ?? JUDGES[0][0]);
 
   const start = once(async (/** @type {Upload} */ file, /** @type {string} */ title, /** @type {boolean} */ toAsk) => {
-    const { model, seed } = allSettings();
-    const asked = toAsk ? { model, seed, samples: samples.valueAsNumber, length: length.valueAsNumber } : null;
+    const { model, seed, system, think } = allSettings();
+    const asked = toAsk
+      ? { model, seed, system, think, samples: samples.valueAsNumber, length: length.valueAsNumber }
+      : null;
     await onStart(await startSet({ file, asked, judge: judge() }, title, false));
   });
   const askPasted = once(async () =>

@@ -22,7 +22,7 @@ interface Detection {
 interface QuestionsView {
   title: string;
   total: number;
-  asked: { model: string; seed: number; samples: number; length: number } | null;
+  asked: { model: string; seed: number; samples: number; length: number; system: Setting; think: Setting } | null;
   judge: string;
   notes: string[];
   warnings: string[];

@@ -36,9 +36,12 @@ class Asked(BaseModel):
     seed: int
     samples: int
     length: int
+    system: str | None = None
+    think: str | None = None
 
     def settings(self) -> Settings:
-        return replace(ASKING, seed=self.seed, budget=self.samples, max_tokens=self.length)
+        sized = replace(ASKING, seed=self.seed, budget=self.samples, max_tokens=self.length)
+        return replace(sized, system=self.system, think=self.think)
 
 
 class Source(BaseModel):

@@ -1,4 +1,5 @@
 // The Questions tab: which set is on show, and the work that fills it in.
+import { chatWords } from "../../semie/view/static/chat.js";
 import { button, choice, download, fill, h } from "../../semie/view/static/dom.js";
 import { brief, count, shortModel } from "../../semie/view/static/text.js";
 import { editsOf } from "../shell/edits.js";
@@ -109,6 +110,7 @@ function describe({ asked, rows, total, judge, title }, corrected) {
     ? [
         shortModel(asked.model),
         `seed ${asked.seed}`,
+        ...chatWords(asked),
         `T = ${asked.length}`,
         `1 greedy answer and ${asked.samples} samples each`,
       ]

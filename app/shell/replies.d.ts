@@ -70,6 +70,7 @@ type CostAxis = "mean_tokens" | "mean_computed_tokens" | "mean_seconds";
 interface Replies {
   "shell.status": ServerStatus;
   "shell.warm_up": string;
+  "shell.read_chat": { prompt: string; earlier: Message[]; system: string | null; warning: string };
   "shell.forget": null;
   "runs.whole": Whole;
   "runs.step": News;

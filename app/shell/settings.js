@@ -1,17 +1,19 @@
 // The visitor's settings. Only this panel and Explore's switch change them, and every form that starts work says what they are.
+import { chatOf, chatWords } from "../../semie/view/static/chat.js";
 import { button, fill, h, select } from "../../semie/view/static/dom.js";
 import { shortModel, symbols } from "../../semie/view/static/text.js";
+import { chatFields, earlierTurns, takeChat } from "./chat.js";
 import { tabRow } from "./fields.js";
 import { form } from "./server.js";
 import { view } from "./store.js";
 
-const GROUPS = [...new Set(["Search", "Meaning", ...form.fields.map((spec) => spec.group)])];
+const GROUPS = [...new Set(["Search", "Meaning", ...form.fields.map((spec) => spec.group), "Chat"])];
 const panel = h(".s-panel.s-stack", { id: "settings", hidden: true });
 let group = GROUPS[0];
 /** @type {HTMLElement | null} */
 let opener = null;
-/** @type {() => Header | undefined} */
-let runOnShow = () => undefined;
+/** @type {import("./chat.js").Asker} */
+let asker = {};
 
 /** What the server needs: the model, and the settings that the visitor changed. */
 export const chosenSettings = () => ({ model: form.model, ...view.get("settings") });
@@ -82,21 +84,24 @@ function modelControl() {
  * Asked for by name, which looking at a run never does. A baseline's pinned settings and a stranger's judge stay out.
  * @param {Header} header
  */
-function takeOver({ model, settings }) {
+function takeOver(header) {
+  const { model, settings } = header;
   const { pinned } = form.decoders[settings.decoder];
   const offered = (/** @type {FieldSpec} */ { name, choices }) =>
     !choices.length || choices.includes(String(settings[name]));
   const changed = form.fields.filter((spec) => offered(spec) && settings[spec.name] !== pinned[spec.name]);
   const own = Object.fromEntries(changed.map(({ name }) => [name, settings[name]]));
   const sameModel = (!form.shared || form.models.includes(model)) && { model };
-  replaceAll({ ...own, ...sameModel, decoder: settings.decoder });
+  view.set("settings", { ...own, ...sameModel, decoder: settings.decoder });
+  takeChat(chatOf(header));
+  draw();
 }
 
 function draw() {
   /** @type {(label: string, help: string, input: import("../../semie/view/static/dom.js").Child) => HTMLElement} */
   const entry = (label, help, input) => h("label", h("b", symbols(label)), input, h("small.s-muted", help));
   const modelHelp = form.shared ? "From the list." : "From the list, or type a Hub name or a folder.";
-  const header = runOnShow();
+  const header = asker.shown?.()?.header;
   const choose = (/** @type {string} */ name) => {
     group = name;
     draw();
@@ -108,9 +113,10 @@ function draw() {
       ".s-bar",
       tabRow("Groups of settings", groups, group, choose),
       h(".s-spacer"),
-      header && button("Copy from the run on show", () => takeOver(runOnShow() ?? header)),
+      header && button("Copy from the run on show", () => takeOver(asker.shown?.()?.header ?? header)),
       button("Defaults", () => replaceAll({})),
     ),
+    group === "Chat" && chatFields(asker, draw),
     h(
       ".s-settings",
       group === GROUPS[0] && entry("Model", modelHelp, modelControl()),
@@ -124,15 +130,17 @@ function draw() {
  * in its `place`.
  * @param {object} [options]
  * @param {(settings: Settings) => string[]} [options.details] what the summary says after the model
- * @param {() => Header | undefined} [options.shown] the run whose settings can be copied
+ * @param {import("./chat.js").Asker["shown"]} [options.shown] the run whose settings can be copied
+ * @param {string} [options.prompt] the name of its prompt's draft, if it takes earlier turns
+ * @param {() => boolean} [options.usesPrompt] whether it does so now
  */
-export function settingsParts({ details = seedAndLength, shown = () => undefined } = {}) {
+export function settingsParts({ details = seedAndLength, shown, prompt, usesPrompt = () => Boolean(prompt) } = {}) {
   const [summary, place] = [h("span.s-uses"), h("div")];
   const onclick = () => {
     const opening = panel.hidden || opener !== toggle;
     opener?.setAttribute("aria-expanded", "false");
     toggle.setAttribute("aria-expanded", String(opening));
-    [opener, runOnShow, panel.hidden] = [toggle, shown, !opening];
+    [opener, asker, panel.hidden] = [toggle, { shown, prompt }, !opening];
     place.append(panel);
     draw();
   };
@@ -141,12 +149,14 @@ export function settingsParts({ details = seedAndLength, shown = () => undefined
   const update = () => {
     const settings = allSettings();
     const model = shortModel(settings.model.trim() || view.get("default model") || "the default model");
-    fill(summary, [model, ...details(settings)].join(" · "));
+    const chat = chatWords({ ...view.get("settings"), earlier: usesPrompt() ? earlierTurns() : [] });
+    fill(summary, [model, ...details(settings), ...chat].join(" · "));
   };
   view.watch("settings", update);
+  view.watch("earlier", update);
   view.watch("default model", update);
   update();
-  return { summary, toggle, place };
+  return { summary, toggle, place, update };
 }
 
 /** @param {Settings} settings */

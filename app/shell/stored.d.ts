@@ -8,6 +8,8 @@ interface View {
   "default model": string;
   /** Only those that the visitor changed. */
   settings: Record<string, Setting>;
+  /** The turns before the prompt, in Explore and in a race. */
+  earlier: Message[];
   [draft: `draft ${string}`]: Setting | Setting[];
 }
 

@@ -1,11 +1,14 @@
-"""Actions that belong to no tab: the models' state, and a visitor's coming and going."""
+"""Actions that belong to no tab: the models' state, a file of messages, and a visitor's coming and going."""
 
+from dataclasses import asdict
 from typing import Any
 
-from semie.app.server.actions import Key, Visit, action
+from semie.app.server.actions import Key, Upload, Visit, action
 from semie.app.shell import runs  # noqa: F401  (importing registers its actions)
+from semie.chat import chat_from
 from semie.engine.catalogue import default_model
 from semie.settings import Settings
+from semie.tables.messages import parse_messages
 
 
 @action
@@ -22,6 +25,12 @@ def warm_up(visit: Visit) -> str:
             visit.models.engine("")
             visit.models.judge(Settings())
     return visit.host.model or default_model()
+
+
+@action
+def read_chat(visit: Visit, file: Upload) -> dict[str, Any]:
+    messages, warnings = parse_messages(file.data(), file.name)
+    return asdict(chat_from(messages, Settings())) | {"warning": " ".join(warnings)}
 
 
 @action

@@ -14,15 +14,18 @@ _MAX_MEGABYTES = 2
 
 def read_messages(path: Path) -> tuple[list[Message], list[str]]:
     """The messages, and a warning if the file's encoding is a guess."""
-    data = read_bytes(path, _MAX_MEGABYTES * 10**6)
+    return parse_messages(read_bytes(path, _MAX_MEGABYTES * 10**6), str(path))
+
+
+def parse_messages(data: bytes, name: str) -> tuple[list[Message], list[str]]:
     if len(data) > _MAX_MEGABYTES * 10**6:
-        raise SemieError(f"{path} is over the limit of {_MAX_MEGABYTES} MB for a chat.")
-    text, warnings = decode(data, str(path))
-    items = json_values(tidied(text), str(path))
+        raise SemieError(f"{name} is over the limit of {_MAX_MEGABYTES} MB for a chat.")
+    text, warnings = decode(data, name)
+    items = json_values(tidied(text), name)
     try:
         return checked_messages(_unwrapped(items)), warnings
     except SemieError as error:
-        raise SemieError(f"{path}: {error}") from None
+        raise SemieError(f"{name}: {error}") from None
 
 
 def _unwrapped(items: list[Any]) -> list[Any]:

@@ -6,6 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from semie.answers.numeric import extract_number
+from semie.answers.response import answering_part
+from semie.answers.thinking import thinking_parts, without_thinking
 from semie.debug.case import Case
 from semie.debug.warnings import warnings_for
 from semie.judges.views import sentence_ends
@@ -42,6 +44,7 @@ class Frames:
             "model": trace.model,
             "dtype": trace.dtype,
             "prompt": trace.prompt,
+            "earlier": [asdict(message) for message in trace.earlier],
             "settings": asdict(trace.settings),
             "label": DECODER_PARTS[trace.decoder].label,
             "colour": DECODER_PARTS[trace.decoder].colour,
@@ -67,6 +70,7 @@ class Frames:
         return {
             "node": trace.answer.id,
             "text": trace.answer.text,
+            "said": without_thinking(trace.answer.text),
             "cut": not trace.answer.finished,
             "rule": "vote" if rule.votes else "score",
             "why": why_it_won(trace, self._state),
@@ -76,7 +80,7 @@ class Frames:
                 {
                     "node": standing.beam.id,
                     "text": standing.beam.text,
-                    "closing": _last_sentence(standing.beam.text),
+                    "closing": _closing(standing.beam.text),
                     "final": _final_answer(standing, trace),
                     "cut": not standing.beam.finished,
                     "won": standing.beam.id == trace.answer.id,
@@ -93,7 +97,7 @@ class Frames:
         samples = samples_of(step.candidates, self._state, trace.prompt)
         first_id, beams = self._state.next_id, len(self._state.live(settings.max_tokens))
         in_play = _in_play(self._state, settings)
-        self._state = self._state.after(step)
+        before, self._state = self._state, self._state.after(step)
         self._cost += step.cost
         described = describe_candidates(step, settings)
         passing = [(node, in_play.get(node, 0.0)) for node in self._state.log_masses if node is None or node < first_id]
@@ -101,6 +105,7 @@ class Frames:
         nodes = [
             described[candidate.id - first_id]
             | {key: self._graph.nodes[candidate.id][key] for key in ("row", "position")}
+            | _thinking(candidate, before)
             for candidate in add_step(self._graph, step, [flow * node["share"] for node in described])
         ]
         members: list[list[Candidate]] = [[] for _ in step.masses]
@@ -138,8 +143,15 @@ def _leader(state: State, settings: Settings) -> int | None:
     return max(going_on or state.answers, key=lambda beam: beam.score(settings.length_penalty)).id
 
 
-def _last_sentence(text: str) -> str:
-    text = text.strip()
+def _thinking(candidate: Candidate, before: State) -> Json:
+    parts = thinking_parts(candidate.text, before.parent(candidate.parent).text + candidate.opening)
+    return {"parts": parts} if any(is_thinking for _, is_thinking in parts) else {}
+
+
+def _closing(response: str) -> str:
+    """The last sentence of the answer."""
+    if not (text := without_thinking(response)) and response.strip():
+        return "Only thinking, and no answer."
     return text[max((end for end in sentence_ends(text) if end < len(text)), default=0) :].strip()
 
 
@@ -148,7 +160,7 @@ def _final_answer(standing: Standing, trace: Trace) -> str | None:
     if standing.ballot is not None and trace.answer_form.kind not in ("meaning", "program"):
         return standing.ballot
     wanted = standing.beam.finished and trace.answer_form.kind != "program" and _ASKS_FOR_A_NUMBER.search(trace.prompt)
-    return extract_number(standing.beam.text) if wanted else None
+    return extract_number(answering_part(standing.beam.text)) if wanted else None
 
 
 def describe_case(case: Case) -> Json:

@@ -76,6 +76,18 @@ function paragraph(text, type, width, lines, tag) {
 /** @type {(rows: Row[], style?: Partial<Row>) => Row[]} */
 const muted = (rows, style) => rows.map((row) => ({ ...row, muted: true, ...style }));
 
+/**
+ * Thinking is grey, and named where there is room.
+ * @type {(node: TreeNode, width: number, lines: number, tag?: string) => Row[]}
+ */
+function wording(node, width, lines, tag) {
+  const rows = paragraph(wordsOf(node), BODY, width, lines, tag);
+  if (!node.parts) return rows;
+  const isAll = node.parts.every(([text, isThinking]) => isThinking || !text.trim());
+  const label = lines > 1 ? muted(paragraph(isAll ? "thinking" : "partly thinking", LABEL, width, 1)) : [];
+  return [...(isAll ? muted(rows) : rows), ...label];
+}
+
 /** @type {(item: Omit<Item, "height">, padding?: number) => Item} */
 function sized(item, padding = PADDING.y) {
   const text = item.rows.reduce((sum, row) => sum + row.type.leading + (row.above ?? 0), 2 * padding);
@@ -98,7 +110,7 @@ function card(run, step, rank, width, lines, wordings) {
   const node = /** @type {TreeNode} */ (run.nodes.get(lead));
   const others = step.nodes.filter((each) => each.cluster === rank && each !== node);
   const tag = tagOf(step, rank) + (lines === 1 && others.length ? ` +${others.length}` : "");
-  const rows = paragraph(wordsOf(node), BODY, width, lines, tag);
+  const rows = wording(node, width, lines, tag);
   const note = (/** @type {string} */ text) => muted(paragraph(text, SMALL, width));
   if (wordings && others.length) {
     rows.push({ text: step.meanings ? "Same meaning, merged:" : "Merged:", type: LABEL, above: 7, muted: true });
@@ -174,7 +186,7 @@ export function wordingCards(step, { width, height }) {
   for (const lines of [MOST_LINES, 3, 2, 1]) {
     items = nodes.map((node) => {
       const tag = node.count > 1 ? `×${node.count}` : undefined;
-      const rows = paragraph(wordsOf(node), BODY, width, lines, tag);
+      const rows = wording(node, width, lines, tag);
       return sized({ kind: "wording", node, tag, sources: [[node.parent, flow * node.share]], rows }, 2);
     });
     if (heightOf(items) <= height) return items;

@@ -1,4 +1,5 @@
 // Entropy and width for each step, and the leading text shaded by entropy.
+import { markedText } from "./chat.js";
 import { h } from "./dom.js";
 import { plot, theme } from "./plot.js";
 import { symbols } from "./text.js";
@@ -111,7 +112,7 @@ export function shadedText(run, path, selected, onNode) {
         title: `Step ${node.step + 1}: entropy ${entropy?.toFixed(2) ?? "not measured"}`,
         onclick: () => onNode(node),
       },
-      node.text,
+      markedText(node),
     );
   });
 }

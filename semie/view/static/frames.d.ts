@@ -11,9 +11,16 @@ interface Settings extends Record<string, Setting> {
   cap: boolean;
 }
 
+interface Message {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
 interface Header {
   model: string;
   prompt: string;
+  /** The turns before the prompt. A header that a browser has kept may have none. */
+  earlier?: Message[];
   settings: Settings;
   label: string;
   colour: string;
@@ -47,6 +54,8 @@ interface Candidate {
 interface TreeNode extends Candidate {
   row: number;
   position: number;
+  /** The text in pieces, where any of it is thinking. */
+  parts?: [text: string, isThinking: boolean][];
   /** Added in the browser. */
   step: number;
 }
@@ -105,6 +114,8 @@ interface Frame extends DescribedStep {
 interface Ending {
   node: number;
   text: string;
+  /** Without the thinking. */
+  said: string;
   cut: boolean;
   rule: "vote" | "score";
   why: string;

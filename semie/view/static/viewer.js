@@ -1,5 +1,6 @@
 // The picture, the story of a step, the chart, the inspector and the text of one run, kept in step with each other.
 import { chartKey, drawChart, shadedText, stepAt } from "./chart.js";
+import { chatSoFar } from "./chat.js";
 import { button, fill, h } from "./dom.js";
 import { endingPanel } from "./ending.js";
 import { budgetPanel, nodePanel, stepPanel } from "./inspector.js";
@@ -62,6 +63,7 @@ export class Viewer {
   boxes = [];
   /** @type {TreeNode[]} the order in which ↑ and ↓ visit a step's wordings */
   walk = [];
+  chat = h("div");
   prompt = h("p.s-prompt", { tabindex: 0 });
   madeBy = h("span.s-muted");
   tree = h(".s-tree", { role: "img", "aria-label": "Search tree. The up and down keys choose a wording." });
@@ -94,7 +96,12 @@ export class Viewer {
       class: "s-button s-invite",
       title: "Five stops, one minute",
     });
-    const about = h(".s-about", this.prompt, h("p.s-made-by", options.tag, " ", this.madeBy, " ", options.note));
+    const about = h(
+      ".s-about",
+      this.chat,
+      this.prompt,
+      h("p.s-made-by", options.tag, " ", this.madeBy, " ", options.note),
+    );
     const stage = h(
       ".s-panel.s-stage",
       h(".s-head", about, h(".s-bar", options.controls, this.tourButton)),
@@ -194,6 +201,7 @@ export class Viewer {
     this.tour.close();
     this.run = run;
     this.outline = false;
+    fill(this.chat, run && chatSoFar(run.header));
     fill(this.prompt, run?.header.prompt);
     fill(this.madeBy, run && madeBy(run.header));
     this.treeFrame.scrollTo(0, 0);

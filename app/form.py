@@ -10,6 +10,7 @@ from semie.chat import Message, checked_messages
 from semie.errors import SemieError
 from semie.judges.registry import judge_kind
 from semie.search.decoders import DECODER_PARTS
+from semie.search.served import runnable
 from semie.settings import CHAT_SETTINGS, JUDGE_SETTINGS, SPECS, USUAL_DECODERS, Settings, check_prompt, settings_from
 from semie.view.frames import Json
 
@@ -60,7 +61,9 @@ def describe_form(host: Host) -> Json:
     ]
     decoders = {name: _decoder(name) for name in DECODER_PARTS}
     models = {"model": host.model or "", "models": host.listed_models, "shared": host.public}
-    return {"fields": fields, "decoders": decoders, "decoder": FIRST_DECODER, "usual": USUAL_DECODERS} | models
+    first, *_ = runnable((FIRST_DECODER, "adaptive-consistency"), host.served)
+    offered = {"decoder": first, "usual": runnable(USUAL_DECODERS, host.served), "served": host.server is not None}
+    return {"fields": fields, "decoders": decoders} | offered | models
 
 
 def describe_judge(settings: Settings) -> str:

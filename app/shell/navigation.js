@@ -3,7 +3,9 @@ import { view } from "./store.js";
 
 /** @param {string} name */
 export function showTab(name) {
-  const tab = /** @type {HTMLElement | null} */ (document.querySelector(`button[role=tab][data-tab-id="${CSS.escape(name)}"]`));
+  const tab = /** @type {HTMLElement | null} */ (
+    document.querySelector(`button[role=tab][data-tab-id="${CSS.escape(name)}"]`)
+  );
   tab?.click();
   window.scrollTo(0, 0);
 }

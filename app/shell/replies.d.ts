@@ -43,6 +43,8 @@ interface FormSpec {
   model: string;
   models: string[];
   shared: boolean;
+  /** Whether the models are those of a model server. */
+  served: boolean;
 }
 
 /** One configuration on a token–accuracy plot. */

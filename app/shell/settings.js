@@ -8,6 +8,7 @@ import { form } from "./server.js";
 import { view } from "./store.js";
 
 const GROUPS = [...new Set(["Search", "Meaning", ...form.fields.map((spec) => spec.group), "Chat"])];
+const ONLY_LISTED = form.shared || form.served;
 const panel = h(".s-panel.s-stack", { id: "settings", hidden: true });
 let group = GROUPS[0];
 /** @type {HTMLElement | null} */
@@ -71,8 +72,8 @@ function control({ name, label, kind, choices }) {
 
 function modelControl() {
   const { model } = allSettings();
-  const automatic = "Automatic: fits the device";
-  if (form.shared) return select("Model", [["", automatic], ...form.models], model, (name) => change("model", name));
+  const automatic = form.served ? "Automatic: the host's choice" : "Automatic: fits the device";
+  if (ONLY_LISTED) return select("Model", [["", automatic], ...form.models], model, (name) => change("model", name));
   const attributes = { value: model, list: "models", placeholder: automatic, "aria-label": "Model" };
   const input = /** @type {HTMLInputElement} */ (h("input", attributes));
   input.oninput = () => change("model", input.value);
@@ -91,7 +92,7 @@ function takeOver(header) {
     !choices.length || choices.includes(String(settings[name]));
   const changed = form.fields.filter((spec) => offered(spec) && settings[spec.name] !== pinned[spec.name]);
   const own = Object.fromEntries(changed.map(({ name }) => [name, settings[name]]));
-  const sameModel = (!form.shared || form.models.includes(model)) && { model };
+  const sameModel = (!ONLY_LISTED || form.models.includes(model)) && { model };
   view.set("settings", { ...own, ...sameModel, decoder: settings.decoder });
   takeChat(chatOf(header));
   draw();
@@ -100,7 +101,7 @@ function takeOver(header) {
 function draw() {
   /** @type {(label: string, help: string, input: import("../../semie/view/static/dom.js").Child) => HTMLElement} */
   const entry = (label, help, input) => h("label", h("b", symbols(label)), input, h("small.s-muted", help));
-  const modelHelp = form.shared ? "From the list." : "From the list, or type a Hub name or a folder.";
+  const modelHelp = ONLY_LISTED ? "From the list." : "From the list, or type a Hub name or a folder.";
   const header = asker.shown?.()?.header;
   const choose = (/** @type {string} */ name) => {
     group = name;

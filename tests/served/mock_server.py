@@ -11,6 +11,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from semie.engine.table import END
 
 MODEL = "colours"
+ANSWERS = (
+    ("It is", " 4", " 7"),
+    lambda words: [{"It is": 1.0}, {" 4": 0.8, " 7": 0.2}, {END: 1.0}][len(words)],
+)
 _TURN = "<turn>"
 _NEVER = 1e-9  # the listed chance of a token that the table leaves out
 

@@ -8,12 +8,8 @@ import pytest
 import semie
 from semie import SemieError
 from semie.engine.table import END
+from tests.served.mock_server import ANSWERS
 from tests.support import finish, resumed, start
-
-ANSWERS = (
-    ("It is", " 4", " 7"),
-    lambda words: [{"It is": 1.0}, {" 4": 0.8, " 7": 0.2}, {END: 1.0}][len(words)],
-)
 
 
 def test_a_vote_counts_the_servers_whole_answers(mock):

@@ -2,6 +2,7 @@
 import { h } from "../../semie/view/static/dom.js";
 import { draft } from "../shell/fields.js";
 import { decoderName, decoderOptions } from "../shell/frontier.js";
+import { form } from "../shell/server.js";
 
 /** @type {Record<string, string>} */
 export const IN_SHORT = {
@@ -23,7 +24,12 @@ export function decoderTicks() {
     .sort(([a], [b]) => placeOf(a) - placeOf(b))
     .map(([name, label]) => ({
       name,
-      box: draft(`compare decoder ${name}`, "input", { type: "checkbox", "aria-label": label }, true),
+      box: draft(
+        `compare decoder ${name}`,
+        "input",
+        { type: "checkbox", "aria-label": label },
+        form.decoders[name].runs,
+      ),
     }));
   const labels = ticks.map(({ name, box }) =>
     h("label.s-field.s-tick", box, h("span", decoderName(name), h(".s-muted", IN_SHORT[name]))),

@@ -35,7 +35,8 @@ interface FieldSpec {
 /** form.py's `describe_form`. It comes with the page. */
 interface FormSpec {
   fields: FieldSpec[];
-  decoders: Record<string, { label: string; colour: string; defaults: Settings; pinned: Settings }>;
+  /** `runs` is false for one that the model server cannot run. */
+  decoders: Record<string, { label: string; colour: string; defaults: Settings; pinned: Settings; runs: boolean }>;
   /** The one that Explore uses until the visitor chooses. */
   decoder: string;
   /** The decoders that are ticked at first. */

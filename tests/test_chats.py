@@ -8,11 +8,14 @@ from tokenizers import decoders
 
 import semie
 from semie.answers.thinking import thinking_parts, without_thinking
+from semie.bench.tasks.custom import one_question
 from semie.chat import Chat, Message
 from semie.debug.branch import branch_from_node
+from semie.engine.table import TableEngine
 from semie.engine.transformer import TransformerEngine
+from semie.trace import AnswerForm
 from semie.trace.file import trace_to_dict
-from tests.support import shape
+from tests.support import finish, shape
 from tests.tiny_models import tiny_model, tiny_tokenizer
 
 CHAT = [
@@ -147,6 +150,17 @@ def test_thinking_is_found_where_its_tags_are_special_tokens(pieces):
     tokenizer.add_tokens([piece for piece in pieces if not piece.isalnum()], special_tokens=True)
     text = TransformerEngine(tiny_model(), tokenizer).decode(tokenizer.convert_tokens_to_ids([*pieces, "<end>"]))
     assert "w20" in text and without_thinking(text) == "w21"
+
+
+@pytest.mark.parametrize("decoder", ["self-consistency", "adaptive-consistency", "semie-plus"])
+def test_thinking_that_never_ends_has_no_vote_and_is_never_right(decoder):
+    engine = TableEngine.from_texts({("So", " it is 7."): 0.7, ("7?", "</think>", "It is 12."): 0.3})
+    engine.opening = lambda prompt: "<think>\n"
+    trace = finish(engine, decoder=decoder, budget=9, rollouts=9, seed=1, answer_form=AnswerForm("number"))
+    assert {beam.text for beam in trace.final_beams} == {"<think>\nSo it is 7.", "<think>\n7?</think>It is 12."}
+    assert trace.answer.text.endswith("12.")
+    task, problem = one_question("7")
+    assert not any(task.grade(problem, beam.text) for beam in trace.final_beams)
 
 
 def test_a_template_that_opens_the_thinking_changes_no_token_and_marks_the_whole_reply(tmp_path):

@@ -44,7 +44,8 @@ class RowCache:
         self._is_recurrent = config.model_type in _RECURRENT
         # Past this length, LongRoPE (as in Phi) turns every position by other angles, and in every row of the pass.
         rope = getattr(config, "rope_parameters", None) or {}
-        self._switch = rope["original_max_position_embeddings"] if rope.get("rope_type") == "longrope" else math.inf
+        original = "original_max_position_embeddings"
+        self._switch = (rope.get(original) or getattr(config, original)) if "long_factor" in rope else math.inf
         self._held: dict[Prefix, tuple[_Rows, int]] = {}
 
     def logits(self, prefixes: Sequence[Prefix], max_rows: int, waiting: Sequence[Prefix] = ()) -> Tensor:

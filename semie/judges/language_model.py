@@ -59,6 +59,7 @@ class ByLanguageModel:
         """Greedy, so that a pair always gets the same reply."""
         session = self.engine.open()
         replies: list[Tokens] = [() for _ in prompts]
+        openings = list(map(self.engine.opening, prompts))  # its template may have begun its thinking
         going = list(range(len(prompts)))
         while going:
             asked, going = going, []
@@ -68,11 +69,11 @@ class ByLanguageModel:
             for place, following in zip(asked, session.ask(queries), strict=True):
                 if (token := following.top[0][0]) not in self.engine.end_ids:
                     replies[place] += (token,)
-                    if self._goes_on(prompts[place], replies[place]):
+                    if self._goes_on(prompts[place], openings[place], replies[place]):
                         going.append(place)
-        return [self.engine.decode(reply).strip() for reply in replies]
+        return [(opening + self.engine.decode(reply)).strip() for opening, reply in zip(openings, replies, strict=True)]
 
-    def _goes_on(self, prompt: Tokens, reply: Tokens) -> bool:
-        said = without_thinking(self.engine.decode(reply))
+    def _goes_on(self, prompt: Tokens, opening: str, reply: Tokens) -> bool:
+        said = without_thinking(opening + self.engine.decode(reply))
         has_spoken = len(said.split()) >= _REPLY_WORDS or len(said) > 8 * _REPLY_WORDS or re.search(r"\w[.!]", said)
         return not has_spoken and len(reply) < _THINKING_TOKENS and self._has_room(prompt, len(reply) + 1)

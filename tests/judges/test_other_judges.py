@@ -78,6 +78,12 @@ def test_the_llm_judge_shows_its_reply_and_warns_if_it_cannot_read_it(words, sam
     assert titles == ([] if is_readable else ["unreadable reply"])
 
 
+def test_the_llm_judge_waits_out_thinking_that_its_template_opened():
+    engine = replying("No doubt.", " They agree.", "</think>", "Yes")
+    engine.opening = lambda prompt: "<think>"
+    assert judged_by(engine).step.verdicts[0].same
+
+
 def test_a_model_that_never_stops_is_stopped():
     (verdict,) = judged_by(TableEngine(["la ", END], lambda _: {"la ": 1.0})).step.verdicts
     assert (verdict.reason, verdict.reply.count("la")) == ("unreadable", 12)

@@ -157,7 +157,7 @@ export function meaningCards(run, step, { width, height }, focus) {
   const dropped = yielding.filter((rank) => !step.clusters[rank].kept);
   const kept = yielding.filter((rank) => step.clusters[rank].kept);
   shorten(dropped, 1);
-  if (spare() < 0 && dropped.length > 1) {
+  if (spare() < 0 && dropped.length > 1 && (opened === undefined || step.clusters[opened].kept)) {
     for (const rank of dropped) items.delete(rank);
     items.set(dropped[0], manyDropped(run, step, dropped, width));
   }

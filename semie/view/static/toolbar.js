@@ -29,7 +29,7 @@ export function keyOf({ run, outline }) {
         ? "A card is one meaning. Click it for all its wordings."
         : "A card is one way to go on.",
     ],
-    ["band", "Thickness and %: how strongly the model backs it, its weight."],
+    ["band", "Thickness and % show its weight: how strongly the model backs it."],
     ["dropped", "Dropped as too light."],
   ];
 }
@@ -58,6 +58,7 @@ export function toolbar(viewer) {
     title: "Large type (P)",
   });
   const position = h("span.s-position");
+  const working = h("span.s-working");
   const saves = menu("Save", [
     viewer.options.saveActions,
     save(viewer.tree, "Tree", () => pictureKey().join(" ").replace(" Click it for all its wordings.", "")),
@@ -77,6 +78,7 @@ export function toolbar(viewer) {
     outline,
     speed,
     h(".s-spacer"),
+    working,
     h("span.s-tools.s-aside", viewer.options.tools),
     present,
     saves,
@@ -87,6 +89,8 @@ export function toolbar(viewer) {
     const steps = viewer.run?.steps.length ?? 0;
     for (const each of element.querySelectorAll("button")) each.disabled = !steps;
     position.textContent = steps ? `Step ${viewer.step + 1} of ${steps}` : "No steps";
+    working.hidden = !steps || viewer.awaited !== viewer.run;
+    working.textContent = `The model is writing step ${steps + 1}…`;
     outline.setAttribute("aria-pressed", String(viewer.outline));
     details.setAttribute("aria-pressed", String(viewer.detailed));
     play.hidden = Boolean(viewer.options.togglePlay) && !viewer.presenting;

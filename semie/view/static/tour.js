@@ -56,6 +56,7 @@ function stopsOf(run) {
     ? " Dashed cards were too light, and are dropped."
     : "";
   const vote = run.answer?.rule === "vote" ? "Branches that end in the same answer vote together." : "";
+  const judge = run.header.settings.judge === "nli" ? "A second, small model is the judge. It" : "The judge";
   const end = { step: run.last, beat: BEATS.branch };
   return [
     {
@@ -67,7 +68,7 @@ function stopsOf(run) {
     },
     {
       title: "Same meaning, one card",
-      words: `A second, small model is the judge. It finds that these ${others.length + 1} wordings say the same, so they merge into one card that weighs ${weight}. Only one of them is continued.`,
+      words: `${judge} finds that these ${others.length + 1} wordings say the same, so they merge into one card that weighs ${weight}. Only one of them is continued.`,
       step: lead.step,
       beat: BEATS.merge,
       node: lead,
@@ -83,7 +84,7 @@ function stopsOf(run) {
     {
       title: "Doubt sets the number of branches",
       words: symbols(
-        "The solid line, Ĥ_sem, is 0 where all tries mean the same, and rises as they disagree. The bars, B_t, are the branches that this buys. A model that is making things up, a hallucination, tends to disagree with itself.",
+        "The solid line, Ĥ_sem, is 0 where all tries mean the same, and rises as they disagree. The higher it is, the more branches are kept: the bars, B_t. A model that is making things up, a hallucination, tends to disagree with itself.",
       ),
       ...end,
       light: "chart",

@@ -56,6 +56,8 @@ export class Viewer {
   presenting = false;
   /** @type {{stoppedAt?: number, replaying?: boolean} | null} */
   playing = null;
+  /** @type {Run | null} the run whose next step the model is writing */
+  awaited = null;
   pause = NORMAL_PAUSE;
   /** Counts the moves, so that beats which are under way can tell that they were overtaken. */
   moves = 0;
@@ -345,10 +347,25 @@ export class Viewer {
     this.goTo(index, BEATS.branch, { moving: slowly });
   }
 
+  /**
+   * Says that the model is at work until its next step has come.
+   * @param {Promise<unknown> | null} [coming] that step, if it has been asked for
+   */
+  async waitFor(coming) {
+    this.awaited = this.run;
+    this.toolbar.update();
+    try {
+      await (coming ?? this.options.more?.());
+    } finally {
+      this.awaited = null;
+      this.toolbar.update();
+    }
+  }
+
   /** One step on, from the record or else from the model. */
   async forward() {
     const run = this.run;
-    if (this.edge === this.last && this.canGrow) await this.options.more?.();
+    if (this.edge === this.last && this.canGrow) await this.waitFor();
     if (run === this.run) await this.perform(this.edge + 1);
   }
 
@@ -365,8 +382,7 @@ export class Viewer {
       again ? await this.perform(0) : this.goTo(this.edge);
       let shownAt = again ? performance.now() : -Infinity;
       while (true) {
-        if (this.edge === run.last && (coming || (this.canGrow && this.playing === turn)))
-          await (coming ?? this.options.more?.());
+        if (this.edge === run.last && (coming || (this.canGrow && this.playing === turn))) await this.waitFor(coming);
         if (this.edge < run.last) await sleep(shownAt + Math.max(this.pause, this.beatLength) - performance.now());
         if (this.playing !== turn || this.edge === run.last) break;
         // Asked for before drawing, so that the model works meanwhile. A failure is reported where it is awaited.
@@ -380,7 +396,7 @@ export class Viewer {
       // A step that was on its way when Stop came is shown, unless the user has moved since.
       if (run === this.run && !this.playing && turn.stoppedAt === this.step && !turn.replaying && this.edge < run.last)
         this.goTo(run.last);
-      else this.toolbar.update();
+      else if (this.edge < 0) this.draw();
     }
   }
 

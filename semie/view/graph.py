@@ -44,8 +44,8 @@ def add_step(graph: nx.DiGraph, step: Step, weights: Sequence[float]) -> list[Ca
 def meaning(graph: nx.DiGraph, members: Sequence[Candidate]) -> dict[str, Any]:
     """A cluster as one node: the member that speaks for it, its weight, and how much of that each parent sends."""
     sources: dict[Hashable, float] = defaultdict(float)
-    for parent, _, weight in graph.in_edges([member.id for member in members], data="weight"):
-        sources[None if parent == ROOT else parent] += weight
+    for member in members:
+        sources[member.parent] += graph.edges[_parent(member), member.id]["weight"]
     lead = max(members, key=lambda member: (member.promoted, member.log_weight))
     return {"lead": lead.id, "weight": sum(sources.values()), "sources": list(sources.items())}
 

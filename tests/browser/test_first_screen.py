@@ -46,7 +46,8 @@ BANDS = """(tree) => {
   const prompt = [...tree.querySelectorAll("text")].find((text) => text.textContent === "Prompt");
   const x = prompt.getBoundingClientRect().x - tree.getBoundingClientRect().x + 53;
   const heights = Array.from({ length: 10 * tree.clientHeight }, (_, y) => new DOMPoint(x, y / 10));
-  return [...tree.querySelectorAll(".js-fill")].map((shape) => heights.filter((at) => shape.isPointInFill(at)).length / 10);
+  const shapes = [...tree.querySelectorAll(".js-fill")];
+  return shapes.map((shape) => heights.filter((at) => shape.isPointInFill(at)).length / 10);
 }"""
 
 

@@ -27,9 +27,9 @@ def folder(tmp_path, semie_cli, monkeypatch):
     return tmp_path / "results" / "mine"
 
 
-def asking(**host):
+def asking(load=numbers_engine, **host):
     server = Server(Host(**{"model": "table"} | host))
-    server.models._models.fetch, server.models._models.engine = lambda name: None, numbers_engine
+    server.models._models.fetch, server.models._models.engine = lambda name: None, load
 
     def ask(action, **args):
         reply = server.call({"visitor": "a visitor", "action": action, "args": args})
@@ -96,6 +96,19 @@ def test_decoding_again_needs_the_very_data_set(folder, tmp_path):
     race = ask("bench_problems.decode_again", **problem_of(folder), data="moved.jsonl")
     [row] = [row for row in rows(folder) if (row["problem"], row["decoder"]) == ("0", "semie")]
     assert race["runs"][0]["header"]["settings"]["seed"] == row["seed"]
+
+
+def test_decoding_again_loads_the_folders_dtype(folder, tmp_path, semie_cli):
+    def load(name, dtype):
+        engine = numbers_engine()
+        engine.dtype = dtype or "float32"
+        return engine
+
+    assert semie_cli(*arguments(questions(tmp_path, 2), "half", "--budgets", 3, "--dtype", "bfloat16"))[0] == 0
+    ask = asking(load)
+    [run] = ask("bench_problems.decode_again", **problem_of(tmp_path / "half"))["runs"]
+    assert run["header"]["dtype"] == "bfloat16"
+    assert ask("race.advance", runs=[run["id"]], have=[0])[0]["steps"]
 
 
 def test_a_folders_plan_cannot_run_a_judge_file(folder, tmp_path):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import semie
 from semie.engine.served.server import ModelServer
+from semie.engine.served.session import TOP_TOKENS, Request
 from tests.browser.helpers import about, expect_step, open_details, press, saved_trace, set_settings, upload
 from tests.served.llama_server import SLOTS, llama_server
 from tests.support import paths, worst_logprob_error
@@ -43,6 +44,16 @@ def test_log_probabilities_match_torch_with_emoji_and_fewer_slots_than_rollouts(
     assert min(candidate.logprob for _, candidate in paths(trace)) < -5
     assert worst_logprob_error(model, trace) < F16_ROUNDING
     assert trace.answer.text == tokenizer.decode(trace.answer.token_ids, skip_special_tokens=True).rstrip("\ufffd")
+
+
+def test_an_unlikely_part_of_a_character_is_looked_up_beyond_the_top_tokens(served, plain):
+    prompt = plain[1].apply_chat_template(CHAT, add_generation_prompt=True)["input_ids"]
+    token = plain[1].convert_tokens_to_ids("Ç")  # the byte C7, which starts a rare letter
+    with torch.no_grad():
+        logprobs = plain[0](torch.tensor([prompt])).logits[0, -1].log_softmax(-1)
+    assert (logprobs > logprobs[token]).sum() > TOP_TOKENS
+    [drawn] = served._dialect.generate(Request(tuple(prompt), (), limit=1), forced=token).drawn
+    assert (drawn.token, drawn.logprob) == (token, pytest.approx(logprobs[token].item(), abs=F16_ROUNDING))
 
 
 def test_greedy_equals_generate(served, plain):

@@ -4,6 +4,7 @@ import base64
 
 import semie
 import semie.app.page  # registers the actions
+from semie.app.form import describe_form
 from semie.app.server.actions import Server
 from semie.app.server.host import Host
 from semie.engine.served.server import ModelServer
@@ -41,6 +42,16 @@ def test_a_race_runs_on_the_server_and_outlives_a_fault(mock):
         news = ask("race.advance", **lanes, have=[0] * 4)
     alone = [finish(semie.connect(server.url), decoder=name, max_tokens=10).answer.text for name in decoders]
     assert [lane["answer"]["text"] for lane in news] == alone
+
+
+def test_the_command_hands_the_page_the_servers_own_names(mock, command, monkeypatch):
+    hosts = []
+    monkeypatch.setattr("semie.app.page.serve", hosts.append)
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    assert command("--server", mock("chat", models=("a", "b", "c")).url, "--model", "b", "--offer", "c")[0] == 0
+    form = describe_form(hosts[0])
+    assert (form["model"], form["decoder"]) == ("b (served)", "adaptive-consistency")
+    assert form["models"] == ("b (served)", "c (served)", "a (served)")
 
 
 def test_neither_a_visitor_nor_a_file_can_name_a_server(mock):

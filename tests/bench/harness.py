@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 NUMBERS = (" 4", " 6", " 8", " 12")
 
 
-def numbers_engine(name="table"):
+def numbers_engine(name="table", dtype=None):
     """Writes a few numbers, so that some answers are right."""
     words, table = random_table(0)
     renamed = dict(zip(words, (*NUMBERS, END), strict=True))

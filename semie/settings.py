@@ -26,10 +26,10 @@ JUDGE_SETTINGS = ("judge", "judge_model", "rule", "view", "checks", "similarity"
 CHAT_SETTINGS = ("system", "think")
 
 # The settings for which a decoder may bring its own default, and the decoders that do.
-_COMMON_DEFAULTS = {"unit": "tokens", "weights": "rollout", "pick": "score", "temperature": 1.0}
+_COMMON_DEFAULTS = {"unit": "tokens", "weights": "rollout", "pick": "score", "temperature": 1.0, "checks": "all"}
 DECODER_DEFAULTS: dict[str, dict[str, Any]] = {
     "self-consistency": {"pick": "vote"},
-    "semie-plus": {"unit": "sentence", "weights": "carried", "pick": "vote", "temperature": 0.6},
+    "semie-plus": {"unit": "sentence", "weights": "carried", "pick": "vote", "temperature": 0.6, "checks": "sentences"},
     "adaptive-consistency": {"pick": "vote", "temperature": 0.6},
 }
 _DECODERS_OWN = object()
@@ -112,10 +112,11 @@ class Settings:
         choices=VIEWS,
     )
     checks: str = _setting(
-        "all",
+        _DECODERS_OWN,
         "Checks",
-        "Beyond the paper: numbers, units and operators (literal), and unfinished sentences too (all).",
-        choices=("all", "literal", "off"),
+        "Beyond the paper: numbers, units and operators (literal), with more for fragments (all) or whole sentences.",
+        str,
+        choices=("all", "sentences", "literal", "off"),
     )
     similarity: float = _setting(0.85, "Similarity", "The cosine at which the embedding judge merges.", bounds=(-1, 1))
     dtype: str | None = _setting(

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 from semie.judges.answer_checks import ANSWER_CHECKS
 from semie.judges.literal import CHECKS
+from semie.judges.sentence_checks import SENTENCE_CHECKS
 from semie.settings import RULES, Settings
 from semie.trace import Verdict
 
@@ -35,7 +36,7 @@ def explain(verdict: Verdict, settings: Settings) -> str:
 
 
 def _cause(verdict: Verdict, settings: Settings) -> str:
-    if check := (CHECKS | ANSWER_CHECKS).get(verdict.reason):
+    if check := (CHECKS | SENTENCE_CHECKS | ANSWER_CHECKS).get(verdict.reason):
         return f"{check}. A check decided this, beyond the paper's rule; it can be switched off"
     if verdict.reply is not None:
         unread = ", which opens with neither yes nor no, so they stay apart" if verdict.reason == "unreadable" else ""

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from semie.judges.literal import MERGING_CHECKS, after_the_model, before_the_model
 from semie.judges.meaning import Texts
+from semie.judges.sentence_checks import MERGING_SENTENCE_CHECKS, after_sentences, before_sentences
 from semie.trace import Scores, Verdict
 
 
@@ -33,14 +34,22 @@ class ByEntailment:
     checks: str
 
     def __call__(self, pairs: Sequence[Texts]) -> list[Verdict]:
-        fragments = self.checks == "all"
-        decided = [None if self.checks == "off" else before_the_model(*pair, fragments) for pair in pairs]
+        decided = [self._before(pair) for pair in pairs]
         asked = [pair for pair, check in zip(pairs, decided, strict=True) if check is None]
-        verdicts = by_rule(asked, self.scorer, self.rule)
-        if fragments and self.rule == "loose":
-            verdicts = [_second_look(pair, verdict) for pair, verdict in zip(asked, verdicts, strict=True)]
-        from_model = iter(verdicts)
-        return [Verdict(check in MERGING_CHECKS, check) if check else next(from_model) for check in decided]
+        from_model = map(self._second_look, asked, by_rule(asked, self.scorer, self.rule))
+        return [Verdict(check in MERGING_SENTENCE_CHECKS, check) if check else next(from_model) for check in decided]
+
+    def _before(self, pair: Texts) -> str | None:
+        if self.checks == "sentences":
+            return before_sentences(*pair)
+        return None if self.checks == "off" else before_the_model(*pair, fragments=self.checks == "all")
+
+    def _second_look(self, pair: Texts, verdict: Verdict) -> Verdict:
+        after = {"all": after_the_model, "sentences": after_sentences}.get(self.checks)
+        if not (after and self.rule == "loose" and verdict.forward and verdict.backward):
+            return verdict
+        check = after(*pair, (verdict.forward.label, verdict.backward.label))
+        return replace(verdict, same=check in MERGING_CHECKS, reason=check) if check else verdict
 
 
 def by_rule(pairs: Sequence[Texts], scorer: Scorer, rule: str) -> list[Verdict]:
@@ -57,13 +66,6 @@ def by_rule(pairs: Sequence[Texts], scorer: Scorer, rule: str) -> list[Verdict]:
         )
         for place, pair in enumerate(pairs)
     ]
-
-
-def _second_look(pair: Texts, verdict: Verdict) -> Verdict:
-    if not (verdict.forward and verdict.backward):
-        return verdict
-    check = after_the_model(*pair, (verdict.forward.label, verdict.backward.label))
-    return replace(verdict, same=check in MERGING_CHECKS, reason=check) if check else verdict
 
 
 def _splits_alone(rule: str, forward: Scores) -> bool:

@@ -47,7 +47,7 @@ _MAX_WORDS = 400  # aligning takes quadratic time
 def before_the_model(first: str, second: str, fragments: bool) -> str | None:
     """The check that decides this pair with no model, if one does."""
     a, b = words_of(first), words_of(second)
-    is_code = _are_code(first, second)
+    is_code = are_code(first, second)
     fragments = fragments and not _are_whole(first, second)
     if _same_wording(a, b, is_code, fragments):
         return "wording"
@@ -74,7 +74,7 @@ def after_the_model(first: str, second: str, labels: tuple[str, str]) -> str | N
     if not fewer and len(more) <= 1 and not any(word in NEGATIONS or isinstance(word, Fraction) for word in more):
         return None if "entailment" in labels else "one more word"
     # In code every word counts. In prose, one word may stand for one or two others among enough shared ones.
-    too_new = len(more) > 2 or len(fewer) > 1 or (fewer and shared < len(more)) or _are_code(first, second)
+    too_new = len(more) > 2 or len(fewer) > 1 or (fewer and shared < len(more)) or are_code(first, second)
     return "one way" if too_new and "entailment" in labels else None
 
 
@@ -101,7 +101,7 @@ def _are_whole(*texts: str) -> bool:
     return all(text.endswith((".", "!", "?")) for text in texts)
 
 
-def _are_code(*texts: str) -> bool:
+def are_code(*texts: str) -> bool:
     return all(_CODE.search(text) for text in texts)
 
 

@@ -26,10 +26,24 @@ JUDGE_SETTINGS = ("judge", "judge_model", "rule", "view", "checks", "similarity"
 CHAT_SETTINGS = ("system", "think")
 
 # The settings for which a decoder may bring its own default, and the decoders that do.
-_COMMON_DEFAULTS = {"unit": "tokens", "weights": "rollout", "pick": "score", "temperature": 1.0, "checks": "all"}
+_COMMON_DEFAULTS: dict[str, Any] = {
+    "rollouts": 3,
+    "unit": "tokens",
+    "weights": "rollout",
+    "pick": "score",
+    "temperature": 1.0,
+    "checks": "all",
+}
 DECODER_DEFAULTS: dict[str, dict[str, Any]] = {
     "self-consistency": {"pick": "vote"},
-    "semie-plus": {"unit": "sentence", "weights": "carried", "pick": "vote", "temperature": 0.6, "checks": "sentences"},
+    "semie-plus": {
+        "rollouts": None,
+        "unit": "sentence",
+        "weights": "carried",
+        "pick": "vote",
+        "temperature": 0.6,
+        "checks": "sentences",
+    },
     "adaptive-consistency": {"pick": "vote", "temperature": 0.6},
 }
 _DECODERS_OWN = object()
@@ -62,7 +76,13 @@ class Settings:
     max_width: int | None = _setting(
         None, "Most branches B_max", "The most branches kept at once. G if not set.", int, bounds=(1, 32)
     )
-    rollouts: int = _setting(3, "Rollouts m", "Samples drawn from each branch at each step.", bounds=(1, 64))
+    rollouts: int | None = _setting(
+        _DECODERS_OWN,
+        "Rollouts m",
+        "Samples drawn from each branch at each step. Without it, SEMIE+ shares G among its branches by mass.",
+        int,
+        bounds=(1, 64),
+    )
     unit: str = _setting(
         _DECODERS_OWN,
         "Unit",
@@ -133,13 +153,13 @@ class Settings:
 
     def __post_init__(self) -> None:
         for setting in fields(self):
-            value = getattr(self, setting.name)
+            name, value = setting.name, getattr(self, setting.name)
+            default = _defaults_of(self.decoder)[name] if setting.default is _DECODERS_OWN else setting.default
             if value is _DECODERS_OWN:
-                value = _defaults_of(self.decoder)[setting.name]
-            if value is not None or setting.default is not None:
-                object.__setattr__(self, setting.name, _checked(setting.name, value))
+                value = default
+            object.__setattr__(self, name, None if value is None and default is None else _checked(name, value))
         check_text(self.system or "", "The system prompt")
-        if self.rollouts * self.width_limit > MAX_ROLLOUTS_PER_STEP:
+        if self.rollouts and self.rollouts * self.width_limit > MAX_ROLLOUTS_PER_STEP:
             raise SemieError(
                 f"Rollouts m × most branches B_max is {self.rollouts * self.width_limit}; "
                 f"the limit is {MAX_ROLLOUTS_PER_STEP}."
@@ -148,7 +168,11 @@ class Settings:
     def for_decoder(self, decoder: str, given: Collection[str] = ()) -> "Settings":
         """Another decoder. It brings its own defaults, except where a setting was changed or is named in `given`."""
         old, new = _defaults_of(self.decoder), _defaults_of(decoder)
-        own = {name: new[name] for name in new if name not in given and getattr(self, name) == old[name]}
+        own = {
+            name: new[name]
+            for name in new
+            if getattr(self, name) == old[name] and (name not in given or old[name] is None)
+        }
         return replace(self, decoder=decoder, **own)
 
     def with_judge(self, judge: str) -> "Settings":

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from semie.errors import SemieError
+from semie.search.allotment import planned_rollouts
 from semie.search.decoders import answer_rule, width_rule
 from semie.search.wording import fate, told_apart
 from semie.trace import Candidate, Step, Tokens, Trace
+from semie.trace.state import State
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,13 @@ def _agree(first: Tokens, second: Tokens) -> bool:
 
 def _not_proposed(semie: Trace, index: int, node: int | None, children: list[Candidate]) -> Miss:
     drawn = sum(child.count for child in children)
-    if semie.steps[index].narrowed and drawn < semie.settings.rollouts:
-        left = f"only {drawn} of its {semie.settings.rollouts} rollouts" if drawn else "no rollouts"
+    before = State.replay(semie.steps[:index])
+    live = [beam.id for beam in before.live(semie.settings.max_tokens)]
+    planned = dict(zip(live, planned_rollouts(before, semie.settings), strict=True)).get(node, 0)
+    if semie.steps[index].narrowed and drawn < planned:
+        left = f"only {drawn} of its {planned} rollouts" if drawn else "no rollouts"
         return Miss("narrowed", index, node, f"The G·T cap left this path {left} at step {index + 1}.")
-    explanation = f"None of the {drawn} rollouts from there at step {index + 1} went that way. A larger m might."
+    explanation = f"None of the {drawn} rollouts from there at step {index + 1} went that way. More of them might."
     return Miss("never sampled", index, node, explanation)
 
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from semie.engine.base import Engine, Query, Reply
 from semie.engine.text import piece
 from semie.search import sentences
+from semie.search.allotment import affordable_rollouts, longest_rollout, planned_rollouts
 from semie.search.equations import cluster_masses, entropy
 from semie.search.weights import WEIGHTS
 from semie.settings import Settings
@@ -67,12 +68,12 @@ class Rollout:
 
 
 def sample_rollouts(state: State, job: Job) -> Asking[Proposal]:
-    """Lines 5 to 10 of Algorithm 1: m rollouts from every beam, or fewer under the cap."""
-    live = state.live(job.settings.max_tokens)
-    beams, rollouts = fit_budget(state, job.settings)
-    proposal = yield from roll_out([Rollout(beam, tuple(range(rollouts))) for beam in live[:beams]], state, job)
+    """Lines 5 to 10 of Algorithm 1: rollouts from every beam."""
+    counts = affordable_rollouts(state, job.settings)
+    drawing = zip(state.live(job.settings.max_tokens), counts, strict=False)
+    proposal = yield from roll_out([Rollout(beam, tuple(range(count))) for beam, count in drawing], state, job)
     cut = tuple(beam.id for beam in state.beams if beam.is_complete(job.settings.max_tokens))
-    return replace(proposal, narrowed=(beams, rollouts) != (len(live), job.settings.rollouts), waiting=cut)
+    return replace(proposal, narrowed=counts != planned_rollouts(state, job.settings), waiting=cut)
 
 
 def advance_chains(state: State, job: Job) -> Asking[Proposal]:
@@ -106,20 +107,6 @@ def top_tokens(state: State, job: Job) -> Asking[Proposal]:
     return Proposal(candidates_from(kept, state, job), replies[0].entropy, cost, exact_entropy=joint)
 
 
-def fit_budget(state: State, settings: Settings) -> tuple[int, int]:
-    """How many beams and rollouts this step can afford, if whichever beam goes on must still be able to reach T."""
-    live = state.live(settings.max_tokens)
-
-    def fits(beams: int, rollouts: int) -> bool:
-        step = sum(rollouts * _longest(beam, settings) for beam in live[:beams])
-        reserve = max(settings.max_tokens - len(beam.token_ids) - _longest(beam, settings) for beam in live[:beams])
-        return not settings.cap or state.generated_tokens + step + reserve <= settings.token_budget
-
-    fewer_beams = [(beams, settings.rollouts) for beams in range(len(live), 0, -1)]
-    fewer_rollouts = [(1, rollouts) for rollouts in range(settings.rollouts - 1, 0, -1)]
-    return next((size for size in fewer_beams + fewer_rollouts if fits(*size)), (1, 1))
-
-
 def roll_out(
     live: list[Rollout], state: State, job: Job, greedy: int | None = None, keeping: Sequence[Tokens] = ()
 ) -> Asking[Proposal]:
@@ -143,13 +130,17 @@ def roll_out(
         rows += len(live)
         asked, live = live, []
         for rollout, may, reply in zip(asked, may_stop, replies, strict=False):
-            is_long = len(rollout.tokens) == _longest(rollout.beam, settings)
+            is_long = len(rollout.tokens) == longest_rollout(rollout.beam, settings)
             if is_long or (may and sentences.stops(engine, rollout.beam, rollout.tokens, reply)):
                 done.append(rollout)
                 kept.append(rollout.path)
                 continue
             for fork in _fork(rollout, reply, greedy):
-                room = settings.max_tokens - len(fork.beam.token_ids) if by_sentence else _longest(fork.beam, settings)
+                room = (
+                    settings.max_tokens - len(fork.beam.token_ids)
+                    if by_sentence
+                    else longest_rollout(fork.beam, settings)
+                )
                 (done if fork.tokens[-1] in engine.end_ids or len(fork.tokens) == room else live).append(fork)
     rollouts = _in_order(done, state, settings)
     cost = Cost(generated_tokens=sum(len(r.tokens) * len(r.draws) for r in rollouts), computed_tokens=rows)
@@ -180,16 +171,12 @@ def _candidate(rollout: Rollout, node: int, drawn: int, state: State, job: Job) 
     )
 
 
-def _longest(beam: Beam, settings: Settings) -> int:
-    """The most tokens in a rollout from this beam."""
-    unit = sentences.MOST_TOKENS if settings.unit == "sentence" else settings.lookahead
-    return min(unit, settings.max_tokens - len(beam.token_ids))
-
-
 def _span(beam: Beam, settings: Settings) -> range:
     """The places that a rollout from this beam is asked about. A sentence also looks one token past its end."""
     start = len(beam.token_ids)
-    return range(start, min(start + _longest(beam, settings) + (settings.unit == "sentence"), settings.max_tokens))
+    return range(
+        start, min(start + longest_rollout(beam, settings) + (settings.unit == "sentence"), settings.max_tokens)
+    )
 
 
 def _in_order(rollouts: Sequence[Rollout], state: State, settings: Settings) -> list[Rollout]:

@@ -64,7 +64,7 @@ class _Carried(Weights):
         return "distinct"  # the count is in the weight already
 
     def explain(self, settings: Settings) -> str:
-        return "Each branch shares its mass among its rollouts, and a kept one carries its whole cluster's mass on."
+        return "Each branch splits its mass among its rollouts, and a kept one carries its whole cluster's mass on."
 
 
 WEIGHTS: dict[str, Weights] = {"rollout": _Own(), "path": _Path(), "carried": _Carried()}

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import replace
-from itertools import product
+from itertools import product, takewhile
 from unittest.mock import patch
 
 import pytest
@@ -108,6 +108,29 @@ def test_a_kept_rollout_carries_its_clusters_mass():
     assert leader.count / 10 < adding
     for c in second.candidates:
         assert math.exp(c.log_weight) == pytest.approx((adding if c.parent == leader.id else 1 - adding) * c.count / 10)
+
+
+@given(st.integers(0, 1000), st.integers(1, 12), st.booleans())
+def test_without_m_each_branch_draws_its_share_of_g(seed, budget, cap):
+    trace = finish(prose(seed), BY_LAST_WORD, seed=seed, budget=budget, cap=cap, max_tokens=60, alpha=99, **PLUS)
+    assert not cap or trace.cost.generated_tokens <= budget * 60
+    votes = {None: budget}
+    for step in takewhile(lambda step: not step.narrowed, trace.steps):
+        drawn, gathered = Counter(), Counter()
+        for c in step.candidates:
+            drawn[c.parent] += c.count
+            gathered[c.cluster] += c.count
+        assert drawn == {node: count for node, count in votes.items() if node not in step.waiting}
+        ends = {beam.id for beam in State.replay(trace.steps).final_beams if beam.is_complete(60)}
+        votes = {c.id: gathered[c.cluster] for c in step.candidates if c.promoted and c.id not in ends}
+
+
+def test_a_vote_of_g_shared_rollouts_is_unbiased():
+    def share_of_seven(seed):
+        trace = finish(two_sentences(0.7), BY_LAST_WORD, budget=7, seed=seed, answer_form=NUMBER, **PLUS)
+        return sum(c.count for c in trace.steps[1].candidates if c.text.endswith("7")) / 7
+
+    assert sum(map(share_of_seven, range(100))) / 100 == pytest.approx(0.7 * 0.8 + 0.3 * 0.1, abs=0.05)
 
 
 def test_the_early_stop_never_changes_the_winner():
@@ -240,6 +263,7 @@ def test_a_decoder_brings_its_own_defaults_and_a_given_setting_wins():
     assert (plus.unit, plus.weights, plus.pick, plus.temperature) == ("sentence", "carried", "vote", 0.6)
     assert Settings(decoder="semie-plus", temperature=1) == replace(plus, temperature=1)
     assert Settings().for_decoder("semie-plus") == plus and plus.for_decoder("semie") == Settings()
+    assert (plus.rollouts, plus.for_decoder("semie", given=["rollouts"]).rollouts) == (None, 3)
     assert Settings(temperature=0.8).for_decoder("semie-plus").temperature == 0.8
     assert Settings().for_decoder("semie-plus", given=["unit"]).unit == "tokens"
 

@@ -9,7 +9,7 @@ from semie.engine.table import END, TableEngine
 from semie.errors import SemieError
 from semie.judges.meaning import MeaningJudge
 from semie.models import Models
-from semie.search.propose import fit_budget
+from semie.search.allotment import affordable_rollouts
 from semie.search.run import Batch, Run
 from semie.settings import DECODERS, ESTIMATORS, Settings
 from semie.trace import Beam
@@ -78,7 +78,8 @@ def test_a_capped_run_with_a_budget_of_3_branches_and_later_narrows():
 def test_the_cap_drops_beams_before_it_lowers_m(left, expected):
     # 5 tokens in, so this step takes 5 for each rollout and 10 must stay.
     state = State(beams=(Beam(token_ids=(0,) * 5),) * 3, generated_tokens=100 - left)
-    assert fit_budget(state, Settings(max_tokens=20, cap=True)) == expected
+    beams, rollouts = expected
+    assert affordable_rollouts(state, Settings(max_tokens=20, cap=True)) == [rollouts] * beams
 
 
 def test_first_tokens_are_sampled_independently():

@@ -1,0 +1,42 @@
+"""How many rollouts each beam draws at a step: m each or a share of G, and fewer under the cap."""
+
+import math
+
+from semie.search import sentences
+from semie.search.equations import cluster_masses
+from semie.settings import Settings
+from semie.trace import Beam
+from semie.trace.state import State
+
+_ROUNDING = 1e-9  # so that a mass of 2/7 gets two of seven
+
+
+def planned_rollouts(state: State, settings: Settings) -> list[int]:
+    """For each live beam. Without m, G votes flow through the tree, and an ended answer keeps its own."""
+    live = state.live(settings.max_tokens)
+    if settings.rollouts is not None:
+        return [settings.rollouts] * len(live)
+    shares = cluster_masses(list(state.log_masses), list(state.log_masses.values()))
+    return [max(1, math.floor(settings.budget * shares[beam.id] + _ROUNDING)) for beam in live]
+
+
+def affordable_rollouts(state: State, settings: Settings) -> list[int]:
+    """For the heaviest beams that this step can afford, if whichever goes on must still be able to reach T."""
+    live, planned = state.live(settings.max_tokens), planned_rollouts(state, settings)
+
+    def fits(counts: list[int]) -> bool:
+        drawing = list(zip(live, counts, strict=False))
+        step = sum(count * longest_rollout(beam, settings) for beam, count in drawing)
+        reserve = max(
+            settings.max_tokens - len(beam.token_ids) - longest_rollout(beam, settings) for beam, _ in drawing
+        )
+        return not settings.cap or state.generated_tokens + step + reserve <= settings.token_budget
+
+    fewer_beams = [planned[:beams] for beams in range(len(live), 0, -1)]
+    fewer_rollouts = [[count] for count in range(planned[0] - 1, 0, -1)]
+    return next(filter(fits, fewer_beams + fewer_rollouts), [1])
+
+
+def longest_rollout(beam: Beam, settings: Settings) -> int:
+    unit = sentences.MOST_TOKENS if settings.unit == "sentence" else settings.lookahead
+    return min(unit, settings.max_tokens - len(beam.token_ids))

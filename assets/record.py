@@ -1,57 +1,75 @@
-"""Records the runs of recordings/index.json again: python -m semie.assets.record"""
+"""Records the runs of recordings/index.json again: python -m semie.assets.record [NAME…], where one name is `race`."""
 
 import json
+import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from semie.bench.tasks.custom import one_question
+from semie.debug.endings import Finishing
 from semie.debug.evidence import embedding_map, fully_judged
 from semie.debug.rejudge import cases_of
 from semie.engine.catalogue import CPU_MODEL
-from semie.judges.nli_model import NliModel
 from semie.models import Models
 from semie.search.decoders import uses_judge
 from semie.search.run import Batch, Run, new_trace
-from semie.settings import USUAL_DECODERS, Settings
+from semie.settings import DECODERS, Settings
 from semie.trace import Trace
 from semie.trace.file import save_trace
 
 FOLDER = Path(__file__).parent / "recordings"
 
 
-def main() -> None:
+def main(names: list[str]) -> None:
     index = json.loads((FOLDER / "index.json").read_text(encoding="utf-8"))
-    models = Models()
+    entries = {entry["name"]: entry for entry in index["runs"]} | {"race": index["race"]}
+    if unknown := set(names) - entries.keys():
+        sys.exit(f"There is no recording named {min(unknown)}. Choose from {', '.join(entries)}.")
+    for name in names or entries:
+        models = Models()  # anew, or the judge's cache would make a later recording look faster
+        traces = race(entries[name], models) if name == "race" else {name: one_run(entries[name], models)}
+        for file, trace in traces.items():
+            save_trace(with_evidence(trace, models), FOLDER / f"{file}.json.gz")
+            print(f"{file}: {len(trace.steps)} steps in {trace.cost.seconds:.0f} s", flush=True)
+
+
+def one_run(entry: dict[str, Any], models: Models) -> Trace:
+    engine = models.engine(entry.get("model", CPU_MODEL))
+    trace = Run.of(new_trace(engine, entry["prompt"], Settings(**entry["settings"])), engine, models.judge).finish()
+    return with_endings(trace, entry["step"] - 1, entry["endings"], models) if "endings" in entry else trace
+
+
+def race(entry: dict[str, Any], models: Models) -> dict[str, Trace]:
     engine = models.engine(CPU_MODEL)
-
-    nli = models.nli()
-    assert isinstance(nli, NliModel)
-
-    def start(prompt: str, settings: Settings) -> Run:
-        nli.forget()  # or an earlier recording's pairs would make this one look faster
-        trace = new_trace(engine, prompt, settings)
-        return Run.of(trace, engine, models.judge)
-
-    for entry in index["runs"]:
-        _save(entry["name"], start(entry["prompt"], Settings(**entry["settings"])).finish(), models)
-    race = index["race"]
-    runs = {decoder: start(race["prompt"], Settings(decoder=decoder, **race["settings"])) for decoder in USUAL_DECODERS}
-    Batch(engine, runs.values()).finish()
-    for decoder, run in runs.items():
-        _save(f"race-{decoder}", run.trace, models)
+    task, problem = one_question(entry["expected"])
+    lanes = (Settings(decoder=name, **entry["settings"]) for name in DECODERS)
+    starts = (new_trace(engine, entry["prompt"], lane, answer_form=task.answer_form(problem)) for lane in lanes)
+    runs = [Run.of(trace, engine, models.judge) for trace in starts]
+    Batch(engine, runs).finish()
+    return {f"race-{run.trace.decoder}": run.trace for run in runs}
 
 
-def _save(name: str, trace: Trace, models: Models) -> None:
-    """SEMIE's steps get every pair's scores and the map's positions, so that the debugger needs no model."""
-    if uses_judge(trace.settings):
-        judge = models.judge(trace.settings)
-        steps = tuple(
-            replace(fully_judged(case, judge, models.nli()), map=embedding_map(case.samples, models.embedder()))
-            for case in cases_of(trace)
-        )
-        trace = replace(trace, steps=steps)
-    save_trace(trace, FOLDER / f"{name}.json.gz")
-    print(f"{name}: {len(trace.steps)} steps in {trace.cost.seconds:.0f} s", flush=True)
+def with_endings(trace: Trace, index: int, runs: int, models: Models) -> Trace:
+    """Every rollout of one step, run to its end `runs` times."""
+    steps = list(trace.steps)
+    places = range(len(steps[index].candidates))
+    endings = Finishing(trace, index, places, runs, models.engine(trace.model), models.judge).finish()
+    steps[index] = replace(steps[index], endings=endings)
+    return replace(trace, steps=tuple(steps))
+
+
+def with_evidence(trace: Trace, models: Models) -> Trace:
+    """A judge's steps get every pair's scores and the map's positions, so that the debugger needs no model."""
+    if not uses_judge(trace.settings):
+        return trace
+    judge, scorer = models.judge(trace.settings), models.scorer(trace.settings)
+    steps = (
+        replace(fully_judged(case, judge, scorer), map=embedding_map(case.samples, models.embedder()))
+        for case in cases_of(trace)
+    )
+    return replace(trace, steps=tuple(steps))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

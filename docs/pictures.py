@@ -1,7 +1,9 @@
-"""Takes the README's pictures from the real page: python -m docs.pictures"""
+"""Takes the README's pictures from the real page: python -m docs.pictures [run] [frontier]"""
 
+import sys
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
@@ -9,26 +11,39 @@ from benchmarks.server import chromium, serving
 
 FOLDER = Path(__file__).parents[1] / "assets" / "pictures"
 
+_VIEWER = "(await import('./scripts/app/explore/tab.js')).viewer"
+_BEAT_MS = (1500, 1500, 1100)  # the wordings, their meanings, and what goes on
+_END_MS = 4500
 
-def main() -> None:
+
+def run(page: Any) -> None:
+    """The opening run, beat by beat. It starts on its answers, because some viewers show only the first frame."""
+    last = page.evaluate(f"async () => {_VIEWER}.last")
+    *growing, end = [(step, beat) for step in range(last + 1) for beat in range(len(_BEAT_MS))]
+    frames = []
+    for step, beat in (end, *growing):
+        page.evaluate(f"async () => {_VIEWER}.goTo({step}, {beat})")
+        shot = Image.open(BytesIO(page.screenshot(animations="disabled"))).convert("RGB")
+        # The default method would drop the colours of the small marks.
+        frames.append(shot.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+    durations = [_END_MS, *(_BEAT_MS[beat] for _, beat in growing)]
+    frames[0].save(FOLDER / "run.gif", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+
+
+def frontier(page: Any) -> None:
+    page.get_by_role("tab", name="Benchmarks").click()
+    page.locator("figure:visible", has=page.locator(".point")).first.screenshot(path=FOLDER / "frontier.png")
+
+
+def main(names: list[str]) -> None:
     with chromium() as browser, serving() as (url, _):
         page = browser.new_context(viewport={"width": 1360, "height": 820}).new_page()
         page.goto(url)
         page.wait_for_selector("text=is ready", timeout=300_000)
-        frames = []
-        for step in range(10):
-            page.evaluate("(step) => import('./scripts/app/explore/tab.js').then((tab) => tab.viewer.goTo(step))", step)
-            shot = Image.open(BytesIO(page.screenshot())).convert("RGB")
-            # The default method would drop the colours of the small markers.
-            frames.append(shot.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
-        # It starts on a full tree, because some viewers show only the first frame.
-        frames = frames[3:] + frames[:3]
-        frames[0].save(FOLDER / "run.gif", save_all=True, append_images=frames[1:], duration=1400, loop=0)
-
-        page.get_by_role("tab", name="Benchmarks").click()
-        plot = page.locator("figure:visible", has=page.locator(".point")).first
-        plot.screenshot(path=FOLDER / "frontier.png")
+        for take in (run, frontier):
+            if take.__name__ in names or not names:
+                take(page)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -90,7 +90,7 @@ class Finishing:
         whole = replace(step.candidates[place], token_ids=path.token_ids, text=path.written, opening=path.opening)
         only = replace(whole, id=0, parent=None, draws=draws, promoted=True)
         first = replace(step, candidates=(only,), waiting=(), settled=False)
-        chains = replace(self._trace.settings, decoder="best-of-n", lookahead=_TOKENS_A_STEP, cap=False)
+        chains = replace(self._trace.settings, decoder="best-of-n", rollouts=1, lookahead=_TOKENS_A_STEP, cap=False)
         settings = DECODER_PARTS["best-of-n"].pin(chains)
         return replace(self._trace, steps=(first,), settings=settings, answer_form=AnswerForm())
 

@@ -10,12 +10,13 @@ import pytest
 
 from semie.app.clusters.findings import Tally, compare, describe_endings
 from semie.debug.case import case_of_step, regrouped
-from semie.debug.endings import Finishing
+from semie.debug.endings import Finishing, paths_of
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
 from semie.judges.plugin import by_function
 from semie.judges.whole_answers import AnswerJudge
 from semie.models import Models
+from semie.settings import DECODERS
 from semie.trace import AnswerForm
 from semie.trace.file import parse_trace, trace_to_dict, trace_to_json
 from tests.support import finish, judge_by
@@ -110,6 +111,14 @@ def test_a_later_step_goes_on_from_its_whole_path():
     assert [(each.place, each.text, each.finished) for each in endings] == 2 * [
         (place, " away. So the answer is 14 stickers.", True)
     ]
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_any_decoders_step_can_be_run_to_its_end(decoder):
+    trace = finish(SUMS, decoder=decoder, max_tokens=12, seed=1)
+    paths, endings = paths_of(trace, 0), ended(trace, 2).steps[0].endings
+    assert len(endings) == 2 * len(paths)
+    assert all("answer is" in paths[each.place].text + each.text and each.ballot for each in endings)
 
 
 def test_going_on_gives_what_one_go_gives():

@@ -3,6 +3,8 @@ import { button, h, link, select } from "../../semie/view/static/dom.js";
 import { badge, MARKS } from "../../semie/view/static/inspector.js";
 import { clusterColour } from "../../semie/view/static/plot.js";
 import { percent } from "../../semie/view/static/text.js";
+import { howToRun } from "../site/live.js";
+import { site } from "../site/replies.js";
 import { marked } from "./evidence.js";
 
 /** @typedef {(relabel: (node: Candidate) => number) => unknown} Regroup */
@@ -30,13 +32,13 @@ export function cards(view, searching, regroup, choosePair) {
         : places.map((place) => `#${place + 1}`),
     );
   return [
-    h("h3", "What the judge read"),
+    view.clusters.map((_, rank) => card(view, rank, searching, regroup)),
     h(
       "p.s-muted",
-      "Highlights show where a text differs from the one most like it. Move a text to overrule the judge.",
+      "Highlights show where a text differs from the one most like it. ",
+      site ? ["Overruling the judge needs the running app. ", howToRun()] : "Move a text to overrule the judge.",
     ),
     view.warnings.map(warning),
-    view.clusters.map((_, rank) => card(view, rank, searching, regroup)),
   ];
 }
 
@@ -65,7 +67,8 @@ function card(view, rank, searching, regroup) {
         member.count > 1 && h("b", ` [×${member.count}]`),
       ),
       h("span.s-muted", percent(member.share)),
-      view.nodes.length > 1 &&
+      !site &&
+        view.nodes.length > 1 &&
         mover(
           `Move candidate ${member.place + 1}`,
           "Move to…",
@@ -74,7 +77,7 @@ function card(view, rank, searching, regroup) {
         ),
     );
   return h(
-    ".s-cluster",
+    `.s-cluster${searching && !kept ? ".s-dropped" : ""}`,
     { style: { "--colour": clusterColour(rank) } },
     h(
       ".s-bar",
@@ -82,10 +85,11 @@ function card(view, rank, searching, regroup) {
       h("b", percent(mass)),
       searching && h("span.s-muted", kept ? "kept" : "pruned"),
       h(".s-spacer"),
-      members.length > 1 && [
-        split,
-        others.length > 0 && mover(`Merge cluster ${letter}`, "Merge into…", others, (node) => node.cluster === rank),
-      ],
+      !site &&
+        members.length > 1 && [
+          split,
+          others.length > 0 && mover(`Merge cluster ${letter}`, "Merge into…", others, (node) => node.cluster === rank),
+        ],
     ),
     members.map(row),
   );

@@ -8,6 +8,8 @@ import { attempt, once, Refusal, reporting } from "../shell/errors.js";
 import { openCase, openRun } from "../shell/navigation.js";
 import { adoptBranch, load } from "../shell/runs.js";
 import { ask, form } from "../shell/server.js";
+import { live, liveUnlessHeld } from "../site/live.js";
+import { site } from "../site/replies.js";
 import { cards } from "./cards.js";
 import * as endings from "./endings.js";
 import { drawMap, pairDetails, pairMatrix } from "./evidence.js";
@@ -17,6 +19,7 @@ import { drawMap, pairDetails, pairMatrix } from "./evidence.js";
  * @property {string} subject
  * @property {number} index
  * @property {OpenedCase} opened
+ * @property {string} madeBy
  * @property {CaseView} [view] absent while the what-if judge has not answered
  * @property {PairView} [pair]
  * @property {string} [drawnFor] the edits on screen
@@ -37,8 +40,16 @@ const map = figure(
   mapCaption,
 );
 map.element.append(mapNote);
-const body = h(".s-debugger", h(".s-stack", candidates, map.element), h(".s-stack", outcomes, matrix));
-export const element = h(".s-stack", { hidden: true }, controls, endings.element, body);
+const [lead, finding, origin] = [h("p.s-lead.s-title"), h("p.s-finding"), h("p.s-muted")];
+const decision = h(".s-halves.s-flat", candidates, h(".s-stack", controls, outcomes));
+const evidence = h(".s-halves", matrix, map.element);
+export const element = h(
+  ".s-stack.s-debugger",
+  { hidden: true },
+  h(".s-panel.s-stack", lead, finding, origin, decision),
+  endings.element,
+  evidence,
+);
 
 export const subjectOnShow = () => shown?.subject;
 
@@ -46,9 +57,12 @@ export const subjectOnShow = () => shown?.subject;
 export async function show(next) {
   shown = next;
   element.hidden = !next;
+  const title = next?.opened.groups?.[next.index] || next?.opened.title;
+  fill(lead, title && brief(title, 260));
+  fill(origin, next?.madeBy !== title && next?.madeBy);
   if (!next) {
-    for (const part of [controls, candidates, outcomes, matrix]) fill(part);
-    body.hidden = true;
+    for (const part of [finding, controls, candidates, outcomes, matrix]) fill(part);
+    evidence.hidden = true;
     endings.show(null);
     return;
   }
@@ -141,17 +155,22 @@ function draw(mine) {
   const { subject, view, pair, opened } = mine;
   mine.drawnFor = JSON.stringify(editsOf(subject));
   drawControls(mine);
-  body.hidden = !view;
+  for (const part of [finding, candidates, outcomes, evidence]) part.hidden = !view;
   endings.show(view ? { ...mine, view } : null);
   if (!view) return;
   const onPair = (/** @type {number} */ a, /** @type {number} */ b) => choosePair(mine, a, b);
   /** @type {import("./cards.js").Regroup} */
   const regroup = (relabel) => edit(mine, editsOf(subject).changes, view.nodes.map(relabel));
+  fill(
+    finding,
+    `${count(view.nodes.length, "wording")}, ${count(view.clusters.length, view.meanings ? "meaning" : "group")}. `,
+    view.meanings ? "Texts that mean the same share a card, and pool their weight." : "Meaning plays no part here.",
+  );
   fill(candidates, cards(view, !opened.groups, regroup, onPair));
   drawOutcomes(mine, view);
   fill(
     matrix,
-    pairMatrix(view, pair, onPair, () => judgeAll(mine)),
+    pairMatrix(view, pair, onPair, () => judgeAll(mine), whatIf(subject, mine.index)),
     pair && pairDetails(pair),
   );
   drawMapPanel(mine);
@@ -161,20 +180,28 @@ function draw(mine) {
 function drawControls(mine) {
   const { subject, index, opened, view } = mine;
   const { changes, byHand } = editsOf(subject);
-  /** @type {(name: string, value: Setting) => unknown} */
-  const change = (name, value) => {
+  /** @type {(name: string, value: Setting) => Changes} */
+  const changesWith = (name, value) => {
     const next = { ...changes, [name]: value };
     if (value === opened.settings[name]) delete next[name];
-    return edit(mine, next, byHand[index]?.labels);
+    return next;
   };
+  /** @type {(name: string, value: Setting) => unknown} */
+  const change = (name, value) => edit(mine, changesWith(name, value), byHand[index]?.labels);
   const control = (/** @type {FieldSpec} */ { name, label, help, choices }) => {
     const value = changes[name] ?? opened.settings[name];
-    if (choices.length)
-      return choice(label, [...new Set([...choices, String(value)])], value, (v) => change(name, v), help);
+    if (choices.length) {
+      const list = choice(label, [...new Set([...choices, String(value)])], value, (v) => change(name, v), help);
+      for (const option of list.querySelectorAll("option")) {
+        const what_if = whatIf(subject, index, { changes: changesWith(name, option.value), byHand });
+        liveUnlessHeld(option, "clusters.view", { what_if, judge_all: false });
+      }
+      return list;
+    }
     const attributes = { type: "number", step: 0.05, value, "data-key": name, "aria-label": label };
     const input = /** @type {HTMLInputElement} */ (h("input.s-number", attributes));
     input.onchange = () => change(name, input.valueAsNumber);
-    return field(label, input, help);
+    return live(field(label, input, help));
   };
   const specs = (view?.controls ?? Object.keys(changes)).flatMap((name) => form.fields.filter((f) => f.name === name));
   const corrected = Object.entries(byHand);
@@ -188,15 +215,17 @@ function drawControls(mine) {
     controls,
     h(
       ".s-bar",
-      h("strong", "What if…"),
-      specs.map(control),
+      h("h3", "What if the judging were different?"),
       h(".s-spacer"),
-      button("Undo", () => takeBack(mine), { disabled: !canUndo(subject) }),
+      button("Undo", () => takeBack(mine), { class: "s-button s-quiet", disabled: !canUndo(subject) }),
       button("Start over", () => edit(mine, {}), {
+        class: "s-button s-quiet",
         disabled: !Object.keys(changes).length && !byHand[index],
         title: "Drops the what-if settings and the correction made here. Other corrections stay.",
       }),
     ),
+    h(".s-bar", specs.map(control)),
+    site && h("p.s-muted", "This site holds one change at a time. Greyed choices need the running app."),
     corrected.length > 0 &&
       h(
         ".s-bar.s-corrections",
@@ -230,7 +259,7 @@ function drawOutcomes(mine, view) {
     model &&
       h(
         ".s-bar",
-        button("Continue from here", () => goOn(mine), { class: "s-button s-primary" }),
+        live(button("Continue from here", () => goOn(mine), { class: "s-button s-primary" })),
         h("span.s-muted", `decodes a new branch with ${shortModel(model)}; the original stays`),
       ),
   );

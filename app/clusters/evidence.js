@@ -4,11 +4,12 @@ import { button, h, table } from "../../semie/view/static/dom.js";
 import { badge } from "../../semie/view/static/inspector.js";
 import { clusterColour, plot, plotText } from "../../semie/view/static/plot.js";
 import { oneLine, percent } from "../../semie/view/static/text.js";
+import { live, liveUnlessHeld } from "../site/live.js";
 
 const marked = (pieces) =>
   pieces.map(([text, differs]) => (differs ? h("mark", oneLine(text)) : oneLine(text)));
 
-function pairMatrix(step, chosen, onPair, onJudgeAll) {
+function pairMatrix(step, chosen, onPair, onJudgeAll, what_if) {
   if (!step.cells) return h("p.s-muted", "There are too many candidates for a matrix of pairs.");
   const nodes = [...step.nodes].sort((a, b) => a.cluster - b.cluster || b.probability - a.probability);
   const verdicts = new Map(
@@ -31,16 +32,13 @@ function pairMatrix(step, chosen, onPair, onJudgeAll) {
     ];
     const name = `Pair ${a.place + 1} and ${b.place + 1}`;
     const isChosen = chosen?.a === a.place && chosen.b === b.place;
-    return h(
-      "td",
-      together || {},
-      button(mark, () => onPair(a.place, b.place), {
-        class: `s-cell s-${words.split(" ")[0]}`,
-        "aria-label": `${name}: ${words}`,
-        "data-key": name,
-        "aria-pressed": String(isChosen),
-      }),
-    );
+    const opener = button(mark, () => onPair(a.place, b.place), {
+      class: `s-cell s-${words.split(" ")[0]}`,
+      "aria-label": `${name}: ${words}`,
+      "data-key": name,
+      "aria-pressed": String(isChosen),
+    });
+    return h("td", together || {}, liveUnlessHeld(opener, "clusters.pair", { what_if, a: a.place, b: b.place }));
   };
   const skipped = nodes.some((a) => nodes.some((b) => a !== b && verdictOf(a, b) === undefined));
   return [
@@ -50,7 +48,7 @@ function pairMatrix(step, chosen, onPair, onJudgeAll) {
       h("span.s-muted", "= same, ≠ different, ? skipped by the search. Click one to see why."),
       h(".s-spacer"),
       skipped &&
-        button("Judge all pairs", onJudgeAll, { title: "Also reveals broken transitivity. Runs the judge's model." }),
+        live(button("Judge all pairs", onJudgeAll, { title: "Also reveals broken transitivity. Runs the judge's model." })),
     ),
     h(
       ".s-scroll",

@@ -5,6 +5,7 @@ import { once } from "../shell/errors.js";
 import { asPasted, draft, fileButton } from "../shell/fields.js";
 import { openCase, showTab } from "../shell/navigation.js";
 import { startSet } from "../shell/sets.js";
+import { liveForm } from "../site/live.js";
 
 export function ownSamplesPanel() {
   const lines = draft("samples", "textarea", {
@@ -25,20 +26,17 @@ export function ownSamplesPanel() {
     await open(await asPasted("Your lines", lines.value), title, question.value);
   });
 
-  return h(
-    "details.s-panel.s-tool",
-    h("summary", "Your own samples"),
+  const form = h(
+    ".s-stack.s-own-samples",
+    h("p", "Paste several answers to one question, one a line, or upload a file of them."),
+    question,
+    lines,
     h(
-      ".s-stack.s-own-samples",
-      h("p", "Paste several answers to one question, one a line, or upload a file of them."),
-      question,
-      lines,
-      h(
-        ".s-bar",
-        button("Cluster these lines", cluster),
-        fileButton("Upload samples", (file) => open(file, file.name, "")),
-        link("Or let the model write the answers, in Questions", () => showTab("questions")),
-      ),
+      ".s-bar",
+      button("Cluster these lines", cluster),
+      fileButton("Upload samples", (file) => open(file, file.name, "")),
+      link("Or let the model write the answers, in Questions", () => showTab("questions")),
     ),
   );
+  return h("details.s-panel.s-tool", h("summary", "Your own samples"), liveForm("Clustering your own samples", form));
 }

@@ -79,16 +79,16 @@ async function show() {
     opened.notes.map((note) => h("p.s-muted", note)),
   );
   tools.follow({ subject, opened, run, rival });
-  await glass.show({ subject, index, opened });
+  const branch = run?.about.root && run.header.origin ? ` · branch from ${run.header.origin.description}` : "";
+  await glass.show({ subject, index, opened, madeBy: run ? madeBy(run.header) + branch : opened.title });
 }
 
 /** @type {(subject: string, index: number, opened: OpenedCase, run: RunWork | undefined) => void} */
-function drawHead(subject, index, { title, groups, count }, run) {
+function drawHead(subject, index, { groups, count }, run) {
   const go = (/** @type {number} */ to) => openCase({ subject, index: to });
   const unit = groups ? "question" : "step";
   const names = groups?.map((name, place) => [place, `${place + 1}. ${brief(name, 90)}`]);
   const at = view.get("explore");
-  const origin = run?.root && run.header.origin ? ` · branch from ${run.header.origin.description}` : "";
   fill(
     head,
     (run || count > 1) && [
@@ -96,8 +96,6 @@ function drawHead(subject, index, { title, groups, count }, run) {
       names ? choice("Question", names, index, (place) => go(Number(place))) : h("b", `Step ${index + 1} of ${count}`),
       button("▶", () => go(index + 1), { disabled: index + 1 === count, "aria-label": `Later ${unit}` }),
     ],
-    h("span.s-title", groups && count === 1 && groups[0] ? `${title}: ${groups[0]}` : title),
-    run && h("span.s-muted", madeBy(run.header) + origin),
     groups && !work.get("samples", subject)?.single && link("Back to Questions", () => openQuestions(subject)),
     groups && at?.step != null && link("Show Explore's step", () => openCase({ subject: at.run, index: at.step })),
   );

@@ -1,6 +1,6 @@
 // What only the running app can do. On a site it says so before it is tried; behind a server it is left as it is.
 import { button, h, link } from "../../semie/view/static/dom.js";
-import { site } from "./replies.js";
+import { canAsk, site } from "./replies.js";
 
 const dialog = /** @type {HTMLDialogElement} */ (
   h(
@@ -48,6 +48,20 @@ export function live(control) {
     if (event.type !== "mousedown") dialog.showModal(); // a list opens at the press, and the click follows
   };
   for (const type of ["mousedown", "click", "keydown"]) control.addEventListener(type, explain, true);
+  return control;
+}
+
+/**
+ * For a control whose reply a site may or may not hold.
+ * @type {<Control extends HTMLElement>(control: Control, ...request: Parameters<typeof canAsk>) => Control}
+ */
+export function liveUnlessHeld(control, action, args) {
+  const mark = () => (control instanceof HTMLOptionElement ? control.setAttribute("disabled", "") : live(control));
+  // If the site cannot be read, using the control will say so.
+  canAsk(action, args).then(
+    (held) => held || mark(),
+    () => {},
+  );
   return control;
 }
 

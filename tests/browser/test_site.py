@@ -132,6 +132,23 @@ def test_every_lesson_opens_by_its_link_and_its_controls_work(url, visit):
     expect(error_of(page)).to_contain_text("There is no lesson named 99.")
 
 
+def test_the_tour_runs_and_what_needs_the_app_says_how_to_get_it(url, visit):
+    page = visit(f"{url}#tour", width=390, height=800, dark=True, first=".s-tour-note")
+    for stop in range(1, 6):
+        expect(page.locator(".s-tour-note")).to_contain_text(f"{stop} of 5")
+        click(page, "Next" if stop < 5 else "Done")
+    how = page.get_by_role("dialog", name="Run it yourself")
+    page.locator("#prompt").press("a")
+    expect(how).to_contain_text("python3 start.py")
+    page.keyboard.press("Escape")
+    expect(page.locator("#prompt")).to_have_value("")
+    follow(page, "tab=questions")
+    click(page, "Your own questions")
+    expect(how).to_be_visible()
+    assert page.evaluate("document.body.matches('.dark') && document.documentElement.scrollWidth <= innerWidth")
+    assert error_of(page).is_hidden()
+
+
 def test_a_link_opens_a_step_and_every_tab_shows_what_is_recorded(url, visit):
     name = INDEX["runs"][1]["name"]
     page = visit(f"{url}#run={name}&step=2", first=".s-position")
@@ -142,7 +159,9 @@ def test_a_link_opens_a_step_and_every_tab_shows_what_is_recorded(url, visit):
     open_tab(page, "Clusters")
     page.locator(".s-cell").first.click()
     expect(page.locator(".s-verdict")).to_be_visible()
-    page.get_by_label("Judge", exact=True).locator("visible=true").select_option("none")
+    judge = page.locator(".s-what-if").get_by_label("Judge")
+    expect(judge.locator("[value=embedding]")).to_have_attribute("disabled", "")
+    judge.select_option("none")
     expect(page.locator(".s-outcome-column")).to_have_count(2)
 
     open_tab(page, "Compare")

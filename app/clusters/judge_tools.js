@@ -9,6 +9,7 @@ import { openCase } from "../shell/navigation.js";
 import { Pump } from "../shell/pump.js";
 import { adoptFamily, knownRuns } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
+import { live } from "../site/live.js";
 import { rivalName } from "./miss.js";
 
 /**
@@ -159,22 +160,24 @@ export const element = h(
       h("h3", "The whole run"),
       h(
         ".s-bar",
-        button("Re-judge with the what-if settings", rejudge),
-        button("Look for warnings", findWarnings),
+        live(button("Re-judge with the what-if settings", rejudge)),
+        live(button("Look for warnings", findWarnings)),
         stop,
       ),
       surveyResult,
     ),
-    h(".s-stack", h("h3", "Why did SEMIE miss it?"), h(".s-bar", missPicker, openRival)),
+    h(".s-stack", h("h3", "Why did SEMIE miss it?"), h(".s-bar", missPicker, live(openRival))),
     h(
       ".s-stack",
       h("h3", "Score the what-if judge"),
       h(
         ".s-bar",
-        fileButton("On your labelled pairs", score),
-        button("On the built-in pairs", () => score(null), {
-          title: "Model-labelled; the default judge was tuned on half of them",
-        }),
+        live(fileButton("On your labelled pairs", score)),
+        live(
+          button("On the built-in pairs", () => score(null), {
+            title: "Model-labelled; the default judge was tuned on half of them",
+          }),
+        ),
       ),
       scoreResult,
     ),

@@ -4,7 +4,7 @@ import { figure } from "../../semie/view/static/plot.js";
 import { symbols } from "../../semie/view/static/text.js";
 import { attempt, Refusal, reporting } from "../shell/errors.js";
 import { copyLink, takeLink } from "../shell/links.js";
-import { openRace, openRun, showTab, whenShown } from "../shell/navigation.js";
+import { openRace, openRun, whenShown } from "../shell/navigation.js";
 import { recordedId } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
 import { view } from "../shell/store.js";
@@ -23,7 +23,7 @@ import { formula } from "./parts.js";
 
 /** @type {Map<LessonPage, HTMLElement>} a page keeps its state while another is on show */
 const built = new Map();
-const parts = { nav: h("nav.s-bar.s-lesson-nav", { "aria-label": "Lessons" }), body: h("div") };
+const parts = { nav: h("nav.s-switch.s-lesson-nav", { "aria-label": "Lessons" }), body: h("div") };
 /** @type {Sightings} */
 let sightings;
 
@@ -46,7 +46,6 @@ export function mount(element) {
 function followLink() {
   const name = takeLink("lesson")?.get("lesson");
   if (name == null) return;
-  showTab("learn");
   const page = pages.find(({ key, lesson }) => key === name || String(lesson) === name);
   if (!page) throw new Refusal(`There is no lesson named ${name.slice(0, 60)}.`);
   built.size ? open(page) : view.set("lesson", page.key);
@@ -101,7 +100,7 @@ function build(page) {
   // What the real run shows would give the answer away, so it waits for the guess.
   const note = h("span", { hidden: true }, sightings[page.key]?.note ?? page.inTheRace, " ");
   return h(
-    "article.s-lesson",
+    "article.s-panel.s-lesson",
     { "data-page": page.key },
     h(
       ".s-lesson-text",
@@ -133,7 +132,7 @@ function liveStage(page) {
     figure(title, `semie-${page.key}-${place + 1}`, height, (canvas) => shown && draw(canvas, shown.data, shown.state)),
   );
   const element = h(
-    "section.s-panel.s-stage",
+    "section.s-stage",
     { "aria-label": "Try it" },
     h("p", h("b", "Try it. "), symbols(page.prompt)),
     controls.length > 0 &&
@@ -205,7 +204,7 @@ function question(page, live, onGuess) {
       onGuess();
     });
   const buttons = options.map((option, place) => button(option, guess(place), { "aria-pressed": "false" }));
-  return h("section.s-panel.s-question", h("p", h("b", "Predict. "), symbols(wording)), h(".s-bar", buttons), reply);
+  return h("section.s-question", h("p", h("b", "Predict. "), symbols(wording)), h(".s-bar", buttons), reply);
 }
 
 /** @type {(page: LessonPage, note: HTMLElement) => HTMLElement} */

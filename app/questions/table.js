@@ -60,7 +60,7 @@ export function questionsTable(open) {
     };
     fill(
       element,
-      h("p.s-muted", "Click a question to see why its answers were grouped so, and to correct that."),
+      h("p.s-muted", "Click a question to see why its answers were grouped so."),
       table(Object.keys(COLUMNS).map(heading), rows.slice(0, mostRows).map(cells), true),
       rows.length > mostRows && h("div", button(`Show all ${number(rows.length)}`, showAll)),
     );

@@ -49,6 +49,7 @@ class Workbench:
     index: int
     _scores: dict[str | None, dict[tuple[str, str], Scores]] = field(default_factory=dict)
     _verdicts: dict[tuple[Any, ...], dict[frozenset[int], Verdict]] = field(default_factory=dict)
+    _latest: Case | None = None  # a click on a pair asks for the same clusters again
 
     def __post_init__(self) -> None:
         if judge_kind(self.case.settings.judge).model == "nli":
@@ -64,7 +65,7 @@ class Workbench:
             return self.case
         if _judge_of(settings) == _judge_of(self.case.settings):
             return regrouped(replace(self.case, settings=settings), labels_of(self.case.step))
-        if judge_kind(settings.judge).model == "nli":
+        if judge_kind(settings.judge).model == "nli" and not (self._latest and self._latest.settings == settings):
             with suppress(NotRecorded):
                 self._offline(
                     settings,
@@ -101,9 +102,12 @@ class Workbench:
             self.run.amend_step(self.index, verdicts=step.verdicts)
 
     def _rejudged(self, settings: Settings) -> Case:
-        return self._with_judge(
-            settings, lambda judge, _: rejudged(self.case, settings, self._remembering(judge, settings))
-        )
+        case = self._latest
+        if not case or case.settings != settings:
+            case = self._latest = self._with_judge(
+                settings, lambda judge, _: rejudged(self.case, settings, self._remembering(judge, settings))
+            )
+        return case
 
     def _remembering(self, judge: Judge, settings: Settings) -> Judge:
         return RememberingJudge(judge, self.verdicts(settings))

@@ -84,9 +84,14 @@ def root(tmp_path_factory):
     return root
 
 
+class Files(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
 @pytest.fixture(scope="module")
 def url(root):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=root))
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=root))
     threading.Thread(target=server.serve_forever).start()
     yield f"http://127.0.0.1:{server.server_port}/course/week%203/"
     server.shutdown()

@@ -29,26 +29,18 @@ let sightings;
 
 /** @param {HTMLElement} element */
 export function mount(element) {
-  whenShown(
-    element,
-    reporting(async () => {
-      sightings ??= await ask("learn.sightings");
-      if (built.size) return;
-      fill(element, h(".s-stack.s-learn", parts.nav, parts.body));
-      open(pages.find((page) => page.key === view.get("lesson")) ?? pages[0]);
-    }),
-  );
-  addEventListener("hashchange", attempt(followLink));
-  reporting(followLink)();
-}
-
-/** A link names a page by its key, or a lesson by its number. */
-function followLink() {
-  const name = takeLink("lesson")?.get("lesson");
-  if (name == null) return;
-  const page = pages.find(({ key, lesson }) => key === name || String(lesson) === name);
-  if (!page) throw new Refusal(`There is no lesson named ${name.slice(0, 60)}.`);
-  built.size ? open(page) : view.set("lesson", page.key);
+  const update = reporting(async () => {
+    if (!element.clientWidth) return;
+    sightings ??= await ask("learn.sightings");
+    if (!built.size) fill(element, h(".s-stack.s-learn", parts.nav, parts.body));
+    // A link names a page by its key, or a lesson by its number.
+    const name = takeLink("lesson")?.get("lesson");
+    const linked = pages.find(({ key, lesson }) => key === name || String(lesson) === name);
+    if (linked || !built.size) open(linked ?? pages.find((page) => page.key === view.get("lesson")) ?? pages[0]);
+    if (name && !linked) throw new Refusal(`There is no lesson named ${name.slice(0, 60)}.`);
+  });
+  whenShown(element, update);
+  addEventListener("hashchange", update);
 }
 
 /** @param {LessonPage} page */

@@ -124,7 +124,7 @@ function liveStage(page) {
     figure(title, `semie-${page.key}-${place + 1}`, height, (canvas) => shown && draw(canvas, shown.data, shown.state)),
   );
   const element = h(
-    "section.s-stage",
+    "section.s-try",
     { "aria-label": "Try it" },
     h("p", h("b", "Try it. "), symbols(page.prompt)),
     controls.length > 0 &&

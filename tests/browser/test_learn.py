@@ -11,7 +11,7 @@ def open_learn(page):
 
 
 def press(name):
-    return lambda lesson: lesson.locator(".s-stage").get_by_text(name, exact=True).press("Enter")
+    return lambda lesson: lesson.locator(".s-try").get_by_text(name, exact=True).press("Enter")
 
 
 def slide(label, key):

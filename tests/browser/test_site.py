@@ -120,7 +120,7 @@ def test_every_lesson_opens_by_its_link_and_its_controls_work(url, visit):
     for key in unanswered:
         follow(page, f"lesson={key}")
         lesson = page.locator(f".s-lesson[data-page={key}]")
-        settled = lesson.locator(".s-stage[aria-busy=false] .s-readout p").first
+        settled = lesson.locator(".s-try[aria-busy=false] .s-readout p").first
         buttons = lesson.locator(".s-lesson-picture button")
         settled.wait_for()
         for _ in range(6 if buttons.count() else 0):

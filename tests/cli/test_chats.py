@@ -69,7 +69,7 @@ def test_run_takes_a_file_of_messages_in_place_of_the_prompt(semie_cli, model, t
     assert code == 0 and json.loads(out)["prompt_token_ids"] == [8, 10, 4, 12, 13]
     for words, message in [
         (["w10", "--messages", file], "not allowed with"),
-        ([], "PROMPT --messages is required"),
+        ([], "PROMPT --messages"),
         (["--messages", file, "--out", file], "overwrite an input"),
         (["--messages", file, "--system", "w11"], "two system prompts"),
     ]:

@@ -7,7 +7,7 @@ import { drawFrontier, pointsTable } from "../shell/frontier.js";
 import { whenShown } from "../shell/navigation.js";
 import { ask, form } from "../shell/server.js";
 import { now, view, work } from "../shell/store.js";
-import { live } from "../site/live.js";
+import { site } from "../site/replies.js";
 import * as ablations from "./bench_ablations.js";
 import * as best from "./bench_best.js";
 import { changesForm } from "./bench_changes.js";
@@ -170,7 +170,7 @@ function drawBar(force = false) {
     panel && costs.length > 1 && choice("Cost", costs, axisOf(panel), chooseCost),
     h(".s-spacer"),
     !form.shared && toggle("Run a benchmark…", "run"),
-    live(toggle("Open results…", "open")),
+    !site && toggle("Open results…", "open"),
     (!form.shared || comparable.length > 0) && toggle("Compare two folders…", "changes"),
     button("Save CSV", saveCsv, { class: "s-button s-quiet", disabled: !shown?.panels.length }),
   );

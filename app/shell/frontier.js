@@ -107,7 +107,7 @@ export function drawFrontier(canvas, points, frontier, { axis = "mean_tokens", t
   };
   const sizes = budgets.length > 1 ? `<br>small to large markers: budget G = ${budgets.join(", ")}` : "";
   plot(canvas, [line, ...traces], {
-    ...heading(canvas, title, traces.length + 1, 190),
+    ...heading(canvas, title, traces.length + 1, traces.some(({ name }) => name.length > 16) ? 205 : 160),
     hovermode: "closest",
     xaxis: { range: [0, right], title: { text: AXES[axis] + sizes } },
     yaxis: { range: [-3, 103], ticksuffix: "%", title: { text: "accuracy, with 95% interval" } },

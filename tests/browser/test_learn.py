@@ -97,3 +97,11 @@ def test_a_newcomer_works_through_every_lesson_on_a_phone(serve, visit):
         if key != WALK[-1][0]:
             lesson.get_by_role("button", name="Next").press("Enter")
             expect(page.locator(".s-lesson h2")).to_be_focused()
+
+
+def test_a_link_opens_a_lesson_that_gradio_has_not_mounted_yet(serve, visit):
+    page = visit(serve(offline=True).url + "#lesson=3", first=".s-lesson[data-page=width]")
+    page.evaluate("location.hash = 'tab=questions'")
+    expect(page.get_by_text("Is the model making it up?")).to_be_visible()
+    page.evaluate("location.hash = 'lesson=99'")
+    expect(page.locator(".s-error")).to_contain_text("There is no lesson named 99.")

@@ -1,5 +1,4 @@
-// Entropy and width for each step, and the leading text shaded by entropy.
-import { markedText } from "./chat.js";
+// Entropy and width for each step.
 import { h } from "./dom.js";
 import { plot, theme } from "./plot.js";
 import { symbols } from "./text.js";
@@ -15,18 +14,26 @@ export const CHART_KEY =
 /** A run that still grows has room to grow into. */
 const stepsShown = (/** @type {Run} */ run) => Math.max(run.steps.length, run.answer ? 2 : 6);
 
-/** @type {(element: HTMLElement, run: Run, selected: number, zoom: number) => void} */
-export function drawChart(element, run, selected, zoom) {
+/**
+ * B_t is scaled to the entropies' axis and has its scale written beside it, since a second axis is slow to draw.
+ * @type {(element: HTMLElement, run: Run, zoom: number) => void}
+ */
+function drawChart(element, run, zoom) {
   const colours = theme(element);
   const { steps } = run;
+  const shown = stepsShown(run);
   const x = steps.map((_, index) => index + 1);
   const few = steps.length <= FEW_STEPS;
+  const top = Math.max(1, ...steps.map((step) => Math.max(step.entropy ?? 0, step.lexical ?? 0)));
   const widest = Math.max(2, ...steps.map((step) => step.width));
+  const bars = steps.map((step) => (top * step.width) / widest);
   const narrowed = x.filter((number) => steps[number - 1].narrowed);
+  const font = { size: 11 * zoom, color: colours.muted };
+  const scale = [...new Set([widest, Math.ceil(widest / 2)])];
   const traces = [
     {
       x: x.flatMap((at) => (few ? [at - 0.36, at - 0.36, at + 0.36, at + 0.36] : [at - 0.5, at + 0.5])),
-      y: steps.flatMap(({ width }) => (few ? [0, width, width, 0] : [width, width])),
+      y: bars.flatMap((bar) => (few ? [0, bar, bar, 0] : [bar, bar])),
       mode: "none",
       fill: "tozeroy",
       fillcolor: "rgba(128,136,150,0.25)",
@@ -36,35 +43,59 @@ export function drawChart(element, run, selected, zoom) {
       y: steps.map((step) => step.lexical),
       mode: steps.length > 1 ? "lines" : "markers",
       line: { color: WORDINGS_COLOUR, width: 1.5 * zoom, dash: "dot" },
-      yaxis: "y2",
     },
     run.header.judged && {
       x,
       y: steps.map((step) => step.entropy),
       mode: few ? "lines+markers" : "lines",
       line: { color: colours.accent, width: 2.5 * zoom },
-      marker: { size: 6 * zoom },
+      marker: { size: (shown > 16 ? 4 : 6) * zoom },
       cliponaxis: false,
-      yaxis: "y2",
+    },
+    {
+      x: scale.map(() => shown + 0.5),
+      y: scale.map((width) => (top * width) / widest),
+      text: scale.map((width) => `\u00a0${width}`),
+      mode: "text",
+      textposition: "middle right",
+      textfont: font,
+      cliponaxis: false,
     },
     narrowed.length && {
       x: narrowed,
-      y: narrowed.map(() => 0.25),
+      y: narrowed.map(() => top / 10),
       mode: "markers",
       marker: { symbol: "triangle-down", size: 7, color: colours.warn },
     },
   ].filter((trace) => !!trace);
-  const axis = { showgrid: false, automargin: false, tickfont: { size: 11 * zoom, color: colours.muted } };
-  const shown = stepsShown(run);
-  const line = { color: colours.text, width: 1.5 };
+  const axis = { showgrid: false, automargin: false, tickfont: font };
   const layout = {
     margin: MARGIN,
-    xaxis: { ...axis, range: [0.5, shown + 0.5], ...(shown <= 8 && { dtick: 1, tickprefix: zoom > 1 ? "" : "step " }) },
-    yaxis: { ...axis, side: "right", range: [0, widest * 1.1], dtick: Math.ceil(widest / 2) },
-    yaxis2: { ...axis, overlaying: "y", side: "left", tickmode: "auto", nticks: 3, rangemode: "tozero" },
-    shapes: [{ type: "line", x0: selected + 1, x1: selected + 1, yref: "paper", y0: 0, y1: 1, line }],
+    xaxis: { ...axis, range: [0.5, shown + 0.5], ...(shown <= 6 && { dtick: 1, tickprefix: "step " }) },
+    yaxis: { ...axis, range: [0, 1.05 * top], dtick: Math.ceil(top / 2) },
   };
   plot(element, traces, layout, { staticPlot: true });
+}
+
+/** Plots again only when the run or the room has changed. The line at the chosen step is the style sheet's. */
+export function stepChart() {
+  const element = h(".s-chart", { role: "slider", tabindex: 0, "aria-label": "Step", "aria-valuemin": 1 });
+  /** @type {unknown[]} */
+  let drawnFor = [];
+
+  /** @type {(run: Run, selected: number, zoom: number) => void} */
+  function update(run, selected, zoom) {
+    const { clientWidth, clientHeight } = element;
+    const now = [run, run.steps.at(-1), run.answer, zoom, clientWidth, clientHeight, theme(element).panel];
+    if (now.some((each, place) => each !== drawnFor[place])) drawChart(element, run, zoom);
+    drawnFor = now;
+    const along = ((selected + 0.5) / stepsShown(run)) * (clientWidth - MARGIN.l - MARGIN.r);
+    element.style.setProperty("--s-chosen", `${MARGIN.l + along}px`);
+    element.ariaValueMax = String(run.steps.length);
+    element.ariaValueNow = String(selected + 1);
+    element.ariaValueText = `Step ${selected + 1}: ${run.steps[selected].headline}`;
+  }
+  return { element, update };
 }
 
 /**
@@ -97,22 +128,4 @@ export function stepAt(element, run, event) {
   const box = element.getBoundingClientRect();
   const share = (event.clientX - box.left - MARGIN.l) / (box.width - MARGIN.l - MARGIN.r);
   return Math.max(0, Math.min(run.last, Math.floor(share * stepsShown(run))));
-}
-
-/** @type {(run: Run, path: TreeNode[], selected: number, onNode: (node: TreeNode) => unknown) => HTMLElement[]} */
-export function shadedText(run, path, selected, onNode) {
-  return path.map((node) => {
-    const entropy = run.steps[node.step].entropy;
-    const shade = Math.round(45 * Math.min(1, (entropy ?? 0) / Math.log(5)));
-    return h(
-      "span",
-      {
-        class: node.step === selected && "s-current",
-        style: { "--shade": `${shade}%` },
-        title: `Step ${node.step + 1}: entropy ${entropy?.toFixed(2) ?? "not measured"}`,
-        onclick: () => onNode(node),
-      },
-      markedText(node),
-    );
-  });
 }

@@ -62,7 +62,7 @@ export function toolbar(viewer) {
   const saves = menu("Save", [
     viewer.options.saveActions,
     save(viewer.tree, "Tree", () => pictureKey().join(" ").replace(" Click it for all its wordings.", "")),
-    save(viewer.chart, "Chart", () => CHART_KEY),
+    save(viewer.chart.element, "Chart", () => CHART_KEY),
   ]);
   const speed = choice("Speed", SPEEDS, NORMAL_PAUSE, (value) => {
     viewer.pause = Number(value);

@@ -1,10 +1,11 @@
 // The picture, the story of a step, the chart, the inspector and the text of one run, kept in step with each other.
-import { chartKey, drawChart, shadedText, stepAt } from "./chart.js";
+import { chartKey, stepAt, stepChart } from "./chart.js";
 import { chatSoFar } from "./chat.js";
 import { button, fill, h } from "./dom.js";
 import { endingPanel } from "./ending.js";
 import { budgetPanel, nodePanel, stepPanel } from "./inspector.js";
 import { listenForKeys } from "./keys.js";
+import { leadingText } from "./leading.js";
 import { drawOutline } from "./outline.js";
 import { keepDrawn } from "./plot.js";
 import { BEATS, hasBeats, stepStory, verdictOf } from "./story.js";
@@ -76,10 +77,10 @@ export class Viewer {
   story = stepStory((beat) => this.jump(this.step, beat));
   storyPlace = h(".s-story");
   inspector = h("aside.s-panel.s-inspector", { "aria-label": "Inspector", tabindex: 0 });
-  chart = h(".s-chart", { role: "slider", tabindex: 0, "aria-label": "Step", "aria-valuemin": 1 });
+  chart = stepChart();
   chartKey = h(".s-legend");
-  chartPanel = h(".s-chart-panel", this.chartKey, this.chart);
-  text = h(".s-text", { tabindex: 0 });
+  chartPanel = h(".s-chart-panel", this.chartKey, this.chart.element);
+  text = leadingText((node) => this.reveal(node));
   textBar = h(".s-bar");
   /** @type {Tour} */
   tour = new Tour(this);
@@ -114,7 +115,7 @@ export class Viewer {
       this.spoken,
       this.tour.element,
     );
-    this.frame = h(".s-viewer", stage, this.inspector, h(".s-panel.s-text-panel", this.textBar, this.text));
+    this.frame = h(".s-viewer", stage, this.inspector, h(".s-panel.s-text-panel", this.textBar, this.text.element));
     fill(element, this.frame);
     this.listen();
     keepDrawn(this.treeFrame, () => this.draw());
@@ -134,12 +135,12 @@ export class Viewer {
     });
     const scrub = (/** @type {PointerEvent} */ event) => {
       if (!event.buttons || !this.run?.steps.length) return;
-      if (event.type === "pointerdown") this.chart.setPointerCapture(event.pointerId);
-      const index = stepAt(this.chart, this.run, event);
+      if (event.type === "pointerdown") this.chart.element.setPointerCapture(event.pointerId);
+      const index = stepAt(this.chart.element, this.run, event);
       if (index !== this.step) this.jump(index);
     };
-    this.chart.addEventListener("pointerdown", scrub);
-    this.chart.addEventListener("pointermove", scrub);
+    this.chart.element.addEventListener("pointerdown", scrub);
+    this.chart.element.addEventListener("pointermove", scrub);
     listenForKeys(this.element, {
       ArrowLeft: () => this.jump(this.step - 1),
       ArrowRight: () => this.later(this.options.stepForward),
@@ -422,7 +423,8 @@ export class Viewer {
     if (!run || !step) {
       this.boxes = [];
       fill(this.empty, this.options.emptyText?.() ?? "This run has no steps yet.");
-      for (const part of [this.inspector, this.storyPlace, this.chartKey, this.text, this.textBar]) fill(part);
+      for (const part of [this.inspector, this.storyPlace, this.chartKey, this.textBar]) fill(part);
+      this.text.update(null, -1, -1);
       return;
     }
     const node = run.nodes.get(this.node);
@@ -450,10 +452,7 @@ export class Viewer {
       zoom,
     };
     this.boxes = this.outline ? drawOutline(this.tree, run, place) : drawTree(this.tree, run, view);
-    drawChart(this.chart, run, this.step, zoom);
-    this.chart.setAttribute("aria-valuemax", String(run.steps.length));
-    this.chart.setAttribute("aria-valuenow", String(this.step + 1));
-    this.chart.setAttribute("aria-valuetext", `Step ${this.step + 1}: ${step.headline}`);
+    this.chart.update(run, this.step, zoom);
     this.tour.point();
   }
 
@@ -479,8 +478,6 @@ export class Viewer {
       h(".s-spacer"),
       h("small.s-muted", "shaded where the meaning was in doubt"),
     );
-    fill(this.text, shadedText(run, run.leadingPath(written), this.step, this.reveal.bind(this)));
-    const current = /** @type {HTMLElement | null} */ (this.text.querySelector(".s-current") ?? this.text.lastChild);
-    this.text.scrollTop = (current?.offsetTop ?? 0) - 20;
+    this.text.update(run, written, this.step);
   }
 }

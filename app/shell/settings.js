@@ -39,13 +39,14 @@ function replaceAll(settings) {
 }
 
 /**
- * The decoder with its own kind of step, whatever was set before. Returns the way back.
+ * SEMIE or SEMIE+, with its own value of each setting in which they differ. Returns the way back.
  * @param {string} decoder
  */
 export function chooseSteps(decoder) {
   const before = view.get("settings") ?? {};
-  const { unit, lookahead, weights, pick, ...others } = before;
-  replaceAll({ ...others, decoder });
+  const [ours, papers] = [form.decoders["semie-plus"].defaults, form.decoders.semie.defaults];
+  const shared = Object.entries(before).filter(([name]) => name !== "lookahead" && ours[name] === papers[name]);
+  replaceAll({ ...Object.fromEntries(shared), decoder });
   return () => replaceAll(before);
 }
 

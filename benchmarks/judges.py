@@ -7,7 +7,7 @@ import sys
 import time
 from dataclasses import replace
 
-from benchmarks.pairs import shipped_pairs
+from benchmarks.pairs import error_cells, shipped_pairs
 from semie.debug.pairs import score_judge
 from semie.judges.nli_model import NliModel
 from semie.models import Models
@@ -38,9 +38,7 @@ def main(split: str) -> None:
         score = score_judge(pairs, models.judge(settings))
         view = "" if settings.judge in ("none", "random") else settings.view
         rule, checks = (settings.rule, settings.checks) if settings.judge == "nli" else ("", "")
-        merges = f"{score.wrong_merges} ({score.wrong_merges / score.different_pairs:.1%})"
-        splits = f"{score.wrong_splits} ({score.wrong_splits / score.same_pairs:.1%})"
-        print(f"| {settings.judge} | {view} | {rule} | {checks} | {merges} | {splits} |", flush=True)
+        print(f"| {settings.judge} | {view} | {rule} | {checks} | {error_cells(score)} |", flush=True)
     nli.forget()
     started = time.perf_counter()
     score = score_judge(pairs, models.judge(base))

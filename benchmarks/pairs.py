@@ -5,7 +5,7 @@ import zlib
 from importlib.resources import files
 from pathlib import Path
 
-from semie.debug.pairs import LabelledPair, labelled_pairs
+from semie.debug.pairs import JudgeScore, LabelledPair, labelled_pairs
 from semie.debug.samples import load_samples
 from semie.judges.base import Sample
 
@@ -29,3 +29,8 @@ def nq301_pairs(path: Path, split: str) -> list[LabelledPair]:
             samples = Sample(row["golds"][0], question=question), Sample(row["response"], question=question)
             pairs.append(LabelledPair(f"nq301-{line}", samples, row["acceptable"]))
     return pairs
+
+
+def error_cells(score: JudgeScore) -> str:
+    merges = f"{score.wrong_merges} ({score.wrong_merges / score.different_pairs:.1%})"
+    return f"{merges} | {score.wrong_splits} ({score.wrong_splits / score.same_pairs:.1%})"

@@ -1,0 +1,28 @@
+"""Scores judges on one half of the labelled sentences, and prints the manual's table.
+
+python -m benchmarks.sentence_judges [tune|test]
+"""
+
+import sys
+
+from benchmarks.pairs import error_cells, shipped_pairs
+from semie.debug.pairs import score_judge
+from semie.engine.catalogue import ANSWER_NLI_MODEL, NLI_MODEL
+from semie.models import Models
+from semie.settings import Settings
+
+_RULES_AND_CHECKS = (("loose", "sentences"), ("loose", "all"), ("loose", "off"), ("strict", "all"))
+
+
+def main(split: str) -> None:
+    pairs, models = shipped_pairs("sentence_pairs.jsonl", split), Models()
+    print("| Model | Rule | Checks | Wrong merges | Wrong splits |\n" + "| --- " * 5 + "|")
+    for model in (NLI_MODEL, ANSWER_NLI_MODEL):
+        for rule, checks in _RULES_AND_CHECKS:
+            score = score_judge(pairs, models.judge(Settings(judge_model=model, rule=rule, checks=checks)))
+            print(f"| {model} | {rule} | {checks} | {error_cells(score)} |", flush=True)
+    print(f"\n{score.different_pairs} pairs differ and {score.same_pairs} mean the same.")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1] if len(sys.argv) > 1 else "test")

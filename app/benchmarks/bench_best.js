@@ -1,4 +1,4 @@
-// Benchmarks: P(best | λ) for the plot on show and over all plots, beside the paper's Table 3.
+// Benchmarks: P(best | λ) among every decoder, or among the paper's four beside its Table 3.
 import { choice, fill, h, table } from "../../semie/view/static/dom.js";
 import { figure, plot, plotText } from "../../semie/view/static/plot.js";
 import { count, percent } from "../../semie/view/static/text.js";
@@ -8,7 +8,7 @@ import { view } from "../shell/store.js";
 import { describe, sizeOf } from "./names.js";
 
 /** @type {Record<string, string>} */
-const DASHES = { semie: "solid", eden: "dashdot", beam: "dash" };
+const DASHES = { semie: "solid", "semie-plus": "solid", eden: "dashdot", beam: "dash" };
 
 /** @type {{ranking: Ranking, title: string, lambdas: number[]} | null} */
 let curves = null;
@@ -21,52 +21,60 @@ export const element = chart.element;
 /** @type {(shown: BenchView, panel: Panel, catalogue: Catalogue) => void} */
 export function draw(shown, panel, catalogue) {
   const { overall } = shown;
-  const several = shown.panels.filter((each) => each.points.length).length > 1 && overall.panels > 0;
-  const together = several && view.get("draft p best") === "all";
-  const all = `Mean of ${count(overall.panels, "plot")}`;
-  const ranked = Object.keys(panel.p_best).length > 1;
-  const ranking = together ? overall : panel;
-  const left = [...new Set(panel.points.map((point) => point.decoder))].filter((name) => !(name in ranking.p_best));
-  const unranked = left.length ? ` · Not ranked: ${left.map((name) => decoderStyle(name).label).join(", ")}` : "";
-  const title = (together ? all : describe(shown, panel, panel.points)) + unranked;
-  curves = { ranking, title, lambdas: catalogue.lambdas };
+  const [here, size] = [describe(shown, panel, panel.points), `This plot, ${sizeOf(panel.points)}`];
+  const mean = `Mean of ${count(overall.panels, "plot")}`;
+  const offered = [
+    { key: "every", name: "Every decoder", ranking: panel, title: here, column: size },
+    { key: "papers", name: "The paper's four", ranking: panel.papers, title: here, column: size },
+    overall.panels > 1 && {
+      key: "all",
+      name: "The paper's four, all plots",
+      ranking: overall,
+      title: mean,
+      column: mean,
+    },
+  ].flatMap((each) => (each && Object.keys(each.ranking.p_best).length > 1 ? [each] : []));
+  const chosen = offered.find((each) => each.key === view.get("draft p best")) ?? offered.at(0);
 
   const choose = (/** @type {string} */ value) => {
     setDraft("p best", value);
     draw(shown, panel, catalogue);
   };
-  const scopes = Object.entries({ one: "This plot", all });
-  fill(scope, several && choice("Curves for", scopes, together ? "all" : "one", choose));
-  chart.canvas.hidden = !ranked && !several;
+  const names = offered.map(({ key, name }) => [key, name]);
+  fill(scope, chosen && offered.length > 1 && choice("Rank", names, chosen.key, choose));
+  chart.canvas.hidden = !chosen;
+  if (!chosen) return void fill(means, h("p.s-muted", "This plot has too few decoders to rank them."));
+
+  const { key, ranking, title, column } = chosen;
+  const left = [...new Set(panel.points.map((point) => point.decoder))].filter((name) => !(name in ranking.p_best));
+  curves = { ranking, title, lambdas: catalogue.lambdas };
   chart.redraw();
-  const own = ranked && { [`This plot, ${sizeOf(panel.points).replaceAll(" ", "\u00a0")}`]: panel.mean_p_best };
   fill(
     means,
-    meansTable({ ...own, ...(several && { [all]: overall.mean_p_best }) }, catalogue.reported),
-    ranked &&
-      left.length > 0 &&
+    // The paper's figures are shares among its four, so they cannot stand beside a wider field's.
+    meansTable({ [column]: ranking.mean_p_best }, key === "every" ? null : catalogue.reported),
+    left.length > 0 &&
       h(
         "p.s-note",
-        `Only the paper's methods are ranked. ${left.map((name) => decoderStyle(name).label).join(" and ")} `,
-        "may be cheaper or more accurate than any of them: see the plot.",
+        `Not ranked: ${left.map((name) => decoderStyle(name).label).join(", ")}. `,
+        "They may be cheaper or more accurate than any of these: see the plot.",
       ),
     h(
       "p.s-muted",
-      ranked
-        ? "The chance that a decoder, at its best budget, wins when accuracy counts λ and generated tokens count " +
-            "1 − λ. The table averages it over λ."
-        : "This plot has too few of the compared decoders to rank them.",
-      several && " In the mean, each plot that has them all counts the same, whatever its n.",
+      "The chance that a decoder, at its best budget, wins when accuracy counts λ and generated tokens count 1 − λ. ",
+      "The table averages it over λ.",
+      key === "all" && " Each plot that has all four counts the same, whatever its n.",
     ),
   );
 }
 
 /**
  * @param {Record<string, Shares>} columns by title; the paper's are added last
- * @param {Catalogue["reported"]} reported
+ * @param {Catalogue["reported"] | null} reported
  */
 export function meansTable(columns, reported) {
-  const titled = { ...columns, "Paper's Table 3, as reported": reported.table_3.mean_p_best };
+  /** @type {Record<string, Shares>} */
+  const titled = { ...columns, ...(reported && { "Paper's Table 3, as reported": reported.table_3.mean_p_best }) };
   const all = Object.values(titled);
   const methods = [...new Set(all.flatMap(Object.keys))].sort((a, b) => (all[0][b] ?? -1) - (all[0][a] ?? -1));
   const row = (/** @type {string} */ method) => [

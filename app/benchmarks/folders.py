@@ -9,7 +9,7 @@ from pathlib import Path
 
 from semie.app.server.actions import Visit
 from semie.app.server.host import Host
-from semie.bench.results.report import report
+from semie.bench.results.report import PAPER_METHODS, ranking, report
 from semie.bench.results.rows import RESULTS_FILE, ResultRow, caseless, read_results
 from semie.bench.running.folder import PLAN_FILE, read_plan
 from semie.bench.running.plan import Plan
@@ -35,10 +35,15 @@ class Results:
 
     @cached_property
     def panels(self) -> list[Json]:
-        problems: dict[tuple[str, str], set[str]] = {}
+        """Each ranks all its decoders, and under "papers" the paper's four."""
+        panels = report(self.rows, sorted({row.decoder for row in self.rows if not row.variant}))["panels"]
+        rows: dict[tuple[str, str], list[ResultRow]] = {}
         for row in self.rows:
-            problems.setdefault((row.model, row.dataset), set()).add(row.problem)
-        return [panel | _about(problems[panel["model"], panel["dataset"]]) for panel in report(self.rows)["panels"]]
+            rows.setdefault((row.model, row.dataset), []).append(row)
+        return [
+            panel | _about({row.problem for row in own}) | {"papers": ranking(own, PAPER_METHODS)}
+            for panel, own in zip(panels, rows.values(), strict=True)
+        ]
 
     @cached_property
     def points(self) -> dict[object, dict[str, ResultRow]]:

@@ -30,6 +30,7 @@ interface Panel extends Ranking {
   dataset: string;
   problemRange: string | null;
   problemsKey: string;
+  papers: Ranking;
   points: Point[];
   same_problems: boolean;
   frontier: Partial<Record<CostAxis, number[]>>;

@@ -9,7 +9,7 @@ from semie.app.benchmarks.folders import UPLOADED, Results, open_results, own_so
 from semie.app.server.actions import Key, Piece, Upload, Visit, action
 from semie.app.server.visitors import new_key
 from semie.bench.results.p_best import LAMBDAS
-from semie.bench.results.report import comparison, default_methods, overall, points_csv
+from semie.bench.results.report import PAPER_METHODS, comparison, overall, points_csv
 from semie.bench.results.reported import REPORTED
 from semie.bench.results.rows import read_rows
 from semie.bench.running.folder import differences
@@ -46,9 +46,12 @@ def view(visit: Visit, sources: list[str]) -> Json:
     """Folders are never pooled into one plot: their seeds, settings and problems may differ."""
     opened = {source: open_results(visit, source) for source in sources}
     panels = [panel | {"source": source} for source, results in opened.items() for panel in results.panels]
-    methods = default_methods({method for panel in panels for method in panel["p_best"]})
     folders = {source: _about(visit, results) for source, results in opened.items()}
-    return {"folders": folders, "panels": panels, "overall": overall(panels, methods)}
+    return {
+        "folders": folders,
+        "panels": panels,
+        "overall": overall([panel["papers"] for panel in panels], PAPER_METHODS),
+    }
 
 
 @action

@@ -82,7 +82,7 @@ def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, ho
     assert drawn(page, "SEMIE")[0] == pytest.approx([mean(each, "generated_tokens") for each in ours])
     tab.get_by_label("Cost", exact=True).select_option("mean_computed_tokens")
     assert drawn(page, "SEMIE")[0] == pytest.approx([mean(each, "computed_tokens") for each in ours])
-    for text in ("Table 3, as reported", "Table 4, as reported", "Table 5, as reported", "Semantic clusters", "n = 3"):
+    for text in ("Table 4, as reported", "Table 5, as reported", "Semantic clusters", "n = 3"):
         expect(tab).to_contain_text(text)
 
     saved = download(page, lambda: click(page, "Save CSV")).read_text(encoding="utf-8-sig")
@@ -193,7 +193,12 @@ def test_a_run_that_is_stopped_restarted_and_extended_gives_the_commands_rows(se
 
 def test_figures_say_who_is_not_ranked_and_when_the_problems_differ(server, visit):
     tab = benchmarks(visit(server.url))
-    expect(tab.locator("figure", has_text="Which decoder is best?")).to_contain_text("Not ranked: Greedy, Self-cons")
+    ranking = tab.locator("figure", has_text="Which decoder is best?")
+    expect(ranking.locator("tbody tr")).to_have_count(6)
+    expect(ranking).not_to_contain_text("as reported")
+    ranking.get_by_label("Rank").select_option(label="The paper's four")
+    expect(ranking).to_contain_text("Not ranked: Greedy, Self-consistency")
+    expect(ranking).to_contain_text("as reported")
     judges = tab.locator(".s-panel", has_text="Random clusters").first
     expect(judges).to_contain_text("problems 0–4")
     expect(judges).to_contain_text("These are not the problems of the plot above")

@@ -33,16 +33,23 @@ def report(rows: Sequence[ResultRow], methods: Sequence[str] | None = None) -> D
         raise SemieError(f"the results are over the limit of {MAX_POINTS:,} configurations")
     decoders = sorted({row.decoder for row in rows if not row.variant})
     if methods is None:
-        methods = default_methods(decoders)
+        from_paper = [method for method in PAPER_METHODS if method in decoders]
+        methods = from_paper if len(from_paper) >= 2 else decoders
     elif missing := [method for method in methods if method not in decoders]:
         raise SemieError(f"the results have no decoder {missing[0]!r}; they have {', '.join(decoders) or 'none'}")
     panels = [_panel(group, methods) for group in _grouped(rows, lambda row: (row.model, row.dataset)).values()]
     return {"panels": panels, "overall": overall(panels, methods), "lambdas": list(LAMBDAS), "reported": REPORTED}
 
 
-def default_methods(decoders: Collection[str]) -> list[str]:
-    from_paper = [method for method in PAPER_METHODS if method in decoders]
-    return from_paper if len(from_paper) >= 2 else sorted(decoders)
+def ranking(rows: Iterable[ResultRow], methods: Collection[str]) -> Data:
+    """P(best) among `methods`, for one model and data set. Variants take no part."""
+    ranked = (row for row in rows if not row.variant and row.decoder in methods)
+    observed = defaultdict(list)
+    for _, own in sorted(_grouped(ranked, lambda row: row.configuration).items()):
+        tokens = tuple(row.generated_tokens for row in own)
+        observed[own[0].decoder].append(Observed(sum(row.correct for row in own), tokens))
+    curves = p_best(observed) if observed else {}
+    return {"p_best": curves, "mean_p_best": {method: fmean(curve) for method, curve in curves.items()}}
 
 
 def point(rows: Sequence[ResultRow]) -> Data:
@@ -112,7 +119,6 @@ def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Data:
     points = [point(group) for group in plain]
     ablations = _with_efficiency([point(group) for group in groups if group[0].variant])
     ablations.sort(key=lambda entry: (entry["decoder"], entry["budget"], _grid_cell(entry) or ()))
-    curves = _curves([group for group in plain if group[0].decoder in methods])
     return {
         "model": rows[0].model,
         "dataset": rows[0].dataset,
@@ -124,20 +130,11 @@ def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Data:
             for axis in AXES
             if all(entry[axis] is not None for entry in points)
         },
-        "p_best": curves,
-        "mean_p_best": {method: fmean(curve) for method, curve in curves.items()},
+        **ranking(rows, methods),
         "ablations": ablations,
         "grids": _grids(ablations),
         "sweeps": _sweeps(ablations),
     }
-
-
-def _curves(groups: list[list[ResultRow]]) -> dict[str, list[float]]:
-    methods = defaultdict(list)
-    for rows in groups:
-        observed = Observed(sum(row.correct for row in rows), tuple(row.generated_tokens for row in rows))
-        methods[rows[0].decoder].append(observed)
-    return p_best(methods) if methods else {}
 
 
 def overall(panels: list[Data], methods: Sequence[str]) -> Data:

@@ -31,7 +31,9 @@ def main(arguments: list[str]) -> int:
         return 0
     if command == "test":
         install_test_programs()
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        # The whole suite runs in two processes, whose torch threads would otherwise fight over the cores.
+        options = arguments[1:] or ["--numprocesses=2", "--dist=loadfile"]
+        return subprocess.call([PYTHON, "-m", "pytest", *options], cwd=ROOT, env={"OMP_NUM_THREADS": "1", **os.environ})
     if os.name == "posix":
         os.execv(PYTHON, [str(PYTHON), "-m", "semie", *arguments])  # so that signals reach the server itself
     return subprocess.call([PYTHON, "-m", "semie", *arguments])

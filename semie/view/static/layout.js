@@ -165,7 +165,8 @@ export function layOut(run, view, frame) {
   columns.push(next(-1, (room) => beginnings(run, first, room)));
   for (let index = first; index <= view.edge; index++) {
     const step = run.steps[index];
-    const passing = lanes(step);
+    // The prompt waits for more draws, but after the last step none will come.
+    const passing = lanes(step).filter(({ id }) => id !== null || !run.answer || index < run.last);
     /** @type {(cards: (room: Room) => Item[]) => Column} */
     const withLanes = (cards) =>
       next(index, ({ width }) => [...cards({ width, height: height - heightOf(passing) - LEAST_GAP }), ...passing]);

@@ -1,6 +1,6 @@
 // A step and an ending in plain words. The rules' own words, with their arithmetic, are the inspector's.
 import { fill, h } from "./dom.js";
-import { count, percent, times } from "./text.js";
+import { count, percent, symbols, times } from "./text.js";
 
 /**
  * @import { Child } from "./dom.js"
@@ -111,7 +111,8 @@ export function stepStory(onBeat) {
     fill(actions, own);
     row.hidden = !hasBeats(step);
     note.hidden = hasBeats(step);
-    fill(note, step.edit ? `Edited: ${step.edit}` : node?.why.replace("B_t", "the number of branches"));
+    const why = node && symbols(`Card ${step.clusters[node.cluster].letter}: ${node.why}`);
+    fill(note, step.edit ? `Edited: ${step.edit}` : why);
     for (const [place, [name, words]] of beatsOf(step, run.header.settings).entries()) {
       fill(beats[place], h("b", `${place + 1}. ${name}`), " ", h("span", words));
       beats[place].classList.toggle("s-now", place === beat);

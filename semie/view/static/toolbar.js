@@ -30,7 +30,7 @@ export function keyOf({ run, outline }) {
         : "A card is one way to go on.",
     ],
     ["band", "Thickness and % show its weight: how strongly the model backs it."],
-    ["dropped", "Dropped as too light."],
+    ["dropped", run?.header.judged ? "Dropped as too light." : "Dropped."],
   ];
 }
 

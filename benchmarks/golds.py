@@ -1,4 +1,4 @@
-"""Grades every gold answer of the public data sets, and a wrong answer close to each. Fails on any misgraded one.
+"""Grades every gold answer of the public data sets, and wrong answers close to each. Fails on any misgraded one.
 
 python -m benchmarks.golds gsm8k=PATH math500=PATH scibench=PATH humaneval=PATH
 """
@@ -11,7 +11,7 @@ from fractions import Fraction
 from semie.bench.tasks import open_task
 from semie.bench.tasks.problem import Problem
 
-RightAndWrong = tuple[str, str]
+RightAndWrong = tuple[str, ...]  # a right response, then wrong ones
 
 
 def _gsm8k(problem: Problem) -> RightAndWrong:
@@ -19,8 +19,11 @@ def _gsm8k(problem: Problem) -> RightAndWrong:
 
 
 def _math500(problem: Problem) -> RightAndWrong:
-    changed, digits = re.subn(r"\d", lambda digit: str(int(digit[0]) % 9 + 1), problem.answer, count=1)
-    return _boxed(problem.answer), _boxed(changed if digits else "7")
+    """Each digit is changed in turn, since it may be a base, an exponent or a far decimal."""
+    gold = problem.answer
+    digits = re.finditer(r"\d", re.sub(r"\\mbox\{[a-z ]+\}\^\d$", "", gold))  # units are not graded, nor their powers
+    changed = [f"{gold[: digit.start()]}{int(digit[0]) % 9 + 1}{gold[digit.end() :]}" for digit in digits]
+    return _boxed(gold), *map(_boxed, changed or ["7"])
 
 
 def _scibench(problem: Problem) -> RightAndWrong:
@@ -53,11 +56,10 @@ def grades_well(spec: str) -> bool:
     problems = task.problems()
     rejected, accepted = [], []
     for problem in problems:
-        right, wrong = RESPONSES[task.name](problem)
+        right, *wrong = RESPONSES[task.name](problem)
         if not task.grade(problem, right):
             rejected.append(problem.id)
-        if task.grade(problem, wrong):
-            accepted.append(problem.id)
+        accepted += [(problem.id, response) for response in wrong if task.grade(problem, response)]
     print(f"{task.name}: {len(problems)} problems; golds rejected: {rejected}; wrong answers accepted: {accepted}")
     return not rejected and not accepted
 

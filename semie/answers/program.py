@@ -20,9 +20,12 @@ def program_from(response: str, stub: str, function: str) -> str | None:
         whole.append(response[start.start() :])
     bodies = [response] if re.match(r"(?:[ \t]*\n)*(?:  |\t)", response) else []
     bodies += [textwrap.indent(textwrap.dedent(block), "    ") for block in fenced[:1]]
+    if re.search(r"^\s*return\b", response, re.MULTILINE):  # a body with no indent, or none on its first line
+        bodies += [textwrap.indent(response, "    "), f"    {response.lstrip()}"]
+    others = [tree for block in fenced if not head.search(block) and (tree := _parse(textwrap.dedent(block)))]
     for code in whole or bodies:
-        if tree := _parse(f"{stub}\n{code}"):
-            tree.body = [statement for statement in tree.body if not _is_extra(statement, function)]
+        if (tree := _parse(f"{stub}\n{code}")) and not any(isinstance(each, ast.Return) for each in tree.body):
+            tree.body = _without_usage(_with_helpers(tree.body, others if whole else []), function)
             try:
                 return ast.unparse(tree)
             except (RecursionError, ValueError):
@@ -46,11 +49,44 @@ def _parse(source: str) -> ast.Module | None:
     return None
 
 
-def _is_extra(statement: ast.stmt, function: str) -> bool:
-    """A usage example, whose mistakes are not the function's, or an import that cannot follow the stub."""
-    if isinstance(statement, ast.ImportFrom):
-        return statement.module == "__future__"
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        return False
-    names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-    return isinstance(statement, ast.Assert) or not names.isdisjoint([function, "print", "input"])
+def _with_helpers(statements: list[ast.stmt], blocks: list[ast.Module]) -> list[ast.stmt]:
+    """Puts first each other block that defines a name which these use and do not define."""
+    missing = _names(statements, ast.Load) - _defined(statements) - _parameters(statements)
+    for block in reversed(blocks):
+        if missing & _defined(block.body):
+            return _with_helpers(block.body + statements, [other for other in blocks if other is not block])
+    return statements
+
+
+def _without_usage(statements: list[ast.stmt], function: str) -> list[ast.stmt]:
+    """Drops examples, whose mistakes are not the function's, with all that follows from them."""
+    callers, results = {function, "input"}, {"print"}
+    kept = []
+    for statement in statements:
+        used = _names([statement], ast.Load)
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            callers |= {statement.name} if used & callers else set()
+        elif isinstance(statement, ast.Assert) or used & (callers | results):
+            results |= _names([statement], ast.Store)
+            continue
+        # An import from the future cannot follow the stub.
+        if not (isinstance(statement, ast.ImportFrom) and statement.module == "__future__"):
+            kept.append(statement)
+    return kept
+
+
+def _nodes(statements: list[ast.stmt]) -> list[ast.AST]:
+    return [node for statement in statements for node in ast.walk(statement)]
+
+
+def _names(statements: list[ast.stmt], use: type[ast.expr_context]) -> set[str]:
+    return {node.id for node in _nodes(statements) if isinstance(node, ast.Name) and isinstance(node.ctx, use)}
+
+
+def _parameters(statements: list[ast.stmt]) -> set[str]:
+    return {node.arg for node in _nodes(statements) if isinstance(node, ast.arg)}
+
+
+def _defined(statements: list[ast.stmt]) -> set[str]:
+    named = (node for node in _nodes(statements) if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.alias))
+    return _names(statements, ast.Store) | {(getattr(node, "asname", "") or node.name).split(".")[0] for node in named}

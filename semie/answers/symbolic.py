@@ -5,6 +5,7 @@ A process can be asked from any thread, and killed.
 """
 
 import atexit
+import faulthandler
 import json
 import re
 import subprocess
@@ -13,9 +14,15 @@ import threading
 from contextlib import suppress
 from typing import Any
 
+from semie.answers.notation import by_mark, marked_form
 from semie.errors import SemieError
 
 SECONDS = 5.0
+
+# math-verify takes an upright i for a unit, and the i of "4 i" for another than that of "4i".
+_UPRIGHT_CONSTANT = re.compile(r"\\mathrm *\{ *([ie]) *\}|\\(i)math\b")
+_SPACE_BEFORE_I = re.compile(r"(?<=[\d+-])(?:\\[,;! ]| ){1,4}(?=i\b)")
+_SMALL, _CLOSE = 0.01, 1e-3
 
 
 def last_boxed(response: str) -> str | None:
@@ -39,17 +46,22 @@ def final_expression(response: str) -> str:
 
 def equivalent(gold: str, response: str) -> bool:
     """Whether the final answer in `response` is the LaTeX expression `gold`. One that takes too long is not."""
-    return bool(_WORKER.ask("equivalent", gold, response))
+    marked = by_mark(gold, _last_formula(response))
+    return bool(_WORKER.ask("equivalent", gold, response)) if marked is None else marked
 
 
 def normal_form(response: str) -> str | None:
     """The final answer, written so that 0.25 and \\frac14 agree."""
-    return _WORKER.ask("normal_form", response)
+    return marked_form(_last_formula(response)) or _WORKER.ask("normal_form", response)
 
 
 def value(latex: str) -> float | None:
     """The real number that an expression stands for."""
     return _WORKER.ask("value", latex)
+
+
+def _last_formula(response: str) -> str:
+    return last_boxed(response) or ["", *response.split("$")[1::2]][-1] or response
 
 
 class _Worker:
@@ -100,9 +112,26 @@ def _serve() -> None:
     import math_verify
     import sympy
 
-    # These inner limits end a slow comparison even if the process that asked has died.
+    # Its own time limits are off, since on Windows they fail every call.
     def parse(text: str) -> list[Any]:
-        return math_verify.parse(text, parsing_timeout=2 * int(SECONDS))
+        plain = _SPACE_BEFORE_I.sub("", _UPRIGHT_CONSTANT.sub(r" \1\2", text))
+        return math_verify.parse(plain, parsing_timeout=None)
+
+    def small_values(answer: Any) -> list[Any]:
+        if isinstance(answer, sympy.MatrixBase) or not getattr(answer, "is_number", False):
+            parts = answer if isinstance(answer, sympy.MatrixBase) else getattr(answer, "args", ())
+            return sorted((small for part in parts for small in small_values(part)), key=abs)
+        number = answer.doit().evalf()
+        return [number] if number.is_finite and abs(number) < _SMALL else []
+
+    def are_equal(gold: str, response: str) -> bool:
+        # Without the dollars, a gold such as (3, \pi) is not seen as mathematics.
+        wanted, given = parse(f"${gold}$"), parse(response)
+        if not math_verify.verify(wanted, given, timeout_seconds=None):
+            return False
+        # It rounds to six decimals, which makes all small numbers equal.
+        ours, theirs = small_values(wanted[0]), small_values(given[0])
+        return len(ours) != len(theirs) or all(abs(a - b) <= _CLOSE * abs(a) for a, b in zip(ours, theirs, strict=True))
 
     def exact(answer: Any) -> str:
         if isinstance(answer, sympy.Expr) and not isinstance(answer, sympy.MatrixBase):
@@ -110,10 +139,7 @@ def _serve() -> None:
         return str(answer)
 
     answers: dict[str, Any] = {
-        # Without the dollars, a gold such as (3, \pi) is not seen as mathematics.
-        "equivalent": lambda gold, response: math_verify.verify(
-            parse(f"${gold}$"), parse(response), timeout_seconds=2 * int(SECONDS)
-        ),
+        "equivalent": are_equal,
         "normal_form": lambda response: exact(parse(response)[0]),
         "value": lambda latex: float(parse(f"${latex}$")[0]),
     }
@@ -123,8 +149,10 @@ def _serve() -> None:
     for line in sys.stdin:
         kind, *texts = json.loads(line)
         reply = None
+        faulthandler.dump_traceback_later(2 * SECONDS, exit=True)  # ends it even if the process that asked has died
         with suppress(Exception):  # SymPy raises nearly every kind of error on text that is not mathematics
             reply = answers[kind](*texts)
+        faulthandler.cancel_dump_traceback_later()
         print(json.dumps(reply), file=replies, flush=True)
 
 

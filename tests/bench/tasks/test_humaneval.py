@@ -17,6 +17,7 @@ RECORD = {
 }
 BODY = "    return math.ceil(twice(r) * math.pi)\n"
 RIGHT, WRONG = f"def rim(r):\n{BODY}", "def rim(r):\n    return 6\n"
+IN_PARTS = ("TAU = 6.3", "def up(r):\n  return math.ceil(TAU * r)", "def rim(r):\n  return up(r)")
 
 
 @pytest.fixture
@@ -35,6 +36,17 @@ def task(tmp_path):
         (f"```\n{WRONG}```\nOr rather:\n```py\nfrom __future__ import annotations\n{RIGHT}", True),
         (f"Here it is.\n\n{RIGHT}\nThis multiplies by pi.\nThat's all.", True),
         (f"```python\n{RIGHT}\nassert rim(2) == 1\nprint(rim(input()))\n```", True),
+        (f"```python\n{RIGHT}\nsize = rim(2)\nline = f'{{size}} m'\nprint(line)\n```", True),
+        (f"```python\n{RIGHT}\ntyped = input()\ntyped = int(typed)\nrim(typed)\n```", True),
+        (f"```python\n{RIGHT}\ndef show():\n    assert rim(1) == 0\n\nshow()\n```", True),
+        (BODY.strip(), True),
+        (f"if r < 0:\n    return 0\n{BODY.strip()}", True),
+        (f"if r < 0:\n        return 0\n{BODY}", True),
+        ("".join(f"```\n{block}\n```\n" for block in IN_PARTS), True),
+        (f"```\nr = 1 / 0\n```\n```\n{RIGHT}```", True),
+        (f"<think>\n```\n{WRONG}```\nNo.</think>\n{RIGHT}", True),
+        (f"<think>\n```\n{RIGHT}```", False),
+        ("return 6", False),
         (f"```python\n{WRONG}```", False),
         (f"```python\n{RIGHT}import sys\nsys.exit(0)\n```", False),
         (f"```python\n{WRONG}def check(candidate):\n    pass\n```", False),

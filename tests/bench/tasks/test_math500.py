@@ -26,6 +26,25 @@ def grade_in_a_thread(response, gold):
         (r"\boxed{(2, \pi)}", r"\left( 2, \pi \right)", True),
         ("The answer is $x^2 + 2x + 1$.", "(x+1)^2", True),
         (r"\boxed{\frac{1}{3}}", r"\frac18", False),
+        (r"\boxed{\frac{1}{7^{30}}}", r"\frac{1}{7^{31}}", False),
+        (r"\boxed{7^{-30}}", r"\frac{1}{7^{30}}", True),
+        (r"\boxed{0.0000002}", "0.0000003", False),
+        (r"\boxed{(1, 0.0000002)}", "(1, 0.0000003)", False),
+        (r"\boxed{0.0000002}", "0", False),
+        (r"\boxed{2 \times 10^{-7}}", "0.0000002", True),
+        (r"\boxed{0.333333}", r"\frac13", True),
+        (r"\boxed{24_{6}}", "24_5", False),
+        ("It is $24_6$.", "24_5", False),
+        (r"\boxed{24_{5}}", "24_5", True),
+        (r"\boxed{24}", "24_5", True),
+        (r"\boxed{9:05 \text{ a.m.}}", r"9:05 \text{ p.m.}", False),
+        (r"\boxed{9:05\ \text{PM}}", r"\text{9:05 p.m.}", True),
+        (r"\boxed{21:05}", r"\text{9:05 p.m.}", True),
+        (r"\boxed{3 - 4\mathrm{i}}", "3-4i", True),
+        (r"\boxed{\pi \, \mathrm{i} + 2 \imath}", r"2i + i\pi", True),
+        (r"\boxed{3 + 4\mathrm{i}}", "3-4i", False),
+        (r"<think>\boxed{2}? No.</think> It is $6$.", "6", True),
+        (r"<think>\boxed{2}? No.</think> It is $6$.", "2", False),
         ("", "0", False),
     ],
 )
@@ -36,6 +55,7 @@ def test_grading(response, gold, correct):
 def test_equal_values_vote_together():
     keys = [TASK.vote_key(None, response) for response in (r"\boxed{0.25}", r"\boxed{\frac28}", r"\boxed{4}", "Hm.")]
     assert keys == ["1/4", "1/4", "4", None]
+    assert TASK.vote_key(None, r"\boxed{24_5}") != TASK.vote_key(None, r"\boxed{24_6}")
 
 
 def test_an_endless_computation_is_wrong_and_grading_goes_on(monkeypatch):

@@ -32,7 +32,8 @@ export function leadingText(onNode) {
     element.querySelector(".s-current")?.classList.remove("s-current");
     const current = element.children[path.findIndex((node) => node.step === selected)];
     current?.classList.add("s-current");
-    element.scrollTop = /** @type {HTMLElement | null} */ ((current ?? element.lastChild)?.offsetTop ?? 0) - 20;
+    const inView = /** @type {HTMLElement | null} */ (current ?? element.lastChild);
+    element.scrollTop = (inView?.offsetTop ?? 0) - 20;
   }
   return { element, update };
 }

@@ -189,6 +189,9 @@ def test_presenting_has_large_type_and_goes_a_beat_at_a_time(server, visit):
     expect(page.locator(".s-step h3")).to_have_text("Step 2: 2 wordings, 2 meanings")
     page.keyboard.press("Escape")
     expect(page.locator("#prompt")).to_be_visible()
+    page.keyboard.press("p")
+    page.evaluate("location.hash = 'lesson=3'")
+    expect(page.locator(".s-lesson:visible")).to_have_count(1)
 
 
 def test_long_and_odd_texts_stay_in_their_cards(server, visit):

@@ -37,7 +37,6 @@ export const LEAST_GAP = 5;
 const FULL_BAND = 34;
 const MOST_LINES = 7;
 const MOST_CHARACTERS = 600;
-const WORDINGS_UNASKED = 2;
 
 /** @param {number} weight */
 export const bandOf = (weight) => Math.max(1.5, FULL_BAND * weight);
@@ -163,12 +162,14 @@ export function meaningCards(run, step, { width, height }, focus) {
   }
   for (const lines of [3, 2, 1]) shorten(kept, lines);
 
-  const merged = ranks.find((rank) => step.clusters[rank].kept && step.nodes.filter((n) => n.cluster === rank)[1]);
-  if (merged !== undefined && merged !== opened)
-    for (let wordings = WORDINGS_UNASKED; wordings; wordings--) {
-      const unfolded = make(merged, MOST_LINES, wordings);
-      if (unfolded.height - (items.get(merged)?.height ?? 0) > spare() - 2 * LEAST_GAP * items.size) continue;
-      items.set(merged, unfolded);
+  // A run of one step has nothing else to show.
+  const [cards, most] = run.answer && !run.last ? [ranks.length, 6] : [1, 2];
+  const merged = ranks.filter((rank) => step.clusters[rank].kept && step.nodes.filter((n) => n.cluster === rank)[1]);
+  for (const rank of merged.slice(0, cards).filter((each) => each !== opened))
+    for (let wordings = most; wordings; wordings--) {
+      const unfolded = make(rank, MOST_LINES, wordings);
+      if (unfolded.height - (items.get(rank)?.height ?? 0) > spare() - LEAST_GAP * items.size) continue;
+      items.set(rank, unfolded);
       break;
     }
   return [...items.values()];

@@ -12,7 +12,7 @@ export const CHART_KEY =
   "Line: spread of meanings, Ĥ_sem. Dots: spread of wordings. Both in nats, left. Bars: branches, B_t, right. Along: steps.";
 
 /** A run that still grows has room to grow into. */
-const stepsShown = (/** @type {Run} */ run) => Math.max(run.steps.length, run.answer ? 2 : 6);
+const stepsShown = (/** @type {Run} */ run) => Math.max(run.steps.length, run.answer ? 1 : 6);
 
 /**
  * B_t is scaled to the entropies' axis and has its scale written beside it, since a second axis is slow to draw.

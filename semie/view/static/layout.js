@@ -23,8 +23,8 @@ import { BEATS } from "./story.js";
 
 export const TOP = 58; // room for the headings
 const MARGIN = 8;
-const CARD = { least: 158, usual: 240, most: 330 };
-const ANSWER_WIDTH = { least: 176, most: 230 };
+const CARD = { least: 158, usual: 240, most: 330, alone: 620 };
+const ANSWER_WIDTH = { least: 176, most: 230, alone: 420 };
 const GAP = { least: 34, most: 84 };
 const WIDEST_ROW_GAP = 26;
 const PROMPT_WIDTH = { least: 8, most: 60 };
@@ -49,7 +49,7 @@ function plan(run, edge, room) {
       natural[index] ??= naturalWidth(run.steps[index]);
       widths.push(Math.min(most, natural[index]));
     }
-    const answers = Math.max(ANSWER_WIDTH.least, Math.min(ANSWER_WIDTH.most, most));
+    const answers = Math.max(ANSWER_WIDTH.least, Math.min(run.last ? ANSWER_WIDTH.most : ANSWER_WIDTH.alone, most));
     return run.answer && last === run.last ? [...widths, answers] : widths;
   };
   const slack = (/** @type {number[]} */ widths) =>
@@ -60,7 +60,7 @@ function plan(run, edge, room) {
   const last = whole ? run.last : edge;
   let first = whole ? 0 : edge;
   while (first && slack(widthsOf(first - 1, last, CARD.usual - 40)) >= 0) first--;
-  let most = whole || first ? CARD.most : CARD.usual;
+  let most = run.answer && !run.last ? CARD.alone : whole || first ? CARD.most : CARD.usual;
   // Cards that are wide enough leave the bands some room to bend.
   const forBands = () => (last - first + 2) * Math.max(0, Math.min(24, (most - CARD.usual + 40) / 2));
   while (most > CARD.least && slack(widthsOf(first, last, most)) < forBands()) most -= 4;

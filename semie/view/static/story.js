@@ -82,7 +82,7 @@ export function verdictOf(run, { answers, rule, why, open, settled }) {
   const left = open.reduce((sum, [, weight]) => sum + weight, 0);
   const words = settled ? "unfinished: too little to change the winner" : "unfinished at the length limit";
 
-  // Ties, cut answers and votes that nobody cast are left to the rule's own words.
+  // Cut answers, and votes that nobody cast, are left to the rule's own words.
   const clear = first.won && !first.cut && (first.votes ?? first.score) > (second?.votes ?? second?.score ?? -Infinity);
   let reason = why;
   if (clear && rule === "score" && second) reason = `The model rates it likeliest of ${answers.length} answers.`;
@@ -91,6 +91,9 @@ export function verdictOf(run, { answers, rule, why, open, settled }) {
     const most = byWeight ? "The most weight ends in this answer" : "It has the most votes";
     reason = second ? `${most}: ${ours} against ${theirs}.` : "Every branch that ended gives this answer.";
   }
+  const tied = groups.filter(({ answers: [{ ballot, votes }] }) => ballot != null && votes === first.votes).length - 1;
+  if (tied > 0 && first.won && !first.cut && run.header.scored)
+    reason = `No clear winner: it ties with ${count(tied, "other answer")}, and the model rates it likeliest.`;
   return { groups, reason, open: left ? { share: percent(left), words } : null };
 }
 

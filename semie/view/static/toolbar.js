@@ -14,14 +14,17 @@ const SPEEDS = [
 export const NORMAL_PAUSE = 700;
 /** Not needed on a projector. */
 const ASIDE = { class: "s-button s-quiet s-aside" };
+/** @type {Record<string, string>} a saved figure has no marks in its key */
+const IN_WORDS = { leading: "Tinted: ", dropped: "Dashed: " };
 const OUTLINE_KEY = [["", "● kept, ○ merged, × dropped, ■ ended. The bold line leads. ⚠ marks a warning."]];
 
 /**
  * What the marks in the picture mean.
  * @param {Viewer} viewer
  */
-export function keyOf({ run, outline }) {
+export function keyOf({ run, edge, outline }) {
   if (outline) return OUTLINE_KEY;
+  const drops = run?.steps.some((step) => step.clusters.some((cluster) => !cluster.kept));
   return [
     [
       "card",
@@ -30,7 +33,8 @@ export function keyOf({ run, outline }) {
         : "A card is one way to go on.",
     ],
     ["band", "Thickness and % show its weight: how strongly the model backs it."],
-    ["dropped", run?.header.judged ? "Dropped as too light." : "Dropped."],
+    ["leading", `The ${run?.answer && edge === run.last ? "winning" : "leading"} path.`],
+    ...(drops ? [["dropped", run?.header.judged ? "Dropped as too light." : "Dropped."]] : []),
   ];
 }
 
@@ -39,7 +43,7 @@ export function keyOf({ run, outline }) {
  * @param {Viewer} viewer
  */
 export function toolbar(viewer) {
-  const pictureKey = () => keyOf(viewer).map(([mark, words]) => `${mark === "dropped" ? "Dashed: " : ""}${words}`);
+  const pictureKey = () => keyOf(viewer).map(([mark, words]) => `${IN_WORDS[mark] ?? ""}${words}`);
   /** @type {(figure: HTMLElement, name: string, key: () => string) => HTMLButtonElement[]} */
   const save = (figure, name, key) =>
     ["svg", "png"].map((format) =>

@@ -16,7 +16,7 @@ import { brief, percent, symbols, times } from "./text.js";
  */
 
 const SPACE = 14;
-const BANDS = 54;
+const BANDS = 36;
 
 /**
  * Whether the tour has something to point at: a merge, a fork and an ending.
@@ -181,7 +181,7 @@ export class Tour {
     const stage = this.element.getBoundingClientRect();
     const target = light === "chart" ? viewer.chartPanel.getBoundingClientRect() : viewer.reach(light, node);
     // A column is lit with the bands that lead to it.
-    const before = light === "chart" || node ? 5 : Math.min(BANDS, target.x - stage.x);
+    const before = light === "chart" || node ? 5 : Math.min(light ? BANDS : Infinity, target.x - stage.x - 4);
     const box = new DOMRect(
       target.x - stage.x - before,
       target.y - stage.y - 5,

@@ -190,7 +190,7 @@ class Picture extends Sketch {
     const { index, x, width, items } = column;
     const { view, colours, zoom } = this;
     const backdrop = { x: x - 8, y: 2, width: width + 16, height: height - 4 };
-    if (index === view.step)
+    if (index === view.step && this.run.last)
       this.shape("still", LAYERS.backdrop, rounded(backdrop, 10), { fill: tint(colours.muted, 0.07) });
     if (index >= 0) this.heading(column);
     for (const each of column.bands) this.band(column, each);

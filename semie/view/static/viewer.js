@@ -119,6 +119,8 @@ export class Viewer {
     fill(element, this.frame);
     this.listen();
     keepDrawn(this.treeFrame, () => this.draw());
+    // Presenting hides the rest of the page, where a link may lead.
+    new ResizeObserver(() => this.presenting && !element.clientWidth && this.togglePresenting()).observe(element);
   }
 
   listen() {
@@ -319,6 +321,7 @@ export class Viewer {
 
   togglePresenting() {
     this.presenting = !this.presenting;
+    this.frame.classList.toggle("s-presenting", this.presenting);
     this.draw();
   }
 
@@ -417,7 +420,6 @@ export class Viewer {
     const { run, edge, beat, unfolded, treeFrame } = this;
     const step = run?.steps[this.step];
     this.frame.classList.toggle("s-is-empty", !step);
-    this.frame.classList.toggle("s-presenting", this.presenting);
     this.inspector.hidden = !this.detailed || !step;
     this.tourButton.hidden = !this.options.startTour && !suitsTour(run);
     if (!run || !step) {

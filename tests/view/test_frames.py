@@ -1,0 +1,37 @@
+"""What the picture's bands and answer cards claim."""
+
+import math
+
+import pytest
+
+from semie.engine.table import TableEngine
+from semie.trace import AnswerForm
+from semie.view.frames import Frames
+from tests.support import by_last_initial, finish, judge_by, random_engine
+
+CARRIED = {"weights": "carried", "pick": "vote", "lookahead": 2, "max_tokens": 12, "answer_form": AnswerForm("words")}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_carried_weight_is_neither_made_nor_lost_between_cards(seed):
+    trace = finish(random_engine(seed), judge_by(by_last_initial), seed=seed, budget=2 + seed % 3, **CARRIED)
+    whole, kept = Frames().whole(trace), {None: 1.0}
+    for frame in whole["steps"]:
+        sent = dict(frame["passing"])
+        for card in frame["cards"]:
+            assert card["weight"] == pytest.approx(math.fsum(weight for _, weight in card["sources"]))
+            for source, weight in card["sources"]:
+                sent[source] = sent.get(source, 0) + weight
+        # What a dropped card held is shared among the rest.
+        assert sent == pytest.approx({node: weight / sum(kept.values()) for node, weight in kept.items()})
+        cards = (card for card, cluster in zip(frame["cards"], frame["clusters"], strict=True) if cluster["kept"])
+        kept = dict(frame["passing"]) | {card["lead"]: card["weight"] for card in cards}
+    ending = whole["answer"]
+    assert {answer["node"] for answer in ending["answers"]} | dict(ending["open"]).keys() == kept.keys()
+
+
+@pytest.mark.parametrize(("prompt", "final"), [("How many are left?", "14"), ("Who is Mia?", None)])
+def test_a_number_heads_an_answer_only_where_one_was_asked_for(prompt, final):
+    engine = TableEngine.from_texts({("She had 18. ", "So 14 are left."): 1})
+    (answer,) = Frames().whole(finish(engine, prompt=prompt))["answer"]["answers"]
+    assert (answer["final"], answer["closing"]) == (final, "So 14 are left.")

@@ -14,6 +14,7 @@ const UNCERTAIN_WORDS = 1.0;
 const CERTAIN_MEANING = 0.35;
 /** @type {Record<string, string>} these draw the same samples as best-of-n, which must show through */
 const DASHES = { "self-consistency": "dash", "adaptive-consistency": "dot" };
+const NARROW = 400; // pixels, below which the legend cuts a long name off
 const POSITION = { title: { text: "position (tokens)" }, rangemode: "tozero" };
 
 /** @param {() => Race | null} current */
@@ -64,10 +65,12 @@ function drawLines(canvas, race, title, curve) {
     const { x, y, shape } = curve(run);
     const { colour: color, judged, settings } = run.header;
     const line = { color, shape, width: judged ? 3 : 1.8, dash: DASHES[settings.decoder] ?? "solid" };
-    return { name: plotText(name), x, y, mode: "lines", line };
+    const short = canvas.clientWidth < NARROW ? name.replace("Adaptive consistency", "Adaptive") : name;
+    return { name: plotText(short), x, y, mode: "lines", line };
   });
   const yaxis = { title: { text: title }, rangemode: "tozero" };
-  plot(canvas, traces, { ...heading(canvas, "", traces.length), xaxis: POSITION, yaxis });
+  const range = [0, 1.02 * Math.max(1, ...traces.map(({ x }) => x.at(-1) ?? 0))]; // a last step may go straight up
+  plot(canvas, traces, { ...heading(canvas, "", traces.length), xaxis: { ...POSITION, range }, yaxis });
 }
 
 /** @type {(canvas: HTMLElement, race: Race) => void} */

@@ -11,7 +11,6 @@ import os
 import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -45,8 +44,7 @@ def install(target: str) -> None:
     if stamp.exists() and stamp.read_text() in (f"{version} {target}", f"{version} .[dev]"):
         return
     print("Installing into .venv. The first time, this takes a few minutes.", file=sys.stderr)
-    if not PYTHON.exists():
-        venv.create(VENV, with_pip=True)
+    make_venv()
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if not shutil.which("nvidia-smi"):
         # If this Python has no such build, the next command takes whichever fits.
@@ -54,6 +52,15 @@ def install(target: str) -> None:
     if subprocess.call([*pip, "--editable", target], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; pip's message is above. Run the same command to try again.")
     stamp.write_text(f"{version} {target}")
+
+
+def make_venv() -> None:
+    """Also mends one that a failed first try left without pip."""
+    if PYTHON.exists() and subprocess.run([PYTHON, "-m", "pip", "--version"], capture_output=True).returncode == 0:
+        return
+    # Python's own command links the interpreter, and says which system package it lacks.
+    if subprocess.call([sys.executable, "-m", "venv", VENV], stdout=sys.stderr):
+        sys.exit("Python could not make .venv; its message is above. Run the same command to try again.")
 
 
 def install_test_programs() -> None:

@@ -1,6 +1,7 @@
 """Puts the tabs together and serves them."""
 
 import json
+import os
 import socket
 from types import SimpleNamespace
 from typing import Annotated, Any
@@ -41,6 +42,10 @@ def launch(server: Server) -> gr.Blocks:
     _check_address(host)
     if host.judge and is_plugin(Settings(judge=host.judge).judge):
         load_function(host.judge)  # a mistake in it should stop the host, not a visitor
+    # Gradio calls its own server as it starts, which a proxy cannot reach.
+    unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    if unproxied != "*":
+        os.environ["no_proxy"] = ",".join(filter(None, [unproxied, "localhost", host.address]))
     page = build_page(server)
     system_fonts = {"font": ["system-ui", "sans-serif"], "font_mono": ["ui-monospace", "monospace"]}
     page.launch(

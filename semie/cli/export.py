@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from semie.cli.outputs import check_output
 from semie.files import write_whole
 from semie.trace.file import load_trace
 
@@ -13,10 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from semie.errors import SemieError
     from semie.view.export import export_html
 
     trace = load_trace(args.trace)
-    if args.html.exists() and args.html.samefile(args.trace):
-        raise SemieError(f"--html {args.html} would overwrite the trace. Choose another name.")
+    check_output(args.html, args.trace)
     write_whole(args.html, export_html(trace).encode())

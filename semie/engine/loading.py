@@ -1,5 +1,8 @@
 """Loads a language model by name or from a folder."""
 
+from pathlib import Path
+from typing import Any
+
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
@@ -16,8 +19,8 @@ def load_engine(
     folder = model_folder(name, progress, with_code=trust_remote_code)
     device = best_device()
     with loading(name, "a causal language model"):
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
         config = AutoConfig.from_pretrained(folder, trust_remote_code=trust_remote_code)
+        tokenizer = _tokenizer(name, folder, trust_remote_code)
         model, report = AutoModelForCausalLM.from_pretrained(
             folder,
             dtype=getattr(torch, dtype) if dtype else best_dtype(device, config),
@@ -27,3 +30,12 @@ def load_engine(
         if report["missing_keys"]:
             raise SemieError(f"{name} is not a causal language model: it lacks {min(report['missing_keys'])}.")
         return TransformerEngine(pack_linear_layers(model.to(device).eval()), tokenizer, name)
+
+
+def _tokenizer(name: str, folder: str | Path, trust_remote_code: bool) -> Any:
+    """Without its files, transformers either advises installing converters or makes one that knows no words."""
+    if not any(
+        any(Path(folder).glob(pattern)) for pattern in ("tokenizer*", "vocab*", "*.model", "*.tiktoken", "tekken*")
+    ):
+        raise SemieError(f"{name} has no tokenizer: there is no tokenizer.json, vocabulary or .model file in it.")
+    return AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)

@@ -1,6 +1,7 @@
 """Fits a torch model to the machine: device, dtype, weight layout and memory."""
 
 import platform
+import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -111,7 +112,10 @@ def loading(name: str, kind: str) -> Iterator[None]:
             raise SemieError(f"{name} does not fit in this machine's memory. Choose a smaller model.") from None
         if "trust_remote_code" in str(error):
             raise SemieError(f"{name} brings its own code, which runs only with --trust-remote-code.") from None
-        raise SemieError(f"Cannot load {name} as {kind}: {str(error).strip().partition(chr(10))[0]:.200}") from error
+        if "ignore_mismatched_sizes" in str(error):
+            raise SemieError(f"Cannot load {name}: its weights do not have the shapes that its config gives.") from None
+        reason = textwrap.shorten(str(error), 400, placeholder=" …") or type(error).__name__
+        raise SemieError(f"Cannot load {name} as {kind}: {reason}") from error
     finally:
         logging.set_verbosity(verbosity)
         if had_bars:

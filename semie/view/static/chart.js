@@ -70,7 +70,7 @@ function drawChart(element, run, zoom) {
   ].filter((trace) => !!trace);
   const axis = { showgrid: false, automargin: false, tickfont: font };
   const layout = {
-    margin: MARGIN,
+    margin: { ...MARGIN, b: MARGIN.b * zoom },
     xaxis: { ...axis, range: [0.5, shown + 0.5], ...(shown <= 6 && { dtick: 1, tickprefix: "step " }) },
     yaxis: { ...axis, range: [0, 1.05 * top], dtick: Math.ceil(top / 2) },
   };

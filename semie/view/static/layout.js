@@ -29,7 +29,7 @@ const GAP = { least: 34, most: 84 };
 const WIDEST_ROW_GAP = 26;
 const PROMPT_WIDTH = { least: 8, most: 60 };
 const NARROW = 560;
-const SWIPED_STEPS = 8;
+const SHORT_RUN = 8;
 
 /**
  * A run that fits is planned whole, so that its columns stay put as it plays. Of a longer one, as many steps up to
@@ -55,11 +55,12 @@ function plan(run, edge, room) {
   const slack = (/** @type {number[]} */ widths) =>
     room - 2 * MARGIN - widths.reduce((sum, width) => sum + width + GAP.least, -GAP.least);
 
-  if (narrow && run.last < SWIPED_STEPS) return { first: 0, widths: widthsOf(0, run.last, CARD.usual), gap: GAP.least };
+  if (narrow && run.last < SHORT_RUN) return { first: 0, widths: widthsOf(0, run.last, CARD.usual), gap: GAP.least };
   const whole = run.last < room / 100 && slack(widthsOf(0, run.last, CARD.least)) >= 0;
   const last = whole ? run.last : edge;
   let first = whole ? 0 : edge;
-  while (first && slack(widthsOf(first - 1, last, CARD.usual - 40)) >= 0) first--;
+  const least = run.last < SHORT_RUN ? CARD.least + 12 : CARD.usual - 40;
+  while (first && slack(widthsOf(first - 1, last, least)) >= 0) first--;
   let most = run.answer && !run.last ? CARD.alone : whole || first ? CARD.most : CARD.usual;
   // Cards that are wide enough leave the bands some room to bend.
   const forBands = () => (last - first + 2) * Math.max(0, Math.min(24, (most - CARD.usual + 40) / 2));

@@ -39,7 +39,7 @@ export function band([x0, y0, thick0], [x1, y1, thick1]) {
     const rise = y1 + thick1 / 2 - y0 - thick0 / 2;
     // Across the curve and not upright, or a steep band would look thinner than it is.
     const angle = Math.atan2(6 * t * (1 - t) * rise, x1 - x0);
-    const across = Math.min(thickness, (x1 - x0) / 3) / 2;
+    const across = (Math.sin(Math.PI * t) * Math.min(thickness, (x1 - x0) / 3)) / 2;
     const [dx, dy] = [across * Math.sin(angle), thickness / 2 - across * (1 - Math.cos(angle))];
     return { x: x0 + t * (x1 - x0), y: y0 + thick0 / 2 + eased * rise, dx, dy };
   });

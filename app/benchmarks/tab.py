@@ -45,7 +45,7 @@ def restore(visit: Visit, key: Key, pieces: tuple[Piece]) -> None:
 def view(visit: Visit, sources: list[str]) -> Json:
     """Folders are never pooled into one plot: their seeds, settings and problems may differ."""
     opened = {source: open_results(visit, source) for source in sources}
-    panels = [panel | {"source": source} for source, results in opened.items() for panel in results.panels]
+    panels: list[Json] = [panel | {"source": source} for source, results in opened.items() for panel in results.panels]
     folders = {source: _about(visit, results) for source, results in opened.items()}
     return {
         "folders": folders,

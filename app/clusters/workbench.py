@@ -14,6 +14,7 @@ from semie.debug.evidence import (
     RememberingJudge,
     by_pair,
     every_pair,
+    facing,
     fully_judged,
     scores_in,
     with_both_directions,
@@ -90,7 +91,12 @@ class Workbench:
             verdicts = self._remembering(judge, settings).verdicts(self.case.samples, [pair])
             return (with_both_directions(verdicts, step, scorer) if scorer else verdicts)[0]
 
-        return self._with_judge(settings, judge_pair)
+        try:
+            return self._with_judge(settings, judge_pair)
+        except SemieError:  # the model is not to be had, but what the search stored still is
+            if known := self.verdicts(settings).get(frozenset(pair)):
+                return facing(known, pair)
+            raise
 
     def judge_every_pair(self, settings: Settings) -> None:
         judged = self.judged(settings)

@@ -50,7 +50,7 @@ class RememberingJudge:
     def verdicts(self, samples: Sequence[Sample], pairs: Sequence[Pair]) -> list[Verdict]:
         if new := [pair for pair in pairs if frozenset(pair) not in self.known]:
             self.known |= by_pair(self.judge.verdicts(samples, new))
-        return [_facing(self.known[frozenset(pair)], pair) for pair in pairs]
+        return [facing(self.known[frozenset(pair)], pair) for pair in pairs]
 
 
 def by_pair(verdicts: Iterable[Verdict]) -> dict[frozenset[int], Verdict]:
@@ -109,7 +109,7 @@ def embedding_map(samples: Sequence[Sample], embed: Embedder) -> tuple[tuple[flo
     return tuple((round(x, 4), round(y, 4)) for x, y in points.tolist())
 
 
-def _facing(verdict: Verdict, pair: Pair) -> Verdict:
+def facing(verdict: Verdict, pair: Pair) -> Verdict:
     """The verdict with pair[0] as its first sample."""
     return verdict if (verdict.a, verdict.b) == pair else _turned(verdict)
 

@@ -191,7 +191,7 @@ export async function mount(element) {
   view.watch("earlier", drawControls);
   work.watch(() => (shown && isRemoved(shown.about) ? view.set("explore", null) : drawAbout()));
   whenShown(element, () => viewer.draw()); // a race or the debugger may have added to the run
-  addEventListener("hashchange", () => (takeLink("tour") ? startTour() : attempt(followLink)(openRun)));
+  addEventListener("hashchange", () => (takeLink("tour") ? startTour() : reporting(followLink)(openRun)));
   drawControls();
 
   await reporting(async () => {

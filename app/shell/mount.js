@@ -1,5 +1,6 @@
 // Where the page starts. Gradio calls `mount` for the shell and for each tab, in no fixed order.
 import { h } from "../../semie/view/static/dom.js";
+import { showError } from "./errors.js";
 import { takeLink } from "./links.js";
 import { showTab, whenShown } from "./navigation.js";
 import { view } from "./store.js";
@@ -11,6 +12,7 @@ const plotlyLoaded = new Promise((onload) =>
 /** Gradio mounts a tab only when it is first shown, so a tab cannot follow its links by itself. */
 const linkedTab = () => (location.hash.includes("lesson=") ? "learn" : takeLink("tab")?.get("tab"));
 addEventListener("hashchange", () => {
+  showError(""); // here, since a tab that did it would wipe another's word on the link
   const tab = linkedTab();
   if (tab) showTab(tab);
 });

@@ -73,14 +73,7 @@ export function endingsTable(view, endings, rows) {
     return h(
       "div",
       { role: "row", style: { "--colour": clusterColour(node.cluster) } },
-      h(
-        "div",
-        { role: "rowheader" },
-        badge(view, node.cluster),
-        about,
-        oneLine((node.reading ?? node.text).trim().replace(/^.+(.{160})$/su, "…$1")),
-        node.finished && " [end]",
-      ),
+      h("div", { role: "rowheader" }, badge(view, node.cluster), about, oneLine(row.text), node.finished && " [end]"),
       columns.map((column) => share(row, column)),
     );
   }

@@ -13,7 +13,7 @@ from semie.bench.results.stats import wilson_interval
 from semie.debug.case import Case
 from semie.debug.endings import paths_of, reads_meanings
 from semie.search.clusters import falling_weight
-from semie.trace import Ending, Trace
+from semie.trace import Beam, Ending, Trace
 from semie.trace.records import MAX_ENDINGS
 from semie.view.frames import Json
 
@@ -75,7 +75,8 @@ def describe_endings(trace: Trace, index: int, case: Case) -> Json:
     for ending in endings:
         by_place.setdefault(ending.place, []).append(ending)
     tallies = {place: Tally(place, Counter(ending.ballot for ending in own)) for place, own in by_place.items()}
-    names = _names(trace, index) if endings else {}
+    paths = paths_of(trace, index) if endings else []
+    names = _names(endings, paths, trace)
     telling = _telling_pairs(case, list(tallies))
     return {
         "most": MAX_ENDINGS,
@@ -83,6 +84,7 @@ def describe_endings(trace: Trace, index: int, case: Case) -> Json:
         "rows": [
             {
                 "place": place,
+                "text": _brief(paths[place].written.strip()),
                 "endings": [
                     {"text": ending.text, "ballot": ending.ballot, "cut": not ending.finished} for ending in own
                 ],
@@ -114,16 +116,18 @@ def _telling_pairs(case: Case, places: Sequence[int]) -> set[frozenset[int]]:
     return pairs | {frozenset((leaders[min(leaders)], leader)) for leader in leaders.values()}
 
 
-def _names(trace: Trace, index: int) -> dict[str, str]:
-    """For each ballot, its shortest final answer, or else the end of its shortest text."""
-    options: dict[str, list[tuple[bool, int, str]]] = {}
-    paths = paths_of(trace, index)
-    for ending in trace.steps[index].endings:
+def _names(endings: Sequence[Ending], paths: Sequence[Beam], trace: Trace) -> dict[str, str]:
+    """For each ballot, how its endings mostly put their final answer, or else their whole text."""
+    wordings: dict[str, Counter[tuple[bool, str]]] = {}
+    for ending in endings:
         if ending.ballot is not None:
             text = without_thinking(paths[ending.place].text + ending.text).strip()
             final = final_answer(text, trace.prompt) if reads_meanings(trace) else ending.ballot
-            options.setdefault(ending.ballot, []).append((final is None, len(final or text), final or text))
-    return {ballot: _brief(min(each)[2]) for ballot, each in options.items()}
+            wordings.setdefault(ending.ballot, Counter())[final is None, final or text] += 1
+    return {
+        ballot: _brief(min((whole, -times, len(name), name) for (whole, name), times in own.items())[-1])
+        for ballot, own in wordings.items()
+    }
 
 
 def _brief(name: str) -> str:

@@ -34,6 +34,8 @@ interface CaseView extends DescribedStep {
 /** One rollout, run to its end several times. */
 interface EndedRollout {
   place: number;
+  /** The end of its whole path. */
+  text: string;
   endings: { text: string; ballot: string | null; cut: boolean }[];
   /** The one under null holds for every answer that it never gave. */
   intervals: [ballot: string | null, low: number, high: number][];

@@ -154,7 +154,7 @@ def test_answers_in_words_are_grouped_by_meaning():
     judge = AnswerJudge(lambda pairs: by_city([(pair.first, pair.second) for pair in pairs]))
     trace = ended(searched(cities), 8, engine=cities, judge_for=lambda settings: judge)
     assert len({each.text for each in trace.steps[0].endings}) == 3
-    assert all(part in findings(trace)["I It"] for part in ("merged, but", "“It is Canberra”", "“I say Sydney”"))
+    assert all(part in findings(trace)["I It"] for part in ("merged, but", " Canberra”", "“I say Sydney”"))
 
 
 def test_a_tasks_own_reader_needs_no_judge():

@@ -37,7 +37,8 @@ def main(names: list[str]) -> None:
 def one_run(entry: dict[str, Any], models: Models) -> Trace:
     engine = models.engine(entry.get("model", CPU_MODEL))
     trace = Run.of(new_trace(engine, entry["prompt"], Settings(**entry["settings"])), engine, models.judge).finish()
-    return with_endings(trace, entry["step"] - 1, entry["endings"], models) if "endings" in entry else trace
+    endings = entry.get("endings")
+    return with_endings(trace, endings["step"] - 1, endings["runs"], models) if endings else trace
 
 
 def race(entry: dict[str, Any], models: Models) -> dict[str, Trace]:

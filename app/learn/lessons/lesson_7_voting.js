@@ -55,7 +55,6 @@ pages.push({
      answer instead. SEMIE+, our extension, lets its ended answers vote with the mass of their branches.`,
   ],
   prompt: "Drag the share of right samples down. Then make the wrong ones agree.",
-  inTheRace: "Self-consistency lets its samples vote.",
   start: { chance: 60, wrong: 4 },
   request: () => ["learn.votes", {}],
   controls: [

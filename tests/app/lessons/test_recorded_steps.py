@@ -1,15 +1,21 @@
 """What the lessons say of the recorded runs. Recording them again can make it untrue."""
 
+import json
 import math
 from functools import cache
 
 import pytest
 
+from semie.answers.numeric import extract_number
+from semie.app.clusters.findings import describe_endings
 from semie.app.learn.lessons.hallucination import recorded_answers
 from semie.app.learn.lessons.pairs import judged_pair
 from semie.app.learn.lessons.sightings import SIGHTINGS
-from semie.app.server.recordings import Recordings
+from semie.app.server.recordings import FOLDER, Recordings
+from semie.debug.case import case_of_step
+from semie.engine.catalogue import CPU_MODEL
 from semie.search.wording import fate
+from semie.settings import DECODERS, Settings
 from semie.trace.state import State
 
 recorded = cache(Recordings(None).trace)
@@ -36,8 +42,46 @@ def test_pairs(name, words, merging_rules):
     assert {rule for rule, merges in pair["merges"].items() if merges} == merging_rules
 
 
-def test_five_wordings_carry_two_meanings():
-    assert (len(sighted("merging").candidates), len(sighted("merging").masses)) == (5, 2)
+def test_five_wordings_carry_one_meaning():
+    assert (len(sighted("merging").candidates), len(sighted("merging").masses)) == (5, 1)
+
+
+def test_a_known_and_an_invented_fact_differ_in_meanings_and_hardly_in_wordings():
+    known, invented = recorded("known").steps[0], sighted("hallucination")
+    assert abs(known.lexical_entropy - invented.lexical_entropy) < 0.25
+    assert known.semantic_entropy == 0 and len(invented.masses) == invented.samples == 7
+
+
+@pytest.mark.parametrize(("name", "rival"), [("vote", "20"), (SIGHTINGS["voting"].recording, "10")])
+def test_the_vote_settles_a_fork(name, rival):
+    trace = recorded(name)
+    assert {extract_number(beam.text) for beam in trace.final_beams if beam.finished} == {rival, "13"}
+    assert extract_number(trace.answer.text) == "13"
+
+
+def test_the_judges_mistake_costs_the_answer():
+    trace, index = recorded("judge-mistake"), SIGHTINGS["pairs"].step - 1
+    findings = describe_endings(trace, index, case_of_step(trace, index))["findings"]
+    merges = [finding["text"] for finding in findings if finding["merged"]]
+    assert merges == ["merged, but #3 leads to “20 passengers” more often, 9 of 16 against 0 of 16."]
+    assert not trace.steps[index].candidates[2].promoted and extract_number(trace.answer.text) != "20"
+
+
+def test_each_file_is_what_the_index_says_and_each_sentence_run_has_a_twin():
+    index = json.loads((FOLDER / "index.json").read_text(encoding="utf-8"))
+    for entry in index["runs"]:
+        trace = recorded(entry["name"])
+        assert (trace.prompt, trace.model) == (entry["prompt"], entry.get("model", CPU_MODEL))
+        assert trace.settings == Settings(**entry["settings"]) and trace.answer and entry["picked"]
+        if trace.settings.unit == "sentence":
+            twin = recorded(entry["twin"])
+            assert (twin.prompt, twin.model, twin.decoder) == (trace.prompt, trace.model, "semie")
+    assert set(Recordings(None).lanes) == {f"race-{decoder}" for decoder in DECODERS}
+
+
+def test_released_links_still_find_their_steps():
+    released = {"fork": 36, "wordings": 9, "ambiguous": 8, "made-up": 13, "code": 15, "judge-mistake": 18}
+    assert {name: len(recorded(name).steps) for name in released} == released
 
 
 def test_the_judge_merges_20_with_29():

@@ -17,7 +17,7 @@ from semie.judges.plugin import by_function
 from semie.judges.whole_answers import AnswerJudge
 from semie.models import Models
 from semie.settings import DECODERS
-from semie.trace import AnswerForm
+from semie.trace import AnswerForm, Ending
 from semie.trace.file import parse_trace, trace_to_dict, trace_to_json
 from tests.support import finish, judge_by
 
@@ -155,6 +155,17 @@ def test_answers_in_words_are_grouped_by_meaning():
     trace = ended(searched(cities), 8, engine=cities, judge_for=lambda settings: judge)
     assert len({each.text for each in trace.steps[0].endings}) == 3
     assert all(part in findings(trace)["I It"] for part in ("merged, but", " Canberra”", "“I say Sydney”"))
+
+
+@pytest.mark.parametrize(
+    ("finals", "names"),
+    [(("5 who", "7 km", "2 million"), {"5", "7 km", "2 million"}), (("5 cats", "5 dogs"), {"5 cats", "5 dogs"})],
+)
+def test_an_amount_is_named_by_its_number_unless_the_word_says_something(finals, names):
+    trace = searched()
+    endings = tuple(Ending(0, f". The answer is {final}.", True, final) for final in finals)
+    trace = replace(trace, steps=(replace(trace.steps[0], endings=endings),))
+    assert {each["name"] for each in describe_endings(trace, 0, case_of_step(trace, 0))["answers"]} == names
 
 
 def test_a_tasks_own_reader_needs_no_judge():

@@ -63,7 +63,7 @@ def test_the_judges_mistake_costs_the_answer():
     trace, index = recorded("judge-mistake"), SIGHTINGS["pairs"].step - 1
     findings = describe_endings(trace, index, case_of_step(trace, index))["findings"]
     merges = [finding["text"] for finding in findings if finding["merged"]]
-    assert merges == ["merged, but #3 leads to “20 passengers” more often, 9 of 16 against 0 of 16."]
+    assert merges == ["merged, but #3 leads to “20” more often, 9 of 16 against 0 of 16."]
     assert not trace.steps[index].candidates[2].promoted and extract_number(trace.answer.text) != "20"
 
 

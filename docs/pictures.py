@@ -5,9 +5,11 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from benchmarks.server import chromium, serving
+from semie.engine.catalogue import SMALLEST_MODEL
 
 FOLDER = Path(__file__).parents[1] / "assets" / "pictures"
 
@@ -20,12 +22,14 @@ def run(page: Any) -> None:
     """The opening run, beat by beat. It starts on its answers, because some viewers show only the first frame."""
     last = page.evaluate(f"async () => {_VIEWER}.last")
     *growing, end = [(step, beat) for step in range(last + 1) for beat in range(len(_BEAT_MS))]
-    frames = []
+    shots = []
     for step, beat in (end, *growing):
         page.evaluate(f"async () => {_VIEWER}.goTo({step}, {beat})")
-        shot = Image.open(BytesIO(page.screenshot(animations="disabled"))).convert("RGB")
-        # The default method would drop the colours of the small marks.
-        frames.append(shot.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+        shots.append(np.asarray(Image.open(BytesIO(page.screenshot(animations="disabled"))).convert("RGB")))
+    # One palette for all, or the background would flicker. The default method drops the colours of small marks.
+    strip = Image.fromarray(np.vstack(shots)).quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    height = len(shots[0])
+    frames = [strip.crop((0, top, strip.width, top + height)) for top in range(0, strip.height, height)]
     durations = [_END_MS, *(_BEAT_MS[beat] for _, beat in growing)]
     frames[0].save(FOLDER / "run.gif", save_all=True, append_images=frames[1:], duration=durations, loop=0)
 
@@ -36,10 +40,11 @@ def frontier(page: Any) -> None:
 
 
 def main(names: list[str]) -> None:
-    with chromium() as browser, serving() as (url, _):
+    with chromium() as browser, serving("--model", SMALLEST_MODEL) as (url, _):
         page = browser.new_context(viewport={"width": 1360, "height": 820}).new_page()
         page.goto(url)
-        page.wait_for_selector("text=is ready", timeout=300_000)
+        page.add_style_tag(content=".s-status { visibility: hidden }")  # the pictures use no live model
+        page.wait_for_selector(".s-tree text", timeout=300_000)
         for take in (run, frontier):
             if take.__name__ in names or not names:
                 take(page)

@@ -14,9 +14,9 @@ export const oneLine = (text) => text.replace(/\n/g, "↵").replace(/[\p{Cc}\u20
 /** @type {(text: string, most: number) => string} */
 export const brief = (text, most) => oneLine(text.length > most ? `${text.slice(0, most - 1)}…` : text).toWellFormed();
 
-/** @param {number} share */
+/** @param {number} share a sum of shares may fall short of 1 by rounding alone */
 export const percent = (share) =>
-  share > 0 && share < 0.005 ? "<1%" : share < 1 && share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
+  share > 0 && share < 0.005 ? "<1%" : share < 1 - 1e-9 && share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
 
 /** @param {number} value */
 export const number = (value) => Math.round(value).toLocaleString("en");

@@ -15,7 +15,7 @@ const RESTORED_BY = { run: "runs.restore", samples: "questions.restore", results
 const server = site ? null : connect();
 
 export const form = /** @type {FormSpec} */ ((site ?? server)?.form);
-export const status = h(".s-status", { role: "status" }, site && ["Recordings only, no model.", howToRun()]);
+export const status = h(".s-status", { role: "status" }, site && ["Recordings only.", howToRun()]);
 
 /** @type {typeof lookUp} */
 async function send(action, args) {

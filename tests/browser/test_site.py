@@ -106,7 +106,7 @@ def test_every_action_is_made_ahead_or_known_to_need_a_server(root):
     site = root / "course" / "week 3"
     about = json.loads((site / "index.html").read_text().split('id="semie-site">')[1].split("</script>")[0])
     assert set(_ACTIONS) - set(about["indexes"]) == set(NEED_A_SERVER)
-    assert sum(file.stat().st_size for file in site.rglob("*")) < 15e6  # the other what-ifs add about 2 MB
+    assert sum(file.stat().st_size for file in site.rglob("*")) < 15e6  # the other what-ifs add about 1 MB
     replies = [gzip.decompress(file.read_bytes()) for file in site.glob("replies/*")]
     assert any(b"published:after" in reply for reply in replies)
     assert not any(str(root).encode() in reply for reply in replies)
@@ -168,6 +168,12 @@ def test_a_link_opens_a_step_and_every_tab_shows_what_is_recorded(url, visit):
     expect(judge.locator("[value=embedding]")).to_have_attribute("disabled", "")
     judge.select_option("none")
     expect(page.locator(".s-outcome-column")).to_have_count(2)
+
+    finished = next(run for run in INDEX["runs"] if "endings" in run)
+    follow(page, f"run={finished['name']}&step={finished['endings']['step']}")
+    click(page, "Why these clusters?")
+    page.locator(".s-share:enabled").first.click()
+    expect(page.locator(".s-ending-texts")).to_be_visible()
 
     open_tab(page, "Compare")
     expect(page.locator(".s-lane")).to_have_count(len(list(FOLDER.glob("race-*"))))

@@ -1,5 +1,5 @@
 // What the picture's cards say, and how much of it they give up when a column is short of room.
-import { verdictOf } from "./story.js";
+import { hasBeats, verdictOf } from "./story.js";
 import { count, oneLine, percent, times } from "./text.js";
 import { widthOf, wrap } from "./wrap.js";
 
@@ -103,6 +103,17 @@ export function naturalWidth(step) {
   return Math.ceil(widest + tagWidth("W 100%") + 2 * PADDING.x + 18);
 }
 
+/**
+ * A text that has ended never merges with one that goes on, which puzzles where the two close with the same words.
+ * @type {(step: Frame, node: TreeNode) => TreeNode | undefined}
+ */
+function heavierLookAlike(step, node) {
+  const close = (/** @type {TreeNode} */ { text }) => text.trim().split(" ").slice(-3).join(" ");
+  return step.nodes.find(
+    (other) => other.cluster < node.cluster && other.finished !== node.finished && close(other) === close(node),
+  );
+}
+
 /** @type {(run: Run, step: Frame, rank: number, width: number, lines: number, wordings: number) => Item} */
 function card(run, step, rank, width, lines, wordings) {
   const { lead, sources } = step.cards[rank];
@@ -118,6 +129,9 @@ function card(run, step, rank, width, lines, wordings) {
     if (others.length > wordings) rows.push(...note(`▸ ${others.length - wordings} more`));
   } else if (lines > 1 && others.length) rows.push(...note(`▸ +${count(others.length, "other wording")}`));
   else if (lines > 2 && node.count > 1) rows.push(...note(`written ${times(node.count)}`));
+  const alike = lines > 1 && hasBeats(step) && heavierLookAlike(step, node);
+  const apart = `this one ${node.finished ? "ends" : "goes on"}`;
+  if (alike) rows.push(...note(`Not merged with ${step.clusters[alike.cluster].letter}: ${apart}`));
   return sized({ kind: step.clusters[rank].kept ? "kept" : "dropped", id: lead, node, tag, sources, rows });
 }
 

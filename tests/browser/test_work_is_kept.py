@@ -106,7 +106,7 @@ def test_corrections_and_what_ifs_gather_over_a_run(serve, visit):
 
 def test_a_reload_keeps_pasted_text_ticks_the_tab_the_plot_and_the_step(server, visit):
     page = visit(server.url)
-    go_to_step(page, 9)
+    go_to_step(page, 2)
     open_tab(page, "Benchmarks")
     page.get_by_label("Plot", exact=True).select_option(index=1)
     plot = page.get_by_label("Plot", exact=True).input_value()
@@ -123,7 +123,7 @@ def test_a_reload_keeps_pasted_text_ticks_the_tab_the_plot_and_the_step(server, 
     open_tab(page, "Benchmarks")
     expect(page.get_by_label("Plot", exact=True)).to_have_value(plot)
     open_tab(page, "Explore")
-    expect(page.locator(".s-position")).to_contain_text("Step 9 of")
+    expect(page.locator(".s-position")).to_contain_text("Step 2 of")
 
 
 def test_own_samples_stay_when_explore_moves(serve, visit):

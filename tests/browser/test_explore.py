@@ -80,6 +80,7 @@ def test_play_stop_reload_and_go_on_give_the_unbroken_run(endless, visit):
         lambda r: "runs.step" in (r.request.post_data or "") and sizes.append(len(r.json()["result"]["steps"])),
     )
     press(page, "play")
+    expect(page.locator(".s-prompt")).to_have_text("prompt")  # the opening run is short enough to match the next line
     expect(page.locator(".s-position")).to_have_text(re.compile(r"Step [2-9] of \d$"))
     press(page, "stop")
     wait_until(page, lambda: len(sizes) == len(asked))

@@ -22,4 +22,4 @@ def sentence_ends(text: str, initials: bool = True) -> Iterator[int]:
 def sentences_of(text: str, start: int = 0) -> list[str]:
     """From `start` on, without the marks that end them. Some may be blank."""
     bounds = [start, *(end for end in sentence_ends(text) if end > start), len(text)]
-    return [re.sub(r"[.!?。！？]?\s*$", "", text[a:b].rstrip()).lstrip() for a, b in itertools.pairwise(bounds)]
+    return [re.sub(r"[.!?。！？]$", "", text[a:b].rstrip()).lstrip() for a, b in itertools.pairwise(bounds)]

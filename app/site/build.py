@@ -1,6 +1,5 @@
 """A site's files: the page's own scripts and styles, the replies that were made ahead, and a page to start from."""
 
-import json
 from importlib import import_module
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from semie.app.server.host import Host
 from semie.app.server.scripts import PREFIX, page_head, page_scripts
 from semie.app.site.ahead import Ahead
 from semie.app.tabs import TABS
+from semie.view.bundle import script_json
 
 _POLICY = "default-src 'self'; style-src 'unsafe-inline'; img-src data: blob:"
 
@@ -27,7 +27,6 @@ def site_files(recordings: Path | None = None, results: Path | None = None) -> d
 
 
 def _page(about: object) -> str:
-    data = json.dumps(about).replace("<", "\\u003c")  # no text can close the script element
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -38,7 +37,7 @@ def _page(about: object) -> str:
 <title>SEMIE Explorer</title>
 <link rel="icon" href="data:,">
 {page_head()}
-<script type="application/json" id="semie-site">{data}</script>
+<script type="application/json" id="semie-site">{script_json(about)}</script>
 <script type="module" src="{PREFIX}/app/site/frame.js"></script>
 </head>
 <body class="s-site">

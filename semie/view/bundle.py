@@ -25,3 +25,8 @@ def view_style() -> str:
 def plotly_script() -> Path:
     """The copy that the plotly package ships, so that no page asks another host for it."""
     return Path(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+
+def script_json(value: object) -> str:
+    """For the inside of a script element, which no text can then close."""
+    return json.dumps(value).replace("<", "\\u003c")

@@ -1,10 +1,9 @@
 """A run as one self-contained page, with the same view as the app."""
 
 import html
-import json
 
 from semie.trace import Trace
-from semie.view.bundle import plotly_script, view_import_map, view_style
+from semie.view.bundle import plotly_script, script_json, view_import_map, view_style
 from semie.view.frames import Frames
 
 # The page needs nothing from outside, so it may load nothing from outside.
@@ -17,7 +16,7 @@ def export_html(trace: Trace, member: int = 0, step: int | None = None) -> str:
     """It opens on the run itself (member 0) or a branch, at `step` (from 0) or else at the end."""
     runs = [Frames().whole(run) for run in (trace, *trace.branches)]
     saved = {"wholes": runs, "member": member, "step": step}
-    data = json.dumps(saved).replace("<", "\\u003c")  # no text can close the script element
+    data = script_json(saved)
     return f"""<!doctype html>
 <html lang="en">
 <head>

@@ -12,7 +12,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoModelForCausalLM, LlamaConfig, PreTrainedTokenizerFast
 
 from semie.engine.hub import model_folder
-from semie.engine.runtime import best_device, best_dtype, loading, pack_linear_layers
+from semie.engine.packing import pack_linear_layers
+from semie.engine.runtime import best_device, best_dtype, loading
 from semie.engine.transformer import TransformerEngine
 from semie.judges.nli_model import NliModel
 from semie.models import Models

@@ -7,7 +7,8 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from semie.engine.hub import Progress, model_folder
-from semie.engine.runtime import best_device, best_dtype, loading, pack_linear_layers
+from semie.engine.packing import pack_linear_layers
+from semie.engine.runtime import best_device, best_dtype, loading
 from semie.engine.transformer import TransformerEngine
 from semie.errors import SemieError
 

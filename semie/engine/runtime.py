@@ -1,22 +1,18 @@
-"""Fits a torch model to the machine: device, dtype, weight layout and memory."""
+"""Fits a torch model to the machine: device, dtype and memory."""
 
-import platform
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 from transformers import PretrainedConfig
 from transformers.utils import logging
 
 from semie.errors import OutOfMemory, SemieError
 
 Result = TypeVar("Result")
-Model = TypeVar("Model", bound=nn.Module)
-
-_TYPICAL_ROWS = 16
 
 
 def best_device() -> torch.device:
@@ -47,40 +43,6 @@ def evaluating(modules: Iterable[nn.Module]) -> Iterator[None]:
     finally:
         for module in training:
             module.training = True
-
-
-class _PackedLinear(nn.Module):
-    """The same weights in oneDNN's layout, which it would otherwise rebuild for every product."""
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _TYPICAL_ROWS)
-        self.bias = linear.bias
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, "none", [], "")
-
-
-# Other families read some layers' weights directly, which the packed layout does not allow.
-_PACKABLE = {"deberta-v2", "granite", "granitemoehybrid", "lfm2", "llama", "mistral", "qwen2", "qwen3"}
-
-
-def pack_linear_layers(model: Model) -> Model:
-    """Speeds up a model on an x86 CPU, in place. Only for models that this package loaded itself."""
-    if (
-        getattr(model.config, "model_type", None) in _PACKABLE
-        and "mamba" not in (name.rpartition(".")[2] for name, _ in model.named_modules())
-        and platform.machine().lower() in ("x86_64", "amd64")
-        and torch.backends.mkldnn.is_available()
-        and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
-    ):
-        dtypes = [torch.float32] + [torch.bfloat16] * torch.ops.mkldnn._is_mkldnn_bf16_supported()
-        # By name, so that each plain layer is freed as soon as it is replaced.
-        for name in [name for name, module in model.named_modules() if type(module) is nn.Linear]:
-            linear = model.get_submodule(name)
-            if isinstance(linear, nn.Linear) and linear.weight.is_cpu and linear.weight.dtype in dtypes:
-                model.set_submodule(name, _PackedLinear(linear))
-    return model
 
 
 def with_smaller_batches(work: Callable[[int], Result], batch_size: int, what: str, shrink: int = 2) -> Result:

@@ -8,7 +8,8 @@ from cachetools import LRUCache
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from semie.engine.hub import Progress, model_folder
-from semie.engine.runtime import best_device, loading, pack_linear_layers, with_smaller_batches
+from semie.engine.packing import pack_linear_layers
+from semie.engine.runtime import best_device, loading, with_smaller_batches
 from semie.errors import SemieError
 from semie.judges.deberta import trim_deberta
 from semie.judges.meaning import Texts

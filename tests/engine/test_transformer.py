@@ -7,6 +7,7 @@ import torch
 from tokenizers import processors
 
 from semie.engine.base import Query
+from semie.engine.packing import pack_linear_layers
 from semie.engine.row_cache import RowCache
 from semie.engine.sampling import read_replies
 from semie.engine.transformer import TransformerEngine
@@ -236,3 +237,15 @@ def test_each_token_reads_from_the_device_once(architecture, monkeypatch):
         monkeypatch.setattr(torch.Tensor, name, lambda tensor: pytest.fail("a second read"))
     finish(engine, **SEARCH)
     assert len(reads) == 12
+
+
+@pytest.mark.parametrize(("published", "scale"), [(torch.bfloat16, 1e-6), (torch.bfloat16, 1e6), (torch.float32, 1)])
+def test_packed_layers_keep_every_digit_of_their_weights(published, scale):
+    model = tiny_model("qwen2")
+    layer = model.model.layers[0].self_attn
+    # Far outside float16's range, and with a bias. One-hot inputs read the weights back.
+    weight = layer.q_proj.weight.data = (layer.q_proj.weight.data * scale).to(published).float()
+    bias = layer.q_proj.bias.data = torch.randn(32) * scale
+    pack_linear_layers(model)
+    with torch.inference_mode():
+        assert torch.equal(layer.q_proj(torch.eye(32)), weight.T + bias)

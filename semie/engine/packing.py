@@ -1,0 +1,76 @@
+"""Lays out a model's linear weights for an x86 CPU. The results stay the same, up to the order of their sums."""
+
+import math
+import platform
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+Model = TypeVar("Model", bound=nn.Module)
+
+# Other families read some layers' weights directly, which the packed layouts do not allow.
+_PACKABLE = {"deberta-v2", "granite", "granitemoehybrid", "lfm2", "llama", "mistral", "qwen2", "qwen3"}
+_TYPICAL_ROWS = 16
+_BITS_THAT_FLOAT16_LACKS = 2**13 - 1  # of a float32's significand
+
+
+class _PackedLinear(nn.Module):
+    """The same weights in oneDNN's layout, which it would otherwise rebuild for every product."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _TYPICAL_ROWS)
+        self.bias = linear.bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.weight, self.bias, "none", [], "")
+
+
+class _NarrowLinear(nn.Module):
+    """Float32 arithmetic on weights that were published in 16 bits, and stay in 16.
+
+    A pass of a few rows waits for its weights to come from memory, so half the bytes take half the time.
+    """
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        # A power of two moves the weights to the top of float16's range. None loses a digit then, unless it is
+        # below 2^-28 of the largest, and so too small to show in a float32 sum.
+        largest = max(abs(bound.item()) for bound in linear.weight.aminmax())
+        scale = 2.0 ** (15 - math.frexp(largest)[1])
+        bias = None if linear.bias is None else linear.bias.detach() * scale
+        self._packed = torch.ops.quantized.linear_prepack_fp16(linear.weight.detach() * scale, bias)
+        self._unscale = torch.tensor(1 / scale)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.ops.quantized.linear_dynamic_fp16(inputs, self._packed).mul_(self._unscale)
+
+
+def pack_linear_layers(model: Model) -> Model:
+    """In place. Only for models that this package loaded itself."""
+    if (
+        getattr(model.config, "model_type", None) in _PACKABLE
+        and "mamba" not in (name.rpartition(".")[2] for name, _ in model.named_modules())
+        and platform.machine().lower() in ("x86_64", "amd64")
+        and torch.backends.mkldnn.is_available()
+        and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
+    ):
+        dtypes = [torch.float32] + [torch.bfloat16] * torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        # By name, so that each plain layer is freed as soon as it is replaced.
+        for name in [name for name, module in model.named_modules() if type(module) is nn.Linear]:
+            linear = model.get_submodule(name)
+            if isinstance(linear, nn.Linear) and linear.weight.is_cpu and linear.weight.dtype in dtypes:
+                packed = _NarrowLinear(linear) if _is_narrow(linear.weight) else _PackedLinear(linear)
+                model.set_submodule(name, packed.train(linear.training))
+    return model
+
+
+def _is_narrow(weight: Tensor) -> bool:
+    """Whether float16 has room for every digit of these weights, and this torch can multiply by it."""
+    return (
+        weight.dtype == torch.float32
+        and hasattr(torch.ops.quantized, "linear_prepack_fp16")
+        and torch.backends.quantized.engine in ("x86", "fbgemm")
+        and not (weight.detach().view(torch.int32) & _BITS_THAT_FLOAT16_LACKS).count_nonzero()
+    )

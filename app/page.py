@@ -1,14 +1,19 @@
 """Puts the tabs together and serves them."""
 
+import asyncio
 import json
 import os
 import socket
+import threading
 from types import SimpleNamespace
 from typing import Annotated, Any
 
+import anyio
 import gradio as gr
 from fastapi import Form
 from fastapi.security import OAuth2PasswordRequestForm
+from starlette.responses import Response
+from starlette.routing import Route
 
 from semie.app.form import describe_form
 from semie.app.server.actions import Server
@@ -20,12 +25,22 @@ from semie.judges.plugin import load_function
 from semie.settings import Settings, is_plugin
 
 # Each waiting visitor holds a thread, and recordings must still find a free one.
-_THREADS = 256
+_THREADS = 512
+# These routes of Gradio's would fetch any public URL for a visitor. The page uses none of them.
+_CLOSED_ROUTES = [
+    Route(f"/gradio_api/{start}{{rest:path}}", Response(status_code=404)) for start in ("file=", "file/", "proxy=")
+]
 
 
 def build_page(server: Server) -> gr.Blocks:
-    def call(request: Any) -> dict[str, Any]:
-        return server.call(request)
+    async def call(message: Any, connection: gr.Request) -> dict[str, Any]:
+        hung_up = threading.Event()
+        next_event = asyncio.ensure_future(connection.receive())  # after the body, only its end can come
+        next_event.add_done_callback(lambda _: hung_up.set())
+        try:
+            return await anyio.to_thread.run_sync(server.call, message, hung_up, limiter=page.limiter)
+        finally:
+            next_event.cancel()
 
     with gr.Blocks(title="SEMIE Explorer", analytics_enabled=False, fill_width=True) as page:
         _view_of("shell", value=json.dumps(describe_form(server.host)), server_functions=[call])
@@ -54,7 +69,12 @@ def launch(server: Server) -> gr.Blocks:
         share=host.share,
         auth=host.admits if host.auth else None,
         auth_message=f"<b>SEMIE Explorer</b>. {host.login_hint}",
-        app_kwargs={"routes": [scripts_route()]},
+        app_kwargs={
+            "routes": [
+                scripts_route(),
+                *_CLOSED_ROUTES,
+            ]
+        },
         theme=gr.themes.Base(primary_hue="sky", neutral_hue="slate", **system_fonts),
         head=page_head(),
         footer_links=[],

@@ -1,81 +1,236 @@
-"""Twenty visitors make 200 short runs on a server that this script starts on loopback: python -m benchmarks.load
+"""Visitors on a server that this script starts on loopback, through the page's own requests: python -m benchmarks.load
 
-Every run must equal the one that its visitor first made alone.
+Every run has a new seed, so the judge remembers none of its pairs. A run in a crowd must equal the same run alone.
 """
 
+import argparse
+import base64
+import itertools
 import json
+import os
+import threading
 import time
-import urllib.request
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from statistics import median, quantiles
+from contextlib import contextmanager
+from statistics import median
 from typing import Any
 
 import psutil
+import urllib3
 
 from benchmarks.server import serving
+from benchmarks.table import Row, print_table
+from semie.engine.catalogue import CPU_MODEL, SMALLEST_MODEL
+from semie.engine.table import TableEngine
+from semie.memory import VARIABLE, in_words
+from semie.models import Models
+from semie.search.run import Run, new_trace
+from semie.settings import Settings
+from semie.trace.file import trace_to_json
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-VISITORS, RUNS_EACH = 20, 10
-_TIMEOUT_SECONDS = 300
+_BUDGET = 0.5e9  # less than a hundred caches take, so that it has to be kept
+_SMALL_RUNS = 6
+_WIDE = {"rollouts": 64, "budget": 8, "alpha": 100}
+_LARGE = {
+    "m=64 and G=8": _WIDE,
+    "a prompt of 3,000 tokens": {"prompt": "Count the words. " + "one two three " * 1000},
+    "m=64 on the 360M model": _WIDE | {"model": CPU_MODEL},
+}
+_numbers = itertools.count()
 
 
 class Visitor:
-    def __init__(self, url: str, component: int, number: int) -> None:
-        self.url, self.component, self.number = url, component, number
+    def __init__(self, url: str, component: int) -> None:
+        self.url, self.component, self.key = url, component, f"visitor-{next(_numbers)}"
         self.waits: list[float] = []
+        self._http = urllib3.PoolManager(retries=False, timeout=600)
 
-    def ask(self, action: str, **args: Any) -> Any:
-        """The request that the page's script makes."""
-        data = {"visitor": f"visitor-{self.number}", "action": action, "args": args}
-        body = {"data": data, "component_id": self.component, "fn_name": "call", "session_hash": str(self.number)}
-        request = urllib.request.Request(
-            f"{self.url}gradio_api/component_server/", json.dumps(body).encode(), {"Content-Type": "application/json"}
-        )
-        with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
-            reply = json.load(response)
+    def ask(self, action: str, ticket: str = "", **args: Any) -> Any:
+        """None if it was stopped."""
+        reply = self.send(action, ticket, args)
         assert "error" not in reply, reply
-        return reply["result"]
+        return reply.get("result")
 
-    def run(self) -> list[Any]:
-        form = {"prompt": f"Tell me about the number {self.number}.", "seed": self.number, "max_tokens": 10}
-        whole = self.ask("explore.start", form=form)
-        assert whole["header"]["prompt"] == form["prompt"]
-        steps: list[Any] = []
+    def send(self, action: str, ticket: str, args: dict[str, Any]) -> dict[str, Any]:
+        data = {"visitor": self.key, "action": action, "args": args, "ticket": ticket}
+        body = {"data": data, "component_id": self.component, "fn_name": "call", "session_hash": "load"}
+        return self._http.request("POST", f"{self.url}gradio_api/component_server/", json=body).json()
+
+    def run(self, seed: int) -> list[Any]:
+        """Two steps of SEMIE with its defaults. The first reads the prompt."""
+        form = {"prompt": f"Tell me about the number {seed}.", "seed": seed, "max_tokens": 10}
+        whole, steps = self.ask("explore.start", form=form), []
+        pieces = [{"first": 0, "text": whole["piece"]}]
         for have in range(2):
-            started = time.perf_counter()
-            news = self.ask("runs.step", run=whole["id"], have=have)
+            started, args = time.perf_counter(), {"run": whole["id"], "have": have}
+            while "lost" in (reply := self.send("runs.step", "", args)):
+                self.ask("runs.restore", key=whole["id"], pieces=pieces)
             self.waits.append(time.perf_counter() - started)
-            assert (news["first"], len(news["steps"])) == (have, 1), "a step was lost or doubled"
-            steps.append(
-                [(node["id"], node["text"], node["cluster"], node["fate"]) for node in news["steps"][0]["nodes"]]
-            )
+            [step] = reply["result"]["steps"]
+            pieces.append({"first": have, "text": reply["result"]["piece"]})
+            steps.append([(node["id"], node["text"], node["cluster"], node["fate"]) for node in step["nodes"]])
         return steps
 
 
+Visit = Callable[[], Visitor]
+
+
+def small_step(visit: Visit, seeds: range) -> list[float]:
+    visitor = visit()
+    for seed in seeds:
+        visitor.run(seed)
+        time.sleep(0.2)  # so that its requests meet the other's work at any point
+    return visitor.waits
+
+
+def beside_one(visit: Visit, alone: float) -> Iterator[Row]:
+    stops = []
+    for number, (name, form) in enumerate(_LARGE.items(), 1):
+        with _stepping(visit(), form, stops):
+            yield _ratio(f"A small visitor's step beside {name}", small_step(visit, _seeds(number)), alone, 4)
+    with _uploading(visit()) as size:
+        waits = small_step(visit, _seeds(len(_LARGE) + 1))
+    yield _ratio(f"The same beside uploads of {in_words(size)}, one after another", waits, alone, 4)
+    yield Row("From Stop to the end of that large work", "", f"{max(stops):.2f} s at most")
+
+
+def crowd(visit: Visit, count: int, rounds: int) -> tuple[list[float], str, bool]:
+    """Each one's waits, and whether their runs are those that they get alone."""
+    visitors, seeds = (
+        [visit() for _ in range(count)],
+        [range(1000 * count + n, 2000 * count, count)[:rounds] for n in range(count)],
+    )
+    with ThreadPoolExecutor(count) as pool:
+        runs = list(pool.map(lambda visitor, own: [visitor.run(seed) for seed in own], visitors, seeds))
+    differ = sum(visit().run(own[0]) != made[0] for own, made in zip(seeds, runs, strict=True))
+    return (
+        [wait for visitor in visitors for wait in visitor.waits],
+        f"{differ} of {count} runs differ from alone",
+        not differ,
+    )
+
+
+def twenty(visit: Visit, alone: float) -> Iterator[Row]:
+    waits, words, equal = crowd(visit, 20, 3)
+    row = _ratio("A step with 20 visitors", waits, alone, 7)
+    yield Row(row.work, row.against, f"{row.measured}; {words}", row.target, row.met and equal)
+
+
+def hundred(visit: Visit, process: psutil.Process) -> Iterator[Row]:
+    onlooker, held, resident, recordings = visit(), [0], [process.memory_info().rss], list[float]()
+
+    def look() -> None:
+        held.append(onlooker.ask("shell.status")["held"])
+        resident.append(process.memory_info().rss)
+        started = time.perf_counter()
+        onlooker.ask("explore.open_recording", name="wordings")
+        recordings.append(time.perf_counter() - started)
+        time.sleep(0.5)
+
+    with _repeating(look):
+        waits, words, equal = crowd(visit, 100, 1)
+    measured = f"median {median(waits):.1f} s, longest {max(waits):.1f} s; {words}"
+    yield Row(
+        "A step with 100 visitors", "", measured, "none starved or mixed up", equal and max(waits) < 3 * median(waits)
+    )
+    measured = f"{in_words(max(held))} counted; the process grew by {in_words(max(resident) - resident[0])}"
+    yield Row(
+        "Memory meanwhile",
+        f"a budget of {in_words(_BUDGET)}",
+        measured,
+        "within it",
+        max(*held, max(resident) - resident[0]) <= _BUDGET,
+    )
+    yield Row("Opening a recording meanwhile", "", f"{1000 * median(recordings):.0f} ms")
+
+
+def _ratio(work: str, waits: list[float], alone: float, most: int) -> Row:
+    measured = f"{median(waits) / alone:.1f}× ({median(waits):.2f} s, longest {max(waits):.1f} s)"
+    return Row(work, f"alone, {alone:.2f} s", measured, f"≤ {most}×", median(waits) <= most * alone)
+
+
+def _seeds(number: int) -> range:
+    return range(100 * number, 100 * number + _SMALL_RUNS)
+
+
+@contextmanager
+def _repeating(work: Callable[[], object], interrupt: Callable[[], object] = lambda: None) -> Iterator[None]:
+    over = threading.Event()
+
+    def repeat() -> None:
+        while not over.is_set():
+            work()
+
+    with ThreadPoolExecutor(1) as pool:
+        going = pool.submit(repeat)
+        try:
+            yield
+        finally:
+            over.set()
+            interrupt()
+            going.result()
+
+
+@contextmanager
+def _stepping(visitor: Visitor, form: dict[str, Any], stops: list[float]) -> Iterator[None]:
+    """Two steps of a large run, and then of another."""
+
+    def two_steps() -> None:
+        run = visitor.ask(
+            "explore.start", form={"prompt": "Write a story.", "max_tokens": 10, "seed": next(_numbers)} | form
+        )
+        began.set()
+        for have in range(2):
+            visitor.ask("runs.step", "large", run=run["id"], have=have)
+
+    began = threading.Event()
+    with _repeating(two_steps, lambda: visitor.ask("shell.stop", tickets=["large"])):
+        began.wait(600)
+        time.sleep(1)
+        yield
+        stopped = time.perf_counter()
+    stops.append(time.perf_counter() - stopped)
+    visitor.ask("shell.leave")
+
+
+@contextmanager
+def _uploading(visitor: Visitor) -> Iterator[int]:
+    words = [f" word{letter}" for letter in "abcdefghij"]
+    engine = TableEngine(words, lambda before: dict.fromkeys(words, 1.0))
+    trace = new_trace(engine, "prompt", Settings(judge="exact", rollouts=16, alpha=100, max_tokens=160))
+    data = trace_to_json(Run.of(trace, engine, Models().judge).finish()).encode()
+    file = {"name": "run.json", "base64": base64.b64encode(data).decode()}
+    with _repeating(lambda: visitor.ask("explore.open_file", file=file)):
+        yield len(data)
+
+
 def main() -> None:
-    with serving("--model", MODEL) as (url, pid), ThreadPoolExecutor(VISITORS) as pool:
-        with urllib.request.urlopen(f"{url}config") as response:
-            component = next(c["id"] for c in json.load(response)["components"] if c["props"].get("server_fns"))
-        visitors = [Visitor(url, component, number) for number in range(VISITORS + 1)]
-        onlooker = visitors.pop()
-        alone = [visitor.run() for visitor in visitors]
-        megabytes, recording_waits, wrong = [], [], 0
-        for _ in range(RUNS_EACH):
-            runs = pool.map(Visitor.run, visitors)
-            time.sleep(1)
-            started = time.perf_counter()
-            onlooker.ask("explore.open_recording", name="wordings")
-            recording_waits.append(time.perf_counter() - started)
-            wrong += sum(run != expected for run, expected in zip(runs, alone, strict=True))
-            megabytes.append(psutil.Process(pid).memory_info().rss / 1e6)
-    waits = [wait for visitor in visitors for wait in visitor.waits[2:]]
-    print(f"{VISITORS} visitors, {VISITORS * RUNS_EACH} runs, {len(waits)} steps; runs that differ from alone: {wrong}")
-    print(f"A step alone: {median(wait for visitor in visitors for wait in visitor.waits[:2]):.2f} s")
-    print(f"A step in the crowd: median {median(waits):.1f} s, 95th percentile {quantiles(waits, n=20)[-1]:.1f} s")
-    print(f"Opening a recording meanwhile: median {1000 * median(recording_waits):.0f} ms")
-    growth = megabytes[-1] / megabytes[0] - 1
-    print(f"Memory: {megabytes[0]:,.0f} MB after 20 runs, {megabytes[-1]:,.0f} MB after 200 ({growth:+.1%})")
-    raise SystemExit(1 if wrong or growth > 0.1 else 0)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help="any of one, twenty, hundred (default: all)")
+    parts = parser.parse_args().parts or ["one", "twenty", "hundred"]
+
+    @contextmanager
+    def fresh_server() -> Iterator[tuple[Visit, psutil.Process]]:
+        with serving("--model", SMALLEST_MODEL) as (url, pid):
+            config = json.loads(urllib3.request("GET", f"{url}config").data)
+            component = next(each["id"] for each in config["components"] if each["props"].get("server_fns"))
+            Visitor(url, component).run(99)
+            yield lambda: Visitor(url, component), psutil.Process(pid)
+
+    def rows() -> Iterator[Row]:
+        if {"one", "twenty"} & set(parts):
+            with fresh_server() as (visit, _):
+                alone = median(small_step(visit, range(2 * _SMALL_RUNS)))
+                yield from twenty(visit, alone) if "twenty" in parts else ()
+                yield from beside_one(visit, alone) if "one" in parts else ()
+        if "hundred" in parts:
+            os.environ[VARIABLE] = str(_BUDGET / 1e9)
+            with fresh_server() as (visit, process):
+                yield from hundred(visit, process)
+
+    print(f"{SMALLEST_MODEL} on {os.cpu_count()} cores\n")
+    print_table(rows())
 
 
 if __name__ == "__main__":

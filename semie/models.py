@@ -1,12 +1,17 @@
 """Loads models when they are first needed, and builds judges from them."""
 
+import gc
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from semie.engine.base import Engine
 from semie.engine.catalogue import EMBEDDING_MODEL, NLI_MODEL, default_model
 from semie.engine.hub import Progress, model_folder
 from semie.engine.served.server import SERVED, ModelServer
+from semie.engine.sharing import in_one_slice
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.entailment import Scorer
@@ -17,30 +22,30 @@ from semie.settings import Settings
 
 
 class Models:
-    """Holds one model for each job. Asking for another frees the old one first."""
+    """Holds one model for each job. Asking for another frees the old one first, unless something still uses it."""
 
     def __init__(
         self,
         progress: Progress | None = None,
         trusted_model: str | None = None,
-        on_load: Callable[[str], None] | None = None,
+        while_loading: Callable[[str], AbstractContextManager[None]] | None = None,
         server: ModelServer | None = None,
     ) -> None:
         """Only `trusted_model` may run code of its own. With a `server`, every language model is one of its."""
         self._server = server
         self._progress = progress
         self._trusted_model = trusted_model
-        self._on_load = on_load
-        self._held: dict[str, tuple[tuple[str, ...], Any]] = {}
+        self._while_loading = while_loading
+        self._held: dict[str, Any] = {}
+        self._alive: WeakValueDictionary[tuple[str, ...], Any] = WeakValueDictionary()
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __reduce__(self) -> tuple[Any, ...]:
         """A worker loads or connects for itself."""
-        return vars(self) | {"_held": {}}
+        return Models, (self._progress, self._trusted_model, self._while_loading, self._server)
 
-    def fetch(self, name: str) -> None:
-        """Downloads without loading."""
-        if not self._server:
-            model_folder(name, self._progress, with_code=name == self._trusted_model)
+    def fetch(self, name: str) -> Path | None:
+        """Downloads without loading. A server's model has no folder."""
+        return None if self._server else model_folder(name, self._progress, with_code=name == self._trusted_model)
 
     def name_of(self, model: str | None) -> str:
         """The name that runs record for this language model, or for the default one."""
@@ -100,11 +105,14 @@ class Models:
 
     def _get(self, job: str, key: tuple[str, ...], load: Callable[[], Any]) -> Any:
         """`key` starts with the model's name. Two jobs that want the same model share it."""
-        model = dict(self._held.values()).get(key)
-        if model is None:
-            self._held.pop(job, None)
-            if self._on_load:
-                self._on_load(key[0])
-            model = load()
-        self._held[job] = (key, model)
+
+        def load_once() -> Any:
+            if (model := self._alive.get(key)) is None:  # another visitor may have asked first
+                self._held.pop(job, None)
+                gc.collect()
+                with self._while_loading(key[0]) if self._while_loading else nullcontext():
+                    model = self._alive[key] = load()
+            return model
+
+        self._held[job] = model = self._alive.get(key) or in_one_slice(load_once)
         return model

@@ -10,7 +10,7 @@ import { ask } from "../shell/server.js";
 
 export const element = h(".s-stack.s-note", { role: "status" });
 const data = draft("bench data copy", "input", { size: 34, placeholder: "empty: fetch it from the hub" });
-const pump = new Pump(() => {});
+const pump = new Pump("race.advance", () => {});
 
 /** @type {(picks: PointPick[], problem: string, offered: DecodingOffer) => void} */
 export function offer(picks, problem, offered) {

@@ -21,7 +21,7 @@ const KINDS = [
  * @param {{onStart: (folder: string) => unknown, onRows: (folder: string) => unknown}} tab
  */
 export function benchRunner({ onStart, onRows }) {
-  const pump = new Pump(drawProgress);
+  const pump = new Pump("bench_run.advance", drawProgress);
   const progress = progressBar(pump, run);
   progress.element.classList.add("s-bench-progress");
   /** @type {ReturnType<typeof newRunForm> | undefined} */

@@ -4,12 +4,14 @@ The folder holds all that a benchmark needs to go on, so a restart of the server
 """
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from semie.app.benchmarks.folders import open_results, own_path
 from semie.app.form import Form
 from semie.app.server.actions import Visit, action
 from semie.app.server.bench_turns import Turns
+from semie.app.server.sizes import size_of
 from semie.app.server.visitors import new_key
 from semie.bench.running.folder import writing
 from semie.bench.running.plan import Plan
@@ -33,6 +35,10 @@ class _Benchmark:
     count: int
     turns: Turns
     key: str = field(default_factory=new_key)  # of its cache
+
+    @cached_property
+    def size(self) -> int:
+        return size_of(self.problems)
 
     def standing(self) -> Json:
         return {
@@ -107,6 +113,7 @@ def _begin(visit: Visit, source: str, plan: Plan, task: Task, request: Request) 
     plan = replace(plan, model=engine.name)
     for cell in cells:
         check_runnable(cell.settings, engine.served)
+        visit.models.check_fits(engine, cell.settings)
     with writing(path, plan, problems) as folder:
         save_request(path, request)
         turns = Turns(plan.model, task, folder.missing(cells))

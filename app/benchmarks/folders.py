@@ -9,6 +9,7 @@ from pathlib import Path
 
 from semie.app.server.actions import Visit
 from semie.app.server.host import Host
+from semie.app.server.sizes import size_of
 from semie.bench.results.report import PAPER_METHODS, ranking, report
 from semie.bench.results.rows import RESULTS_FILE, ResultRow, caseless, read_results
 from semie.bench.running.folder import PLAN_FILE, read_plan
@@ -32,6 +33,10 @@ class Results:
     rows: list[ResultRow]
     plan: Plan | None
     fingerprint: str | None
+
+    @cached_property
+    def size(self) -> int:
+        return size_of(self.rows)
 
     @cached_property
     def panels(self) -> list[Json]:

@@ -90,7 +90,7 @@ def changes(visit: Visit, before: str, after: str) -> Json:
 def _hold(visit: Visit, key: str, file: Upload) -> None:
     if not (rows := read_rows(file.data(), file.name)):
         raise SemieError(f"{file.name} has no rows.")
-    visit.visitor.jobs[key] = Results(None, rows, None, None)
+    visit.hold(key, Results(None, rows, None, None), file.name)
 
 
 def _about(visit: Visit, results: Results) -> Json:

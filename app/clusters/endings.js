@@ -28,7 +28,7 @@ let job = null;
 /** @type {(subject: string, index: number) => unknown} */
 let onNewEndings = () => {};
 
-const pump = new Pump(draw);
+const pump = new Pump("endings.advance", draw);
 const progress = progressBar(pump, () => job && finish(job.request, job.done));
 const [controls, results] = [h(".s-bar"), h(".s-stack")];
 export const element = h("section.s-panel.s-stack.s-endings", { hidden: true }, controls, progress.element, results);

@@ -1,6 +1,7 @@
 """“Did this merge matter?”: runs rollouts to their ends, a short turn at a time."""
 
 import time
+from contextlib import suppress
 from typing import Annotated
 
 from pydantic import Field
@@ -9,6 +10,7 @@ from semie.app.server.actions import Key, Visit, action
 from semie.app.server.shared_models import TURN_SECONDS
 from semie.debug.endings import Finishing, check_request
 from semie.engine.base import Engine
+from semie.engine.sharing import Stopped
 from semie.view.frames import Json
 
 Places = Annotated[list[int], Field(max_length=512)]
@@ -39,12 +41,13 @@ def advance(visit: Visit, run: Key, index: int, places: Places, runs: int) -> Js
 
     job = f"endings {run} {index} {places} {runs}"
     model, dtype = opened.trace.model, opened.trace.settings.dtype
-    with visit.models.working_on(visit.visitor.key, job, model, start, level, dtype) as finishing:
+    with visit.models.working_on(job, model, start, level, dtype) as finishing:
         deadline = time.monotonic() + TURN_SECONDS
-        while not finishing.finished:
-            finishing.tick()
-            if time.monotonic() > deadline:
-                break
+        with suppress(Stopped):
+            while not finishing.finished:
+                finishing.tick()
+                if time.monotonic() > deadline:
+                    break
         if not level(finishing):
             opened.amend_step(index, endings=finishing.endings)
         return {"done": finishing.done, "finished": finishing.finished, "kept": len(finishing.endings)}

@@ -25,7 +25,7 @@ let [surveyed, scored] = ["", ""];
 const [surveyResult, scoreResult] = [h(".s-stack", { role: "status" }), h(".s-stack", { role: "status" })];
 const missPicker = h("span");
 const stop = button("Stop", () => pump.stop(), { hidden: true });
-const pump = new Pump(() => {
+const pump = new Pump("clusters.survey_step", () => {
   stop.hidden = !pump.busy;
 });
 

@@ -157,7 +157,8 @@ def score(visit: Visit, judge: dict[str, Any], file: Upload | None = None) -> Js
     )
     if len(pairs) > _MAX_SCORED_PAIRS:
         raise SemieError(f"The page scores up to {_MAX_SCORED_PAIRS:,} pairs, not {len(pairs):,}. Use semie score.")
-    result = score_judge(pairs, visit.models.judge_by_turns(settings))
+    with visit.models.turn():
+        result = score_judge(pairs, visit.models.judge(settings))
     mistakes = [
         {
             "texts": [read(sample, "answer" if whole else "sentence") for sample in wrong.samples],

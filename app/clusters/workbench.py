@@ -29,6 +29,7 @@ from semie.trace import Scores, Verdict
 Result = TypeVar("Result")
 
 WHAT_IF_SETTINGS = ("judge", "rule", "view", "checks", "similarity", "estimator", "alpha")
+_BYTES_A_PAIR = 600
 
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
@@ -56,6 +57,11 @@ class Workbench:
         if judge_kind(self.case.settings.judge).model == "nli":
             self._scores_of(self.case.settings).update(scores_in(self.case.step))
         self.verdicts(self.case.settings).update(by_pair(self.case.step.verdicts))
+
+    @property
+    def size(self) -> int:
+        """Its case belongs to the run or the questions."""
+        return _BYTES_A_PAIR * sum(map(len, (*self._scores.values(), *self._verdicts.values())))
 
     def verdicts(self, settings: Settings) -> dict[frozenset[int], Verdict]:
         return self._verdicts.setdefault(_judge_of(settings), {})

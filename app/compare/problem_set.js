@@ -24,7 +24,7 @@ const openProblem = once(async (/** @type {string} */ race, /** @type {string} *
 
 /** @param {() => string[]} decoders */
 export function problemSetPanel(decoders) {
-  const pump = new Pump(draw);
+  const pump = new Pump("problem_set.advance", draw);
   const pasted = draft("problems", "textarea.s-grow", {
     rows: 2,
     "aria-label": "Your problems, one a line",

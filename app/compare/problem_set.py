@@ -6,6 +6,7 @@ from semie.app.compare.race import Grading, show_race
 from semie.app.form import Form
 from semie.app.server.actions import Visit, action
 from semie.app.server.bench_turns import Turns
+from semie.app.server.sizes import Tally
 from semie.app.server.visitors import new_key
 from semie.bench.results.report import point
 from semie.bench.results.stats import pareto_frontier
@@ -26,6 +27,11 @@ class _SetRace:
     settings: Settings
     asked: int
     results: list[Result] = field(default_factory=list)
+    _tally: Tally = field(default_factory=Tally)
+
+    @property
+    def size(self) -> int:
+        return self._tally.size_of(self.results)
 
 
 @action
@@ -44,6 +50,7 @@ def start(visit: Visit, form: Form, decoders: list[str], budgets: list[int], cou
         engine = visit.models.engine(plan.model, settings.dtype)
     for _, each in plan.configurations():
         check_runnable(each, engine.served)
+        visit.models.check_fits(engine, each)
     race = _SetRace(Turns(engine.name, task, plan.cells(task.problems()[:wanted])), plan.settings, wanted)
     visit.visitor.jobs[key := new_key()] = race
     return _standing(visit, key)

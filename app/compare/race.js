@@ -31,7 +31,7 @@ export function racePanel(decoders) {
   let recorded;
   /** @type {ReturnType<typeof lane>[]} */
   let drawn = [];
-  const pump = new Pump(drawAbout);
+  const pump = new Pump("race.advance", drawAbout);
 
   const prompt = draft("race prompt", "textarea.s-line", {
     rows: 1,

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -9,15 +10,16 @@ from pydantic import Field
 
 from semie.app.form import Form
 from semie.app.server.actions import Key, Visit, action
+from semie.app.server.growing import grow
 from semie.app.server.recordings import recorded_key
 from semie.app.server.shared_models import TURN_SECONDS
 from semie.app.server.visitors import OpenRun
 from semie.bench.tasks import Task
 from semie.bench.tasks.custom import one_question
 from semie.bench.tasks.problem import Problem
-from semie.engine.base import Engine
+from semie.engine.sharing import Stopped
 from semie.errors import SemieError
-from semie.search.run import Batch, Run, new_trace
+from semie.search.run import new_trace
 from semie.settings import DECODERS
 from semie.view.frames import Json
 
@@ -32,18 +34,6 @@ class Grading:
     @staticmethod
     def against(expected: str) -> "Grading | None":
         return Grading(*one_question(expected)) if expected.strip() else None
-
-
-@dataclass
-class _Racing:
-    """A race's searches, with their shared cache."""
-
-    runs: list[Run]
-    batch: Batch
-
-    @property
-    def finished(self) -> bool:
-        return not self.batch
 
 
 def verdicts(runs: Sequence[OpenRun], grading: Grading | None) -> list[bool | None]:
@@ -82,6 +72,8 @@ def start(visit: Visit, form: Form, decoders: list[str], expected: str) -> Json:
     with visit.models.turn():
         engine = visit.models.engine(form.model or "", settings[0].dtype)
         traces = [new_trace(engine, prompt, each, answer_form=voted_on) for each in settings]
+    for trace in traces:
+        visit.models.check_fits(engine, trace.settings, len(trace.prompt_token_ids))
     return show_race([visit.visitor.open(trace) for trace in traces], grading) | {"expected": expected.strip()}
 
 
@@ -94,22 +86,8 @@ def grade(visit: Visit, runs: Lanes, expected: str) -> list[bool | None]:
 def advance(visit: Visit, runs: Lanes, have: list[int]) -> list[Json]:
     """A short turn in which every decoder moves on by the same number of tokens."""
     lanes = [visit.run(key) for key in runs]
-
-    def resume(engine: Engine) -> _Racing:
-        searches = [Run.of(lane.trace, engine, visit.models.judge) for lane in lanes]
-        return _Racing(searches, Batch(engine, searches))
-
-    def level(racing: _Racing) -> bool:
-        """Explore may have moved a lane on meanwhile."""
-        return [len(run.trace.steps) for run in racing.runs] == [len(lane.trace.steps) for lane in lanes]
-
+    deadline = time.monotonic() + TURN_SECONDS
     if not all(lane.trace.answer for lane in lanes):
-        job = " ".join(["race", *runs])
-        model, dtype = lanes[0].trace.model, lanes[0].trace.settings.dtype
-        with visit.models.working_on(visit.visitor.key, job, model, resume, level, dtype) as racing:
-            deadline, stepped = time.monotonic() + TURN_SECONDS, False
-            while racing.batch and not (stepped and time.monotonic() > deadline):
-                stepped |= bool(racing.batch.tick())
-            for lane, run in zip(lanes, racing.runs, strict=True):
-                lane.grow(run.trace)
+        with suppress(Stopped):
+            grow(visit, lanes, lambda stepped: stepped and time.monotonic() > deadline)
     return [lane.since(count) for lane, count in zip(lanes, have, strict=False)]

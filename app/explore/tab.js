@@ -8,7 +8,7 @@ import { attempt, once, Refusal, reporting } from "../shell/errors.js";
 import { draft, fileButton, onEnter, setDraft } from "../shell/fields.js";
 import { copyLink, takeLink } from "../shell/links.js";
 import { openCase, openRun, showTab, whenShown } from "../shell/navigation.js";
-import { adopt, adoptBranch, adoptFamily, familyOf, knownRuns, load } from "../shell/runs.js";
+import { adopt, adoptBranch, adoptFamily, familyOf, knownRuns, load, stopSteps } from "../shell/runs.js";
 import { ask, form, warmUp } from "../shell/server.js";
 import { allSettings, chooseSteps, chosenSettings, seedAndLength, settingsParts } from "../shell/settings.js";
 import { view, work } from "../shell/store.js";
@@ -155,10 +155,11 @@ export async function mount(element) {
   const examples = Object.entries(EXAMPLES).map(([name, text]) =>
     button(`Run ${name}`, (event) => event.detail < 2 && tryExample(text), { title: text }),
   );
-  const open = fileButton("Open a saved run", async (file) => {
+  const openFile = async (/** @type {Upload} */ file) => {
     const run = adoptFamily(await ask("explore.open_file", { file }), { source: "opened", title: file.name });
     view.set("explore", { run: run.id });
-  });
+  };
+  const open = fileButton("Open a saved run", openFile, { packsLarge: true });
   settings.toggle.id = "explore-settings";
   const reset = button("Reset", () => view.set("explore", null), {
     id: "explore-reset",
@@ -232,6 +233,7 @@ const follow = reporting(async () => {
     view.set("run on show", wanted?.run ?? null);
     view.set("form on show", fingerprint());
     starting = null;
+    stopSteps();
   }
   loading = true;
   viewer.stop();
@@ -265,6 +267,7 @@ async function start(chat = question(prompt.value, shown?.header)) {
   if (starting) return false;
   const [mine, asked] = [{}, fingerprint()];
   viewer.stop();
+  stopSteps();
   starting = mine;
   viewer.draw();
   try {
@@ -287,6 +290,7 @@ async function start(chat = question(prompt.value, shown?.header)) {
 function stop() {
   starting = null;
   viewer.stop();
+  stopSteps();
   viewer.draw();
 }
 

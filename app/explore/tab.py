@@ -12,7 +12,7 @@ from semie.app.server.visitors import MAX_RUNS
 from semie.debug.branch import branch_from_node
 from semie.search.run import Run, new_trace
 from semie.trace import Trace
-from semie.trace.file import parse_trace, trace_to_json
+from semie.trace.file import trace_to_json
 from semie.view.export import export_html
 from semie.view.frames import Json
 
@@ -38,7 +38,7 @@ def open_recording(visit: Visit, name: str) -> list[Json]:
 @action
 def open_file(visit: Visit, file: Upload) -> list[Json]:
     """The run, then its branches."""
-    trace = parse_trace(file.data(), file.name)
+    trace = visit.read_trace(file.data(), file.name)
     return [visit.visitor.open(run).whole() for run in (trace, *trace.branches)]
 
 
@@ -47,8 +47,10 @@ def start(visit: Visit, form: Form) -> Json:
     prompt, settings = form.checked_prompt(), form.settings()
     with visit.models.turn():
         engine = visit.models.engine(form.model or "", settings.dtype)
-        trace = Run.of(new_trace(engine, prompt, settings), engine, visit.models.judge).trace  # loads its judges
-    visit.models.free(visit.visitor.key)
+        trace = new_trace(engine, prompt, settings)
+        visit.models.check_fits(engine, settings, len(trace.prompt_token_ids))
+        Run.of(trace, engine, visit.models.judge)  # loads its judges
+    visit.models.searches.free(visit.visitor.key)
     return visit.visitor.open(trace).whole()
 
 

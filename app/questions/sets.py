@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from semie.app.server.actions import Piece, Upload, Visit
 from semie.app.server.shared_models import TURN_SECONDS, SharedModels
+from semie.app.server.sizes import Tally
 from semie.bench.tasks.question_file import QuestionRow, read_questions
 from semie.debug.case import Case, labels_of, regrouped
 from semie.debug.samples import SampleRow, load_samples
@@ -25,7 +26,7 @@ from semie.view.frames import Json
 RECORDED_SET = "questions:recorded"
 _MAX_DISTINCT_SAMPLES = 100  # of one question
 _MAX_QUESTIONS = 10_000
-_JUDGED_AT_ONCE = 2  # so that Stop never waits long
+_JUDGED_AT_ONCE = 2  # so that the table fills in steadily
 _ASKED_AT_ONCE = 3
 
 
@@ -73,6 +74,11 @@ class QuestionSet:
     table: dict[int, Json] = field(default_factory=dict)  # the page's row for each of those
     _written: list[list[SampleRow]] = field(default_factory=list)
     _timed: tuple[int, float] = (0, 0.0)  # questions finished by this server, and the seconds that they took
+    _tallies: tuple[Tally, ...] = field(default_factory=lambda: (Tally(), Tally(), Tally()))
+
+    @property
+    def size(self) -> int:
+        return sum(map(Tally.size_of, self._tallies, (self.to_ask, self.questions, self.judged)))
 
     @property
     def total(self) -> int:
@@ -119,14 +125,14 @@ class QuestionSet:
             self.judged.append(Judged(self.questions[at], regrouped(case, labels_of(done.step))))
 
     def _judge(self, first: int, count: int, models: SharedModels) -> list[Judged]:
-        judge = models.judge_by_turns(self.settings)
-        return judge_questions(self.questions[first : first + count], self.settings, judge)
+        with models.turn():
+            return judge_questions(self.questions[first : first + count], self.settings, models.judge(self.settings))
 
     def _answer(self, visit: Visit, key: str, asked: Asked) -> None:
         def resume(engine: Engine) -> Asking:
             return Asking(self.to_ask[len(self.questions) :], engine, asked.settings(), parallel=_ASKED_AT_ONCE)
 
-        with visit.models.working_on(visit.visitor.key, f"{key} {id(self)}", asked.model, resume) as asking:
+        with visit.models.working_on(f"{key} {id(self)}", asked.model, resume) as asking:
             deadline = time.monotonic() + TURN_SECONDS
             while not asking.finished and time.monotonic() < deadline:
                 for rows in asking.tick():

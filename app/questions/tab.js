@@ -34,7 +34,7 @@ const corrections = (/** @type {string} */ id) =>
   Object.fromEntries(Object.entries(editsOf(id).byHand).map(([place, { labels }]) => [place, labels]));
 const open = (/** @type {number} */ index) => shown && openCase({ subject: shown.id, index });
 
-const pump = new Pump(drawProgress);
+const pump = new Pump("questions.advance", drawProgress);
 const progress = progressBar(pump, run);
 const [picker, about, notes] = [h("span"), h(".s-about", "Loading…"), h(".s-stack.s-muted")];
 const table = questionsTable(open);

@@ -35,8 +35,9 @@ def start(visit: Visit, source: Source) -> Json:
         with visit.models.turn():
             engine = visit.models.engine(source.asked.model)
             Asking(made.to_ask, engine, source.asked.settings())
+        visit.models.check_fits(engine, source.asked.settings())
         source.asked.model = engine.name
-    visit.visitor.jobs[key := f"questions:{new_key()}"] = made
+    visit.hold(key := f"questions:{new_key()}", made, made.title)
     return {"id": key, "total": made.total, "piece": source.model_dump_json()}
 
 
@@ -44,7 +45,7 @@ def start(visit: Visit, source: Source) -> Json:
 def restore(visit: Visit, key: Key, pieces: Annotated[list[Piece], Field(min_length=1)]) -> None:
     made = set_of(Source.model_validate_json(pieces[0].text))
     made.take_back(pieces[1:])
-    visit.visitor.jobs[key] = made
+    visit.hold(key, made, made.title)
 
 
 @action

@@ -1,23 +1,31 @@
 """The one way from the browser to the server: named actions with checked arguments.
 
-The browser asks for each step when it wants it. So Stop needs no cancelling, a hidden tab misses nothing, and a
-closed tab simply stops asking.
+The browser asks for each step when it wants it, so a hidden tab misses nothing, and a closed one stops asking. A
+request that is under way ends when the browser stops it by its ticket, or hangs up.
 """
 
 import base64
 import binascii
 import logging
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError, validate_call
 
+from semie.app.server.holdings import Holdings
 from semie.app.server.host import Host
 from semie.app.server.recordings import Recordings
+from semie.app.server.request import Request
+from semie.app.server.scheduler import Scheduler
 from semie.app.server.shared_models import SharedModels
 from semie.app.server.visitors import RECORDED, Lost, OpenRun, Visitor, Visitors
+from semie.engine.sharing import Stopped, sharing_by
 from semie.errors import SemieError
+from semie.memory import memory_budget
+from semie.trace import Trace
+from semie.trace.file import parse_trace
 
 Action = TypeVar("Action", bound=Callable[..., Any])
 Key = Annotated[str, Field(max_length=400)]  # names something that the server holds for a visitor
@@ -34,11 +42,22 @@ class Visit:
     host: Host
     models: SharedModels
     recordings: Recordings
+    holdings: Holdings
+    scheduler: Scheduler
 
     def run(self, key: str) -> OpenRun:
         if key.startswith(RECORDED):
             return self.visitor.open(self.recordings.by_key(key), key)
         return self.visitor.runs[key]
+
+    def hold(self, key: str, job: Any, name: str) -> None:
+        """Keeps a file or a piece of long work, if the visitor's share of memory has room for it."""
+        self.holdings.check(job.size, f"{name} needs", "Use a smaller one")
+        self.visitor.jobs[key] = job
+
+    def read_trace(self, data: bytes, name: str) -> Trace:
+        """One that is too large is refused before it is parsed."""
+        return parse_trace(data, name, self.holdings.share)
 
 
 class Upload(BaseModel):
@@ -68,10 +87,11 @@ class Piece(BaseModel):
     text: str
 
 
-class _Request(BaseModel):
+class _Asked(BaseModel):
     visitor: str = Field(min_length=8, max_length=64)
     action: str
     args: dict[str, Any] = {}
+    ticket: str = Field("", max_length=64)
 
 
 def action(function: Action) -> Action:
@@ -85,18 +105,20 @@ def action(function: Action) -> Action:
 class Server:
     def __init__(self, host: Host) -> None:
         self.host = host
-        self.models = SharedModels(host)
+        self._visitors, self._scheduler = Visitors(), Scheduler()
+        self.holdings = Holdings(self._visitors, memory_budget())
+        self.models = SharedModels(host, self.holdings)
         self.recordings = Recordings(host.recordings)
-        self._visitors = Visitors()
 
-    def call(self, request: Any) -> dict[str, Any]:
-        """{"result": …}, or {"error": one line}, with the key as "lost" if the browser's copy would help."""
+    def call(self, message: Any, hung_up: threading.Event | None = None) -> dict[str, Any]:
+        """{"result": …}, {"stopped": true} or {"error": one line}. "lost" names what the browser should send back."""
         try:
-            asked = _Request.model_validate(request)
+            asked = _Asked.model_validate(message)
             if asked.action not in _ACTIONS:
                 raise SemieError(f"The server has no action {asked.action:.60}. Reload the page.")
-            visit = Visit(self._visitors[asked.visitor], self.host, self.models, self.recordings)
-            return {"result": _ACTIONS[asked.action](visit, **asked.args)}
+            return {"result": self._act(asked, hung_up or threading.Event())}
+        except Stopped:
+            return {"stopped": True}
         except Lost as error:
             return {"error": str(error), "lost": error.key}
         except SemieError as error:
@@ -109,3 +131,13 @@ class Server:
             return {
                 "error": f"The server failed with {type(error).__name__}; its log has the details. Your run is safe."
             }
+
+    def _act(self, asked: _Asked, hung_up: threading.Event) -> Any:
+        visitor = self._visitors[asked.visitor]
+        visit = Visit(visitor, self.host, self.models, self.recordings, self.holdings, self._scheduler)
+        try:
+            with sharing_by(Request(self._scheduler, self.holdings, visitor, asked.ticket, hung_up)):
+                return _ACTIONS[asked.action](visit, **asked.args)
+        finally:
+            if visitor.measure():
+                self.holdings.trim()

@@ -1,8 +1,8 @@
-"""Runs a benchmark's cells for the page, in turns short enough to share the model."""
+"""Runs a benchmark's cells for the page, a short turn at a time."""
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from semie.app.server.actions import Visit
@@ -11,6 +11,7 @@ from semie.bench.running.plan import Cell
 from semie.bench.running.runner import Result, Runner
 from semie.bench.tasks import Task
 from semie.engine.base import Engine
+from semie.engine.sharing import Stopped
 
 _PARALLEL_RUNS = 12  # few enough that the first points come soon
 
@@ -31,10 +32,11 @@ class Turns:
             return Runner(self.missing, self.task, engine, visit.models.judge, _PARALLEL_RUNS)
 
         dtype = self.missing[0].settings.dtype if self.missing else None
-        with visit.models.working_on(visit.visitor.key, job, self.model, rebuild, dtype=dtype) as runner:
+        with visit.models.working_on(job, self.model, rebuild, dtype=dtype) as runner:
             started, results = time.monotonic(), list[Result]()
-            while not runner.finished and time.monotonic() < started + TURN_SECONDS:
-                results += runner.tick()
+            with suppress(Stopped):
+                while not runner.finished and time.monotonic() < started + TURN_SECONDS:
+                    results += runner.tick()
             yield results
             done = {result.cell.key for result in results}
             self.missing = [cell for cell in self.missing if cell.key not in done]

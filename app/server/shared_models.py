@@ -1,107 +1,97 @@
-"""The one set of models that all visitors share, a turn at a time."""
+"""The models that all visitors share."""
 
-import gc
-import threading
 import time
-from collections import OrderedDict, deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
-from typing import Any, Protocol, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
+import psutil
+
+from semie.app.server.holdings import Holdings
 from semie.app.server.host import Host
+from semie.app.server.request import this_request
+from semie.app.server.searches import Searches, Work
 from semie.engine.base import Engine
 from semie.engine.catalogue import default_model
 from semie.engine.hub import Download
 from semie.errors import SemieError
-from semie.judges.base import Judge, Pair, Sample
+from semie.judges.base import Judge
 from semie.judges.entailment import Scorer
+from semie.memory import in_words
 from semie.models import Models
+from semie.search.allotment import largest_extent
+from semie.search.decoders import DECODER_PARTS
 from semie.settings import Settings
-from semie.trace import Verdict
+
+TURN_SECONDS = 0.3  # after which long work reports to the browser
+_IN_USE_SECONDS = 60
 
 
-class _Work(Protocol):
-    @property
-    def finished(self) -> bool: ...
-
-
-Work = TypeVar("Work", bound=_Work)
-
-TURN_SECONDS = 0.3  # for work that has many runs in one batch
-_MAX_CACHES = 24
-_IDLE_SECONDS = 300
-
-
-@dataclass(frozen=True)
-class _JudgeByTurns:
-    judge: Judge
-    turn: Callable[[], AbstractContextManager[Models]]
-
-    def reading(self, sample: Sample) -> str | None:
-        return self.judge.reading(sample)
-
-    def verdicts(self, samples: Sequence[Sample], pairs: Sequence[Pair]) -> list[Verdict]:
-        with self.turn():
-            return self.judge.verdicts(samples, pairs)
+@dataclass
+class _Loaded:
+    name: str
+    asked_dtype: str | None
+    engine: Engine
+    used: dict[str, float] = field(default_factory=dict)  # when each visitor last did
 
 
 class SharedModels:
-    def __init__(self, host: Host) -> None:
-        self.host = host
+    def __init__(self, host: Host, holdings: Holdings) -> None:
+        self.host, self._holdings = host, holdings
+        self.searches = Searches()
         trusted = host.model if host.trust_remote_code else None
-        self._models = Models(self._note_download, trusted, self._note_loading, host.server)
-        self._queue: deque[object] = deque()
-        self._turn_changed = threading.Condition()
-        self._working: OrderedDict[tuple[str, str], tuple[float, Any]] = OrderedDict()
-        self._working_lock = threading.Lock()
-        self._engine_name = ""
-        self._asked_dtype: str | None = None  # with which the engine was loaded
-        self._dtype: str | None = None  # that it has
+        self._models = Models(self._note_download, trusted, self.loading, host.server)
+        self._loaded: list[_Loaded] = []
         self._activity = ""
         self._progress: float | None = None
 
-    def status(self) -> dict[str, Any]:
-        """Answers at once, whoever has the turn."""
-        waiting = max(0, len(self._queue) - 1)
-        return {"model": self._engine_name, "activity": self._activity, "progress": self._progress, "waiting": waiting}
+    def status(self, visitor: str) -> dict[str, Any]:
+        """It needs no turn. The model is the one that this visitor used last."""
+        own = max(self._loaded, key=lambda loaded: loaded.used.get(visitor, 0.0), default=None)
+        model = {"model": own.name if own else "", "dtype": own and own.engine.dtype}
+        return model | {"activity": self._activity, "progress": self._progress}
 
     @contextmanager
     def turn(self) -> Iterator[Models]:
-        """First come, first served. A turn is one step, so no run can starve another."""
-        ticket = object()
-        with self._turn_changed:
-            self._queue.append(ticket)
-            self._turn_changed.wait_for(lambda: self._queue[0] is ticket)
-        try:
+        """Around any use of a model. Other visitors' turns go on whenever this one calls a model."""
+        with this_request().turn():
             yield self._models
-        finally:
-            self._activity, self._progress = "", None
-            with self._turn_changed:
-                self._queue.popleft()
-                self._turn_changed.notify_all()
+
+    @contextmanager
+    def working_on(
+        self,
+        job: str,
+        model: str,
+        start: Callable[[Engine], Work],
+        usable: Callable[[Work], bool] = lambda work: True,
+        dtype: str | None = None,
+    ) -> Iterator[Work]:
+        """A turn with a search and its cache. They may be dropped between turns; `start` then rebuilds them."""
+        with self.turn(), self.searches.resumed(this_request(), job, self.engine(model, dtype), start, usable) as work:
+            yield work
+            self.engine(model, dtype)  # it is in use from the end of a long turn too
 
     def engine(self, name: str, dtype: str | None = None) -> Engine:
         """During a turn. An empty name means the host's choice, and no dtype the one that suits the device."""
-        if not self._engine_name and not self.host.server:
-            self._note_loading("PyTorch")
-        name = name.strip() or self.host.model or default_model()
-        name = self.check_offered(name)
-        if name != self._engine_name or not (dtype == self._dtype if dtype else self._asked_dtype is None):
-            # A name that is wrong must not cost everyone the loaded model.
-            self._models.fetch(name)
-            self._engine_name, self._asked_dtype = "", dtype
-            self.free()
-            gc.collect()
-        engine = self._models.engine(name, self._asked_dtype)
-        self._engine_name, self._dtype = name, engine.dtype
-        return engine
+        name = self.check_offered(name.strip() or self.host.model or default_model())
+        loaded = self._find(name, dtype) or self._load(name, dtype)
+        now = time.monotonic()
+        loaded.used = {key: at for key, at in loaded.used.items() if at > now - _IN_USE_SECONDS}
+        loaded.used[this_request().visitor.key] = now
+        return loaded.engine
 
     def check_offered(self, name: str) -> str:
         """Returns the name that runs record."""
         if self.host.public and name not in self.host.listed_models and name != (self.host.model or default_model()):
             raise SemieError(f"This server does not offer the model {name:.100}.")
         return self._models.name_of(name)
+
+    def check_fits(self, engine: Engine, settings: Settings, prompt_tokens: int = 0) -> None:
+        """Before a run begins, so that it is not refused in the middle."""
+        size = engine.memory_for(largest_extent(DECODER_PARTS[settings.decoder].pin(settings), prompt_tokens))
+        self._holdings.check(size, "With these settings a run may need", "Lower m, G, L or T")
 
     def judge(self, settings: Settings, scorer: Scorer | None = None) -> Judge:
         """During a turn, unless the judge needs no model."""
@@ -110,43 +100,49 @@ class SharedModels:
             settings = replace(settings, judge_model=self.host.model)  # no model that the host did not choose
         return self._models.judge(settings, scorer)
 
-    def judge_by_turns(self, settings: Settings) -> Judge:
-        """Outside a turn, for long jobs. It takes one for each batch of pairs."""
-        with self.turn():
-            return _JudgeByTurns(self.judge(settings), self.turn)
-
     @contextmanager
-    def working_on(
-        self,
-        visitor: str,
-        job: str,
-        model: str,
-        start: Callable[[Engine], Work],
-        usable: Callable[[Work], bool] = lambda work: True,
-        dtype: str | None = None,
-    ) -> Iterator[Work]:
-        """A turn with a search and its cache. They may be dropped between turns; `start` then rebuilds them."""
-        with self.turn():
-            engine = self.engine(model, dtype)
-            with self._working_lock:
-                _, work = self._working.pop((visitor, job), (0.0, None))
-            work = work if work and usable(work) else start(engine)
-            yield work
-            if not work.finished:
-                with self._working_lock:
-                    self._working[visitor, job] = (time.monotonic(), work)
-            self.free_idle()
+    def loading(self, name: str) -> Iterator[None]:
+        self._note_loading(name)
+        try:
+            yield
+        finally:
+            self._note_loading("")
 
-    def free(self, visitor: str | None = None) -> None:
-        with self._working_lock:
-            for key in [key for key in self._working if visitor in (None, key[0])]:
-                del self._working[key]
+    def _find(self, name: str, dtype: str | None) -> _Loaded | None:
+        named = (each for each in self._loaded if each.name == name)
+        return next((each for each in named if (each.engine.dtype == dtype if dtype else not each.asked_dtype)), None)
 
-    def free_idle(self) -> None:
-        with self._working_lock:
-            for key, (used, _) in list(self._working.items()):
-                if len(self._working) > _MAX_CACHES or time.monotonic() - used > _IDLE_SECONDS:
-                    del self._working[key]
+    def _load(self, name: str, dtype: str | None) -> _Loaded:
+        with self.loading(name):
+            with this_request().aside():
+                folder = self._models.fetch(name)  # first, since a wrong name must not cost anyone a loaded model
+            if found := self._find(name, dtype):
+                return found
+            self._free_unused()
+            if self._loaded and folder:
+                self._check_room(name, folder)
+            engine = self._models.engine(name, dtype)
+        if not (found := self._find(name, dtype)):  # another visitor may have asked at the same time
+            self._loaded.append(found := _Loaded(name, dtype, engine))
+        return found
+
+    def _free_unused(self) -> None:
+        """A model that somebody else is using stays, or their work would start again for ever."""
+        since, asker = time.monotonic() - _IN_USE_SECONDS, this_request().visitor.key
+        for loaded in list(self._loaded):
+            lately = any(at > since for visitor, at in loaded.used.items() if visitor != asker)
+            if not lately and not self.searches.go_on_with(loaded.engine):
+                self._loaded.remove(loaded)
+                self.searches.free(engine=loaded.engine)
+
+    def _check_room(self, name: str, folder: Path) -> None:
+        """Weights that are stored in 16 bits take twice their files while they load."""
+        needed = 2 * sum(file.stat().st_size for file in folder.iterdir() if file.suffix in (".safetensors", ".bin"))
+        if needed > psutil.virtual_memory().available:
+            raise SemieError(
+                f"{name} needs {in_words(needed)} of memory, and does not fit beside {self._loaded[-1].name}, which is "
+                "in use. Choose that one, or try again a minute after its last step."
+            )
 
     def _note_download(self, download: Download) -> None:
         if download.done < download.total:
@@ -155,4 +151,4 @@ class SharedModels:
             self._note_loading(download.model)
 
     def _note_loading(self, name: str) -> None:
-        self._activity, self._progress = f"Loading {name}", None
+        self._activity, self._progress = name and f"Loading {name}", None

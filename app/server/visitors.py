@@ -5,12 +5,13 @@ The browser keeps its own copy of the visitor's work. So all of this may be forg
 
 import secrets
 import threading
-from collections.abc import Callable
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from cachetools import LRUCache
-
+from semie.app.server.sizes import Tally, size_of
 from semie.errors import SemieError
 from semie.trace import Trace
 from semie.trace.file import trace_to_json
@@ -40,7 +41,8 @@ class Recent(Generic[Item]):
     """Keeps the items that were used last."""
 
     def __init__(self, limit: int) -> None:
-        self._items: LRUCache[str, Item] = LRUCache(limit)
+        self._limit = limit
+        self._items: OrderedDict[str, Item] = OrderedDict()
         self._lock = threading.Lock()
 
     def __getitem__(self, key: str) -> Item:
@@ -49,11 +51,13 @@ class Recent(Generic[Item]):
         return item
 
     def __setitem__(self, key: str, item: Item) -> None:
-        with self._lock:
-            self._items[key] = item
+        self.discard(key)
+        self.get_or_make(key, lambda: item)
 
     def get(self, key: str) -> Item | None:
         with self._lock:
+            if key in self._items:
+                self._items.move_to_end(key)
             return self._items.get(key)
 
     def get_or_make(self, key: str, make: Callable[[], Item]) -> Item:
@@ -61,7 +65,15 @@ class Recent(Generic[Item]):
             return item
         made = make()  # outside the lock, since it may wait for a model
         with self._lock:
-            return self._items.setdefault(key, made)
+            item = self._items.setdefault(key, made)
+            if len(self._items) > self._limit:
+                self._items.popitem(last=False)
+            return item
+
+    def items(self) -> list[tuple[str, Item]]:
+        """The one used longest ago comes first."""
+        with self._lock:
+            return list(self._items.items())
 
     def discard(self, key: str) -> None:
         with self._lock:
@@ -76,6 +88,15 @@ class OpenRun:
     key: str = field(default_factory=new_key)
     _frames: Frames = field(default_factory=Frames)
     _lock: threading.Lock = field(default_factory=threading.Lock)
+    _steps: Tally = field(default_factory=Tally)
+
+    @cached_property
+    def _head_size(self) -> int:
+        return size_of(replace(self.trace, steps=()))
+
+    @property
+    def size(self) -> int:
+        return self._head_size + self._steps.size_of(self.trace.steps)
 
     def since(self, have: int) -> Json:
         with self._lock:
@@ -96,6 +117,7 @@ class OpenRun:
         with self._lock:
             steps = list(self.trace.steps)
             steps[index] = replace(steps[index], **evidence)
+            self._steps = Tally()
             self.trace, self._frames = replace(self.trace, steps=tuple(steps)), Frames()
 
     def _to_keep(self, have: int) -> Json:
@@ -116,6 +138,23 @@ class Visitor:
         self.runs: Recent[OpenRun] = Recent(MAX_RUNS)
         self.cases: Recent[Any] = Recent(_MAX_OTHER_WORK)
         self.jobs: Recent[Any] = Recent(_MAX_OTHER_WORK)  # files and long work of every other kind
+        self.shelves = (self.cases, self.jobs, self.runs)  # each item on them has a `size` in bytes
+        self.stopped: deque[str] = deque(maxlen=64)  # tickets; a stop may overtake its request
+        self.size = 0
+
+    def measure(self) -> bool:
+        """Whether it holds more than before."""
+        before, self.size = self.size, sum(item.size for shelf in self.shelves for _, item in shelf.items())
+        return self.size > before
+
+    def forget(self, key: str) -> None:
+        """With the debugger's cases, which would keep it alive."""
+        for shelf in self.shelves:
+            shelf.discard(key)
+        for case, _ in self.cases.items():
+            if case.startswith(f"{key} "):
+                self.cases.discard(case)
+        self.measure()
 
     def open(self, trace: Trace, key: str | None = None) -> OpenRun:
         run = OpenRun(replace(trace, branches=()), key or new_key())
@@ -128,3 +167,6 @@ class Visitors:
 
     def __getitem__(self, key: str) -> Visitor:
         return self._visitors.get_or_make(key, lambda: Visitor(key))
+
+    def __iter__(self) -> Iterator[Visitor]:
+        return (visitor for _, visitor in self._visitors.items())

@@ -4,6 +4,9 @@ import { button, fill, h } from "../../semie/view/static/dom.js";
 /** A mistake that the visitor can mend. Any other error is a bug, and goes to the console. */
 export class Refusal extends Error {}
 
+/** The visitor stopped a request before it had anything to show. */
+export class Stopped extends Error {}
+
 export const errorBar = h(".s-error", { role: "alert", hidden: true });
 
 /** @param {string} message */
@@ -22,6 +25,7 @@ export const reporting =
     try {
       await work(...args);
     } catch (error) {
+      if (error instanceof Stopped) return;
       if (!(error instanceof Refusal)) throw error;
       showError(error.message);
     }

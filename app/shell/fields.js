@@ -6,6 +6,8 @@ import { view } from "./store.js";
 /** @import { Attributes, Child } from "../../semie/view/static/dom.js" */
 
 const MAX_UPLOAD_MB = 64;
+/** A run comes back as one string, and browsers hold none that is longer. */
+const MAX_PACKED_MB = 500;
 
 /**
  * A text, number or tick box. Read its value from the element, and set it with `setDraft`.
@@ -117,13 +119,24 @@ async function asUpload(name, blob) {
 /** @type {(name: string, text: string) => Promise<Upload>} */
 export const asPasted = async (name, text) => ({ ...(await asUpload(name, new Blob([text]))), pasted: true });
 
-/** @type {(label: string, onUpload: (file: Upload) => unknown) => HTMLElement} */
-export function fileButton(label, onUpload) {
+/**
+ * Compressed, if it would otherwise be too large to send.
+ * @param {File} file
+ */
+async function packed(file) {
+  const megabytes = file.size / 2 ** 20;
+  if (megabytes <= MAX_UPLOAD_MB || file.name.endsWith(".gz")) return file;
+  if (megabytes > MAX_PACKED_MB) throw new Refusal(`${file.name} is larger than the limit of ${MAX_PACKED_MB} MB.`);
+  return new Response(file.stream().pipeThrough(new CompressionStream("gzip"))).blob();
+}
+
+/** @type {(label: string, onUpload: (file: Upload) => unknown, options?: {packsLarge?: boolean}) => HTMLElement} */
+export function fileButton(label, onUpload, { packsLarge = false } = {}) {
   const input = /** @type {HTMLInputElement} */ (h("input", { type: "file", hidden: true, "aria-label": label }));
   input.onchange = attempt(async () => {
     const [file] = input.files ?? [];
     input.value = "";
-    if (file) await onUpload(await asUpload(file.name, file));
+    if (file) await onUpload(await asUpload(file.name, packsLarge ? await packed(file) : file));
   });
   return h(
     "span",

@@ -2,20 +2,22 @@
 import { Refusal } from "./errors.js";
 import { view } from "./store.js";
 
+/** @typedef {{result: never} | {stopped: true} | {error: string, lost?: string}} Reply */
+
 export function connect() {
   const { root, api_prefix: prefix, components } = window.gradio_config;
   const [shell] = components.filter((component) => component.props.server_fns?.includes("call"));
   const address = `${root}${prefix}/component_server/`;
 
-  /** @type {(action: string, args?: object) => string} */
-  function request(action, args = {}) {
-    const data = { visitor: view.get("visitor"), action, args };
+  /** @type {(action: string, args?: object, ticket?: string) => string} */
+  function request(action, args = {}, ticket = "") {
+    const data = { visitor: view.get("visitor"), action, args, ticket };
     return JSON.stringify({ data, fn_name: "call", session_hash: "semie", component_id: shell.id });
   }
 
-  /** @type {(action: string, args?: object) => Promise<{result: never} | {error: string, lost?: string}>} */
-  async function call(action, args) {
-    const [headers, body] = [{ "Content-Type": "application/json" }, request(action, args)];
+  /** @type {(action: string, args?: object, ticket?: string) => Promise<Reply>} */
+  async function call(action, args, ticket) {
+    const [headers, body] = [{ "Content-Type": "application/json" }, request(action, args, ticket)];
     const response = await fetch(address, { method: "POST", headers, body }).catch(() => null);
     if (response?.status === 401)
       throw new Refusal("The server has restarted. Reload the page and log in again; your work is kept.");

@@ -1,6 +1,7 @@
-// Long work is a loop of short turns at the server, so Stop only has to stop asking.
+// Long work is a loop of turns at the server. Stop ends the loop, and interrupts a turn that is slow to end.
 import { button, fill, h } from "../../semie/view/static/dom.js";
-import { once } from "./errors.js";
+import { once, Stopped } from "./errors.js";
+import { interrupt } from "./server.js";
 
 export class Pump {
   /** @type {"idle" | "running" | "stopping"} */
@@ -8,8 +9,12 @@ export class Pump {
   /** @type {Promise<void>} */
   #ended = Promise.resolve();
 
-  /** @param {() => unknown} onChange */
-  constructor(onChange) {
+  /**
+   * @param {keyof Replies} action the request that each turn makes
+   * @param {() => unknown} onChange
+   */
+  constructor(action, onChange) {
+    this.action = action;
     this.onChange = onChange;
   }
 
@@ -25,15 +30,22 @@ export class Pump {
     while (this.busy) await this.stop();
     this.#set("running");
     const loop = (async () => {
-      while (this.state === "running" && (await turn()));
+      try {
+        while (this.state === "running" && (await turn()));
+      } catch (error) {
+        if (!(error instanceof Stopped)) throw error;
+      }
     })().finally(() => this.#set("idle"));
     this.#ended = loop.catch(() => {});
     await loop;
   }
 
-  /** The turn that is under way still counts. The promise waits for it. */
+  /** The promise waits for the turn that is under way. */
   stop() {
-    if (this.busy) this.#set("stopping");
+    if (this.busy) {
+      this.#set("stopping");
+      interrupt(this.action);
+    }
     return this.#ended;
   }
 

@@ -18,9 +18,13 @@ interface Whole extends News, AllFrames {
 
 interface ServerStatus {
   model: string;
+  dtype: string | null;
   activity: string;
   progress: number | null;
-  waiting: number;
+  /** Visitors who are using the models now. */
+  others: number;
+  /** Bytes of the memory budget. */
+  held: number;
 }
 
 interface FieldSpec {
@@ -74,6 +78,7 @@ interface Replies {
   "shell.status": ServerStatus;
   "shell.warm_up": string;
   "shell.read_chat": { prompt: string; earlier: Message[]; system: string | null; warning: string };
+  "shell.stop": null;
   "shell.forget": null;
   "runs.whole": Whole;
   "runs.step": News;

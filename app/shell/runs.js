@@ -1,9 +1,18 @@
 // The runs that the page has loaded. There is one object for each, so every tab that shows it sees it grow.
 import { Run } from "../../semie/view/static/run.js";
-import { ask } from "./server.js";
+import { Stopped } from "./errors.js";
+import { ask, interrupt } from "./server.js";
 import { newId, now, work } from "./store.js";
 
 /** @typedef {Pick<RunWork, "source" | "title" | "root" | "parent">} Origin */
+
+let stops = 0;
+
+/** Nobody waits for the steps that are on their way. */
+export function stopSteps() {
+  stops++;
+  interrupt("runs.step");
+}
 
 export class HeldRun extends Run {
   /** @type {Promise<News> | null} */
@@ -38,12 +47,22 @@ export class HeldRun extends Run {
     if (kept) work.put(this.about);
   }
 
-  /** One step further. Whoever asks while that step is on its way waits for the same one. */
+  /**
+   * One step further. Whoever asks while that step is on its way waits for the same one.
+   * @returns {Promise<void>}
+   */
   async grow() {
+    const stopsBefore = stops;
     this.#coming ??= ask("runs.step", { run: this.id, have: this.steps.length }).finally(() => {
       this.#coming = null;
     });
-    this.take(await this.#coming);
+    try {
+      this.take(await this.#coming);
+    } catch (error) {
+      // A stop from before this call was not meant for it.
+      if (error instanceof Stopped && stops === stopsBefore) return this.grow();
+      throw error;
+    }
   }
 
   /** After the debugger has added verdicts to it. */

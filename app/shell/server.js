@@ -1,18 +1,22 @@
 // The line to the server. Whatever the server has lost, it is sent again from the store.
 // On a site there is none, and the replies are looked up.
 import { fill, h } from "../../semie/view/static/dom.js";
-import { shortModel } from "../../semie/view/static/text.js";
+import { count, shortModel } from "../../semie/view/static/text.js";
 import { howToRun } from "../site/live.js";
 import { lookUp, site } from "../site/replies.js";
-import { Refusal } from "./errors.js";
+import { Refusal, Stopped } from "./errors.js";
 import { connect } from "./gradio.js";
-import { view, work } from "./store.js";
+import { newId, view, work } from "./store.js";
 
 const SLOW_MS = 700;
+/** Most turns end by themselves within this time, and then they count. */
+const GRACE_MS = 300;
 /** @type {Partial<Record<Work["kind"], keyof Replies>>} */
 const RESTORED_BY = { run: "runs.restore", samples: "questions.restore", results: "benchmarks.restore" };
 
 const server = site ? null : connect();
+/** @type {Map<string, keyof Replies>} the requests under way, by ticket */
+const underWay = new Map();
 
 export const form = /** @type {FormSpec} */ ((site ?? server)?.form);
 export const status = h(".s-status", { role: "status" }, site && ["Recordings only.", howToRun()]);
@@ -22,8 +26,11 @@ async function send(action, args) {
   if (!server) return lookUp(action, args);
   const restored = new Set();
   while (true) {
-    const reply = await server.call(action, args);
+    const ticket = newId();
+    underWay.set(ticket, action);
+    const reply = await server.call(action, args, ticket).finally(() => underWay.delete(ticket));
     if ("result" in reply) return reply.result;
+    if ("stopped" in reply) throw new Stopped();
     const { lost = "" } = reply;
     const kind = !restored.has(lost) && work.find(lost)?.kind;
     const restore = kind && RESTORED_BY[/** @type {Work["kind"]} */ (kind)];
@@ -54,6 +61,18 @@ export async function ask(action, args) {
   }
 }
 
+/**
+ * Ends the server's work on the requests of this action that are now under way. What it has done stays there.
+ * @param {keyof Replies} action
+ */
+export function interrupt(action) {
+  const asked = [...underWay.keys()].filter((ticket) => underWay.get(ticket) === action);
+  setTimeout(() => {
+    const tickets = asked.filter((ticket) => underWay.has(ticket));
+    if (tickets.length) send("shell.stop", { tickets }).catch(() => {});
+  }, GRACE_MS);
+}
+
 const refreshStatus = () =>
   send("shell.status").then(
     (state) => showStatus(state, false),
@@ -61,12 +80,13 @@ const refreshStatus = () =>
   );
 
 /** @type {(state: ServerStatus, asking: boolean) => void} */
-function showStatus({ model, activity, progress, waiting }, asking) {
-  const queue = asking && waiting > 0 && `Taking turns at the model: ${waiting} waiting`;
+function showStatus({ model, dtype, activity, progress, others }, asking) {
+  const queue = asking && others > 0 && `Sharing the model with ${count(others, "other visitor")}`;
+  const ready = `${shortModel(model)} is ready${dtype ? `, in ${dtype}` : ""}`;
   status.dataset.busy = asking || activity ? "yes" : "";
   fill(
     status,
-    activity || queue || (model ? `${shortModel(model)} is ready` : "No model loaded; recorded runs still work"),
+    activity || queue || (model ? ready : "No model loaded; recorded runs still work"),
     progress != null && h("progress", { value: progress }),
   );
 }

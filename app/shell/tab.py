@@ -1,7 +1,9 @@
 """Actions that belong to no tab: the models' state, a file of messages, and a visitor's coming and going."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from semie.app.server.actions import Key, Upload, Visit, action
 from semie.app.shell import runs  # noqa: F401  (importing registers its actions)
@@ -13,15 +15,21 @@ from semie.tables.messages import parse_messages
 
 @action
 def status(visit: Visit) -> dict[str, Any]:
-    visit.models.free_idle()
-    return visit.models.status()
+    visit.models.searches.free()
+    others = len(visit.scheduler.visitors - {visit.visitor.key})
+    return visit.models.status(visit.visitor.key) | {"others": others, "held": visit.holdings.size}
+
+
+@action
+def stop(visit: Visit, tickets: Annotated[list[Key], Field(max_length=16)]) -> None:
+    visit.visitor.stopped.extend(filter(None, tickets))
 
 
 @action
 def warm_up(visit: Visit) -> str:
     """Returns the model that a visitor gets who names none."""
-    if not visit.models.status()["model"]:
-        with visit.models.turn():
+    if not visit.models.status(visit.visitor.key)["model"]:
+        with visit.models.loading("" if visit.host.server else "PyTorch"), visit.models.turn():
             visit.models.engine("")
             visit.models.judge(Settings())
     return visit.host.model or default_model()
@@ -36,11 +44,10 @@ def read_chat(visit: Visit, file: Upload) -> dict[str, Any]:
 @action
 def leave(visit: Visit) -> None:
     """The caches go. The traces stay for a reload."""
-    visit.models.free(visit.visitor.key)
+    visit.models.searches.free(visit.visitor.key)
 
 
 @action
 def forget(visit: Visit, keys: list[Key]) -> None:
     for key in keys:
-        visit.visitor.runs.discard(key)
-        visit.visitor.jobs.discard(key)
+        visit.visitor.forget(key)

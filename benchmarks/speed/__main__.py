@@ -8,6 +8,7 @@ import torch
 
 from benchmarks.speed import baselines, one_run, page, scaling
 from benchmarks.speed.rig import Rig
+from benchmarks.table import print_table
 from semie.engine.catalogue import CPU_MODEL
 
 PARTS = {
@@ -31,11 +32,8 @@ def main() -> None:
         torch.cuda.get_device_name() if torch.cuda.is_available() else f"{os.cpu_count()} {platform.machine()} cores"
     )
     print(f"{'Random weights' if args.random_weights else args.model} on {device}, torch {torch.__version__}\n")
-    print("| Work | Against | Measured | Target | Met |\n" + "| --- " * 5 + "|")
-    for name in args.parts or (["run", "shared", "baselines", "long"] if args.random_weights else PARTS):
-        for row in PARTS[name](rig):
-            met = {True: "yes", False: "**no**", None: ""}[row.met]
-            print(f"| {row.work} | {row.against} | {row.measured} | {row.target} | {met} |", flush=True)
+    names = args.parts or (["run", "shared", "baselines", "long"] if args.random_weights else PARTS)
+    print_table(row for name in names for row in PARTS[name](rig))
 
 
 main()

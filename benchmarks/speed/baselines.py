@@ -6,7 +6,8 @@ from typing import Any
 
 import torch
 
-from benchmarks.speed.rig import Rig, Row, faster, prompt, timed
+from benchmarks.speed.rig import Rig, faster, prompt, timed
+from benchmarks.table import Row
 
 _TOKENS = 48
 _OPTIONS: dict[str, dict[str, Any]] = {

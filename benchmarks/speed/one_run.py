@@ -13,7 +13,8 @@ from typing import Any
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, DynamicCache
 
-from benchmarks.speed.rig import Rig, Row, faster, forward_times, prompt, timed
+from benchmarks.speed.rig import Rig, faster, forward_times, prompt, timed
+from benchmarks.table import Row
 from semie.debug.evidence import texts_of
 from semie.debug.rejudge import cases_of
 from semie.engine.catalogue import NLI_MODEL

@@ -10,7 +10,8 @@ from statistics import median
 from typing import Any
 
 from benchmarks.server import chromium, serving
-from benchmarks.speed.rig import Rig, Row, timed
+from benchmarks.speed.rig import Rig, timed
+from benchmarks.table import Row
 from semie.engine.table import TableEngine
 from semie.judges.controls import NoClustering
 from semie.search.run import Run, concluded, new_trace

@@ -11,6 +11,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoModelForCausalLM, LlamaConfig, PreTrainedTokenizerFast
 
+from benchmarks.table import Row
 from semie.engine.hub import model_folder
 from semie.engine.packing import pack_linear_layers
 from semie.engine.runtime import best_device, best_dtype, loading
@@ -28,15 +29,6 @@ def prompt(number: int = 0) -> str:
         "The others go by coach. A coach has 40 seats and costs $350 for the day, and lunch is $6 for each pupil. "
         "How much does the whole trip cost? Explain each step."
     )
-
-
-@dataclass(frozen=True)
-class Row:
-    work: str
-    against: str
-    measured: str
-    target: str = ""
-    met: bool | None = None
 
 
 def faster(work: str, against: str, ours: float, theirs: float, target: float | None, note: str = "") -> Row:

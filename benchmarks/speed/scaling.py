@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from statistics import median
 
-from benchmarks.speed.rig import Rig, Row, faster, forward_times, prompt, timed
+from benchmarks.speed.rig import Rig, faster, forward_times, prompt, timed
+from benchmarks.table import Row
 from semie.search.run import Batch, Run
 from semie.trace.state import State
 from semie.view.frames import Frames

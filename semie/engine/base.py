@@ -40,8 +40,19 @@ class Reply:
     top: Sequence[tuple[int, float]]
 
 
+@dataclass(frozen=True)
+class Extent:
+    """The most that one search has in a cache at once."""
+
+    rows: int  # prefixes
+    length: int  # of each, with the prompt
+    tokens: int  # of them all, with those that they share counted once
+
+
 class Session(Protocol):
     """A disposable cache. It remembers the prefixes of the last call, so one more token after them is cheap."""
+
+    size: int  # in bytes
 
     def ask(self, queries: Sequence[Query]) -> list[Reply]: ...
 
@@ -76,3 +87,6 @@ class Engine(Protocol):
     def decode(self, tokens: Tokens) -> str: ...
 
     def open(self) -> Session: ...
+
+    def memory_for(self, extent: Extent) -> int:
+        """The bytes of this machine's memory that a session would take."""

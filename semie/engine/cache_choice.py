@@ -10,7 +10,7 @@ from transformers import PreTrainedModel
 from semie.engine.base import Prefix
 from semie.engine.plain_passes import PlainPasses
 from semie.engine.row_cache import RowCache
-from semie.engine.runtime import evaluating, is_out_of_memory
+from semie.engine.runtime import is_out_of_memory
 from semie.engine.tree_cache import TreeCache, supports_tree_cache
 from semie.errors import SemieError
 
@@ -30,7 +30,7 @@ def cache_for(model: PreTrainedModel, name: str) -> type[Cache]:
     if model.config.model_type in _TESTED and type(model).__module__.startswith("transformers."):
         return RowCache
     if model not in _checked:
-        with evaluating(model.modules()), torch.inference_mode():
+        with torch.inference_mode():
             fault = (
                 "gets its adapter's prompt again in every pass"
                 if adds_a_prompt(model)

@@ -6,13 +6,22 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedModel
 
-from semie.engine.base import Prefix
+from semie.engine.base import Extent, Prefix
+from semie.engine.runtime import call_model
 from semie.engine.sampling import on_device
+from semie.engine.sharing import in_one_slice
 
 
 class PlainPasses:
     def __init__(self, model: PreTrainedModel) -> None:
         self._model = model
+
+    @staticmethod
+    def slots_for(extent: Extent) -> int:
+        return 0
+
+    def slots_after(self, prefixes: Sequence[Prefix]) -> int:
+        return 0
 
     def logits(self, prefixes: Sequence[Prefix], max_rows: int, waiting: Sequence[Prefix] = ()) -> Tensor:
         """One at a time, since padding and batching are among the things that such a model may get wrong."""
@@ -21,5 +30,8 @@ class PlainPasses:
 
     def _last_logits(self, tokens: Sequence[int]) -> Tensor:
         ids = on_device([tokens], self._model.device)
-        logits = self._model(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False).logits
+        mask = torch.ones_like(ids)
+        logits = in_one_slice(
+            lambda: call_model(self._model, input_ids=ids, attention_mask=mask, use_cache=False)
+        ).logits
         return logits[0, -1].clone()  # or it would keep the whole pass alive

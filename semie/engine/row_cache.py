@@ -5,14 +5,17 @@ import inspect
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
 from transformers import PreTrainedModel
 
-from semie.engine.base import Prefix
+from semie.engine.base import Extent, Prefix
+from semie.engine.runtime import call_model
 from semie.engine.sampling import on_device
+from semie.engine.sharing import in_one_slice
 from semie.errors import SemieError
 
 # By transformers version and model family.
@@ -47,6 +50,13 @@ class RowCache:
         original = "original_max_position_embeddings"
         self._switch = (rope.get(original) or getattr(config, original)) if "long_factor" in rope else math.inf
         self._held: dict[Prefix, tuple[_Rows, int]] = {}
+
+    @staticmethod
+    def slots_for(extent: Extent) -> int:
+        return 2 * extent.rows * extent.length  # a fork copies the rows
+
+    def slots_after(self, prefixes: Sequence[Prefix]) -> int:
+        return 2 * len(prefixes) * max(len(prompt) + len(tokens) for prompt, tokens in prefixes)
 
     def logits(self, prefixes: Sequence[Prefix], max_rows: int, waiting: Sequence[Prefix] = ()) -> Tensor:
         """`waiting` are prefixes of the last call that stay in the cache, and are not run again."""
@@ -106,13 +116,12 @@ class RowCache:
 
     def _forward(self, rows: _Rows, ids: Tensor) -> tuple[_Rows, Tensor]:
         optional = {"position_ids": (rows.mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :], "logits_to_keep": 1}
-        result = self._model(
-            input_ids=ids,
-            attention_mask=rows.mask[:, -ids.shape[1] :] if self._is_recurrent else rows.mask,
-            use_cache=True,
-            **{self._cache_name: rows.cache},
-            **{name: value for name, value in optional.items() if name in self._accepts},
-        )
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": rows.mask[:, -ids.shape[1] :] if self._is_recurrent else rows.mask,
+            self._cache_name: rows.cache,
+        } | {name: value for name, value in optional.items() if name in self._accepts}
+        result = in_one_slice(partial(call_model, self._model, use_cache=True, **inputs))
         rows.cache = next(result[name] for name in _CACHE_NAMES if name in result)
         return rows, result.logits[:, -1]
 

@@ -1,18 +1,27 @@
 """Fits a torch model to the machine: device, dtype and memory."""
 
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import PretrainedConfig
 from transformers.utils import logging
 
 from semie.errors import OutOfMemory, SemieError
 
 Result = TypeVar("Result")
+
+# Not cuDNN's, which PyTorch prefers on Hopper cards. It plans anew for each shape, and a search has hundreds.
+_ATTENTION_KERNELS = [
+    SDPBackend.FLASH_ATTENTION,
+    SDPBackend.EFFICIENT_ATTENTION,
+    SDPBackend.MATH,
+    SDPBackend.OVERRIDEABLE,
+]
 
 
 def best_device() -> torch.device:
@@ -32,14 +41,15 @@ def best_dtype(device: torch.device, config: PretrainedConfig) -> torch.dtype:
     return torch.bfloat16 if device.type == "mps" else torch.float32
 
 
-@contextmanager
-def evaluating(modules: Iterable[nn.Module]) -> Iterator[None]:
-    """Dropout would make a run unrepeatable. Each module gets its own mode back, as the model may be the caller's."""
-    training = [module for module in modules if module.training]
+@torch.inference_mode()
+def call_model(model: nn.Module, **inputs: Any) -> Any:
+    """Without dropout, which would make a run unrepeatable. The model is left as it was: it may be the caller's."""
+    training = [module for module in model.modules() if module.training]
     for module in training:
         module.training = False
     try:
-        yield
+        with sdpa_kernel(_ATTENTION_KERNELS):
+            return model(**inputs)
     finally:
         for module in training:
             module.training = True

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from semie.chat import Chat
-from semie.engine.base import Query, Reply
+from semie.engine.base import Extent, Query, Reply
 from semie.engine.noise import waiting_times
 from semie.search.equations import entropy
 from semie.trace import Tokens
@@ -21,6 +21,7 @@ class TableEngine:
     context_length: int | None = None
     dtype: str | None = None
     served = None
+    size = 0
 
     def __init__(self, words: Sequence[str], table: Table, name: str = "table") -> None:
         self.name = name
@@ -53,6 +54,9 @@ class TableEngine:
 
     def open(self) -> "TableEngine":
         return self
+
+    def memory_for(self, extent: Extent) -> int:
+        return 0
 
     def ask(self, queries: Sequence[Query]) -> list[Reply]:
         return [Reply(0.0, (), ()) if query.waits else self._reply(query) for query in queries]

@@ -1,6 +1,7 @@
 """The engine for causal language models from transformers."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import torch
@@ -9,12 +10,14 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from semie.answers.thinking import opening_tag
 from semie.chat import Chat
-from semie.engine.base import Prefix, Query, Reply, Session
+from semie.engine.base import Extent, Prefix, Query, Reply, Session
 from semie.engine.cache_choice import Cache, cache_for
 from semie.engine.row_cache import RowCache
-from semie.engine.runtime import evaluating, with_smaller_batches
+from semie.engine.runtime import with_smaller_batches
 from semie.engine.sampling import read_replies
+from semie.engine.sharing import Divisible, sharing
 from semie.engine.template import chat_tokens, hidden_tokens
+from semie.engine.tree_cache import NewToken, TreeCache, forward
 from semie.errors import SemieError
 from semie.trace import Tokens
 
@@ -40,6 +43,9 @@ class TransformerEngine:
         )
         self._hidden = hidden_tokens(tokenizer)
         self._cache_type = cache_for(model, self.name)
+        self._vocabulary = model.get_input_embeddings().weight.shape[0]
+        self._token_bytes = _keys_and_values(config) * model.dtype.itemsize
+        self._pass = Divisible(partial(_pass, model))
 
     def encode(self, prompt: str | Chat) -> Tokens:
         return chat_tokens(self.tokenizer, Chat.of(prompt), self.name)
@@ -52,42 +58,98 @@ class TransformerEngine:
         return self.tokenizer.decode(shown, skip_special_tokens=not self._hidden, clean_up_tokenization_spaces=False)
 
     def open(self) -> Session:
-        return _Session(self.model, self._cache_type)
+        return _Session(self)
+
+    def memory_for(self, extent: Extent) -> int:
+        return self._bytes(self._cache_type.slots_for(extent), extent.rows)
+
+    def _bytes(self, slots: int, rows: int) -> int:
+        return slots * self._token_bytes + rows * self._vocabulary * 4
+
+
+@dataclass(eq=False)
+class _Row:
+    """A token to run, or the logits of one that has run, with the queries about what follows it."""
+
+    queries: Sequence[Query]
+    token: NewToken | None = None
+    logits: Tensor | None = None
 
 
 class _Session:
-    def __init__(self, model: PreTrainedModel, cache_type: type[Cache]) -> None:
-        self._model = model
-        self._cache_type = cache_type
-        self._cache: Cache | None = None
-        self._logits: dict[Prefix, Tensor] = {}  # of the last call's prefixes
+    def __init__(self, engine: TransformerEngine) -> None:
+        self._engine = engine
         self._max_rows = _MAX_ROWS
-        self._modules = list(model.modules())
-        self._vocabulary = model.get_input_embeddings().weight.shape[0]
+        self.forget()
+
+    def forget(self) -> None:
+        self._cache: Cache = self._engine._cache_type(self._engine.model)
+        self._logits: dict[Prefix, Tensor] = {}  # of the last call's prefixes
+        self.size = 0
 
     def ask(self, queries: Sequence[Query]) -> list[Reply]:
-        # Smaller passes leave the row cache as large as it was, so it soon leaves the remedy to the caller: fewer runs.
-        shrink = 8 if self._cache_type is RowCache else 2
-        with evaluating(self._modules):
-            return with_smaller_batches(partial(self._ask, queries), self._max_rows, "the language model", shrink)
-
-    @torch.inference_mode()
-    def _ask(self, queries: Sequence[Query], max_rows: int) -> list[Reply]:
-        asking = [query for query in queries if not query.waits]
-        row_of: dict[Prefix, int] = {}
-        rows = [row_of.setdefault((query.prompt, query.tokens), len(row_of)) for query in asking]
-        if self._cache is None and any(max(prompt + tokens) >= self._vocabulary for prompt, tokens in row_of):
+        prefixes = list(dict.fromkeys((query.prompt, query.tokens) for query in queries))
+        if not self._logits and any(max(prompt + tokens) >= self._engine._vocabulary for prompt, tokens in prefixes):
             raise SemieError("This run holds tokens that the model does not have. Was it made with another model?")
-        # A pass that fails leaves its cache half written, so the cache is put back only afterwards.
-        cache, self._cache = self._cache or self._cache_type(self._model), None
-        last, self._logits = self._logits, {}
-        # Copied, or each waiting row would keep its whole pass alive.
-        held = {prefix: last[prefix].clone() for query in queries if (prefix := (query.prompt, query.tokens)) in last}
-        del last
-        new = [prefix for prefix in row_of if prefix not in held]
-        computed = cache.logits(new, max_rows, list(held))
-        by_prefix = held | dict(zip(new, computed, strict=True))
-        logits = computed if len(new) == len(row_of) else torch.stack([by_prefix[prefix] for prefix in row_of])
-        replies = iter(read_replies(logits, rows, asking))
-        self._cache, self._logits, self._max_rows = cache, by_prefix, max_rows
-        return [Reply(0.0, (), ()) if query.waits else next(replies) for query in queries]
+        # Smaller passes leave the row cache as large as it was, so it soon leaves the remedy to the caller: fewer runs.
+        shrink = 8 if isinstance(self._cache, RowCache) else 2
+        ask = partial(self._ask, queries, prefixes)
+        return with_smaller_batches(ask, self._max_rows, "the language model", shrink)
+
+    def _ask(self, queries: Sequence[Query], prefixes: Sequence[Prefix], max_rows: int) -> list[Reply]:
+        sharing().make_way()
+        sharing().claim(self, self._engine._bytes(self._cache.slots_after(prefixes), len(prefixes)))
+        about: dict[Prefix, list[Query]] = {}
+        for query in queries:
+            if not query.waits:
+                about.setdefault((query.prompt, query.tokens), []).append(query)
+        self._logits = {prefix: self._logits[prefix] for prefix in prefixes if prefix in self._logits}
+        replies: dict[int, Reply] = {}
+        try:
+            rows = self._rows(about, max_rows)
+            for start in range(0, len(rows), max_rows):
+                chunk = rows[start : start + max_rows]
+                for row, own in zip(chunk, self._engine._pass(chunk), strict=True):
+                    replies.update(zip(map(id, row.queries), own, strict=True))
+                    if row.logits is not None:
+                        self._logits[row.queries[0].prompt, row.queries[0].tokens] = row.logits
+        except BaseException:
+            self.forget()  # the cache is half written
+            raise
+        self._max_rows = max_rows
+        return [Reply(0.0, (), ()) if query.waits else replies[id(query)] for query in queries]
+
+    def _rows(self, about: dict[Prefix, list[Query]], max_rows: int) -> list[_Row]:
+        """Only the tree cache's tokens can share a pass with other sessions'. The other caches run theirs here."""
+        held = [_Row(about[prefix], logits=logits) for prefix, logits in self._logits.items() if prefix in about]
+        new = [prefix for prefix in about if prefix not in self._logits]
+        if isinstance(self._cache, TreeCache):
+            tokens = self._cache.plan(new, list(self._logits))
+            return held + [_Row(about[token.ends] if token.ends else (), token) for token in tokens]
+        with torch.inference_mode():
+            computed = torch.unbind_copy(self._cache.logits(new, max_rows, list(self._logits)))
+        return held + [_Row(about[prefix], logits=logits) for prefix, logits in zip(new, computed, strict=True)]
+
+
+@torch.inference_mode()
+def _pass(model: PreTrainedModel, rows: Sequence[_Row]) -> list[list[Reply]]:
+    """One forward pass, for rows of any sessions. It leaves each row that was asked about with its logits."""
+    if tokens := [row.token for row in rows if row.token]:
+        computed = torch.unbind_copy(forward(model, tokens))  # or a row that waits would keep its whole pass alive
+        for row, logits in zip((row for row in rows if row.token and row.queries), computed, strict=True):
+            row.logits = logits
+    if not (asked := [row for row in rows if row.queries]):
+        return [[] for _ in rows]
+    places = [place for place, row in enumerate(asked) for _ in row.queries]
+    stacked = torch.stack([row.logits for row in asked if row.logits is not None])
+    replies = iter(read_replies(stacked, places, [query for row in asked for query in row.queries]))
+    return [[next(replies) for _ in row.queries] for row in rows]
+
+
+def _keys_and_values(config: object) -> int:
+    """The numbers that a token leaves in the cache, if every layer has attention."""
+    layers, width, heads = (
+        getattr(config, name, None) or 1 for name in ("num_hidden_layers", "hidden_size", "num_attention_heads")
+    )
+    head_size = getattr(config, "head_dim", None) or width // heads
+    return 2 * layers * (getattr(config, "num_key_value_heads", None) or heads) * head_size

@@ -6,6 +6,7 @@ sequence, and a mask lets each see only its own prefix.
 """
 
 import itertools
+import operator
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,7 +18,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from transformers import AttentionInterface, PreTrainedModel
 
-from semie.engine.base import Prefix
+from semie.engine.base import Extent, Prefix
+from semie.engine.runtime import call_model
 from semie.engine.sampling import on_device
 from semie.trace import Tokens
 
@@ -43,10 +45,11 @@ def supports_tree_cache(model: PreTrainedModel) -> bool:
 
 
 @dataclass(frozen=True)
-class _NewToken:
+class NewToken:
     pool: "_Pool"
     token: int
     slots: Slots  # of its prefix, ending with its own
+    ends: Prefix | None  # the prefix that was asked for, if this is its last token
 
 
 class _Pool:
@@ -55,14 +58,21 @@ class _Pool:
     def __init__(self, prompt: Tokens) -> None:
         self.prompt = prompt
         self.held: dict[Tokens, Slots] = {}
+        self.capacity = 0
         self.layers: dict[int, Tensor] = {}  # each [2, kv heads, capacity, head size]
 
-    def plan(self, wanted: Sequence[Tokens], waiting: Sequence[Tokens]) -> tuple[list[_NewToken], dict[Tokens, Slots]]:
-        """The tokens to run for these prefixes, parents first, and the slots that each of them will have."""
+    def capacity_for(self, prefixes: Sequence[Tokens]) -> int:
+        ordered = sorted(prefixes)
+        shared = sum(itertools.starmap(_common_length, itertools.pairwise(ordered)))
+        needed = _aligned(len(self.prompt) + sum(map(len, ordered)) - shared)
+        return self.capacity if needed <= self.capacity else _with_room(needed)
+
+    def plan(self, wanted: Sequence[Tokens], waiting: Sequence[Tokens]) -> list[NewToken]:
+        """The tokens to run for these prefixes, parents first. From now on it holds only them and those that wait."""
         parents = {tokens: self.held.get(tokens[:-1]) if tokens else None for tokens in wanted}
         slots_of = {tokens: self.held[tokens] for tokens in waiting}
         free = _free_slots([slots for slots in (*parents.values(), *slots_of.values()) if slots is not None])
-        new: list[_NewToken] = []
+        new: list[NewToken] = []
         previous: Tokens = ()
         previous_slots: Slots = np.empty(0, dtype=np.int64)
         for tokens in sorted(wanted):
@@ -71,16 +81,20 @@ class _Pool:
                 # Sorted neighbours share the most, so a resumed search computes each token of its tree once.
                 known = previous_slots[: _common_length(previous, whole)]
             slots = np.concatenate([known, np.fromiter(free, np.int64, len(whole) - len(known))])
-            new += [_NewToken(self, whole[end], slots[: end + 1]) for end in range(len(known), len(whole))]
+            new += [NewToken(self, whole[end], slots[: end + 1], None) for end in range(len(known), len(whole) - 1)]
+            new.append(NewToken(self, whole[-1], slots, (self.prompt, tokens)))
             slots_of[tokens] = previous_slots = slots
             previous = whole
-        return new, slots_of
+        self.held = slots_of
+        needed = _aligned(max(int(token.slots[-1]) for token in new) + 1) if new else 0
+        self.capacity = self.capacity if needed <= self.capacity else _with_room(needed)
+        return new
 
     def store(self, layer: int, slots: Tensor, extent: int, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
         """Writes [1, kv heads, tokens, head size] into `slots`, and returns the first `extent` slots."""
         stored = self.layers.get(layer)
-        if stored is None or stored.shape[2] < extent:
-            grown = key.new_zeros(2, key.shape[1], _aligned(extent + extent // 4 + 64), key.shape[3])
+        if stored is None or stored.shape[2] < self.capacity:
+            grown = key.new_zeros(2, key.shape[1], self.capacity, key.shape[3])
             if stored is not None:
                 grown[:, :, : stored.shape[2]] = stored
             stored = self.layers[layer] = grown
@@ -100,63 +114,57 @@ class _Segment:
 
 class TreeCache:
     def __init__(self, model: PreTrainedModel) -> None:
-        self._model = model
-        self._device, self._dtype = model.device, model.dtype
-        self._query_groups = model.config.num_attention_heads // model.config.num_key_value_heads
         self._pools: dict[Tokens, _Pool] = {}
 
-    def logits(self, prefixes: Sequence[Prefix], max_rows: int, waiting: Sequence[Prefix] = ()) -> Tensor:
-        """`waiting` are prefixes of the last call that stay in the cache, and are not run again."""
-        wanted: dict[Tokens, list[Tokens]] = {}
-        kept: dict[Tokens, list[Tokens]] = {}
-        for prompt, tokens in waiting:
-            kept.setdefault(prompt, []).append(tokens)
-        for prompt, tokens in prefixes:
-            wanted.setdefault(prompt, []).append(tokens)
+    @staticmethod
+    def slots_for(extent: Extent) -> int:
+        return _with_room(_aligned(extent.tokens))
+
+    def slots_after(self, prefixes: Sequence[Prefix]) -> int:
+        groups = _by_prompt(prefixes).items()
+        return sum((self._pools.get(prompt) or _Pool(prompt)).capacity_for(own) for prompt, own in groups)
+
+    def plan(self, prefixes: Sequence[Prefix], waiting: Sequence[Prefix] = ()) -> list[NewToken]:
+        """What `forward` must now run, in order. `waiting` are prefixes of the last call that stay in the cache."""
+        wanted, kept = _by_prompt(prefixes), _by_prompt(waiting)
         self._pools = {prompt: self._pools.get(prompt) or _Pool(prompt) for prompt in wanted | kept}
+        return [
+            token
+            for prompt, pool in self._pools.items()
+            for token in pool.plan(wanted.get(prompt, []), kept.get(prompt, []))
+        ]
 
-        new: list[_NewToken] = []
-        for prompt, pool in self._pools.items():
-            planned, pool.held = pool.plan(wanted.get(prompt, []), kept.get(prompt, []))
-            new += planned
-        if not new:
-            return torch.empty(0)
-        place_of = {(token.pool, token.slots[-1]): place for place, token in enumerate(new)}
-        places = [place_of[self._pools[prompt], self._pools[prompt].held[tokens][-1]] for prompt, tokens in prefixes]
 
-        ordered = sorted(places)
-        passes = []
-        for start in range(0, len(new), max_rows):
-            outputs = [place - start for place in ordered if start <= place < start + max_rows]
-            passes.append(self._forward(new[start : start + max_rows], outputs))
-        logits = passes[0] if len(passes) == 1 else torch.cat(passes)
-        return logits if places == ordered else logits[on_device(np.searchsorted(ordered, places), self._device)]
+def forward(model: PreTrainedModel, new: Sequence[NewToken]) -> Tensor:
+    """The logits after each token that ends a prefix. The tokens may be those of several caches."""
+    outputs, device = [place for place, token in enumerate(new) if token.ends], model.device
+    with _tree_attention(model):
+        result = call_model(
+            model,
+            input_ids=on_device([[token.token for token in new]], device),
+            position_ids=on_device([[len(token.slots) - 1 for token in new]], device),
+            logits_to_keep=on_device(outputs or [0], device),
+            use_cache=False,
+            tree_segments=list(_segments(model, new)),
+        )
+    return result.logits[0, : len(outputs)]
 
-    def _forward(self, new: Sequence[_NewToken], outputs: Sequence[int]) -> Tensor:
-        with _tree_attention(self._model):
-            result = self._model(
-                input_ids=on_device([[token.token for token in new]], self._device),
-                position_ids=on_device([[len(token.slots) - 1 for token in new]], self._device),
-                logits_to_keep=on_device(outputs or [0], self._device),
-                use_cache=False,
-                tree_segments=list(self._segments(new)),
-            )
-        return result.logits[0, : len(outputs)]
 
-    def _segments(self, new: Sequence[_NewToken]) -> Iterator[_Segment]:
-        start = 0
-        for pool, group in itertools.groupby(new, key=lambda token: token.pool):
-            paths = [token.slots for token in group]
-            mask = np.full((len(paths), _aligned(max(int(path.max()) for path in paths) + 1)), -np.inf, np.float32)
-            for row, path in enumerate(paths):
-                mask[row, path] = 0
-            yield _Segment(
-                pool,
-                slice(start, start + len(paths)),
-                on_device([path[-1] for path in paths], self._device),
-                on_device(mask, self._device, self._dtype).repeat(self._query_groups, 1)[None, None],
-            )
-            start += len(paths)
+def _segments(model: PreTrainedModel, new: Sequence[NewToken]) -> Iterator[_Segment]:
+    device, dtype, start = model.device, model.dtype, 0
+    query_groups = model.config.num_attention_heads // model.config.num_key_value_heads
+    for pool, group in itertools.groupby(new, key=lambda token: token.pool):
+        paths = [token.slots for token in group]
+        mask = np.full((len(paths), _aligned(max(int(path.max()) for path in paths) + 1)), -np.inf, np.float32)
+        for row, path in enumerate(paths):
+            mask[row, path] = 0
+        yield _Segment(
+            pool,
+            slice(start, start + len(paths)),
+            on_device([path[-1] for path in paths], device),
+            on_device(mask, device, dtype).repeat(query_groups, 1)[None, None],
+        )
+        start += len(paths)
 
 
 def _attend(
@@ -197,14 +205,26 @@ def _tree_attention(model: PreTrainedModel) -> Iterator[None]:
         model.config._attn_implementation = own
 
 
+def _by_prompt(prefixes: Sequence[Prefix]) -> dict[Tokens, list[Tokens]]:
+    groups: dict[Tokens, list[Tokens]] = {}
+    for prompt, tokens in prefixes:
+        groups.setdefault(prompt, []).append(tokens)
+    return groups
+
+
 def _free_slots(in_use: Sequence[Slots]) -> Iterator[int]:
     uses = np.bincount(np.concatenate(in_use)) if in_use else np.empty(0)
     return itertools.chain(np.flatnonzero(uses == 0).tolist(), itertools.count(len(uses)))
 
 
 def _common_length(first: Tokens, second: Tokens) -> int:
-    differences = (place for place, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    differences = itertools.compress(itertools.count(), map(operator.ne, first, second))
     return next(differences, min(len(first), len(second)))
+
+
+def _with_room(slots: int) -> int:
+    """To grow into, since growing copies the pool."""
+    return _aligned(slots + slots // 4 + 64)
 
 
 def _aligned(size: int) -> int:

@@ -9,6 +9,7 @@ from sentence_transformers import SentenceTransformer
 
 from semie.engine.hub import Progress, model_folder
 from semie.engine.runtime import best_device, loading, with_smaller_batches
+from semie.engine.sharing import Divisible, tokens_in
 from semie.judges.similarity import Embedder
 
 _REMEMBERED_TEXTS = 5_000
@@ -20,15 +21,17 @@ def load_embedder(name: str, progress: Progress | None = None) -> Embedder:
         model = SentenceTransformer(str(folder), device=str(best_device()), trust_remote_code=False)
     remembered: LRUCache[str, NDArray[np.float32]] = LRUCache(_REMEMBERED_TEXTS)
 
+    @Divisible
+    def vectors_of(texts: Sequence[str]) -> list[NDArray[np.float32]]:
+        def encode(batch_size: int) -> NDArray[np.float32]:
+            return model.encode(list(texts), batch_size=batch_size, normalize_embeddings=True, show_progress_bar=False)
+
+        return list(with_smaller_batches(encode, 64, "the embedding model"))
+
     def embed(texts: Sequence[str]) -> NDArray[np.float32]:
         known = {text: remembered[text] for text in texts if text in remembered}
-        new = [text for text in dict.fromkeys(texts) if text not in known]
-
-        def encode(batch_size: int) -> NDArray[np.float32]:
-            return model.encode(new, batch_size=batch_size, normalize_embeddings=True, show_progress_bar=False)
-
-        if new:
-            known.update(zip(new, with_smaller_batches(encode, 64, "the embedding model"), strict=True))
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, vectors_of(new, list(map(tokens_in, new))), strict=True))
             remembered.update(known)
         return np.stack([known[text] for text in texts])
 

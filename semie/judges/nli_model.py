@@ -10,6 +10,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreT
 from semie.engine.hub import Progress, model_folder
 from semie.engine.packing import pack_linear_layers
 from semie.engine.runtime import best_device, loading, with_smaller_batches
+from semie.engine.sharing import Divisible, tokens_in
 from semie.errors import SemieError
 from semie.judges.deberta import trim_deberta
 from semie.judges.meaning import Texts
@@ -41,11 +42,12 @@ class NliModel:
         self._columns = [column_of[label] for label in _LABELS]
         self._max_tokens = min(tokenizer.model_max_length, _MAX_TOKENS)
         self._remembered: LRUCache[Texts, Scores] = LRUCache(_REMEMBERED_PAIRS)
+        self._scored = Divisible(self._in_batches)
 
     def scores(self, pairs: Sequence[Texts]) -> list[Scores]:
         known = {pair: self._remembered[pair] for pair in pairs if pair in self._remembered}
         if new := [pair for pair in dict.fromkeys(pairs) if pair not in known]:
-            known |= with_smaller_batches(partial(self._score, new), _TOKENS_PER_BATCH, "the judge")
+            known.update(zip(new, self._scored(new, [tokens_in(*pair) for pair in new]), strict=True))
             self._remembered.update(known)
         return [known[pair] for pair in pairs]
 
@@ -56,6 +58,10 @@ class NliModel:
 
     def forget(self) -> None:
         self._remembered.clear()
+
+    def _in_batches(self, pairs: Sequence[Texts]) -> list[Scores]:
+        scores = with_smaller_batches(partial(self._score, list(dict.fromkeys(pairs))), _TOKENS_PER_BATCH, "the judge")
+        return [scores[pair] for pair in pairs]
 
     @torch.inference_mode()
     def _score(self, pairs: Sequence[Texts], tokens_per_batch: int) -> dict[Texts, Scores]:

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from semie.engine.sharing import sharing
 from semie.judges.base import Judge, Pair, Sample
 from semie.judges.meaning import MeaningJudge
 from semie.judges.registry import model_pairs
@@ -45,6 +46,7 @@ def partition_all(requests: Sequence[Clustering]) -> list[Partition]:
     states = [_Unfinished(request) for request in requests]
     while unfinished := [state for state in states if state.left]:
         for group in _sharing_a_judge(unfinished):
+            sharing().make_way()
             _next_round(group)
     return [Partition(tuple(state.labels), tuple(state.verdicts)) for state in states]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from semie.engine.sharing import sharing
 from semie.errors import SemieError
 from semie.judges.meaning import Comparison, Texts
 from semie.trace import Verdict
@@ -29,6 +30,7 @@ def load_function(reference: str) -> SameMeaning:
 
 def by_function(same_meaning: SameMeaning) -> Comparison:
     def decide(pair: Texts) -> Verdict:
+        sharing().make_way()
         try:
             same = same_meaning(*pair)
         except Exception as error:

@@ -2,6 +2,7 @@
 
 import math
 
+from semie.engine.base import Extent
 from semie.search import sentences
 from semie.search.equations import cluster_masses
 from semie.settings import Settings
@@ -40,3 +41,11 @@ def affordable_rollouts(state: State, settings: Settings) -> list[int]:
 def longest_rollout(beam: Beam, settings: Settings) -> int:
     unit = sentences.MOST_TOKENS if settings.unit == "sentence" else settings.lookahead
     return min(unit, settings.max_tokens - len(beam.token_ids))
+
+
+def largest_extent(settings: Settings, prompt_tokens: int) -> Extent:
+    """Of a run in which every branch is kept, parts from the others at once, and goes on to T."""
+    beams, rollout = settings.width_limit, longest_rollout(Beam(), settings)
+    rows = beams * settings.rollouts if settings.rollouts else max(beams, settings.budget)
+    tokens = prompt_tokens + beams * (settings.max_tokens - rollout) + rows * rollout
+    return Extent(rows, prompt_tokens + settings.max_tokens, tokens)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import itertools
-import time
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from semie.chat import Chat, Prompt, chat_from
 from semie.engine.base import Engine, Query, ReadingAhead, Reply
+from semie.engine.sharing import sharing
 from semie.errors import OutOfMemory, SemieError
 from semie.judges.base import Judge
 from semie.judges.controls import NoClustering
@@ -153,12 +154,12 @@ class _StepInProgress:
 
     def send(self, answer: list[Reply] | Partition, seconds: float) -> None:
         """`seconds` is this run's share of the time that the answer took."""
-        started = time.perf_counter()
+        started = sharing().clock()
         try:
             self.need = self._searching.send(answer)
         except StopIteration as stop:
             self.need = stop.value
-        self._seconds += seconds + time.perf_counter() - started
+        self._seconds += seconds + sharing().clock() - started
         self._judge_seconds += seconds if isinstance(answer, Partition) else 0.0
         if isinstance(self.need, Step):
             cost = replace(self.need.cost, seconds=self._seconds, judge_seconds=self._judge_seconds)
@@ -168,7 +169,9 @@ class _StepInProgress:
 class Batch:
     """Runs that share one cache, every forward pass and the judge's batches. Each gives what it would give alone."""
 
-    def __init__(self, engine: Engine, runs: Iterable[Run] = ()) -> None:
+    def __init__(self, engine: Engine, runs: Iterable[Run] = (), memory: float = math.inf) -> None:
+        """Whenever the cache outgrows `memory` bytes, half as many runs go on at once."""
+        self._engine, self._memory = engine, memory
         self._session = engine.open()
         self._holds = self._session.holds if isinstance(self._session, ReadingAhead) else None
         self._live: dict[Run, _StepInProgress] = {}
@@ -185,7 +188,9 @@ class Batch:
 
     def tick(self) -> list[tuple[Run, Step]]:
         """Moves the runs one token on, and returns the steps that this completed."""
-        self._ask_engine()
+        sharing().make_way()
+        if not any(isinstance(each.need, Clustering) for each in self._live.values()):  # unless a stop came between
+            self._ask_engine()
         while asking := {each: each.need for each in self._live.values() if isinstance(each.need, Clustering)}:
             self._ask_judges(asking)  # the rollouts first, then any answers that vote
         done = [(run, progress.need) for run, progress in self._live.items() if isinstance(progress.need, Step)]
@@ -206,7 +211,7 @@ class Batch:
             asking = {progress: own for progress, own in asking.items() if self._holds(own)} or asking
         asking = dict(itertools.islice(asking.items(), self._at_once))
         queries = [query for own in asking.values() for query in own]
-        started = time.perf_counter()
+        started = sharing().clock()
         try:
             replies = iter(self._session.ask(queries))
         except OutOfMemory:
@@ -214,13 +219,15 @@ class Batch:
                 raise
             self._at_once = len(asking) // 2
             return
-        seconds_per_query = (time.perf_counter() - started) / sum(not query.waits for query in queries)
+        seconds_per_query = (sharing().clock() - started) / sum(not query.waits for query in queries)
         for progress, own in asking.items():
             progress.send([next(replies) for _ in own], seconds_per_query * sum(not query.waits for query in own))
+        if self._session.size > self._memory and len(asking) > 1:
+            self._session, self._at_once = self._engine.open(), len(asking) // 2
 
     def _ask_judges(self, asking: dict[_StepInProgress, Clustering]) -> None:
-        started = time.perf_counter()
+        started = sharing().clock()
         partitions = partition_all(list(asking.values()))
-        seconds, pairs = time.perf_counter() - started, sum(judged.model_pairs for judged in partitions)
+        seconds, pairs = sharing().clock() - started, sum(judged.model_pairs for judged in partitions)
         for progress, judged in zip(asking, partitions, strict=True):
             progress.send(judged, seconds * judged.model_pairs / pairs if pairs else seconds / len(asking))

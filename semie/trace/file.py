@@ -14,12 +14,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from semie.errors import SemieError
 from semie.files import gunzipped, read_bytes, write_whole
+from semie.memory import BYTES_HELD_FOR_A_STORED_BYTE, VARIABLE, in_words, memory_budget
 from semie.trace.records import MAX_ENDINGS, MAX_ROLLOUTS_ENDED, AnswerForm, Step, Trace
 from semie.trace.state import State
 from semie.trace.versions import NEWEST, refuse_unknown_settings, settings_document, trace_version
 
 FORMAT = "semie-trace"
-MAX_TRACE_BYTES = 64 * 2**20
+_ALWAYS_READ = 64 * 2**20  # bytes, as by the first release
 _LARGEST_NUMBER = 1e18
 
 
@@ -59,11 +60,13 @@ def save_trace(trace: Trace, path: str | os.PathLike[str]) -> None:
 
 
 def load_trace(path: str | os.PathLike[str]) -> Trace:
-    return parse_trace(read_bytes(Path(path), MAX_TRACE_BYTES), Path(path).name)
+    memory = max(memory_budget(), _ALWAYS_READ * BYTES_HELD_FOR_A_STORED_BYTE)
+    return parse_trace(read_bytes(Path(path), memory // BYTES_HELD_FOR_A_STORED_BYTE), Path(path).name, memory)
 
 
-def parse_trace(data: bytes, name: str) -> Trace:
-    document = _document(data, name)
+def parse_trace(data: bytes, name: str, memory: int = _ALWAYS_READ * BYTES_HELD_FOR_A_STORED_BYTE) -> Trace:
+    """`memory` is the bytes that the trace may take once it is open."""
+    document = _document(data, name, memory // BYTES_HELD_FOR_A_STORED_BYTE)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise SemieError(f'{name} is not a SEMIE trace: it lacks "format": "{FORMAT}".')
     version = document.get("version")
@@ -98,10 +101,13 @@ def _without_blanks(verdict: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in verdict.items() if value is not None}
 
 
-def _document(data: bytes, name: str) -> Any:
-    data = gunzipped(data, name, MAX_TRACE_BYTES)
-    if len(data) > MAX_TRACE_BYTES:
-        raise SemieError(f"{name} is larger than the limit of {MAX_TRACE_BYTES // 2**20} MB for a trace.")
+def _document(data: bytes, name: str, limit: int) -> Any:
+    data = gunzipped(data, name, limit)
+    if len(data) > limit:
+        raise SemieError(
+            f"{name} is larger than {in_words(limit)}, the most that the memory budget allows for a trace. "
+            f"Raise {VARIABLE} to open it."
+        )
     try:
         document = json.loads(data, parse_constant=_sane_float, parse_float=_sane_float, parse_int=_sane_int)
         json.dumps(document, ensure_ascii=False).encode()  # refuses half a character, which no page could show

@@ -1,11 +1,7 @@
 """The page's server, through the requests that the browser makes."""
 
 import base64
-import gc
 import json
-import threading
-import time
-import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -95,46 +91,6 @@ def test_a_race_never_takes_back_steps_that_explore_added_to_a_lane(server, monk
         ask(shared, action, **args)
         assert len(ask(shared, "runs.whole", run=lane)["steps"]) == steps
     assert texts(ask(shared, "race.advance", runs=[lane], have=[0])[0]["steps"]) == expected("a")
-
-
-def test_changing_the_model_frees_the_old_one_and_leaving_frees_the_cache(server):
-    shared = server()
-    run = ask(shared, "explore.start", form=FORM)["id"]
-    frames = ask(shared, "runs.step", run=run, have=0)["steps"]
-    with shared.models.turn():
-        old = weakref.ref(shared.models.engine("a"))
-    ask(shared, "explore.start", "visitor-2", form=FORM | {"model": "b"})
-    gc.collect()
-    assert old() is None
-    frames += ask(shared, "runs.step", run=run, have=1)["steps"]
-    assert len(shared.models._working) == 1
-    ask(shared, "shell.leave")
-    assert not shared.models._working
-    frames += ask(shared, "runs.step", run=run, have=2)["steps"]
-    assert texts(frames) == expected("a")[:3]
-
-
-def test_turns_go_in_order_and_recordings_do_not_wait_for_one(server):
-    shared, order = server(), []
-
-    def take_turn(number):
-        with shared.models.turn():
-            order.append(number)
-
-    threads = [threading.Thread(target=take_turn, args=[number]) for number in range(5)]
-    with shared.models.turn():
-        for waiting, thread in enumerate(threads, 1):
-            thread.start()
-            while ask(shared, "shell.status")["waiting"] < waiting:
-                time.sleep(0.005)
-        run = ask(shared, "explore.open_recording", name="wordings")[0]["id"]
-        assert ask(shared, "clusters.view", what_if={"subject": run, "index": 1, "changes": {"rule": "strict"}})[
-            "clusters"
-        ]
-        assert order == []
-    for thread in threads:
-        thread.join()
-    assert order == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("options", [{"share": True}, {"address": "0.0.0.0"}, {"address": "class.example"}])
@@ -228,6 +184,25 @@ def test_a_password_guards_every_action(server):
 )
 def test_a_colon_may_end_the_user_name_or_belong_to_the_password(user, password, admitted):
     assert Host(auth="ada:x:y").admits(user, password) == admitted
+
+
+def test_the_server_fetches_no_address_for_a_visitor(server, monkeypatch):
+    fetched = []
+
+    async def fetch(url, request):
+        fetched.append(url)
+
+    monkeypatch.setattr("gradio.routes.secure_url_stream_response", fetch)
+    port = free_port()
+    page, own = launch(server(port=port)), f"http://127.0.0.1:{port}/"
+    try:
+        with httpx.Client(base_url=own, trust_env=False) as client:
+            for route in ("file=", "file%3D", "file/", "proxy="):
+                for method in ("GET", "HEAD"):
+                    assert client.request(method, f"gradio_api/{route}{own}").status_code == 404
+    finally:
+        page.close()
+    assert fetched == []
 
 
 def test_only_scripts_are_served_from_the_package(server):

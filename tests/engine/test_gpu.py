@@ -4,6 +4,7 @@ import warnings
 
 import pytest
 import torch
+from torch.nn.attention import SDPBackend
 from transformers import LlamaConfig
 
 from semie.engine.runtime import best_device, best_dtype
@@ -33,12 +34,10 @@ def test_in_float32_the_gpu_gives_the_cpus_run(architecture):
     assert worst_logprob_error(engine.model, trace) < 1e-3
 
 
-def test_half_precision_runs_on_fused_attention():
-    from torch.nn.attention import SDPBackend, sdpa_kernel
-
+def test_half_precision_runs_on_fused_attention(monkeypatch):
+    monkeypatch.setattr("semie.engine.runtime._ATTENTION_KERNELS", [SDPBackend.EFFICIENT_ATTENTION])
     engine = on("cuda", "llama-3.2", best_dtype(best_device(), LlamaConfig()), hidden_size=256, initializer_range=0.02)
-    with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.CUDNN_ATTENTION]):
-        trace = finish(engine, **SEARCH)
+    trace = finish(engine, **SEARCH)
     assert worst_logprob_error(engine.model, trace) < 0.1
 
 

@@ -11,9 +11,11 @@ from semie.engine.packing import pack_linear_layers
 from semie.engine.row_cache import RowCache
 from semie.engine.sampling import read_replies
 from semie.engine.transformer import TransformerEngine
-from semie.engine.tree_cache import TreeCache, supports_tree_cache
+from semie.engine.tree_cache import supports_tree_cache
 from semie.errors import SemieError
+from semie.search.allotment import largest_extent
 from semie.search.run import Batch
+from semie.settings import DECODERS
 from tests.support import finish, paths, resumed, shape, start, worst_logprob_error
 from tests.tiny_models import ARCHITECTURES, tiny_engine, tiny_model, tiny_tokenizer
 
@@ -197,14 +199,40 @@ def test_when_the_cache_itself_does_not_fit_fewer_runs_go_on_at_once(monkeypatch
 
 
 def test_the_tree_cache_holds_only_live_tokens():
-    cache, trunk = TreeCache(tiny_model()), ()
-    with torch.inference_mode():
-        cache.logits([((5, 6), ())], 64)
-        for _ in range(200):
-            cache.logits([((5, 6), (*trunk, token)) for token in range(10, 20)], 64)
-            trunk += (10,)
+    session, trunk = tiny_engine().open(), ()
+    session.ask([Query((5, 6), (), top=1)])
+    for _ in range(200):
+        session.ask([Query((5, 6), (*trunk, token), top=1) for token in range(10, 20)])
+        trunk += (10,)
     # 2,000 tokens went in, and 211 of them are alive.
-    assert cache._pools[5, 6].layers[0].shape[2] < 400
+    layers = session._cache._pools[5, 6].layers.values()
+    assert all(layer.shape[2] < 400 for layer in layers)
+    assert session.size == sum(tensor.nbytes for tensor in (*layers, *session._logits.values()))
+
+
+@pytest.mark.parametrize("architecture", BOTH_CACHES)
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_no_run_takes_more_memory_than_is_foreseen_for_its_settings(architecture, decoder):
+    engine = tiny_engine(architecture, eos_token_id=None)
+    run = start(engine, prompt=PROMPT, decoder=decoder, max_tokens=60, lookahead=20, budget=4, temperature=5)
+    batch, sizes = Batch(engine, [run]), []
+    while batch:
+        batch.tick()
+        sizes.append(batch._session.size)
+    foreseen = engine.memory_for(largest_extent(run.trace.settings, 6))
+    assert foreseen / 5 < max(sizes) <= foreseen
+
+
+def test_a_batch_that_outgrows_its_memory_runs_fewer_at_once():
+    engine = tiny_engine()
+    searches = [{"prompt": f"w{10 + n} w9", "decoder": "greedy", "max_tokens": 6} for n in range(8)]
+    runs, sizes = [start(engine, **search) for search in searches], []
+    batch = Batch(engine, runs, memory=(room := 2.5 * engine.memory_for(largest_extent(runs[0].trace.settings, 2))))
+    while batch:
+        batch.tick()
+        sizes.append(batch._session.size)
+    assert room / 2 < max(sizes) <= room
+    assert [shape(run.trace) for run in runs] == [shape(finish(engine, **search)) for search in searches]
 
 
 def test_rows_that_do_not_change_are_not_copied(monkeypatch):
@@ -249,3 +277,11 @@ def test_packed_layers_keep_every_digit_of_their_weights(published, scale):
     pack_linear_layers(model)
     with torch.inference_mode():
         assert torch.equal(layer.q_proj(torch.eye(32)), weight.T + bias)
+
+
+@pytest.mark.parametrize("architecture", BOTH_CACHES)
+def test_cudnn_attention_is_off_during_a_pass_and_only_then(architecture):
+    engine, allowed = tiny_engine(architecture), set()
+    engine.model.register_forward_pre_hook(lambda *_: allowed.add(torch.backends.cuda.cudnn_sdp_enabled()))
+    finish(engine, **SEARCH)
+    assert allowed == {False} and torch.backends.cuda.cudnn_sdp_enabled()

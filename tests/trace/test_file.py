@@ -76,7 +76,7 @@ def changed(old, new):
         (b"\x89PNG\r\n\x1a\n", "not Unicode text"),
         (b"[" * 100_000, "nested too deeply"),
         (gzip.compress(b"{}")[:-6], "cannot be decompressed"),
-        (gzip.compress(bytes(65 * 2**20), 1), "limit of 64 MB"),
+        (gzip.compress(bytes(65 * 2**20), 1), "larger than 67.1 MB"),
         (changed('"version":1', '"version":3'), "Update SEMIE Explorer"),
         (changed('"rollouts":3', '"rollouts":3,"top_k":40'), "the setting 'top_k', which this release does not know"),
         (changed('"parent":null', '"parent":77'), "step 1 has a candidate whose parent"),

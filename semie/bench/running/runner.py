@@ -12,6 +12,7 @@ from semie.bench.tasks import Task
 from semie.engine.base import Engine
 from semie.errors import SemieError
 from semie.judges.base import Judge
+from semie.memory import memory_budget
 from semie.search.run import Batch, Run, new_trace
 from semie.settings import Settings
 from semie.trace import Trace
@@ -37,7 +38,7 @@ class Runner:
     ) -> None:
         self._waiting = deque(cells)
         self._task, self._engine, self._judge_for, self._parallel = task, engine, judge_for, parallel
-        self._batch = Batch(engine)
+        self._batch = Batch(engine, memory=memory_budget())
         self._cells: dict[Run, Cell] = {}
 
     @property

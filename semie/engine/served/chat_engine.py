@@ -15,6 +15,7 @@ from cachetools import LRUCache
 from pydantic import TypeAdapter
 
 from semie.chat import Chat
+from semie.engine.base import Extent
 from semie.engine.served.client import Client, Declined, together
 from semie.engine.served.session import Drawn, Request, ServedSession
 from semie.errors import SemieError
@@ -50,6 +51,9 @@ class ChatEngine:
 
     def open(self) -> ServedSession:
         return ServedSession(self._generate)
+
+    def memory_for(self, extent: Extent) -> int:
+        return 0
 
     def _probe(self) -> bool:
         """Whether it counts tokens. Hosted servers disagree on two fields, and name the one that they refuse."""

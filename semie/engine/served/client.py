@@ -17,6 +17,7 @@ from urllib3.exceptions import (
     SSLError,
 )
 
+from semie.engine.sharing import sharing
 from semie.errors import SemieError
 
 Item = TypeVar("Item")
@@ -117,10 +118,13 @@ class Client:
 
 def together(work: Callable[[Item], Result], items: Sequence[Item], at_once: int) -> list[Result]:
     """The first failure ends it. This pool's threads are daemons, so an error or Ctrl-C waits for no reply."""
-    if len(items) < 2:
-        return [work(item) for item in items]
-    with ThreadPool(min(at_once, len(items))) as pool:
-        done = dict(pool.imap_unordered(lambda place: (place, work(items[place])), range(len(items))))
+    if not items:
+        return []
+    with sharing().aside():
+        if len(items) == 1:
+            return [work(items[0])]
+        with ThreadPool(min(at_once, len(items))) as pool:
+            done = dict(pool.imap_unordered(lambda place: (place, work(items[place])), range(len(items))))
     return [done[place] for place in range(len(items))]
 
 

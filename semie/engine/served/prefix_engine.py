@@ -6,6 +6,7 @@ from functools import cache
 
 from semie.answers.thinking import opening_tag
 from semie.chat import Chat
+from semie.engine.base import Extent
 from semie.engine.served.client import together
 from semie.engine.served.dialects import Dialect, Generated
 from semie.engine.served.session import Drawn, Request, ServedSession
@@ -43,6 +44,9 @@ class PrefixEngine:
 
     def open(self) -> ServedSession:
         return ServedSession(self._generate, _STRIDE, self._vocabulary.learn)
+
+    def memory_for(self, extent: Extent) -> int:
+        return 0
 
     def _generate(self, requests: Sequence[Request]) -> list[Sequence[Drawn]]:
         replies = together(self._rollout, requests, self._dialect.at_once)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from semie.engine.base import Query, Reply
+from semie.engine.sharing import sharing
 from semie.trace import Tokens
 
 TOP_TOKENS = 20  # the most that vLLM lists unless it is told otherwise
@@ -68,6 +69,8 @@ class _Fetched:
 
 
 class ServedSession:
+    size = 0  # the cache is the server's
+
     def __init__(
         self,
         generate: Callable[[Sequence[Request]], list[Sequence[Drawn]]],
@@ -83,6 +86,7 @@ class ServedSession:
 
     def ask(self, queries: Sequence[Query]) -> list[Reply]:
         if not self.holds(queries):
+            sharing().make_way()
             self._fetch(queries)
         replies = [Reply(0.0, (), ()) if query.waits else self._reply(query) for query in queries]
         self._learn(token for reply in replies for token, _ in reply.top)

@@ -1,0 +1,76 @@
+"""The searches that visitors have under way, each with its cache, from one request to the next."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from semie.app.server.request import Request
+from semie.engine.base import Engine
+from semie.engine.sharing import Stopped
+
+
+class _Work(Protocol):
+    @property
+    def finished(self) -> bool: ...
+
+
+Work = TypeVar("Work", bound=_Work)
+_Job = tuple[str, str]  # a visitor, and their name for it
+
+_IDLE_SECONDS = 300
+_PAUSED_EACH = 4
+
+
+@dataclass(frozen=True)
+class _Paused:
+    work: Any
+    engine: Engine
+    since: float
+
+
+class Searches:
+    def __init__(self) -> None:
+        self._paused: dict[_Job, _Paused] = {}  # the oldest first
+        self._going: dict[_Job, Engine] = {}
+
+    def __len__(self) -> int:
+        return len(self._paused) + len(self._going)
+
+    def go_on_with(self, engine: Engine) -> bool:
+        return any(each is engine for each in self._going.values())
+
+    @contextmanager
+    def resumed(
+        self,
+        request: Request,
+        name: str,
+        engine: Engine,
+        start: Callable[[Engine], Work],
+        usable: Callable[[Work], bool],
+    ) -> Iterator[Work]:
+        job = (request.visitor.key, name)
+        request.wait_until(lambda: job not in self._going)  # a request from before a reload may still have it
+        self._going[job] = engine
+        work: Work | None = getattr(self._paused.pop(job, None), "work", None)
+        try:
+            yield (work := work if work and usable(work) else start(engine))
+        except Exception as error:
+            work = work if isinstance(error, Stopped) else None
+            raise
+        finally:
+            del self._going[job]
+            if work and not work.finished and not request.hung_up.is_set():
+                self._paused[job] = _Paused(work, engine, time.monotonic())
+            self.free()
+
+    def free(self, visitor: str | None = None, engine: Engine | None = None) -> None:
+        """Drops the paused searches of this visitor or on this engine, and everybody's old ones. It needs no turn."""
+        newer = Counter[str]()
+        for job, paused in reversed(self._paused.copy().items()):
+            newer[job[0]] += 1
+            is_old = newer[job[0]] > _PAUSED_EACH or time.monotonic() - paused.since > _IDLE_SECONDS
+            if is_old or job[0] == visitor or paused.engine is engine:
+                self._paused.pop(job, None)

@@ -16,8 +16,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-# For an exact version pip prefers a +cpu build, if it can see one. A range takes the newest: gigabytes of CUDA.
-CPU_TORCH = "torch==2.13.0"
+# The version that the tests ran with. A range would take the newest, whose CUDA may be too new for the driver.
+TORCH = "2.13.0"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
@@ -46,12 +46,15 @@ def install(target: str) -> None:
     print("Installing into .venv. The first time, this takes a few minutes.", file=sys.stderr)
     make_venv()
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    if not shutil.which("nvidia-smi"):
-        # If this Python has no such build, the next command takes whichever fits.
-        subprocess.call([*pip, CPU_TORCH], stdout=sys.stderr)
+    # With == pip prefers a +cpu build, if it can see one, and === rules that out.
+    # If this Python has no such version, the next command takes whichever fits.
+    has_gpu = shutil.which("nvidia-smi")
+    subprocess.call([*pip, f"torch{'===' if has_gpu else '=='}{TORCH}"], stdout=sys.stderr)
     if subprocess.call([*pip, "--editable", target], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; pip's message is above. Run the same command to try again.")
     stamp.write_text(f"{version} {target}")
+    if has_gpu and subprocess.call([PYTHON, "-c", "import torch; exit(not torch.cuda.is_available())"]):
+        print("This torch cannot use your GPU. `python3 start.py doctor` says why.", file=sys.stderr)
 
 
 def make_venv() -> None:

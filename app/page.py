@@ -12,6 +12,7 @@ import anyio
 import gradio as gr
 from fastapi import Form
 from fastapi.security import OAuth2PasswordRequestForm
+from pydantic_core import to_json
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -33,14 +34,16 @@ _CLOSED_ROUTES = [
 
 
 def build_page(server: Server) -> gr.Blocks:
-    async def call(message: Any, connection: gr.Request) -> dict[str, Any]:
+    async def call(message: Any, connection: gr.Request) -> Response:
         hung_up = threading.Event()
         next_event = asyncio.ensure_future(connection.receive())  # after the body, only its end can come
         next_event.add_done_callback(lambda _: hung_up.set())
         try:
-            return await anyio.to_thread.run_sync(server.call, message, hung_up, limiter=page.limiter)
+            reply = await anyio.to_thread.run_sync(server.call, message, hung_up, limiter=page.limiter)
         finally:
             next_event.cancel()
+        # FastAPI would first copy a plain reply in Python, while every other visitor waits.
+        return Response(to_json(reply, inf_nan_mode="null"), media_type="application/json")
 
     with gr.Blocks(title="SEMIE Explorer", analytics_enabled=False, fill_width=True) as page:
         _view_of("shell", value=json.dumps(describe_form(server.host)), server_functions=[call])

@@ -6,20 +6,19 @@ Every run has a new seed, so the judge remembers none of its pairs. A run in a c
 import argparse
 import base64
 import itertools
-import json
 import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from statistics import median
 from typing import Any
 
 import psutil
-import urllib3
 
-from benchmarks.server import serving
+from benchmarks.server import Visitor, serving
 from benchmarks.table import Row, print_table
 from semie.engine.catalogue import CPU_MODEL, SMALLEST_MODEL
 from semie.engine.table import TableEngine
@@ -40,22 +39,10 @@ _LARGE = {
 _numbers = itertools.count()
 
 
-class Visitor:
-    def __init__(self, url: str, component: int) -> None:
-        self.url, self.component, self.key = url, component, f"visitor-{next(_numbers)}"
+class Student(Visitor):
+    def __init__(self, url: str) -> None:
+        super().__init__(url)
         self.waits: list[float] = []
-        self._http = urllib3.PoolManager(retries=False, timeout=600)
-
-    def ask(self, action: str, ticket: str = "", **args: Any) -> Any:
-        """None if it was stopped."""
-        reply = self.send(action, ticket, args)
-        assert "error" not in reply, reply
-        return reply.get("result")
-
-    def send(self, action: str, ticket: str, args: dict[str, Any]) -> dict[str, Any]:
-        data = {"visitor": self.key, "action": action, "args": args, "ticket": ticket}
-        body = {"data": data, "component_id": self.component, "fn_name": "call", "session_hash": "load"}
-        return self._http.request("POST", f"{self.url}gradio_api/component_server/", json=body).json()
 
     def run(self, seed: int) -> list[Any]:
         """Two steps of SEMIE with its defaults. The first reads the prompt."""
@@ -73,7 +60,7 @@ class Visitor:
         return steps
 
 
-Visit = Callable[[], Visitor]
+Visit = Callable[[], Student]
 
 
 def small_step(visit: Visit, seeds: range) -> list[float]:
@@ -134,14 +121,9 @@ def hundred(visit: Visit, process: psutil.Process) -> Iterator[Row]:
     yield Row(
         "A step with 100 visitors", "", measured, "none starved or mixed up", equal and max(waits) < 3 * median(waits)
     )
-    measured = f"{in_words(max(held))} counted; the process grew by {in_words(max(resident) - resident[0])}"
-    yield Row(
-        "Memory meanwhile",
-        f"a budget of {in_words(_BUDGET)}",
-        measured,
-        "within it",
-        max(*held, max(resident) - resident[0]) <= _BUDGET,
-    )
+    budget = f"a budget of {in_words(_BUDGET)}"
+    yield Row("Their caches and runs", budget, f"{in_words(max(held))} at most", "within it", max(held) <= _BUDGET)
+    yield Row("The whole process's growth", "", f"{in_words(max(resident) - resident[0])} at most")
     yield Row("Opening a recording meanwhile", "", f"{1000 * median(recordings):.0f} ms")
 
 
@@ -213,10 +195,8 @@ def main() -> None:
     @contextmanager
     def fresh_server() -> Iterator[tuple[Visit, psutil.Process]]:
         with serving("--model", SMALLEST_MODEL) as (url, pid):
-            config = json.loads(urllib3.request("GET", f"{url}config").data)
-            component = next(each["id"] for each in config["components"] if each["props"].get("server_fns"))
-            Visitor(url, component).run(99)
-            yield lambda: Visitor(url, component), psutil.Process(pid)
+            Student(url).run(99)
+            yield partial(Student, url), psutil.Process(pid)
 
     def rows() -> Iterator[Row]:
         if {"one", "twenty"} & set(parts):

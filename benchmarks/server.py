@@ -1,5 +1,6 @@
 """The real `semie` command, serving on loopback for as long as a measurement takes."""
 
+import secrets
 import shutil
 import socket
 import subprocess
@@ -8,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import urllib3
+
 
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -15,17 +18,38 @@ def free_port() -> int:
 
 
 @contextmanager
-def serving(*flags: str) -> Iterator[tuple[str, int]]:
-    """The page's address and the server's process id."""
+def serving(*flags: str, source: str | None = None) -> Iterator[tuple[str, int]]:
+    """The page's address and the server's process id. `source` is a folder that holds another version's package."""
     port = free_port()
     with subprocess.Popen(
-        [sys.executable, "-m", "semie", "--port", str(port), *flags], stdout=subprocess.PIPE
+        [sys.executable, "-m", "semie", "--port", str(port), *flags], stdout=subprocess.PIPE, cwd=source
     ) as server:
         try:
             assert server.stdout and server.stdout.readline(), "the server did not start"
             yield f"http://127.0.0.1:{port}/", server.pid
         finally:
             server.kill()
+
+
+class Visitor:
+    """Makes the requests that the page's script makes."""
+
+    def __init__(self, url: str) -> None:
+        self._address, self._key = f"{url}gradio_api/component_server/", secrets.token_hex(8)
+        self._http = urllib3.PoolManager(retries=False, timeout=600)
+        components = self._http.request("GET", f"{url}config").json()["components"]
+        self._component = next(each["id"] for each in components if each["props"].get("server_fns"))
+
+    def ask(self, action: str, ticket: str = "", **args: Any) -> Any:
+        """None if it was stopped."""
+        reply = self.send(action, ticket, args)
+        assert "error" not in reply, reply
+        return reply.get("result")
+
+    def send(self, action: str, ticket: str, args: dict[str, Any]) -> dict[str, Any]:
+        data = {"visitor": self._key, "action": action, "args": args, "ticket": ticket}
+        body = {"data": data, "component_id": self._component, "fn_name": "call", "session_hash": "benchmark"}
+        return self._http.request("POST", self._address, json=body).json()
 
 
 @contextmanager

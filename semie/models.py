@@ -11,7 +11,6 @@ from semie.engine.base import Engine
 from semie.engine.catalogue import EMBEDDING_MODEL, NLI_MODEL, default_model
 from semie.engine.hub import Progress, model_folder
 from semie.engine.served.server import SERVED, ModelServer
-from semie.engine.sharing import in_one_slice
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.entailment import Scorer
@@ -19,6 +18,7 @@ from semie.judges.plugin import load_function
 from semie.judges.registry import judge_kind, model_name
 from semie.judges.similarity import Embedder
 from semie.settings import Settings
+from semie.sharing import in_one_slice
 
 
 class Models:

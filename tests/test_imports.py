@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[1]
 # Each may import from the layers before its own. The equations and the clusters serve engines and judges too.
 LAYERS = [
     {"errors"},
-    {"settings", "files", "memory"},
+    {"settings", "files", "memory", "sharing"},
     {"chat"},
     {"trace", "tables"},
     {"search.equations"},

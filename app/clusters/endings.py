@@ -10,7 +10,7 @@ from semie.app.server.actions import Key, Visit, action
 from semie.app.server.shared_models import TURN_SECONDS
 from semie.debug.endings import Finishing, check_request
 from semie.engine.base import Engine
-from semie.engine.sharing import Stopped
+from semie.sharing import Stopped
 from semie.view.frames import Json
 
 Places = Annotated[list[int], Field(max_length=512)]

@@ -17,10 +17,10 @@ from semie.app.server.visitors import OpenRun
 from semie.bench.tasks import Task
 from semie.bench.tasks.custom import one_question
 from semie.bench.tasks.problem import Problem
-from semie.engine.sharing import Stopped
 from semie.errors import SemieError
 from semie.search.run import new_trace
 from semie.settings import DECODERS
+from semie.sharing import Stopped
 from semie.view.frames import Json
 
 Lanes = Annotated[list[Key], Field(min_length=1, max_length=32)]

@@ -9,6 +9,7 @@ import binascii
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
@@ -20,10 +21,11 @@ from semie.app.server.recordings import Recordings
 from semie.app.server.request import Request
 from semie.app.server.scheduler import Scheduler
 from semie.app.server.shared_models import SharedModels
+from semie.app.server.sizes import size_of
 from semie.app.server.visitors import RECORDED, Lost, OpenRun, Visitor, Visitors
-from semie.engine.sharing import Stopped, sharing_by
 from semie.errors import SemieError
 from semie.memory import memory_budget
+from semie.sharing import Stopped, sharing_by
 from semie.trace import Trace
 from semie.trace.file import parse_trace
 
@@ -31,6 +33,7 @@ Action = TypeVar("Action", bound=Callable[..., Any])
 Key = Annotated[str, Field(max_length=400)]  # names something that the server holds for a visitor
 
 MAX_UPLOAD_BYTES = 64 * 2**20
+_HEAVY_BYTES = 16e6  # of memory, for a file of a megabyte or two
 _ACTIONS: dict[str, Callable[..., Any]] = {}
 
 
@@ -135,8 +138,11 @@ class Server:
     def _act(self, asked: _Asked, hung_up: threading.Event) -> Any:
         visitor = self._visitors[asked.visitor]
         visit = Visit(visitor, self.host, self.models, self.recordings, self.holdings, self._scheduler)
+        request = Request(self._scheduler, self.holdings, visitor, asked.ticket, hung_up)
+        # Beside a busy Python thread, each of a pass's thousand operations would wait for the interpreter's lock.
+        is_heavy = max(size_of(asked.args), visitor.largest) > _HEAVY_BYTES and not asked.action.startswith("shell.")
         try:
-            with sharing_by(Request(self._scheduler, self.holdings, visitor, asked.ticket, hung_up)):
+            with sharing_by(request), request.long_turn() if is_heavy else nullcontext():
                 return _ACTIONS[asked.action](visit, **asked.args)
         finally:
             if visitor.measure():

@@ -11,7 +11,7 @@ from semie.bench.running.plan import Cell
 from semie.bench.running.runner import Result, Runner
 from semie.bench.tasks import Task
 from semie.engine.base import Engine
-from semie.engine.sharing import Stopped
+from semie.sharing import Sharing, Stopped, sharing_by
 
 _PARALLEL_RUNS = 12  # few enough that the first points come soon
 
@@ -37,7 +37,8 @@ class Turns:
             with suppress(Stopped):
                 while not runner.finished and time.monotonic() < started + TURN_SECONDS:
                     results += runner.tick()
-            yield results
+            with sharing_by(Sharing()):  # so that no stop comes between the runs and their rows
+                yield results
             done = {result.cell.key for result in results}
             self.missing = [cell for cell in self.missing if cell.key not in done]
             self._runs += len(results)

@@ -7,9 +7,12 @@ from functools import partial
 from weakref import WeakKeyDictionary
 
 from semie.app.server.visitors import Visitors
-from semie.engine.sharing import Disposable
 from semie.errors import OutOfMemory
 from semie.memory import VARIABLE, in_words
+from semie.sharing import Disposable
+
+
+_MOST_IN_USE = 0.75  # of the budget, for caches that cannot be dropped; the runs that they serve need the rest
 
 
 @dataclass(eq=False)
@@ -62,7 +65,7 @@ class Holdings:
                 ]
                 own = size + sum(taken for taken, visitor in busy if visitor == lease.visitor)
                 self.check(own, "This work needs", "Lower m, G or T")
-                if size + sum(taken for taken, _ in busy) > self.budget:
+                if size + sum(taken for taken, _ in busy) > self.budget * _MOST_IN_USE:
                     lease.in_use = False
                     return False
             lease.in_use, grows, cache.size = True, size > cache.size, size

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from semie.app.server.holdings import Holdings, Lease
 from semie.app.server.scheduler import Scheduler, Seat
 from semie.app.server.visitors import Visitor
-from semie.engine.sharing import Disposable, Divisible, Item, Result, Sharing, Stopped, sharing
+from semie.sharing import Disposable, Divisible, Item, Result, Sharing, Stopped, sharing
 
 _RETRY_SECONDS = 0.05
 
@@ -26,12 +26,22 @@ class Request(Sharing):
 
     @contextmanager
     def turn(self) -> Iterator[None]:
+        if self._has_turn:
+            yield
+            return
         with self._scheduler.floor(self._seat):
             self._has_turn = True
             try:
                 yield
             finally:
                 self._has_turn = self._lease.in_use = False
+
+    @contextmanager
+    def long_turn(self) -> Iterator[None]:
+        """It begins only once this visitor is the least served."""
+        with self.turn():
+            self._scheduler.call(self._seat, None, (), ())
+            yield
 
     def run(self, work: Divisible[Item, Result], items: Sequence[Item], tokens: Sequence[int]) -> Sequence[Result]:
         assert self._has_turn, "a model is used only during a turn"

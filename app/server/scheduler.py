@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from semie.engine.sharing import Divisible, Stopped
+from semie.sharing import Divisible, Stopped
 
 SLICE_SECONDS = 0.3
 
@@ -132,9 +132,13 @@ class Scheduler:
             self._clock = max(self._clock, self._served.get(first.seat.visitor, 0.0))
             self._served = {visitor: served for visitor, served in self._served.items() if served > self._clock}
             if first.work:
-                self._taken = True
-                self._worker.submit(self._run, first.work, self._slice(first))
-                return
+                try:
+                    self._worker.submit(self._run, first.work, self._slice(first))
+                except RuntimeError:  # Python is exiting, and would wait for this call's thread
+                    first.error = Stopped()
+                else:
+                    self._taken = True
+                    return
             self._answer(first)
         self._taken = bool(self._ready)
         if self._ready:

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 from semie.app.server.request import Request
 from semie.engine.base import Engine
-from semie.engine.sharing import Stopped
+from semie.sharing import Stopped
 
 
 class _Work(Protocol):

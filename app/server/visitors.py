@@ -140,11 +140,12 @@ class Visitor:
         self.jobs: Recent[Any] = Recent(_MAX_OTHER_WORK)  # files and long work of every other kind
         self.shelves = (self.cases, self.jobs, self.runs)  # each item on them has a `size` in bytes
         self.stopped: deque[str] = deque(maxlen=64)  # tickets; a stop may overtake its request
-        self.size = 0
+        self.size = self.largest = 0
 
     def measure(self) -> bool:
         """Whether it holds more than before."""
-        before, self.size = self.size, sum(item.size for shelf in self.shelves for _, item in shelf.items())
+        before, sizes = self.size, [item.size for shelf in self.shelves for _, item in shelf.items()]
+        self.size, self.largest = sum(sizes), max(sizes, default=0)
         return self.size > before
 
     def forget(self, key: str) -> None:

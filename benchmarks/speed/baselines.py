@@ -18,8 +18,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def measure(rig: Rig) -> Iterator[Row]:
-    """`generate` gets the very model that the engine uses, packed weights included. The best of two turns counts."""
-    model = rig.engine.model
+    """`generate` gets weights that are packed as the engine's are. The best of two turns counts."""
+    model = rig.packed_model
     ids = torch.tensor([rig.engine.encode(prompt())], device=model.device)
     for decoder, options in _OPTIONS.items():
         generate = partial(

@@ -41,7 +41,7 @@ def measure(rig: Rig) -> Iterator[Row]:
     obvious = obvious_judge + sum(_generate_per_beam(rig.plain_model, trace, index) for index in sampled)
     yield faster("SEMIE, m=3, L=5, G=5, T=200", "the obvious version", sum(seconds[i] for i in sampled), obvious, 5)
 
-    ours, bare = sum(seconds) - sum(judging), _bare_passes(rig.engine.model, trace)
+    ours, bare = sum(seconds) - sum(judging), _bare_passes(rig.packed_model, trace)
     measured = f"{ours / bare:.2f}× the time ({ours:.1f} s against {bare:.1f} s)"
     yield Row("The same without its judge", "bare forward passes", measured, "≤ 1.15×", ours / bare <= 1.15)
     yield Row("The same without its judge", "its own forward passes", f"{ours / sum(forward):.2f}× the time")

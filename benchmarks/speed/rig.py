@@ -1,5 +1,6 @@
 """The models, prompts and clock that the measurements share."""
 
+import copy
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,13 +9,12 @@ from functools import cached_property
 from typing import Any
 
 import torch
-from tokenizers import Tokenizer, models, pre_tokenizers
-from transformers import AutoModelForCausalLM, LlamaConfig, PreTrainedTokenizerFast
+from transformers import AutoModelForCausalLM
 
 from benchmarks.table import Row
 from semie.engine.hub import model_folder
 from semie.engine.packing import pack_linear_layers
-from semie.engine.runtime import best_device, best_dtype, loading
+from semie.engine.runtime import best_device, loading
 from semie.engine.transformer import TransformerEngine
 from semie.judges.nli_model import NliModel
 from semie.models import Models
@@ -61,7 +61,7 @@ def forward_times(model: Any) -> Iterator[list[float]]:
 
 @dataclass
 class Rig:
-    name: str
+    name: str  # or a folder
     random_weights: bool
 
     @cached_property
@@ -71,25 +71,24 @@ class Rig:
     @cached_property
     def engine(self) -> TransformerEngine:
         """As the product loads it, warmed up. It never ends a text, so that every run does the work that it states."""
-        if self.random_weights:
-            words = Tokenizer(models.WordLevel({f"w{token}": token for token in range(49152)}, unk_token="w0"))
-            words.pre_tokenizer = pre_tokenizers.Whitespace()
-            engine = TransformerEngine(
-                pack_linear_layers(self._load()), PreTrainedTokenizerFast(tokenizer_object=words)
-            )
-        else:
-            loaded = self.models.engine(self.name)
-            assert isinstance(loaded, TransformerEngine)
-            engine = loaded
+        engine = self.models.engine(self.name)
+        assert isinstance(engine, TransformerEngine)
         engine.end_ids = frozenset()
-        engine.model.generation_config.eos_token_id = None
         self._start(engine, prompt(9), max_tokens=10).finish()
         return engine
 
     @cached_property
     def plain_model(self) -> Any:
         """As transformers loads it."""
-        return self._load()
+        with loading(self.name, "a language model"):
+            model = AutoModelForCausalLM.from_pretrained(model_folder(self.name), dtype=self.engine.model.dtype)
+        model.generation_config.eos_token_id = None
+        return model.to(best_device()).eval()
+
+    @cached_property
+    def packed_model(self) -> Any:
+        """With transformers' own layers, and weights that are packed as the engine's are."""
+        return pack_linear_layers(copy.deepcopy(self.plain_model))
 
     def start(self, text: str, **settings: Any) -> Run:
         return self._start(self.engine, text, **settings)
@@ -101,16 +100,3 @@ class Rig:
     def _start(self, engine: TransformerEngine, text: str, **settings: Any) -> Run:
         trace = new_trace(engine, text, Settings(judge="none" if self.random_weights else "nli", **settings))
         return Run.of(trace, engine, self.models.judge)
-
-    def _load(self) -> Any:
-        dtype = best_dtype(best_device(), LlamaConfig())
-        if self.random_weights:
-            torch.manual_seed(0)
-            shape = {"hidden_size": 960, "intermediate_size": 2560, "num_attention_heads": 15, "num_key_value_heads": 5}
-            config = LlamaConfig(vocab_size=49152, num_hidden_layers=32, max_position_embeddings=8192, **shape)
-            model = AutoModelForCausalLM.from_config(config, dtype=dtype)
-        else:
-            with loading(self.name, "a language model"):
-                model = AutoModelForCausalLM.from_pretrained(model_folder(self.name), dtype=dtype)
-        model.generation_config.eos_token_id = None
-        return model.to(best_device()).eval()

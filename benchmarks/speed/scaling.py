@@ -81,4 +81,4 @@ def _cache_size(run: Run) -> tuple[int, int]:
     pools = getattr(getattr(run._batch and run._batch._session, "_cache", None), "_pools", {})
     live = State.replay(run.trace.steps).beams
     tokens = {beam.token_ids[:end] for beam in live for end in range(1, len(beam.token_ids) + 1)}
-    return sum(pool.layers[0].shape[2] for pool in pools.values()), len(run.trace.prompt_token_ids) + len(tokens)
+    return sum(pool.capacity for pool in pools.values()), len(run.trace.prompt_token_ids) + len(tokens)

@@ -10,6 +10,7 @@ from semie.debug.sample_columns import SCHEMA, group_names, one_row_each, sample
 from semie.debug.sample_notes import columns_taken, doubts, places
 from semie.errors import SemieError
 from semie.search.wording import count
+from semie.sharing import sharing
 from semie.tables import Row, load_table, read_file
 from semie.tables.responses import accepted_answers, text_of
 from semie.tables.values import unwritten
@@ -52,6 +53,7 @@ def load_samples(data: bytes | str, name: str) -> SampleFile:
     each: list[Row] = []
     shared: list[SampleRow] = []
     for row, question, group, gold in zip(rows, questions, groups, golds, strict=True):
+        sharing().make_way()
         common = SampleRow("", None, row.text("prefix", ""), question, group, row.flag("same"), row.line, gold=gold)
         for sample in one_row_each(row, columns):
             each.append(sample)

@@ -19,7 +19,7 @@ Cache = TreeCache | RowCache | PlainPasses
 # The tests compare these with plain passes. Any other model is compared when it is first used.
 _TESTED = {"gemma3_text", "gpt2", "granite", "granitemoehybrid", "lfm2", "llama", "mistral", "qwen2", "qwen3"}
 # What rounding alone may move a sampled token's log probability by, in nats.
-_FULL_PRECISION, _HALF_PRECISION = 1e-3, 0.25
+FULL_PRECISION, HALF_PRECISION = 1e-3, 0.25
 
 _checked: WeakKeyDictionary[PreTrainedModel, type[Cache]] = WeakKeyDictionary()
 
@@ -64,7 +64,7 @@ def _fault_of_the_row_cache(model: PreTrainedModel, name: str) -> str | None:
         return f"fails ({_first_line(error)})"
     is_full = model.dtype.itemsize >= 4 and torch.get_float32_matmul_precision() == "highest"
     worst = error_of_a_sample.max().item()
-    if worst <= (_FULL_PRECISION if is_full else _HALF_PRECISION) or truth.isnan().any():  # sampling names that fault
+    if worst <= (FULL_PRECISION if is_full else HALF_PRECISION) or truth.isnan().any():  # sampling names that fault
         return None
     return f"gives log probabilities that are off by {worst:.2g} nats"
 

@@ -39,10 +39,10 @@ def model_folder(name: str, progress: Progress | None = None, with_code: bool = 
         raise SemieError(
             f"{name!r:.100} is neither a folder nor a model name like HuggingFaceTB/SmolLM2-360M-Instruct."
         )
-    return _cached_folder(name, with_code) or _download(name, progress, with_code)
+    return cached_folder(name, with_code) or _download(name, progress, with_code)
 
 
-def _cached_folder(name: str, with_code: bool) -> Path | None:
+def cached_folder(name: str, with_code: bool = False) -> Path | None:
     """The library cannot tell, offline, whether an interrupted download left all that a model needs."""
     from huggingface_hub import try_to_load_from_cache
 

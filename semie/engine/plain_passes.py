@@ -9,7 +9,7 @@ from transformers import PreTrainedModel
 from semie.engine.base import Extent, Prefix
 from semie.engine.runtime import call_model
 from semie.engine.sampling import on_device
-from semie.engine.sharing import in_one_slice
+from semie.sharing import in_one_slice
 
 
 class PlainPasses:

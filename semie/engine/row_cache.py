@@ -15,8 +15,8 @@ from transformers import PreTrainedModel
 from semie.engine.base import Extent, Prefix
 from semie.engine.runtime import call_model
 from semie.engine.sampling import on_device
-from semie.engine.sharing import in_one_slice
 from semie.errors import SemieError
+from semie.sharing import in_one_slice
 
 # By transformers version and model family.
 _CACHE_NAMES = ("cache", "past_key_values", "cache_params")

@@ -15,10 +15,10 @@ from semie.engine.cache_choice import Cache, cache_for
 from semie.engine.row_cache import RowCache
 from semie.engine.runtime import with_smaller_batches
 from semie.engine.sampling import read_replies
-from semie.engine.sharing import Divisible, sharing
 from semie.engine.template import chat_tokens, hidden_tokens
 from semie.engine.tree_cache import NewToken, TreeCache, forward
 from semie.errors import SemieError
+from semie.sharing import Divisible, sharing
 from semie.trace import Tokens
 
 _MAX_ROWS = 512

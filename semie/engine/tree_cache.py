@@ -103,7 +103,7 @@ class _Pool:
 
 
 @dataclass(frozen=True)
-class _Segment:
+class Segment:
     """The neighbouring tokens of a forward pass that belong to one pool."""
 
     pool: _Pool
@@ -150,7 +150,7 @@ def forward(model: PreTrainedModel, new: Sequence[NewToken]) -> Tensor:
     return result.logits[0, : len(outputs)]
 
 
-def _segments(model: PreTrainedModel, new: Sequence[NewToken]) -> Iterator[_Segment]:
+def _segments(model: PreTrainedModel, new: Sequence[NewToken]) -> Iterator[Segment]:
     device, dtype, start = model.device, model.dtype, 0
     query_groups = model.config.num_attention_heads // model.config.num_key_value_heads
     for pool, group in itertools.groupby(new, key=lambda token: token.pool):
@@ -158,7 +158,7 @@ def _segments(model: PreTrainedModel, new: Sequence[NewToken]) -> Iterator[_Segm
         mask = np.full((len(paths), _aligned(max(int(path.max()) for path in paths) + 1)), -np.inf, np.float32)
         for row, path in enumerate(paths):
             mask[row, path] = 0
-        yield _Segment(
+        yield Segment(
             pool,
             slice(start, start + len(paths)),
             on_device([path[-1] for path in paths], device),
@@ -167,7 +167,7 @@ def _segments(model: PreTrainedModel, new: Sequence[NewToken]) -> Iterator[_Segm
         start += len(paths)
 
 
-def _attend(
+def attend(
     module: Any,
     query: Tensor,
     key: Tensor,
@@ -175,7 +175,7 @@ def _attend(
     attention_mask: None,
     *,
     scaling: float,
-    tree_segments: Sequence[_Segment],
+    tree_segments: Sequence[Segment],
     **unused: Any,
 ) -> tuple[Tensor, None]:
     _, heads, _, head_size = query.shape
@@ -191,7 +191,7 @@ def _attend(
     return (outputs[0] if len(outputs) == 1 else torch.cat(outputs, dim=2)).transpose(1, 2), None
 
 
-AttentionInterface.register(_ATTENTION, _attend)
+AttentionInterface.register(_ATTENTION, attend)
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from sentence_transformers import SentenceTransformer
 
 from semie.engine.hub import Progress, model_folder
 from semie.engine.runtime import best_device, loading, with_smaller_batches
-from semie.engine.sharing import Divisible, tokens_in
 from semie.judges.similarity import Embedder
+from semie.sharing import Divisible, tokens_in
 
 _REMEMBERED_TEXTS = 5_000
 

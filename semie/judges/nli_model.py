@@ -10,10 +10,10 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreT
 from semie.engine.hub import Progress, model_folder
 from semie.engine.packing import pack_linear_layers
 from semie.engine.runtime import best_device, loading, with_smaller_batches
-from semie.engine.sharing import Divisible, tokens_in
 from semie.errors import SemieError
 from semie.judges.deberta import trim_deberta
 from semie.judges.meaning import Texts
+from semie.sharing import Divisible, tokens_in
 from semie.trace import Scores
 
 _LABELS = ("entailment", "neutral", "contradiction")

@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from semie.engine.sharing import sharing
 from semie.judges.base import Judge, Pair, Sample
 from semie.judges.meaning import MeaningJudge
 from semie.judges.registry import model_pairs
 from semie.judges.whole_answers import AnswerJudge
 from semie.search.clusters import falling_weight
+from semie.sharing import sharing
 from semie.trace import Verdict
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from semie.engine.sharing import sharing
 from semie.errors import SemieError
 from semie.judges.meaning import Comparison, Texts
+from semie.sharing import sharing
 from semie.trace import Verdict
 
 SameMeaning = Callable[[str, str], bool]

@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from semie.chat import Chat, Prompt, chat_from
 from semie.engine.base import Engine, Query, ReadingAhead, Reply
-from semie.engine.sharing import sharing
 from semie.errors import OutOfMemory, SemieError
 from semie.judges.base import Judge
 from semie.judges.controls import NoClustering
@@ -19,6 +18,7 @@ from semie.search.propose import Job
 from semie.search.served import check_runnable, fitted
 from semie.search.step import Searching, search_step
 from semie.settings import Settings
+from semie.sharing import sharing
 from semie.trace import AnswerForm, Step, Tokens, Trace
 from semie.trace.state import State
 

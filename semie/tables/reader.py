@@ -6,6 +6,7 @@ from pathlib import Path
 
 from semie.errors import SemieError
 from semie.files import gunzipped
+from semie.sharing import sharing
 from semie.tables.delimited import delimited_records, find_header
 from semie.tables.encoding import decode, tidied
 from semie.tables.json_records import json_records
@@ -48,6 +49,7 @@ def load_table(data: bytes | str, name: str, schema: Schema) -> Table:
     marks: dict[str, str] = {}
     matches: dict[tuple[str, ...], tuple[dict[str, int], dict[str, str]]] = {}  # most files repeat one set of names
     for line, names, values in found.records:
+        sharing().make_way()
         if names not in matches:
             positions = schema.match(names, f"{name}, {found.counted_in} {line}")
             matches[names] = positions, {column: names[at] for column, at in positions.items()}

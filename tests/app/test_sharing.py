@@ -17,7 +17,7 @@ from semie.app.page import launch
 from semie.app.server.actions import Server
 from semie.app.server.host import Host
 from semie.app.server.scheduler import Scheduler, Seat
-from semie.engine.sharing import Divisible, Stopped
+from semie.sharing import Divisible, Stopped
 from semie.trace.file import load_trace, save_trace, trace_to_json
 from tests.app.test_server import ask, texts, upload
 from tests.support import finish, random_engine
@@ -219,7 +219,7 @@ def test_a_run_that_cannot_fit_is_refused_before_any_pass(lab):
 
 
 def test_a_hundred_visitors_take_turns_in_a_budget_that_holds_a_few_caches(lab):
-    server, sizes = lab.start(0.003), []
+    server, sizes = lab.start(0.006), []
     form = {"prompt": LONG_PROMPT, "max_tokens": 3}
     runs = {
         (visitor := f"visitor-{n}"): ask(server, "explore.start", visitor, form=FORM | form | {"seed": n % 3})
@@ -228,16 +228,12 @@ def test_a_hundred_visitors_take_turns_in_a_budget_that_holds_a_few_caches(lab):
     lab.engines["a"]().model.register_forward_hook(lambda *_: sizes.append(server.holdings.size))
 
     def visit(visitor):
-        """As the page does, it sends back a run that the server has dropped."""
-        run = runs[visitor]
-        while "no longer holds" in (reply := ask(server, "runs.step", visitor, run=run["id"], have=0)):
-            ask(server, "runs.restore", visitor, key=run["id"], pieces=[{"first": 0, "text": run["piece"]}])
-        return texts(reply["steps"])
+        return steps(server, runs[visitor]["id"], visitor, 1)
 
     expected = [alone(**form, seed=seed) for seed in range(3)]
     assert list(lab.pool.map(visit, runs)) == [expected[n % 3] for n in range(100)]
     # A visitor's work is measured when their request ends, a moment before the rest makes room for it.
-    assert 2e6 < max(sizes) < 3.3e6 and server.holdings.size <= 3e6
+    assert 4e6 < max(sizes) < 6.5e6 and server.holdings.size <= 6e6
 
 
 def large_trace():

@@ -1,3 +1,4 @@
+import copy
 import math
 from collections import Counter
 from dataclasses import replace
@@ -7,6 +8,7 @@ import torch
 from tokenizers import processors
 
 from semie.engine.base import Query
+from semie.engine.fused_llama import fuse_layers
 from semie.engine.packing import pack_linear_layers
 from semie.engine.row_cache import RowCache
 from semie.engine.sampling import read_replies
@@ -285,3 +287,14 @@ def test_cudnn_attention_is_off_during_a_pass_and_only_then(architecture):
     engine.model.register_forward_pre_hook(lambda *_: allowed.add(torch.backends.cuda.cudnn_sdp_enabled()))
     finish(engine, **SEARCH)
     assert allowed == {False} and torch.backends.cuda.cudnn_sdp_enabled()
+
+
+@pytest.mark.parametrize("overrides", [{}, {"head_dim": 16}, {"attention_bias": True}, {"hidden_act": "gelu"}])
+def test_fused_layers_match_a_plain_pass_of_the_model_as_it_was(overrides):
+    plain = tiny_model(**overrides)
+    for name, weight in plain.named_parameters():
+        if "norm" in name or "bias" in name:  # as made, they would hide a mix-up
+            weight.data.uniform_(0.5, 1.5)
+    engine = TransformerEngine(pack_linear_layers(fuse_layers(copy.deepcopy(plain))), tiny_tokenizer())
+    assert hasattr(engine.model.model.layers[0], "qkv") == (overrides.keys() <= {"head_dim"})
+    assert worst_logprob_error(plain, finish(engine, **SEARCH)) < 1e-3

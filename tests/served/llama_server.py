@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 import urllib3
 
+from benchmarks.gguf_file import write_gguf
 from benchmarks.server import free_port
 from semie.engine.hub import model_folder
-from tests.served.gguf_file import write_gguf
 from tests.support import SMALL_MODEL
 
 SLOTS = 2

@@ -17,8 +17,8 @@ from urllib3.exceptions import (
     SSLError,
 )
 
-from semie.engine.sharing import sharing
 from semie.errors import SemieError
+from semie.sharing import sharing
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

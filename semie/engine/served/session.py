@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from semie.engine.base import Query, Reply
-from semie.engine.sharing import sharing
+from semie.sharing import sharing
 from semie.trace import Tokens
 
 TOP_TOKENS = 20  # the most that vLLM lists unless it is told otherwise

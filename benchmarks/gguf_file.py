@@ -1,12 +1,13 @@
 """Writes a SmolLM2 checkpoint as a GGUF file, so that llama.cpp runs the very weights that torch does."""
 
 import json
+from pathlib import Path
 
 import gguf
 from safetensors.torch import load_file
 
 
-def write_gguf(folder, path):
+def write_gguf(folder: Path, path: Path) -> None:
     config, tokenizer, chat = (
         json.loads((folder / f"{name}.json").read_bytes()) for name in ("config", "tokenizer", "tokenizer_config")
     )

@@ -1,0 +1,70 @@
+"""Check and time this machine's device, and print a report to send with a bug."""
+
+import argparse
+import os
+import platform
+import shutil
+from contextlib import nullcontext
+from importlib.metadata import version
+
+from semie.cli.options import add_setting_flags, given_settings, models_of
+from semie.engine.catalogue import default_model
+from semie.engine.hub import cached_folder
+from semie.errors import SemieError
+from semie.memory import in_words, memory_budget
+from semie.settings import Settings
+
+_PACKAGES = ("semie-explorer", "torch", "transformers", "tokenizers")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    default = "the device's model if it is downloaded, or else random weights of its size"
+    parser.add_argument("--model", help=f"a name on the Hugging Face Hub, or a folder (default: {default})")
+    add_setting_flags(parser, ["dtype"], None)
+
+
+def run(args: argparse.Namespace) -> None:
+    import psutil
+
+    from semie.debug.checkup import Finding, check_judge, check_model
+    from semie.engine.random_weights import random_model
+
+    failed = []
+
+    def report(finding: Finding) -> None:
+        failed.extend([finding.name] * (finding.passed is False))
+        verdict = {True: "ok: ", False: "FAILED: ", None: ""}[finding.passed]
+        print(f"{finding.name:<19}{verdict}{finding.text}", flush=True)
+
+    dtype, name = Settings(**given_settings(args)).dtype, args.model or default_model()
+    report(Finding("System", f"{platform.platform()}, Python {platform.python_version()}"))
+    report(Finding("Packages", ", ".join(f"{package} {version(package)}" for package in _PACKAGES)))
+    report(
+        Finding("Memory", f"{in_words(psutil.virtual_memory().total)}, with a budget of {in_words(memory_budget())}")
+    )
+    report(Finding("Device", *_device()))
+    if is_real := bool(args.model or cached_folder(name)):
+        models_of(args).fetch(name)
+    report(Finding("Model", name if is_real else f"random weights of the size of {name}, which is not downloaded"))
+    with nullcontext(name) if is_real else random_model(name) as source:
+        for finding in check_model(source, dtype):
+            report(finding)
+    report(check_judge())
+    if failed:
+        raise SemieError(f"These checks failed: {', '.join(failed)}.")
+
+
+def _device() -> tuple[str, bool | None]:
+    import torch
+
+    from semie.engine.runtime import best_device
+
+    if (kind := best_device().type) == "cuda":
+        card = torch.cuda.get_device_properties()
+        about = f"{card.name}, {in_words(card.total_memory)}, capability {card.major}.{card.minor}"
+        return f"{about}, CUDA {torch.version.cuda}", None
+    cpu = f"{torch.get_num_threads()} of {os.cpu_count()} cores, {torch.backends.cpu.get_cpu_capability()}"
+    if kind == "cpu" and shutil.which("nvidia-smi") and "CUDA_VISIBLE_DEVICES" not in os.environ:
+        cause = f"needs a driver for CUDA {cuda}" if (cuda := torch.version.cuda) else "was built without CUDA"
+        return f"an NVIDIA driver is installed, but no GPU is used: this torch {cause}. CPU, {cpu}", False
+    return f"{kind.upper()}, {cpu}", None

@@ -1,0 +1,86 @@
+"""Checks a model's probabilities on this machine's device, and times a step."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import torch
+from transformers import AutoModelForCausalLM
+
+from semie.engine.cache_choice import FULL_PRECISION, HALF_PRECISION
+from semie.engine.catalogue import NLI_MODEL
+from semie.engine.hub import cached_folder, model_folder
+from semie.engine.loading import load_engine
+from semie.engine.runtime import loading
+from semie.engine.transformer import TransformerEngine
+from semie.judges.controls import NoClustering
+from semie.judges.nli_model import load_nli
+from semie.search.run import Batch, Run, new_trace
+from semie.settings import Settings
+from semie.trace import Beam, Tokens, Trace
+
+# The random model's tokenizer knows only words of this form.
+_PROMPT = "Describe this list: " + " ".join(f"w{100 + 7 * place}" for place in range(12))
+_SEARCH = Settings(judge="none", max_tokens=30, alpha=100)  # at its widest: 5 branches, with 3 rollouts each
+_SAME, _OPPOSITE = ("A man sleeps.", "A man is asleep."), ("A man sleeps.", "A man is wide awake.")
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    text: str
+    passed: bool | None = None
+
+
+def check_model(name: str, dtype: str | None) -> Iterator[Finding]:
+    started = time.perf_counter()
+    engine = load_engine(name, dtype=dtype)
+    yield Finding("Loading", f"{time.perf_counter() - started:.1f} s, in {engine.dtype}")
+    engine.end_ids = frozenset()  # so that every step does the same work
+    alone = _start(engine, _PROMPT).finish()
+    seconds, rows = zip(*((step.cost.seconds, step.cost.computed_tokens) for step in alone.steps[1:]), strict=True)
+    timing = f"{1000 * statistics.median(seconds):,.0f} ms for 5 tokens and {statistics.median(rows):.0f} rows"
+    yield Finding("A step", f"{timing}, without the judge (median of {len(seconds)})")
+    shared = [_start(engine, prompt) for prompt in (_PROMPT[:30], _PROMPT[:50])]
+    Batch(engine, shared).finish()
+    traces, limit = (
+        [alone, *(run.trace for run in shared)],
+        FULL_PRECISION if engine.dtype == "float32" else HALF_PRECISION,
+    )
+    del engine, shared
+    with loading(name, "a causal language model"):
+        plain = AutoModelForCausalLM.from_pretrained(model_folder(name), dtype=torch.float32).eval()
+    errors = [error for trace in traces for beam in trace.final_beams[:2] for error in _errors(plain, trace, beam)]
+    measured = f"at most {max(errors):.2g} from a plain float32 pass on the CPU, over {len(errors)} rollouts"
+    yield Finding("Log probabilities", f"{measured} (the limit is {limit:g})", all(error <= limit for error in errors))
+
+
+def check_judge() -> Finding:
+    if not cached_folder(NLI_MODEL):
+        return Finding("The judge", "not checked, since it is not downloaded")
+    nli = load_nli(NLI_MODEL)
+    labels = [scores.label for scores in nli.scores([_SAME, _OPPOSITE])]
+    started = time.perf_counter()
+    nli.scores([(f"She has {count} pens left over.", "Some of her pens are left.") for count in range(16)])
+    timing = f"{1000 * (time.perf_counter() - started) / 16:.1f} ms a pair"
+    return Finding(
+        "The judge", f"{timing}; two plain cases give {' and '.join(labels)}", labels == ["entailment", "contradiction"]
+    )
+
+
+def _start(engine: TransformerEngine, prompt: str) -> Run:
+    return Run(new_trace(engine, prompt, _SEARCH), engine, NoClustering())
+
+
+@torch.inference_mode()
+def _errors(plain: torch.nn.Module, trace: Trace, beam: Beam) -> Iterator[float]:
+    """Of each rollout on the way to this beam."""
+    candidates = {candidate.id: candidate for step in trace.steps for candidate in step.candidates}
+    ids: Tokens = trace.prompt_token_ids + beam.token_ids
+    logprobs = plain(torch.tensor([ids[:-1]]), use_cache=False).logits[0].log_softmax(-1)
+    truth, node = logprobs[range(len(ids) - 1), ids[1:]].tolist(), beam.id
+    while node is not None:
+        candidate = candidates[node]
+        yield abs(sum(truth.pop() for _ in candidate.token_ids) - candidate.logprob)
+        node = candidate.parent

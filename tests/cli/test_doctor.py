@@ -1,0 +1,40 @@
+import pytest
+import torch
+
+from semie.engine import tree_cache
+from semie.engine.catalogue import default_model
+from semie.engine.random_weights import SHAPES
+
+
+@pytest.fixture
+def nothing_downloaded(monkeypatch):
+    for module in ("semie.cli.doctor", "semie.debug.checkup"):
+        monkeypatch.setattr(f"{module}.cached_folder", lambda name: None)
+    monkeypatch.setitem(SHAPES, default_model(), (2, 256, 64, 2, 1))
+
+
+def test_with_no_model_it_checks_random_weights(semie_cli, nothing_downloaded):
+    code, out, _ = semie_cli("doctor")
+    assert code == 0 and "random weights" in out and "Log probabilities  ok" in out and "not checked" in out
+
+
+def test_a_device_that_ignores_the_mask_fails(semie_cli, nothing_downloaded, monkeypatch):
+    attention = torch.nn.functional.scaled_dot_product_attention
+
+    def faulty(query, keys, values, mask=None, **options):
+        return attention(query, keys, values, **options)
+
+    monkeypatch.setattr(tree_cache.torch.nn.functional, "scaled_dot_product_attention", faulty)
+    code, out, err = semie_cli("doctor", "--dtype", "float32")
+    assert code == 2 and "Log probabilities  FAILED" in out and "failed: Log probabilities" in err
+
+
+def test_a_gpu_that_torch_cannot_use_is_named(semie_cli, nothing_downloaded, monkeypatch):
+    monkeypatch.setattr("semie.engine.runtime.best_device", lambda: torch.device("cpu"))
+    monkeypatch.setattr("torch.version.cuda", None)
+    monkeypatch.setattr("shutil.which", lambda name: name if name == "nvidia-smi" else None)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr("semie.debug.checkup.check_model", lambda *_: ())
+    monkeypatch.setattr("semie.engine.random_weights.SHAPES", dict.fromkeys(SHAPES, (1, 8, 8, 1, 1)))
+    code, out, _ = semie_cli("doctor")
+    assert code == 2 and "was built without CUDA" in out

@@ -43,7 +43,7 @@ def write_gguf(folder: Path, path: Path) -> None:
             # transformers pairs rotary dimension i with i + half, and llama.cpp pairs neighbours.
             weight = weight.view(-1, 2, head_size // 2, weight.shape[1]).transpose(1, 2).reshape(weight.shape)
         stored = weight.half() if weight.ndim > 1 else weight.float()
-        writer.add_tensor(names.get_name(name, try_suffixes=(".weight",)), stored.numpy())
+        writer.add_tensor(names[name.removesuffix(".weight")] + ".weight", stored.numpy())
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -30,8 +30,8 @@ from semie.trace.file import trace_to_json
 
 _BUDGET = 0.5e9  # less than a hundred caches take, so that it has to be kept
 _SMALL_RUNS = 6
-_WIDE = {"rollouts": 64, "budget": 8, "alpha": 100}
-_LARGE = {
+_WIDE: dict[str, Any] = {"rollouts": 64, "budget": 8, "alpha": 100}
+_LARGE: dict[str, dict[str, Any]] = {
     "m=64 and G=8": _WIDE,
     "a prompt of 3,000 tokens": {"prompt": "Count the words. " + "one two three " * 1000},
     "m=64 on the 360M model": _WIDE | {"model": CPU_MODEL},
@@ -72,7 +72,7 @@ def small_step(visit: Visit, seeds: range) -> list[float]:
 
 
 def beside_one(visit: Visit, alone: float) -> Iterator[Row]:
-    stops = []
+    stops: list[float] = []
     for number, (name, form) in enumerate(_LARGE.items(), 1):
         with _stepping(visit(), form, stops):
             yield _ratio(f"A small visitor's step beside {name}", small_step(visit, _seeds(number)), alone, 4)

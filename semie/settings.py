@@ -203,7 +203,11 @@ def settings_from(values: Mapping[str, Any]) -> Settings:
 
 def is_plugin(judge: str) -> bool:
     """Whether `judge` has the form file.py:name."""
-    return judge.rpartition(":")[0].endswith(".py")
+    return plugin_file(judge).endswith(".py")
+
+
+def plugin_file(judge: str) -> str:
+    return judge.rpartition(":")[0]
 
 
 def check_prompt(prompt: str) -> None:

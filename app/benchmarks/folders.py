@@ -61,7 +61,7 @@ class Results:
     @cached_property
     def runs(self) -> set[tuple[object, str]]:
         """Two folders can be compared if they share one of these."""
-        return {(caseless(row.configuration), row.problem) for row in self.rows}
+        return {(point, problem) for point, rows in self.points.items() for problem in rows}
 
     @property
     def request(self) -> Request | None:

@@ -10,10 +10,10 @@ from typing import Literal
 
 from semie.answers.final import final_answer
 from semie.answers.thinking import without_thinking
+from semie.answers.words import UNITS, words_of
 from semie.bench.results.stats import wilson_interval
 from semie.debug.case import Case
 from semie.debug.endings import paths_of, reads_meanings
-from semie.judges.words import UNITS, words_of
 from semie.search.clusters import falling_weight
 from semie.trace import Beam, Ending, Trace
 from semie.trace.records import MAX_ENDINGS

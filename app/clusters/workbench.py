@@ -61,7 +61,7 @@ class Workbench:
     @property
     def size(self) -> int:
         """Its case belongs to the run or the questions."""
-        return _BYTES_A_PAIR * sum(map(len, (*self._scores.values(), *self._verdicts.values())))
+        return _BYTES_A_PAIR * (sum(map(len, self._scores.values())) + sum(map(len, self._verdicts.values())))
 
     def verdicts(self, settings: Settings) -> dict[frozenset[int], Verdict]:
         return self._verdicts.setdefault(_judge_of(settings), {})

@@ -63,7 +63,7 @@ export function lane(own, race) {
     `Why did ${ours?.header.label} miss this text?`,
     () => ours && openCase({ subject: ours.id, rival: run.id }),
   );
-  const [verdict, text] = [h("span"), h(".s-lane-text", { tabindex: 0 })];
+  const [verdict, graded, text] = [h("span"), h("span.s-muted.s-graded"), h(".s-lane-text", { tabindex: 0 })];
   const spent = h(".s-mass", { style: { "--colour": run.header.colour } });
   const { decoder } = run.header.settings;
   const tree = h(".s-lane-tree", { onclick: open, title: "Open in Explore" });
@@ -72,13 +72,16 @@ export function lane(own, race) {
     { "data-decoder": decoder },
     h(".s-lane-head", h("div", nameOf(own), h(".s-muted", IN_SHORT[decoder])), verdict, spent),
     tree,
-    h(".s-lane-answer", text, h(".s-bar", link("Open in Explore", open), whyNot)),
+    h(".s-lane-answer", text, h(".s-bar", link("Open in Explore", open), whyNot, graded)),
   );
 
   function draw() {
     const correct = race.about.correct[place];
     const dearest = Math.max(1, ...race.lanes.map((each) => each.run.spent.generated_tokens));
     fill(verdict, correct != null && h(correct ? "b.s-right" : "b.s-warning", correct ? "✓ right" : "✗ wrong"));
+    const read = race.about.graded?.[place];
+    fill(graded, read != null && (read ? `Graded: “${read}”` : "No final answer to grade"));
+    graded.title = read ?? "";
     fill(spent, `${number(run.spent.generated_tokens)} tokens`);
     spent.style.setProperty("--mass", `${(100 * run.spent.generated_tokens) / dearest}%`);
     fill(text, run.leadingPath().map(markedText), run.answer?.cut && " [cut at T]");

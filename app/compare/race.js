@@ -156,7 +156,11 @@ export function racePanel(decoders) {
     const due = all.filter(({ run, place }) => run.answer && about.correct[place] == null);
     if (about.source !== "live" || !about.expected || !due.length) return;
     const verdicts = await ask("race.grade", { runs: due.map(({ run }) => run.id), expected: about.expected });
-    for (const [at, { place }] of due.entries()) about.correct[place] = verdicts[at];
+    about.graded ??= [];
+    for (const [at, { place }] of due.entries()) {
+      about.correct[place] = verdicts.correct[at];
+      about.graded[place] = verdicts.graded[at];
+    }
     if (work.find(about.id)) work.put(about);
     draw();
   }

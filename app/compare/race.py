@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import Field
@@ -25,6 +25,10 @@ from semie.view.frames import Json
 
 Lanes = Annotated[list[Key], Field(min_length=1, max_length=32)]
 
+# A number is found anywhere, but a name cannot be told from the words around it unless it is marked.
+_ASK_FOR_A_FINAL_ANSWER = '\n\nEnd with "The answer is" and your answer.'
+_SHOWN_CHARACTERS = 300
+
 
 @dataclass(frozen=True)
 class Grading:
@@ -34,6 +38,12 @@ class Grading:
     @staticmethod
     def against(expected: str) -> "Grading | None":
         return Grading(*one_question(expected)) if expected.strip() else None
+
+    def reading(self, run: OpenRun) -> str | None:
+        """The words that were graded. A program is too long to show."""
+        if not run.trace.answer or self.task.answer_form(self.problem).kind == "program":
+            return None
+        return (self.task.reading(self.problem, run.trace.answer.text) or "")[-_SHOWN_CHARACTERS:]
 
 
 def verdicts(runs: Sequence[OpenRun], grading: Grading | None) -> list[bool | None]:
@@ -51,6 +61,7 @@ def show_race(runs: Sequence[OpenRun], grading: Grading | None, labels: Sequence
         "runs": [wholes[at] for at in order],
         "labels": [labels[at] if labels else wholes[at]["header"]["label"] for at in order],
         "correct": [correct[at] for at in order],
+        "graded": [grading and grading.reading(runs[at]) for at in order],
         "expected": grading.problem.answer if grading else "",
     }
 
@@ -69,6 +80,9 @@ def start(visit: Visit, form: Form, decoders: list[str], expected: str) -> Json:
     settings = [form.settings(decoder=decoder) for decoder in dict.fromkeys(decoders)]
     grading = Grading.against(expected)
     voted_on = grading.task.answer_form(grading.problem) if grading else None
+    if voted_on and voted_on.kind == "words":
+        asked = prompt[-1].content.removesuffix(_ASK_FOR_A_FINAL_ANSWER) + _ASK_FOR_A_FINAL_ANSWER
+        prompt[-1] = replace(prompt[-1], content=asked)
     with visit.models.turn():
         engine = visit.models.engine(form.model or "", settings[0].dtype)
         traces = [new_trace(engine, prompt, each, answer_form=voted_on) for each in settings]
@@ -78,8 +92,9 @@ def start(visit: Visit, form: Form, decoders: list[str], expected: str) -> Json:
 
 
 @action
-def grade(visit: Visit, runs: Lanes, expected: str) -> list[bool | None]:
-    return verdicts([visit.run(key) for key in runs], Grading.against(expected))
+def grade(visit: Visit, runs: Lanes, expected: str) -> Json:
+    lanes, grading = [visit.run(key) for key in runs], Grading.against(expected)
+    return {"correct": verdicts(lanes, grading), "graded": [grading and grading.reading(lane) for lane in lanes]}
 
 
 @action

@@ -2,6 +2,8 @@ interface RaceReply {
   runs: Whole[];
   labels: string[];
   correct: (boolean | null)[];
+  /** The words that the grader read. A race that an older page kept has none. */
+  graded?: (string | null)[];
   expected: string;
 }
 
@@ -22,7 +24,7 @@ interface SetStanding {
 interface Replies {
   "race.recorded": RaceReply;
   "race.start": RaceReply;
-  "race.grade": RaceReply["correct"];
+  "race.grade": Required<Pick<RaceReply, "correct" | "graded">>;
   "race.advance": News[];
   "problem_set.start": SetStanding;
   "problem_set.advance": SetStanding;

@@ -11,7 +11,6 @@ from semie.errors import OutOfMemory
 from semie.memory import VARIABLE, in_words
 from semie.sharing import Disposable
 
-
 _MOST_IN_USE = 0.75  # of the budget, for caches that cannot be dropped; the runs that they serve need the rest
 
 

@@ -25,7 +25,7 @@ from semie.questions.summary import SCORES, WEIGHING, Summary, summarize, to_csv
 from semie.questions.verdicts_file import VerdictsFile, keeping_verdicts
 from semie.search.clusters import cluster_letter
 from semie.search.wording import count
-from semie.settings import JUDGE_SETTINGS, Settings, is_plugin
+from semie.settings import JUDGE_SETTINGS, Settings, is_plugin, plugin_file
 from semie.view.terminal import one_line
 
 
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
     file = load_samples_file(args.file)
     settings, questions = settings_of(args, settings_for(file.rows)), questions_of(file.rows)
     for output in filter(None, (args.csv, args.verdicts)):
-        check_output(output, args.file, *([settings.judge.rpartition(":")[0]] if is_plugin(settings.judge) else []))
+        check_output(output, args.file, *([plugin_file(settings.judge)] if is_plugin(settings.judge) else []))
     if args.csv and args.verdicts and args.csv.resolve() == args.verdicts.resolve():
         raise SemieError("--csv and --verdicts name the same file.")
     weighed = any(row.logprob is not None for row in file.rows)

@@ -71,10 +71,6 @@ def load_samples_file(path: str | Path) -> SampleFile:
     return load_samples(read_file(path, SCHEMA), str(path))
 
 
-def read_samples(data: bytes | str, name: str) -> list[SampleRow]:
-    return load_samples(data, name).rows
-
-
 def _samples(rows: list[Row], shared: list[SampleRow], warnings: list[str]) -> list[SampleRow]:
     def flags(column: str) -> list[bool | None]:
         return _if_readable(rows, column, lambda row: row.flag(column), warnings) or [None] * len(rows)

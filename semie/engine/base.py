@@ -52,7 +52,9 @@ class Extent:
 class Session(Protocol):
     """A disposable cache. It remembers the prefixes of the last call, so one more token after them is cheap."""
 
-    size: int  # in bytes
+    @property
+    def size(self) -> int:
+        """In bytes."""
 
     def ask(self, queries: Sequence[Query]) -> list[Reply]: ...
 

@@ -31,6 +31,10 @@ class _StoppingSession:
     session: Session
     rule: Rule
 
+    @property
+    def size(self) -> int:
+        return self.session.size
+
     def ask(self, queries: Sequence[Query]) -> list[Reply]:
         stopped = [
             bool(query.tokens) and not query.waits and self.rule(query.prompt, query.tokens) for query in queries

@@ -127,7 +127,7 @@ class _Session:
             tokens = self._cache.plan(new, list(self._logits))
             return held + [_Row(about[token.ends] if token.ends else (), token) for token in tokens]
         with torch.inference_mode():
-            computed = torch.unbind_copy(self._cache.logits(new, max_rows, list(self._logits)))
+            computed = _apart(self._cache.logits(new, max_rows, list(self._logits)))
         return held + [_Row(about[prefix], logits=logits) for prefix, logits in zip(new, computed, strict=True)]
 
 
@@ -135,7 +135,7 @@ class _Session:
 def _pass(model: PreTrainedModel, rows: Sequence[_Row]) -> list[list[Reply]]:
     """One forward pass, for rows of any sessions. It leaves each row that was asked about with its logits."""
     if tokens := [row.token for row in rows if row.token]:
-        computed = torch.unbind_copy(forward(model, tokens))  # or a row that waits would keep its whole pass alive
+        computed = _apart(forward(model, tokens))
         for row, logits in zip((row for row in rows if row.token and row.queries), computed, strict=True):
             row.logits = logits
     if not (asked := [row for row in rows if row.queries]):
@@ -144,6 +144,11 @@ def _pass(model: PreTrainedModel, rows: Sequence[_Row]) -> list[list[Reply]]:
     stacked = torch.stack([row.logits for row in asked if row.logits is not None])
     replies = iter(read_replies(stacked, places, [query for row in asked for query in row.queries]))
     return [[next(replies) for _ in row.queries] for row in rows]
+
+
+def _apart(logits: Tensor) -> list[Tensor]:
+    """Copies, or a row that waits would keep its whole pass alive."""
+    return [row.clone() for row in logits]
 
 
 def _keys_and_values(config: object) -> int:

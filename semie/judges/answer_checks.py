@@ -10,9 +10,9 @@ from difflib import SequenceMatcher
 
 from semie.answers.numeric import extract_number
 from semie.answers.refusal import refuses
+from semie.answers.words import UNITS, Word, in_base_units, words_of
 from semie.judges.excerpts import sentences
 from semie.judges.literal import MERGING_CHECKS, before_the_model, content_words
-from semie.judges.words import UNITS, Word, in_base_units, words_of
 from semie.trace import Scores
 
 ANSWER_CHECKS = {

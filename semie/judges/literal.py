@@ -11,7 +11,7 @@ from collections import Counter
 from difflib import SequenceMatcher
 from fractions import Fraction
 
-from semie.judges.words import OPERATORS, UNITS, Word, with_fractions, words_of
+from semie.answers.words import OPERATORS, UNITS, Word, with_fractions, words_of
 
 CHECKS = {
     "numbers": "each has a number that the other lacks",

@@ -8,6 +8,7 @@ import numpy as np
 
 from semie.errors import SemieError
 from semie.judges.meaning import Comparison, Texts
+from semie.settings import plugin_file
 from semie.sharing import sharing
 from semie.trace import Verdict
 
@@ -16,7 +17,8 @@ SameMeaning = Callable[[str, str], bool]
 
 def load_function(reference: str) -> SameMeaning:
     """The function that `file.py:name` names. This runs the file, so the reference must come from the user."""
-    file, _, name = reference.rpartition(":")
+    file = plugin_file(reference)
+    name = reference.removeprefix(f"{file}:")
     if not Path(file).is_file():
         raise SemieError(f"The judge's file {file} does not exist.")
     try:

@@ -62,11 +62,6 @@ def judge_kind(judge: str) -> JudgeKind:
     return _OWN if is_plugin(judge) else JUDGE_KINDS[judge]
 
 
-def needs_model(settings: Settings) -> bool:
-    """A user's own function counts as one, since it may be as slow."""
-    return judge_kind(settings.judge).model is not None
-
-
 def reads_whole_answers(settings: Settings) -> bool:
     return settings.judge in ("answer", "llm") or (settings.judge == "nli" and settings.view == "answer")
 

@@ -7,8 +7,8 @@ lack of it. And most pairs of sampled sentences have too little in common to be 
 import re
 from fractions import Fraction
 
+from semie.answers.words import Word, words_of
 from semie.judges.literal import MERGING_CHECKS, are_code, before_the_model, content_words
-from semie.judges.words import Word, words_of
 
 SENTENCE_CHECKS = {
     "same result": "they work out the same result from the same numbers",

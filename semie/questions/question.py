@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from semie.answers.stating import is_right
 from semie.debug.case import MAX_DISTINCT_SAMPLES, defaults_for, groups_of
 from semie.debug.logprobs import NO_MASS
 from semie.debug.samples import SampleRow
 from semie.judges.base import Sample
-from semie.questions.grading import is_right
 from semie.settings import Settings
 
 

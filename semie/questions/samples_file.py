@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from semie.answers.stating import is_right
 from semie.bench.tasks.question_file import QuestionRow
 from semie.debug.sample_columns import SCHEMA
 from semie.errors import SemieError
 from semie.questions.asking import INSTRUCTION, Asked
-from semie.questions.grading import is_right
 from semie.questions.journal import Journal, Record, journal
 from semie.settings import CHAT_SETTINGS, Settings
 

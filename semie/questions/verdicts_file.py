@@ -14,7 +14,7 @@ from semie.judges.registry import model_name
 from semie.questions.journal import Journal, journal
 from semie.questions.judged import Judged
 from semie.questions.question import Question
-from semie.settings import JUDGE_SETTINGS, Settings, is_plugin
+from semie.settings import JUDGE_SETTINGS, Settings, is_plugin, plugin_file
 from semie.trace import Verdict
 
 
@@ -29,7 +29,7 @@ class VerdictsFile:
     def __init__(self, file: Journal, settings: Settings) -> None:
         self._file = file
         # An edited file is another judge under the same name.
-        code = read_bytes(Path(settings.judge.rpartition(":")[0]), 2**24) if is_plugin(settings.judge) else b""
+        code = read_bytes(Path(plugin_file(settings.judge)), 2**24) if is_plugin(settings.judge) else b""
         chosen = [model_name(settings), *(getattr(settings, name) for name in JUDGE_SETTINGS)]
         self._judge = code + json.dumps(chosen).encode()
         self._known: dict[str, tuple[Verdict, ...]] = {}

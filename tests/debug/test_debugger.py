@@ -11,7 +11,7 @@ from semie.debug.explain import differences, explain
 from semie.debug.miss import find_miss
 from semie.debug.pairs import corrections, labelled_pairs, pairs_to_jsonl, score_judge
 from semie.debug.rejudge import changes
-from semie.debug.samples import read_samples
+from semie.debug.samples import load_samples
 from semie.debug.warnings import warnings_for
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
@@ -180,7 +180,7 @@ def test_corrections_export_as_pairs_that_score_the_judge():
     judged = case_of_step(finish(CITIES, BY_CITY, **WIDE), 0)
     labels = [c.text == "Lyon" for c in judged.step.candidates]
     exported = pairs_to_jsonl(corrections(judged, regrouped(judged, labels), "step"))
-    pairs = labelled_pairs(read_samples(exported.encode(), "corrections.jsonl"))
+    pairs = labelled_pairs(load_samples(exported.encode(), "corrections.jsonl").rows)
     assert {(frozenset(s.text for s in pair.samples), pair.same) for pair in pairs} == {
         (frozenset(["Lyon", "lyon"]), False),
         (frozenset(["lyon", "Oslo"]), True),

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from semie.debug.samples import SampleRow, load_samples_file, read_samples
+from semie.debug.samples import SampleRow, load_samples, load_samples_file
 from semie.errors import SemieError
 
 fuzz = settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -17,11 +17,11 @@ def test_every_column(tmp_path):
 
 
 def test_plain_lines_are_one_group():
-    assert read_samples(b"Oslo\n Bern", "pasted") == [SampleRow("Oslo", line=1), SampleRow(" Bern", line=2)]
+    assert load_samples(b"Oslo\n Bern", "pasted").rows == [SampleRow("Oslo", line=1), SampleRow(" Bern", line=2)]
 
 
 def test_questions_stand_in_for_groups():
-    samples = read_samples(b"question,text,logprob\nWho?,Ada,-1\nWhere?,Oslo,\n", "s.csv")
+    samples = load_samples(b"question,text,logprob\nWho?,Ada,-1\nWhere?,Oslo,\n", "s.csv").rows
     assert [(sample.group, sample.logprob) for sample in samples] == [("Who?", -1), ("Where?", None)]
 
 
@@ -38,12 +38,12 @@ def test_questions_stand_in_for_groups():
 )
 def test_mistakes_name_their_row(content, message):
     with pytest.raises(SemieError, match=message):
-        read_samples(content.encode(), "s.csv")
+        load_samples(content.encode(), "s.csv")
 
 
 def check_result_or_message(data, name):
     try:
-        samples = read_samples(data, name)
+        samples = load_samples(data, name).rows
     except SemieError as error:
         assert str(error).startswith(name) and str(error).isprintable()
     else:

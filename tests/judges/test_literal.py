@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from semie.answers.words import words_of
 from semie.judges.base import Sample
 from semie.judges.literal import after_the_model, before_the_model
 from semie.judges.views import read
-from semie.judges.words import words_of
 
 
 @pytest.mark.parametrize(

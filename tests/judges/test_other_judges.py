@@ -10,7 +10,7 @@ from semie.engine.table import END, TableEngine
 from semie.errors import SemieError
 from semie.judges.base import Sample
 from semie.judges.partition import partition
-from semie.judges.registry import JUDGE_KINDS, judge_kind, needs_model
+from semie.judges.registry import JUDGE_KINDS, judge_kind
 from semie.judges.similarity import by_similarity
 from semie.models import Models
 from semie.settings import JUDGES, Settings
@@ -22,10 +22,10 @@ COLOURS = [Sample(text, question="Which colour?") for text in ("Red", "Crimson")
 
 def test_the_registry_lists_every_judge_and_knows_which_need_no_model():
     assert set(JUDGE_KINDS) == set(JUDGES)
-    free = [judge for judge in JUDGES if not needs_model(Settings(judge=judge))]
+    free = [judge for judge in JUDGES if not judge_kind(judge).model]
     assert sorted(free) == ["all", "answer", "exact", "none", "random"]
     for judge in free:
-        models = Models(on_load=pytest.fail)
+        models = Models(while_loading=pytest.fail)
         assert partition(COLOURS, models.judge(Settings(judge=judge))).model_pairs == 0
 
 

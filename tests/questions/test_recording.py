@@ -1,8 +1,8 @@
+from semie.answers.stating import is_right
 from semie.bench.tasks.question_file import read_questions_file
 from semie.debug.case import labels_of, regrouped, rejudged
 from semie.debug.evidence import RecordedScorer, every_pair, scores_in
 from semie.models import Models
-from semie.questions.grading import is_right
 from semie.questions.recording import QUESTIONS, load_recording
 
 

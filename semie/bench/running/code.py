@@ -9,7 +9,7 @@ from semie.bench.running.plan import Plan
 from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, NLI_MODEL
 from semie.files import read_bytes
 from semie.search.decoders import uses_judge
-from semie.settings import DECODER_DEFAULTS, is_plugin
+from semie.settings import DECODER_DEFAULTS, is_plugin, plugin_file
 
 _PACKAGE = Path(__file__).parents[2]
 
@@ -23,7 +23,7 @@ def code_hashes(plan: Plan) -> dict[str, tuple[str, str]]:
         models = json.dumps([NLI_MODEL, ANSWER_NLI_MODEL, EMBEDDING_MODEL])
         hashes["judge_code"] = ("the built-in judges", _hash(_source("judges") + models.encode()))
     if own := sorted({judge for settings in runs if is_plugin(judge := settings.judge)}):
-        code = b"".join(read_bytes(Path(judge.rpartition(":")[0]), 2**24) for judge in own)
+        code = b"".join(read_bytes(Path(plugin_file(judge)), 2**24) for judge in own)
         hashes["judge_file"] = (", ".join(own), _hash(code))
     return hashes
 

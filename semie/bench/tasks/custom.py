@@ -3,8 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from semie.answers.conclusion import conclusion, words_of
+from semie.answers.conclusion import graded_part, words_of
 from semie.answers.numeric import extract_number
+from semie.answers.stating import only_denies
 from semie.bench.tasks.gold import gold_number, gold_text
 from semie.bench.tasks.problem import STEP_BY_STEP, Problem
 from semie.bench.tasks.question_file import SCHEMA, question_rows
@@ -59,7 +60,9 @@ def _gold(row: Row) -> str:
 def _grade(problem: Problem, response: str) -> bool:
     if _is_numeric(problem):
         return extract_number(response) == problem.answer
-    return f" {words_of(problem.answer)} " in f" {conclusion(response)} "
+    said = graded_part(response)
+    is_named = f" {words_of(problem.answer)} " in f" {words_of(said)} "
+    return is_named and not only_denies(said, problem.answer, problem.prompt)
 
 
 def _answer_form(problem: Problem) -> AnswerForm:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from semie.answers.ballots import ballot
+from semie.answers.conclusion import graded_part
 from semie.answers.response import answering_part
 from semie.bench.tasks.problem import Problem
 from semie.tables import Row
@@ -23,5 +24,7 @@ class Task:
     def grade(self, problem: Problem, response: str) -> bool:
         return self.is_right(problem, answering_part(response))
 
-    def vote_key(self, problem: Problem, response: str) -> str | None:
-        return ballot(self.answer_form(problem), response)
+    def reading(self, problem: Problem, response: str) -> str | None:
+        """The final answer that the grader finds, if any."""
+        form = self.answer_form(problem)
+        return graded_part(answering_part(response)) or None if form.kind == "words" else ballot(form, response)

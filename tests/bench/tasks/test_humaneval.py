@@ -61,6 +61,6 @@ def test_grading(task, response, correct):
 
 def test_votes_ignore_comments_and_prose(task):
     [problem] = task.problems()
-    keys = [task.vote_key(problem, f"```\n{code}```") for code in (RIGHT, RIGHT + "# done\n", WRONG)]
+    keys = [task.reading(problem, f"```\n{code}```") for code in (RIGHT, RIGHT + "# done\n", WRONG)]
     assert keys[0] == keys[1] != keys[2]
     assert "math.pi" not in problem.prompt

@@ -53,9 +53,9 @@ def test_grading(response, gold, correct):
 
 
 def test_equal_values_vote_together():
-    keys = [TASK.vote_key(None, response) for response in (r"\boxed{0.25}", r"\boxed{\frac28}", r"\boxed{4}", "Hm.")]
+    keys = [TASK.reading(None, response) for response in (r"\boxed{0.25}", r"\boxed{\frac28}", r"\boxed{4}", "Hm.")]
     assert keys == ["1/4", "1/4", "4", None]
-    assert TASK.vote_key(None, r"\boxed{24_5}") != TASK.vote_key(None, r"\boxed{24_6}")
+    assert TASK.reading(None, r"\boxed{24_5}") != TASK.reading(None, r"\boxed{24_6}")
 
 
 def test_an_endless_computation_is_wrong_and_grading_goes_on(monkeypatch):

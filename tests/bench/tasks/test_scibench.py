@@ -34,7 +34,7 @@ def test_grading(boxed, gold, unit, correct):
 
 
 def test_votes_allow_for_rounding():
-    keys = [open_task("scibench").vote_key(None, text) for text in (r"\boxed{9.81}", r"\boxed{9.807 m}", "9.81")]
+    keys = [open_task("scibench").reading(None, text) for text in (r"\boxed{9.81}", r"\boxed{9.807 m}", "9.81")]
     assert keys == ["9.81", "9.81", None]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from semie.questions.grading import is_right
+from semie.answers.stating import is_right
 
 
 @pytest.mark.parametrize(

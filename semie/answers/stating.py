@@ -9,7 +9,7 @@ from fractions import Fraction
 from semie.answers.final import final_answer
 from semie.answers.refusal import declines
 from semie.answers.thinking import without_thinking
-from semie.judges.words import Word, words_of
+from semie.answers.words import Word, words_of
 
 UNANSWERABLE = "unanswerable"  # the gold of a question that is answered rightly only by declining it
 
@@ -38,9 +38,19 @@ def _states(answer: str, gold: str, question: str) -> bool:
     if not (wanted := set(words) - _SMALL_WORDS):
         # As words, the option "A" and the article could not be told apart.
         return bool(re.search(rf"(?<!\w){re.escape(gold)}(?!\w| [a-z])", answer))
-    quoted = {*itertools.pairwise([*words, ""]), *itertools.pairwise([*_words(question), ""])}
+    return wanted <= _affirmed(answer, gold, question)
+
+
+def only_denies(answer: str, gold: str, question: str = "") -> bool:
+    """Whether the gold is mentioned, but not outside the clauses that deny something."""
+    wanted = set(_words(gold)) - _SMALL_WORDS - {"yes", "no"}
+    return wanted <= set(_words(answer)) and not wanted <= _affirmed(answer, gold, question)
+
+
+def _affirmed(answer: str, gold: str, question: str) -> set[Word]:
+    quoted = {*itertools.pairwise([*_words(gold), ""]), *itertools.pairwise([*_words(question), ""])}
     clauses = [_words(re.sub(r"(?i)rather than|instead of", "not", clause)) for clause in _CLAUSE_END.split(answer)]
-    return wanted <= {word for clause in clauses if not _denies(clause, quoted) for word in clause}
+    return {word for clause in clauses if not _denies(clause, quoted) for word in clause}
 
 
 def _denies(clause: Sequence[Word], quoted: set[tuple[Word, Word]]) -> bool:

@@ -1,4 +1,13 @@
-"""Scores the judges for whole answers on labelled pairs, and prints the rows of the manual's tables."""
+"""Scores the judges for whole answers on labelled pairs, and prints the rows of the manual's tables.
+
+NQ301 (Kamalloo et al., 2023; ehsk/OpenQA-eval) is not shipped. Its file holds the 772 answers on which two human
+annotators agreed, one JSON object a line with `question`, `golds`, `response` and `acceptable`. A pair is the first
+gold and a response. Rejected responses all count as different, though a few repeat the gold.
+
+Our own 288 pairs are model-written and model-labelled: 224 in English, and 64 in German, French, Spanish, Russian,
+Chinese and Japanese. Both English sets were halved by question before any judge saw them. The 32 held-out pairs in
+other languages were written after the multilingual model's wording was chosen on the rest.
+"""
 
 import argparse
 import random

@@ -1,6 +1,11 @@
 """Scores every judge, rule and view on one half of the labelled rollouts, and prints the manual's table.
 
 python -m benchmarks.judges [tune|test]
+
+The 482 pairs are model-labelled, in one pass by a model that saw no judge's output. 422 are from SEMIE runs of
+SmolLM2-360M-Instruct (seed 0) on pair_prompts.json, mostly the pairs that look most alike; 170 of them have different
+parents, and 38 more were left out as undecidable. The other 60 were written to cover signs, digits, units, operators
+and fragments. The checks were tuned on the pairs of every second prompt, where the default errs far less: 5% and 13%.
 """
 
 import sys

@@ -1,6 +1,11 @@
 """Scores judges on one half of the labelled sentences, and prints the manual's table.
 
 python -m benchmarks.sentence_judges [tune|test]
+
+The 343 pairs are model-labelled, without sight of any verdict. Two sentences count as the same if they make the same
+claim, plan or result. They stand at the same depth of SmolLM2-360M-Instruct's answers to word problems 200 to 259, at
+temperature 0.6, half of them look-alikes; or they are the 1.7B model's answers to the shipped questions. Undecidable
+pairs were left out, such as two that agree while one adds a detail. The checks were tuned on half the questions.
 """
 
 import sys

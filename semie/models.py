@@ -41,7 +41,7 @@ class Models:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker loads or connects for itself."""
-        return Models, (self._progress, self._trusted_model, self._while_loading, self._server)
+        return type(self), (self._progress, self._trusted_model, self._while_loading, self._server)
 
     def fetch(self, name: str) -> Path | None:
         """Downloads without loading. A server's model has no folder."""

@@ -16,7 +16,8 @@ ROOT = Path(__file__).parents[1]
 def test_the_manuals_examples_run(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     namespace = {}
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
+    pages = "".join((ROOT / page).read_text(encoding="utf-8") for page in ("README.md", "docs/python.md"))
+    examples = re.findall(r"```python\n(.*?)```", pages, re.DOTALL)
     for example in examples:
         exec(example.replace(CPU_MODEL, SMALL_MODEL), namespace)
     assert any("custom_generate=" in example for example in examples)

@@ -19,7 +19,7 @@ from tests.browser.helpers import click, download, error_of, open_tab
 
 # No reply to these can be made ahead. Any other action must be asked in its tab's ahead.py.
 NEED_A_SERVER = """
-    shell.status shell.warm_up shell.leave shell.forget shell.read_chat runs.whole runs.step runs.restore
+    shell.status shell.stop shell.warm_up shell.leave shell.forget shell.read_chat runs.whole runs.step runs.restore
     explore.start explore.open_file explore.continue_from explore.export
     race.start race.advance race.grade problem_set.start problem_set.advance problem_set.open_problem
     clusters.positions clusters.continue_from clusters.export_corrections clusters.survey_step clusters.score

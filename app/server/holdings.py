@@ -11,7 +11,8 @@ from semie.errors import OutOfMemory
 from semie.memory import VARIABLE, in_words
 from semie.sharing import Disposable
 
-_MOST_IN_USE = 0.75  # of the budget, for caches that cannot be dropped; the runs that they serve need the rest
+_MOST_IN_USE = 0.8  # of the budget, for caches that cannot be dropped; the runs that they serve need the rest
+_MOST_AT_THE_START = 0.6  # so that the steps under way have room to grow
 
 
 @dataclass(eq=False)
@@ -19,7 +20,7 @@ class Lease:
     """A request's hold on the caches that it uses."""
 
     visitor: str
-    in_use: bool = True
+    in_use: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Holdings:
         self.share = budget // 2  # so that no one visitor can make another wait for memory
         self._visitors = visitors
         self._caches: WeakKeyDictionary[Disposable, Lease] = WeakKeyDictionary()
+        self._waiting: list[Lease] = []
         self._lock = threading.Lock()
 
     @property
@@ -53,28 +55,36 @@ class Holdings:
             )
 
     def admit(self, cache: Disposable, size: int, lease: Lease) -> bool:
-        """False while caches in use leave no room. Its own may then be dropped, so no two wait for each other."""
+        """False until it is this lease's turn and there is room. Its caches may be dropped meanwhile."""
         with self._lock:
-            self._caches[cache] = lease
-            if size > cache.size:
-                busy = [
-                    (each.size, held.visitor)
-                    for each, held in self._caches.items()
-                    if held.in_use and each is not cache
-                ]
-                own = size + sum(taken for taken, visitor in busy if visitor == lease.visitor)
-                self.check(own, "This work needs", "Lower m, G or T")
-                if size + sum(taken for taken, _ in busy) > self.budget * _MOST_IN_USE:
-                    lease.in_use = False
-                    return False
-            lease.in_use, grows, cache.size = True, size > cache.size, size
+            self._caches[cache], grows = lease, size > cache.size
+            if (grows or not lease.in_use) and not self._has_room(cache, size, lease):
+                if lease not in self._waiting:
+                    self._waiting.insert(0 if lease.in_use else len(self._waiting), lease)
+                lease.in_use = False  # or two could wait for each other
+                return False
+            self._waiting = [each for each in self._waiting if each is not lease]
+            lease.in_use, cache.size = True, size
             if grows:
                 self._trim()
             return True
 
+    def release(self, lease: Lease) -> None:
+        with self._lock:
+            lease.in_use = False
+            self._waiting = [each for each in self._waiting if each is not lease]
+
     def trim(self) -> None:
         with self._lock:
             self._trim()
+
+    def _has_room(self, cache: Disposable, size: int, lease: Lease) -> bool:
+        busy = [(each.size, held.visitor) for each, held in self._caches.items() if held.in_use and each is not cache]
+        self.check(size + sum(taken for taken, by in busy if by == lease.visitor), "This work needs", "Lower m, G or T")
+        part = (size + sum(taken for taken, _ in busy)) / self.budget
+        return (
+            part <= _MOST_IN_USE if lease.in_use else part <= _MOST_AT_THE_START and self._waiting[:1] in ([], [lease])
+        )
 
     def _size(self) -> int:
         return sum(cache.size for cache in list(self._caches)) + sum(visitor.size for visitor in self._visitors)

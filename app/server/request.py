@@ -34,7 +34,8 @@ class Request(Sharing):
             try:
                 yield
             finally:
-                self._has_turn = self._lease.in_use = False
+                self._has_turn = False
+                self._holdings.release(self._lease)
 
     @contextmanager
     def long_turn(self) -> Iterator[None]:

@@ -57,6 +57,7 @@ class Request(Sharing):
 
     @contextmanager
     def aside(self) -> Iterator[None]:
+        assert self._has_turn, "only a turn can be set aside"
         with self._scheduler.aside(self._seat):
             started = time.perf_counter()
             yield

@@ -111,9 +111,9 @@ def _begin(visit: Visit, source: str, plan: Plan, task: Task, request: Request) 
     with visit.models.turn():
         engine = visit.models.engine(plan.model, plan.settings.dtype)
     plan = replace(plan, model=engine.name)
-    for cell in cells:
-        check_runnable(cell.settings, engine.served)
-        visit.models.check_fits(engine, cell.settings)
+    for _, each in plan.configurations():
+        check_runnable(each, engine.served)
+        visit.models.check_fits(engine, each)
     with writing(path, plan, problems) as folder:
         save_request(path, request)
         turns = Turns(plan.model, task, folder.missing(cells))

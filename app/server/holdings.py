@@ -82,9 +82,10 @@ class Holdings:
         busy = [(each.size, held.visitor) for each, held in self._caches.items() if held.in_use and each is not cache]
         self.check(size + sum(taken for taken, by in busy if by == lease.visitor), "This work needs", "Lower m, G or T")
         part = (size + sum(taken for taken, _ in busy)) / self.budget
-        return (
-            part <= _MOST_IN_USE if lease.in_use else part <= _MOST_AT_THE_START and self._waiting[:1] in ([], [lease])
-        )
+        if lease.in_use:
+            return part <= _MOST_IN_USE
+        is_next = not self._waiting or self._waiting[0] is lease
+        return is_next and part <= _MOST_AT_THE_START
 
     def _size(self) -> int:
         return sum(cache.size for cache in list(self._caches)) + sum(visitor.size for visitor in self._visitors)

@@ -64,8 +64,10 @@ class _Pool:
     def capacity_for(self, prefixes: Sequence[Tokens]) -> int:
         ordered = sorted(prefixes)
         shared = sum(itertools.starmap(_common_length, itertools.pairwise(ordered)))
-        needed = _aligned(len(self.prompt) + sum(map(len, ordered)) - shared)
-        return self.capacity if needed <= self.capacity else _with_room(needed)
+        return self._enough_for(len(self.prompt) + sum(map(len, ordered)) - shared)
+
+    def _enough_for(self, slots: int) -> int:
+        return self.capacity if _aligned(slots) <= self.capacity else _with_room(_aligned(slots))
 
     def plan(self, wanted: Sequence[Tokens], waiting: Sequence[Tokens]) -> list[NewToken]:
         """The tokens to run for these prefixes, parents first. From now on it holds only them and those that wait."""
@@ -86,8 +88,7 @@ class _Pool:
             slots_of[tokens] = previous_slots = slots
             previous = whole
         self.held = slots_of
-        needed = _aligned(max(int(token.slots[-1]) for token in new) + 1) if new else 0
-        self.capacity = self.capacity if needed <= self.capacity else _with_room(needed)
+        self.capacity = self._enough_for(max((int(token.slots[-1]) + 1 for token in new), default=0))
         return new
 
     def store(self, layer: int, slots: Tensor, extent: int, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:

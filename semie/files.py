@@ -1,4 +1,4 @@
-"""Reading and writing whole files, with messages that name the file."""
+"""Reading and writing files, with messages that name the file."""
 
 import gzip
 import io
@@ -42,6 +42,17 @@ def write_whole(path: Path, data: bytes) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise SemieError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def append_durably(path: Path, data: bytes) -> None:
+    """For a command that resumes from its own output: once this returns, `data` outlasts a power cut."""
+    try:
+        with path.open("ab") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise SemieError(f"Cannot write {path}: {error.strerror}. The same command resumes.") from None
 
 
 def check_writable(path: Path) -> None:

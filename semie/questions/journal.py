@@ -11,6 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from semie.errors import SemieError
+from semie.files import append_durably
 
 Record = dict[str, Any]
 
@@ -47,13 +48,7 @@ class Journal:
                 file.write(b"\n")
 
     def append(self, records: Sequence[Record]) -> None:
-        try:
-            with self.path.open("ab") as file:
-                file.write(json_lines(records))
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise SemieError(f"Cannot write {self.path}: {error.strerror}. The same command resumes.") from None
+        append_durably(self.path, json_lines(records))
 
     def foreign(self, line: int) -> SemieError:
         return SemieError(f"{self.path}, line {line}: this command did not write that. Choose another file.")

@@ -18,7 +18,7 @@ from semie.bench.running.plan import Cell, Plan
 from semie.bench.running.runner import Result
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
-from semie.files import read_bytes, write_whole
+from semie.files import append_durably, read_bytes, write_whole
 from semie.trace.file import save_trace
 from semie.trace.versions import NEWEST, refuse_unknown_settings, settings_document, settings_version
 
@@ -49,7 +49,7 @@ class Folder:
         if len(whole) < len(data):
             os.truncate(self._results, len(whole))
         if whole and not whole.endswith(b"\n"):
-            self._append(b"\n")
+            append_durably(self._results, b"\n")
         for unfinished in path.glob("traces/.*.partial"):  # left by a kill
             unfinished.unlink(missing_ok=True)
 
@@ -64,17 +64,8 @@ class Folder:
         row = replace(result.row, trace=f"traces/{digest}.json.gz")
         save_trace(result.trace, self._path / row.trace)
         cells = {key: value for key, value in asdict(row).items() if value != ""} | dict(result.cell.columns)
-        self._append(json.dumps(cells).encode() + b"\n")
+        append_durably(self._results, json.dumps(cells).encode() + b"\n")
         self._done.add(result.cell.key)
-
-    def _append(self, line: bytes) -> None:
-        try:
-            with self._results.open("ab") as file:
-                file.write(line)
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise SemieError(f"Cannot write {self._results}: {error.strerror}. The same command resumes.") from None
 
 
 @contextmanager

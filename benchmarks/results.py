@@ -5,16 +5,19 @@ python -m benchmarks.results assets/results/decoders assets/results/judges
 
 import sys
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
-from semie.bench.results.report import report
+from semie.bench.results.report import Data, report
 from semie.bench.results.rows import ResultRow, read_results
 from semie.bench.results.stats import paired
 
 Rows = dict[str, ResultRow]  # by problem
+Runs = dict[tuple[str, int, str], Rows]  # by decoder, budget and variant
 
-_RIVALS = ("greedy", "adaptive-consistency")
+_RIVALS = ("greedy", "semie", "adaptive-consistency")
 _UNCLUSTERED = "judge=none"
 
 
@@ -31,25 +34,52 @@ def saving(before: Rows, after: Rows) -> str:
     return f"{tokens[:, 0].sum() / tokens[:, 1].sum():.2f}× ({low:.2f} to {high:.2f})"
 
 
+def decoder_lines(panel: Data, runs: Runs) -> Iterator[list[str]]:
+    """Each against its rivals at the same budget."""
+    for point in panel["points"]:
+        rivals = (f"{rival}: {difference(runs[rival, point['budget'], ''], _own(point, runs))}" for rival in _RIVALS)
+        yield [*_figures(point), *rivals]
+
+
+def ablation_lines(panel: Data, runs: Runs) -> Iterator[list[str]]:
+    for point in panel["ablations"]:
+        unclustered, own = runs[point["decoder"], point["budget"], _UNCLUSTERED], _own(point, runs)
+        yield [*_figures(point), difference(unclustered, own), saving(unclustered, own)]
+
+
+def frontier_lines(panel: Data, runs: Runs, axis: str) -> Iterator[list[str]]:
+    """What wins at each cost, and what that gains over the next cheaper winner."""
+    # Greedy ignores its budget, so it stands on the frontier once for each.
+    winners = {point["accuracy"]: point for point in (panel["points"][place] for place in panel["frontier"][axis])}
+    for cheaper, point in pairwise(winners.values()):
+        gain = difference(_own(cheaper, runs), _own(point, runs))
+        yield [*_figures(point), f"{cheaper['decoder']}, G={cheaper['budget']}: {gain}"]
+
+
+def _own(point: Data, runs: Runs) -> Rows:
+    return runs[point["decoder"], point["budget"], point["variant"]]
+
+
+def _figures(point: Data) -> list[str]:
+    name = f"{point['variant'] or point['decoder']}, G={point['budget']}"
+    costs = f"{point['mean_tokens']:.0f} tokens", f"{point['mean_seconds']:.1f} s"
+    return [name, f"n={point['n']}", f"{point['accuracy']:.0%}", *costs]
+
+
+def _print(title: str, lines: Iterable[list[str]]) -> None:
+    if table := [f"| {' | '.join(cells)} |" for cells in lines]:
+        print("", title, *table, sep="\n")
+
+
 def main(folder: str) -> None:
     rows = read_results(folder)
-    points: dict[tuple[str, int, str], Rows] = defaultdict(dict)
+    runs: Runs = defaultdict(dict)
     for row in rows:
-        points[row.decoder, row.budget, row.variant][row.problem] = row
+        runs[row.decoder, row.budget, row.variant][row.problem] = row
     [panel] = report(rows)["panels"]
-    print(f"\n{panel['model']} on {panel['dataset']}")
-    for place, point in enumerate(panel["points"] + panel["ablations"]):
-        decoder, budget, variant = key = point["decoder"], point["budget"], point["variant"]
-        own = points[key]
-        cells = [variant or decoder, budget, f"n={len(own)}", f"{point['accuracy']:.0%}", f"{point['mean_tokens']:.0f}"]
-        if variant:
-            unclustered = points[decoder, budget, _UNCLUSTERED]
-            cells += [difference(unclustered, own), saving(unclustered, own)]
-        else:
-            cells += [f"{point['mean_computed_tokens']:.0f}", f"{point['mean_seconds']:.1f} s"]
-            cells += [f"{rival}: {difference(points[rival, budget, ''], own)}" for rival in _RIVALS]
-            cells += [" ".join(axis for axis, places in panel["frontier"].items() if place in places)]
-        print("| " + " | ".join(map(str, cells)) + " |")
+    _print(f"{panel['model']} on {panel['dataset']}", [*decoder_lines(panel, runs), *ablation_lines(panel, runs)])
+    for axis in ("mean_tokens", "mean_seconds"):
+        _print(f"The frontier in {axis}", frontier_lines(panel, runs, axis))
 
 
 if __name__ == "__main__":

@@ -64,6 +64,17 @@ export function heading(canvas, text, legendEntries, entryWidth = 160) {
 }
 
 /**
+ * In percent, from a ten to a ten, with every interval whole. On 0–100, the points of a large run lie on each other.
+ * @param {Point[]} points
+ */
+function accuracyRange(points) {
+  const ends = points.length ? points.flatMap((point) => point.interval) : [0, 1];
+  const [low, high] = [10 * Math.floor(10 * Math.min(...ends)), 10 * Math.ceil(10 * Math.max(...ends))];
+  const margin = 0.03 * (high - low);
+  return [low - margin, high + margin];
+}
+
+/**
  * @param {HTMLElement} canvas
  * @param {Point[]} points
  * @param {number[]} frontier the places of the points that nothing beats, cheapest first; each shades what it dominates
@@ -110,7 +121,7 @@ export function drawFrontier(canvas, points, frontier, { axis = "mean_tokens", t
     ...heading(canvas, title, traces.length + 1, traces.some(({ name }) => name.length > 16) ? 205 : 160),
     hovermode: "closest",
     xaxis: { range: [0, right], title: { text: AXES[axis] + sizes } },
-    yaxis: { range: [-3, 103], ticksuffix: "%", title: { text: "accuracy, with 95% interval" } },
+    yaxis: { range: accuracyRange(points), ticksuffix: "%", title: { text: "accuracy, with 95% interval" } },
     shapes: best.map((point, place) => ({
       type: "rect",
       x0: cost(point),

@@ -223,6 +223,19 @@ def test_an_uploaded_table_keeps_its_own_decoders_and_variants_apart(serve, visi
         assert (box := cell.bounding_box())["x"] + box["width"] <= 390
 
 
+def test_the_accuracy_axis_closes_in_on_the_intervals(server, visit):
+    """Wilson's intervals for 180 and 210 of 300 are 54–65% and 65–75%."""
+    lines = ["model,dataset,problem,decoder,budget,correct,generated_tokens"]
+    lines += [f"m,d,{n},d{right},1,{int(n < right)},{right}" for right in (180, 210) for n in range(300)]
+    page = visit(server.url)
+    figure = benchmarks(page).locator("figure").first
+    click(page, "Open results…")
+    upload(page, "Upload a table of results", "large.csv", "\n".join(lines).encode())
+    expect(figure).to_contain_text("n = 300")
+    ticks = figure.locator(".ytick").all_text_contents()
+    assert (ticks[0], ticks[-1]) == ("50%", "80%")
+
+
 def test_a_sweep_is_a_line_and_wrong_answers_are_split_by_cause(server, visit, home):
     tab = benchmarks(visit(server.url))
     tab.get_by_label("Results", exact=True).select_option("results/swept")

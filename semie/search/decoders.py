@@ -59,7 +59,7 @@ DECODER_PARTS = {
     "eden": Decoder("EDEN", "#009e73", top_tokens, ByPaths(), BestScore(), _token_level),
     "semie-plus": Decoder("SEMIE+", "#56b4e9", sample_rollouts),
     "adaptive-consistency": Decoder(
-        "Adaptive consistency", "#882255", whole_answers, WholeAnswers(), VoteUntilAhead(), _answer_level
+        "Adaptive consistency", "#c2306f", whole_answers, WholeAnswers(), VoteUntilAhead(), _answer_level
     ),
 }
 

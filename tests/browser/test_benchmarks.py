@@ -221,6 +221,7 @@ def test_an_uploaded_table_keeps_its_own_decoders_and_variants_apart(serve, visi
     assert len({marker["color"] for marker in markers}) == len({marker["symbol"] for marker in markers}) == 2
     for cell in tab.locator("td[data-label=Seconds]").all():
         assert (box := cell.bounding_box())["x"] + box["width"] <= 390
+    assert tab.get_by_text("PNG").first.bounding_box()["height"] < 30  # one line
 
 
 def test_the_accuracy_axis_closes_in_on_the_intervals(server, visit):

@@ -237,6 +237,16 @@ def test_the_accuracy_axis_closes_in_on_the_intervals(server, visit):
     assert (ticks[0], ticks[-1]) == ("50%", "80%")
 
 
+def test_a_long_variant_name_pushes_no_column_out_of_sight(server, visit):
+    lines = ["model,dataset,problem,decoder,variant,budget,correct,generated_tokens"]
+    lines += [f'm,d,{n},semie,"view=full,rule=strict,checks=off",5,{n % 2},1000' for n in range(20)]
+    page = visit(server.url, width=1200)
+    table = benchmarks(page).locator(".s-scroll", has_text="nearest to the paper").first
+    click(page, "Open results…")
+    upload(page, "Upload a table of results", "long.csv", "\n".join(lines).encode())
+    assert table.evaluate("(box) => box.scrollWidth - box.clientWidth") == 0
+
+
 def test_a_sweep_is_a_line_and_wrong_answers_are_split_by_cause(server, visit, home):
     tab = benchmarks(visit(server.url))
     tab.get_by_label("Results", exact=True).select_option("results/swept")

@@ -18,7 +18,8 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # The version that the tests ran with. A range would take the newest, whose CUDA may be too new for the driver.
 TORCH = "2.13.0"
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The headless shell comes first: the full browser spends a second or two on its own toolbar in every window.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 def main(arguments: list[str]) -> int:
@@ -68,11 +69,12 @@ def make_venv() -> None:
 
 def install_test_programs() -> None:
     """Chromium for the page's tests, and bubblewrap for the sandbox's."""
-    needed = {"chromium": BROWSERS, "bubblewrap": ("bwrap",)}
+    needed = {"chromium-headless-shell": BROWSERS, "bubblewrap": ("bwrap",)}
     missing = [package for package, programs in needed.items() if not any(map(shutil.which, programs))]
     if missing and shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.call(["apt-get", "update", "-qq"])
-        subprocess.call(["apt-get", "install", "-y", "-qq", *missing], stdout=subprocess.DEVNULL)
+        for package in missing:  # one at a time, since not every distribution has both
+            subprocess.call(["apt-get", "install", "-y", "-qq", package], stdout=subprocess.DEVNULL)
     if not any(map(shutil.which, BROWSERS)):
         subprocess.call([PYTHON, "-m", "playwright", "install", "chromium"])
 

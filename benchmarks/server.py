@@ -11,6 +11,8 @@ from typing import Any
 
 import urllib3
 
+from start import BROWSERS
+
 
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -56,7 +58,6 @@ class Visitor:
 def chromium() -> Iterator[Any]:
     from playwright.sync_api import sync_playwright
 
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])

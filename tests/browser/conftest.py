@@ -1,13 +1,13 @@
 """A real server on loopback, and real Chromium. Any console error or request to another host fails the test."""
 
 import re
-import shutil
 from unittest.mock import patch
 
 import pytest
 from gradio.context import Context
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from benchmarks.server import chromium as launch_chromium
 from benchmarks.server import free_port
 from semie.app.page import launch
 from semie.app.server.actions import Server
@@ -20,11 +20,8 @@ expect.set_options(timeout=PATIENCE_MS)
 
 @pytest.fixture(scope="session")
 def chromium():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+    with launch_chromium() as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture(scope="module")

@@ -43,7 +43,7 @@ def one_run(entry: dict[str, Any], models: Models) -> Trace:
 
 def race(entry: dict[str, Any], models: Models) -> dict[str, Trace]:
     engine = models.engine(CPU_MODEL)
-    task, problem = one_question(entry["expected"])
+    task, problem = one_question(entry["expected"], entry["prompt"])
     lanes = (Settings(decoder=name, **entry["settings"]) for name in DECODERS)
     starts = (new_trace(engine, entry["prompt"], lane, answer_form=task.answer_form(problem)) for lane in lanes)
     runs = [Run.of(trace, engine, models.judge) for trace in starts]

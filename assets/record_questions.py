@@ -13,23 +13,23 @@ from semie.debug.evidence import embedding_map, fully_judged
 from semie.debug.samples import load_samples_file
 from semie.engine.catalogue import GPU_MODEL
 from semie.models import Models
-from semie.questions.judged import judge_questions
+from semie.questions.judged import Judged, judge_questions
 from semie.questions.question import questions_of, settings_for
-from semie.questions.recording import QUESTIONS, SAMPLES, save_cases
+from semie.questions.recording import QUESTIONS, SAMPLES, save_recording
 
 
 def main() -> None:
     if failure := cli.main(["ask", str(QUESTIONS), "--out", str(SAMPLES), "--model", GPU_MODEL]):
         sys.exit(failure)
     rows = load_samples_file(SAMPLES).rows
-    settings, models, cases = settings_for(rows), Models(), []
+    settings, models, judged = settings_for(rows), Models(), []
     judge, scorer = models.judge(settings), models.scorer(settings)
     for question in tqdm(questions_of(rows), unit="question"):
         case = judge_questions([question], settings, judge)[0].case
         # With every pair's scores and the map's positions, the debugger needs no model.
         step = replace(fully_judged(case, judge, scorer), map=embedding_map(case.samples, models.embedder()))
-        cases.append(replace(case, step=step))
-    save_cases(cases)
+        judged.append(Judged(question.graded(models.read), replace(case, step=step)))
+    save_recording(judged)
 
 
 if __name__ == "__main__":

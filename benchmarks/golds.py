@@ -57,9 +57,9 @@ def grades_well(spec: str) -> bool:
     rejected, accepted = [], []
     for problem in problems:
         right, *wrong = RESPONSES[task.name](problem)
-        if not task.grade(problem, right):
+        if not task.grade(problem, right).right:
             rejected.append(problem.id)
-        accepted += [(problem.id, response) for response in wrong if task.grade(problem, response)]
+        accepted += [(problem.id, response) for response in wrong if task.grade(problem, response).right]
     print(f"{task.name}: {len(problems)} problems; golds rejected: {rejected}; wrong answers accepted: {accepted}")
     return not rejected and not accepted
 

@@ -96,7 +96,9 @@ def cluster(
 ) -> Clustered:
     """Groups sampled answers to one question by meaning, as `semie cluster` does."""
     asked = question_of(texts, question, logprobs)
-    chosen, function = _settings(asdict(WHOLE_ANSWERS) | settings)
+    chosen, function = _settings(
+        asdict(WHOLE_ANSWERS) | ({} if logprobs is None else {"estimator": "distinct"}) | settings
+    )
     [judged] = judge_questions([asked], chosen, _judge(chosen, function, (settings.get("judge_model"),)))
     for warning in unread([judged]):
         warnings.warn(warning, stacklevel=2)

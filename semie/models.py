@@ -8,17 +8,28 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from semie.engine.base import Engine
-from semie.engine.catalogue import EMBEDDING_MODEL, NLI_MODEL, default_model
+from semie.engine.catalogue import (
+    ANSWER_NLI_MODEL,
+    EMBEDDING_MODEL,
+    MULTILINGUAL_EMBEDDING_MODEL,
+    MULTILINGUAL_NLI_MODEL,
+    NLI_MODEL,
+    default_model,
+)
 from semie.engine.hub import Progress, model_folder
 from semie.engine.served.server import SERVED, ModelServer
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.entailment import Scorer
+from semie.judges.excerpts import question_end
+from semie.judges.languages import ScorerByLanguage
 from semie.judges.plugin import load_function
 from semie.judges.registry import judge_kind, model_name
 from semie.judges.similarity import Embedder
+from semie.judges.whole_answers import after_question
 from semie.settings import Settings
 from semie.sharing import in_one_slice
+from semie.trace import Scores
 
 
 class Models:
@@ -59,13 +70,24 @@ class Models:
         return self._engine("writing", self.name_of(name), dtype)
 
     def nli(self, name: str | None = None) -> Scorer:
-        return self._nli("judging rollouts", name or NLI_MODEL)
+        """The default ones stay loaded side by side."""
+        from semie.judges.nli_model import load_nli
+
+        chosen = name or NLI_MODEL
+        job = chosen if chosen in (NLI_MODEL, ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL) else "judging"
+        return self._get(job, (chosen, "nli"), lambda: load_nli(chosen, self._progress))
+
+    def read(self, question: str, answer: str, claim: str, alone: bool) -> Scores:
+        """For the grader, whose model is the same whatever the judge."""
+        premise, hypothesis = after_question(question_end(question), answer, claim)
+        return ScorerByLanguage(self.nli, ANSWER_NLI_MODEL).scores([(answer if alone else premise, hypothesis)])[0]
 
     def embedder(self, name: str | None = None) -> Embedder:
         from semie.judges.embedding_model import load_embedder
 
         chosen = name or EMBEDDING_MODEL
-        return self._get("embedding", (chosen, "embedder"), lambda: load_embedder(chosen, self._progress))
+        job = chosen if chosen in (EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL) else "embedding"
+        return self._get(job, (chosen, "embedder"), lambda: load_embedder(chosen, self._progress))
 
     def scorer(self, settings: Settings) -> Scorer | None:
         """The NLI model of the judge that `settings` describe, if it has one."""
@@ -83,9 +105,9 @@ class Models:
             return None
         match judge_kind(settings.judge).model:
             case "nli":
-                return self._nli("judging answers" if settings.view == "answer" else "judging rollouts", name)
+                return self.nli(name) if settings.judge_model else ScorerByLanguage(self.nli, name)
             case "embedder":
-                return self.embedder(name)
+                return self.embedder
         return self._get("own judge", (name, "function"), lambda: load_function(name))
 
     def _engine(self, job: str, name: str, dtype: str | None) -> Engine:
@@ -97,11 +119,6 @@ class Models:
 
         trusted = name == self._trusted_model
         return self._get(job, (name, "engine", dtype or ""), lambda: load_engine(name, self._progress, trusted, dtype))
-
-    def _nli(self, job: str, name: str) -> Scorer:
-        from semie.judges.nli_model import load_nli
-
-        return self._get(job, (name, "nli"), lambda: load_nli(name, self._progress))
 
     def _get(self, job: str, key: tuple[str, ...], load: Callable[[], Any]) -> Any:
         """`key` starts with the model's name. Two jobs that want the same model share it."""

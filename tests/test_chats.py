@@ -160,7 +160,7 @@ def test_thinking_that_never_ends_has_no_vote_and_is_never_right(decoder):
     assert {beam.text for beam in trace.final_beams} == {"<think>\nSo it is 7.", "<think>\n7?</think>It is 12."}
     assert trace.answer.text.endswith("12.")
     task, problem = one_question("7")
-    assert not any(task.grade(problem, beam.text) for beam in trace.final_beams)
+    assert not any(task.grade(problem, beam.text).right for beam in trace.final_beams)
 
 
 def test_a_template_that_opens_the_thinking_changes_no_token_and_marks_the_whole_reply(tmp_path):

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 from semie.app.benchmarks.folders import Results, open_results
-from semie.app.compare.race import Grading, Lanes, show_race, verdicts
+from semie.app.compare.race import Grading, Lanes, grades_of, show_race
 from semie.app.server.actions import Visit, action
 from semie.app.server.visitors import OpenRun
 from semie.bench.results.rows import ResultRow, caseless
@@ -11,6 +11,7 @@ from semie.bench.results.stats import paired
 from semie.bench.running.folder import fingerprint
 from semie.bench.running.plan import Plan
 from semie.bench.tasks import TASK_NAMES, Task, open_task
+from semie.bench.tasks.custom import with_added_line
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
 from semie.search.run import new_trace
@@ -70,7 +71,7 @@ def open_runs(visit: Visit, picks: list[Pick], rivals: list[Pick], problem: str)
     task, known = _at_hand(found[0][1], picks[0].dataset)
     runs = [visit.visitor.open(trace) for _, trace, _ in stored]
     grading = Grading(task, known[problem]) if task and problem in known else None
-    return {"race": _beside_rows(runs, grading, [(pick, row) for pick, _, row in stored])}
+    return {"race": _beside_rows(visit, runs, grading, [(pick, row) for pick, _, row in stored])}
 
 
 @action
@@ -94,18 +95,20 @@ def decoded(visit: Visit, picks: list[Pick], problem: str, runs: Lanes, data: st
     """The runs of `decode_again`, once finished, as a race."""
     found = _rows_of(visit, picks, problem)
     grading = _grading(visit, *found[0][1:], data)
-    return _beside_rows([visit.run(key) for key in runs], grading, [(pick, row) for pick, _, row in found])
+    return _beside_rows(visit, [visit.run(key) for key in runs], grading, [(pick, row) for pick, _, row in found])
 
 
-def _beside_rows(runs: list[OpenRun], grading: Grading | None, rows: list[tuple[Pick, ResultRow]]) -> Json:
+def _beside_rows(
+    visit: Visit, runs: list[OpenRun], grading: Grading | None, rows: list[tuple[Pick, ResultRow]]
+) -> Json:
     """Another device or release can decode differently, and that must not pass for the recorded run."""
     labels = [
         pick.label
         if run.trace.cost.generated_tokens == row.generated_tokens and correct in (None, row.correct)
         else f"{pick.label} (differs from its row)"
-        for run, correct, (pick, row) in zip(runs, verdicts(runs, grading), rows, strict=True)
+        for run, correct, (pick, row) in zip(runs, grades_of(visit, runs, grading)["correct"], rows, strict=True)
     ]
-    return show_race(runs, grading, labels)
+    return show_race(visit, runs, grading, labels)
 
 
 def _grading(visit: Visit, results: Results, row: ResultRow, data: str) -> Grading:
@@ -157,6 +160,8 @@ def _load(results: Results, spec: str) -> tuple[Task, dict[str, Problem]]:
         raise SemieError("These rows have no plan.json that names their data set.")
     task = open_task(spec)
     problems = task.problems()
+    if task.name == "custom" and fingerprint(problems) != results.fingerprint:
+        problems = [with_added_line(problem) for problem in problems]
     if fingerprint(problems) != results.fingerprint:
         raise SemieError(f"This copy of {task.name} differs from the one that these results were measured on.")
     return task, {problem.id: problem for problem in problems}

@@ -9,7 +9,7 @@ import { pointName } from "./names.js";
 /** @typedef {{panel: Panel, sweeps: Sweep[], title: string}} Swept */
 
 const DASHES = ["solid", "dash", "dot", "dashdot"];
-const MISSES = ["never generated", "merged away", "pruned", "outscored"];
+const MISSES = ["never generated", "merged away", "pruned", "outscored", "cannot tell"];
 
 /** @type {{chart: ReturnType<typeof figure>, swept: Swept}[]} kept, since each watches the page */
 const figures = [];

@@ -1,20 +1,17 @@
 """What a step's endings say of its merges and splits. Every claim can be read off the 95% intervals."""
 
 import itertools
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from semie.answers.final import final_answer
-from semie.answers.thinking import without_thinking
-from semie.answers.words import UNITS, words_of
 from semie.bench.results.stats import wilson_interval
 from semie.debug.case import Case
-from semie.debug.endings import paths_of, reads_meanings
+from semie.debug.endings import form_of, paths_of
 from semie.search.clusters import falling_weight
+from semie.search.vote import group_names
 from semie.trace import Beam, Ending, Trace
 from semie.trace.records import MAX_ENDINGS
 from semie.view.frames import Json
@@ -22,7 +19,6 @@ from semie.view.frames import Json
 Outcome = Literal["differ", "same", "unknown"]
 
 _LONGEST_NAME = 90
-_COUNTED = re.compile(r"([-−]?[\d,./]+) (?!(?:[ap]m|pi|dozen|hundred|thousand|\w+illion|percent)$)[a-z]+")
 _interval = cache(wilson_interval)
 
 
@@ -120,25 +116,12 @@ def _telling_pairs(case: Case, places: Sequence[int]) -> set[frozenset[int]]:
 
 
 def _names(endings: Sequence[Ending], paths: Sequence[Beam], trace: Trace) -> dict[str, str]:
-    """For each ballot, how its endings mostly put their final answer, or else their whole text."""
-    wordings: dict[str, Counter[tuple[bool, str]]] = {}
+    groups: dict[str, list[str]] = {}
     for ending in endings:
         if ending.ballot is not None:
-            text = without_thinking(paths[ending.place].text + ending.text).strip()
-            final = final_answer(text, trace.prompt) if reads_meanings(trace) else ending.ballot
-            wordings.setdefault(ending.ballot, Counter())[final is None, final or text] += 1
-    names = {
-        ballot: _brief(min((whole, -times, len(name), name) for (whole, name), times in own.items())[-1])
-        for ballot, own in wordings.items()
-    }
-    bare = {ballot: _without_its_noun(name) for ballot, name in names.items()}
-    return bare if len(set(bare.values())) == len(bare) else names
-
-
-def _without_its_noun(name: str) -> str:
-    """The word after an amount may be any word, as in “5 who”. A unit stays."""
-    counted = _COUNTED.fullmatch(name)
-    return counted[1] if counted and not UNITS.keys() & words_of(name) else name
+            groups.setdefault(ending.ballot, []).append(paths[ending.place].text + ending.text)
+    names = group_names(groups, trace.prompt, form_of(trace))
+    return {ballot: name.final or name.sentence.removesuffix(".") for ballot, name in names.items()}
 
 
 def _brief(name: str) -> str:

@@ -117,7 +117,8 @@ interface Edits {
 }
 
 interface WorkKinds {
-  corrections: WorkBase & Edits & { kind: "corrections"; parent: string; title: string; unit: string };
+  corrections: WorkBase &
+    Edits & { kind: "corrections"; parent: string; title: string; unit: string; grades?: Record<number, boolean> };
 }
 
 interface View {

@@ -3,6 +3,7 @@ import { markedText } from "../../semie/view/static/chat.js";
 import { fill, h, link, table } from "../../semie/view/static/dom.js";
 import { drawOutline } from "../../semie/view/static/outline.js";
 import { number } from "../../semie/view/static/text.js";
+import { gradeMark } from "../shell/grades.js";
 import { openCase, openRun } from "../shell/navigation.js";
 import { IN_SHORT } from "./decoders.js";
 
@@ -38,7 +39,7 @@ export function semieOf(race) {
  */
 export function finding({ lanes, about }) {
   if (lanes.length < 2 || lanes.some(({ run }) => !run.answer)) return "";
-  const graded = lanes.every(({ place }) => about.correct[place] != null);
+  const graded = lanes.every(({ place }) => about.correct[place] != null || about.why?.[place]);
   const counted = graded ? lanes.filter(({ place }) => about.correct[place]) : lanes;
   if (!counted.length) return "No decoder got it right.";
   const spent = counted.map(({ run }) => run.spent.generated_tokens);
@@ -78,10 +79,10 @@ export function lane(own, race) {
   function draw() {
     const correct = race.about.correct[place];
     const dearest = Math.max(1, ...race.lanes.map((each) => each.run.spent.generated_tokens));
-    fill(verdict, correct != null && h(correct ? "b.s-right" : "b.s-warning", correct ? "✓ right" : "✗ wrong"));
-    const read = race.about.graded?.[place];
-    fill(graded, read != null && (read ? `Graded: “${read}”` : "No final answer to grade"));
-    graded.title = read ?? "";
+    const why = race.about.why?.[place] ?? "";
+    fill(verdict, (correct != null || why) && gradeMark(correct));
+    fill(graded, why);
+    graded.title = why;
     fill(spent, `${number(run.spent.generated_tokens)} tokens`);
     spent.style.setProperty("--mass", `${(100 * run.spent.generated_tokens) / dearest}%`);
     fill(text, run.leadingPath().map(markedText), run.answer?.cut && " [cut at T]");

@@ -96,4 +96,4 @@ def open_problem(visit: Visit, race: str, problem: str) -> Json:
     if not results:
         raise SemieError("No run of this problem has finished yet.")
     runs = [visit.visitor.open(result.trace) for result in results]
-    return show_race(runs, Grading(held.turns.task, results[0].cell.problem))
+    return show_race(visit, runs, Grading(held.turns.task, results[0].cell.problem))

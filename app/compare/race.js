@@ -153,13 +153,13 @@ export function racePanel(decoders) {
    * @param {Race} mine
    */
   async function grade({ about, lanes: all }) {
-    const due = all.filter(({ run, place }) => run.answer && about.correct[place] == null);
+    const due = all.filter(({ run, place }) => run.answer && about.correct[place] == null && !about.why?.[place]);
     if (about.source !== "live" || !about.expected || !due.length) return;
     const verdicts = await ask("race.grade", { runs: due.map(({ run }) => run.id), expected: about.expected });
-    about.graded ??= [];
+    about.why ??= [];
     for (const [at, { place }] of due.entries()) {
       about.correct[place] = verdicts.correct[at];
-      about.graded[place] = verdicts.graded[at];
+      about.why[place] = verdicts.why[at];
     }
     if (work.find(about.id)) work.put(about);
     draw();

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -25,10 +25,6 @@ from semie.view.frames import Json
 
 Lanes = Annotated[list[Key], Field(min_length=1, max_length=32)]
 
-# A number is found anywhere, but a name cannot be told from the words around it unless it is marked.
-_ASK_FOR_A_FINAL_ANSWER = '\n\nEnd with "The answer is" and your answer.'
-_SHOWN_CHARACTERS = 300
-
 
 @dataclass(frozen=True)
 class Grading:
@@ -36,32 +32,31 @@ class Grading:
     problem: Problem
 
     @staticmethod
-    def against(expected: str) -> "Grading | None":
-        return Grading(*one_question(expected)) if expected.strip() else None
-
-    def reading(self, run: OpenRun) -> str | None:
-        """The words that were graded. A program is too long to show."""
-        if not run.trace.answer or self.task.answer_form(self.problem).kind == "program":
-            return None
-        return (self.task.reading(self.problem, run.trace.answer.text) or "")[-_SHOWN_CHARACTERS:]
+    def against(expected: str, question: str) -> "Grading | None":
+        return Grading(*one_question(expected, question)) if expected.strip() else None
 
 
-def verdicts(runs: Sequence[OpenRun], grading: Grading | None) -> list[bool | None]:
-    answers = [run.trace.answer for run in runs]
-    return [grading.task.grade(grading.problem, answer.text) if grading and answer else None for answer in answers]
+def grades_of(visit: Visit, runs: Sequence[OpenRun], grading: Grading | None) -> Json:
+    """A lane that has a `why` but is neither right nor wrong is one of which the grader cannot tell."""
+    grades = [
+        grading.task.grade(grading.problem, run.trace.answer.text, visit.models.read)
+        if grading and run.trace.answer
+        else None
+        for run in runs
+    ]
+    return {"correct": [each and each.right for each in grades], "why": [each and each.why for each in grades]}
 
 
-def show_race(runs: Sequence[OpenRun], grading: Grading | None, labels: Sequence[str] = ()) -> Json:
+def show_race(visit: Visit, runs: Sequence[OpenRun], grading: Grading | None, labels: Sequence[str] = ()) -> Json:
     """`labels` name the lanes, where their decoders' names would not do."""
-    wholes, correct = [run.whole() for run in runs], verdicts(runs, grading)
+    wholes = [run.whole() for run in runs]
     order = sorted(
         range(len(runs)), key=lambda at: (DECODERS.index(runs[at].trace.decoder), runs[at].trace.settings.budget)
     )
     return {
         "runs": [wholes[at] for at in order],
         "labels": [labels[at] if labels else wholes[at]["header"]["label"] for at in order],
-        "correct": [correct[at] for at in order],
-        "graded": [grading and grading.reading(runs[at]) for at in order],
+        **grades_of(visit, [runs[at] for at in order], grading),
         "expected": grading.problem.answer if grading else "",
     }
 
@@ -69,7 +64,7 @@ def show_race(runs: Sequence[OpenRun], grading: Grading | None, labels: Sequence
 @action
 def recorded(visit: Visit) -> Json:
     runs = [visit.run(recorded_key(name)) for name in visit.recordings.lanes]
-    return show_race(runs, Grading.against(visit.recordings.expected_in_race))
+    return show_race(visit, runs, Grading.against(visit.recordings.expected_in_race, runs[0].trace.prompt))
 
 
 @action
@@ -78,23 +73,20 @@ def start(visit: Visit, form: Form, decoders: list[str], expected: str) -> Json:
     if not decoders:
         raise SemieError("Choose at least one decoder.")
     settings = [form.settings(decoder=decoder) for decoder in dict.fromkeys(decoders)]
-    grading = Grading.against(expected)
+    grading = Grading.against(expected, prompt[-1].content)
     voted_on = grading.task.answer_form(grading.problem) if grading else None
-    if voted_on and voted_on.kind == "words":
-        asked = prompt[-1].content.removesuffix(_ASK_FOR_A_FINAL_ANSWER) + _ASK_FOR_A_FINAL_ANSWER
-        prompt[-1] = replace(prompt[-1], content=asked)
     with visit.models.turn():
         engine = visit.models.engine(form.model or "", settings[0].dtype)
         traces = [new_trace(engine, prompt, each, answer_form=voted_on) for each in settings]
     for trace in traces:
         visit.models.check_fits(engine, trace.settings, len(trace.prompt_token_ids))
-    return show_race([visit.visitor.open(trace) for trace in traces], grading) | {"expected": expected.strip()}
+    return show_race(visit, [visit.visitor.open(trace) for trace in traces], grading) | {"expected": expected.strip()}
 
 
 @action
 def grade(visit: Visit, runs: Lanes, expected: str) -> Json:
-    lanes, grading = [visit.run(key) for key in runs], Grading.against(expected)
-    return {"correct": verdicts(lanes, grading), "graded": [grading and grading.reading(lane) for lane in lanes]}
+    lanes = [visit.run(key) for key in runs]
+    return grades_of(visit, lanes, Grading.against(expected, lanes[0].trace.prompt))
 
 
 @action

@@ -2,8 +2,8 @@ interface RaceReply {
   runs: Whole[];
   labels: string[];
   correct: (boolean | null)[];
-  /** The words that the grader read. A race that an older page kept has none. */
-  graded?: (string | null)[];
+  /** The reason for each grade, also where the grader cannot tell. A race that an older page kept has none. */
+  why?: (string | null)[];
   expected: string;
 }
 
@@ -24,7 +24,7 @@ interface SetStanding {
 interface Replies {
   "race.recorded": RaceReply;
   "race.start": RaceReply;
-  "race.grade": Required<Pick<RaceReply, "correct" | "graded">>;
+  "race.grade": Required<Pick<RaceReply, "correct" | "why">>;
   "race.advance": News[];
   "problem_set.start": SetStanding;
   "problem_set.advance": SetStanding;

@@ -6,4 +6,4 @@ from semie.app.site.ahead import Ahead
 
 def make(ahead: Ahead) -> None:
     for action in ("questions.view", "questions.csv"):
-        ahead.ask(action, key=RECORDED_SET, corrections={})
+        ahead.ask(action, key=RECORDED_SET, corrections={}, grades={})

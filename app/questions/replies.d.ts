@@ -4,6 +4,8 @@ interface QuestionRow {
   cut: boolean;
   gold: string;
   correct: boolean | null;
+  /** Given for every grade, also where the grader cannot tell. */
+  why: string | null;
   entropy: number;
   meanings: { mass: number; text: string }[];
   warnings: string[];

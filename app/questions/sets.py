@@ -7,6 +7,7 @@ from functools import cache
 
 from pydantic import BaseModel
 
+from semie.answers.grader import Grade
 from semie.app.server.actions import Piece, Upload, Visit
 from semie.app.server.shared_models import TURN_SECONDS, SharedModels
 from semie.app.server.sizes import Tally
@@ -59,6 +60,7 @@ class _Done(BaseModel):
 
     rows: list[SampleRow]  # those that the model wrote, if it did
     step: Step
+    grade: Grade | None = None
 
 
 @dataclass
@@ -108,13 +110,13 @@ class QuestionSet:
 
     def pieces(self, have: int) -> list[Piece]:
         done = (
-            _Done(rows=self._written[at] if self.asked else [], step=self.judged[at].case.step)
-            for at in range(have, len(self.judged))
+            _Done(rows=self._written[at] if self.asked else [], step=one.case.step, grade=one.question.grade)
+            for at, one in enumerate(self.judged[have:], have)
         )
         return [Piece(first=at, text=each.model_dump_json()) for at, each in enumerate(done, have + 1)]
 
-    def take_back(self, pieces: Sequence[Piece]) -> None:
-        """Up to the first gap."""
+    def take_back(self, pieces: Sequence[Piece], models: SharedModels) -> None:
+        """Up to the first gap. A piece that holds no grade is graded now."""
         for at, piece in enumerate(pieces[: self.total]):
             if piece.first != at + 1:
                 return
@@ -122,11 +124,13 @@ class QuestionSet:
             if self.asked:
                 self._add(done.rows)
             case = Case(done.step, self.questions[at].distinct, self.settings, "samples")
-            self.judged.append(Judged(self.questions[at], regrouped(case, labels_of(done.step))))
+            question = replace(self.questions[at], grade=done.grade or self.questions[at].grade).graded(models.read)
+            self.judged.append(Judged(question, regrouped(case, labels_of(done.step))))
 
     def _judge(self, first: int, count: int, models: SharedModels) -> list[Judged]:
         with models.turn():
-            return judge_questions(self.questions[first : first + count], self.settings, models.judge(self.settings))
+            questions = [question.graded(models.read) for question in self.questions[first : first + count]]
+            return judge_questions(questions, self.settings, models.judge(self.settings))
 
     def _answer(self, visit: Visit, key: str, asked: Asked) -> None:
         def resume(engine: Engine) -> Asking:

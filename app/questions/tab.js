@@ -2,7 +2,7 @@
 import { chatWords } from "../../semie/view/static/chat.js";
 import { button, choice, download, fill, h } from "../../semie/view/static/dom.js";
 import { brief, count, shortModel } from "../../semie/view/static/text.js";
-import { editsOf } from "../shell/edits.js";
+import { editsOf, gradesOf, store } from "../shell/edits.js";
 import { once, reporting } from "../shell/errors.js";
 import { drawer } from "../shell/fields.js";
 import { openCase, whenShown } from "../shell/navigation.js";
@@ -17,7 +17,7 @@ import { questionsTable } from "./table.js";
 import { thresholdPanel } from "./threshold.js";
 
 /**
- * @typedef {QuestionsView & {id: string, about: string, corrected: Set<number>}} Shown
+ * @typedef {QuestionsView & {id: string, about: string, corrected: Set<number>, grades: Record<number, boolean>}} Shown
  */
 
 const REDRAW_MS = 2000; // the figures cover every question so far, so they are not redrawn for each
@@ -30,21 +30,24 @@ let [requests, drawnFor] = [0, ""];
 
 const chosen = () => work.get("samples", view.get("questions"));
 const chosenId = () => chosen()?.id ?? RECORDED_SET;
-const corrections = (/** @type {string} */ id) =>
-  Object.fromEntries(Object.entries(editsOf(id).byHand).map(([place, { labels }]) => [place, labels]));
+const request = (/** @type {string} */ key) => ({
+  key,
+  corrections: Object.fromEntries(Object.entries(editsOf(key).byHand).map(([place, { labels }]) => [place, labels])),
+  grades: gradesOf(key),
+});
 const open = (/** @type {number} */ index) => shown && openCase({ subject: shown.id, index });
 
 const pump = new Pump("questions.advance", drawProgress);
 const progress = progressBar(pump, run);
 const [picker, about, notes] = [h("span"), h(".s-about", "Loading…"), h(".s-stack.s-muted")];
-const table = questionsTable(open);
+const table = questionsTable(open, overrule);
 const threshold = thresholdPanel(open, () => shown && table.draw(shown, threshold.value()));
 const figures = curves();
 const pictures = h(".s-questions.s-flat", { hidden: true }, threshold.element, figures.element);
 
 const saveCsv = once(async () => {
   const key = chosenId();
-  download("semie-questions.csv", await ask("questions.csv", { key, corrections: corrections(key) }), "text/csv");
+  download("semie-questions.csv", await ask("questions.csv", request(key)), "text/csv");
 });
 
 /** @param {HTMLElement} element */
@@ -87,9 +90,21 @@ export function mount(element) {
   pump.onChange = update;
 }
 
+/**
+ * Without `correct`, the grader's own grade stands again.
+ * @type {(place: number, correct?: boolean) => void}
+ */
+function overrule(place, correct) {
+  if (!shown) return;
+  const { [place]: _, ...others } = gradesOf(shown.id);
+  const grades = correct === undefined ? others : { ...others, [place]: correct };
+  store(shown.id, editsOf(shown.id), { title: shown.title, groups: true }, grades);
+  reporting(refresh)();
+}
+
 async function refresh() {
   const id = chosenId();
-  const asked = { key: id, corrections: corrections(id) };
+  const asked = request(id);
   const state = JSON.stringify([asked, chosen()?.done]);
   if (state === drawnFor) return;
   const mine = ++requests;
@@ -97,7 +112,13 @@ async function refresh() {
   if (mine !== requests) return;
   drawnFor = state;
   const corrected = new Set(Object.keys(asked.corrections).map(Number));
-  shown = { ...reply, id, corrected, about: describe(reply, corrected.size) };
+  shown = {
+    ...reply,
+    id,
+    corrected,
+    grades: asked.grades,
+    about: describe(reply, Object.keys({ ...asked.corrections, ...asked.grades }).length),
+  };
   draw(shown);
 }
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from semie.answers.grader import Grade
 from semie.app.form import describe_judge
 from semie.app.questions.sets import QuestionSet, Source, open_set, set_of
 from semie.app.server.actions import Key, Piece, Visit, action
@@ -20,6 +21,7 @@ from semie.search.wording import count
 from semie.view.frames import Json
 
 Corrections = dict[int, list[int]]  # by a question's place, the clusters that the visitor made
+Grades = dict[int, bool]  # likewise, the grades that the visitor gave
 
 _SHOWN_CHARACTERS = 400
 
@@ -44,7 +46,7 @@ def start(visit: Visit, source: Source) -> Json:
 @action
 def restore(visit: Visit, key: Key, pieces: Annotated[list[Piece], Field(min_length=1)]) -> None:
     made = set_of(Source.model_validate_json(pieces[0].text))
-    made.take_back(pieces[1:])
+    made.take_back(pieces[1:], visit.models)
     visit.hold(key, made, made.title)
 
 
@@ -57,11 +59,13 @@ def advance(visit: Visit, key: Key, have: Annotated[int, Field(ge=0)]) -> Json:
 
 
 @action
-def view(visit: Visit, key: Key, corrections: Corrections) -> Json:
+def view(visit: Visit, key: Key, corrections: Corrections, grades: Grades) -> Json:
     held = open_set(visit, key)
-    judged = _corrected(held, corrections)
+    judged = _corrected(held, corrections, grades)
     summary = summarize(judged)
-    rows = [_row(each) if at in corrections else _judges_row(held, at) for at, each in enumerate(judged)]
+    rows = [
+        _row(each) if at in corrections or at in grades else _judges_row(held, at) for at, each in enumerate(judged)
+    ]
     unread = Counter(text for row in rows for text in row["unread"])
     return {
         "title": held.title,
@@ -76,15 +80,18 @@ def view(visit: Visit, key: Key, corrections: Corrections) -> Json:
 
 
 @action
-def csv(visit: Visit, key: Key, corrections: Corrections) -> str:
-    if not (judged := _corrected(open_set(visit, key), corrections)):
+def csv(visit: Visit, key: Key, corrections: Corrections, grades: Grades) -> str:
+    if not (judged := _corrected(open_set(visit, key), corrections, grades)):
         raise SemieError("No question has been judged yet.")
     return to_csv(judged).decode()
 
 
-def _corrected(held: QuestionSet, corrections: Corrections) -> list[Judged]:
+def _corrected(held: QuestionSet, corrections: Corrections, grades: Grades) -> list[Judged]:
     return [
-        replace(each, case=regrouped(each.case, corrections[at])) if at in corrections else each
+        Judged(
+            replace(each.question, grade=Grade(grades[at], "Graded by hand.")) if at in grades else each.question,
+            regrouped(each.case, corrections[at]) if at in corrections else each.case,
+        )
         for at, each in enumerate(list(held.judged))
     ]
 
@@ -104,6 +111,7 @@ def _row(judged: Judged) -> Json:
         "cut": question.cut or len(question.answer) > _SHOWN_CHARACTERS,
         "gold": " | ".join(question.gold)[:_SHOWN_CHARACTERS],
         "correct": question.correct,
+        "why": question.grade and question.grade.why,
         "entropy": judged.semantic_entropy,
         "meanings": [{"mass": each.mass, "text": each.texts[0][:100]} for each in judged.meanings],
         "unread": [each.text for each in judge_warnings(case.step, case.samples, case.settings)],

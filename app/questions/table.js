@@ -2,7 +2,9 @@
 import { button, fill, h, link, table } from "../../semie/view/static/dom.js";
 import { clusterColour } from "../../semie/view/static/plot.js";
 import { brief, count, number, percent, symbols } from "../../semie/view/static/text.js";
+import { gradeMark } from "../shell/grades.js";
 import { view } from "../shell/store.js";
+import { live } from "../site/live.js";
 
 /** @import { Shown } from "./tab.js" */
 
@@ -17,8 +19,11 @@ const COLUMNS = {
   Meanings: (row) => row.meanings.length,
 };
 
-/** @param {(place: number) => unknown} open */
-export function questionsTable(open) {
+/**
+ * @param {(place: number) => unknown} open
+ * @param {(place: number, correct?: boolean) => unknown} overrule
+ */
+export function questionsTable(open, overrule) {
   const element = h(".s-panel.s-stack.s-question-table");
   let [mostRows, shownSet] = [FIRST_ROWS, ""];
 
@@ -39,14 +44,24 @@ export function questionsTable(open) {
       const attributes = { "data-key": name, "aria-label": `Sort by ${name}`, "aria-pressed": String(name === column) };
       return link(symbols(name), sort, { ...attributes, class: `s-link s-sort${falling ? " s-falling" : ""}` });
     };
+    const gradeCell = (/** @type {typeof rows[number]} */ { place, correct, why }) => {
+      const change = (/** @type {string} */ words, /** @type {boolean | undefined} */ to) =>
+        live(link(words, () => overrule(place, to), { "data-key": `grade ${place} ${words === "undo" || !to}` }));
+      const others = [true, false].filter((each) => each !== correct);
+      const changes =
+        place in set.grades
+          ? change("undo", undefined)
+          : others.map((to) => change(to ? "mark right" : "mark wrong", to));
+      return [why && h("div", { title: why }, gradeMark(correct)), h(".s-overrule", changes)];
+    };
     const cells = (/** @type {typeof rows[number]} */ row) => [
       row.place + 1,
       link(row.question || "(no question)", () => open(row.place), {
         title: "Open its clusters",
         "data-key": `question ${row.place}`,
       }),
-      [row.answer, row.cut && "…", row.gold && !row.correct && h(".s-muted", `Expected: ${row.gold}`)],
-      row.correct != null && h(row.correct ? "b.s-right" : "b.s-warning", row.correct ? "✓ right" : "✗ wrong"),
+      [row.answer, row.cut && "…", !row.correct && h(".s-muted", row.gold && `Expected: ${row.gold}. `, row.why)],
+      gradeCell(row),
       [h("span.s-entropy", row.entropy.toFixed(2)), row.entropy > threshold && h("span.s-flag", "flagged")],
       [
         meaningsBar(row),

@@ -9,7 +9,7 @@ import { view } from "../shell/store.js";
 const MARGIN = { l: 74, r: 14, t: 22, b: 42 };
 const DOT = 10; // pixels from one dot to the next, where there is room
 const LANES = [
-  { correct: null, name: "no label", colour: "#8a8f98", symbol: "circle" },
+  { correct: null, name: "no grade", colour: "#8a8f98", symbol: "circle" },
   { correct: false, name: "wrong", colour: "#d55e00", symbol: "x" },
   { correct: true, name: "right", colour: "#009e73", symbol: "circle" },
 ];

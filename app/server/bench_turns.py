@@ -29,7 +29,7 @@ class Turns:
         """The runs that one turn finished. If the block fails to store them, a later turn makes them again."""
 
         def rebuild(engine: Engine) -> Runner:
-            return Runner(self.missing, self.task, engine, visit.models.judge, _PARALLEL_RUNS)
+            return Runner(self.missing, self.task, engine, visit.models.judge, visit.models.read, _PARALLEL_RUNS)
 
         dtype = self.missing[0].settings.dtype if self.missing else None
         with visit.models.working_on(job, self.model, rebuild, dtype=dtype) as runner:

@@ -24,6 +24,7 @@ from semie.models import Models
 from semie.search.allotment import largest_extent
 from semie.search.decoders import DECODER_PARTS
 from semie.settings import Settings
+from semie.trace import Scores
 
 TURN_SECONDS = 0.3  # after which long work reports to the browser
 _IN_USE_SECONDS = 60
@@ -99,6 +100,11 @@ class SharedModels:
         if settings.judge == "llm" and not settings.judge_model:
             settings = replace(settings, judge_model=self.host.model)  # no model that the host did not choose
         return self._models.judge(settings, scorer)
+
+    def read(self, question: str, answer: str, claim: str, alone: bool) -> Scores:
+        """It takes its own turn, so that a grade which needs no model waits for none."""
+        with self.turn() as models:
+            return models.read(question, answer, claim, alone)
 
     @contextmanager
     def loading(self, name: str) -> Iterator[None]:

@@ -21,13 +21,16 @@ export const whatIf = (subject, index, { changes, byHand } = editsOf(subject)) =
   labels: byHand[index]?.labels,
 });
 
-/** @type {(subject: string, edits: Edits, opened: OpenedCase) => void} */
-function store(subject, edits, { title, groups }) {
+/** @type {(subject: string) => Record<number, boolean>} by a question's place, the grades that the visitor gave */
+export const gradesOf = (subject) => work.get("corrections", `corrections of ${subject}`)?.grades ?? {};
+
+/** @type {(subject: string, edits: Edits, about: {title: string, groups: unknown}, grades?: Record<number, boolean>) => void} */
+export function store(subject, edits, { title, groups }, grades = gradesOf(subject)) {
   const id = `corrections of ${subject}`;
-  if (!Object.keys({ ...edits.changes, ...edits.byHand }).length) work.remove(id);
+  if (!Object.keys({ ...edits.changes, ...edits.byHand, ...grades }).length) work.remove(id);
   else {
     const [made, unit] = [work.find(id)?.made ?? now(), groups ? "question" : "step"];
-    work.put({ kind: "corrections", id, parent: subject, made, title, unit, ...edits });
+    work.put({ kind: "corrections", id, parent: subject, made, title, unit, ...edits, grades });
   }
 }
 

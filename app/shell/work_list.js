@@ -38,8 +38,14 @@ function describe(item) {
     }
     case "corrections": {
       const places = Object.keys(item.byHand).map(Number);
-      const about = places.length ? `${count(places.length, item.unit)} grouped by hand` : "what-if settings";
-      const open = () => openCase({ subject: item.parent, index: places[0] ?? 0 });
+      const graded = Object.keys(item.grades ?? {}).length;
+      const byHand = [places.length && `${count(places.length, item.unit)} grouped`, graded && `${graded} graded`];
+      const about = places.length || graded ? `${byHand.filter(Boolean).join(" and ")} by hand` : "what-if settings";
+      const open = () => {
+        if (places.length || !graded) return openCase({ subject: item.parent, index: places[0] ?? 0 });
+        view.set("questions", item.parent);
+        showTab("questions");
+      };
       return { kind: "Corrections", title: item.title, about, open };
     }
     case "results": {

@@ -1,94 +1,125 @@
-"""Find the number that a response gives as its final answer."""
+"""The number that a response gives as its final answer."""
 
 import re
 from decimal import Decimal, Inexact, localcontext
 from fractions import Fraction
+from typing import NamedTuple
 
+from semie.answers.marked import marked_answers, plain_fractions
 from semie.answers.sentences import sentence_ends
+from semie.answers.words import SCALES, UNITS, in_base_units, words_of
 
-# A model stuck in a loop can print more digits than int() accepts.
-_LONGEST = 100
+_LONGEST = 100  # a model stuck in a loop can print more digits than int() accepts
+_END = 4000  # characters in which an unmarked number is looked for
 
 _NUMBER = re.compile(
-    r"""
-    (?P<minus>(?<![\w)%])(?<![\d)%][ ])-[$€£]?)?    # a sign, unless it subtracts from what came before
-    (?<![A-Za-z\d_^])(?<!\^\{)(?<!\d\.)             # not the 2 of H2O or of cm^2
+    rf"""
+    (?P<minus>(?<![\w)%])(?<![\d)%][ ])-)?[$€£]?    # a sign, unless it subtracts from what came before
+    (?<![A-Za-z\d_^])(?<!\^\{{)(?<!\d\.)            # not the 2 of H2O or of cm^2
     (?: (?:(?P<whole>\d+)[ ])? (?P<top>\d+)/(?P<bottom>0*[1-9]\d*) (?!\d|[.,]\d)
-      | (?P<plain>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d{1,2}(?!\d))?|(?<![\w.])\.\d+) )
+      | (?P<plain>(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d{{1,2}}(?!\d))?|(?<![\w.])\.\d+) )
+    (?:[ ](?P<scale>{"|".join(name for name in SCALES if name != "dozen")})\b)?
     """,
     re.VERBOSE | re.ASCII,
 )
-_MARKER = re.compile(
-    r"""
-    (?: \#\#\#\#(?![ ]*\d+[.)][ ]+\S)               # not a numbered Markdown heading
-      | \\boxed\{
-      | \banswer\b(?:[ ]to[ ][a-z ]{1,30}?)?\s*(?:is\b|would[ ]be\b|will[ ]be\b|:|=) )
-    (?:[\s:$€£{(\[]|\\[(\[]|\\text\{|about|approximately){0,12}
-    (?=-?[$€£]?\.?\d)(?!\d+[.)][ ]+[A-Z][^\n]*\n+\s*\d+[.)][ ])   # nor a numbered list of steps
-    """,
-    re.VERBOSE | re.IGNORECASE,
+# The number of a step or a list's item, and the whole in "4 of the 8".
+_NO_ANSWER = re.compile(
+    r"(?im)\bstep \d+|^[#> ]{0,9}\d{1,2}[.)](?= +\S)|(?<=\n)\d\.\Z|(?<=\d) (?:out )?of (?:the )?\d+\b"
 )
-_SUM = re.compile(r"[-+*/×÷x\d\s.,()$€£%]{1,200}=\s*[$€£]?")
+_SUM = re.compile(r"(?:(?:[-+*/×÷\d\s.,()$€£%]|\b[a-z]\b){1,200}?= ?(?=[-$€£]*\.?\d))+")
+_RIVAL = re.compile(r"(?: [a-z]+)?,? or (?:[a-z] ?= ?)?")
 
 
-def extract_number(response: str) -> str | None:
-    """The final answer, written so that equal numbers give equal strings: "$1,250.50" gives "1250.5".
+class Number(NamedTuple):
+    value: Fraction
+    unit: str = ""
+    start: int = 0
+    is_result: bool = False  # it follows an equals sign
+    has_rival: bool = False  # as in "12 or 15"
 
-    The last marked answer wins (`#### 7`, `\\boxed{7}`, "the answer is 7"); without one, the last sentence decides.
+    def equals(self, other: "Number") -> bool:
+        """A unit may be left out, or converted, but not changed."""
+        amounts = [in_base_units([each.value, each.unit]) for each in (self, other)]
+        return amounts[0] == amounts[1] if self.unit and other.unit else self.value == other.value
+
+
+def extract_number(response: str, question: str = "") -> str | None:
+    """The final answer, written so that equal numbers give equal strings: "$1,250.50" gives "1250.5"."""
+    number = marked_number(response) or last_number(response, question)
+    return canonical(number.value) if number and not number.has_rival else None
+
+
+def marked_number(response: str) -> Number | None:
+    """From the last marked answer that opens with a number, or with a sum that ends on one."""
+    for marked in map(_without_markup, marked_answers(response)):
+        start = working.end() if (working := _SUM.match(marked)) else 0
+        numbers = numbers_in(marked[start:])
+        if numbers and len(re.findall(r"\w+", marked[start : start + numbers[0].start])) <= 1:
+            return numbers[0]
+    return None
+
+
+def last_number(response: str, question: str = "") -> Number | None:
+    """In the last sentence that has any, passing over those that only repeat what was given.
+
+    "4 × 3 = 12. So there are 12 pens in the 3 boxes." ends on 3 and means 12.
     """
-    text = _without_markup(response)
-    numbers = [match for match in _NUMBER.finditer(text) if len(match[0]) <= _LONGEST]
-    if not numbers:
-        return None
-    return _canonical(_value(_marked(text, numbers) or _concluded(text, numbers)))
+    text = _NO_ANSWER.sub(" ", _without_markup(response[-_END:]))
+    numbers, given = numbers_in(text), {number.value for number in numbers_in(question)}
+    result = next((number for number in reversed(numbers) if number.is_result), None)
+    if result:
+        given = (given | {number.value for number in numbers if number.start < result.start}) - {result.value}
+    closing = max((end for end in sentence_ends(text) if end <= numbers[-1].start), default=0) if numbers else 0
+    spelt = [] if numbers else [Number(word) for word in words_of(text) if isinstance(word, Fraction)]
+    last = [number for number in numbers if number.start >= closing] or spelt
+    return next(reversed([number for number in last if number.value not in given] or last), None)
 
 
-def is_correct(response: str, gold: str) -> bool:
-    """Whether the final answer of `response` equals the number in `gold`."""
-    answer = extract_number(response)
-    return answer is not None and answer == extract_number(gold)
+def worked_result(response: str, question: str = "") -> Number | None:
+    """What the last equals sign marks, if the response ends on it and the question gave numbers to work from."""
+    results = [number for number in numbers_in(response[-_END:]) if number.is_result]
+    given = {number.value for number in numbers_in(question)}
+    last = last_number(response, question) if results and (given - {results[-1].value} or not question) else None
+    return last if last and last.value == results[-1].value else None
+
+
+def numbers_in(text: str) -> list[Number]:
+    text = _without_markup(text)
+    matches = [match for match in _NUMBER.finditer(text) if len(match[0]) <= _LONGEST]
+    numbers: list[Number] = []
+    for match, before in zip(matches, [None, *matches], strict=False):
+        is_result = text[max(0, match.start() - 4) : match.start()].rstrip().endswith("=")
+        number = Number(_value(match), _unit(match), match.start(), is_result)
+        if before and _RIVAL.fullmatch(text, before.end(), match.start()) and _are_rivals(numbers[-1], number):
+            numbers[-1], number = numbers[-1]._replace(has_rival=True), number._replace(has_rival=True)
+        numbers.append(number)
+    return numbers
+
+
+def canonical(value: Fraction) -> str:
+    with localcontext(prec=4 * _LONGEST) as context:
+        context.clear_flags()
+        decimal = (Decimal(value.numerator) / value.denominator).normalize()
+        return str(value) if context.flags[Inexact] else f"{decimal:f}"
+
+
+def _unit(number: re.Match[str]) -> str:
+    currency = number[0].lstrip("-")[0].strip("0123456789.")
+    after = words_of(f"{currency}1{number.string[number.end() : number.end() + 24]}")[1:]
+    return next((str(word) for word in [word for word in after if word != "degrees"][:1] if word in UNITS), "")
+
+
+def _are_rivals(first: Number, second: Number) -> bool:
+    """Not "0.5 or 1/2", "0.5 or 50%" or "1 mile or 1.6 km", which say one thing twice."""
+    units, values = {first.unit, second.unit} - {""}, {first.value, second.value}
+    return len(units) < 2 and len(values) == 2 and max(values) != 100 * min(values)
 
 
 def _without_markup(text: str) -> str:
     text = re.sub(r"(?<=\d)(?:\{,\}|,\\!|\\,|[\u00a0\u2009\u202f]| (?=000))(?=\d{3}(?!\d))", ",", text)
-    text = re.sub(r"(\d?)\\[dt]?frac\{(\d+)\}\{(\d+)\}", lambda m: f"{m[1]} {m[2]}/{m[3]}".lstrip(), text)
     for markup, plain in [("−", "-"), ("–", "-"), ("\\$", "$"), ("**", ""), ("\\times", "×"), ("\\div", "÷")]:
         text = text.replace(markup, plain)
-    return text
-
-
-def _marked(text: str, numbers: list[re.Match[str]]) -> re.Match[str] | None:
-    markers = list(_MARKER.finditer(text))
-    if not markers:
-        return None
-    start = markers[-1].end()
-    sentence_end = next((end for end in sentence_ends(text) if end > start), len(text))
-    while working := _SUM.match(text, start, sentence_end):  # "the answer is 3 + 4 = 7"
-        start = working.end()
-    return next((number for number in numbers if number.end() > start), None)
-
-
-def _concluded(text: str, numbers: list[re.Match[str]]) -> re.Match[str]:
-    """The last number, unless the closing sentence reports the last sum and then only repeats earlier numbers.
-
-    "4 × 3 = 12. So there are 12 pens in the 3 boxes." ends on 3 and means 12.
-    """
-    results = [
-        number for number in numbers if text[max(0, number.start() - 4) : number.start()].rstrip(" $€£")[-1:] == "="
-    ]
-    if not results:
-        return numbers[-1]
-    result = results[-1]
-    earlier = {_value(number) for number in numbers if number.start() < result.start()}
-    closing = max((end for end in sentence_ends(text) if end <= numbers[-1].start()), default=0)
-    for number in reversed(numbers):
-        if number.end() <= closing:
-            break
-        if _value(number) == _value(result):
-            return number
-        if _value(number) not in earlier:
-            break
-    return numbers[-1]
+    return plain_fractions(text)
 
 
 def _value(number: re.Match[str]) -> Fraction:
@@ -96,11 +127,4 @@ def _value(number: re.Match[str]) -> Fraction:
         size = Fraction(number["plain"].replace(",", ""))
     else:
         size = int(number["whole"] or 0) + Fraction(int(number["top"]), int(number["bottom"]))
-    return -size if number["minus"] else size
-
-
-def _canonical(value: Fraction) -> str:
-    with localcontext(prec=4 * _LONGEST) as context:
-        context.clear_flags()
-        decimal = (Decimal(value.numerator) / value.denominator).normalize()
-        return str(value) if context.flags[Inexact] else f"{decimal:f}"
+    return (-size if number["minus"] else size) * SCALES.get(number["scale"], 1)

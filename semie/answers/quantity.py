@@ -4,6 +4,7 @@ import math
 import re
 
 from semie.answers import symbolic
+from semie.answers.marked import last_boxed
 
 POWER_OF_TEN = r"10\s*\^\s*[{(]?\s*(?P<power>[-+]?\d{1,3})(?!\d)\s*[})]?"
 _QUANTITY = re.compile(
@@ -19,7 +20,7 @@ _QUANTITY = re.compile(
 
 
 def boxed_quantity(response: str) -> float | None:
-    boxed = symbolic.last_boxed(response)
+    boxed = last_boxed(response)
     return None if boxed is None else quantity_in(re.split(r"=|\\approx|≈", boxed)[-1])
 
 

@@ -1,25 +1,54 @@
-"""Where sentences end: for the search, the judges' views and the graders."""
+"""Where sentences end: for the search, the judges' views and the reader of marked answers."""
 
 import itertools
 import re
 from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any
 
-_END = re.compile(r"""\n|[。！？]|[.!?]["')\]*]*(?=\s)""")
-_TITLES = {"mr", "mrs", "ms", "dr", "st", "vs", "e.g", "i.e", "approx"}
-_PART_OF_A_NAME = re.compile(r"\b(?:[A-Z]|Mt|Ft|Jr|Sr)$")
-
-
-def sentence_ends(text: str, initials: bool = True) -> Iterator[int]:
-    """Not inside "3.5", after "Dr." or after a list's number. With `initials`, not within "J. Smith" either."""
-    for match in _END.finditer(text):
-        line = text[max(0, match.start() - 12) : match.start()].rpartition("\n")[2]
-        is_list_number = line.strip().isdigit() and len(line.strip()) <= 2
-        is_short_form = line.rpartition(" ")[2].lower() in _TITLES or (initials and _PART_OF_A_NAME.search(line))
-        if match.group() != "." or not (is_list_number or is_short_form):
-            yield match.end()
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_STOP = re.compile(r"""[。！？]|(?P<mark>[.!?])["'”’)\]*_]{0,4}(?=\s)""")
+_NUMBERING = re.compile(r"[#>*_ \t]{0,12}(?:(?i:step) )?\d{1,2}\.")
+_CODE_OR_FORMULA = re.compile(r"`[^`]{1,200}`|\\\(.{1,200}?\\\)")
+_NEAR = 24  # characters on each side of a stop that decide it, so that the time stays linear
 
 
-def sentences_of(text: str, start: int = 0) -> list[str]:
-    """From `start` on, without the marks that end them. Some may be blank."""
-    bounds = [start, *(end for end in sentence_ends(text) if end > start), len(text)]
-    return [re.sub(r"[.!?。！？]$", "", text[a:b].rstrip()).lstrip() for a, b in itertools.pairwise(bounds)]
+def sentence_ends(text: str) -> Iterator[int]:
+    """At each line's end, and within lines of prose. A final full stop counts only once a space follows it."""
+    in_code = False
+    for line in _LINE.finditer(text):
+        in_code ^= line[0].lstrip().startswith("```")
+        if not in_code:
+            yield from (line.start() + end for end in _ends_within(line[0]))
+        if line[0].endswith("\n"):
+            yield line.end()
+
+
+def sentences_of(text: str) -> list[str]:
+    """Those that hold a letter or a digit."""
+    pieces = (text[start:end].strip() for start, end in itertools.pairwise([0, *sentence_ends(text), len(text)]))
+    return [piece for piece in pieces if any(map(str.isalnum, piece))]
+
+
+def _ends_within(line: str) -> Iterator[int]:
+    prose = _CODE_OR_FORMULA.sub(lambda code: "X" * len(code[0]), line)
+    numbering = _NUMBERING.match(line)
+    for stop in _STOP.finditer(prose, numbering.end() if numbering else 0):
+        before = prose[max(0, stop.start() - _NEAR) : stop.start() + 1].replace("*", "").lstrip()
+        # Where unfinished text has no next word yet, one that opens sentences stands in.
+        after = prose[stop.end() : stop.end() + _NEAR].replace("*", "").strip() or "Then"
+        if not stop["mark"] or re.search(r"\d\.$", before) or _parts_them(before, after):
+            yield stop.end()
+
+
+@lru_cache(maxsize=4096)
+def _parts_them(before: str, after: str) -> bool:
+    return len(before) in _detector().detect(f"{before} {after}")
+
+
+@cache
+def _detector() -> Any:
+    """It knows abbreviations and initials, but not Markdown, code or unfinished text."""
+    from yasbd import BoundaryDetector  # slow to import
+
+    return BoundaryDetector(lang="en", preserve_quote_and_paren=False)

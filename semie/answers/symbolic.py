@@ -14,7 +14,8 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from semie.answers.notation import by_mark, marked_form
+from semie.answers.marked import last_boxed, marked_answer
+from semie.answers.notation import notations
 from semie.errors import SemieError
 
 SECONDS = 5.0
@@ -25,34 +26,26 @@ _SPACE_BEFORE_I = re.compile(r"(?<=[\d+-])(?:\\[,;! ]| ){1,4}(?=i\b)")
 _SMALL, _CLOSE = 0.01, 1e-3
 
 
-def last_boxed(response: str) -> str | None:
-    """What the last \\boxed{…} holds. A box that is empty or cut off does not count."""
-    for piece in reversed(re.split(r"\\boxed\s*\{", response)[1:]):
-        depth = 1
-        for brace in re.finditer(r"\\.|[{}]", piece):
-            depth += {"{": 1, "}": -1}.get(brace[0], 0)
-            if depth == 0:
-                if content := piece[: brace.start()].strip():
-                    return content
-                break
-    return None
-
-
 def final_expression(response: str) -> str:
-    """Only the last box counts. Given several, math-verify would read them as one set."""
-    boxed = last_boxed(response)
-    return response if boxed is None else rf"$\boxed{{{boxed}}}$"
+    """Only the last box counts, or else the last marked answer. Given several, math-verify would read one set."""
+    if boxed := last_boxed(response):
+        return rf"$\boxed{{{boxed}}}$"
+    return f"The answer is {marked}" if (marked := marked_answer(response)) else response
 
 
 def equivalent(gold: str, response: str) -> bool:
     """Whether the final answer in `response` is the LaTeX expression `gold`. One that takes too long is not."""
-    marked = by_mark(gold, _last_formula(response))
-    return bool(_WORKER.ask("equivalent", gold, response)) if marked is None else marked
+    given = notations(_last_formula(response))
+    for wanted, mark in notations(gold):
+        if mark and given:  # the question names the base or the half of the day, so an answer may leave it out
+            return (wanted, mark) in given or (wanted, None) in given
+    return bool(_WORKER.ask("equivalent", gold, response))
 
 
 def normal_form(response: str) -> str | None:
     """The final answer, written so that 0.25 and \\frac14 agree."""
-    return marked_form(_last_formula(response)) or _WORKER.ask("normal_form", response)
+    marked = (f"{value} ({mark})" for value, mark in notations(_last_formula(response)) if mark)
+    return next(marked, None) or _WORKER.ask("normal_form", response)
 
 
 def value(latex: str) -> float | None:

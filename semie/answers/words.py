@@ -8,7 +8,7 @@ _NUMBER_WORDS = {word: value for value, word in enumerate(f"{_SMALL} seventeen e
     word: 10 * tens
     for tens, word in enumerate(["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 2)
 }
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 
 
 def _spellings(table: str) -> dict[str, str]:
@@ -16,8 +16,7 @@ def _spellings(table: str) -> dict[str, str]:
 
 
 OPERATORS = _spellings(
-    "+ plus add adds adding added sum; - − minus negative subtract subtracts subtracting subtracted;"
-    "* × · times multiply multiplies multiplying multiplied; / ÷ divide divides dividing divided; ^ **;"
+    "+ plus; - − minus negative; * × · times; / ÷ divided; ^ **;"
     "<; >; <= ≤; >= ≥; = equals; ==; != ≠; +=; -=; *=; /=; //; %"
 )
 UNITS = _spellings(
@@ -32,6 +31,8 @@ _SIZES: dict[str, dict[str, Fraction | int]] = {
     "g": {"mg": Fraction(1, 1000), "g": 1, "kg": 1000},
     "l": {"ml": Fraction(1, 1000), "l": 1},
     "second": {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800},
+    "month": {"month": 1, "year": 12},
+    "cent": {"cent": 1, "dollar": 100},
 }
 _SHORTHAND = {"mph": "mile per hour", "kph": "km per hour", "°": "degrees", "cannot": "can not", "n't": "not"}
 
@@ -42,9 +43,11 @@ _LAYOUT = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _TOKEN = re.compile(
-    r"(?P<number>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,40})(?:\.\d{1,40})?|(?<![\w.])\.\d{1,40})"
+    r"(?P<hour>[012]?\d)(?=:[0-5]\d(?![\d:])| ?[ap]\.?m\b)(?::(?P<minute>\d\d))?(?: ?(?P<half>[ap])\.?m\b)?"
+    r"|(?P<number>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,40})(?:\.\d{1,40})?|(?<![\w.])\.\d{1,40})"
     r"(?:\s*[x×*]\s*10\s*\^\s*\{?(?P<power>-?\d{1,2})\}?|e(?P<exponent>[-+]?\d{1,2})\b)?"
-    r"(?P<percent>%| percent\b)?"
+    r"(?:(?P<percent>%| percent\b)|(?:st|nd|rd|th)\b)?"
+    r"|(?-i:[A-Z]{1,2})(?:\+\+|[#+-])(?!\w)"  # C++ and O- are names
     r"|[^\W\d]\w*?(?=n't)|n't|[^\W\d]\w*(?:'[a-z]+)?|\*\*|//|[<>=!+*/-]=|(?<![a-z]{2})-|-(?![a-z]{2})|[^\s\w.,:;!?'\"`()\[\]{}…“”‘’\\-]",
     re.IGNORECASE,
 )
@@ -59,15 +62,18 @@ def words_of(text: str) -> list[Word]:
     for match in _TOKEN.finditer(_LAYOUT.sub(" ", text.replace("’", "'"))):
         token = match.group().lower()
         last = words[-1] if words else None
-        if match["number"]:
+        if match["hour"]:
+            hour = int(match["hour"]) % 12 + 12 * (match["half"] in "pP") if match["half"] else int(match["hour"])
+            words += [hour + Fraction(int(match["minute"] or 0), 60), "o'clock"]
+        elif match["number"]:
             power = int(match["power"] or match["exponent"] or 0) - (2 if match["percent"] else 0)
             words.append(Fraction(match["number"].replace(",", "")) * Fraction(10) ** power)
-        elif token in _SCALES and isinstance(last, Fraction):
+        elif token in SCALES and isinstance(last, Fraction):
             # In "two thousand five hundred", only the five is scaled.
-            rest = last % 1000 if in_number and _SCALES[token] < 1000 < last else last
-            words[-1] = last - rest + rest * _SCALES[token]
-        elif token in _SCALES:
-            words.append(Fraction(_SCALES[token]))
+            rest = last % 1000 if in_number and SCALES[token] < 1000 < last else last
+            words[-1] = last - rest + rest * SCALES[token]
+        elif token in SCALES:
+            words.append(Fraction(SCALES[token]))
         elif token == "percent" and isinstance(last, Fraction):
             words[-1] = last / 100
         elif token in _NUMBER_WORDS:
@@ -80,7 +86,7 @@ def words_of(text: str) -> list[Word]:
             words.append(Fraction(1, 2))
         elif not (token == "and" and in_number and isinstance(last, Fraction) and last % 100 == 0):
             words += _SHORTHAND.get(token, OPERATORS.get(token, token)).split()
-        in_number = token in _NUMBER_WORDS or token in _SCALES or (in_number and token == "and")
+        in_number = token in _NUMBER_WORDS or token in SCALES or (in_number and token == "and")
     return _with_units(words)
 
 
@@ -97,11 +103,18 @@ def with_fractions(words: list[Word]) -> list[Word]:
     return joined
 
 
-def in_base_units(number: Word, unit: Word) -> tuple[Fraction, str] | None:
-    """4 kg as 4000 g. None unless these are a number and a unit of length, mass, volume or time."""
-    if isinstance(number, Fraction) and isinstance(unit, str):
-        return next(((number * sizes[unit], base) for base, sizes in _SIZES.items() if unit in sizes), None)
-    return None
+def in_base_units(words: list[Word]) -> list[Word]:
+    """4 kg as 4000 g, and 1 hour 30 minutes as 5400 seconds."""
+    converted: list[Word] = []
+    for word in words:
+        base = next((base for base, sizes in _SIZES.items() if word in sizes), None)
+        if base and converted and isinstance(number := converted[-1], Fraction):
+            converted[-1:] = [number * _SIZES[base][str(word)], base]
+            if len(converted) > 3 and converted[-3] == base and isinstance(earlier := converted[-4], Fraction):
+                converted[-4:] = [earlier + number * _SIZES[base][str(word)], base]
+        else:
+            converted.append(word)
+    return converted
 
 
 def _with_units(words: list[Word]) -> list[Word]:

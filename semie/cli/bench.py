@@ -84,7 +84,9 @@ def _results(
     from semie.bench.running.runner import Runner
 
     if args.ray is None:
-        yield Runner(cells, task, models.engine(plan.model, plan.settings.dtype), models.judge, args.parallel)
+        yield Runner(
+            cells, task, models.engine(plan.model, plan.settings.dtype), models.judge, models.read, args.parallel
+        )
         return
     with connected(args.ray) as ray:
         setup = Setup(models, plan.model, task.name, not args.no_sandbox, args.parallel, plan.settings.dtype)

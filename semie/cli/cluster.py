@@ -9,8 +9,11 @@ import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from tqdm import tqdm
 
 from semie.cli.options import add_server_flags, add_setting_flags, models_of, settings_of
 from semie.cli.outputs import check_output
@@ -50,11 +53,13 @@ def run(args: argparse.Namespace) -> None:
     weighing = f"Estimator: {settings.estimator}. {WEIGHING[settings.estimator]}"
     _tell([*file.notes, *([weighing] if weighed else []), *file.warnings])
     with keeping_verdicts(args.verdicts, settings) if args.verdicts else nullcontext() as kept:
-        judged = _judged(questions, settings, models_of(args).judge(settings), kept)
+        models = models_of(args)
+        judged = _judged(questions, settings, models.judge(settings), kept)
+    judged = [replace(one, question=one.question.graded(models.read)) for one in tqdm(judged, "Grading", delay=2)]
     if args.csv:
         write_whole(args.csv, to_csv(judged))
     summary = summarize(judged, settings.seed)
-    labelled = bool(summary.right + summary.wrong)
+    labelled = bool(summary.right + summary.wrong + summary.unsure)
     if args.json:
         print(json.dumps({"groups": [_group(one) for one in judged]} | (_auroc(summary, settings) if labelled else {})))
     else:
@@ -66,8 +71,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _judged(questions: Sequence[Question], settings: Settings, judge: Judge, kept: VerdictsFile | None) -> list[Judged]:
-    from tqdm import tqdm
-
     done = {q.name: with_verdicts(q, known, settings, judge) for q in questions if kept and (known := kept.known(q))}
     left = [question for question in questions if question.name not in done]
     try:
@@ -105,6 +108,9 @@ def _tell(lines: Iterable[str]) -> None:
 def _group(judged: Judged) -> dict[str, Any]:
     return {
         "group": judged.question.name,
+        "answer": judged.question.answer,
+        "correct": judged.question.correct,
+        "why": judged.question.grade and judged.question.grade.why,
         "clusters": judged.clusters,
         "semantic_entropy": judged.semantic_entropy,
         "lexical_entropy": judged.lexical_entropy,
@@ -119,6 +125,7 @@ def _auroc(summary: Summary, settings: Settings) -> dict[str, Any]:
         "auroc_interval": {name: detection and detection.interval for name, detection in found.items()},
         "right": summary.right,
         "wrong": summary.wrong,
+        "cannot_tell": summary.unsure,
         "estimator": settings.estimator,
     }
 
@@ -132,16 +139,16 @@ def _show(judged: Judged) -> None:
     )
     if question.text not in ("", question.name):
         print(f"  Question: {one_line(question.text)}")
-    if question.correct is not None:
-        grade = ("Right" if question.correct else "Wrong") + (", cut" if question.cut else "")
-        print(f"  {grade}: {one_line(question.answer)}")
+    if grade := question.grade:
+        print(f"  {grade.label.capitalize()}{', cut' if question.cut else ''}: {one_line(question.answer)}")
+        print(f"    {one_line(grade.why)}")
     for c in sorted(step.candidates, key=lambda c: (c.cluster, -c.log_weight)):
         repeats = f" [×{c.count}]" if c.count > 1 else ""
         print(f"  {cluster_letter(c.cluster)} {step.masses[c.cluster]:4.0%}  {one_line(c.text.strip())}{repeats}")
 
 
 def _show_summary(summary: Summary) -> None:
-    labelled = summary.right + summary.wrong
+    labelled = summary.right + summary.wrong + summary.unsure
     print(f"\nRight: {summary.right:,} of {count(labelled, 'answer')} ({summary.right / labelled:.0%}).")
     if summary.detection:
         print("AUROC for predicting a wrong answer, with a 95% bootstrap interval (0.5 is chance):")

@@ -3,6 +3,11 @@
 import argparse
 import json
 
+from semie.cli.options import models_of
+from semie.view.terminal import one_line
+
+_LISTED = 20
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a table with response, and answer (the gold) or problem (its id)")
@@ -20,11 +25,18 @@ def run(args: argparse.Namespace) -> None:
     from semie.bench.tasks import open_task
     from semie.bench.tasks.grading import grade_file
 
-    correct = grade_file(open_task(args.dataset, sandboxed=not args.no_sandbox), args.file)
+    grades = grade_file(open_task(args.dataset, sandboxed=not args.no_sandbox), args.file, models_of(args).read)
+    correct = [bool(grade.right) for grade in grades]
     accuracy = sum(correct) / len(correct)
     if args.json:
-        print(json.dumps({"correct": correct, "accuracy": accuracy}))
+        told = [{"grade": grade.label, "why": grade.why} for grade in grades]
+        print(json.dumps({"correct": correct, "accuracy": accuracy, "grades": told}))
         return
     print(f"{sum(correct)} of {len(correct)} correct ({accuracy:.1%})")
-    if wrong := [str(number) for number, right in enumerate(correct, 1) if not right]:
-        print(f"Wrong: responses {', '.join(wrong[:20])}" + (f" and {len(wrong) - 20} more" if len(wrong) > 20 else ""))
+    others = [(number, grade) for number, grade in enumerate(grades, 1) if not grade.right]
+    if unsure := sum(grade.right is None for grade in grades):
+        print(f"Cannot tell, and so not counted as correct: {unsure}")
+    for number, grade in others[:_LISTED]:
+        print(one_line(f"Response {number}: {grade.label}. {grade.why}"))
+    if len(others) > _LISTED:
+        print(f"And {len(others) - _LISTED} more, which --json lists.")

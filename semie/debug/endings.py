@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from semie.answers.ballots import ballot
-from semie.answers.thinking import without_thinking
 from semie.engine.base import Engine
 from semie.errors import SemieError
-from semie.judges.base import Judge, Sample
+from semie.judges.base import Judge
 from semie.judges.controls import NoClustering
-from semie.judges.partition import partition
+from semie.judges.partition import partition_all
 from semie.judges.whole_answers import WHOLE_ANSWERS
-from semie.search.decoders import DECODER_PARTS, vote_judge
+from semie.search.decoders import DECODER_PARTS, answer_rule, vote_judge
 from semie.search.run import Batch, Run
+from semie.search.vote import cast
 from semie.settings import Settings
 from semie.trace import AnswerForm, Beam, Ending, Trace
 from semie.trace.records import MAX_ENDINGS, MAX_ROLLOUTS_ENDED
@@ -44,7 +43,7 @@ class Finishing:
         self._trace, self._index, self._engine = trace, index, engine
         self._paths = paths_of(trace, index)
         self._places, self._runs = tuple(dict.fromkeys(places)), runs
-        self._judge = judge_for(_answer_judge(trace.settings)) if reads_meanings(trace) else None
+        self._judge = judge_for(_answer_judge(trace.settings)) if form_of(trace).by_meaning else None
         self._under_way: dict[Run, int] = {}
         self._batch = Batch(engine)
 
@@ -95,7 +94,7 @@ class Finishing:
         return replace(self._trace, steps=(first,), settings=settings, answer_form=AnswerForm())
 
     def _endings_of(self, place: int, beams: Sequence[Beam]) -> tuple[Ending, ...]:
-        ballots = self._ballots([beam.text for beam in beams if beam.finished and without_thinking(beam.text)])
+        ballots = self._ballots([beam.text for beam in beams if beam.finished])
         by_draw = {draw: beam for beam in beams for draw in beam.draws}
         known = len(self._paths[place].text)
         return tuple(
@@ -104,20 +103,13 @@ class Finishing:
         )
 
     def _ballots(self, texts: Sequence[str]) -> dict[str, str | None]:
-        """As in a vote by meaning, each text joins the first earlier meaning that it matches."""
-        if self._judge is None:
-            return {text: ballot(self._trace.answer_form, text) for text in texts}
-        known: dict[str | None, str] = {}
-        for ending in self.endings:
-            if ending.ballot is not None:
-                known.setdefault(ending.ballot, self._paths[ending.place].text + ending.text)
-        texts = [*known.values(), *texts]
-        samples = [Sample(text, question=self._trace.prompt) for text in texts]
-        labels = partition(samples, self._judge, range(len(texts))).labels
-        names = dict(enumerate(known))
-        for leader in labels:
-            names.setdefault(leader, f"meaning {len(names) + 1}")
-        return {text: names[leader] for text, leader in zip(texts, labels, strict=True)}
+        earlier = [(ending.ballot, self._paths[ending.place].text + ending.text) for ending in self.endings]
+        casting = cast(texts, earlier, self._trace.prompt, form_of(self._trace), self._judge)
+        try:
+            casting.send(partition_all([next(casting)])[0])
+        except StopIteration as done:
+            return dict(zip(texts, done.value[0], strict=True))
+        raise AssertionError("A vote asks the judge once.")
 
 
 def check_request(trace: Trace, index: int, places: Sequence[int], runs: int) -> None:
@@ -140,9 +132,9 @@ def paths_of(trace: Trace, index: int) -> list[Beam]:
     return [before.parent(candidate.parent).extended(candidate) for candidate in trace.steps[index].candidates]
 
 
-def reads_meanings(trace: Trace) -> bool:
-    """Unless a task has its own reader. `number` is also the form of a run that names none, so it says nothing."""
-    return trace.answer_form.kind in ("number", "meaning")
+def form_of(trace: Trace) -> AnswerForm:
+    """A run that does not vote records the form `number`, whatever its task."""
+    return trace.answer_form if answer_rule(trace.settings).votes else AnswerForm("meaning")
 
 
 def _answer_judge(settings: Settings) -> Settings:

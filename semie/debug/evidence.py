@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from semie.answers.grader import REFUSAL
 from semie.debug.case import Case
 from semie.judges.base import Judge, Pair, Sample
 from semie.judges.entailment import Scorer
@@ -68,6 +69,8 @@ def scores_in(step: Step) -> dict[Texts, Scores]:
     for verdict in step.verdicts:
         for part in filter(None, (verdict, verdict.history)):
             texts = texts_of(part, step)
+            for place, refusal in zip((part.a, part.b), part.refusals or (), strict=False):
+                known |= {(step.candidates[place].reading or "", REFUSAL): refusal} if refusal else {}
             known |= {pair: scores for pair, scores in ((texts, part.forward), (texts[::-1], part.backward)) if scores}
     return known
 
@@ -122,5 +125,6 @@ def _turned(verdict: Verdict) -> Verdict:
         forward=verdict.backward,
         backward=verdict.forward,
         texts=verdict.texts and verdict.texts[::-1],
+        refusals=verdict.refusals and verdict.refusals[::-1],
         history=verdict.history and _turned(verdict.history),
     )

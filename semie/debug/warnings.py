@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from os.path import commonprefix
 
-from semie.engine.catalogue import CPU_MODEL, GPU_MODEL, MULTILINGUAL_NLI_MODEL, SMALLEST_MODEL
+from semie.engine.catalogue import CPU_MODEL, GPU_MODEL, SMALLEST_MODEL
 from semie.judges.base import Pair, Sample
 from semie.judges.entailment import rule_holds
-from semie.judges.languages import is_another_language
 from semie.judges.literal import numbers_conflict
 from semie.judges.partition import partition
-from semie.judges.registry import model_name, reads_only_english, reads_whole_answers
+from semie.judges.registry import model_name, reads_whole_answers
 from semie.judges.views import read
 from semie.settings import RULES, Settings
 from semie.trace import Scores, Step, Verdict
@@ -43,7 +42,6 @@ def warnings_for(step: Step, samples: Sequence[Sample], settings: Settings) -> l
 def judge_warnings(step: Step, samples: Sequence[Sample], settings: Settings) -> list[Warning]:
     """What the judge could not read. These take linear time, so they suit a whole file of samples."""
     kinds = (
-        _another_language(step, samples, settings),
         _cut_texts(step),
         _unreadable_replies(step),
         _weak_language_model(step, settings),
@@ -53,18 +51,6 @@ def judge_warnings(step: Step, samples: Sequence[Sample], settings: Settings) ->
 
 def _first_of_each(kinds: Iterable[Iterable[Warning]]) -> list[Warning]:
     return [warning for kind in kinds for warning in itertools.islice(kind, 1)]
-
-
-def _another_language(step: Step, samples: Sequence[Sample], settings: Settings) -> Iterator[Warning]:
-    if not step.verdicts or not reads_only_english(settings):
-        return
-    texts = [samples[0].question[-300:], *dict.fromkeys(read(sample, "answer")[-300:] for sample in samples)]
-    # Every step of every run comes by here, so rollouts in plain letters do not wait for the detector.
-    is_suspect = settings.view == "answer" or any(c.isalpha() and not c.isascii() for text in texts for c in text)
-    if is_suspect and is_another_language(texts):
-        better = ("" if settings.judge == "nli" else "--judge nli ") + f"--judge-model {MULTILINGUAL_NLI_MODEL}"
-        text = f"This does not look like English, and the judge reads nothing else well. Try {better}."
-        yield Warning("another language", text, (step.verdicts[0].a, step.verdicts[0].b))
 
 
 def _unreadable_replies(step: Step) -> Iterator[Warning]:

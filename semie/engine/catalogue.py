@@ -7,6 +7,7 @@ NLI_MODEL = "cross-encoder/nli-deberta-v3-small"
 ANSWER_NLI_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"  # for whole answers
 MULTILINGUAL_NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 PAPER_MODELS = ("LiquidAI/LFM2.5-1.2B-Instruct", "meta-llama/Llama-3.2-3B-Instruct", "ibm-granite/granite-4.0-1b")
 LANGUAGE_MODELS = (SMALLEST_MODEL, CPU_MODEL, GPU_MODEL, *PAPER_MODELS)

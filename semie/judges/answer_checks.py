@@ -8,8 +8,8 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 
-from semie.answers.numeric import extract_number
-from semie.answers.refusal import refuses
+from semie.answers.marked import chosen_letters, marked_answer, options_in
+from semie.answers.numeric import canonical, extract_number, worked_result
 from semie.answers.words import UNITS, Word, in_base_units, words_of
 from semie.judges.excerpts import sentences
 from semie.judges.literal import MERGING_CHECKS, before_the_model, content_words
@@ -30,11 +30,10 @@ ANSWER_CHECKS = {
 MERGING_ANSWER_CHECKS = MERGING_CHECKS | {"both decline", "same option", "same amount"}
 
 _STANCE = re.compile(r"\W*(?:(yes|true)|no|false)\**(?:\s*$|[,.!;:]| [-–—])(?! ?\d)", re.IGNORECASE)
-_LETTER = re.compile(r"\W*([A-J])(?:\W*|\) (.+))", re.DOTALL)
+_LETTER = re.compile(r"\W*([A-J](?:, [A-J])*)(?:[^\w+#-]*|\) (.+))", re.DOTALL)
 _COUNT = re.compile(
     r"([-−]?[$€£]?\d{1,40}(?:,\d{3}){0,9}(?:[./]\d{1,40})?)(%| (?!pi\b|dozen|hundred|thousand|\w+illion)[a-z]{2,})?\.?"
 )
-_HALF_OF_DAY = re.compile(r"\d ?([ap])\.?m\b", re.IGNORECASE)
 _FORMULA = re.compile(r"[\\^√π+*=]|\d[a-z]\b|\(-?\d")
 _PROSE = re.compile(r"(?<![\\a-z])[a-z]{3}|[^\x00-\u2e7f]", re.IGNORECASE)
 _NAME_OR_NUMBER = re.compile(r"\d(?:[\d,.:/]*\d)?|\b[^\W\da-z][\w'’-]*(?: [^\W\da-z][\w'’-]*)*")
@@ -43,10 +42,27 @@ _LITTLE_CONTRADICTION = 0.2
 _SOME_ENTAILMENT = 0.15
 
 
+def final_answers(first: str, second: str, question: str) -> tuple[str, str]:
+    """What each marks as its answer, or else its whole text."""
+    names = [{name for name in re.findall(r"\b[A-Z]\w+", question) if name in text[-80:]} for text in (first, second)]
+    # "Ann, since 5 - 3 = 2" and "Bo, since 5 - 3 = 2" differ in more than their result.
+    by_result = not (names[0] - names[1] and names[1] - names[0]) and {stance(first), stance(second)} == {None}
+
+    def final(text: str) -> str:
+        options, letters = options_in(question), chosen_letters(text)
+        if letters and options.keys() >= set(letters):
+            return f"{', '.join(letters)}) {', '.join(options[letter] for letter in letters)}"
+        marked = marked_answer(text)
+        result = worked_result(marked or text, question) if by_result else None
+        if result and not result.has_rival and not re.search(r"[\\^√π]|\d[a-z]\b", text.rpartition("=")[2]):
+            return f"{canonical(result.value)} {result.unit}".strip()
+        return marked or text
+
+    return final(first), final(second)
+
+
 def before_reading(first: str, second: str, question: str) -> str | None:
     """The check that decides two final answers with no model, if one does."""
-    if any(refusals := [refuses(first, question), refuses(second, question)]):
-        return "both decline" if all(refusals) else "one declines"
     if {stance(first), stance(second)} == {True, False}:
         return "yes and no"
     if _are_look_alikes(first, second, question):
@@ -74,13 +90,9 @@ def _by_option(first: str, second: str) -> str | None:
 
 
 def _by_amount(first: str, second: str, question: str) -> str | None:
-    halves = [set(_HALF_OF_DAY.findall(text.lower())) for text in (first, second)]
-    if all(halves) and not halves[0] & halves[1]:
-        return "units"
     a, b = words_of(first), words_of(second)
-    if len(a) == len(b) == 2 and a[1] in UNITS and b[1] in UNITS:
-        amount = in_base_units(*a)
-        return "same amount" if amount and amount == in_base_units(*b) else None
+    if a != b and in_base_units(a) == in_base_units(b):
+        return "same amount"
     # "17 pens" is "17" and, if the question wants a number, "17 left". But 3x is not 3, nor 44 BC 44 AD.
     if not ((ours := _COUNT.fullmatch(first)) and (theirs := _COUNT.fullmatch(second))):
         return None

@@ -1,10 +1,9 @@
 """The parts of two long answers that fit a small model's window together."""
 
 import itertools
-import re
 import textwrap
 
-from semie.answers.sentences import sentence_ends
+from semie.answers.sentences import sentences_of
 from semie.judges.literal import content_words
 from semie.judges.meaning import Texts
 from semie.judges.views import CUT_MARK
@@ -26,9 +25,9 @@ def question_end(question: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    bounds = [0, *sentence_ends(text), len(text)]
-    whole = [sentence for start, end in itertools.pairwise(bounds) if (sentence := text[start:end].strip())]
-    return [piece for s in whole for piece in textwrap.wrap(s, _PIECE * len(s) // _size(s)) if re.search(r"\w", piece)]
+    return [
+        piece for whole in sentences_of(text) for piece in textwrap.wrap(whole, _PIECE * len(whole) // _size(whole))
+    ]
 
 
 def _excerpt(text: str, other: str, question: str) -> str:

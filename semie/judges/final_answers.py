@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 
-from semie.answers.final import final_answer
-from semie.judges.answer_checks import MERGING_ANSWER_CHECKS, before_reading, stance
+from semie.judges.answer_checks import MERGING_ANSWER_CHECKS, before_reading, final_answers, stance
 from semie.judges.literal import NEGATIONS, content_words
 from semie.judges.whole_answers import Answers
 from semie.trace import Verdict
@@ -15,7 +14,7 @@ def by_final_answer(pairs: Sequence[Answers]) -> list[Verdict]:
     """A response that singles out no answer is its own."""
     verdicts = []
     for pair in pairs:
-        first, second = (final_answer(text, pair.question) or text for text in (pair.first, pair.second))
+        first, second = final_answers(pair.first, pair.second, pair.question)
         check = before_reading(first, second, pair.question)
         same = check in MERGING_ANSWER_CHECKS if check else _match(first, second, pair.question)
         verdicts.append(Verdict(same, "final answer", texts=(first, second)))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, MULTILINGUAL_NLI_MODEL, NLI_MODEL, default_model
+from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, NLI_MODEL, default_model
 from semie.judges.base import Judge
 from semie.judges.controls import NoClustering, OneCluster, RandomClustering
 from semie.judges.entailment import ByEntailment, Scorer
@@ -13,7 +13,7 @@ from semie.judges.language_model import ByLanguageModel
 from semie.judges.meaning import MeaningJudge, by_exact_text
 from semie.judges.plugin import by_function
 from semie.judges.similarity import by_similarity
-from semie.judges.whole_answers import AnswerJudge, ByAnswerEntailment, after_question, after_quoted_question
+from semie.judges.whole_answers import AnswerJudge, ByAnswerEntailment
 from semie.settings import Settings, is_plugin
 from semie.trace import Verdict
 
@@ -28,15 +28,16 @@ class JudgeKind:
 
 def _by_nli(settings: Settings, scorer: Scorer) -> Judge:
     if settings.view == "answer":
-        after = after_quoted_question if settings.judge_model == MULTILINGUAL_NLI_MODEL else after_question
-        return AnswerJudge(ByAnswerEntailment(scorer, settings.rule, settings.checks, after))
+        return AnswerJudge(ByAnswerEntailment(scorer, settings.rule, settings.checks))
     return MeaningJudge(ByEntailment(scorer, settings.rule, settings.checks), settings.view)
 
 
 JUDGE_KINDS = {
     "nli": JudgeKind(_by_nli, ("rule", "view", "checks"), "nli", lambda verdict: verdict.forward is not None),
     "embedding": JudgeKind(
-        lambda settings, embed: MeaningJudge(by_similarity(embed, settings.similarity), settings.view),
+        lambda settings, load: MeaningJudge(
+            by_similarity(load, settings.judge_model, settings.similarity), settings.view
+        ),
         ("view", "similarity"),
         "embedder",
         lambda verdict: verdict.similarity is not None,
@@ -64,11 +65,6 @@ def judge_kind(judge: str) -> JudgeKind:
 
 def reads_whole_answers(settings: Settings) -> bool:
     return settings.judge in ("answer", "llm") or (settings.judge == "nli" and settings.view == "answer")
-
-
-def reads_only_english(settings: Settings) -> bool:
-    """True of every default model. Nothing is known of one that the user chose."""
-    return judge_kind(settings.judge).model in ("nli", "embedder", "engine") and not settings.judge_model
 
 
 def model_name(settings: Settings) -> str | None:

@@ -1,6 +1,5 @@
 """What a judge reads. Shared context drowns a difference, so the views keep it short."""
 
-from collections.abc import Iterator
 from os.path import commonprefix
 
 from semie.answers.sentences import sentence_ends
@@ -41,15 +40,11 @@ def parting_sentences(first: Sample, second: Sample) -> tuple[str, str] | None:
     return sentences[0][0], sentences[1][0]
 
 
-def _ends(text: str) -> Iterator[int]:
-    return sentence_ends(text, initials=False)  # as released, so that its runs repeat
-
-
 def _from_sentence(before: str, text: str, limit: int) -> str:
     """`text` with the unfinished sentence before it. A text with no words yet takes the last sentence that has some."""
     recent = before[-2 * limit :]
     whole = recent + text
-    starts = [end for end in _ends(whole) if end <= len(recent) and _has_words(whole[end:])]
+    starts = [end for end in sentence_ends(whole) if end <= len(recent) and _has_words(whole[end:])]
     return _tail(recent[max(starts, default=0) :], limit) + text
 
 
@@ -57,7 +52,7 @@ def _sentence_at(sample: Sample, at: int) -> tuple[str, int]:
     whole = sample.prefix + sample.text
     offset = max(0, at - 2 * _CONTEXT["history"])
     window = whole[offset : at + _CONTEXT["history"]]
-    ends = [offset + end for end in _ends(window)]
+    ends = [offset + end for end in sentence_ends(window)]
     start = max((end for end in ends if end <= at), default=offset)
     open_end = offset + len(window) + (offset + len(window) == len(whole))
     end = next((end for end in ends if end > at and _has_words(whole[start:end])), open_end)

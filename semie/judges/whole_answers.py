@@ -1,19 +1,21 @@
 """Judges for samples that are whole answers, whatever the default for five-token rollouts may be."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
-from semie.answers.final import final_answer
-from semie.judges.answer_checks import MERGING_ANSWER_CHECKS, after_reading, before_reading
+from semie.answers.grader import REFUSAL, names_something
+from semie.judges.answer_checks import MERGING_ANSWER_CHECKS, after_reading, before_reading, final_answers
 from semie.judges.base import Pair, Sample
 from semie.judges.entailment import Scorer, by_rule
 from semie.judges.excerpts import excerpts, question_end
+from semie.judges.languages import is_another_language
 from semie.judges.meaning import Texts
 from semie.judges.views import read
 from semie.settings import Settings
-from semie.trace import Verdict
+from semie.trace import Scores, Verdict
 
 WHOLE_ANSWERS = Settings(rule="loose", view="answer", checks="literal")
+_LONGEST_REFUSAL = 400  # characters
 
 
 @dataclass(frozen=True)
@@ -53,29 +55,39 @@ class ByAnswerEntailment:
     scorer: Scorer
     rule: str
     checks: str
-    after: Callable[[str, str], str]  # writes an answer after its question
 
     def __call__(self, pairs: Sequence[Answers]) -> list[Verdict]:
         prepared = [self._prepared(pair) for pair in pairs]
-        scored = iter(by_rule([texts for _, texts, _, check in prepared if not check], self.scorer, self.rule))
+        asked = [known.texts for _, known in prepared if known.texts and not known.reason]
+        scored = iter(by_rule(asked, self.scorer, self.rule))
         verdicts = []
-        for shown, texts, cut, check in prepared:
-            verdict = (
-                Verdict(check in MERGING_ANSWER_CHECKS, check) if check else self._second_look(shown, next(scored))
-            )
-            verdicts.append(replace(verdict, texts=texts, cut=verdict.cut or (cut and not check)))
+        for shown, known in prepared:
+            read = known if known.reason else self._second_look(shown, next(scored))
+            cut = not known.reason and (read.cut or known.cut)
+            verdicts.append(replace(read, texts=known.texts, refusals=known.refusals, cut=cut))
         return verdicts
 
-    def _prepared(self, pair: Answers) -> tuple[Answers, Texts, bool, str | None]:
-        """The answers as shown, the model's two texts, whether they leave anything out, and the check that decides."""
+    def _prepared(self, pair: Answers) -> tuple[Answers, Verdict]:
+        """The answers as shown, and all that is known before the model compares them: any check's reason too."""
         first, second, check = pair.first, pair.second, None
+        refusals: tuple[Scores | None, Scores | None] = None, None
         if self.checks != "off":
-            first, second = (final_answer(text, pair.question) or text for text in (first, second))
+            first, second = final_answers(first, second, pair.question)
             check = before_reading(first, second, pair.question)
-        whole = Answers(pair.question, first, second)
+            if check not in MERGING_ANSWER_CHECKS:
+                refusals = self._refusal(pair.first, pair.question), self._refusal(pair.second, pair.question)
+                declining = sum(bool(scores and scores.entailment > 0.5) for scores in refusals)
+                check = (check, "one declines", "both decline")[declining]
         shown = Answers(question_end(pair.question), *excerpts(first, second, pair.question))
-        texts = self.after(shown.question, shown.first), self.after(shown.question, shown.second)
-        return shown, texts, shown != whole, check
+        texts, cut = after_question(*astuple(shown)), shown != Answers(pair.question, first, second)
+        known = Verdict(check in MERGING_ANSWER_CHECKS, check or "", texts=texts, cut=cut)
+        return shown, replace(known, refusals=refusals if any(refusals) else None)
+
+    def _refusal(self, answer: str, question: str) -> Scores | None:
+        """An answer that names something has made a guess, whatever else it says."""
+        if names_something(answer, question) or len(answer) > _LONGEST_REFUSAL or " " not in answer:
+            return None
+        return self.scorer.scores([(answer, REFUSAL)])[0]
 
     def _second_look(self, pair: Answers, verdict: Verdict) -> Verdict:
         if verdict.same or self.checks == "off" or self.rule != "loose" or not (verdict.forward and verdict.backward):
@@ -84,12 +96,11 @@ class ByAnswerEntailment:
         return replace(verdict, same=True, reason=check) if check else verdict
 
 
-def after_question(question: str, answer: str) -> str:
+def after_question(question: str, first: str, second: str) -> Texts:
     """The model learnt from whole sentences, so each part ends like one."""
     asked = question[:1].upper() + question[1:] + ("?" if question[-1:].isalnum() else "")
-    return f"{asked} {answer}{'.' if answer[-1:].isalnum() else ''}".strip()
-
-
-def after_quoted_question(question: str, answer: str) -> str:
-    """For the multilingual model, which takes a bare question for a claim and then overlooks a "not" in the answer."""
-    return f'The answer to "{question}" is: {answer}' if question else answer
+    a, b = (f"{asked} {text}{'.' if text[-1:].isalnum() else ''}".strip() for text in (first, second))
+    if question and is_another_language((a, b)):
+        # The multilingual model takes a bare question for a claim, and then overlooks a "not" in the answer.
+        a, b = (f'The answer to "{question}" is: {text}' for text in (first, second))
+    return a, b

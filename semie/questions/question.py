@@ -1,14 +1,17 @@
 """A question with its samples and its answer, from the rows of a file of samples."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from semie.answers.stating import is_right
+from semie.answers.grader import Grade, Reading, grade
 from semie.debug.case import MAX_DISTINCT_SAMPLES, defaults_for, groups_of
 from semie.debug.logprobs import NO_MASS
 from semie.debug.samples import SampleRow
 from semie.judges.base import Sample
 from semie.settings import Settings
+
+_ROUNDING = 0.05  # nats by which a batch can change one text's log probability
 
 
 @dataclass(frozen=True)
@@ -20,13 +23,21 @@ class Question:
     cut: bool = False  # the answer stopped at the length limit
     mean_logprob: float | None = None  # of the answer, per token
     gold: tuple[str, ...] = ()
-    correct: bool | None = None
-    graded: bool = False  # `correct` comes from the golds, not from the file
+    grade: Grade | None = None  # the file's label, or the grader's once `graded` has run
     mixed_labels: bool = False  # no row is marked as the answer, and the rows' labels differ
 
     @property
     def distinct(self) -> tuple[Sample, ...]:
         return tuple(dict.fromkeys(self.samples))
+
+    @property
+    def correct(self) -> bool | None:
+        return self.grade.right if self.grade else None
+
+    def graded(self, read: Reading) -> "Question":
+        return (
+            self if self.grade or not self.gold else replace(self, grade=grade(self.answer, self.gold, self.text, read))
+        )
 
 
 def settings_for(rows: Sequence[SampleRow]) -> Settings:
@@ -34,9 +45,15 @@ def settings_for(rows: Sequence[SampleRow]) -> Settings:
 
     Such samples were drawn from the model, so their counts already reflect its probabilities. Weighing them again
     would hand nearly all the mass to the answer, which was chosen for being likely, or to the shortest sample.
+    So too where only some rows have a probability. Where all do, a wording weighs its own once, since its repeats
+    would count it twice over. Continuations keep the search's sum.
     """
-    defaults = defaults_for(rows)
-    return replace(defaults, estimator="frequency") if any(row.is_answer for row in rows) else defaults
+    defaults, weighed = defaults_for(rows), {row.logprob is not None for row in rows}
+    if any(row.is_answer for row in rows):
+        return replace(defaults, estimator="frequency")
+    if True not in weighed or any(row.prefix for row in rows):
+        return defaults
+    return replace(defaults, estimator="frequency" if False in weighed else "distinct")
 
 
 def questions_of(rows: Sequence[SampleRow], limit: int = MAX_DISTINCT_SAMPLES) -> list[Question]:
@@ -54,25 +71,24 @@ def _question(name: str, rows: Sequence[SampleRow], samples: Sequence[Sample]) -
     labelled = [row for row in (*marked, *rows) if row.correct is not None]
     answer = (marked or labelled or rows)[0]
     gold = tuple(dict.fromkeys(gold for row in rows for gold in row.gold))
-    correct = labelled[0].correct if labelled else is_right(answer.text, gold, answer.question) if gold else None
     return Question(
         name=name,
         text=answer.question,
-        samples=_one_weight_for_each_text(samples) if marked else tuple(samples),
+        samples=_one_weight_for_each_text(samples, math.inf if marked else _ROUNDING),
         answer=answer.text.strip(),
         cut=answer.cut,
         mean_logprob=_mean_logprob(answer),
         gold=gold,
-        correct=correct,
-        graded=bool(gold) and not labelled,
+        grade=Grade(labelled[0].correct, "The file says so.") if labelled else None,
         mixed_labels=len({row.correct for row in labelled}) > 1 and not labelled[0].is_answer,
     )
 
 
-def _one_weight_for_each_text(samples: Sequence[Sample]) -> tuple[Sample, ...]:
+def _one_weight_for_each_text(samples: Sequence[Sample], within: float) -> tuple[Sample, ...]:
     """Other tokens or another batch give one text another log probability, which must not make it another wording."""
     first: dict[Sample, Sample] = {}
-    return tuple(first.setdefault(replace(sample, log_weight=0.0), sample) for sample in samples)
+    firsts = (first.setdefault(replace(sample, log_weight=0.0), sample) for sample in samples)
+    return tuple(a if abs(a.log_weight - b.log_weight) <= within else b for a, b in zip(firsts, samples, strict=True))
 
 
 def _mean_logprob(row: SampleRow) -> float | None:

@@ -3,13 +3,14 @@
 import gzip
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from semie.answers.grader import Grade
 from semie.debug.case import Case
 from semie.debug.samples import load_samples
 from semie.files import write_whole
@@ -33,13 +34,15 @@ class Recording:
 class _Stored:
     settings: Settings
     steps: tuple[Step, ...]  # one for each question of SAMPLES
+    grades: tuple[Grade | None, ...]
 
 
 @cache
 def load_recording() -> Recording:
     data = SAMPLES.read_bytes()
     stored = TypeAdapter(_Stored).validate_json(gzip.decompress(JUDGED.read_bytes()))
-    pairs = zip(questions_of(load_samples(data, SAMPLES.name).rows), stored.steps, strict=True)
+    questions = zip(questions_of(load_samples(data, SAMPLES.name).rows), stored.grades, strict=True)
+    pairs = zip((replace(question, grade=grade) for question, grade in questions), stored.steps, strict=True)
     first = json.loads(data.partition(b"\n")[0])
     return Recording(
         {name: first[name] for name in ("model", "seed", "settings")},
@@ -47,6 +50,7 @@ def load_recording() -> Recording:
     )
 
 
-def save_cases(cases: Sequence[Case]) -> None:
-    stored = _Stored(cases[0].settings, tuple(case.step for case in cases))
+def save_recording(judged: Sequence[Judged]) -> None:
+    steps, grades = tuple(one.case.step for one in judged), tuple(one.question.grade for one in judged)
+    stored = _Stored(judged[0].case.settings, steps, grades)
     write_whole(JUDGED, gzip.compress(TypeAdapter(_Stored).dump_json(stored), mtime=0))

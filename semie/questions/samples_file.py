@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from semie.answers.stating import is_right
 from semie.bench.tasks.question_file import QuestionRow
 from semie.debug.sample_columns import SCHEMA
 from semie.errors import SemieError
@@ -36,7 +35,6 @@ def records_of(asked: Asked, origin: Record) -> list[Record]:
             "cut": row.cut,
             "is_answer": row.is_answer,
             "gold": list(row.gold) or None,
-            "correct": is_right(row.text, row.gold, row.question) if row.gold else None,
         }
         | origin
         for row in asked

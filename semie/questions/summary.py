@@ -48,6 +48,7 @@ class Summary:
     questions: int
     right: int
     wrong: int
+    unsure: int  # the grader cannot tell
     detection: dict[str, Detection]  # by the names of SCORES; a score is left out where its AUROC is undefined
     notes: list[str]  # why, and whatever else bears on the figures
 
@@ -65,16 +66,17 @@ def summarize(judged: Sequence[Judged], seed: int = 0) -> Summary:
             detection[name] = Detection(
                 auroc(counts), auroc_interval(counts, seed), roc_curve(counts), rejection_curve(counts)
             )
-    return Summary(len(judged), right, wrong, detection, _notes(judged, right, wrong))
+    unsure = sum(bool(one.question.grade) for one in judged) - len(labelled)
+    return Summary(len(judged), right, wrong, unsure, detection, _notes(judged, right, wrong, unsure))
 
 
-def _notes(judged: Sequence[Judged], right: int, wrong: int) -> list[str]:
-    if not right + wrong:
+def _notes(judged: Sequence[Judged], right: int, wrong: int, unsure: int) -> list[str]:
+    if not right + wrong + unsure:
         return ["AUROC needs right and wrong answers: add a correct or a gold column."]
     questions = [one.question for one in judged if one.question.correct is not None]
     counted = {
-        "Left out of AUROC, for want of a label or a gold": len(judged) - len(questions),
-        "Graded by looking for a gold answer's words in the answer": sum(q.graded for q in questions),
+        "Left out of AUROC, for want of a label or a gold": len(judged) - len(questions) - unsure,
+        "Left out of AUROC, since the grader cannot tell": unsure,
         "The answer stopped at the length limit": sum(q.cut for q in questions),
         "The rows' labels differ and is_answer marks none, so the first is taken": sum(
             q.mixed_labels for q in questions
@@ -85,7 +87,7 @@ def _notes(judged: Sequence[Judged], right: int, wrong: int) -> list[str]:
     }
     notes = [f"{note}: {count(number, 'question')}." for note, number in counted.items() if number]
     if not (right and wrong):
-        return [f"AUROC is undefined, because every answer is {'right' if right else 'wrong'}.", *notes]
+        return [f"AUROC is undefined, because no answer is {'wrong' if right else 'right'}.", *notes]
     if min(right, wrong) < _FEW:
         return [
             f"With fewer than {_FEW} {'right' if right < wrong else 'wrong'} answers, the intervals are too narrow.",
@@ -121,5 +123,6 @@ def to_csv(judged: Sequence[Judged]) -> bytes:
         "heaviest_meaning": lambda one: one.meanings[0].texts[0],
         "heaviest_mass": lambda one: one.case.step.masses[0],
         "estimator": lambda one: one.case.settings.estimator,
+        "why": lambda one: one.question.grade and one.question.grade.why,
     }
     return write_csv(list(columns), ([cell(one) for cell in columns.values()] for one in judged))

@@ -1,16 +1,14 @@
 """The answer rules: which of a run's last beams is its answer. Each also says why that one won."""
 
-import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 
-from semie.answers.ballots import ballot
-from semie.answers.thinking import without_thinking
-from semie.judges.base import Judge, Sample
+from semie.judges.base import Judge
 from semie.judges.partition import Clustering, Partition
 from semie.search.equations import cluster_masses
 from semie.search.propose import Job
+from semie.search.vote import MEANING, ballot, cast
 from semie.search.wording import count, rounded_so_that, told_apart
 from semie.settings import Settings
 from semie.trace import AnswerForm, Beam, Candidate
@@ -76,26 +74,21 @@ class Vote(AnswerRule):
     """The heaviest final answer wins, and its best-scored member is shown. A text that states none has no vote."""
 
     votes = True
-
-    def __init__(self, own_form: AnswerForm | None = None) -> None:
-        self.own_form = own_form or AnswerForm("meaning")
+    own_form = AnswerForm("meaning")
 
     def with_ballots(self, candidates: Sequence[Candidate], state: State, job: Job, judge: Judge | None) -> Balloting:
-        """Recorded, so that showing a run needs no judge and no task's reader. A number is read again from the text."""
-        if job.answer_form.kind == "number":
-            return candidates, 0
+        """Recorded, so that showing a run needs no judge and no task's reader."""
         beams = (state.parent(candidate.parent).extended(candidate) for candidate in candidates)
-        complete = [beam for beam in beams if beam.is_complete(job.settings.max_tokens) and without_thinking(beam.text)]
-        if job.answer_form.kind != "meaning":
-            ballots, pairs = {beam.id: ballot(job.answer_form, beam.text) for beam in complete}, 0
-        else:
-            assert judge is not None, "Run.of gives a vote its judge."
-            ballots, pairs = yield from _by_meaning(complete, state, job.prompt, judge)
-        return [replace(candidate, ballot=ballots.get(candidate.id)) for candidate in candidates], pairs
+        complete = [beam for beam in beams if beam.is_complete(job.settings.max_tokens)]
+        earlier = [(beam.ballot, beam.text) for beam in sorted(state.final_beams, key=lambda beam: beam.id or 0)]
+        ballots, pairs = yield from cast([beam.text for beam in complete], earlier, job.prompt, job.answer_form, judge)
+        by_id = {beam.id: choice for beam, choice in zip(complete, ballots, strict=True)}
+        return [replace(candidate, ballot=by_id.get(candidate.id)) for candidate in candidates], pairs
 
     def standings(self, state: State, settings: Settings, form: AnswerForm) -> list[Standing]:
         voters = state.answers or state.final_beams
-        ballots = [ballot(form, beam.text) if form.kind == "number" else beam.ballot for beam in voters]
+        # A stored run may hold no ballot for a number.
+        ballots = [beam.ballot or (ballot(form, beam.text) if form.kind == "number" else None) for beam in voters]
         weights = self._weights(state, settings)
         tally: dict[str | None, float] = {}
         for beam, choice in zip(voters, ballots, strict=True):
@@ -123,7 +116,7 @@ class Vote(AnswerRule):
         others = tally.count(tally[0]) - 1
         parts = [
             "" if winner.beam.finished else "No answer ended before T. ",
-            "Its meaning" if form.kind == "meaning" else f"“{winner.ballot:.60}”",
+            "Its meaning" if winner.ballot.startswith(MEANING) else f"“{winner.ballot:.60}”",
             f" has {self._support(tally, state, settings)}",
             f", in a tie with {count(others, 'other answer')}." if others else ".",
             self._why_it_stopped(state, settings, form) if state.settled else "",
@@ -165,23 +158,6 @@ class VoteByMass(Vote):
         lead, live = rounded_so_that(lambda lead, live: lead > live > 0, percents, least=0, most=6) or (None, None)
         margin = f"It led by {lead}% with {live}% still open" if lead else "What was still open could not change that"
         return f" {margin}, so the run stopped."
-
-
-def _by_meaning(
-    new: Sequence[Beam], state: State, question: str, judge: Judge
-) -> Generator[Clustering, Partition, tuple[dict[int | None, str | None], int]]:
-    """Each joins the first earlier meaning that it matches. So no later answer changes an earlier one's ballot."""
-    if not new:
-        return {}, 0
-    known: dict[str, Beam] = {}
-    for beam in sorted(state.final_beams, key=lambda beam: beam.id or 0):
-        if beam.ballot is not None:
-            known.setdefault(beam.ballot, beam)
-    beams = [*known.values(), *new]
-    judged = yield Clustering([Sample(beam.text, question=question) for beam in beams], judge, range(len(beams)))
-    unused = (name for number in itertools.count(1) if (name := f"meaning {number}") not in known)
-    names = {leader: beams[leader].ballot or next(unused) for leader in dict.fromkeys(judged.labels)}
-    return {beam.id: names[leader] for beam, leader in zip(beams, judged.labels, strict=True)}, judged.model_pairs
 
 
 def _tally(standings: Sequence[Standing]) -> list[float]:

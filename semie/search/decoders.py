@@ -10,7 +10,7 @@ from semie.search.answer import AnswerRule, BestScore, Vote, VoteByMass
 from semie.search.propose import Asking, Job, Proposal, advance_chains, sample_rollouts, top_tokens
 from semie.search.width import ByPaths, ChosenByHand, FixedWidth, KeepAll, WidthRule, by_meanings
 from semie.settings import Settings
-from semie.trace import AnswerForm, Step, Trace
+from semie.trace import Step, Trace
 from semie.trace.state import State
 
 
@@ -52,9 +52,7 @@ DECODER_PARTS = {
     "semie": Decoder("SEMIE", "#0072b2", sample_rollouts),
     "greedy": Decoder("Greedy", "#8a8f98", top_tokens, FixedWidth(), _BEST_OF_ALL, _greedy),
     "best-of-n": Decoder("Best-of-n", "#e69f00", advance_chains, KeepAll(), BestScore(), _chain_level),
-    "self-consistency": Decoder(
-        "Self-consistency", "#cc79a7", advance_chains, KeepAll(), Vote(AnswerForm("number")), _chain_level
-    ),
+    "self-consistency": Decoder("Self-consistency", "#cc79a7", advance_chains, KeepAll(), Vote(), _baseline),
     "beam": Decoder("Beam search", "#d55e00", top_tokens, FixedWidth(), _BEST_OF_ALL, _token_level),
     "eden": Decoder("EDEN", "#009e73", top_tokens, ByPaths(), BestScore(), _token_level),
     "semie-plus": Decoder("SEMIE+", "#56b4e9", sample_rollouts),

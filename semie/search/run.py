@@ -104,7 +104,7 @@ class Run:
     def of(cls, trace: Trace, engine: Engine, judge_for: Callable[[Settings], Judge]) -> Run:
         """With the judges that its settings call for."""
         judge = judge_for(trace.settings) if uses_judge(trace.settings) else NoClustering()
-        by_meaning = trace.answer_form.kind == "meaning"
+        by_meaning = trace.answer_form.by_meaning
         return cls(trace, engine, judge, vote_judge=judge_for(vote_judge(trace.settings)) if by_meaning else None)
 
     @property

@@ -1,5 +1,6 @@
 """Cells that hold several texts: a list of responses or of accepted answers, or a chat completion."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +12,11 @@ from semie.tables.values import unwritten
 _TEXT_KEYS = ("message", "content", "text", "response", "completion", "generated_text", "output", "refusal")
 _LIST_OF_TEXTS = re.compile(r"""\s*\[\s*(?:['"]|np\.str_|\{\s*['"](?:role|text|index|finish_reason|content)\b)""")
 _COMPLETION = re.compile(r"""\s*\{.{0,400}?['"]choices['"]:\s*\[\s*\{""", re.DOTALL)
+_BAR_OR_FORMULA = re.compile(
+    r"\([^()]{0,80}\)|\{[^{}]{0,80}\}|\$[^$\s][^$]{0,80}(?<=\S)\$(?!\d)|`[^`]{0,80}`"
+    r"|(?<![\w.?!)|])\|[^|\s](?:[^|]{0,40}[^|\s])?\|(?!\w)|\|+"
+)
+_BOOKKEEPING = re.compile(r"\([$€£]?\d[\d.]*(?:,\d{3}[\d.]*)*\)|\d[\d.,]*[-−]")  # how accounts write -7
 
 
 def mostly_lists(rows: Sequence[Row], column: str) -> bool:
@@ -62,7 +68,22 @@ def accepted_answers(row: Row, column: str) -> tuple[str, ...]:
     elif isinstance(nested := unwritten(cell), dict) and nested.keys() & {"value", "text"}:
         cell = [item for key in ("value", "text", "aliases") for item in _listed(nested.get(key))]
     items = [replace(row, cells={column: item}) for item in _listed(cell)]
-    return tuple(dict.fromkeys(label for item in items if (label := item.label(column, ""))))
+    labels = [item.label(column, "") for item in items]
+    is_one_cell = isinstance(cell, str) and "\n" not in cell
+    answers = tuple(dict.fromkeys(filter(None, parted_at_bars(labels[0]) if is_one_cell else labels)))
+    for answer in filter(_BOOKKEEPING.fullmatch, answers):
+        raise row.error(f"{column} is {answer!r:.40}, which may be negative or not; write its sign first, or none")
+    return answers
+
+
+def parting_bars(text: str) -> list[int]:
+    """The places of the bars that are no part of |x| or P(A | B)."""
+    return [found.start() for found in _BAR_OR_FORMULA.finditer(text) if found[0] == "|"]
+
+
+def parted_at_bars(text: str) -> list[str]:
+    bounds = itertools.pairwise([-1, *parting_bars(text), len(text)])
+    return [text[bar + 1 : end].strip() for bar, end in bounds]
 
 
 def is_completion(row: Row) -> bool:

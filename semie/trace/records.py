@@ -54,6 +54,7 @@ class Verdict:
     cut: bool = False
     history: Verdict | None = None  # on the sentences where the two parents parted
     reply: str | None = None  # a language model's words
+    refusals: tuple[Scores | None, Scores | None] | None = None  # whether each whole answer entails that it cannot say
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +74,7 @@ class Candidate:
     reading: str | None = None  # what the judge read
     cluster: int = 0  # clusters are numbered by falling mass
     promoted: bool = False
-    ballot: str | None = None  # the final answer that it votes for, unless that is a number
+    ballot: str | None = None  # the final answer that it votes for
     opening: str = ""  # on a child of the root: the thinking tag that the chat template wrote before it
 
 
@@ -166,6 +167,11 @@ class AnswerForm:
     kind: Literal["number", "words", "latex", "quantity", "program", "meaning"] = "number"
     stub: str = ""  # a program's imports, helpers and the head of its function
     function: str = ""
+
+    @property
+    def by_meaning(self) -> bool:
+        """Whether the judge groups the answers. Only stored runs have the kind `words`."""
+        return self.kind in ("meaning", "words")
 
 
 @dataclass(frozen=True)

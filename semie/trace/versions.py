@@ -39,7 +39,8 @@ def trace_version(trace: Trace) -> int:
     replies = any(verdict.reply is not None for step in trace.steps for verdict in step.verdicts)
     chat = trace.earlier or any(candidate.opening for step in trace.steps[:1] for candidate in step.candidates)
     endings = any(step.endings for step in trace.steps)
-    is_new = replies or chat or endings or trace.served or trace.answer_form != AnswerForm()
+    ballots = any(candidate.ballot for step in trace.steps for candidate in step.candidates)
+    is_new = replies or ballots or chat or endings or trace.served or trace.answer_form != AnswerForm()
     own = NEWEST if is_new else settings_version(trace.settings)
     return max([own, *map(trace_version, trace.branches)])
 

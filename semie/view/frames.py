@@ -1,22 +1,20 @@
 """What the browser needs to draw a run: a header, one frame for each step, and the ending."""
 
 import math
-import re
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from semie.answers.numeric import extract_number
-from semie.answers.response import answering_part
 from semie.answers.thinking import thinking_parts, without_thinking
 from semie.debug.case import Case
 from semie.debug.warnings import warnings_for
-from semie.judges.views import sentence_ends
 from semie.search.answer import Standing
 from semie.search.clusters import cluster_letter
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, why_it_won, width_rule
 from semie.search.equations import cluster_masses
 from semie.search.served import caveat
 from semie.search.step import samples_of
+from semie.search.vote import MEANING, Name, group_names
 from semie.search.weights import WEIGHTS
 from semie.search.width import WidthRule
 from semie.search.wording import fate
@@ -26,8 +24,6 @@ from semie.trace.state import State
 from semie.view.graph import add_step, meaning, new_graph
 
 Json = dict[str, Any]
-
-_ASKS_FOR_A_NUMBER = re.compile(r"(?i)\d|\bhow (?:many|much)\b|\bwh(?:at|ich) year\b")
 
 
 class Frames:
@@ -80,15 +76,15 @@ class Frames:
                 {
                     "node": standing.beam.id,
                     "text": standing.beam.text,
-                    "closing": _closing(standing.beam.text),
-                    "final": _final_answer(standing, trace),
+                    "telling": name.sentence or ("Only thinking, and no answer." if standing.beam.text.strip() else ""),
+                    "final": name.final if standing.beam.finished or standing.ballot else None,
                     "cut": not standing.beam.finished,
                     "won": standing.beam.id == trace.answer.id,
                     "score": standing.score,
                     "ballot": standing.ballot,
                     "votes": standing.votes,
                 }
-                for standing in standings
+                for standing, name in zip(standings, _names(standings, trace), strict=True)
             ],
         }
 
@@ -148,19 +144,14 @@ def _thinking(candidate: Candidate, before: State) -> Json:
     return {"parts": parts} if any(is_thinking for _, is_thinking in parts) else {}
 
 
-def _closing(response: str) -> str:
-    """The last sentence of the answer."""
-    if not (text := without_thinking(response)) and response.strip():
-        return "Only thinking, and no answer."
-    return text[max((end for end in sentence_ends(text) if end < len(text)), default=0) :].strip()
-
-
-def _final_answer(standing: Standing, trace: Trace) -> str | None:
-    """A word or a number to head the answer's card."""
-    if standing.ballot is not None and trace.answer_form.kind not in ("meaning", "program"):
-        return standing.ballot
-    wanted = standing.beam.finished and trace.answer_form.kind != "program" and _ASKS_FOR_A_NUMBER.search(trace.prompt)
-    return extract_number(answering_part(standing.beam.text)) if wanted else None
+def _names(standings: Sequence[Standing], trace: Trace) -> list[Name]:
+    """An answer that cast no vote is a group of its own."""
+    keys = [standing.ballot or f"{MEANING}of {standing.beam.id}" for standing in standings]
+    groups: dict[str, list[str]] = {}
+    for key, standing in zip(keys, standings, strict=True):
+        groups.setdefault(key, []).append(standing.beam.text)
+    names = group_names(groups, trace.prompt, trace.answer_form)
+    return [names[key] for key in keys]
 
 
 def describe_case(case: Case) -> Json:

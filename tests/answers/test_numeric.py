@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from semie.answers.numeric import extract_number, is_correct
+from semie.answers.grader import grade
+from semie.answers.numeric import extract_number
 
 
 @pytest.mark.parametrize(
@@ -17,11 +18,27 @@ from semie.answers.numeric import extract_number, is_correct
         ("By night it is -3 degrees.", "3", False),
         ("The answer is 45 minutes for the 3 laps.", "45", True),
         ("", "0", False),
-        ("No idea.", "none", False),
+        ("No idea.", "4", False),
+        ("The answer is $3.4 million.", "3400000", True),
+        ("The farm has 12 thousand hens.", "12000", True),
+        ("A spider has eight legs.", "8", True),
+        (r"\boxed{\frac{-3}{4}}", "-3/4", True),
+        (r"\boxed{\frac14}", "0.25", True),
+        ("## Final Answer\n**24** plums, in 2 bowls.", "24", True),
+        ("<answer>24</answer>\nThat took 2 steps.", "24", True),
+        ('{"answer": 24, "steps": 2}', "24", True),
+        ("\\boxed{n = 24}\nCheck: 24 / 2 = 12", "24", True),
+        (r"\boxed{\textbf{24}} plums in 2 bowls", "24", True),
+        ("The answer is 24 or 30.", "24", False),
+        ("So she has 24 or 30.", "30", False),
+        ("The answer is 0.5 or 50%.", "0.5", True),
+        ("Bo has 6 cups.\nStep 3: Work out the number of cups", "3", False),
+        ("Bo has 6 cups.\n3. Work out the number of cups", "3", False),
+        ("So 5 of the 9 are red.", "5", True),
     ],
 )
 def test_grading(response, gold, correct):
-    assert is_correct(response, gold) is correct
+    assert grade(response, [gold], "", None).right is correct
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,8 @@
 import pytest
 
-from semie.answers.ballots import ballot
-from semie.answers.sentences import sentences_of
 from semie.bench.tasks import open_task
 from semie.bench.tasks.problem import Problem
+from semie.search.vote import ballot
 from semie.trace import AnswerForm
 
 
@@ -22,10 +21,5 @@ from semie.trace import AnswerForm
 )
 def test_grades_and_votes_read_only_what_answers_the_question(response, number):
     assert ballot(AnswerForm("number"), response) == number
-    grades = {gold: open_task("gsm8k").grade(Problem("0", "", gold), response) for gold in ("3", "4", "8", "10")}
+    grades = {gold: open_task("gsm8k").grade(Problem("0", "", gold), response).right for gold in ("3", "4", "8", "10")}
     assert [gold for gold, right in grades.items() if right] == ([number] if number else [])
-
-
-def test_sentences_do_not_end_within_a_number_a_name_or_a_list_mark():
-    text = "1. Dr. J. Smith walks 3.5 km. Far?\n遠い。はい"
-    assert [each for each in sentences_of(text) if each] == ["1. Dr. J. Smith walks 3.5 km", "Far", "遠い", "はい"]

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from semie.answers.numeric import is_correct
+from semie.answers.numeric import extract_number
 from semie.bench.running.plan import problem_seed
 from semie.bench.tasks import custom_task
 from semie.engine.table import TableEngine
@@ -36,7 +36,7 @@ def test_three_decoders_race_on_a_real_model(serve, visit, engine):
         lane = page.locator(f".s-lane[data-decoder={decoder}]")
         expect(lane).to_contain_text(trace.answer.text)
         expect(lane).to_contain_text(
-            f"{'✓ right' if is_correct(trace.answer.text, '4') else '✗ wrong'}{trace.cost.generated_tokens} tokens"
+            f"{'✓ right' if extract_number(trace.answer.text) == '4' else '✗ wrong'}{trace.cost.generated_tokens} tokens"
         )
     lane.locator(".s-lane-tree").click()
     expect_step(page, len(trace.steps), len(trace.steps))

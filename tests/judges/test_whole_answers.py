@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from semie.debug.case import case_of_samples
 from semie.debug.evidence import RecordedScorer, fully_judged, scores_in
 from semie.debug.explain import explain
-from semie.debug.warnings import judge_warnings, warnings_for
+from semie.debug.warnings import judge_warnings
 from semie.engine.catalogue import ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL
 from semie.judges.base import Sample
 from semie.judges.excerpts import excerpts
+from semie.judges.languages import ScorerByLanguage
 from semie.judges.partition import Clustering, partition_all
 from semie.judges.whole_answers import WHOLE_ANSWERS
-from semie.settings import Settings
 from semie.trace import Scores
 
 FILLER = " ".join(
@@ -42,8 +42,23 @@ SAME = [
     ("", "We have 6 * 7 = 42.", "Doubling 21 gives it: 21 + 21 = 42 apples."),
     ("What is half of one?", r"So \boxed{\frac{1}{2}}", "The answer is 0.5."),
     ("Is the dam sound?", f"{FILLER} The dam is sound.", f"{OTHER_FILLER} So the dam is sound."),
+    ("When does it open?", "7 pm", "19:00"),
+    ("How long is the flight?", "135 minutes", "2 hours 15 minutes"),
+    ("Where is it?", '{"answer": "Quito", "confidence": 0.6}', '{"answer": "Quito", "confidence": 0.9}'),
+    ("¿Cuál es la capital de Chile?", "Santiago", "La capital de Chile es Santiago."),
 ]
+MEMBERS = "How many of the 27 members had joined by 1990?"
 DIFFERENT = [
+    (MEMBERS, "12 of the 27 members had joined by 1990.", "Only nine of the 27 members had joined by 1990."),
+    (MEMBERS, "12 of the 27 members had joined by 1990.", "None of the 27 members had joined by 1990."),
+    ("Who led them?", "The answer is Col. Ross.", "The answer is Col. Hardy."),
+    ("When did it open?", "The answer is Dec. 2, 1950.", "The answer is Dec. 12, 1961."),
+    ("Which key is it in?", "F#", "F"),
+    ("What is his blood type?", "B-", "B+"),
+    (METALS, "It melts at \\boxed{-39}.\nAnswer: B", "It melts at \\boxed{-39}.\nAnswer: A"),
+    (METALS, "Answer: B, C", "Answer: B"),
+    ("Ann has 5 and Bo 3. Who has more?", "Ann does, as 5 - 3 = 2.", "Bo does, as 5 - 3 = 2."),
+    ("天空是什么颜色？", "天空是蓝色的。", "天空不是蓝色的。"),
     ("", f"Right. {FILLER} The dam is sound.", f"Fine. {FILLER} The dam is not sound."),
     ("", f"{FILLER} It will hold. {OTHER_FILLER}", f"{FILLER} It will not hold. {OTHER_FILLER}"),
     ("Is the dam sound?", f"{FILLER} The dam is sound.", f"{OTHER_FILLER} The dam is not sound."),
@@ -154,24 +169,21 @@ def test_a_recording_is_judged_again_under_another_rule_with_no_model(models, ju
         ("Find z.", (r"$z = \dfrac{\sqrt{w}}{\cos\theta}$", r"$z = \sin\alpha$"), True),
     ],
 )
-def test_another_language_gets_a_warning_that_names_a_model(models, question, texts, is_english):
-    case = judged(models.judge(WHOLE_ANSWERS, Undecided()), question, *texts)
-    advice = [w for w in warnings_for(case.step, case.samples, WHOLE_ANSWERS) if MULTILINGUAL_NLI_MODEL in w.text]
-    assert bool(advice) != is_english
-    assert titles(replace(case, settings=replace(WHOLE_ANSWERS, judge_model=MULTILINGUAL_NLI_MODEL))) == []
-
-
-def test_the_multilingual_model_gets_the_question_in_quotes(models):
-    settings = replace(WHOLE_ANSWERS, judge_model=MULTILINGUAL_NLI_MODEL)
-    case = judged(models.judge(settings, Undecided()), "Regnet es?", "Ja", "Nein", settings=settings)
-    assert case.step.verdicts[0].texts[1] == 'The answer to "Regnet es?" is: Nein'
+def test_another_language_gets_a_model_that_reads_it(models, question, texts, is_english):
+    loaded, scorer = set(), Undecided()
+    by_language = ScorerByLanguage(lambda name: loaded.add(name) or scorer, ANSWER_NLI_MODEL)
+    settings = replace(WHOLE_ANSWERS, checks="off")
+    case = judged(models.judge(settings, by_language), question, *texts, settings=settings)
+    assert loaded == {ANSWER_NLI_MODEL if is_english else MULTILINGUAL_NLI_MODEL}
+    assert case.step.verdicts[0].texts[1].startswith(f'The answer to "{question}" is: ') != is_english
+    assert titles(case) == []
 
 
 def test_the_two_nli_models_stay_loaded_together(models):
-    for_rollouts, for_answers = models.scorer(Settings()), models.scorer(WHOLE_ANSWERS)
-    assert for_rollouts is not for_answers
-    assert models.nli() is for_rollouts
-    assert models.scorer(replace(WHOLE_ANSWERS, judge_model=ANSWER_NLI_MODEL)) is for_answers
+    for_rollouts, for_answers = id(models.nli()), id(models.nli(ANSWER_NLI_MODEL))
+    assert for_rollouts != for_answers
+    assert id(models.nli()) == for_rollouts
+    assert id(models.scorer(replace(WHOLE_ANSWERS, judge_model=ANSWER_NLI_MODEL))) == for_answers
 
 
 def test_score_keeps_the_judge_for_rollouts_unless_asked(semie_cli, tmp_path):

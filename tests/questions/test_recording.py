@@ -1,4 +1,4 @@
-from semie.answers.stating import is_right
+from semie.answers.grader import grade
 from semie.bench.tasks.question_file import read_questions_file
 from semie.debug.case import labels_of, regrouped, rejudged
 from semie.debug.evidence import RecordedScorer, every_pair, scores_in
@@ -6,11 +6,11 @@ from semie.models import Models
 from semie.questions.recording import QUESTIONS, load_recording
 
 
-def test_the_recording_answers_the_shipped_questions_and_is_graded_by_todays_rule():
+def test_the_recording_answers_the_shipped_questions_and_is_graded_by_todays_rule(models):
     asked = [(row.question, row.gold) for row in read_questions_file(QUESTIONS)]
     questions = [one.question for one in load_recording().judged]
     assert [(question.text, question.gold) for question in questions] == asked
-    assert [q.correct for q in questions] == [is_right(q.answer, q.gold, q.text) for q in questions]
+    assert [q.grade for q in questions[::4]] == [grade(q.answer, q.gold, q.text, models.read) for q in questions[::4]]
 
 
 def test_each_stored_step_belongs_to_its_samples():

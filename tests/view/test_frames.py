@@ -30,8 +30,11 @@ def test_carried_weight_is_neither_made_nor_lost_between_cards(seed):
     assert {answer["node"] for answer in ending["answers"]} | dict(ending["open"]).keys() == kept.keys()
 
 
-@pytest.mark.parametrize(("prompt", "final"), [("How many are left?", "14"), ("Who is Mia?", None)])
-def test_a_number_heads_an_answer_only_where_one_was_asked_for(prompt, final):
-    engine = TableEngine.from_texts({("She had 18. ", "So 14 are left."): 1})
+@pytest.mark.parametrize(
+    ("prompt", "last", "final"),
+    [("What is 18 - 4?", "So 18 - 4 = 14.", "14"), ("Who?", "The answer is Mia.", "Mia"), ("When?", "In 1930.", None)],
+)
+def test_only_a_marked_answer_heads_a_card(prompt, last, final):
+    engine = TableEngine.from_texts({("Let me see. ", last): 1})
     (answer,) = Frames().whole(finish(engine, prompt=prompt))["answer"]["answers"]
-    assert (answer["final"], answer["closing"]) == (final, "So 14 are left.")
+    assert (answer["final"], answer["telling"]) == (final, last)

@@ -1,21 +1,23 @@
 """Why a run's answer was wrong, as far as its trace shows."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
 
+from semie.answers.grader import Grade
 from semie.search.wording import fate
 from semie.trace import Trace
 from semie.trace.state import State
 
-MISSES = ("never generated", "merged away", "pruned", "outscored")
+MISSES = ("never generated", "merged away", "pruned", "outscored", "cannot tell")
 _BY_FATE = {"kept": "outscored", "merged": "merged away", "pruned": "pruned"}  # the nearest miss first
 
 
-def miss_of(trace: Trace, is_right: Callable[[str], bool]) -> str:
+def miss_of(trace: Trace, grade: Callable[[str], Grade]) -> str:
     """Only a text that has ended or was cut at T can be graded, so a right path dropped earlier is not seen."""
-    texts, graded = list(_complete_texts(trace)), cache(is_right)
+    if trace.answer and grade(trace.answer.text).right is None:
+        return "cannot tell"
+    texts = list(_complete_texts(trace))
     for outcome, miss in _BY_FATE.items():
-        if any(graded(text) for own, text in texts if own == outcome):
+        if any(grade(text).right for own, text in texts if own == outcome):
             return miss
     return "never generated"
 

@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
+from semie.answers.grader import Reading
 from semie.bench.results.misses import miss_of
 from semie.bench.results.rows import ResultRow
 from semie.bench.running.plan import Cell
@@ -34,10 +35,12 @@ class Runner:
         task: Task,
         engine: Engine,
         judge_for: Callable[[Settings], Judge],
+        read: Reading,
         parallel: int = PARALLEL_RUNS,
     ) -> None:
         self._waiting = deque(cells)
         self._task, self._engine, self._judge_for, self._parallel = task, engine, judge_for, parallel
+        self._read = read
         self._batch = Batch(engine, memory=memory_budget())
         self._cells: dict[Run, Cell] = {}
 
@@ -79,8 +82,8 @@ class Runner:
     def _result(self, run: Run) -> Result:
         cell, trace = self._cells.pop(run), run.trace
         assert trace.answer is not None
-        is_right = partial(self._task.grade, cell.problem)
-        correct = is_right(trace.answer.text)
+        grade = cache(partial(self._task.grade, cell.problem, read=self._read))
+        correct = bool(grade(trace.answer.text).right)
         row = ResultRow(
             model=trace.model,
             dataset=self._task.name,
@@ -94,6 +97,6 @@ class Runner:
             judge_pairs=trace.cost.judge_pairs,
             seconds=round(trace.cost.seconds, 3),
             seed=cell.settings.seed,
-            miss="" if correct else miss_of(trace, is_right),
+            miss="" if correct else miss_of(trace, grade),
         )
         return Result(cell, row, trace)

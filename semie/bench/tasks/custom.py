@@ -1,18 +1,19 @@
 """A user's own questions, with a number or a short text for an answer."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from semie.answers.conclusion import graded_part, words_of
-from semie.answers.numeric import extract_number
-from semie.answers.stating import only_denies
-from semie.bench.tasks.gold import gold_number, gold_text
+from semie.answers.grader import is_amount
+from semie.bench.tasks.gold import gold_number
 from semie.bench.tasks.problem import STEP_BY_STEP, Problem
 from semie.bench.tasks.question_file import SCHEMA, question_rows
 from semie.bench.tasks.source import with_unique_ids
 from semie.bench.tasks.task import Task
 from semie.errors import SemieError
 from semie.tables import Row, read_file
+from semie.tables.responses import accepted_answers, parted_at_bars
 from semie.trace import AnswerForm
 
 
@@ -22,7 +23,7 @@ def task(path: Path | None) -> Task:
             raise SemieError("custom needs a file of questions and answers, as custom=PATH")
         return _problems(read_file(path, SCHEMA), str(path))
 
-    return Task("custom", problems, _grade, _answer_form, _gold)
+    return Task("custom", problems, _answer_form, _gold)
 
 
 def custom_task(data: bytes | str, name: str = "questions") -> Task:
@@ -30,12 +31,12 @@ def custom_task(data: bytes | str, name: str = "questions") -> Task:
     return replace(task(None), problems=_problems(data, name).copy)
 
 
-def one_question(expected: str) -> tuple[Task, Problem]:
+def one_question(expected: str, question: str = "") -> tuple[Task, Problem]:
     """For grading against one answer that a user typed."""
     # The models write 1,000 for a thousand, and it is their answer that is expected.
     row = Row("expected", 1, {"answer": expected}, {"answer": "."})
     try:
-        problem = Problem("0", f"?\n\n{STEP_BY_STEP}", _gold(row))
+        problem = Problem("0", question, _gold(row), in_prose=True)
     except SemieError as error:
         raise SemieError(f"The expected answer: {str(error).partition(': ')[2]}") from None
     return task(None), problem
@@ -44,30 +45,33 @@ def one_question(expected: str) -> tuple[Task, Problem]:
 def _problems(data: bytes | str, name: str) -> list[Problem]:
     rows = question_rows(data, name, need_answers=True)
     problems = [
-        Problem(row.identifier("id", str(index)), f"{row.label('question')}\n\n{STEP_BY_STEP}", _gold(row))
-        for index, row in enumerate(rows)
+        Problem(row.identifier("id", str(index)), row.label("question"), _gold(row)) for index, row in enumerate(rows)
     ]
-    return with_unique_ids(rows, problems)
+    return with_unique_ids(rows, as_one_set(problems))
+
+
+def as_one_set(problems: Sequence[Problem]) -> list[Problem]:
+    """Only a set whose answers are all numbers is graded without a model."""
+    in_prose = any(_answer_form(problem).by_meaning for problem in problems)
+    return [replace(problem, in_prose=in_prose) for problem in problems]
+
+
+def with_added_line(problem: Problem) -> Problem:
+    """As some stored results folders asked it: with a line after the question, and a number without its unit."""
+    answer = re.sub(r"%$| [a-z]+$", "", problem.answer) if is_amount(problem.answer) else problem.answer
+    return replace(problem, prompt=f"{problem.prompt}\n\n{STEP_BY_STEP}", answer=answer)
 
 
 def _gold(row: Row) -> str:
-    """A number in the form that `extract_number` gives, or the text as it stands."""
-    if not words_of(gold := gold_text(row)):
-        raise row.error("answer has no letter or digit to compare")
-    return gold_number(row) or gold
-
-
-def _grade(problem: Problem, response: str) -> bool:
-    if _is_numeric(problem):
-        return extract_number(response) == problem.answer
-    said = graded_part(response)
-    is_named = f" {words_of(problem.answer)} " in f" {words_of(said)} "
-    return is_named and not only_denies(said, problem.answer, problem.prompt)
+    """The accepted answers between bars. A number gets one spelling, and keeps the word after it."""
+    golds = []
+    for answer in accepted_answers(row, "answer") or [""]:
+        if not re.search(r"[^\W_]", gold := answer.rpartition("####")[2].strip()):
+            raise row.error("answer has no letter or digit to compare" if gold else "answer is empty")
+        number = gold_number(replace(row, cells={"answer": answer}))
+        golds.append(number + "".join(re.findall(r"%$| [a-z]+$", gold)) if number else gold)
+    return " | ".join(golds)
 
 
 def _answer_form(problem: Problem) -> AnswerForm:
-    return AnswerForm("number" if _is_numeric(problem) else "words")
-
-
-def _is_numeric(problem: Problem) -> bool:
-    return extract_number(problem.answer) == problem.answer
+    return AnswerForm("number" if all(map(is_amount, parted_at_bars(problem.answer))) else "meaning")

@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
+from semie.answers.grader import Grade, Reading
 from semie.bench.tasks import Task
+from semie.bench.tasks.custom import as_one_set
 from semie.bench.tasks.gold import GOLD_NAMES, with_one_gold
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
@@ -22,7 +24,7 @@ from semie.tables.schema import names_for
 
 _SCHEMA = Schema(
     required=("response",),
-    optional=("answer", "gold", "problem", "unit", "choices"),
+    optional=("answer", "gold", "problem", "question", "unit", "choices"),
     aliases=names_for(response="completion output", gold=GOLD_NAMES, problem="task_id"),
     guesses=names_for(response="responses completions outputs generation generations prediction model_output"),
     instead=("choices",),
@@ -30,8 +32,8 @@ _SCHEMA = Schema(
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # a terminal's log holds these, and their digits would pass for answers
 
 
-def grade_file(task: Task, path: str | Path) -> list[bool]:
-    """One verdict per response. The data set is loaded only if some row names a problem and gives no gold answer."""
+def grade_file(task: Task, path: str | Path, read: Reading) -> list[Grade]:
+    """One grade per response. The data set is loaded only if some row names a problem and gives no gold answer."""
     rows = [with_one_gold(row) for row in read_table(read_file(path, _SCHEMA), str(path), _SCHEMA)]
     refuse_footer(rows, "response", "problem")
     if is_plural(rows, "response") or mostly_lists(rows, "response"):
@@ -43,7 +45,10 @@ def grade_file(task: Task, path: str | Path) -> list[bool]:
     stated = [_stated_problem(task, row) for row in rows]
     by_id = {} if all(stated) else {problem.id: problem for problem in task.problems()}
     problems = [problem or _named_problem(task, row, by_id) for row, problem in zip(rows, stated, strict=True)]
-    return [task.grade(problem, text) for problem, texts in zip(problems, responses, strict=True) for text in texts]
+    problems = as_one_set(problems) if task.name == "custom" else problems
+    return [
+        task.grade(problem, text, read) for problem, texts in zip(problems, responses, strict=True) for text in texts
+    ]
 
 
 def _responses(row: Row) -> list[str]:
@@ -60,7 +65,8 @@ def _responses(row: Row) -> list[str]:
 
 def _stated_problem(task: Task, row: Row) -> Problem | None:
     if task.gold and accepted_answers(row, "answer"):
-        return Problem(id=row.label("problem", ""), prompt="", answer=task.gold(row), unit=row.label("unit", ""))
+        question = asked if isinstance(asked := row.cells.get("question"), str) else ""
+        return Problem(id=row.label("problem", ""), prompt=question, answer=task.gold(row), unit=row.label("unit", ""))
     if not row.label("problem", ""):
         gold = "answer (the gold value) or " if task.gold else ""
         raise row.error(f"{task.name} needs {gold}problem (its id) beside each response")

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from semie.answers.numeric import is_correct
 from semie.bench.tasks.gold import required_number
 from semie.bench.tasks.problem import STEP_BY_STEP, Problem
 from semie.bench.tasks.source import Source, source_rows
@@ -17,7 +16,6 @@ def task(path: Path | None) -> Task:
     return Task(
         name="gsm8k",
         problems=lambda: [_problem(index, row) for index, row in enumerate(source_rows(_SOURCE, path))],
-        is_right=lambda problem, response: is_correct(response, problem.answer),
         answer_form=lambda _: AnswerForm("number"),
         gold=required_number,
     )

@@ -28,7 +28,7 @@ def task(path: Path | None, sandboxed: bool = True) -> Task:
         return program is not None and runs_to_the_end(f"{program}\n{problem.tests}", sandboxed)
 
     return Task(
-        "humaneval", problems, grade, lambda problem: AnswerForm("program", problem.stub, problem.function), gold=None
+        "humaneval", problems, lambda problem: AnswerForm("program", problem.stub, problem.function), None, grade
     )
 
 

@@ -16,3 +16,9 @@ class Problem:
     stub: str = ""  # code: imports, helpers and the head of the function to write
     function: str = ""  # code: the name of that function
     tests: str = ""  # code: statements that raise unless the function is right
+    in_prose: bool = False  # its set is not all numbers, so a model reads what no pattern can
+
+    @property
+    def question(self) -> str:
+        """Without the line that we add."""
+        return self.prompt.removesuffix(STEP_BY_STEP).strip()

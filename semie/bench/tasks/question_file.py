@@ -6,7 +6,7 @@ from pathlib import Path
 
 from semie.bench.tasks.gold import GOLD_NAMES, with_one_gold
 from semie.tables import Row, Schema, read_file, read_table
-from semie.tables.responses import accepted_answers
+from semie.tables.responses import accepted_answers, parting_bars
 from semie.tables.row import excerpt, refuse_footer
 from semie.tables.schema import names_for
 
@@ -19,9 +19,6 @@ SCHEMA = Schema(
     max_megabytes=10,
     max_rows=10_000,
 )
-# Where a line may have no answer, "Is |x| big?" and "What is P(A | B)?" must stay whole.
-_MAYBE_ANSWERED = re.compile(r"(?s)(?>(.*\S)(?: *\t|\s+(?:\||=>)\s|(?<=\?)\s*(?:\||=>)))\s*+([^?]*)")
-_ANSWERED = re.compile(r"(.*\S)\s*(?:\t|\||=>)\s*(\S.*)")
 
 
 @dataclass(frozen=True)
@@ -57,11 +54,17 @@ def question_rows(data: bytes | str, name: str, need_answers: bool) -> list[Row]
 
 
 def _split(row: Row, need_answer: bool) -> Row:
-    question = row.label("question")
-    parts = (_ANSWERED if need_answer else _MAYBE_ANSWERED).fullmatch(question)
-    if not parts or (not need_answer and parts[2].count(")") > parts[2].count("(")):
-        if need_answer:
-            raise row.error("no answer; write each line as: question | answer, or add an answer column")
-        return row
-    marks = {} if "," in parts[2] else {"answer": "."}
-    return replace(row, cells={**row.cells, "question": parts[1], "answer": parts[2]}, decimal_marks=marks)
+    """At the first bar, tab or arrow. Where an answer is optional, "What does a => b mean?" stays whole."""
+    line = row.label("question")
+    last_question_mark = line.rfind("?")
+    marks = [*((bar, bar + 1) for bar in parting_bars(line)), *(mark.span() for mark in re.finditer(r"\t|=>", line))]
+    for start, end in sorted(marks):
+        follows_its_end = line[max(0, start - 4) : start].rstrip().endswith(("?", ".", "!"))
+        if start and (follows_its_end or end > last_question_mark or (need_answer and (start, end) == max(marks))):
+            cells = {"question": line[:start], "answer": line[end:].replace("\t", " | ")}
+            return replace(
+                row, cells={**row.cells, **cells}, decimal_marks={} if "," in line[end:] else {"answer": "."}
+            )
+    if need_answer:
+        raise row.error("no answer; write each line as: question | answer, or add an answer column")
+    return row

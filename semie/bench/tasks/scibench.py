@@ -20,7 +20,7 @@ _INSTRUCTION = r"Work it out briefly, step by step, and put the final number, wi
 
 
 def task(path: Path | None) -> Task:
-    return Task("scibench", lambda: _problems(path), _grade, lambda _: AnswerForm("quantity"), required_number)
+    return Task("scibench", lambda: _problems(path), lambda _: AnswerForm("quantity"), required_number, _grade)
 
 
 def _problems(path: Path | None) -> list[Problem]:

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from semie.answers.ballots import ballot
-from semie.answers.conclusion import graded_part
-from semie.answers.response import answering_part
+from semie.answers.grader import Grade, Reading, by_value, grade
+from semie.answers.marked import answering_part
 from semie.bench.tasks.problem import Problem
+from semie.search.vote import ballot
 from semie.tables import Row
+from semie.tables.responses import parted_at_bars
 from semie.trace import AnswerForm
 
 
@@ -17,14 +18,14 @@ class Task:
 
     name: str
     problems: Callable[[], list[Problem]]  # reads the whole data set; ids are unique
-    is_right: Callable[[Problem, str], bool]  # given the part of a response that answers
     answer_form: Callable[[Problem], AnswerForm]  # how a vote reads the final answer
     gold: Callable[[Row], str] | None  # checks and returns a row's `answer`; None where an answer alone cannot grade
+    is_right: Callable[[Problem, str], bool] | None = None  # where a published set has a test of its own
 
-    def grade(self, problem: Problem, response: str) -> bool:
-        return self.is_right(problem, answering_part(response))
-
-    def reading(self, problem: Problem, response: str) -> str | None:
-        """The final answer that the grader finds, if any."""
-        form = self.answer_form(problem)
-        return graded_part(answering_part(response)) or None if form.kind == "words" else ballot(form, response)
+    def grade(self, problem: Problem, response: str, read: Reading | None = None) -> Grade:
+        if self.is_right is None:
+            return grade(response, parted_at_bars(problem.answer), problem.question, read if problem.in_prose else None)
+        form, right = self.answer_form(problem), self.is_right(problem, answering_part(response))
+        if form.kind == "program":
+            return Grade(right, "It passes the tests." if right else "It does not pass the tests.")
+        return by_value(right, ballot(form, response))

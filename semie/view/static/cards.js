@@ -254,25 +254,25 @@ export function answerCards(run, ending, { width, height }) {
   /** @type {(group: (typeof groups)[number], lines: number) => Item} */
   const answer = ({ answers, won, final, standing }, lines) => {
     const [best] = answers;
-    const closing = `${tidy(best.closing) || "(empty)"}${best.cut ? " [cut]" : ""}`;
+    const telling = `${tidy(best.telling) || "(empty)"}${best.cut ? " [cut]" : ""}`;
     const item = { node: run.nodes.get(best.node), sources: flows(answers.map((each) => each.node)) };
     const head = final && tidy(final);
     if (!won) {
       const rows = paragraph(
-        head ? `Answer: ${head}` : closing,
+        head ? `Answer: ${head}` : telling,
         { ...BODY, bold: Boolean(head) },
         width,
         head ? 1 : lines,
         standing,
       );
-      if (head && lines > 1) rows.push(...muted(paragraph(closing, SMALL, width, lines)));
+      if (head && lines > 1) rows.push(...muted(paragraph(telling, SMALL, width, lines)));
       return sized({ ...item, kind: "answer", tag: standing, rows });
     }
     const [first, ...more] = paragraph(reason, SMALL, width);
     const rows = [
       ...paragraph(`★ Winner · ${standing}`, LABEL, width),
       ...(head ? paragraph(head, head.length > 10 ? { ...BODY, bold: true } : LARGE, width, 2) : []),
-      ...(head && lines === 1 ? [] : paragraph(closing, BODY, width, Math.max(3, lines))),
+      ...(head && lines === 1 ? [] : paragraph(telling, BODY, width, Math.max(3, lines))),
       { ...first, above: 9 },
       ...more,
     ];

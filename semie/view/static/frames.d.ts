@@ -126,7 +126,8 @@ interface Ending {
   answers: {
     node: number;
     text: string;
-    closing: string;
+    /** The sentence that sets its group apart. */
+    telling: string;
     final: string | null;
     cut: boolean;
     won: boolean;

@@ -74,7 +74,7 @@ export function verdictOf(run, { answers, rule, why, open, settled }) {
     return {
       answers: members.toSorted((a, b) => Number(b.won) - Number(a.won)),
       won: members.some((answer) => answer.won),
-      final: members.every((answer) => answer.final === final) ? final : null,
+      final,
       standing: rule === "vote" ? standing : run.header.scored ? `score ${standing.replace("-", "−")}` : "no score",
     };
   });

@@ -13,14 +13,14 @@ def answers(content, name="pasted"):
 
 def test_pasted_lines():
     pasted = "Is |-2| big? | no\nHalf of 5?\t2.5\n\nCost? => $1,200.00\nShare? | 1/4\nWeight? | 1.250 kg"
-    assert answers(pasted) == ["no", "2.5", "1200", "0.25", "1.25"]
+    assert answers(pasted) == ["no", "2.5", "1200", "0.25", "1.25 kg"]
 
 
 def test_a_file(tmp_path):
     (tmp_path / "q.csv").write_text("ID;Prompt;Expected\nx;Half of 5?;2,5\ny;Where?;Oslo\n")
     problems = open_task(f"custom={tmp_path / 'q.csv'}").problems()
     assert [(problem.id, problem.answer) for problem in problems] == [("x", "2.5"), ("y", "Oslo")]
-    assert problems[0].prompt.startswith("Half of 5?")
+    assert problems[0].prompt == "Half of 5?"
 
 
 @pytest.mark.parametrize(
@@ -31,38 +31,13 @@ def test_a_file(tmp_path):
         ("id,question,answer\n1,a,b\n1,c,d", "line 3: the id '1' is used twice"),
         ("question,answer\nOne?,1\nTwo?,2\nTOTAL:,3\n,", "line 4: 'TOTAL:' looks like a footer"),
         ("question,answer\nWhy?,", "line 2: answer is empty"),
+        ("question,answer\nLoss?,(40)", "line 2: answer is '.40.', which may be negative"),
+        ("Loss? | 40-", "line 1: answer is '40-', which may be negative"),
     ],
 )
 def test_mistakes_name_their_line(content, message):
     with pytest.raises(SemieError, match=message):
         answers(content)
-
-
-@pytest.mark.parametrize(
-    ("gold", "response", "correct"),
-    [
-        ("12", "That makes $12.00.", True),
-        ("12", "12 less 1 is 11.", False),
-        ("Oslo", "Not Bergen. It is **oslo**!", True),
-        ("Oslo", "Oslo is large. The answer is Bergen. Oslo is not.", False),
-        ("Shakespeare", "The play is by William Shakespeare. It has five acts.", True),
-        ("Shakespeare", "Shakespeare wrote it. It is a tragedy in five acts. He wrote it in 1600.", True),
-        ("Shakespeare", "Shakespeare wrote many. This one is by Marlowe, however.", False),
-        ("Oslo", "It is not Oslo", False),
-        ("Oslo", "The answer is Bergen rather than Oslo.", False),
-        ("Oslo", "Oslo is large. It is Bergen.", False),
-        ("Oslo", "Oslo is large. The capital is Bergen. It lies on the coast.", False),
-        ("no", "So no, it is not.", True),
-        ("No Doubt", "The band is No Doubt.", True),
-        ("the Nile", r"\boxed{\text{Nile}}", True),
-        ("St. Louis", "The answer is St. Louis.", True),
-        ("no", "I know nothing.", False),
-        ("北京", "首都是北京。", True),
-    ],
-)
-def test_grading(gold, response, correct):
-    task = custom_task(f"Well? | {gold}".encode())
-    assert task.grade(task.problems()[0], response) is correct
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -72,7 +47,7 @@ def test_any_answer_is_refused_or_accepts_itself(gold):
         task = custom_task(f"Well? | {gold}".encode())
     except SemieError:
         return
-    assert all(task.grade(problem, rf"\boxed{{{problem.answer}}}") for problem in task.problems())
+    assert all(task.grade(problem, rf"\boxed{{{problem.answer}}}").right for problem in task.problems())
 
 
 @pytest.mark.parametrize(
@@ -80,4 +55,4 @@ def test_any_answer_is_refused_or_accepts_itself(gold):
 )
 def test_a_typed_answer(typed, gold):
     task, problem = one_question(typed)
-    assert problem.answer == gold and task.grade(problem, f"The answer is {gold}.")
+    assert problem.answer == gold and task.grade(problem, f"The answer is {gold}.").right

@@ -5,6 +5,7 @@ import pytest
 
 from semie.answers.sandbox import why_no_sandbox
 from semie.bench.tasks import open_task
+from semie.search.vote import ballot
 
 pytestmark = pytest.mark.skipif(why_no_sandbox() is not None, reason=str(why_no_sandbox()))
 
@@ -56,11 +57,11 @@ def task(tmp_path):
 )
 def test_grading(task, response, correct):
     [problem] = task.problems()
-    assert task.grade(problem, response) is correct
+    assert task.grade(problem, response).right is correct
 
 
 def test_votes_ignore_comments_and_prose(task):
     [problem] = task.problems()
-    keys = [task.reading(problem, f"```\n{code}```") for code in (RIGHT, RIGHT + "# done\n", WRONG)]
+    keys = [ballot(task.answer_form(problem), f"```\n{code}```") for code in (RIGHT, RIGHT + "# done\n", WRONG)]
     assert keys[0] == keys[1] != keys[2]
     assert "math.pi" not in problem.prompt

@@ -6,13 +6,14 @@ import pytest
 from semie.answers import symbolic
 from semie.bench.tasks import open_task
 from semie.bench.tasks.problem import Problem
+from semie.search.vote import ballot
 
 TASK = open_task("math500")
 
 
 def grade_in_a_thread(response, gold):
     with ThreadPoolExecutor(1) as pool:
-        return pool.submit(TASK.grade, Problem("0", "", gold), response).result()
+        return pool.submit(TASK.grade, Problem("0", "", gold), response).result().right
 
 
 @pytest.mark.parametrize(
@@ -53,9 +54,12 @@ def test_grading(response, gold, correct):
 
 
 def test_equal_values_vote_together():
-    keys = [TASK.reading(None, response) for response in (r"\boxed{0.25}", r"\boxed{\frac28}", r"\boxed{4}", "Hm.")]
+    keys = [
+        ballot(TASK.answer_form(None), response)
+        for response in (r"\boxed{0.25}", r"\boxed{\frac28}", r"\boxed{4}", "Hm.")
+    ]
     assert keys == ["1/4", "1/4", "4", None]
-    assert TASK.reading(None, r"\boxed{24_5}") != TASK.reading(None, r"\boxed{24_6}")
+    assert ballot(TASK.answer_form(None), r"\boxed{24_5}") != ballot(TASK.answer_form(None), r"\boxed{24_6}")
 
 
 def test_an_endless_computation_is_wrong_and_grading_goes_on(monkeypatch):

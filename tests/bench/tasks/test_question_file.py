@@ -56,6 +56,24 @@ def test_mistakes(content, message):
         read(content)
 
 
-def test_a_benchmark_takes_one_answer():
-    with pytest.raises(SemieError, match="lists 2 answers; give one"):
-        custom_task("question,answer\nMetal?,\"['tin', 'Sn']\"")
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Name a metal. | tin | Sn",
+        "Name a metal.|tin|Sn",
+        "Name a metal.\ttin\tSn",
+        "question,gold\nName a metal.,tin | Sn",
+    ],
+)
+def test_the_question_ends_at_the_first_bar_and_further_bars_part_the_golds(content):
+    assert read(content) == [("Name a metal.", "tin", "Sn")]
+    task = custom_task(content)
+    [problem] = task.problems()
+    assert problem.prompt == "Name a metal." and task.grade(problem, "Sn").right
+
+
+def test_bars_of_a_formula_part_nothing():
+    assert read("Simplify |-x|. | |x|\nWhich is conditional? | P(A | B)") == [
+        ("Simplify |-x|.", "|x|"),
+        ("Which is conditional?", "P(A | B)"),
+    ]

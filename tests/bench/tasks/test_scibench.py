@@ -4,6 +4,8 @@ import pytest
 
 from semie.bench.tasks import open_task
 from semie.bench.tasks.problem import Problem
+from semie.search.vote import ballot
+from semie.trace import AnswerForm
 
 
 @pytest.mark.parametrize(
@@ -30,11 +32,11 @@ from semie.bench.tasks.problem import Problem
 )
 def test_grading(boxed, gold, unit, correct):
     response = rf"First \boxed{{77}}, but in the end \boxed{{{boxed}}}."
-    assert open_task("scibench").grade(Problem("0", "", gold, unit), response) is correct
+    assert open_task("scibench").grade(Problem("0", "", gold, unit), response).right is correct
 
 
 def test_votes_allow_for_rounding():
-    keys = [open_task("scibench").reading(None, text) for text in (r"\boxed{9.81}", r"\boxed{9.807 m}", "9.81")]
+    keys = [ballot(AnswerForm("quantity"), text) for text in (r"\boxed{9.81}", r"\boxed{9.807 m}", "9.81")]
     assert keys == ["9.81", "9.81", None]
 
 

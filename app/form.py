@@ -60,7 +60,12 @@ def describe_form(host: Host) -> Json:
         if name not in ("dtype", *CHAT_SETTINGS)  # all visitors share one loaded model; a chat has its own fields
     ]
     decoders = {name: _decoder(name) | {"runs": bool(runnable([name], host.served))} for name in DECODER_PARTS}
-    models = {"model": host.model or "", "models": host.listed_models, "shared": host.public}
+    models = {
+        "model": host.model or "",
+        "models": host.listed_models,
+        "shared": host.public,
+        "lendsKey": host.lends_key,
+    }
     first, *_ = runnable((FIRST_DECODER, "adaptive-consistency"), host.served)
     offered = {"decoder": first, "usual": runnable(USUAL_DECODERS, host.served), "served": host.server is not None}
     return {"fields": fields, "decoders": decoders} | offered | models

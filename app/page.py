@@ -13,12 +13,14 @@ import gradio as gr
 from fastapi import Form
 from fastapi.security import OAuth2PasswordRequestForm
 from pydantic_core import to_json
+from starlette.middleware import Middleware
 from starlette.responses import Response
 from starlette.routing import Route
 
 from semie.app.form import describe_form
 from semie.app.server.actions import Server
 from semie.app.server.host import Host
+from semie.app.server.owner import owner_only
 from semie.app.server.scripts import PREFIX, page_head, scripts_route
 from semie.app.tabs import TABS
 from semie.errors import SemieError
@@ -73,10 +75,8 @@ def launch(server: Server) -> gr.Blocks:
         auth=host.admits if host.auth else None,
         auth_message=f"<b>SEMIE Explorer</b>. {host.login_hint}",
         app_kwargs={
-            "routes": [
-                scripts_route(),
-                *_CLOSED_ROUTES,
-            ]
+            "routes": [scripts_route(), *_CLOSED_ROUTES],
+            "middleware": [] if host.public else [Middleware(owner_only)],
         },
         theme=gr.themes.Base(primary_hue="sky", neutral_hue="slate", **system_fonts),
         head=page_head(),
@@ -95,6 +95,8 @@ def launch(server: Server) -> gr.Blocks:
 def serve(host: Host) -> None:
     page = launch(Server(host))
     print(f"SEMIE Explorer is at {page.share_url or page.local_url}  (Ctrl-C stops it)", flush=True)
+    if host.lends_key:
+        print(f"Visitors may make {host.allowance:,} requests an hour with your key (--allowance).", flush=True)
     page.block_thread()
 
 

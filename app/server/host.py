@@ -1,11 +1,12 @@
 """What the person who started the server chose, and what that lets visitors do."""
 
-import ipaddress
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
 from semie.engine.catalogue import LANGUAGE_MODELS
+from semie.engine.served.allowance import REQUESTS_AN_HOUR
+from semie.engine.served.client import KEY_VARIABLE, api_key, is_loopback
 from semie.engine.served.server import ModelServer
 from semie.errors import SemieError
 from semie.settings import Settings, is_plugin
@@ -26,16 +27,24 @@ class Host:
     results: Path | None = None  # a results folder, or a folder of them, that every visitor may read
     server: ModelServer | None = None  # every language model is then one of its
     served: Served | None = None  # what that can do with `model`
+    allowance: int = REQUESTS_AN_HOUR  # of all visitors together, if they spend the host's key
+
+    def __post_init__(self) -> None:
+        if self.auth is not None and not self.auth.split(":", 1)[-1]:
+            raise SemieError("--auth needs a password that is not empty.")
+        if self.allowance < 1:
+            raise SemieError("--allowance must be at least 1.")
+        if self.lends_key and not self.auth:
+            raise SemieError(f"Anyone who reaches this page could spend {KEY_VARIABLE}. Set a password in SEMIE_AUTH.")
 
     @property
     def public(self) -> bool:
-        """Whether visitors may be strangers."""
-        if self.share:
-            return True
-        try:
-            return not ipaddress.ip_address(self.address).is_loopback
-        except ValueError:
-            return self.address != "localhost"
+        """Whether visitors may be strangers. A password is for others, who may come through a proxy."""
+        return self.share or bool(self.auth) or not is_loopback(self.address)
+
+    @property
+    def lends_key(self) -> bool:
+        return bool(self.public and self.server and api_key())
 
     @property
     def listed_models(self) -> tuple[str, ...]:

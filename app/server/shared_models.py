@@ -16,6 +16,7 @@ from semie.app.server.searches import Searches, Work
 from semie.engine.base import Engine
 from semie.engine.catalogue import default_model
 from semie.engine.hub import Download
+from semie.engine.served.allowance import Allowance
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.entailment import Scorer
@@ -43,7 +44,9 @@ class SharedModels:
         self.host, self._holdings = host, holdings
         self.searches = Searches()
         trusted = host.model if host.trust_remote_code else None
-        self._models = Models(self._note_download, trusted, self.loading, host.server)
+        self._allowance = Allowance(host.allowance) if host.lends_key else None
+        server = host.server and replace(host.server, allowance=self._allowance)
+        self._models = Models(self._note_download, trusted, self.loading, server)
         self._loaded: list[_Loaded] = []
         self._activity = ""
         self._progress: float | None = None
@@ -52,7 +55,8 @@ class SharedModels:
         """It needs no turn. The model is the one that this visitor used last."""
         own = max(self._loaded, key=lambda loaded: loaded.used.get(visitor, 0.0), default=None)
         model = {"model": own.name if own else "", "dtype": own and own.engine.dtype}
-        return model | {"activity": self._activity, "progress": self._progress}
+        left = self._allowance and self._allowance.left
+        return model | {"activity": self._activity, "progress": self._progress, "requestsLeft": left}
 
     @contextmanager
     def turn(self) -> Iterator[Models]:

@@ -21,6 +21,8 @@ interface ServerStatus {
   dtype: string | null;
   activity: string;
   progress: number | null;
+  /** Of the visitors' allowance, if they spend the host's key. */
+  requestsLeft: number | null;
   /** Visitors who are using the models now. */
   others: number;
   /** Bytes of the memory budget. */
@@ -48,6 +50,7 @@ interface FormSpec {
   model: string;
   models: string[];
   shared: boolean;
+  lendsKey: boolean;
   /** Whether the models are those of a model server. */
   served: boolean;
 }

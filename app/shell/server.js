@@ -57,7 +57,7 @@ export async function ask(action, args) {
     return await send(action, args);
   } finally {
     answered = true;
-    if (status.dataset.busy) refreshStatus();
+    if (status.dataset.busy || form.lendsKey) refreshStatus();
   }
 }
 
@@ -80,13 +80,14 @@ const refreshStatus = () =>
   );
 
 /** @type {(state: ServerStatus, asking: boolean) => void} */
-function showStatus({ model, dtype, activity, progress, others }, asking) {
+function showStatus({ model, dtype, activity, progress, others, requestsLeft }, asking) {
   const queue = asking && others > 0 && `Sharing the model with ${count(others, "other visitor")}`;
   const ready = `${shortModel(model)} is ready${dtype ? `, in ${dtype}` : ""}`;
   status.dataset.busy = asking || activity ? "yes" : "";
   fill(
     status,
     activity || queue || (model ? ready : "No model loaded; recorded runs still work"),
+    requestsLeft != null && ` · ${count(requestsLeft, "request")} left this hour`,
     progress != null && h("progress", { value: progress }),
   );
 }

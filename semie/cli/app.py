@@ -3,10 +3,11 @@
 import argparse
 import gc
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from semie.cli.options import add_model_flags, server_of
-from semie.errors import SemieError
+from semie.engine.served.allowance import REQUESTS_AN_HOUR
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,30 +19,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--recordings", type=Path, metavar="DIR", help="list the traces in DIR as recorded runs")
     parser.add_argument("--auth", metavar="[USER:]PASSWORD", help="ask for a password (or set SEMIE_AUTH)")
     parser.add_argument("--share", action="store_true", help="also serve through a public Gradio link")
+    allowance = "the requests an hour that all visitors together may make with SEMIE_API_KEY (default: %(default)s)"
+    parser.add_argument("--allowance", type=int, default=REQUESTS_AN_HOUR, metavar="N", help=allowance)
 
 
 def run(args: argparse.Namespace) -> None:
     from semie.app.server.host import Host
 
-    auth = os.environ.get("SEMIE_AUTH") or None if args.auth is None else args.auth
-    if auth is not None and not auth.split(":", 1)[-1]:
-        raise SemieError("--auth needs a password that is not empty.")
-    # Asked now, so that a wrong address, key or name stops the host and not a visitor.
-    server = server_of(args)
-    engine = server.engine(args.model) if server else None
     host = Host(
         address=args.host,
         port=args.port,
-        model=engine.name if engine else args.model,
-        offered=tuple(map(server.name_of, args.offer) if server else args.offer),
+        model=args.model,
+        offered=tuple(args.offer),
         trust_remote_code=args.trust_remote_code,
         judge=args.judge,
         recordings=args.recordings,
-        auth=auth,
+        auth=os.environ.get("SEMIE_AUTH") or None if args.auth is None else args.auth,
         share=args.share,
-        server=server,
-        served=engine.served if engine else None,
+        server=server_of(args),
+        allowance=args.allowance,
     )
+    if host.server:  # asked now, so that a wrong address, key or name stops the host and not a visitor
+        engine, *others = map(host.server.engine, (args.model, *args.offer))
+        host = replace(host, model=engine.name, offered=tuple(each.name for each in others), served=engine.served)
     # Gradio's modules live as long as the server, and searching them for garbage slows the start.
     gc.disable()
     try:

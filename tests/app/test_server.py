@@ -2,6 +2,7 @@
 
 import base64
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -93,7 +94,9 @@ def test_a_race_never_takes_back_steps_that_explore_added_to_a_lane(server, monk
     assert texts(ask(shared, "race.advance", runs=[lane], have=[0])[0]["steps"]) == expected("a")
 
 
-@pytest.mark.parametrize("options", [{"share": True}, {"address": "0.0.0.0"}, {"address": "class.example"}])
+@pytest.mark.parametrize(
+    "options", [{"share": True}, {"address": "0.0.0.0"}, {"address": "class.example"}, {"auth": "sesame"}]
+)
 def test_strangers_get_only_what_the_host_listed(server, options, tmp_path):
     shared = server(offered=("b",), **options)  # never launched, so no port or tunnel opens
     assert ask(shared, "explore.start", form=FORM | {"model": "b"})["header"]["model"] == "b"
@@ -175,6 +178,45 @@ def test_a_password_guards_every_action(server):
             assert client.post("/gradio_api/component_server/", json=body).status_code == 401
             assert client.post("/login", data={"username": "any", "password": "open sesame"}).is_success
             assert client.post("/gradio_api/component_server/", json=body).json()["result"]
+    finally:
+        page.close()
+
+
+def test_a_password_keeps_visitors_out_of_the_hosts_folders(server, tmp_path):
+    assert "switched off" in ask(server(auth="sesame"), "bench_run.resume", folder=str(tmp_path), count=1)
+
+
+def test_the_default_server_obeys_only_its_own_page(server):
+    port = free_port()
+    page = launch(server(port=port))
+    component = next(key for key, block in page.blocks.items() if getattr(block, "server_fns", None))
+    data = {"visitor": "visitor-1", "action": "explore.recordings"}
+    body = {"data": data, "component_id": component, "fn_name": "call", "session_hash": "s"}
+    strangers = [
+        {"Host": f"site.example:{port}", "Origin": f"http://site.example:{port}"},
+        {"Host": "127.0.0.1.site.example"},
+        {"Origin": "https://site.example"},
+        {"Origin": f"http://127.0.0.1:{port + 1}"},
+        {"Origin": "null"},
+        {"X-Forwarded-For": "127.0.0.1"},
+        {"X-Forwarded-Host": "site.example"},
+        {"Forwarded": "for=unknown"},
+        {"X-Real-IP": "127.0.0.1"},
+        {"Via": "1.1 proxy"},
+        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"},
+    ]
+    try:
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client:
+            for headers in strangers:
+                reply = client.post("/gradio_api/component_server/", json=body, headers=headers)
+                assert (reply.status_code, "SEMIE_AUTH" in reply.text) == (403, True), headers
+            for name in (f"127.0.0.1:{port}", f"localhost:{port}", f"[::1]:{port}"):
+                headers = {"Host": name, "Origin": f"http://{name}", "Sec-Fetch-Site": "same-origin"}
+                assert client.post("/gradio_api/component_server/", json=body, headers=headers).json()["result"]
+            assert client.get("/", headers={"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}).is_success
+        with socket.create_connection(("127.0.0.1", port)) as bare_nginx:
+            bare_nginx.sendall(b"GET /config HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
+            assert b" 403 " in bare_nginx.recv(20)
     finally:
         page.close()
 

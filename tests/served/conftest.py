@@ -8,7 +8,7 @@ from tests.support import random_table
 @pytest.fixture(autouse=True)
 def _no_key_and_no_pauses(monkeypatch):
     monkeypatch.delenv(client.KEY_VARIABLE, raising=False)
-    monkeypatch.setattr(client, "RETRIES", client.RETRIES.new(backoff_factor=0, backoff_jitter=0))
+    monkeypatch.setattr(client, "PAUSES", [0] * len(client.PAUSES))
 
 
 @pytest.fixture

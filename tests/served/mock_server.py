@@ -7,6 +7,7 @@ import re
 import threading
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 from semie.engine.table import END
 
@@ -20,7 +21,9 @@ _NEVER = 1e-9  # the listed chance of a token that the table leaves out
 
 
 class MockServer(ThreadingHTTPServer):
-    """`faults` are used up by generating requests, one each: a status, "cut", "slow", or a function of the reply."""
+    """`faults` are used up by generating requests, one each: a status, "cut", "slow", "trickle", or a function of the
+    reply. `service` turns each chat's body and plain reply into the status and reply that a hosted service gives.
+    """
 
     request_queue_size = 256
 
@@ -30,6 +33,8 @@ class MockServer(ThreadingHTTPServer):
         self.pieces = [*map(chr, range(128)), _TURN, *dict.fromkeys([*words, END])]
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.faults, self.requests, self.refused_fields = deque(), [], {}
+        self.service = lambda body, reply: (200, reply)
+        self.target = self.headers = None  # of the last request
         self.gate = None  # a barrier that generating requests must reach together
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -115,7 +120,7 @@ class MockServer(ThreadingHTTPServer):
 
     def chat(self, body):
         limit = body.get("max_tokens") or body["max_completion_tokens"]
-        drawn = list(self.draw([], limit, body["temperature"], body.get("seed")))
+        drawn = list(self.draw([], limit, body.get("temperature", 1), body.get("seed")))
         message = {"role": "assistant", "content": self.text(token for token, _ in drawn).removesuffix(END)}
         choice = {"message": message, "finish_reason": self.reason(drawn)}
         return {"choices": [choice], "usage": {"completion_tokens": len(drawn)}}
@@ -132,6 +137,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server, sent = self.server, self.headers.get("Authorization", "")
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        server.target, server.headers, self.path = self.path, self.headers, urlsplit(self.path).path
         server.requests.append((self.path, body))
         if server.key and sent != f"Bearer {server.key}":
             return self.send(401, {"error": {"message": f"Incorrect key: {sent}"}})
@@ -150,17 +156,20 @@ class _Handler(BaseHTTPRequestHandler):
             server.closing.wait(30)
         if callable(fault):
             fault(reply)
-        return self.send(200, reply, cut=fault == "cut")
+        status, reply = server.service(body, reply) if self.path.endswith("chat/completions") else (200, reply)
+        return self.send(status, reply, fault)
 
     do_GET = do_POST
 
-    def send(self, status, reply, cut=False):
-        data = json.dumps(reply).encode()
+    def send(self, status, reply, fault=None):
+        data, cut = json.dumps(reply).encode(), fault == "cut"
         self.send_response(status)
         self.send_header("Content-Length", len(data))
         self.send_header("Retry-After", "0.0")
         self.send_header("Location", f"{self.server.url}/elsewhere")
         self.end_headers()
+        while fault == "trickle" and data and not self.server.closing.wait(0.05):
+            data = data[self.wfile.write(data[:1]) :]
         self.wfile.write(data[: len(data) // 2] if cut else data)
         self.close_connection |= cut
 

@@ -78,7 +78,7 @@ def test_the_command_keeps_a_broken_run_and_resumes_it(mock, command, tmp_path, 
     server = mock(model=random_table(1, ends=False))
     flags = ("--server", server.url, "--judge", "exact", "--rollouts", 1, "--max-tokens", 15)
     assert command("run", "Hi", *flags, "--out", tmp_path / "clean.json")[0] == 0
-    server.faults += [None] * (len(server.generated) - 1) + [503] * 6
+    server.faults += [None] * (len(server.generated) - 1) + [503] * 7
     code, _, error = command("run", "Hi", *flags)
     assert (code, error.count("\n")) == (2, 1)
     kept = shlex.split(error.partition("--resume")[2])[0]

@@ -2,6 +2,8 @@
 
 import base64
 
+import pytest
+
 import semie
 import semie.app.page  # registers the actions
 from semie.app.form import describe_form
@@ -19,8 +21,8 @@ def page(mock_server=None, **options):
     served = {"server": ModelServer(mock_server.url), "model": "colours (served)"} if mock_server else {}
     server = Server(Host(**served | options))
 
-    def ask(action, **args):
-        reply = server.call({"visitor": "visitor-1", "action": action, "args": args})
+    def ask(action, visitor="visitor-1", **args):
+        reply = server.call({"visitor": visitor, "action": action, "args": args})
         return reply.get("result", reply.get("error"))
 
     return ask
@@ -67,6 +69,43 @@ def test_neither_a_visitor_nor_a_file_can_name_a_server(mock):
     assert "is a model on a server" in local("runs.step", run=opened(local, elsewhere), have=0)
     assert other.requests == []
     assert shared("runs.step", run=shared("explore.start", form=FORM | {"judge": "llm"})["id"], have=0)["steps"]
+
+
+@pytest.mark.parametrize("flags", [("--host", "0.0.0.0"), ("--share",)])
+def test_a_page_that_others_can_reach_needs_a_password_to_spend_a_key(mock, command, monkeypatch, flags):
+    server, hosts = mock("chat"), []
+    monkeypatch.setattr("semie.app.page.serve", hosts.append)  # so no port or tunnel opens
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    monkeypatch.setenv("SEMIE_API_KEY", "made-up")
+    monkeypatch.delenv("SEMIE_AUTH", raising=False)
+    code, _, error = command("--server", server.url, *flags)
+    assert (code, "SEMIE_AUTH" in error, hosts, server.requests) == (2, True, [], [])
+    assert command("--server", server.url, *flags, "--auth", "sesame", "--allowance", 7)[0] == 0
+    assert hosts[0].allowance == 7
+
+
+@pytest.mark.parametrize("kind", ["chat", "vLLM"])
+def test_visitors_share_one_allowance_of_the_key_and_the_owner_has_no_limit(mock, monkeypatch, kind):
+    def answer(ask, visitor, **form):
+        run = ask("explore.start", visitor, form=FORM | {"decoder": "greedy"} | form)["id"]
+        return ask("runs.step", visitor, run=run, have=0)
+
+    now = [7200.0]
+    monkeypatch.setattr("time.time", lambda: now[0])
+    monkeypatch.setenv("SEMIE_API_KEY", "made-up")
+    server = mock(kind, models=("colours", "dear"))
+    shared, own = page(server, auth="sesame", allowance=8), page(server, allowance=8)
+    assert "does not offer" in shared("explore.start", form=FORM | {"model": "dear (served)"})
+    replies = [answer(shared, f"visitor-{number}") for number in range(9)]
+    assert "steps" in replies[0] and "allowance of 8 requests an hour" in replies[-1]
+    assert shared("shell.status")["requestsLeft"] == 0
+    server.requests.clear()
+    assert "allowance" in answer(shared, "newcomer") and server.generated == []
+    assert all(answer(own, "the-owner")["steps"] for _ in range(9))
+    now[0] += 3600
+    assert answer(shared, "newcomer")["steps"]
+    if kind == "chat":
+        assert "allowance" in answer(shared, "newcomer", prompt="word " * 8000)
 
 
 def test_a_run_that_names_a_dtype_gets_it_loaded_and_the_next_gets_the_default_back(monkeypatch):

@@ -94,6 +94,7 @@ class ChatEngine:
         body |= {"temperature": request.temperature, "top_p": 1} | ({"seed": request.seed} if self._takes_seed else {})
         if chat.think:
             body["reasoning_effort"] = "medium" if chat.think == "on" else "none"
+        self._client.spend(len(request.prompt) // _CHARACTERS_IN_A_TOKEN + request.limit)
         text, count, ended, thought = self._client.call(f"{self._client.base}/chat/completions", body, _read)
         if thought and chat.think == "off":
             raise SemieError(f"{self.name} thinks though it is told not to. Leave think unset.")

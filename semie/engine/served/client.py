@@ -1,22 +1,28 @@
 """HTTP to the one server that the host named. It follows no redirect, and no message of its holds the key."""
 
+import ipaddress
 import json
 import os
 import re
+import threading
+import time
 from collections.abc import Callable, Sequence
 from multiprocessing.pool import ThreadPool
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
+from urllib.parse import unquote
+from urllib.request import getproxies, proxy_bypass
 
 import urllib3
 from urllib3.exceptions import (
     ConnectTimeoutError,
     HTTPError,
-    InvalidHeader,
     LocationParseError,
+    ProxyError,
     ReadTimeoutError,
     SSLError,
 )
 
+from semie.engine.served.allowance import Allowance
 from semie.errors import SemieError
 from semie.sharing import sharing
 
@@ -26,35 +32,10 @@ Result = TypeVar("Result")
 # Not OPENAI_API_KEY, or a key meant for one company would go to whichever server is named.
 KEY_VARIABLE = "SEMIE_API_KEY"
 
+PAUSES = (1, 2, 4, 8, 16, 32)  # in seconds; together they outlast a rate limit's minute
+_RECONNECTS = 2
 _PASSING = (408, 429, 500, 502, 503, 504, 529)
-
-
-class _Retry(urllib3.Retry):
-    def increment(self, *arguments: Any, **options: Any) -> Self:
-        # Asking a slow server again only makes it slower.
-        if isinstance(error := options.get("error"), ReadTimeoutError):
-            raise error
-        return super().increment(*arguments, **options)
-
-    def parse_retry_after(self, retry_after: str) -> float:
-        try:
-            return super().parse_retry_after(retry_after)
-        except InvalidHeader:  # such as "1.5"; the usual pause serves
-            return 0
-
-
-RETRIES = _Retry(
-    total=5,
-    connect=2,
-    read=2,
-    other=0,
-    allowed_methods=None,  # a completion changes nothing, so a POST may be repeated
-    status_forcelist=_PASSING,
-    backoff_factor=1,
-    backoff_jitter=0.5,
-    retry_after_max=60,
-    raise_on_status=False,
-)
+_FILTER_CODES = re.compile(rb'"code":\s*"(content_filter|content_policy_violation|invalid_prompt)"')
 _CONNECT_SECONDS = 10
 _KEPT_CONNECTIONS = 128
 
@@ -63,30 +44,32 @@ class Declined(SemieError):
     """The server works, but does not take this request or answers it in another shape."""
 
 
+class Filtered(Declined):
+    """The server's content filter stopped the prompt or the answer."""
+
+
 class Client:
-    def __init__(self, url: str, timeout: float) -> None:
-        self.base = _checked_url(url)
+    def __init__(self, url: str, timeout: float, allowance: Allowance | None = None) -> None:
+        self.base, self._query = _checked_url(url)
         self.root = self.base.removesuffix("/v1")  # where a server's own routes are
-        self._timeout = timeout
-        self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not re.fullmatch("[ -~]*", self._key):
-            raise SemieError(f"{KEY_VARIABLE} holds a line break or another character that no key has.")
-        self._pool = urllib3.PoolManager(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+        self.spend = allowance.spend if allowance else lambda tokens: None
+        self._timeout, self._key, self._answered = timeout, api_key(), 0
+        self._pool = _pool(
+            self.base,
+            # Azure reads the second, and all others the first.
+            headers={"Authorization": f"Bearer {self._key}", "api-key": self._key} if self._key else {},
             maxsize=_KEPT_CONNECTIONS,
-            retries=RETRIES,
-            timeout=urllib3.Timeout(connect=min(timeout, _CONNECT_SECONDS), read=timeout),
+            retries=False,
+            timeout=urllib3.Timeout(connect=min(timeout, _CONNECT_SECONDS), total=timeout),
         )
 
     def call(self, url: str, body: dict[str, Any] | None, read: Callable[[Any], Result]) -> Result:
         """A GET if there is no body. `read` takes what it needs from the reply's JSON."""
-        try:
-            reply = self._pool.request("GET" if body is None else "POST", url, json=body, redirect=False)
-        except HTTPError as error:
-            raise SemieError(f"The model server {self._failure(getattr(error, 'reason', error))}") from None
+        reply = self._with_retries(url + self._query, body)
         if reply.status != 200:
-            lasting = reply.status not in (401, *_PASSING)
-            raise (Declined if lasting else SemieError)(f"The model server {self._refusal(reply)}")
+            lasting = Filtered if _FILTER_CODES.search(reply.data) else Declined
+            kind = SemieError if reply.status in (401, 407, *_PASSING) else lasting
+            raise kind(f"The model server {self._refusal(reply)}")
         try:
             return read(reply.json())
         except SemieError:
@@ -95,10 +78,48 @@ class Client:
             route = url.removeprefix(self.root)
             raise Declined(f"The model server's reply to {route} is cut off, or not in the expected form.") from None
 
-    def _failure(self, cause: object) -> str:
+    def _with_retries(self, url: str, body: dict[str, Any] | None) -> urllib3.BaseHTTPResponse:
+        tries, answered = 0, self._answered
+        while True:
+            try:
+                reply = self._once(url, body)
+            except (HTTPError, TimeoutError) as error:
+                # Asking a slow server again only makes it slower.
+                if isinstance(error, ReadTimeoutError | TimeoutError | SSLError) or tries >= _RECONNECTS:
+                    raise SemieError(f"The model server {self._failure(error)}") from None
+                time.sleep(PAUSES[tries])
+            else:
+                self._answered += reply.status == 200
+                if reply.status == 429 and answered < self._answered:  # others get through, so its turn will come
+                    tries, answered = 0, self._answered
+                if reply.status not in _PASSING or tries == len(PAUSES):
+                    return reply
+                asked = re.match(r"\d+", reply.headers.get("Retry-After", ""))
+                time.sleep(max(PAUSES[tries], min(float(asked[0]), 60) if asked else 0))
+            tries += 1
+
+    def _once(self, url: str, body: dict[str, Any] | None) -> urllib3.BaseHTTPResponse:
+        """A socket's timeout starts again with every byte, so a timer ends a reply that trickles in."""
+        deadline = time.monotonic() + self._timeout
+        method = "GET" if body is None else "POST"
+        reply = self._pool.request(method, url, json=body, redirect=False, preload_content=False)
+        timer = threading.Timer(deadline - time.monotonic(), reply.shutdown)
+        timer.daemon = True
+        timer.start()
+        try:
+            reply.read(cache_content=True)
+        finally:
+            timer.cancel()
+            if time.monotonic() >= deadline:
+                raise TimeoutError
+        return reply
+
+    def _failure(self, cause: Exception) -> str:
+        if isinstance(cause, ProxyError):
+            return "cannot be reached through the proxy. Check HTTPS_PROXY and HTTP_PROXY, or list it in NO_PROXY."
         if isinstance(cause, ConnectTimeoutError):  # also a refused connection and an unknown name
             return "cannot be reached. Is it running?"
-        if isinstance(cause, ReadTimeoutError):
+        if isinstance(cause, ReadTimeoutError | TimeoutError):
             return f"gave no reply within {self._timeout:g} s. If it is only slow, raise --timeout."
         if isinstance(cause, SSLError):
             return "has no secure connection that can be trusted. Check http:// or https://, and its certificate."
@@ -128,18 +149,46 @@ def together(work: Callable[[Item], Result], items: Sequence[Item], at_once: int
     return [done[place] for place in range(len(items))]
 
 
-def _checked_url(url: str) -> str:
-    """The messages do not repeat the address, since a key may have been put in it."""
+def api_key() -> str:
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    if not re.fullmatch("[ -~]*", key):
+        raise SemieError(f"{KEY_VARIABLE} holds a line break or another character that no key has.")
+    return key
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _pool(url: str, **options: Any) -> urllib3.PoolManager:
+    """Through the system's proxy, unless the server is on this machine."""
+    parts, proxies = urllib3.util.parse_url(url), getproxies()
+    proxy = proxies.get(str(parts.scheme)) or proxies.get("all")
+    if not proxy or is_loopback(str(parts.host)) or parts.host == "0.0.0.0" or proxy_bypass(str(parts.netloc)):
+        return urllib3.PoolManager(**options)
+    try:
+        via = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+        login = urllib3.make_headers(proxy_basic_auth=via.auth and unquote(via.auth))
+        return urllib3.ProxyManager(via.url, proxy_headers=login, **options)
+    except HTTPError:
+        raise SemieError("The system's proxy must be an http:// or https:// address. Check HTTPS_PROXY.") from None
+
+
+def _checked_url(url: str) -> tuple[str, str]:
+    """The address, and Azure's query. The messages repeat neither, since a key may have been put there."""
     try:
         parts = urllib3.util.parse_url(url.strip())
     except LocationParseError:
         parts = urllib3.util.Url()
     if parts.scheme not in ("http", "https") or not parts.host:
         raise SemieError("The server must be an address such as http://127.0.0.1:8080/v1.")
-    if parts.auth or parts.query or parts.fragment:
+    if parts.auth or parts.fragment or not re.fullmatch(r"(api-version=[\w.-]+)?", parts.query or ""):
         raise SemieError(f"The server's address must hold no password and no query. Put a key in {KEY_VARIABLE}.")
     path = re.sub("(/chat)?/completions$", "", (parts.path or "").rstrip("/"))
-    return f"{parts.scheme}://{parts.netloc}{path or '/v1'}"
+    return f"{parts.scheme}://{parts.netloc}{path or '/v1'}", f"?{parts.query}" if parts.query else ""
 
 
 def _message(data: bytes) -> str:
@@ -148,6 +197,7 @@ def _message(data: bytes) -> str:
         said = json.loads(data)
     except (ValueError, RecursionError):
         return ""
+    said = said[0] if isinstance(said, list) and said else said  # Gemini's
     for key in ("error", "message", "detail"):
         said = said.get(key, said) if isinstance(said, dict) else said
     return str(said).encode(errors="replace").decode()

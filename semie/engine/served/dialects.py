@@ -35,6 +35,7 @@ class Dialect(ABC):
 
     def __init__(self, client: Client, model: str) -> None:
         self._client, self._model = client, model
+        self.spend = client.spend
 
     @abstractmethod
     def chat_tokens(self, chat: Chat) -> Tokens: ...

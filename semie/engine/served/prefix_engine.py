@@ -58,6 +58,7 @@ class PrefixEngine:
 
     def _rollout(self, request: Request) -> Generated:
         room = (self.context_length or 2**31) - len(request.prompt) - len(request.tokens)
+        self._dialect.spend(len(request.prompt) + len(request.tokens) + request.limit)
         reply = self._dialect.generate(replace(request, limit=max(1, min(request.limit, room))))
         if not reply.drawn:
             raise SemieError("The model server sent a rollout with no tokens.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from semie.chat import Chat
 from semie.engine.base import Engine
+from semie.engine.served.allowance import Allowance
 from semie.errors import SemieError
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class ModelServer:
 
     url: str
     timeout: float = TIMEOUT_SECONDS
+    allowance: Allowance | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.timeout, int | float) or not 0 < self.timeout <= 86_400:
@@ -67,7 +69,7 @@ class ModelServer:
     def _client(self) -> Client:
         from semie.engine.served.client import Client
 
-        return Client(self.url, self.timeout)
+        return Client(self.url, self.timeout, self.allowance)
 
     @cached_property
     def _listed(self) -> dict[str, int | None]:

@@ -1,0 +1,34 @@
+"""Keeps a private server to its owner: only the page itself, in a browser on this machine, is obeyed."""
+
+import re
+
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from semie.engine.served.client import is_loopback
+
+_ADDED_BY_A_PROXY = re.compile(r"(x-)?forwarded(-.*)?|via|.*-ip")
+_HOW_TO_HOST = (
+    "This SEMIE Explorer answers only its own page on this machine. To host it for others, or behind a proxy, "
+    "start it with a password in SEMIE_AUTH, or with --host 0.0.0.0."
+)
+
+
+def owner_only(app: ASGIApp) -> ASGIApp:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        is_admitted = scope["type"] == "lifespan" or _is_the_owners(scope)
+        await (app if is_admitted else PlainTextResponse(_HOW_TO_HOST, 403))(scope, receive, send)
+
+    return guarded
+
+
+def _is_the_owners(scope: Scope) -> bool:
+    headers = Headers(scope=scope)
+    host = headers.get("host", "")
+    # A bare nginx adds no header, but it speaks HTTP/1.0, which no browser does.
+    is_forwarded = scope.get("http_version") == "1.0" or any(map(_ADDED_BY_A_PROXY.fullmatch, headers))
+    # Another site may link to the page, but not frame it or load its parts.
+    is_embedded = headers.get("sec-fetch-site", "").endswith("-site") and headers.get("sec-fetch-dest") != "document"
+    is_own_origin = headers.get("origin") in (None, f"http://{host}")
+    return is_loopback(re.sub(r":\d+$", "", host)) and is_own_origin and not is_forwarded and not is_embedded

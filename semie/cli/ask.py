@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+import sys
 from pathlib import Path
 
 from semie.bench.tasks.question_file import read_questions_file
@@ -10,6 +11,7 @@ from semie.cli.outputs import check_output
 from semie.errors import SemieError
 from semie.questions.asking import ASKING, INSTRUCTION, PARALLEL_QUESTIONS, Asking, with_samples
 from semie.questions.samples_file import ASKING_SETTINGS, origin_of, writing_samples
+from semie.search.served import caveat
 from semie.search.wording import count
 from semie.view.terminal import one_line
 
@@ -42,6 +44,8 @@ def run(args: argparse.Namespace) -> None:
     with writing_samples(args.out, origin_of(model, settings, args.instruction), questions) as file:
         if file.missing:
             engine = models.engine(model, settings.dtype)
+            if engine.served and not engine.served.continues:
+                print(caveat(engine.served), file=sys.stderr)
             asking = Asking(file.missing, engine, settings, args.instruction, args.parallel)
             done = len(questions) - len(file.missing)
             # Questions finish in bursts, so the time left comes from the whole average.

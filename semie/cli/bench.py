@@ -14,7 +14,7 @@ from semie.bench.running.vary import parse_varied
 from semie.cli.options import add_model_flags, add_setting_flags, given_settings, models_of, settings_of
 from semie.errors import SemieError
 from semie.models import Models
-from semie.search.served import check_runnable, runnable
+from semie.search.served import caveat, check_runnable, runnable
 from semie.settings import SPECS, USUAL_DECODERS, Settings
 
 if TYPE_CHECKING:
@@ -96,6 +96,8 @@ def _results(
 def _plan(args: argparse.Namespace, dataset: str, models: Models) -> Plan:
     model = models.name_of(args.model or None)
     served = models.engine(model).served if args.server else None
+    if served and not served.continues:
+        print(caveat(served), file=sys.stderr)
     decoders = _items(args.decoders or ("semie" if args.ablation else ",".join(runnable(USUAL_DECODERS, served))))
     if not args.decoders and not args.ablation and (left_out := [d for d in USUAL_DECODERS if d not in decoders]):
         print(f"Left out, since this server cannot run them: {', '.join(left_out)}.", file=sys.stderr)

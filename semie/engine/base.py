@@ -38,6 +38,7 @@ class Reply:
     entropy: float
     samples: Sequence[tuple[int, float]]
     top: Sequence[tuple[int, float]]
+    extra_tokens: int = 0  # paid for beside these, as a hosted model's thinking is
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,8 @@ def _rows(asked: _InProgress) -> Asked:
     marked = replace(_row(asked.question, answer), is_answer=True, gold=asked.question.gold)
     rows = [marked, *(_row(asked.question, drawn[draw]) for draw in sorted(drawn))]
     served = asked.greedy.trace.served
-    return [replace(row, logprob=None) for row in rows] if served and not served.continues else rows
+    is_unscored = served and not served.continues and not all(beam.logprob for beam in (answer, *drawn.values()))
+    return [replace(row, logprob=None) for row in rows] if is_unscored else rows
 
 
 def _row(question: QuestionRow, beam: Beam) -> SampleRow:

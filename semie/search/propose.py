@@ -119,6 +119,7 @@ def roll_out(
     kept = list(keeping)
     # After the first step, the rows that these start from were computed to end their sentence, or were kept.
     rows = -len(live) if state.next_id and (by_sentence or keeping) else 0
+    extra_tokens = 0
     while live:
         may_stop = [by_sentence and sentences.may_stop(engine, r.beam, r.tokens) for r in live]
         tops = [sentences.NEXT_TOKENS if may else int(greedy in r.draws) for r, may in zip(live, may_stop, strict=True)]
@@ -128,6 +129,7 @@ def roll_out(
         ]
         replies = yield queries + [job.query(tokens) for tokens in kept]
         rows += len(live)
+        extra_tokens += sum(reply.extra_tokens for reply in replies)
         asked, live = live, []
         for rollout, may, reply in zip(asked, may_stop, replies, strict=False):
             is_long = len(rollout.tokens) == longest_rollout(rollout.beam, settings)
@@ -143,7 +145,9 @@ def roll_out(
                 )
                 (done if fork.tokens[-1] in engine.end_ids or len(fork.tokens) == room else live).append(fork)
     rollouts = _in_order(done, state, settings)
-    cost = Cost(generated_tokens=sum(len(r.tokens) * len(r.draws) for r in rollouts), computed_tokens=rows)
+    cost = Cost(
+        generated_tokens=extra_tokens + sum(len(r.tokens) * len(r.draws) for r in rollouts), computed_tokens=rows
+    )
     return Proposal(candidates_from(rollouts, state, job), rollouts[0].entropies[0], cost)
 
 

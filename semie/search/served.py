@@ -48,7 +48,8 @@ def fitted(settings: Settings, engine: Engine) -> Settings:
         settings = replace(settings, judge_model=engine.name)
     if engine.served is None or engine.served.continues:
         return settings
-    return replace(settings, lookahead=settings.max_tokens, estimator="frequency")
+    temperature = 1.0 if engine.served.one_temperature else settings.temperature
+    return replace(settings, lookahead=settings.max_tokens, estimator="frequency", temperature=temperature)
 
 
 def caveat(served: Served | None) -> str:
@@ -57,4 +58,5 @@ def caveat(served: Served | None) -> str:
     if served.continues:
         return f"Served by {served.kind}. Token entropies are lower bounds, estimated from the likeliest tokens."
     counts = "" if served.counts_tokens else " Token counts are estimated from the texts' lengths."
-    return f"Served by a chat route, which gives no probabilities. Each answer counts once.{counts}"
+    greedy = " The model takes no temperature, so its first sample stands in for the greedy answer."
+    return f"Served by a chat route, so each answer counts once.{counts}{greedy * served.one_temperature}"

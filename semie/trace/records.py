@@ -179,10 +179,11 @@ class Served:
     """What the server that ran the model could do. Its address is never recorded."""
 
     kind: str  # "llama.cpp", "vLLM", "SGLang" or "chat"
-    # If so, token entropies are lower bounds. If not, they and all log probabilities are unknown and stand as 0.
+    # If so, token entropies are lower bounds. If not, they are unknown and stand as 0, as a log probability may.
     continues: bool
     tempered: bool = False  # its log probabilities are the raw model's only at temperature 1
     counts_tokens: bool = True
+    one_temperature: bool = False  # its own, so what a run calls its greedy answer is a sample
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def test_it_offers_what_the_server_can_do_and_goes_on_after_a_fault(serve, visit
     expect(page.locator(".s-text-panel strong")).to_contain_text("Answer")
     expect(about(page)).to_contain_text("Adaptive consistency")
     details = open_details(page)
-    expect(details).to_contain_text("gives no probabilities")
+    expect(details).to_contain_text("each answer counts once")
     assert not {"probability", "score"} & set(details.inner_text().split())
 
     open_tab(page, "Compare")

@@ -1,14 +1,13 @@
-"""The engine for a server with only a chat route: whole answers, with no token ids and no log probabilities.
-
-Some such servers do list log probabilities, but never the end token's, nor those of hidden thinking. So none is used.
+"""The engine for a server with only a chat route: whole answers, with no token ids.
 
 The search still counts tokens, so it gets stand-ins. A prompt is its chat's JSON, byte by byte. An answer is one id for
 its whole text, blanks up to the server's count of its tokens, and the end.
 """
 
 import hashlib
-import json
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from cachetools import LRUCache
@@ -16,7 +15,8 @@ from pydantic import TypeAdapter
 
 from semie.chat import Chat
 from semie.engine.base import Extent
-from semie.engine.served.client import Client, Declined, together
+from semie.engine.served.chat_reply import FILTERED, ChatReply, read_reply
+from semie.engine.served.client import Client, Declined, Filtered, together
 from semie.engine.served.session import Drawn, Request, ServedSession
 from semie.errors import SemieError
 from semie.trace import Served, Tokens
@@ -25,6 +25,9 @@ _END, _BLANK = 0, 1
 _AT_ONCE = 16
 _KEPT_TEXTS = 2**14
 _CHARACTERS_IN_A_TOKEN = 4
+_THINKING_TOKENS = 8000  # on top of T
+_SURELY_READ = 1000  # bytes of a prompt; no server's context is smaller
+_OPTIONAL_FIELDS = ("temperature", "top_p", "seed", "logprobs")
 _CHAT = TypeAdapter(Chat)
 
 
@@ -37,8 +40,11 @@ class ChatEngine:
         self.name = name
         self._client, self._model = client, model
         self._texts: LRUCache[int, str] = LRUCache(_KEPT_TEXTS)
-        self._limit_field, self._takes_seed = "max_tokens", True
-        self.served = Served("chat", continues=False, counts_tokens=self._probe())
+        self._thinks = False
+        counts_tokens = self._find_fields().written is not None
+        self.served = Served(
+            "chat", False, counts_tokens=counts_tokens, one_temperature="temperature" not in self._fields
+        )
 
     def encode(self, prompt: str | Chat) -> Tokens:
         return tuple(_CHAT.dump_json(Chat.of(prompt), exclude_defaults=True))
@@ -55,58 +61,91 @@ class ChatEngine:
     def memory_for(self, extent: Extent) -> int:
         return 0
 
-    def _probe(self) -> bool:
-        """Whether it counts tokens. Hosted servers disagree on two fields, and name the one that they refuse."""
+    def _find_fields(self) -> ChatReply:
+        """Tries which fields the model takes, since every service words its refusals differently."""
+        hello = Request(self.encode("Hi"), (), limit=16)
+
+        def reply_with(*fields: str) -> ChatReply:
+            reply = self._answer(hello, fields)
+            self._fields = fields
+            return reply
+
+        with suppress(Declined):
+            return reply_with("max_tokens", *_OPTIONAL_FIELDS)
         try:
-            return self._answer(Request(self.encode("Hi"), (), limit=16))[1] is not None
-        except Declined as error:
-            if "max_completion_tokens" in str(error) and self._limit_field == "max_tokens":
-                self._limit_field = "max_completion_tokens"
-            elif "seed" in str(error) and self._takes_seed:
-                self._takes_seed = False
-            else:
-                raise
-        return self._probe()
+            reply = reply_with("max_tokens")
+        except Declined:
+            reply = reply_with("max_completion_tokens")
+        for field in _OPTIONAL_FIELDS:
+            with suppress(Declined):
+                reply_with(*self._fields, field)
+        return reply
 
     def _generate(self, requests: Sequence[Request]) -> list[Sequence[Drawn]]:
         if any(request.tokens for request in requests):
             raise SemieError(f"{self.name} has only a chat route, so it cannot go on from the middle of an answer.")
-        answers = together(self._answer, requests, _AT_ONCE)
-        return [self._stand_ins(request.limit, *answer) for request, answer in zip(requests, answers, strict=True)]
+        replies = together(lambda request: self._answer(request, self._fields), requests, _AT_ONCE)
+        answered = list(zip(requests, replies, strict=True))
+        long = {
+            asked.prompt: reply.read for asked, reply in answered if reply.read and len(asked.prompt) > _SURELY_READ
+        }
+        together(lambda each: self._check_read_whole(*each), list(long.items()), _AT_ONCE)
+        return [self._stand_ins(request.limit, reply) for request, reply in answered]
 
-    def _stand_ins(self, limit: int, text: str, count: int | None, ended: bool) -> list[Drawn]:
-        whole = 2 + int.from_bytes(hashlib.sha256(text.encode()).digest()[:6])
-        self._texts[whole] = text
-        if count is None:
-            count = len(text) // _CHARACTERS_IN_A_TOKEN if ended else limit
-        elif not ended and count < limit - 1:
+    def _check_read_whole(self, prompt: Tokens, read: int) -> None:
+        """Ollama silently cuts a prompt, or drops its first messages. Then a longer first message adds no tokens."""
+        chat, more = _chat_of(prompt), " and so on" * 3
+        first = [replace(message, content=message.content + more) for message in chat.earlier[:1]]
+        longer = replace(chat, earlier=(*first, *chat.earlier[1:]), prompt=chat.prompt + more * (not first))
+        with suppress(Declined):  # a server that refuses it does not cut in silence
+            if (self._ask(longer, Request(prompt, (), limit=1), self._fields).read or read + 1) <= read:
+                raise SemieError(
+                    f"The model server read only {read:,} tokens of a longer prompt. Shorten the prompt, or raise the "
+                    "server's context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+                )
+
+    def _stand_ins(self, limit: int, reply: ChatReply) -> list[Drawn]:
+        whole = 2 + int.from_bytes(hashlib.sha256(reply.text.encode()).digest()[:6])
+        self._texts[whole] = reply.text
+        count = reply.written or (min(limit, len(reply.text) // _CHARACTERS_IN_A_TOKEN) if reply.ended else limit)
+        if not reply.ended and not reply.thought and count < limit - 1:
             raise SemieError(f"The model server cut an answer at {count} of {limit} tokens. Lower T to that.")
-        tokens = [whole, *[_BLANK] * (min(count, limit) - 2), _END] if ended else [whole, *[_BLANK] * limit]
-        return [Drawn(token, 0.0, [(token, 0.0)]) for token in tokens[:limit]]
+        rest = [*[_BLANK] * (min(count, limit) - 2), _END] if reply.ended else [_BLANK] * limit
+        first = Drawn(whole, reply.logprob, (), extra_tokens=max(0, count - limit))
+        return [first, *(Drawn(token, 0.0, ()) for token in rest)][:limit]
 
-    def _answer(self, request: Request) -> tuple[str, int | None, bool]:
-        """Its text, its count of tokens, and whether the model ended it."""
-        try:  # these ids may come from anyone's file, and only plain messages may reach the server
-            chat = _CHAT.validate_json(bytes(request.prompt))
-        except ValueError:
-            raise SemieError("This run's prompt was not written for a chat route.") from None
-        body: dict[str, Any] = {"model": self._model, "messages": chat.messages, self._limit_field: request.limit}
-        body |= {"temperature": request.temperature, "top_p": 1} | ({"seed": request.seed} if self._takes_seed else {})
+    def _answer(self, request: Request, fields: Sequence[str]) -> ChatReply:
+        """A model gets room to think once its thinking has used up a limit. OpenAI then refuses the request."""
+        chat = _chat_of(request.prompt)
+        if chat.think == "off":
+            if (reply := self._ask(chat, request, fields)).thought:
+                raise SemieError(f"{self.name} thinks though it is told not to. Leave think unset.")
+            return reply
+        if not self._thinks:
+            with suppress(Declined):
+                if (reply := self._ask(chat, request, fields)).ended or not reply.thought:
+                    return reply
+        reply = self._ask(chat, replace(request, limit=request.limit + _THINKING_TOKENS), fields)
+        self._thinks |= reply.thought
+        return reply
+
+    def _ask(self, chat: Chat, request: Request, fields: Sequence[str]) -> ChatReply:
+        values = {"temperature": request.temperature, "top_p": 1, "seed": request.seed, "logprobs": True}
+        values |= {"max_tokens": request.limit, "max_completion_tokens": request.limit}
+        body: dict[str, Any] = {"model": self._model, "messages": chat.messages} | {
+            name: values[name] for name in fields
+        }
         if chat.think:
             body["reasoning_effort"] = "medium" if chat.think == "on" else "none"
         self._client.spend(len(request.prompt) // _CHARACTERS_IN_A_TOKEN + request.limit)
-        text, count, ended, thought = self._client.call(f"{self._client.base}/chat/completions", body, _read)
-        if thought and chat.think == "off":
-            raise SemieError(f"{self.name} thinks though it is told not to. Leave think unset.")
-        return text, count, ended
+        try:
+            return self._client.call(f"{self._client.base}/chat/completions", body, read_reply)
+        except Filtered:
+            return FILTERED
 
 
-def _read(reply: Any) -> tuple[str, int | None, bool, bool]:
-    choice, count = reply["choices"][0], (reply.get("usage") or {}).get("completion_tokens")
-    message, reason = choice["message"], choice["finish_reason"]
-    if reason in (None, "abort", "error", "content_filter"):
-        raise SemieError(f"The model server gave up in the middle of an answer (finish_reason {json.dumps(reason)}).")
-    text = message["content"] or message.get("refusal") or ""
-    if thought := message.get("reasoning_content") or message.get("reasoning"):
-        text = "<think>" + thought + ("</think>" + text if text or reason != "length" else "")
-    return text.encode(errors="replace").decode(), int(count) if count else None, reason != "length", bool(thought)
+def _chat_of(prompt: Tokens) -> Chat:
+    try:  # these ids may come from anyone's file, and only plain messages may reach the server
+        return _CHAT.validate_json(bytes(prompt))
+    except ValueError:
+        raise SemieError("This run's prompt was not written for a chat route.") from None

@@ -40,16 +40,13 @@ class ModelServer:
     def name_of(self, model: str | None) -> str:
         """As runs record it. A server with one model needs no name for it."""
         listed, model = list(self._listed), (model or "").removesuffix(SERVED)
-        wanted = [model, f"{model}:latest"] if model else listed[:1] * (len(listed) == 1)
-        for name in wanted:
-            if name in listed or not listed:
-                return name + SERVED
-        shown = ", ".join(name[:100] for name in listed[:_NAMES_SHOWN]) + (", …" * (len(listed) > _NAMES_SHOWN))
-        problem = f"The model server has no model {model:.100}." if model else "Name the server's model with --model."
-        raise SemieError(f"{problem} It lists {shown or 'none'}.")
+        if not model and len(listed) != 1:
+            raise SemieError(f"Name the server's model with --model. {self._listing}")
+        is_tagged = model not in listed and f"{model}:latest" in listed  # as Ollama's are
+        return (model or listed[0]) + ":latest" * is_tagged + SERVED
 
     def engine(self, model: str | None) -> Engine:
-        """Tries each dialect's routes. A server that knows none of them may still chat."""
+        """Tries each dialect's routes. A server that knows none of them may still chat, also under an unlisted name."""
         from semie.engine.served.chat_engine import ChatEngine
         from semie.engine.served.client import Declined
         from semie.engine.served.dialects import DIALECTS
@@ -57,14 +54,29 @@ class ModelServer:
 
         name, client = self.name_of(model), self._client()
         model = name.removesuffix(SERVED)
+        is_unlisted = self._listed and model not in self._listed
         for dialect in (kind(client, model) for kind in DIALECTS):
             try:
                 template = dialect.chat_tokens(Chat("Hi"))
                 dialect.text(template)
             except Declined:
                 continue
+            if is_unlisted:  # llama.cpp would answer to any name
+                raise SemieError(f"The model server has no model {model:.100}. {self._listing}")
             return PrefixEngine(dialect, name, self._listed.get(model), template)
-        return ChatEngine(client, model, name)
+        try:
+            return ChatEngine(client, model, name)
+        except Declined as error:
+            if model.startswith("models/"):  # Gemini lists its models so, but takes them without
+                return ChatEngine(client, model.removeprefix("models/"), name)
+            if is_unlisted:
+                raise SemieError(f"The model server has no model {model:.100}. {self._listing} {error}") from None
+            raise
+
+    @property
+    def _listing(self) -> str:
+        shown = ", ".join(name[:100] for name in list(self._listed)[:_NAMES_SHOWN])
+        return f"It lists {shown or 'none'}{', …' * (len(self._listed) > _NAMES_SHOWN)}."
 
     def _client(self) -> Client:
         from semie.engine.served.client import Client

@@ -29,10 +29,13 @@ class Drawn:
     token: int
     logprob: float
     top: Sequence[tuple[int, float]]
+    extra_tokens: int = 0  # those that a chat's thinking took beyond the limit
 
     @property
     def least_entropy(self) -> float:
         """No token that is not listed is likelier than the last that is."""
+        if not self.top:
+            return 0.0
         rest = max(0.0, 1 - sum(math.exp(logprob) for _, logprob in self.top))
         return max(0.0, -sum(math.exp(logprob) * logprob for _, logprob in self.top) - rest * self.top[-1][1])
 
@@ -124,4 +127,4 @@ class ServedSession:
         # A server's batches round differently. One number for a token keeps equal rollouts equal.
         logprobs = {each.token: each.logprob for each in drawn} | dict(top)
         samples = [(each.token, logprobs[each.token]) for each in drawn] if query.draws else []
-        return Reply(lead.least_entropy, samples, top[: query.top])
+        return Reply(lead.least_entropy, samples, top[: query.top], sum(each.extra_tokens for each in drawn))

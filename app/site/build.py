@@ -13,6 +13,10 @@ from semie.view.bundle import script_json
 _POLICY = "default-src 'self'; style-src 'unsafe-inline'; img-src data: blob:"
 
 
+def script_files() -> dict[str, bytes]:
+    return {f"{PREFIX}/{name}": file.read_bytes() for name, file in page_scripts().items()}
+
+
 def site_files(recordings: Path | None = None, results: Path | None = None) -> dict[str, bytes]:
     """By name. The page comes last, so that it is written only once all that it needs is there."""
     host = Host(share=True, recordings=recordings, results=results)  # its visitors are strangers
@@ -21,9 +25,8 @@ def site_files(recordings: Path | None = None, results: Path | None = None) -> d
     for tab in sorted(TABS, key=lambda tab: tab != "benchmarks"):
         import_module(f"semie.app.{tab}.ahead").make(ahead)
     replies, indexes = ahead.packed()
-    scripts = {f"{PREFIX}/{name}": file.read_bytes() for name, file in page_scripts().items()}
     about = {"tabs": TABS, "form": describe_form(host), "indexes": indexes}
-    return scripts | replies | {"index.html": _page(about).encode()}
+    return script_files() | replies | {"index.html": _page(about).encode()}
 
 
 def _page(about: object) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from semie.errors import SemieError
@@ -10,16 +11,25 @@ from semie.files import write_whole
 WRITTEN = ".semie-site"  # lists the last build's files as sha256sum does
 
 
-def write_site(folder: Path, files: dict[str, bytes]) -> None:
-    """Replaces or removes only what an earlier build wrote, and only if it is still as it was written."""
+def check_site(folder: Path, files: Mapping[str, bytes | None]) -> None:
+    """None stands for contents that are not built yet."""
     try:
         ours = _still_as_written(folder)
-        for name, data in files.items():
-            if name not in ours and (taken := _in_the_way(folder, name, data)):
-                raise SemieError(
-                    f"{taken} is in the way: semie site did not write it, or it has been changed since. "
-                    "Nothing was written. Move it, or choose another folder."
-                )
+        taken = [_in_the_way(folder, name, data) for name, data in files.items() if name not in ours]
+    except OSError as error:
+        raise SemieError(f"Cannot write {error.filename or folder}: {error.strerror}.") from None
+    for path in filter(None, taken):
+        raise SemieError(
+            f"{path} is in the way: semie site did not write it, or it has been changed since. "
+            "Nothing was written. Move it, or choose another folder."
+        )
+
+
+def write_site(folder: Path, files: dict[str, bytes]) -> None:
+    """Replaces or removes only what an earlier build wrote, and only if it is still as it was written."""
+    check_site(folder, files)
+    try:
+        ours = _still_as_written(folder)
         new = {(_digest(data), name) for name, data in files.items()}
         folder.mkdir(parents=True, exist_ok=True)
         _note(folder, new | {(digest, name) for name, digest in ours.items()})  # so that a broken-off build can go on
@@ -45,7 +55,7 @@ def _still_as_written(folder: Path) -> dict[str, str]:
     }
 
 
-def _in_the_way(folder: Path, name: str, data: bytes) -> Path | None:
+def _in_the_way(folder: Path, name: str, data: bytes | None) -> Path | None:
     file = folder / name
     if os.path.lexists(file):
         return None if file.is_file() and file.read_bytes() == data else file

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from semie.bench.tasks.question_file import read_questions_file
 from semie.cli.options import add_model_flags, add_setting_flags, models_of, settings_of
-from semie.cli.outputs import check_output
 from semie.errors import SemieError
+from semie.files import check_output
 from semie.questions.asking import ASKING, INSTRUCTION, PARALLEL_QUESTIONS, Asking, with_samples
 from semie.questions.samples_file import ASKING_SETTINGS, origin_of, writing_samples
 from semie.search.served import caveat
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
     if args.out.suffix.lower() in (".csv", ".tsv", ".gz", ".xlsx", ".parquet"):
         raise SemieError(f"The samples are written as JSON Lines, so name the file {args.out.stem}.jsonl.")
     questions = read_questions_file(args.file)
-    check_output(args.out, args.file)
+    check_output(args.out, None, args.file)
     models = models_of(args)
     model = models.name_of(args.model or None)
     with writing_samples(args.out, origin_of(model, settings, args.instruction), questions) as file:

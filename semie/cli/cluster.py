@@ -16,10 +16,9 @@ from typing import Any
 from tqdm import tqdm
 
 from semie.cli.options import add_server_flags, add_setting_flags, models_of, settings_of
-from semie.cli.outputs import check_output
 from semie.debug.samples import load_samples_file
 from semie.errors import SemieError
-from semie.files import write_whole
+from semie.files import check_output, write_whole
 from semie.judges.base import Judge
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.questions.judged import HANDFUL, Judged, judge_questions, with_verdicts
@@ -28,7 +27,7 @@ from semie.questions.summary import SCORES, WEIGHING, Summary, summarize, to_csv
 from semie.questions.verdicts_file import VerdictsFile, keeping_verdicts
 from semie.search.clusters import cluster_letter
 from semie.search.wording import count
-from semie.settings import JUDGE_SETTINGS, Settings, is_plugin, plugin_file
+from semie.settings import JUDGE_SETTINGS, Settings
 from semie.view.terminal import one_line
 
 
@@ -45,8 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     file = load_samples_file(args.file)
     settings, questions = settings_of(args, settings_for(file.rows)), questions_of(file.rows)
-    for output in filter(None, (args.csv, args.verdicts)):
-        check_output(output, args.file, *([plugin_file(settings.judge)] if is_plugin(settings.judge) else []))
+    for output, kind in ((args.csv, "a table of semie cluster"), (args.verdicts, None)):
+        if output:
+            check_output(output, kind, args.file)
     if args.csv and args.verdicts and args.csv.resolve() == args.verdicts.resolve():
         raise SemieError("--csv and --verdicts name the same file.")
     weighed = any(row.logprob is not None for row in file.rows)

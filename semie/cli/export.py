@@ -3,8 +3,7 @@
 import argparse
 from pathlib import Path
 
-from semie.cli.outputs import check_output
-from semie.files import write_whole
+from semie.files import check_output, write_whole
 from semie.trace.file import load_trace
 
 
@@ -17,5 +16,5 @@ def run(args: argparse.Namespace) -> None:
     from semie.view.export import export_html
 
     trace = load_trace(args.trace)
-    check_output(args.html, args.trace)
+    check_output(args.html, "an exported run", args.trace)
     write_whole(args.html, export_html(trace).encode())

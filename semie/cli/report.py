@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from semie.cli.outputs import check_output
 from semie.errors import SemieError
-from semie.files import write_whole
+from semie.files import check_output, write_whole
 from semie.view.terminal import printable
 
 
@@ -28,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
     folders = [args.folder] if args.second is None else [args.folder, args.second]
     if args.csv:
         within = [Path(folder, name) for folder in folders for name in (RESULTS_FILE, "plan.json", "request.json")]
-        check_output(args.csv, *folders, *within)
+        check_output(args.csv, "a table of semie report", *folders, *within)
     runs = [read_results(folder) for folder in folders]
     for folder, rows in zip(folders, runs, strict=True):
         if not rows:

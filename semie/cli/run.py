@@ -9,13 +9,14 @@ from pathlib import Path
 
 from semie.chat import Message, chat_from
 from semie.cli.options import add_model_flags, add_setting_flags, given_settings, models_of, settings_of
-from semie.cli.outputs import check_output
 from semie.errors import SemieError
+from semie.files import check_output
 from semie.search.run import Run, new_trace
 from semie.settings import SPECS, Settings, is_plugin
 from semie.tables.messages import read_messages
 from semie.trace import Trace
 from semie.trace.file import load_trace, save_trace, trace_to_json
+from semie.view.terminal import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,32 +26,56 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     asked.add_argument("--resume", type=Path, metavar="TRACE", help="go on with a saved run, with its own settings")
     add_model_flags(parser)
     parser.add_argument("--json", action="store_true", help="print the trace, and nothing else")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="save the trace, even after Ctrl-C")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="save the trace after each step (default with --resume: that file)"
+    )
     add_setting_flags(parser, SPECS, Settings())
 
 
 def run(args: argparse.Namespace) -> None:
     from semie.cli.live import LiveView
 
-    if args.out:
-        check_output(args.out, *filter(None, [args.messages]))
-    search = _resumed(args) if args.resume else _started(args)
+    earlier = load_trace(args.resume) if args.resume else None
+    out = args.out or (args.resume if earlier and earlier.status != "finished" and args.resume.is_file() else None)
+    meanwhile = out and _for_unfinished_steps(out, args.messages)
+    search = _resumed(args, earlier) if earlier else _started(args)
     view = None if args.json else LiveView(search.trace)
     try:
-        for step in itertools.chain(search.trace.steps, search):
+        for number, step in enumerate(itertools.chain(search.trace.steps, search), 1):
+            # Writing a long run after every step would take longer than the steps. A kill costs it at most 1%.
+            if meanwhile and number > len(earlier.steps if earlier else ()) and number % (1 + number // 100) == 0:
+                save_trace(search.trace, meanwhile)
             if view:
                 view.show_step(step)
-        if view:
-            view.show_answer(search.trace)
-        else:
-            print(trace_to_json(search.trace))
     except SemieError as error:
-        if not search.trace.served or not search.trace.steps:
+        if not search.trace.steps or not (search.trace.served or meanwhile):
             raise
-        raise SemieError(f"{error} {_how_to_resume(search.trace, args.out)}") from None
+        meanwhile = meanwhile or Path(tempfile.mkdtemp(prefix="semie-")) / "run.json"  # a server may come back
+        resume = f"To go on, give --resume {shlex.quote(str(meanwhile))} in place of the prompt."
+        raise SemieError(f"{error} {resume}") from None
     finally:
-        if args.out:
-            save_trace(search.trace, args.out)
+        _save(search.trace, out, meanwhile)
+    if view:
+        view.show_answer(search.trace)
+    else:
+        print(trace_to_json(search.trace))
+
+
+def _for_unfinished_steps(out: Path, messages: Path | None) -> Path | None:
+    """`out`, or a file beside it: only a finished run replaces a finished one. A pipe can be written only once."""
+    check_output(out, "a trace", *filter(None, [messages]))
+    if out.is_file() and out.stat().st_size and load_trace(out).status == "finished":
+        return _for_unfinished_steps(out.with_stem(f"{out.stem}.unfinished"), messages)
+    return out if out.is_file() or not out.exists() else None
+
+
+def _save(trace: Trace, out: Path | None, meanwhile: Path | None) -> None:
+    if trace.steps and (path := out if trace.status == "finished" else meanwhile or out):
+        save_trace(trace, path)
+        if meanwhile and meanwhile != path:
+            meanwhile.unlink(missing_ok=True)
+        elif out and out != path:
+            print(one_line(f"{out} keeps its finished run. The new steps are in {path}."), file=sys.stderr)
 
 
 def _started(args: argparse.Namespace) -> Run:
@@ -62,8 +87,8 @@ def _started(args: argparse.Namespace) -> Run:
     return Run.of(new_trace(engine, prompt, settings), engine, models.judge)
 
 
-def _resumed(args: argparse.Namespace) -> Run:
-    trace, given, models = load_trace(args.resume), given_settings(args), models_of(args)
+def _resumed(args: argparse.Namespace, trace: Trace) -> Run:
+    given, models = given_settings(args), models_of(args)
     for name, value in given.items():
         if value != (own := getattr(trace.settings, name)):
             raise SemieError(f"A resumed run keeps its settings, and its {name} is {own!r:.100}.")
@@ -73,13 +98,6 @@ def _resumed(args: argparse.Namespace) -> Run:
     if args.model and models.name_of(args.model) != trace.model:
         raise SemieError(f"This run was made with {trace.model}, so it cannot go on with {args.model}.")
     return Run.of(trace, models.engine(trace.model, trace.settings.dtype), models.judge)
-
-
-def _how_to_resume(trace: Trace, out: Path | None) -> str:
-    """A server may come back, so the steps are kept even if no file was named."""
-    if out is None:
-        save_trace(trace, out := Path(tempfile.mkdtemp(prefix="semie-")) / "run.json")
-    return f"To go on, give --resume {shlex.quote(str(out))} in place of the prompt."
 
 
 def _messages(path: Path) -> list[Message]:

@@ -11,9 +11,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from semie.app.site.build import site_files
-    from semie.app.site.folder import write_site
+    from semie.app.site.build import script_files, site_files
+    from semie.app.site.folder import check_site, write_site
 
+    check_site(args.folder, {**script_files(), "replies/any": None, "index.html": None})  # before the long build
     files = site_files(args.recordings, args.results)
     write_site(args.folder, files)
     print(f"Wrote {len(files)} files, {sum(map(len, files.values())) / 1e6:.1f} MB, to {args.folder}.")

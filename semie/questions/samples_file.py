@@ -10,8 +10,9 @@ from pathlib import Path
 from semie.bench.tasks.question_file import QuestionRow
 from semie.debug.sample_columns import SCHEMA
 from semie.errors import SemieError
+from semie.files import write_whole
 from semie.questions.asking import INSTRUCTION, Asked
-from semie.questions.journal import Journal, Record, journal
+from semie.questions.journal import Journal, Record, journal, json_lines
 from semie.settings import CHAT_SETTINGS, Settings
 
 ASKING_SETTINGS = ("max_tokens", "temperature", "dtype", *CHAT_SETTINGS)  # with the seed, those that change an answer
@@ -53,30 +54,41 @@ class SamplesFile:
 
 @contextmanager
 def writing_samples(path: Path, origin: Record, questions: Sequence[QuestionRow]) -> Iterator[SamplesFile]:
-    """A later run may bring more questions, but not changed ones."""
+    """A later run may bring more questions, in any order, but not changed ones."""
     rows_each = origin["settings"]["samples"] + 1
     # Before the work, since `semie cluster` would refuse its result.
     least_bytes = rows_each * sum(len(json.dumps([question.question, origin])) for question in questions)
     SCHEMA.check_size("The file that these questions and samples would make", least_bytes, rows_each * len(questions))
     with journal(path, "group") as file:
-        missing, whole, line = {question.id: question for question in questions}, 0, 0
+        # Known by what they ask, since a question's id is its place in the file unless it has one of its own.
+        missing: dict[str, list[QuestionRow]] = {}
+        for question in questions:
+            missing.setdefault(json.dumps([question.question, question.gold]), []).append(question)
+        kept: list[Record] = []
         torn = None  # a question with too few rows, which only the last one can be
-        for group, lines in itertools.groupby(file.read(), key=lambda pair: pair[0]["group"]):
-            records, ends = zip(*lines, strict=True)
-            if not isinstance(group, str) or not isinstance(records[0].get("settings"), dict):
-                raise file.foreign(line + 1)
-            _check_origin(path, records[0], origin)
-            _check_question(path, records[0], missing.get(group))
+        for group, lines in itertools.groupby(
+            (record for record, _ in file.read()), key=lambda record: record["group"]
+        ):
+            first, *_ = records = list(lines)
+            if not isinstance(group, str) or not isinstance(first.get("settings"), dict):
+                raise file.foreign(len(kept) + 1)
+            _check_origin(path, first, origin)
+            if not (same := missing.get(json.dumps([first.get("question"), first.get("gold") or []]))):
+                raise SemieError(
+                    f"{path} holds a question that has since been changed or removed: "
+                    f"{first.get('question')!r:.60}. Choose another file."
+                )
             if torn is not None or len(records) > rows_each:
                 raise SemieError(f"{path} has been edited: question {torn or group} has too few or too many rows.")
             if len(records) == rows_each:
-                del missing[group]
-                whole = ends[-1]
+                same.remove(question := next((each for each in same if each.id == group), same[0]))
+                kept += [record | {"group": question.id} for record in records]
             else:
                 torn = group
-            line += len(records)
-        file.keep(whole)
-        yield SamplesFile(list(missing.values()), file, origin)
+        if path.read_bytes() != (whole := json_lines(kept)):
+            write_whole(path, whole)
+        left = {question.id for same in missing.values() for question in same}
+        yield SamplesFile([question for question in questions if question.id in left], file, origin)
 
 
 def _check_origin(path: Path, record: Record, origin: Record) -> None:
@@ -84,12 +96,3 @@ def _check_origin(path: Path, record: Record, origin: Record) -> None:
     names = [name for name in old | new if old.get(name) != new.get(name)]
     if changed := ", ".join(f"{name} {old.get(name)!r:.60} (now {new.get(name)!r:.60})" for name in names):
         raise SemieError(f"{path} holds samples with other settings: {changed}. Choose another file.")
-
-
-def _check_question(path: Path, record: Record, question: QuestionRow | None) -> None:
-    stored = record.get("question"), record.get("gold") or []
-    if question is None or stored != (question.question, list(question.gold)):
-        raise SemieError(
-            f"{path} holds a question that has since been changed, moved or removed: "
-            f"{record.get('question')!r:.60}. Choose another file."
-        )

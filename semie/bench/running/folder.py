@@ -15,10 +15,11 @@ from pydantic import TypeAdapter, ValidationError
 from semie.bench.results.rows import RESULTS_FILE, read_rows, without_torn_line
 from semie.bench.running.code import code_hashes
 from semie.bench.running.plan import Cell, Plan
+from semie.bench.running.request import REQUEST_FILE
 from semie.bench.running.runner import Result
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
-from semie.files import append_durably, read_bytes, write_whole
+from semie.files import append_durably, check_output, read_bytes, write_whole
 from semie.trace.file import save_trace
 from semie.trace.versions import NEWEST, refuse_unknown_settings, settings_document, settings_version
 
@@ -71,6 +72,9 @@ class Folder:
 @contextmanager
 def writing(path: Path, plan: Plan, problems: Sequence[Problem]) -> Iterator[Folder]:
     """`problems` is the whole data set, so that a later run may take more of it but not a changed one."""
+    if path.is_dir():
+        check_output(path / PLAN_FILE, "a benchmark's plan")
+        check_output(path / REQUEST_FILE, "a benchmark's request")
     try:
         (path / "traces").mkdir(parents=True, exist_ok=True)
         lock = FileLock(path / ".lock", thread_local=False)

@@ -49,6 +49,7 @@ ARCHITECTURES = {
     "granite": ("granite", {"attention_multiplier": 0.2, "logits_scaling": 2.0}),
     "qwen2": ("qwen2", {}),
     "qwen3": ("qwen3", {"head_dim": 16}),
+    "smollm3": ("smollm3", {"no_rope_layer_interval": 2}),
     "gpt2": ("gpt2", {}),
 }
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 Model = TypeVar("Model", bound=nn.Module)
 
 # Other families read some layers' weights directly, which the packed layouts do not allow.
-_PACKABLE = {"deberta-v2", "granite", "granitemoehybrid", "lfm2", "llama", "mistral", "qwen2", "qwen3"}
+_PACKABLE = {"deberta-v2", "granite", "granitemoehybrid", "lfm2", "llama", "mistral", "qwen2", "qwen3", "smollm3"}
 _TYPICAL_ROWS = 16
 _BITS_THAT_FLOAT16_LACKS = 2**13 - 1  # of a float32's significand
 

@@ -27,7 +27,7 @@ Slots = NDArray[np.int64]
 
 _ATTENTION = "semie_tree"
 # A mask cannot fork convolution or recurrent state, and it fails silently there. So only tested families qualify.
-_FAMILIES = {"granite", "granitemoehybrid", "lfm2", "llama", "mistral", "qwen2", "qwen3"}
+_FAMILIES = {"granite", "granitemoehybrid", "lfm2", "llama", "mistral", "qwen2", "qwen3", "smollm3"}
 _LENGTH_INDEPENDENT_ROPE = {"default", "linear", "llama3", "yarn"}
 _ALIGNMENT = 16  # fused attention kernels want this of a mask's rows
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from semie.bench.tasks.question_file import QuestionRow
+from semie.chat import Chat
 from semie.debug.samples import SampleRow
 from semie.engine.base import Engine
 from semie.errors import SemieError
@@ -17,6 +18,7 @@ from semie.trace import Beam, Trace
 INSTRUCTION = "Answer in one brief sentence."
 ASKING = Settings(decoder="best-of-n", budget=10, max_tokens=40)  # the budget is the number of samples
 PARALLEL_QUESTIONS = 6
+_LENGTH_WITH_THINKING = 1024  # in place of the default, which would end every reply before its answer
 
 Asked = list[SampleRow]  # one question's answer, then its samples
 
@@ -46,6 +48,8 @@ class Asking:
         instruction: str = INSTRUCTION,
         parallel: int = PARALLEL_QUESTIONS,
     ) -> None:
+        if settings.max_tokens == ASKING.max_tokens and _thinks(engine, settings):
+            settings = replace(settings, max_tokens=_LENGTH_WITH_THINKING)
         # Made now, so that a question that is too long is refused before the work and not in the middle of it.
         self._waiting = deque((question, _start(question, engine, settings, instruction)) for question in questions)
         self._engine, self._parallel = engine, parallel
@@ -80,6 +84,18 @@ class Asking:
         self._live.append(_InProgress(question, *runs))
         for run in runs:
             self._batch.add(run)
+
+
+def _thinks(engine: Engine, settings: Settings) -> bool:
+    """Whether its chat template has thinking on. A chat route makes its own room."""
+    if engine.served and not engine.served.continues:
+        return False
+    chat = Chat("Hi", system=settings.system, think=settings.think)
+    tokens = engine.encode(chat)
+    try:
+        return tokens == engine.encode(replace(chat, think="on")) != engine.encode(replace(chat, think="off"))
+    except SemieError:  # it has no switch
+        return bool(engine.opening(tokens))
 
 
 def _start(question: QuestionRow, engine: Engine, settings: Settings, instruction: str) -> Trace:

@@ -46,7 +46,7 @@ def test_forked_shared_and_resumed_beams_match_fresh_passes(architecture):
 
 def test_only_plain_attention_gets_the_tree_cache():
     with_tree = {name for name in ARCHITECTURES if supports_tree_cache(tiny_model(name))}
-    assert with_tree == {"llama-3.2", "mistral", "granite", "granite-4", "qwen2", "qwen3"}
+    assert with_tree == {"llama-3.2", "mistral", "granite", "granite-4", "qwen2", "qwen3", "smollm3"}
 
 
 def test_the_real_model_as_loaded_matches_a_plain_forward_pass(engine, plain):

@@ -12,6 +12,7 @@ from semie.questions.asking import ASKING, Asking
 from semie.questions.journal import journal
 from semie.questions.samples_file import SamplesFile
 from tests.support import SMALL_MODEL, random_engine
+from tests.tiny_models import tiny_engine
 
 CITIES = {(" Oslo",): 0.6, (" It", " is", " Bergen"): 0.3, (" Um",) * 50: 0.1}
 
@@ -76,6 +77,35 @@ def test_ctrl_c_keeps_what_is_done_and_only_the_rest_is_asked(ask, monkeypatch, 
         file.write("Fourth?,\n")
     assert ask()[0] == 0
     assert added == ["First?", "Second?", "Third?", "Fourth?"]
+
+
+def test_after_questions_are_added_and_moved_only_the_new_ones_are_asked(ask, monkeypatch, tmp_path):
+    ask()
+    (tmp_path / "q.csv").write_text("question,gold\nNew?,\nThird?,purple\nFirst?,red\nSecond?,\nFirst?,red\n")
+    ask("--out", "fresh.jsonl")
+    added, add = [], SamplesFile.add
+    monkeypatch.setattr(SamplesFile, "add", lambda file, asked: (add(file, asked), added.append(asked[0].group)))
+    assert (ask()[0], ask()[0], added) == (0, 0, ["0", "4"])
+    resumed, fresh = (sorted((tmp_path / name).read_text().splitlines()) for name in ("s.jsonl", "fresh.jsonl"))
+    assert resumed == fresh
+
+
+@pytest.mark.parametrize(
+    ("template", "think", "length"),
+    [
+        ("{{ 'w6' if enable_thinking is false else 'w7' }}", None, 60),
+        ("{{ 'w6' if enable_thinking is false else 'w7' }}", "off", 40),
+        ("{{ 'w7' if enable_thinking else 'w6' }}", None, 40),
+        ("{{ 'w7' if enable_thinking else 'w6' }}", "on", 60),
+        ("w6", None, 40),
+    ],
+)
+def test_a_model_that_thinks_gets_a_longer_default_length(monkeypatch, template, think, length):
+    monkeypatch.setattr("semie.questions.asking._LENGTH_WITH_THINKING", 60, raising=False)
+    engine = tiny_engine()
+    engine.tokenizer.chat_template, engine.end_ids = template, frozenset()
+    [rows] = Asking(questions(1), engine, replace(ASKING, budget=1, think=think))
+    assert {row.tokens for row in rows} == {length}
 
 
 @pytest.mark.parametrize(

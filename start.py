@@ -8,16 +8,18 @@ python3 start.py install         only set up, with the development tools
 
 import hashlib
 import os
+import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-# The version that the tests ran with. A range would take the newest, whose CUDA may be too new for the driver.
-TORCH = "2.13.0"
+# By its path, since the package cannot be imported before it is installed.
+BUILD = SimpleNamespace(**runpy.run_path(str(ROOT / "semie/engine/torch_build.py")))
 # The headless shell comes first: the full browser spends a second or two on its own toolbar in every window.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
@@ -47,15 +49,17 @@ def install(target: str) -> None:
     print("Installing into .venv. The first time, this takes a few minutes.", file=sys.stderr)
     make_venv()
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    # With == pip prefers a +cpu build, if it can see one, and === rules that out.
-    # If this Python has no such version, the next command takes whichever fits.
-    has_gpu = shutil.which("nvidia-smi")
-    subprocess.call([*pip, f"torch{'===' if has_gpu else '=='}{TORCH}"], stdout=sys.stderr)
+    for_gpu, obstacle = BUILD.fitting_torch()
+    if obstacle or not for_gpu or subprocess.call([*pip, *for_gpu], stdout=sys.stderr):
+        # With == pip prefers a +cpu build, if it can see one.
+        # If this Python has no such version, the next command takes whichever fits.
+        subprocess.call([*pip, f"torch=={BUILD.TORCH}"], stdout=sys.stderr)
     if subprocess.call([*pip, "--editable", target], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; pip's message is above. Run the same command to try again.")
     stamp.write_text(f"{version} {target}")
-    if has_gpu and subprocess.call([PYTHON, "-c", "import torch; exit(not torch.cuda.is_available())"]):
-        print("This torch cannot use your GPU. `python3 start.py doctor` says why.", file=sys.stderr)
+    uses_gpu = [str(PYTHON), "-W", "ignore", "-c", "from semie.engine.runtime import has_cuda; exit(not has_cuda())"]
+    if obstacle or (for_gpu and subprocess.call(uses_gpu)):
+        print(f"The models will run on the CPU. {BUILD.how_to_use_the_gpu(str(PYTHON))}", file=sys.stderr)
 
 
 def make_venv() -> None:

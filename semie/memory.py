@@ -1,5 +1,6 @@
 """The one memory budget, for caches, runs and uploads. The models' weights are outside it."""
 
+import math
 import os
 
 import psutil
@@ -10,10 +11,10 @@ VARIABLE = "SEMIE_MEMORY_GB"
 BYTES_HELD_FOR_A_STORED_BYTE = 8  # records as Python objects, with the page's frames, against the same in a file
 
 
-def memory_budget() -> int:
-    """In bytes. Half of the machine's memory, unless the variable says otherwise."""
+def memory_budget(device_memory: float = math.inf) -> int:
+    """In bytes. Half of the machine's memory or of an engine's, whichever is less, unless the variable is set."""
     if not (text := os.environ.get(VARIABLE, "").strip()):
-        return psutil.virtual_memory().total // 2
+        return int(min(psutil.virtual_memory().total, device_memory) // 2)
     try:
         if (budget := int(float(text) * 1e9)) > 0:
             return budget

@@ -36,11 +36,15 @@ class Holdings:
 
     def __init__(self, visitors: Visitors, budget: int) -> None:
         self.budget = budget
-        self.share = budget // 2  # so that no one visitor can make another wait for memory
         self._visitors = visitors
         self._caches: WeakKeyDictionary[Disposable, Lease] = WeakKeyDictionary()
         self._waiting: list[Lease] = []
         self._lock = threading.Lock()
+
+    @property
+    def share(self) -> int:
+        """The most for one visitor, so that none can make another wait for memory."""
+        return self.budget // 2
 
     @property
     def size(self) -> int:

@@ -20,7 +20,7 @@ from semie.engine.served.allowance import Allowance
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.entailment import Scorer
-from semie.memory import in_words
+from semie.memory import in_words, memory_budget
 from semie.models import Models
 from semie.search.allotment import largest_extent
 from semie.search.decoders import DECODER_PARTS
@@ -134,6 +134,7 @@ class SharedModels:
             engine = self._models.engine(name, dtype)
         if not (found := self._find(name, dtype)):  # another visitor may have asked at the same time
             self._loaded.append(found := _Loaded(name, dtype, engine))
+            self._holdings.budget = memory_budget(engine.device_memory)
         return found
 
     def _free_unused(self) -> None:

@@ -4,14 +4,16 @@ import argparse
 import os
 import platform
 import shutil
+import sys
 from contextlib import nullcontext
 from importlib.metadata import version
 
 from semie.cli.options import add_setting_flags, given_settings, models_of
 from semie.engine.catalogue import default_model
 from semie.engine.hub import cached_folder
+from semie.engine.torch_build import how_to_use_the_gpu
 from semie.errors import SemieError
-from semie.memory import in_words, memory_budget
+from semie.memory import in_words
 from semie.settings import Settings
 
 _PACKAGES = ("semie-explorer", "torch", "transformers", "tokenizers")
@@ -39,9 +41,7 @@ def run(args: argparse.Namespace) -> None:
     dtype, name = Settings(**given_settings(args)).dtype, args.model or default_model()
     report(Finding("System", f"{platform.platform()}, Python {platform.python_version()}"))
     report(Finding("Packages", ", ".join(f"{package} {version(package)}" for package in _PACKAGES)))
-    report(
-        Finding("Memory", f"{in_words(psutil.virtual_memory().total)}, with a budget of {in_words(memory_budget())}")
-    )
+    report(Finding("Memory", in_words(psutil.virtual_memory().total)))
     report(Finding("Device", *_device()))
     if is_real := bool(args.model or cached_folder(name)):
         models_of(args).fetch(name)
@@ -65,6 +65,9 @@ def _device() -> tuple[str, bool | None]:
         return f"{about}, CUDA {torch.version.cuda}", None
     cpu = f"{torch.get_num_threads()} of {os.cpu_count()} cores, {torch.backends.cpu.get_cpu_capability()}"
     if kind == "cpu" and shutil.which("nvidia-smi") and "CUDA_VISIBLE_DEVICES" not in os.environ:
-        cause = f"needs a driver for CUDA {cuda}" if (cuda := torch.version.cuda) else "was built without CUDA"
-        return f"an NVIDIA driver is installed, but no GPU is used: this torch {cause}. CPU, {cpu}", False
+        built = f"for CUDA {cuda}" if (cuda := torch.version.cuda) else "without CUDA"
+        return (
+            f"CPU, {cpu}. No GPU is used, and this torch was built {built}. {how_to_use_the_gpu(sys.executable)}",
+            False,
+        )
     return f"{kind.upper()}, {cpu}", None

@@ -16,6 +16,7 @@ from semie.engine.runtime import loading
 from semie.engine.transformer import TransformerEngine
 from semie.judges.controls import NoClustering
 from semie.judges.nli_model import load_nli
+from semie.memory import in_words, memory_budget
 from semie.search.run import Batch, Run, new_trace
 from semie.settings import Settings
 from semie.trace import Beam, Tokens, Trace
@@ -37,6 +38,7 @@ def check_model(name: str, dtype: str | None) -> Iterator[Finding]:
     started = time.perf_counter()
     engine = load_engine(name, dtype=dtype)
     yield Finding("Loading", f"{time.perf_counter() - started:.1f} s, in {engine.dtype}")
+    yield Finding("Memory budget", in_words(memory_budget(engine.device_memory)))
     engine.end_ids = frozenset()  # so that every step does the same work
     alone = _start(engine, _PROMPT).finish()
     seconds, rows = zip(*((step.cost.seconds, step.cost.computed_tokens) for step in alone.steps[1:]), strict=True)

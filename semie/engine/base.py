@@ -72,6 +72,7 @@ class Engine(Protocol):
     name: str
     dtype: str | None
     context_length: int | None
+    device_memory: float  # the bytes that its weights leave on the GPU, if its caches are there; else infinite
 
     @property
     def served(self) -> Served | None:
@@ -92,4 +93,4 @@ class Engine(Protocol):
     def open(self) -> Session: ...
 
     def memory_for(self, extent: Extent) -> int:
-        """The bytes of this machine's memory that a session would take."""
+        """The bytes that a session would take on this machine."""

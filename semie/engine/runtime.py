@@ -1,8 +1,12 @@
 """Fits a torch model to the machine: device, dtype and memory."""
 
+import math
+import sys
 import textwrap
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 import torch
@@ -11,6 +15,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import PretrainedConfig
 from transformers.utils import logging
 
+from semie.engine.torch_build import how_to_use_the_gpu
 from semie.errors import OutOfMemory, SemieError
 
 Result = TypeVar("Result")
@@ -24,8 +29,26 @@ _ATTENTION_KERNELS = [
 ]
 
 
+@cache
+def has_cuda() -> bool:
+    """torch calls a card available even if this build has no kernels for it, so one is run."""
+    try:
+        return torch.cuda.is_available() and bool(torch.ones(1, device="cuda").item())
+    except RuntimeError as error:
+        advice = "Its memory is full." if is_out_of_memory(error) else how_to_use_the_gpu(sys.executable)
+        warnings.warn(f"torch cannot run on the GPU, so the models run on the CPU. {advice}", stacklevel=2)
+        return False
+
+
+def free_memory(device: torch.device) -> float:
+    """The bytes that this process could still use on a card. Other devices share the machine's memory."""
+    if device.type != "cuda":
+        return math.inf
+    return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+
+
 def best_device() -> torch.device:
-    if torch.cuda.is_available():
+    if has_cuda():
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 

@@ -20,6 +20,7 @@ class TableEngine:
 
     context_length: int | None = None
     dtype: str | None = None
+    device_memory = math.inf
     served = None
     size = 0
 

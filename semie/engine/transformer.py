@@ -13,7 +13,7 @@ from semie.chat import Chat
 from semie.engine.base import Extent, Prefix, Query, Reply, Session
 from semie.engine.cache_choice import Cache, cache_for
 from semie.engine.row_cache import RowCache
-from semie.engine.runtime import with_smaller_batches
+from semie.engine.runtime import free_memory, with_smaller_batches
 from semie.engine.sampling import read_replies
 from semie.engine.template import chat_tokens, hidden_tokens
 from semie.engine.tree_cache import NewToken, TreeCache, forward
@@ -41,6 +41,7 @@ class TransformerEngine:
         self.end_ids = frozenset(
             token for ids in declared if ids is not None for token in (ids if isinstance(ids, list | tuple) else [ids])
         )
+        self.device_memory = free_memory(model.device)
         self._hidden = hidden_tokens(tokenizer)
         self._cache_type = cache_for(model, self.name)
         self._vocabulary = model.get_input_embeddings().weight.shape[0]

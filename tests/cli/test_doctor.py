@@ -4,6 +4,7 @@ import torch
 from semie.engine import tree_cache
 from semie.engine.catalogue import default_model
 from semie.engine.random_weights import SHAPES
+from tests.fake_devices import nvidia_smi
 
 
 @pytest.fixture
@@ -32,9 +33,9 @@ def test_a_device_that_ignores_the_mask_fails(semie_cli, nothing_downloaded, mon
 def test_a_gpu_that_torch_cannot_use_is_named(semie_cli, nothing_downloaded, monkeypatch):
     monkeypatch.setattr("semie.engine.runtime.best_device", lambda: torch.device("cpu"))
     monkeypatch.setattr("torch.version.cuda", None)
-    monkeypatch.setattr("shutil.which", lambda name: name if name == "nvidia-smi" else None)
+    nvidia_smi(monkeypatch, "6.1, 570.86")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     monkeypatch.setattr("semie.debug.checkup.check_model", lambda *_: ())
     monkeypatch.setattr("semie.engine.random_weights.SHAPES", dict.fromkeys(SHAPES, (1, 8, 8, 1, 1)))
     code, out, _ = semie_cli("doctor")
-    assert code == 2 and "was built without CUDA" in out
+    assert code == 2 and "was built without CUDA" in out and "pip install torch==2.13.0+cu126 --extra-index-url" in out

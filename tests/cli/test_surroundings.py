@@ -9,7 +9,6 @@ from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from packaging.requirements import Requirement
 
 import start
 from benchmarks.server import free_port
@@ -75,19 +74,3 @@ def test_start_mends_an_environment_that_has_no_pip(monkeypatch, tmp_path):
     start.make_venv()
     assert start.PYTHON.is_symlink()
     subprocess.run([start.PYTHON, "-m", "pip", "--version"], check=True)
-
-
-@pytest.mark.parametrize(
-    ("program", "build", "other"), [(None, "2.13.0+cpu", "2.14.0"), ("nvidia-smi", "2.13.0", "2.13.0+cpu")]
-)
-def test_start_asks_for_the_tested_torch_and_never_a_cpu_build_beside_a_gpu(
-    monkeypatch, tmp_path, program, build, other
-):
-    calls = []
-    monkeypatch.setattr(start, "VENV", tmp_path)
-    monkeypatch.setattr(start, "make_venv", lambda: None)
-    monkeypatch.setattr("shutil.which", lambda name: program)
-    monkeypatch.setattr("subprocess.call", lambda command, **_: calls.append(command))
-    start.install(".")
-    allowed = Requirement(calls[0][-1]).specifier
-    assert build in allowed and other not in allowed

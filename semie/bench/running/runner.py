@@ -41,7 +41,7 @@ class Runner:
         self._waiting = deque(cells)
         self._task, self._engine, self._judge_for, self._parallel = task, engine, judge_for, parallel
         self._read = read
-        self._batch = Batch(engine, memory=memory_budget())
+        self._batch = Batch(engine, memory=memory_budget(engine.device_memory))
         self._cells: dict[Run, Cell] = {}
 
     @property

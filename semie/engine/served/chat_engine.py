@@ -5,6 +5,7 @@ its whole text, blanks up to the server's count of its tokens, and the end.
 """
 
 import hashlib
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -34,6 +35,7 @@ _CHAT = TypeAdapter(Chat)
 class ChatEngine:
     dtype: str | None = None
     context_length: int | None = None
+    device_memory = math.inf
     end_ids = frozenset({_END})
 
     def __init__(self, client: Client, model: str, name: str) -> None:

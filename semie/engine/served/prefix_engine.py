@@ -1,5 +1,6 @@
 """The engine for a server that continues a prefix of token ids and returns log probabilities."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -21,6 +22,7 @@ _WARM = 2.0
 
 class PrefixEngine:
     dtype: str | None = None
+    device_memory = math.inf
 
     def __init__(self, dialect: Dialect, name: str, context_length: int | None, template: Tokens) -> None:
         """`template` is any chat's tokens. The token that ends a turn is among them."""

@@ -26,9 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     asked.add_argument("--resume", type=Path, metavar="TRACE", help="go on with a saved run, with its own settings")
     add_model_flags(parser)
     parser.add_argument("--json", action="store_true", help="print the trace, and nothing else")
-    parser.add_argument(
-        "--out", type=Path, metavar="FILE", help="save the trace after each step (default with --resume: that file)"
-    )
+    parser.add_argument("--out", type=Path, metavar="FILE", help="save each step here (default: the resumed file)")
     add_setting_flags(parser, SPECS, Settings())
 
 

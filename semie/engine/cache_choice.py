@@ -17,18 +17,7 @@ from semie.errors import SemieError
 Cache = TreeCache | RowCache | PlainPasses
 
 # The tests compare these with plain passes. Any other model is compared when it is first used.
-_TESTED = {
-    "gemma3_text",
-    "gpt2",
-    "granite",
-    "granitemoehybrid",
-    "lfm2",
-    "llama",
-    "mistral",
-    "qwen2",
-    "qwen3",
-    "smollm3",
-}
+_TESTED = {"gemma3_text", "gpt2", "granite", "granitemoehybrid", "lfm2", "llama", "mistral", "qwen2", "qwen3"}
 # What rounding alone may move a sampled token's log probability by, in nats. On SmolLM2-135M it is 0.00001 in float32
 # and 0.09 in bfloat16, and a dropped mask moves it by 1.4. The check cannot see a fault that begins in longer texts.
 FULL_PRECISION, HALF_PRECISION = 1e-3, 0.25

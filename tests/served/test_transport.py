@@ -28,7 +28,7 @@ def pauses(monkeypatch):
     """The real pauses, noted and not waited for."""
     noted = []
     monkeypatch.setattr(client, "PAUSES", REAL_PAUSES)
-    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=noted.append, monotonic=client.time.monotonic))
+    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=noted.append))
     return noted
 
 
@@ -47,7 +47,7 @@ def test_a_request_keeps_waiting_while_others_get_through(mock, monkeypatch):
     def another_gets_through(seconds):
         refused.append(connection.call(f"{server.url}/models", None, bool))
 
-    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=another_gets_through, monotonic=client.time.monotonic))
+    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=another_gets_through))
     assert connection.call(f"{server.url}/chat/completions", {"max_tokens": 9}, bool)
 
 

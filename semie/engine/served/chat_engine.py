@@ -9,7 +9,6 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from cachetools import LRUCache
 from pydantic import TypeAdapter
@@ -43,10 +42,8 @@ class ChatEngine:
         self._client, self._model = client, model
         self._texts: LRUCache[int, str] = LRUCache(_KEPT_TEXTS)
         self._thinks = False
-        counts_tokens = self._find_fields().written is not None
-        self.served = Served(
-            "chat", False, counts_tokens=counts_tokens, one_temperature="temperature" not in self._fields
-        )
+        counts = self._find_fields().written is not None
+        self.served = Served("chat", False, counts_tokens=counts, one_temperature="temperature" not in self._fields)
 
     def encode(self, prompt: str | Chat) -> Tokens:
         return tuple(_CHAT.dump_json(Chat.of(prompt), exclude_defaults=True))
@@ -88,9 +85,7 @@ class ChatEngine:
             raise SemieError(f"{self.name} has only a chat route, so it cannot go on from the middle of an answer.")
         replies = together(lambda request: self._answer(request, self._fields), requests, _AT_ONCE)
         answered = list(zip(requests, replies, strict=True))
-        long = {
-            asked.prompt: reply.read for asked, reply in answered if reply.read and len(asked.prompt) > _SURELY_READ
-        }
+        long = {each.prompt: reply.read for each, reply in answered if reply.read and len(each.prompt) > _SURELY_READ}
         together(lambda each: self._check_read_whole(*each), list(long.items()), _AT_ONCE)
         return [self._stand_ins(request.limit, reply) for request, reply in answered]
 
@@ -134,9 +129,7 @@ class ChatEngine:
     def _ask(self, chat: Chat, request: Request, fields: Sequence[str]) -> ChatReply:
         values = {"temperature": request.temperature, "top_p": 1, "seed": request.seed, "logprobs": True}
         values |= {"max_tokens": request.limit, "max_completion_tokens": request.limit}
-        body: dict[str, Any] = {"model": self._model, "messages": chat.messages} | {
-            name: values[name] for name in fields
-        }
+        body = {"model": self._model, "messages": chat.messages, **{name: values[name] for name in fields}}
         if chat.think:
             body["reasoning_effort"] = "medium" if chat.think == "on" else "none"
         self._client.spend(len(request.prompt) // _CHARACTERS_IN_A_TOKEN + request.limit)

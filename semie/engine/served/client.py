@@ -7,6 +7,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
 from urllib.parse import unquote
@@ -60,7 +61,7 @@ class Client:
             headers={"Authorization": f"Bearer {self._key}", "api-key": self._key} if self._key else {},
             maxsize=_KEPT_CONNECTIONS,
             retries=False,
-            timeout=urllib3.Timeout(connect=min(timeout, _CONNECT_SECONDS), total=timeout),
+            timeout=urllib3.Timeout(connect=min(timeout, _CONNECT_SECONDS), read=timeout),
         )
 
     def call(self, url: str, body: dict[str, Any] | None, read: Callable[[Any], Result]) -> Result:
@@ -99,20 +100,17 @@ class Client:
             tries += 1
 
     def _once(self, url: str, body: dict[str, Any] | None) -> urllib3.BaseHTTPResponse:
-        """A socket's timeout starts again with every byte, so a timer ends a reply that trickles in."""
-        deadline = time.monotonic() + self._timeout
-        method = "GET" if body is None else "POST"
-        reply = self._pool.request(method, url, json=body, redirect=False, preload_content=False)
-        timer = threading.Timer(deadline - time.monotonic(), reply.shutdown)
-        timer.daemon = True
-        timer.start()
-        try:
-            reply.read(cache_content=True)
-        finally:
-            timer.cancel()
-            if time.monotonic() >= deadline:
-                raise TimeoutError
-        return reply
+        """A socket's timeout starts again with every byte, so another thread reads while this one keeps the time."""
+        reply: Future[urllib3.BaseHTTPResponse] = Future()
+
+        def fetch() -> None:
+            try:
+                reply.set_result(self._pool.request("GET" if body is None else "POST", url, json=body, redirect=False))
+            except Exception as error:
+                reply.set_exception(error)
+
+        threading.Thread(target=fetch, daemon=True).start()
+        return reply.result(self._timeout)
 
     def _failure(self, cause: Exception) -> str:
         if isinstance(cause, ProxyError):

@@ -8,6 +8,15 @@ from pathlib import Path
 from semie.debug.pairs import JudgeScore, LabelledPair, labelled_pairs
 from semie.debug.samples import load_samples
 from semie.judges.base import Sample
+from semie.judges.whole_answers import WHOLE_ANSWERS
+from semie.settings import Settings
+
+# Each kind of text, with its file of pairs and its default judge.
+KINDS = {
+    "fragments": ("judge_pairs.jsonl", Settings()),
+    "sentences": ("sentence_pairs.jsonl", Settings(checks="sentences")),
+    "answers": ("answer_pairs.jsonl", WHOLE_ANSWERS),
+}
 
 # Lines of NQ301 whose answer was accepted though it names another fact than the first gold. Model-labelled.
 _SET_ASIDE = Path(__file__).with_name("nq301_set_aside.txt")

@@ -19,10 +19,10 @@ USUAL_DECODERS = (
 )
 DECODERS = (*USUAL_DECODERS, "semie-plus", "adaptive-consistency")
 JUDGES = ("nli", "embedding", "exact", "none", "random", "answer", "llm", "all")
-RULES = ("strict", "loose", "consistent")
+RULES = ("strict", "loose", "consistent")  # the plain ones
 VIEWS = ("sentence", "history", "full", "answer")
 ESTIMATORS = ("weighted", "distinct", "frequency")
-JUDGE_SETTINGS = ("judge", "judge_model", "rule", "view", "checks", "similarity")
+JUDGE_SETTINGS = ("judge", "judge_model", "rule", "view", "checks", "similarity", "threshold", "judge_weights")
 CHAT_SETTINGS = ("system", "think")
 
 # The settings for which a decoder may bring its own default, and the decoders that do.
@@ -123,7 +123,10 @@ class Settings:
         None, "Judge model", "Another NLI or embedding model, or the llm judge's language model, by name.", str
     )
     rule: str = _setting(
-        "loose", "Rule", "Merge if both entail (strict), one does (loose), or neither contradicts.", choices=RULES
+        "fitted",
+        "Rule",
+        "Merge by fitted weights, if both entail (strict), if one does (loose), or if neither contradicts.",
+        choices=("fitted", *RULES),
     )
     view: str = _setting(
         "sentence",
@@ -134,11 +137,15 @@ class Settings:
     checks: str = _setting(
         _DECODERS_OWN,
         "Checks",
-        "Beyond the paper: numbers, units and operators (literal), with more for fragments (all) or whole sentences.",
+        "Beyond the paper: numbers, units and operators (literal), tuned for fragments (all) or whole sentences.",
         str,
         choices=("all", "sentences", "literal", "off"),
     )
     similarity: float = _setting(0.85, "Similarity", "The cosine at which the embedding judge merges.", bounds=(-1, 1))
+    threshold: float | None = _setting(
+        None, "Threshold", "The P(same) above which the fitted rule merges.", float, bounds=(0, 1)
+    )
+    judge_weights: str | None = _setting(None, "Judge's weights", "The text of a judge's file.", str)
     dtype: str | None = _setting(
         None,
         "Dtype",
@@ -158,6 +165,8 @@ class Settings:
             if value is _DECODERS_OWN:
                 value = default
             object.__setattr__(self, name, None if value is None and default is None else _checked(name, value))
+        if (self.rule, self.checks) == ("fitted", "off"):  # its counts go beyond the paper too
+            object.__setattr__(self, "rule", "loose")
         check_text(self.system or "", "The system prompt")
         if self.rollouts and self.rollouts * self.width_limit > MAX_ROLLOUTS_PER_STEP:
             raise SemieError(
@@ -177,7 +186,7 @@ class Settings:
 
     def with_judge(self, judge: str) -> "Settings":
         """One kind of judge cannot use another's model."""
-        return self if judge == self.judge else replace(self, judge=judge, judge_model=None)
+        return self if judge == self.judge else replace(self, judge=judge, judge_model=None, judge_weights=None)
 
     @property
     def width_limit(self) -> int:
@@ -246,6 +255,6 @@ def _checked(name: str, value: Any) -> Any:
             f"{spec.label} ({name}) must be {'true or false' if spec.kind is bool else 'text'}, not {given}."
         )
     if spec.choices and value not in spec.choices and not (name == "judge" and is_plugin(str(value))):
-        choices = ", ".join(spec.choices) + (" or file.py:name" if name == "judge" else "")
+        choices = ", ".join(spec.choices) + (", file.json or file.py:name" if name == "judge" else "")
         raise SemieError(f"{spec.label} must be one of {choices}, not {given}.")
     return value

@@ -89,6 +89,7 @@ def chosen_letters(response: str) -> list[str]:
 def _announced(mark: re.Match[str], rest: str) -> str:
     """The sentence after the mark, unless it leads up to the answer or only talks about it."""
     answer, *later = sentences_of(rest.lstrip()[: 2 * _LONGEST]) or [""]
+    answer = re.sub(r"^([02-9]|\d\d)\. .*", r"\1", answer)  # the splitter took it for a list's numbering
     lead_in = re.split(r"[.,:;!?\n]", mark.string[max(0, mark.start() - 40) : mark.start()])[-1].split()
     is_prose = mark["verb"] and answer[:1].islower() and not re.search(r"\d", answer) and not _CHOICE.match(answer)
     # "The answer is complex. It…" and "I hope this answer is helpful"

@@ -10,7 +10,7 @@ from semie.answers.grader import REFUSAL
 from semie.debug.case import Case
 from semie.judges.base import Judge, Pair, Sample
 from semie.judges.entailment import Scorer
-from semie.judges.meaning import MeaningJudge, Texts
+from semie.judges.meaning import Texts
 from semie.judges.similarity import Embedder
 from semie.judges.views import read
 from semie.trace import Scores, Step, Verdict
@@ -94,12 +94,8 @@ def with_both_directions(verdicts: Sequence[Verdict], step: Step, scorer: Scorer
 
 
 def fully_judged(case: Case, judge: Judge, scorer: Scorer | None) -> Step:
-    """The step with a verdict on every pair, and with what the history view would say of the merged ones."""
+    """The step with a verdict on every pair."""
     verdicts = RememberingJudge(judge, by_pair(case.step.verdicts)).verdicts(case.samples, every_pair(case.samples))
-    if isinstance(judge, MeaningJudge) and judge.view == "sentence":
-        merged = [(verdict.a, verdict.b) for verdict in verdicts if verdict.same]
-        looking_back = by_pair(replace(judge, view="history").verdicts(case.samples, merged))
-        verdicts = [replace(v, history=looking_back.get(frozenset((v.a, v.b)), v).history) for v in verdicts]
     verdicts = [verdict for verdict in verdicts if verdict.reason != "control"]
     return replace(case.step, verdicts=tuple(with_both_directions(verdicts, case.step, scorer) if scorer else verdicts))
 

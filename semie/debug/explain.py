@@ -4,9 +4,7 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from semie.judges.answer_checks import ANSWER_CHECKS
-from semie.judges.literal import CHECKS
-from semie.judges.sentence_checks import SENTENCE_CHECKS
+from semie.judges.fitted import weights_for
 from semie.settings import RULES, Settings
 from semie.trace import Verdict
 
@@ -15,7 +13,36 @@ _DEMANDS = {
     "loose": "needs entailment in one direction and no contradiction",
     "consistent": "needs only that neither direction contradicts",
 }
+_CHECKS = {
+    "numbers": "each has a number that the other lacks",
+    "sign": "a number has a minus sign in only one of them",
+    "operators": "they apply different operators, or the same one the other way round",
+    "units": "they give one number in different units",
+    "wording": "they say the same, but for spelling or layout",
+    "names": "they are the same code with other names",
+    "same result": "they work out the same result from the same numbers",
+    "one result": "one of them works out a result that the other never names",
+    "histories": "they match here, but their branches have reached different numbers",
+    "both decline": "both decline to answer",
+    "one declines": "one declines to answer and the other answers",
+    "same option": "they choose the same option",
+    "other option": "they choose different options",
+    "yes and no": "one says yes and the other no",
+    "same amount": "they give the same amount",
+    "look-alike names": "they give names that look alike but are spelt differently",
+    "formulas": "they are formulas that are written differently, and the model cannot do algebra",
+    # Only stored runs have the rest.
+    "far apart": "too many of their words differ for a model to compare such fragments",
+    "one more word": "small words such as “the” and “now” aside, one adds a word at most, and neither contradicts",
+    "one way": "entailment runs one way only, and one of them brings in something new",
+    "other names": "each has a name that the other lacks",
+    "little shared": "they have too few words in common to say the same",
+    "adds a number": "entailment runs one way only, and one of them brings in a number",
+    "other details": "they lead with the same name, number, yes or no, and the model finds no contradiction",
+    "nearly entailed": "the model finds some entailment and next to no contradiction",
+}
 _PLAIN_REASONS = {
+    "conflict": "each sentence contradicts the other",
     "equal": "the judge read the same text for both",
     "exact": "the texts differ, and this judge merges only equal ones",
     "ended": "one has ended and the other goes on",
@@ -36,8 +63,11 @@ def explain(verdict: Verdict, settings: Settings) -> str:
 
 
 def _cause(verdict: Verdict, settings: Settings) -> str:
-    if check := (CHECKS | SENTENCE_CHECKS | ANSWER_CHECKS).get(verdict.reason):
+    if check := _CHECKS.get(verdict.reason):
         return f"{check}. A check decided this, beyond the paper's rule; it can be switched off"
+    if verdict.probability is not None:
+        bound = "at most " if verdict.reason == "out of reach" else ""
+        return f"P(same) is {bound}{verdict.probability:.0%}, and merging needs over {weights_for(settings).threshold:.0%}"
     if verdict.reply is not None:
         unread = ", which opens with neither yes nor no, so they stay apart" if verdict.reason == "unreadable" else ""
         return f"the language model replied “{' '.join(verdict.reply.split())}”{unread}"

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from semie.debug.case import Case, sample_of
 from semie.debug.samples import SampleRow
 from semie.errors import SemieError
-from semie.judges.base import Judge, Sample
+from semie.judges.base import Judge, Pair, Sample
+from semie.judges.entailment import Scorer
+from semie.judges.inputs import counts, inputs
 from semie.trace import Verdict
 
 
@@ -61,6 +63,29 @@ def score_judge(pairs: Sequence[LabelledPair], judge: Judge, batch_size: int = 1
         wrong_splits=sum(not verdict.same for _, verdict in mistakes),
         mistakes=mistakes,
     )
+
+
+def inputs_of(
+    samples: Sequence[Sample], pairs: Sequence[Pair], judge: Judge, scorer: Scorer
+) -> list[tuple[Verdict, list[float] | None]]:
+    """The fitted judge's verdicts, each with its inputs, or with None if no weights could change it."""
+    verdicts = judge.verdicts(samples, pairs)
+    weighed = {
+        verdict: verdict.texts or (judge.reading(samples[verdict.a]) or "", judge.reading(samples[verdict.b]) or "")
+        for verdict in verdicts
+        if verdict.pushes is not None and (not verdict.history or verdict.history.same)
+    }
+    scores = iter(scorer.scores([side for texts in weighed.values() for side in (texts, texts[::-1])]))
+    rows = {verdict: inputs(counts(*texts), next(scores), next(scores)) for verdict, texts in weighed.items()}
+    return [(verdict, rows.get(verdict)) for verdict in verdicts]
+
+
+def examples(pairs: Sequence[LabelledPair], judge: Judge, scorer: Scorer) -> tuple[list[list[float]], list[bool]]:
+    """The inputs and the labels of the pairs that the weights decide."""
+    samples = [sample for pair in pairs for sample in pair.samples]
+    found = inputs_of(samples, [(place, place + 1) for place in range(0, len(samples), 2)], judge, scorer)
+    kept = [(row, pair.same) for (_, row), pair in zip(found, pairs, strict=True) if row]
+    return [row for row, _ in kept], [same for _, same in kept]
 
 
 def corrections(judged: Case, corrected: Case, name: str) -> list[LabelledPair]:

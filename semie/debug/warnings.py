@@ -3,12 +3,13 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from os.path import commonprefix
 
 from semie.engine.catalogue import CPU_MODEL, GPU_MODEL, SMALLEST_MODEL
 from semie.judges.base import Pair, Sample
 from semie.judges.entailment import rule_holds
+from semie.judges.fitted import weights_for
 from semie.judges.literal import numbers_conflict
+from semie.judges.meaning import histories_conflict
 from semie.judges.partition import partition
 from semie.judges.registry import model_name, reads_whole_answers
 from semie.judges.views import read
@@ -78,6 +79,8 @@ def _close_calls(step: Step, settings: Settings) -> Iterator[Warning]:
 def _is_close(verdict: Verdict, settings: Settings) -> bool:
     if verdict.similarity is not None:
         return abs(verdict.similarity - settings.similarity) < _CLOSE_COSINE
+    if verdict.reason == "fitted" and verdict.probability is not None:
+        return abs(verdict.probability - weights_for(settings).threshold) < _CLOSE_PROBABILITY / 2
     if verdict.reason not in RULES or verdict.forward is None:
         return False
     # A skipped direction is taken to agree with the one that was asked.
@@ -112,15 +115,10 @@ def _different_numbers(step: Step, samples: Sequence[Sample]) -> Iterator[Warnin
 
 
 def _different_histories(step: Step, samples: Sequence[Sample]) -> Iterator[Warning]:
-    disagree = {frozenset((v.a, v.b)) for v in step.verdicts if v.history and not v.history.same}
     for a, b in _merged_pairs(step):
-        first, second = samples[a].prefix, samples[b].prefix
-        if first != second:
-            # With a little of the shared text, or a number at the start would pass for a list's numbering.
-            parted = first.rfind(" ", 0, max(0, len(commonprefix([first, second])) - 12)) + 1
-            if frozenset((a, b)) in disagree or numbers_conflict(first[parted:], second[parted:]):
-                text = "These merged, but their earlier sentences disagree. One of the two histories is lost."
-                yield Warning("histories disagree", text, (a, b))
+        if histories_conflict(samples[a], samples[b]):
+            text = "These merged, but their branches have reached different numbers. One of the two histories is lost."
+            yield Warning("histories disagree", text, (a, b))
 
 
 def _cut_texts(step: Step) -> Iterator[Warning]:

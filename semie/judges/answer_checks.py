@@ -1,8 +1,4 @@
-"""Checks on whole answers, for what an NLI model gets wrong about them.
-
-It takes a refusal for a vaguer form of any answer, and one option letter for another. And of two answers that agree
-and each add a detail, it rightly says that neither entails the other.
-"""
+"""Exact comparisons of what whole answers mark: options, amounts, yes or no, and the spelling of names."""
 
 import re
 import unicodedata
@@ -10,23 +6,10 @@ from difflib import SequenceMatcher
 
 from semie.answers.marked import chosen_letters, marked_answer, options_in
 from semie.answers.numeric import canonical, extract_number, worked_result
-from semie.answers.words import UNITS, Word, in_base_units, words_of
-from semie.judges.excerpts import sentences
-from semie.judges.literal import MERGING_CHECKS, before_the_model, content_words
-from semie.trace import Scores
+from semie.answers.words import UNITS, in_base_units, words_of
+from semie.judges.inputs import telling_words
+from semie.judges.literal import MERGING_CHECKS, exact_check
 
-ANSWER_CHECKS = {
-    "both decline": "both decline to answer",
-    "one declines": "one declines to answer and the other answers",
-    "same option": "they choose the same option",
-    "other option": "they choose different options",
-    "yes and no": "one says yes and the other no",
-    "same amount": "they give the same amount",
-    "look-alike names": "they give names that look alike but are spelt differently",
-    "formulas": "they are formulas that are written differently, and the model cannot do algebra",
-    "other details": "they lead with the same name, number, yes or no, and the model finds no contradiction",
-    "nearly entailed": "the model finds some entailment and next to no contradiction",
-}
 MERGING_ANSWER_CHECKS = MERGING_CHECKS | {"both decline", "same option", "same amount"}
 
 _STANCE = re.compile(r"\W*(?:(yes|true)|no|false)\**(?:\s*$|[,.!;:]| [-–—])(?! ?\d)", re.IGNORECASE)
@@ -36,10 +19,7 @@ _COUNT = re.compile(
 )
 _FORMULA = re.compile(r"[\\^√π+*=]|\d[a-z]\b|\(-?\d")
 _PROSE = re.compile(r"(?<![\\a-z])[a-z]{3}|[^\x00-\u2e7f]", re.IGNORECASE)
-_NAME_OR_NUMBER = re.compile(r"\d(?:[\d,.:/]*\d)?|\b[^\W\da-z][\w'’-]*(?: [^\W\da-z][\w'’-]*)*")
 _ALIKE = 0.6
-_LITTLE_CONTRADICTION = 0.2
-_SOME_ENTAILMENT = 0.15
 
 
 def final_answers(first: str, second: str, question: str) -> tuple[str, str]:
@@ -67,18 +47,7 @@ def before_reading(first: str, second: str, question: str) -> str | None:
         return "yes and no"
     if _are_look_alikes(first, second, question):
         return "look-alike names"
-    return _by_option(first, second) or _by_amount(first, second, question) or _by_the_letter(first, second, question)
-
-
-def after_reading(first: str, second: str, question: str, scores: tuple[Scores, Scores]) -> str | None:
-    """The check that merges two answers of which neither entails the other, if one does."""
-    doubt = max(direction.contradiction for direction in scores)
-    if doubt > _LITTLE_CONTRADICTION:
-        return None
-    if (stance(first) is not None and stance(first) == stance(second)) or _share_a_lead(first, second, question):
-        return "other details"
-    support = max(direction.entailment for direction in scores)
-    return "nearly entailed" if support > max(_SOME_ENTAILMENT, 3 * doubt) else None
+    return _by_option(first, second) or _by_amount(first, second, question) or _by_the_letter(first, second)
 
 
 def _by_option(first: str, second: str) -> str | None:
@@ -103,28 +72,26 @@ def _by_amount(first: str, second: str, question: str) -> str | None:
 
 
 def _are_look_alikes(first: str, second: str, question: str) -> bool:
-    """Whether all that parts them is one name each, which the model would take for a slip of the pen."""
-    a, b, asked = (content_words(_without_accents(text)) for text in (first, second, question))
-    if len(ours := a - b - asked) != 1 or len(theirs := b - a - asked) != 1:
-        return False
-    shorter, longer = sorted(map(str, ours | theirs), key=len)
-    capitals = content_words(" ".join(re.findall(r"\b[A-Z][a-z]+", _without_accents(f"{first} {second}"))))
+    """Whether each has a name of its own, which the model would take for a slip of the pen for the other's."""
+    a, b, asked = (set(re.findall(r"\b[A-Z][a-z]+", _without_accents(text))) for text in (first, second, question))
+    ours, theirs = ({name for name in own - asked if name.lower() not in text.lower()} for own, text in ((a - b, second), (b - a, first)))
+    return any(_look_alike(*sorted((one, other), key=len)) for one in sorted(ours)[:4] for other in sorted(theirs)[:4])
+
+
+def _look_alike(shorter: str, longer: str) -> bool:
     # Another ending, as in Italy and Italian, makes no other name.
     is_ending = longer.startswith(shorter) or (len(shorter) != len(longer) and shorter[-1] != longer[-1])
-    are_alike = not is_ending and SequenceMatcher(None, shorter[:50], longer[:50]).ratio() > _ALIKE
-    return ours | theirs <= capitals and are_alike
+    return len(shorter) > 3 and not is_ending and SequenceMatcher(None, shorter[:50], longer[:50]).ratio() > _ALIKE
 
 
 def _without_accents(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
-def _by_the_letter(first: str, second: str, question: str) -> str | None:
-    check = before_the_model(first, second, fragments=False)
-    if check == "numbers" and _share_a_lead(first, second, question):
-        # Among other words too, the numbers that differ may be mere details.
-        other_words = {word for word in content_words(first) ^ content_words(second) if isinstance(word, str)}
-        return None if len(other_words) > 2 else check
+def _by_the_letter(first: str, second: str) -> str | None:
+    check = exact_check(first, second, "literal")
+    if check == "numbers" and sum(isinstance(word, str) for word in telling_words(first) ^ telling_words(second)) > 2:
+        return None  # among other words too, the numbers that differ may be mere details
     are_formulas = not _PROSE.search(f"{first} {second}") and _FORMULA.search(f"{first} {second}")
     return check or ("formulas" if are_formulas else None)
 
@@ -132,22 +99,3 @@ def _by_the_letter(first: str, second: str, question: str) -> str | None:
 def stance(answer: str) -> bool | None:
     opening = _STANCE.match(answer)
     return bool(opening[1]) if opening else None
-
-
-def _share_a_lead(first: str, second: str, question: str) -> bool:
-    (ours, our_sentence), (theirs, their_sentence) = _lead(first, question), _lead(second, question)
-    return bool(ours and ours <= their_sentence) or bool(theirs and theirs <= our_sentence)
-
-
-def _lead(answer: str, question: str) -> tuple[set[Word], set[Word]]:
-    """The first name or number that the question does not hold, and all the words of its sentence."""
-    asked = content_words(question)
-    for sentence in sentences(answer)[:2]:
-        for match in _NAME_OR_NUMBER.finditer(sentence):
-            before, after = sentence[: match.start()], sentence[match.end() :]
-            # "A Dutch painter" names nobody, and any word may open a sentence with a capital.
-            describes = re.search(r"(?i)\b(?:an? (?:\w+ )?|the )$", before) and re.match(r" [a-z]{4}", after)
-            opens = not re.search(r"\w", before) and match[0].isalpha() and not re.match(r" (?:is|was)\b", after)
-            if (new := content_words(match[0]) - asked) and not describes and not opens:
-                return new, content_words(sentence)
-    return set(), content_words(answer)

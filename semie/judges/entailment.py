@@ -1,13 +1,17 @@
-"""Same meaning as entailment in both directions (Farquhar et al., 2024)."""
+"""Same meaning from an NLI model: by a plain rule on its labels (Farquhar et al., 2024), or by fitted weights."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from semie.judges.literal import MERGING_CHECKS, after_the_model, before_the_model
+from semie.judges.fitted import Weights
+from semie.judges.inputs import counts, inputs
+from semie.judges.literal import MERGING_CHECKS, exact_check
 from semie.judges.meaning import Texts
-from semie.judges.sentence_checks import MERGING_SENTENCE_CHECKS, after_sentences, before_sentences
 from semie.trace import Scores, Verdict
+
+_HOPED = Scores(1, 0, 0)  # stands in for a direction that the model has not read
+_PLAIN_CONTRADICTION = 0.9
 
 
 class Scorer(Protocol):
@@ -30,29 +34,33 @@ class ByEntailment:
     """With `checks` off, the rule alone decides. Equal ones can judge several runs' pairs in one batch."""
 
     scorer: Scorer
-    rule: str
+    rule: str | Weights
     checks: str
 
     def __call__(self, pairs: Sequence[Texts]) -> list[Verdict]:
-        decided = [self._before(pair) for pair in pairs]
+        decided = [None if self.checks == "off" else exact_check(*pair, self.checks) for pair in pairs]
         asked = [pair for pair, check in zip(pairs, decided, strict=True) if check is None]
-        from_model = map(self._second_look, asked, by_rule(asked, self.scorer, self.rule))
-        return [Verdict(check in MERGING_SENTENCE_CHECKS, check) if check else next(from_model) for check in decided]
-
-    def _before(self, pair: Texts) -> str | None:
-        if self.checks == "sentences":
-            return before_sentences(*pair)
-        return None if self.checks == "off" else before_the_model(*pair, fragments=self.checks == "all")
-
-    def _second_look(self, pair: Texts, verdict: Verdict) -> Verdict:
-        after = {"all": after_the_model, "sentences": after_sentences}.get(self.checks)
-        if not (after and self.rule == "loose" and verdict.forward and verdict.backward):
-            return verdict
-        check = after(*pair, (verdict.forward.label, verdict.backward.label))
-        return replace(verdict, same=check in MERGING_CHECKS, reason=check) if check else verdict
+        read = iter(by_rule(asked, self.scorer, self.rule))
+        return [Verdict(check in MERGING_CHECKS, check) if check else next(read) for check in decided]
 
 
-def by_rule(pairs: Sequence[Texts], scorer: Scorer, rule: str) -> list[Verdict]:
+@dataclass(frozen=True)
+class ByNoConflict:
+    """For earlier sentences, which need not say the same. The model often finds a contradiction one way alone."""
+
+    scorer: Scorer
+
+    def __call__(self, pairs: Sequence[Texts]) -> list[Verdict]:
+        forward = dict(zip(pairs, self.scorer.scores(pairs), strict=True))
+        doubted = [pair for pair in forward if forward[pair].contradiction > _PLAIN_CONTRADICTION]
+        backward = dict(zip(doubted, self.scorer.scores([pair[::-1] for pair in doubted]), strict=True))
+        clashing = {pair for pair in doubted if backward[pair].contradiction > _PLAIN_CONTRADICTION}
+        return [Verdict(p not in clashing, "conflict", forward=forward[p], backward=backward.get(p)) for p in pairs]
+
+
+def by_rule(pairs: Sequence[Texts], scorer: Scorer, rule: str | Weights) -> list[Verdict]:
+    if isinstance(rule, Weights):
+        return _by_weights(pairs, scorer, rule)
     forward = scorer.scores(pairs)
     undecided = [place for place, scores in enumerate(forward) if not _splits_alone(rule, scores)]
     backward = dict(zip(undecided, scorer.scores([pairs[place][::-1] for place in undecided]), strict=True))
@@ -71,3 +79,22 @@ def by_rule(pairs: Sequence[Texts], scorer: Scorer, rule: str) -> list[Verdict]:
 def _splits_alone(rule: str, forward: Scores) -> bool:
     """Whether the second direction cannot change the result."""
     return forward.label == "contradiction" or (rule == "strict" and forward.label == "neutral")
+
+
+def _by_weights(pairs: Sequence[Texts], scorer: Scorer, weights: Weights) -> list[Verdict]:
+    """The model reads a direction only while the pair can still merge. The longer text is the first premise."""
+    counted, read = [counts(*pair) for pair in pairs], dict[Texts, Scores]()
+
+    def weighed(place: int) -> Verdict:
+        forward, backward = read.get(pairs[place]), read.get(pairs[place][::-1])
+        pushes = weights.pushes(inputs(counted[place], forward or _HOPED, backward or _HOPED))
+        verdict = Verdict(False, "fitted" if forward and backward else "out of reach", pushes=pushes)
+        same = (verdict.probability or 0) > weights.threshold
+        return replace(verdict, same=same, forward=forward, backward=backward)
+
+    for longer_first in (True, False):
+        hopeful = [pair for place, pair in enumerate(pairs) if weighed(place).same]
+        asked = [(a, b) if ((len(a), a) > (len(b), b)) == longer_first else (b, a) for a, b in hopeful]
+        read.update(zip(asked, scorer.scores(asked), strict=True))
+    cut = [(pair in read or pair[::-1] in read) and not scorer.fits(pair) for pair in pairs]
+    return [replace(weighed(place), cut=cut[place]) for place in range(len(pairs))]

@@ -4,7 +4,7 @@ import itertools
 import textwrap
 
 from semie.answers.sentences import sentences_of
-from semie.judges.literal import content_words
+from semie.judges.inputs import telling_words
 from semie.judges.meaning import Texts
 from semie.judges.views import CUT_MARK
 
@@ -34,9 +34,9 @@ def _excerpt(text: str, other: str, question: str) -> str:
     """The sentence that is most about the question, then those that the other answer lacks, from both ends."""
     if _size(text) <= _WINDOW or not (parts := sentences(text)):
         return text
-    topic = content_words(question) | (content_words(other) if _size(other) <= _PIECE else set())
+    topic = telling_words(question) | (telling_words(other) if _size(other) <= _PIECE else set())
     ends = {0, len(parts) - 1}
-    ranked = sorted(range(len(parts)), key=lambda at: (-len(content_words(parts[at]) & topic), at not in ends, at))
+    ranked = sorted(range(len(parts)), key=lambda at: (-len(telling_words(parts[at]) & topic), at not in ends, at))
     shared = set(sentences(other))
     own = [place for place in ranked if parts[place] not in shared]
     kept: list[int] = []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from semie.judges.answer_checks import MERGING_ANSWER_CHECKS, before_reading, final_answers, stance
-from semie.judges.literal import NEGATIONS, content_words
+from semie.judges.inputs import telling_words
 from semie.judges.whole_answers import Answers
 from semie.trace import Verdict
 
@@ -24,15 +24,13 @@ def by_final_answer(pairs: Sequence[Answers]) -> list[Verdict]:
 def _match(first: str, second: str, question: str) -> bool:
     if stance(first) is not None and stance(second) is not None:
         return stance(first) == stance(second)
-    ours, theirs = content_words(first), content_words(second)
-    if (ours ^ theirs) & NEGATIONS:
-        return False
-    asked = content_words(question)
+    ours, theirs = telling_words(first), telling_words(second)
+    asked = telling_words(question)
     numbers = [{word for word in side - asked if isinstance(word, Fraction)} for side in (ours, theirs)]
     if not numbers[0] or numbers[0] != numbers[1]:
         return ours - asked == theirs - asked != set()
     if question and not re.search(r"(?i)\bhow (?:many|much)", question):
         return ours - asked <= theirs or theirs - asked <= ours
     # The number is the answer, unless a name sets it apart: "April 1912" is not "June 1912".
-    names = [content_words(" ".join(re.findall(r"\b[A-Z]\w*", text))) for text in (first, second)]
+    names = [telling_words(" ".join(re.findall(r"\b[A-Z]\w*", text))) for text in (first, second)]
     return not (names[0] - theirs and names[1] - ours)

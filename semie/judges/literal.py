@@ -1,8 +1,6 @@
-"""Checks beyond the paper's rule, for what a small NLI model gets wrong.
+"""Exact comparisons, beyond the paper's rule.
 
-The literal ones hold for any text: the model hardly tells signs, digits, units and operators apart, and it takes one
-number written two ways for two. The fragment ones are for rollouts that stop mid-sentence, where it finds entailment
-between unrelated stubs and none between a sentence and the same with one more word.
+An NLI model hardly tells signs, digits, units and operators apart, and it takes one number written two ways for two.
 """
 
 import keyword
@@ -10,83 +8,56 @@ import re
 from collections import Counter
 from difflib import SequenceMatcher
 from fractions import Fraction
+from functools import lru_cache
 
 from semie.answers.words import OPERATORS, UNITS, Word, with_fractions, words_of
 
-CHECKS = {
-    "numbers": "each has a number that the other lacks",
-    "sign": "a number has a minus sign in only one of them",
-    "operators": "they apply different operators, or the same one the other way round",
-    "units": "they give one number in different units",
-    "wording": "they say the same, but for spelling, layout or words that add nothing",
-    "names": "they are the same code with other names",
-    "far apart": "too many of their words differ for a model to compare such fragments",
-    "one more word": "small words such as “the” and “now” aside, one adds a word at most, and neither contradicts",
-    "one way": "entailment runs one way only, and one of them brings in something new",
-}
-MERGING_CHECKS = {"wording", "names", "one more word"}
+MERGING_CHECKS = {"wording", "names", "same result"}
 
-_ARTICLES = {"a", "an", "the"}
-_LIGHT = _ARTICLES | set(
-    "am is are was were be been being become becomes has have had do does did will would can could shall should may "
-    "might must need needs i we you he she it they me us him her them my our your his its their this that these those "
-    "which who whom where when how what there here of to for by in on at with from as into and but so then now next "
-    "first also therefore thus let's let it's that's here's there's some out up".split()
-)
-NEGATIONS = {"not", "no", "never", "none", "nothing", "nobody", "neither", "nor", "without", "false"}
 _CODE = re.compile(
     r"^\s*(?:def|class) \w|\b(?:SELECT|FROM|WHERE)\b|^\s*(?:return|elif|import|raise)\b"
     r"|\w_\w|\w\(\w*[,)]|[=!+*-]=|^\s*(?:if|for|while) .*:$",
     re.MULTILINE,
 )
 _NEW_NAME = re.compile(r"\bdef (\w+)(?:\(([\w, ]*))?|^\s*([\w, ]+?)\s*=(?!=)|\bfor ([\w, ]+?) in\b", re.MULTILINE)
-_FAR_APART = 4  # content words that one has and the other lacks
 _MAX_WORDS = 400  # aligning takes quadratic time
 
 
-def before_the_model(first: str, second: str, fragments: bool) -> str | None:
+def exact_check(first: str, second: str, checks: str) -> str | None:
     """The check that decides this pair with no model, if one does."""
     a, b = words_of(first), words_of(second)
-    is_code = are_code(first, second)
-    fragments = fragments and not _are_whole(first, second)
-    if _same_wording(a, b, is_code, fragments):
+    is_code = all(_CODE.search(text) for text in (first, second))
+    if a and (a == b if is_code else with_fractions(a) == with_fractions(b)):
         return "wording"
     if _numbers_conflict(a, b):
         return "numbers"
     if conflict := _aligned_conflict(a[-_MAX_WORDS:], b[-_MAX_WORDS:]):
         return conflict
     # Until something is assigned to it, a name is all that a line says.
-    if fragments and is_code and not first.endswith("=") and _renamed(first) == _renamed(second):
+    if checks == "all" and is_code and not first.endswith("=") and _renamed(first) == _renamed(second):
         return "names"
-    if fragments and max(map(len, _own_words(a, b))) > _FAR_APART:
-        return "far apart"
-    return None
+    return _by_result(a, b) if checks == "sentences" and not is_code else None
 
 
-def after_the_model(first: str, second: str, labels: tuple[str, str]) -> str | None:
-    """The check that overrules the loose rule on two fragments, given the model's label for each direction."""
-    if "contradiction" in labels or labels == ("entailment", "entailment") or _are_whole(first, second):
-        return None
-    a, b = words_of(first), words_of(second)
-    own = _own_words(a, b)
-    fewer, more = sorted(own, key=len)
-    shared = sum(word not in _LIGHT for word in a) - len(own[0])
-    if not fewer and len(more) <= 1 and not any(word in NEGATIONS or isinstance(word, Fraction) for word in more):
-        return None if "entailment" in labels else "one more word"
-    # In code every word counts. In prose, one word may stand for one or two others among enough shared ones.
-    too_new = len(more) > 2 or len(fewer) > 1 or (fewer and shared < len(more)) or are_code(first, second)
-    return "one way" if too_new and "entailment" in labels else None
+def numbers_conflict(first: str, second: str, question: str = "") -> bool:
+    """Whether each names a number that the other never does, beyond repeating other parts of the question."""
+    ours, theirs = _numbers(first), _numbers(second)
+    return bool(ours - theirs and theirs - ours and (ours ^ theirs) - _numbers(question))
 
 
-def numbers_conflict(first: str, second: str) -> bool:
-    """Whether each names a number that the other never does."""
-    a, b = words_of(first), words_of(second)
-    return _numbers_conflict(a, b) and _numbers_conflict(list(set(a)), list(set(b)))
+@lru_cache(maxsize=256)
+def _numbers(text: str) -> frozenset[Word]:
+    words = words_of(text)
+    return frozenset(word for word in (*words, *with_fractions(words)) if isinstance(word, Fraction))
 
 
-def content_words(text: str) -> set[Word]:
-    """Its numbers and the stems of its words, without those that any sentence may have."""
-    return {_stem(word) for word in words_of(text) if word not in _LIGHT}
+def _by_result(a: list[Word], b: list[Word]) -> str | None:
+    """A sentence that works something out entails the one that only sets it up, but is another step."""
+    ours, theirs = ([word for word in side if isinstance(word, Fraction) or word == "="] for side in (a, b))
+    if ours[-2:-1] == ["="] and ours[-2:] == theirs[-2:] and {*ours} == {*theirs} != {*ours[-2:]}:
+        return "same result"
+    is_own = any(one[-2:-1] == ["="] and one[-1] not in other for one, other in ((ours, theirs), (theirs, ours)))
+    return "one result" if is_own else None
 
 
 def _numbers_conflict(a: list[Word], b: list[Word]) -> bool:
@@ -95,27 +66,6 @@ def _numbers_conflict(a: list[Word], b: list[Word]) -> bool:
         return bool(ours - theirs) and bool(theirs - ours)
 
     return each_has_its_own(a, b) and each_has_its_own(with_fractions(a), with_fractions(b))
-
-
-def _are_whole(*texts: str) -> bool:
-    return all(text.endswith((".", "!", "?")) for text in texts)
-
-
-def are_code(*texts: str) -> bool:
-    return all(_CODE.search(text) for text in texts)
-
-
-def _same_wording(a: list[Word], b: list[Word], is_code: bool, unfinished: bool) -> bool:
-    def essentials(words: list[Word]) -> list[Word]:
-        if is_code:
-            return words
-        end = len(words)
-        while unfinished and end and words[end - 1] in _LIGHT:
-            end -= 1
-        # A last "a" is an answer or a variable, not an article.
-        return with_fractions([w for place, w in enumerate(words[:end]) if w not in _ARTICLES or place == end - 1])
-
-    return essentials(a) == essentials(b) and (unfinished or bool(a))
 
 
 def _aligned_conflict(a: list[Word], b: list[Word]) -> str | None:
@@ -147,19 +97,3 @@ def _renamed(code: str) -> list[str]:
     introduced = [name for match in _NEW_NAME.findall(code) for name in re.findall(r"\w+", " ".join(match))]
     numbered = {name: f"<{introduced.index(name)}>" for name in introduced if not keyword.iskeyword(name)}
     return [numbered.get(token, token) for token in re.findall(r"\w+|\S", code)]
-
-
-def _own_words(a: list[Word], b: list[Word]) -> tuple[list[Word], list[Word]]:
-    """The content words of each that the other lacks. Inflections, and a last word cut short, still match."""
-    ours, theirs = ([_stem(word) for word in side if word not in _LIGHT] for side in (a, b))
-    if ours and theirs and isinstance(ours[-1], str) and isinstance(theirs[-1], str):
-        shorter, longer = sorted((ours[-1], theirs[-1]), key=len)
-        if len(shorter) > 2 and longer.startswith(shorter):
-            ours[-1] = theirs[-1] = shorter
-    return list((Counter(ours) - Counter(theirs)).elements()), list((Counter(theirs) - Counter(ours)).elements())
-
-
-def _stem(word: Word) -> Word:
-    if isinstance(word, Fraction) or word in NEGATIONS:
-        return word
-    return re.sub(r"(?<=\w{3})(?:'s|ing|ed|es|or|er|s|e)$", "", word)

@@ -7,8 +7,9 @@ from typing import Any, Literal
 from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, NLI_MODEL, default_model
 from semie.judges.base import Judge
 from semie.judges.controls import NoClustering, OneCluster, RandomClustering
-from semie.judges.entailment import ByEntailment, Scorer
+from semie.judges.entailment import ByEntailment, ByNoConflict, Scorer
 from semie.judges.final_answers import by_final_answer
+from semie.judges.fitted import weights_for
 from semie.judges.language_model import ByLanguageModel
 from semie.judges.meaning import MeaningJudge, by_exact_text
 from semie.judges.plugin import by_function
@@ -27,13 +28,15 @@ class JudgeKind:
 
 
 def _by_nli(settings: Settings, scorer: Scorer) -> Judge:
+    rule = weights_for(settings) if settings.rule == "fitted" else settings.rule
     if settings.view == "answer":
-        return AnswerJudge(ByAnswerEntailment(scorer, settings.rule, settings.checks))
-    return MeaningJudge(ByEntailment(scorer, settings.rule, settings.checks), settings.view)
+        return AnswerJudge(ByAnswerEntailment(scorer, rule, settings.checks))
+    histories = None if settings.checks == "off" else ByNoConflict(scorer)
+    return MeaningJudge(ByEntailment(scorer, rule, settings.checks), settings.view, histories)
 
 
 JUDGE_KINDS = {
-    "nli": JudgeKind(_by_nli, ("rule", "view", "checks"), "nli", lambda verdict: verdict.forward is not None),
+    "nli": JudgeKind(_by_nli, ("rule", "view", "checks"), "nli", lambda verdict: bool(verdict.forward or verdict.backward)),
     "embedding": JudgeKind(
         lambda settings, load: MeaningJudge(
             by_similarity(load, settings.judge_model, settings.similarity), settings.view
@@ -61,6 +64,10 @@ _OWN = JudgeKind(
 
 def judge_kind(judge: str) -> JudgeKind:
     return _OWN if is_plugin(judge) else JUDGE_KINDS[judge]
+
+
+def is_fitted(settings: Settings) -> bool:
+    return (settings.judge, settings.rule) == ("nli", "fitted")
 
 
 def reads_whole_answers(settings: Settings) -> bool:

@@ -4,17 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, replace
 
 from semie.answers.grader import REFUSAL, names_something
-from semie.judges.answer_checks import MERGING_ANSWER_CHECKS, after_reading, before_reading, final_answers
+from semie.judges.answer_checks import MERGING_ANSWER_CHECKS, before_reading, final_answers
 from semie.judges.base import Pair, Sample
 from semie.judges.entailment import Scorer, by_rule
 from semie.judges.excerpts import excerpts, question_end
+from semie.judges.fitted import Weights
 from semie.judges.languages import is_another_language
 from semie.judges.meaning import Texts
 from semie.judges.views import read
 from semie.settings import Settings
 from semie.trace import Scores, Verdict
 
-WHOLE_ANSWERS = Settings(rule="loose", view="answer", checks="literal")
+WHOLE_ANSWERS = Settings(view="answer", checks="literal")
 _LONGEST_REFUSAL = 400  # characters
 
 
@@ -53,22 +54,22 @@ class ByAnswerEntailment:
     """An NLI model reads each answer after its question. Equal ones can judge several questions in one batch."""
 
     scorer: Scorer
-    rule: str
+    rule: str | Weights
     checks: str
 
     def __call__(self, pairs: Sequence[Answers]) -> list[Verdict]:
         prepared = [self._prepared(pair) for pair in pairs]
-        asked = [known.texts for _, known in prepared if known.texts and not known.reason]
+        asked = [known.texts for known in prepared if known.texts and not known.reason]
         scored = iter(by_rule(asked, self.scorer, self.rule))
         verdicts = []
-        for shown, known in prepared:
-            read = known if known.reason else self._second_look(shown, next(scored))
+        for known in prepared:
+            read = known if known.reason else next(scored)
             cut = not known.reason and (read.cut or known.cut)
             verdicts.append(replace(read, texts=known.texts, refusals=known.refusals, cut=cut))
         return verdicts
 
-    def _prepared(self, pair: Answers) -> tuple[Answers, Verdict]:
-        """The answers as shown, and all that is known before the model compares them: any check's reason too."""
+    def _prepared(self, pair: Answers) -> Verdict:
+        """All that is known before the model compares them: any check's reason too."""
         first, second, check = pair.first, pair.second, None
         refusals: tuple[Scores | None, Scores | None] = None, None
         if self.checks != "off":
@@ -80,20 +81,14 @@ class ByAnswerEntailment:
                 check = (check, "one declines", "both decline")[declining]
         shown = Answers(question_end(pair.question), *excerpts(first, second, pair.question))
         texts, cut = after_question(*astuple(shown)), shown != Answers(pair.question, first, second)
-        known = Verdict(check in MERGING_ANSWER_CHECKS, check or "", texts=texts, cut=cut)
-        return shown, replace(known, refusals=refusals if any(refusals) else None)
+        read = refusals if any(refusals) else None
+        return Verdict(check in MERGING_ANSWER_CHECKS, check or "", texts=texts, cut=cut, refusals=read)
 
     def _refusal(self, answer: str, question: str) -> Scores | None:
         """An answer that names something has made a guess, whatever else it says."""
         if names_something(answer, question) or len(answer) > _LONGEST_REFUSAL or " " not in answer:
             return None
         return self.scorer.scores([(answer, REFUSAL)])[0]
-
-    def _second_look(self, pair: Answers, verdict: Verdict) -> Verdict:
-        if verdict.same or self.checks == "off" or self.rule != "loose" or not (verdict.forward and verdict.backward):
-            return verdict
-        check = after_reading(pair.first, pair.second, pair.question, (verdict.forward, verdict.backward))
-        return replace(verdict, same=True, reason=check) if check else verdict
 
 
 def after_question(question: str, first: str, second: str) -> Texts:

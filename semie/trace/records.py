@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, fields
 from typing import Literal
 
@@ -55,6 +56,12 @@ class Verdict:
     history: Verdict | None = None  # on the sentences where the two parents parted
     reply: str | None = None  # a language model's words
     refusals: tuple[Scores | None, Scores | None] | None = None  # whether each whole answer entails that it cannot say
+    pushes: tuple[tuple[str, float], ...] | None = None  # what each of the fitted judge's inputs added to the log odds
+
+    @property
+    def probability(self) -> float | None:
+        """P(same). If the model did not read both directions, the most that it could have been."""
+        return None if self.pushes is None else 0.5 + math.tanh(sum(push for _, push in self.pushes) / 2) / 2
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 from semie.app.server.host import Host
 from semie.chat import Message, checked_messages
 from semie.errors import SemieError
-from semie.judges.registry import judge_kind
+from semie.judges.fitted import weights_for
+from semie.judges.registry import is_fitted, judge_kind
 from semie.search.decoders import DECODER_PARTS
 from semie.search.served import runnable
 from semie.settings import CHAT_SETTINGS, JUDGE_SETTINGS, SPECS, USUAL_DECODERS, Settings, check_prompt, settings_from
@@ -57,7 +58,8 @@ def describe_form(host: Host) -> Json:
             "group": _group(name),
         }
         for name, spec in SPECS.items()
-        if name not in ("dtype", *CHAT_SETTINGS)  # all visitors share one loaded model; a chat has its own fields
+        if name
+        not in ("dtype", "judge_weights", *CHAT_SETTINGS)  # visitors share the model; the rest are set elsewhere
     ]
     decoders = {name: _decoder(name) | {"runs": bool(runnable([name], host.served))} for name in DECODER_PARTS}
     models = {
@@ -65,6 +67,7 @@ def describe_form(host: Host) -> Json:
         "models": host.listed_models,
         "shared": host.public,
         "lendsKey": host.lends_key,
+        "judgeWeights": host.judge_weights,
     }
     first, *_ = runnable((FIRST_DECODER, "adaptive-consistency"), host.served)
     offered = {"decoder": first, "usual": runnable(USUAL_DECODERS, host.served), "served": host.server is not None}
@@ -74,6 +77,11 @@ def describe_form(host: Host) -> Json:
 def describe_judge(settings: Settings) -> str:
     """For a result to name its judge: only the settings that this judge heeds."""
     heeded = [f"{name} {getattr(settings, name)}" for name in judge_kind(settings.judge).settings]
+    if is_fitted(settings):
+        weights = weights_for(settings)
+        heeded += [f"threshold {weights.threshold}"] * (settings.threshold is not None) + ["taught"] * bool(
+            weights.labels
+        )
     return ", ".join(filter(None, [f"judge {settings.judge}", settings.judge_model, *heeded]))
 
 

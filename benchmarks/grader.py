@@ -11,7 +11,7 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.answer_judges import rate
+from benchmarks.pairs import rate
 from semie.answers.grader import grade
 from semie.models import Models
 

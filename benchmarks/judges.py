@@ -1,55 +1,63 @@
-"""Scores every judge, rule and view on one half of the labelled rollouts, and prints the manual's table.
+"""Scores judges on the held-out labelled pairs, and prints the manual's table.
 
-python -m benchmarks.judges [tune|test]
+python -m benchmarks.judges [--nq301 FILE] [JUDGE…]
 
-The 482 pairs are model-labelled, in one pass by a model that saw no judge's output. 422 are from SEMIE runs of
-SmolLM2-360M-Instruct (seed 0) on pair_prompts.json, mostly the pairs that look most alike; 170 of them have different
-parents, and 38 more were left out as undecidable. The other 60 were written to cover signs, digits, units, operators
-and fragments. The checks were tuned on the pairs of every second prompt, where the default errs far less: 5% and 13%.
+Our pairs are model-labelled, without sight of any verdict. Two texts count as the same if they make the same claim,
+plan or result. Undecidable pairs were left out, such as two that agree while one adds a detail.
+
+The first set: fragments of SEMIE runs of SmolLM2-360M-Instruct on pair_prompts.json, mostly look-alikes, and 60 written
+to cover signs, digits, units and operators; sentences of that model's answers to word problems 200 to 259 and of the
+1.7B model's to the shipped questions; and model-written whole answers, in English and six other languages.
+The second set comes from draw_pairs.py.
+
+NQ301 (Kamalloo et al., 2023; ehsk/OpenQA-eval) is not shipped. Its file holds the 772 answers on which two human
+annotators agreed, one JSON object a line with `question`, `golds`, `response` and `acceptable`. A pair is the first
+gold and a response. Rejected responses all count as different, though a few repeat the gold.
 """
 
-import sys
-import time
+import argparse
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-from benchmarks.pairs import error_cells, shipped_pairs
+from benchmarks.pairs import FILES, nq301_pairs, rate, shipped_pairs
 from semie.debug.pairs import score_judge
-from semie.judges.nli_model import NliModel
+from semie.engine.catalogue import GPU_MODEL
+from semie.judges.fitted import KINDS
 from semie.models import Models
 from semie.settings import RULES, Settings
 
-VIEWS = ("sentence", "history", "full")
+JUDGES: dict[str, dict[str, Any]] = {
+    "default": {},
+    **{rule: {"rule": rule, "checks": "off"} for rule in RULES},
+    "strict-full": {"rule": "strict", "view": "full", "checks": "off"},
+    "embedding": {"judge": "embedding"},
+    "answer": {"judge": "answer"},
+    "llm": {"judge": "llm", "judge_model": GPU_MODEL},
+}
 
 
-def main(split: str) -> None:
-    pairs = shipped_pairs("judge_pairs.jsonl", split)
-    base = Settings()
-    configurations = [
-        *(
-            replace(base, view=view, rule=rule, checks=checks)
-            for view in VIEWS
-            for checks in ("all", "off")
-            for rule in RULES
-        ),
-        replace(base, checks="literal"),
-        *(replace(base, judge=judge, view=view) for judge in ("embedding", "exact") for view in VIEWS),
-        *(replace(base, judge=judge) for judge in ("none", "random")),
-    ]
-    models = Models()
-    nli = models.nli()
-    assert isinstance(nli, NliModel)
-    print("| Judge | View | Rule | Checks | Wrong merges | Wrong splits |\n" + "| --- " * 6 + "|")
-    for settings in configurations:
-        score = score_judge(pairs, models.judge(settings))
-        view = "" if settings.judge in ("none", "random") else settings.view
-        rule, checks = (settings.rule, settings.checks) if settings.judge == "nli" else ("", "")
-        print(f"| {settings.judge} | {view} | {rule} | {checks} | {error_cells(score)} |", flush=True)
-    nli.forget()
-    started = time.perf_counter()
-    score = score_judge(pairs, models.judge(base))
-    print(f"\n{score.different_pairs} pairs differ and {score.same_pairs} mean the same.")
-    print(f"The default judge takes {1000 * (time.perf_counter() - started) / len(pairs):.0f} ms a pair.")
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("judges", nargs="*", default=["default"], metavar="JUDGE", help=", ".join(JUDGES))
+    parser.add_argument("--nq301", type=Path, metavar="FILE")
+    parser.add_argument("--kind", choices=KINDS, help="score only these texts")
+    args, models = parser.parse_args(), Models()
+    print("| Pairs | Judge | Wrong merges | Wrong splits |\n" + "| --- " * 4 + "|")
+    for kind in [args.kind] if args.kind else KINDS:
+        english = shipped_pairs(FILES[kind], "test")
+        sets = {
+            "first set": [pair for pair in english if not pair.group.startswith("drawn")],
+            "second set": [pair for pair in english if pair.group.startswith("drawn")],
+            "other languages": shipped_pairs(FILES[kind], "foreign-test"),
+        } | ({"NQ301": nq301_pairs(args.nq301, "test")} if args.nq301 and kind == "answers" else {})
+        for name in args.judges:
+            judge = models.judge(replace(Settings(**KINDS[kind]), **JUDGES[name]))
+            for title, pairs in sets.items():
+                score = score_judge(pairs, judge)
+                rates = rate(score.wrong_merges, score.different_pairs), rate(score.wrong_splits, score.same_pairs)
+                print(f"| {kind}, {title} | {name} | {' | '.join(rates)} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1] if len(sys.argv) > 1 else "test")
+    main()

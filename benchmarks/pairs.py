@@ -5,18 +5,13 @@ import zlib
 from importlib.resources import files
 from pathlib import Path
 
-from semie.debug.pairs import JudgeScore, LabelledPair, labelled_pairs
+from scipy.stats import binomtest
+
+from semie.debug.pairs import LabelledPair, labelled_pairs
 from semie.debug.samples import load_samples
 from semie.judges.base import Sample
-from semie.judges.whole_answers import WHOLE_ANSWERS
-from semie.settings import Settings
 
-# Each kind of text, with its file of pairs and its default judge.
-KINDS = {
-    "fragments": ("judge_pairs.jsonl", Settings()),
-    "sentences": ("sentence_pairs.jsonl", Settings(checks="sentences")),
-    "answers": ("answer_pairs.jsonl", WHOLE_ANSWERS),
-}
+FILES = {"fragments": "judge_pairs.jsonl", "sentences": "sentence_pairs.jsonl", "answers": "answer_pairs.jsonl"}
 
 # Lines of NQ301 whose answer was accepted though it names another fact than the first gold. Model-labelled.
 _SET_ASIDE = Path(__file__).with_name("nq301_set_aside.txt")
@@ -40,6 +35,6 @@ def nq301_pairs(path: Path, split: str) -> list[LabelledPair]:
     return pairs
 
 
-def error_cells(score: JudgeScore) -> str:
-    merges = f"{score.wrong_merges} ({score.wrong_merges / score.different_pairs:.1%})"
-    return f"{merges} | {score.wrong_splits} ({score.wrong_splits / score.same_pairs:.1%})"
+def rate(wrong: int, pairs: int) -> str:
+    low, high = binomtest(wrong, pairs).proportion_ci(method="wilson")
+    return f"{wrong} of {pairs}, {wrong / pairs:.1%} ({100 * low:.0f}–{100 * high:.0f})"

@@ -13,6 +13,7 @@ from semie.engine.served.server import TIMEOUT_SECONDS, ModelServer
 from semie.engine.text import piece
 from semie.errors import SemieError
 from semie.judges.base import Judge
+from semie.judges.fitted import with_judge_file
 from semie.judges.meaning import MeaningJudge
 from semie.judges.plugin import SameMeaning, by_function
 from semie.judges.registry import judge_kind
@@ -106,6 +107,7 @@ def cluster(
 
 
 def _settings(values: dict[str, Any]) -> tuple[Settings, SameMeaning | None]:
+    values = with_judge_file(values)
     function = values["judge"] if callable(values.get("judge")) else None
     if _is_served(model := values.get("judge_model")):
         values = values | {"judge_model": model.name}

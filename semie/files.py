@@ -13,6 +13,7 @@ from semie.errors import SemieError
 # How each kind of output begins. A journal is not among them, since it checks every line as it resumes.
 _BEGINNINGS = {
     "a trace": rb'\{\s*"format":\s*"semie-trace"',
+    "a judge's file": rb'\{\s*"format":\s*"semie-judge"',
     "an exported run": rb"<!doctype html>.*<title>SEMIE: ",
     "a table of semie cluster": rb'\xef\xbb\xbf"group","question","answer","cut",',
     "a table of semie report": rb'\xef\xbb\xbf"model","dataset","decoder","budget","variant","n",',

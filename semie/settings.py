@@ -137,7 +137,7 @@ class Settings:
     checks: str = _setting(
         _DECODERS_OWN,
         "Checks",
-        "Beyond the paper: numbers, units and operators (literal), tuned for fragments (all) or whole sentences.",
+        "Beyond the paper: numbers, units and operators, for fragments (all) or sentences. Off leaves a plain rule.",
         str,
         choices=("all", "sentences", "literal", "off"),
     )
@@ -255,6 +255,8 @@ def _checked(name: str, value: Any) -> Any:
             f"{spec.label} ({name}) must be {'true or false' if spec.kind is bool else 'text'}, not {given}."
         )
     if spec.choices and value not in spec.choices and not (name == "judge" and is_plugin(str(value))):
+        if str(value).endswith(".json"):
+            raise SemieError("A judge's file cannot be named here. Give it as --judge, or open it in Teach the judge.")
         choices = ", ".join(spec.choices) + (", file.json or file.py:name" if name == "judge" else "")
         raise SemieError(f"{spec.label} must be one of {choices}, not {given}.")
     return value

@@ -2,7 +2,7 @@
 import { button, choice, download, field, fill, h, link } from "../../semie/view/static/dom.js";
 import { derivationOf, massBars } from "../../semie/view/static/inspector.js";
 import { figure } from "../../semie/view/static/plot.js";
-import { brief, count, shortModel, symbols } from "../../semie/view/static/text.js";
+import { brief, count, percent, shortModel, symbols } from "../../semie/view/static/text.js";
 import { canUndo, commit, editsOf, undo, whatIf } from "../shell/edits.js";
 import { attempt, once, Refusal, reporting } from "../shell/errors.js";
 import { openCase, openRun } from "../shell/navigation.js";
@@ -198,10 +198,11 @@ function drawControls(mine) {
       }
       return list;
     }
-    const attributes = { type: "number", step: 0.05, value, "data-key": name, "aria-label": label };
-    const input = /** @type {HTMLInputElement} */ (h("input.s-number", attributes));
+    const slider = name === "threshold" && { type: "range", min: 0.05, max: 0.95, value: view?.threshold ?? value };
+    const attributes = { type: "number", step: 0.05, value, "data-key": name, "aria-label": label, ...slider };
+    const input = /** @type {HTMLInputElement} */ (h(slider ? "input" : "input.s-number", attributes));
     input.onchange = () => change(name, input.valueAsNumber);
-    return live(field(label, input, help));
+    return live(field(slider ? `Merge above ${percent(Number(slider.value))}` : label, input, help));
   };
   const specs = (view?.controls ?? Object.keys(changes)).flatMap((name) => form.fields.filter((f) => f.name === name));
   const corrected = Object.entries(byHand);
@@ -224,14 +225,16 @@ function drawControls(mine) {
         title: "Drops the what-if settings and the correction made here. Other corrections stay.",
       }),
     ),
-    h(".s-bar", specs.map(control)),
+    h(".s-bar", specs.map(control), changes.judge_weights && h("span.s-tag.s-live", "Your taught judge")),
     site && h("p.s-muted", "This site holds one change at a time. Greyed choices need the running app."),
     corrected.length > 0 &&
       h(
         ".s-bar.s-corrections",
         h("span.s-muted", "Your corrections:"),
         places,
-        button(`Export ${count(pairs, "corrected pair")}`, () => exportPairs(subject)),
+        button(`Export ${count(pairs, "corrected pair")}`, () => exportPairs(subject), {
+          title: "With the pairs that you left alone there, since corrections alone make a judge worse",
+        }),
         byHand[index] && h("span.s-muted", "Here your clusters stand, whatever the judge."),
       ),
   );

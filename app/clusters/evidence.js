@@ -18,6 +18,7 @@ function pairMatrix(step, chosen, onPair, onJudgeAll, what_if) {
       [`${b} ${a}`, same],
     ]),
   );
+  const odds = new Map(step.cells.flatMap(([a, b, , shown]) => [`${a} ${b}`, `${b} ${a}`].map((key) => [key, shown])));
   const verdictOf = (a, b) => (a.finished === b.finished ? verdicts.get(`${a.place} ${b.place}`) : false);
   const label = (node) =>
     h("th", { style: { "--colour": clusterColour(node.cluster) }, title: node.text }, node.place + 1);
@@ -32,8 +33,9 @@ function pairMatrix(step, chosen, onPair, onJudgeAll, what_if) {
     ];
     const name = `Pair ${a.place + 1} and ${b.place + 1}`;
     const isChosen = chosen?.a === a.place && chosen.b === b.place;
-    const opener = button(mark, () => onPair(a.place, b.place), {
-      class: `s-cell s-${words.split(" ")[0]}`,
+    const shown = odds.get(`${a.place} ${b.place}`);
+    const opener = button(shown ?? mark, () => onPair(a.place, b.place), {
+      class: `s-cell s-${words.split(" ")[0]}${shown ? " s-odds" : ""}`,
       "aria-label": `${name}: ${words}`,
       "data-key": name,
       "aria-pressed": String(isChosen),
@@ -45,7 +47,10 @@ function pairMatrix(step, chosen, onPair, onJudgeAll, what_if) {
     h(
       ".s-bar",
       h("h3", "Every pair"),
-      h("span.s-muted", "= same, ≠ different, ? skipped by the search. Click one to see why."),
+      h("span.s-muted", 
+        [...odds.values()].some(Boolean) && "A number is P(same) in percent, bold if they merge. ",
+        "= same, ≠ different, ? skipped by the search. Click one to see why.",
+      ),
       h(".s-spacer"),
       skipped &&
         live(button("Judge all pairs", onJudgeAll, { title: "Also reveals broken transitivity. Runs the judge's model." })),
@@ -100,6 +105,18 @@ function pairDetails(pair) {
       ),
     rows.length > 0 && table(["Premise → hypothesis", "Entailment", "Neutral", "Contradiction"], rows),
     h("p", h("b", pair.explanation)),
+    pair.pushes && pushBars(pair.pushes),
+  );
+}
+
+function pushBars(pushes) {
+  const most = Math.max(...pushes.map(([, push]) => Math.abs(push)));
+  const bar = (push) =>
+    push > 0 && h("span.s-score", { style: { "--mass": `${(100 * push) / most}%` } }, push.toFixed(1));
+  const telling = pushes.filter(([, push]) => Math.abs(push) >= 0.05).sort((a, b) => b[1] - a[1]);
+  return table(
+    ["What pushed it, in log odds", "To same", "To different"],
+    telling.map(([name, push]) => [name, bar(push), bar(-push)]),
   );
 }
 

@@ -33,15 +33,8 @@ const changesNow = () => (at ? editsOf(at.subject).changes : {});
 const surveyInputs = () => JSON.stringify([at?.subject, at?.opened.count, changesNow()]);
 
 function judgeNow() {
-  const { judge, judge_model, rule, view, checks, similarity } = { ...at?.opened.settings, ...changesNow() };
-  return {
-    judge,
-    judge_model: judge === at?.opened.settings.judge ? judge_model : null,
-    rule,
-    view,
-    checks,
-    similarity,
-  };
+  const own = { ...at?.opened.settings, ...changesNow() };
+  return own.judge === at?.opened.settings.judge ? own : { ...own, judge_model: null };
 }
 
 function openRun() {

@@ -22,7 +22,8 @@ type Marked = [text: string, differs: boolean][];
 
 interface CaseView extends DescribedStep {
   pieces: Marked[];
-  cells: [a: number, b: number, same: boolean][] | null;
+  cells: [a: number, b: number, same: boolean, odds: string | null][] | null;
+  threshold: number;
   warnings: StepWarning[];
   corrections: number;
   /** The what-if settings that mean something for this judge and this kind of case. */
@@ -65,6 +66,26 @@ interface PairView {
   explanation: string;
 }
 
+interface JudgeFile {
+  kind: string;
+  threshold: number;
+  labels: number;
+  weights: Record<string, number>;
+}
+
+interface Example {
+  key: string;
+  inputs: number[];
+  /** Null if it was skipped. */
+  same: boolean | null;
+}
+
+interface Teachable {
+  judge: JudgeFile;
+  signs: Record<string, number>;
+  pairs: { a: number; b: number; same: boolean; inputs: number[]; pieces: Marked[] }[];
+}
+
 interface StepChange {
   step: number;
   clusters: number[];
@@ -93,6 +114,8 @@ interface Replies {
   "clusters.open_case": OpenedCase;
   "clusters.view": CaseView;
   "clusters.pair": PairView;
+  "clusters.teachable": Teachable;
+  "clusters.open_judge": JudgeFile;
   "clusters.positions": NonNullable<OpenedCase["map"]>;
   "clusters.continue_from": Whole;
   "clusters.export_corrections": string;
@@ -117,6 +140,7 @@ interface Edits {
 }
 
 interface WorkKinds {
+  judge: WorkBase & { kind: "judge"; start: JudgeFile; answers: Example[]; corrected: Record<string, Example[]> };
   corrections: WorkBase &
     Edits & { kind: "corrections"; parent: string; title: string; unit: string; grades?: Record<number, boolean> };
 }

@@ -11,6 +11,7 @@ import * as glass from "./debugger.js";
 import * as tools from "./judge_tools.js";
 import { findMiss } from "./miss.js";
 import { ownSamplesPanel } from "./own_samples.js";
+import * as teach from "./teach.js";
 
 const [head, notes] = [h(".s-bar"), h(".s-stack")];
 /** @type {View["clusters"] | undefined} */
@@ -21,7 +22,7 @@ const exists = (/** @type {string} */ subject) =>
 
 /** @param {HTMLElement} element */
 export function mount(element) {
-  fill(element, h(".s-stack", head, notes, glass.element, ownSamplesPanel(), tools.element));
+  fill(element, h(".s-stack", head, notes, glass.element, teach.element, ownSamplesPanel(), tools.element));
   const update = reporting(() => element.clientWidth && (followExplore() || show()));
   whenShown(element, () => {
     drawn = undefined; // the run may have grown
@@ -58,6 +59,7 @@ function clear(why) {
   fill(head, h("p.s-muted", why));
   fill(notes);
   tools.follow(null);
+  teach.follow(null);
   glass.show(null);
 }
 
@@ -79,6 +81,7 @@ async function show() {
     opened.notes.map((note) => h("p.s-muted", note)),
   );
   tools.follow({ subject, opened, run, rival });
+  teach.follow(run && !run.header.judged ? null : { subject, index, opened });
   const branch = run?.about.root && run.header.origin ? ` · branch from ${run.header.origin.description}` : "";
   await glass.show({ subject, index, opened, madeBy: run ? madeBy(run.header) + branch : opened.title });
 }

@@ -1,5 +1,7 @@
 """The Clusters tab: why the judge grouped a step or a question's samples as it did, and what would happen otherwise."""
 
+import json
+import math
 from dataclasses import asdict, replace
 from importlib.resources import files
 from typing import Annotated, Any
@@ -17,11 +19,13 @@ from semie.debug.case import Case, case_of_step, labels_of, regrouped
 from semie.debug.evidence import embedding_map, texts_of
 from semie.debug.explain import differences, explain, nearest
 from semie.debug.miss import find_miss
-from semie.debug.pairs import corrections, labelled_pairs, pairs_to_jsonl, score_judge
+from semie.debug.pairs import as_labelled, corrections, labelled_pairs, pairs_to_jsonl, score_judge
 from semie.debug.rejudge import change
 from semie.debug.samples import load_samples
 from semie.debug.warnings import warnings_for
 from semie.errors import SemieError
+from semie.judges.fitted import parse_weights, weights_for
+from semie.judges.inputs import INPUTS
 from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
 from semie.search.clusters import cluster_letter
@@ -71,9 +75,10 @@ def view(visit: Visit, what_if: WhatIf, judge_all: bool = False) -> Json:
     readings = [candidate.reading or candidate.text for candidate in case.step.candidates]
     return describe_case(case) | {
         "pieces": [differences(reading, nearest(reading, readings)) for reading in readings],
-        "cells": [[v.a, v.b, v.same] for v in verdicts] if fits_matrix else None,
+        "cells": [[v.a, v.b, v.same, _odds(v)] for v in verdicts] if fits_matrix else None,
+        "threshold": weights_for(settings).threshold,
         "warnings": [asdict(warning) for warning in warnings],
-        "corrections": len(corrections(judged, case, "")),
+        "corrections": corrections(judged, case),
         "controls": controls_for(settings, searching=bench.run is not None),
         "endings": bench.run and describe_endings(bench.run.trace, bench.index, case),
     }
@@ -89,10 +94,30 @@ def pair(visit: Visit, what_if: WhatIf, a: Place, b: Place) -> Json:
     first, second = texts_of(verdict, judged.step)
     by_hand = case is not judged or (case.step.edit is not None and bench.overrules(case))
     shown = {
-        "pieces": [differences(first, second), differences(second, first)],
+        "pieces": _pieces(first, second),
         "explanation": f"{explain(verdict, settings)} {_despite(verdict, case, by_hand)}".strip(),
     }
     return asdict(verdict) | shown
+
+
+@action
+def teachable(visit: Visit, subject: Key, index: Place) -> Json:
+    """All that the browser needs to teach the fitted judge on this case by itself."""
+    bench = _workbench(visit, subject, index)
+    own = bench.case.settings.with_judge("nli")
+    settings = replace(own, rule="fitted", checks="all" if own.checks == "off" else own.checks)
+    weighed, step = bench.teachable(settings), bench.judged(settings).step
+    pairs = [
+        {"a": v.a, "b": v.b, "same": v.same, "inputs": row, "pieces": _pieces(*texts_of(v, step))}
+        for v, row in weighed
+        if row
+    ]
+    return {"judge": json.loads(weights_for(settings).text), "signs": INPUTS, "pairs": pairs}
+
+
+@action
+def open_judge(visit: Visit, file: Upload) -> Json:
+    return dict(json.loads(parse_weights(file.data(), file.name).text))
 
 
 @action
@@ -109,7 +134,7 @@ def continue_from(visit: Visit, what_if: WhatIf) -> Json:
         raise SemieError("These samples are not a step of a run, so there is nothing to continue.")
     judged, case = _outcomes(bench, settings, what_if.labels)
     edits = [
-        f"{name} = {getattr(settings, name)}"
+        "a taught judge" if name == "judge_weights" else f"{name} = {getattr(settings, name)}"
         for name in WHAT_IF_SETTINGS
         if getattr(settings, name) != getattr(bench.case.settings, name)
     ]
@@ -125,8 +150,8 @@ def continue_from(visit: Visit, what_if: WhatIf) -> Json:
 def export_corrections(visit: Visit, what_ifs: list[WhatIf]) -> str:
     pairs = []
     for what_if in what_ifs:
-        outcomes = _outcomes(*_opened(visit, what_if), what_if.labels)
-        pairs += corrections(*outcomes, f"{what_if.subject}/{what_if.index + 1}")
+        _, corrected = _outcomes(*_opened(visit, what_if), what_if.labels)
+        pairs += as_labelled(corrected, f"{what_if.subject}/{what_if.index + 1}")
     return pairs_to_jsonl(pairs)
 
 
@@ -192,6 +217,18 @@ def _outcomes(bench: Workbench, settings: Settings, labels: list[int] | None) ->
     judged = bench.judged(settings)
     by_hand = labels is not None and regrouped(judged, labels)
     return judged, by_hand if by_hand and labels_of(by_hand.step) != labels_of(judged.step) else judged
+
+
+def _odds(verdict: Verdict) -> str | None:
+    """P(same) in percent, for a cell."""
+    if verdict.probability is None or (verdict.history and not verdict.history.same):
+        return None
+    percent = 100 * verdict.probability
+    return f"<{math.ceil(percent) or 1}" if verdict.reason == "out of reach" else f"{min(percent, 99):.0f}"
+
+
+def _pieces(first: str, second: str) -> list[list[tuple[str, bool]]]:
+    return [differences(first, second), differences(second, first)]
 
 
 def _despite(verdict: Verdict, case: Case, by_hand: bool) -> str:

@@ -19,16 +19,17 @@ from semie.debug.evidence import (
     scores_in,
     with_both_directions,
 )
+from semie.debug.teaching import inputs_of
 from semie.errors import SemieError
 from semie.judges.base import Judge, Pair
 from semie.judges.entailment import Scorer
-from semie.judges.registry import judge_kind, model_name
+from semie.judges.registry import is_fitted, judge_kind, model_name
 from semie.settings import JUDGE_SETTINGS, Settings
 from semie.trace import Scores, Verdict
 
 Result = TypeVar("Result")
 
-WHAT_IF_SETTINGS = ("judge", "rule", "view", "checks", "similarity", "estimator", "alpha")
+WHAT_IF_SETTINGS = ("judge", "rule", "view", "checks", "similarity", "threshold", "judge_weights", "estimator", "alpha")
 _BYTES_A_PAIR = 600
 
 
@@ -40,7 +41,13 @@ def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
 
 def controls_for(settings: Settings, searching: bool) -> list[str]:
     """The what-if settings that can change anything."""
-    return ["judge", *judge_kind(settings.judge).settings, "estimator", *(["alpha"] if searching else [])]
+    return [
+        "judge",
+        *judge_kind(settings.judge).settings,
+        *["threshold"] * is_fitted(settings),
+        "estimator",
+        *(["alpha"] if searching else []),
+    ]
 
 
 @dataclass
@@ -112,6 +119,16 @@ class Workbench:
         if self.run and settings == self.case.settings:
             # Kept in the trace, so that the tree shows what they reveal and a saved file carries them.
             self.run.amend_step(self.index, verdicts=step.verdicts)
+
+    def teachable(self, settings: Settings) -> list[tuple[Verdict, list[float] | None]]:
+        """The pairs that make the clusters, so the case regroups exactly if one of their verdicts changes."""
+        pairs = [(verdict.a, verdict.b) for verdict in self._rejudged(settings).step.verdicts]
+
+        def weigh(judge: Judge, scorer: Scorer | None) -> list[tuple[Verdict, list[float] | None]]:
+            assert scorer
+            return inputs_of(self.case.samples, pairs, self._remembering(judge, settings), scorer)
+
+        return self._with_judge(settings, weigh)
 
     def _rejudged(self, settings: Settings) -> Case:
         case = self._latest

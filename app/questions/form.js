@@ -4,7 +4,7 @@ import { brief } from "../../semie/view/static/text.js";
 import { once } from "../shell/errors.js";
 import { asPasted, draft, fileButton, setDraft } from "../shell/fields.js";
 import { form } from "../shell/server.js";
-import { startSet } from "../shell/sets.js";
+import { answerWeights, startSet } from "../shell/sets.js";
 import { allSettings, settingsLine } from "../shell/settings.js";
 import { view } from "../shell/store.js";
 
@@ -73,6 +73,6 @@ export function ownQuestionsForm(onStart) {
         choice("Judge for both", [...JUDGES, ...hostsOwn], judge(), (name) => setDraft("questions judge", name)),
       ),
     ),
-    settingsLine({ details: ({ seed }) => [`seed ${seed ?? "?"}`] }),
+    settingsLine({ details: ({ seed }) => [`seed ${seed ?? "?"}`], weights: answerWeights }),
   );
 }

@@ -51,6 +51,9 @@ class Source(BaseModel):
 
     file: Upload
     judge: str | None = None  # the default for these samples, if not given
+    judge_weights: str | None = None
+    questions: list[Question] = []  # another set's, to be judged again, in place of the file's
+    settings: Settings = Settings()  # that set's
     question: str = ""  # for samples that name none
     asked: Asked | None = None  # given if the file holds questions, not samples
 
@@ -110,7 +113,7 @@ class QuestionSet:
 
     def pieces(self, have: int) -> list[Piece]:
         done = (
-            _Done(rows=self._written[at] if self.asked else [], step=one.case.step, grade=one.question.grade)
+            _Done(rows=self._written[at] if self.to_ask else [], step=one.case.step, grade=one.question.grade)
             for at, one in enumerate(self.judged[have:], have)
         )
         return [Piece(first=at, text=each.model_dump_json()) for at, each in enumerate(done, have + 1)]
@@ -121,7 +124,7 @@ class QuestionSet:
             if piece.first != at + 1:
                 return
             done = _Done.model_validate_json(piece.text)
-            if self.asked:
+            if self.to_ask:
                 self._add(done.rows)
             case = Case(done.step, self.questions[at].distinct, self.settings, "samples")
             question = replace(self.questions[at], grade=done.grade or self.questions[at].grade).graded(models.read)
@@ -149,7 +152,11 @@ class QuestionSet:
 
 def set_of(source: Source) -> QuestionSet:
     file = source.file
-    if source.asked:
+    if source.questions:
+        made = QuestionSet(file.name, source.settings, source.questions, asked=source.asked)
+        if max(len(question.distinct) for question in made.questions) > _MAX_DISTINCT_SAMPLES:
+            raise SemieError(f"A question may have {_MAX_DISTINCT_SAMPLES} distinct samples.")
+    elif source.asked:
         to_ask = read_questions(file.content(), file.name)
         settings = settings_for([SampleRow("", is_answer=True)])
         made = QuestionSet(file.name, settings, [], asked=source.asked, to_ask=to_ask)
@@ -160,7 +167,8 @@ def set_of(source: Source) -> QuestionSet:
         made = QuestionSet(file.name, settings_for(rows), questions, read.notes, read.warnings)
     if made.total > _MAX_QUESTIONS:
         raise SemieError(f"{file.name} has {made.total:,} questions; the page's limit is {_MAX_QUESTIONS:,}.")
-    return replace(made, settings=made.settings.with_judge(source.judge or made.settings.judge))
+    settings = made.settings.with_judge(source.judge or made.settings.judge)
+    return replace(made, settings=replace(settings, judge_weights=source.judge_weights))
 
 
 def open_set(visit: Visit, key: str) -> QuestionSet:

@@ -80,6 +80,10 @@ export function mount(element) {
   fill(element, h(".s-stack", bar, form, progress.element, lead, table.element, notes));
 
   const update = reporting(() => {
+    if (view.get("questions to judge") === chosenId()) {
+      view.set("questions to judge", null);
+      return run();
+    }
     drawProgress();
     return element.clientWidth && refresh();
   });

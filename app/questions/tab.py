@@ -27,13 +27,21 @@ _SHOWN_CHARACTERS = 400
 
 
 @action
-def start(visit: Visit, source: Source) -> Json:
-    """Nothing is answered or judged yet, but every mistake in the file or the settings shows now."""
+def start(visit: Visit, source: Source, again: Key | None = None) -> Json:
+    """Nothing is answered or judged yet, but every mistake shows now. With `again`, it takes that set's samples."""
+    if again:
+        held = open_set(visit, again)
+        source.questions, source.asked, source.settings = (
+            held.questions,
+            held.asked,
+            replace(held.settings, rule="fitted"),
+        )
     if source.asked:
         with_samples(ASKING, source.asked.samples)
     made = set_of(source)
     visit.host.check_judge(made.settings)
-    if source.asked:
+    describe_judge(made.settings)  # which checks any weights
+    if source.asked and not again:
         with visit.models.turn():
             engine = visit.models.engine(source.asked.model)
             Asking(made.to_ask, engine, source.asked.settings())

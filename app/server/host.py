@@ -21,6 +21,7 @@ class Host:
     offered: tuple[str, ...] = ()
     trust_remote_code: bool = False
     judge: str | None = None
+    judge_weights: str | None = None  # of a taught judge, which every visitor then starts with
     recordings: Path | None = None
     auth: str | None = None  # PASSWORD, or USER:PASSWORD
     share: bool = False

@@ -56,5 +56,5 @@ export function undo(subject, opened) {
 /** @param {Changes} changes */
 export const describeChanges = (changes) =>
   Object.entries(changes)
-    .map((entry) => entry.join(" = "))
+    .map(([name, value]) => (name === "judge_weights" ? "your taught judge" : `${name} = ${value}`))
     .join(", ");

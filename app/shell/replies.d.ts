@@ -51,6 +51,8 @@ interface FormSpec {
   models: string[];
   shared: boolean;
   lendsKey: boolean;
+  /** Of the taught judge that the server was started with. */
+  judgeWeights: string | null;
   /** Whether the models are those of a model server. */
   served: boolean;
 }

@@ -17,7 +17,11 @@ let opener = null;
 let asker = {};
 
 /** What the server needs: the model, and the settings that the visitor changed. */
-export const chosenSettings = () => ({ model: form.model, ...view.get("settings") });
+export const chosenSettings = () => ({
+  model: form.model,
+  ...(form.judgeWeights && { judge_weights: form.judgeWeights }),
+  ...view.get("settings"),
+});
 
 /**
  * With the decoder's defaults filled in.
@@ -94,7 +98,8 @@ function takeOver(header) {
   const changed = form.fields.filter((spec) => offered(spec) && settings[spec.name] !== pinned[spec.name]);
   const own = Object.fromEntries(changed.map(({ name }) => [name, settings[name]]));
   const sameModel = (!ONLY_LISTED || form.models.includes(model)) && { model };
-  view.set("settings", { ...own, ...sameModel, decoder: settings.decoder });
+  const taught = header.taught && { judge_weights: settings.judge_weights };
+  view.set("settings", { ...own, ...sameModel, ...taught, decoder: settings.decoder });
   takeChat(chatOf(header));
   draw();
 }
@@ -135,8 +140,15 @@ function draw() {
  * @param {import("./chat.js").Asker["shown"]} [options.shown] the run whose settings can be copied
  * @param {string} [options.prompt] the name of its prompt's draft, if it takes earlier turns
  * @param {() => boolean} [options.usesPrompt] whether it does so now
+ * @param {() => unknown} [options.weights] of the taught judge that it uses, if any
  */
-export function settingsParts({ details = seedAndLength, shown, prompt, usesPrompt = () => Boolean(prompt) } = {}) {
+export function settingsParts({
+  details = seedAndLength,
+  shown,
+  prompt,
+  usesPrompt = () => Boolean(prompt),
+  weights = () => chosenSettings().judge_weights,
+} = {}) {
   const [summary, place] = [h("span.s-uses"), h("div")];
   const onclick = () => {
     const opening = panel.hidden || opener !== toggle;
@@ -152,9 +164,11 @@ export function settingsParts({ details = seedAndLength, shown, prompt, usesProm
     const settings = allSettings();
     const model = shortModel(settings.model.trim() || view.get("default model") || "the default model");
     const chat = chatWords({ ...view.get("settings"), earlier: usesPrompt() ? earlierTurns() : [] });
-    fill(summary, [model, ...details(settings), ...chat].join(" · "));
+    const taught = weights() ? ["taught judge"] : [];
+    fill(summary, [model, ...details(settings), ...chat, ...taught].join(" · "));
   };
   view.watch("settings", update);
+  view.watch("answer weights", update);
   view.watch("earlier", update);
   view.watch("default model", update);
   update();

@@ -8,6 +8,10 @@ interface View {
   "default model": string;
   /** Only those that the visitor changed. */
   settings: Record<string, Setting>;
+  /** Of the taught judge for new sets of questions. */
+  "answer weights": string | null;
+  /** A new set that Questions is to start on. */
+  "questions to judge": string | null;
   /** The turns before the prompt, in Explore and in a race. */
   earlier: Message[];
   [draft: `draft ${string}`]: Setting | Setting[];

@@ -48,6 +48,11 @@ function describe(item) {
       };
       return { kind: "Corrections", title: item.title, about, open };
     }
+    case "judge": {
+      const labels = item.answers.filter(({ same }) => same !== null).length;
+      const about = `${count(labels, "answer")} · ${count(Object.keys(item.corrected).length, "corrected case")}`;
+      return { kind: "Judge", title: `Taught on ${item.start.kind}`, about, open: () => showTab("clusters") };
+    }
     case "results": {
       const open = () => {
         view.set("bench source", item.id);

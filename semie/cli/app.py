@@ -6,7 +6,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from semie.cli.options import add_model_flags, server_of
+from semie.cli.options import add_model_flags, given_settings, server_of
 from semie.engine.served.allowance import REQUESTS_AN_HOUR
 
 
@@ -15,7 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=7860, help="default: 7860")
     add_model_flags(parser)
     parser.add_argument("--offer", action="append", default=[], metavar="MODEL", help="list this model too; repeatable")
-    parser.add_argument("--judge", metavar="file.py:name", help="offer your own judge in the page")
+    parser.add_argument(
+        "--judge", metavar="file.json|file.py:name", help="start with a taught judge, or offer your own function"
+    )
     parser.add_argument("--recordings", type=Path, metavar="DIR", help="list the traces in DIR as recorded runs")
     parser.add_argument("--auth", metavar="[USER:]PASSWORD", help="ask for a password (or set SEMIE_AUTH)")
     parser.add_argument("--share", action="store_true", help="also serve through a public Gradio link")
@@ -26,13 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from semie.app.server.host import Host
 
+    judge = given_settings(args)
     host = Host(
         address=args.host,
         port=args.port,
         model=args.model,
         offered=tuple(args.offer),
         trust_remote_code=args.trust_remote_code,
-        judge=args.judge,
+        judge=judge["judge"],
+        judge_weights=judge.get("judge_weights"),
         recordings=args.recordings,
         auth=os.environ.get("SEMIE_AUTH") or None if args.auth is None else args.auth,
         share=args.share,

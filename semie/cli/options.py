@@ -8,6 +8,7 @@ from typing import Any
 
 from semie.engine.hub import Download
 from semie.engine.served.server import TIMEOUT_SECONDS, ModelServer
+from semie.judges.fitted import with_judge_file
 from semie.models import Models
 from semie.settings import DECODER_DEFAULTS, SPECS, Settings, settings_from
 
@@ -30,7 +31,7 @@ def add_server_flags(parser: argparse.ArgumentParser) -> None:
 def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], defaults: Settings | None) -> None:
     """Flags that are not given stay out of the namespace. `defaults` is for the help alone."""
     group = parser.add_argument_group("settings")
-    for name in names:
+    for name in (name for name in names if name != "judge_weights"):  # --judge reads them from a file
         spec, default = SPECS[name], getattr(defaults, name, None)
         flag = "--" + name.replace("_", "-")
         own = ", unless the decoder has its own" if any(name in each for each in DECODER_DEFAULTS.values()) else ""
@@ -38,7 +39,7 @@ def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], def
         if spec.kind is bool:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, default=argparse.SUPPRESS, help=help)
         else:
-            choices = "|".join(spec.choices + (("file.py:name",) if name == "judge" else ()))
+            choices = "|".join(spec.choices + (("file.json", "file.py:name") if name == "judge" else ()))
             metavar = choices or ("TEXT" if name == "system" else "NAME" if spec.kind is str else "N")
             group.add_argument(flag, type=spec.kind, default=argparse.SUPPRESS, metavar=metavar, help=help)
 
@@ -52,7 +53,7 @@ def settings_of(args: argparse.Namespace, defaults: Settings) -> Settings:
 
 
 def given_settings(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name, value in vars(args).items() if name in SPECS}
+    return with_judge_file({name: value for name, value in vars(args).items() if name in SPECS})
 
 
 def models_of(args: argparse.Namespace) -> Models:

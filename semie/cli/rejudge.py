@@ -4,7 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 
-from semie.cli.options import add_server_flags, add_setting_flags, models_of, settings_of
+from semie.cli.options import add_server_flags, add_setting_flags, given_settings, models_of, settings_of
 from semie.debug.rejudge import changes
 from semie.errors import SemieError
 from semie.settings import JUDGE_SETTINGS, is_plugin
@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> None:
     if "judge" not in args and is_plugin(trace.settings.judge):
         # A trace may come from anyone, so it never decides which code runs.
         raise SemieError(f"This run used its own judge, {trace.settings.judge}. Name the judge to use with --judge.")
-    settings = settings_of(args, trace.settings.with_judge(getattr(args, "judge", trace.settings.judge)))
+    settings = settings_of(args, trace.settings.with_judge(given_settings(args).get("judge", trace.settings.judge)))
     changed = changes(trace, settings, models_of(args).judge(settings))
     if args.json:
         print(json.dumps({"steps": len(trace.steps), "changes": [asdict(change) for change in changed]}))

@@ -5,10 +5,11 @@ import json
 import sys
 import time
 
-from semie.cli.options import add_server_flags, add_setting_flags, models_of, settings_of
+from semie.cli.options import add_server_flags, add_setting_flags, given_settings, models_of, settings_of
 from semie.debug.explain import explain
 from semie.debug.pairs import labelled_pairs, score_judge
 from semie.debug.samples import load_samples_file
+from semie.judges.fitted import KINDS, parse_weights
 from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
 from semie.settings import JUDGE_SETTINGS, Settings
@@ -23,12 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    settings = settings_of(args, Settings())
+    own = given_settings(args).get("judge_weights")
+    settings = settings_of(args, Settings(**KINDS[parse_weights(own).kind] if own else {}))
     file = load_samples_file(args.file)
     pairs = labelled_pairs(file.rows)
     for warning in file.warnings:
         print(one_line(warning), file=sys.stderr)
-    if settings.judge == "nli" and "view" not in args and not any(row.prefix for row in file.rows):
+    if settings.judge == "nli" and "view" not in args and not own and not any(row.prefix for row in file.rows):
         print("This scores the judge for rollouts. For whole answers, add --view answer.", file=sys.stderr)
     judge = models_of(args).judge(settings)
     # Timed here, where the model is newly loaded and so remembers no score.

@@ -15,7 +15,7 @@ _DEMANDS = {
 }
 _CHECKS = {
     "numbers": "each has a number that the other lacks",
-    "sign": "a number has a minus sign in only one of them",
+    "sign": "a number or a name has a sign in only one of them",
     "operators": "they apply different operators, or the same one the other way round",
     "units": "they give one number in different units",
     "wording": "they say the same, but for spelling or layout",
@@ -67,7 +67,9 @@ def _cause(verdict: Verdict, settings: Settings) -> str:
         return f"{check}. A check decided this, beyond the paper's rule; it can be switched off"
     if verdict.probability is not None:
         bound = "at most " if verdict.reason == "out of reach" else ""
-        return f"P(same) is {bound}{verdict.probability:.0%}, and merging needs over {weights_for(settings).threshold:.0%}"
+        return (
+            f"P(same) is {bound}{verdict.probability:.0%}, and merging needs over {weights_for(settings).threshold:.0%}"
+        )
     if verdict.reply is not None:
         unread = ", which opens with neither yes nor no, so they stay apart" if verdict.reason == "unreadable" else ""
         return f"the language model replied “{' '.join(verdict.reply.split())}”{unread}"

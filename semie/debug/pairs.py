@@ -1,16 +1,14 @@
 """Labelled pairs: scoring a judge on them, and making them from a user's corrections."""
 
-import itertools
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from semie.debug.case import Case, sample_of
+from semie.debug.evidence import every_pair
 from semie.debug.samples import SampleRow
 from semie.errors import SemieError
-from semie.judges.base import Judge, Pair, Sample
-from semie.judges.entailment import Scorer
-from semie.judges.inputs import counts, inputs
+from semie.judges.base import Judge, Sample
 from semie.trace import Verdict
 
 
@@ -65,36 +63,18 @@ def score_judge(pairs: Sequence[LabelledPair], judge: Judge, batch_size: int = 1
     )
 
 
-def inputs_of(
-    samples: Sequence[Sample], pairs: Sequence[Pair], judge: Judge, scorer: Scorer
-) -> list[tuple[Verdict, list[float] | None]]:
-    """The fitted judge's verdicts, each with its inputs, or with None if no weights could change it."""
-    verdicts = judge.verdicts(samples, pairs)
-    weighed = {
-        verdict: verdict.texts or (judge.reading(samples[verdict.a]) or "", judge.reading(samples[verdict.b]) or "")
-        for verdict in verdicts
-        if verdict.pushes is not None and (not verdict.history or verdict.history.same)
-    }
-    scores = iter(scorer.scores([side for texts in weighed.values() for side in (texts, texts[::-1])]))
-    rows = {verdict: inputs(counts(*texts), next(scores), next(scores)) for verdict, texts in weighed.items()}
-    return [(verdict, rows.get(verdict)) for verdict in verdicts]
-
-
-def examples(pairs: Sequence[LabelledPair], judge: Judge, scorer: Scorer) -> tuple[list[list[float]], list[bool]]:
-    """The inputs and the labels of the pairs that the weights decide."""
-    samples = [sample for pair in pairs for sample in pair.samples]
-    found = inputs_of(samples, [(place, place + 1) for place in range(0, len(samples), 2)], judge, scorer)
-    kept = [(row, pair.same) for (_, row), pair in zip(found, pairs, strict=True) if row]
-    return [row for row, _ in kept], [same for _, same in kept]
-
-
-def corrections(judged: Case, corrected: Case, name: str) -> list[LabelledPair]:
-    """The pairs that the user put together and the judge apart, or the other way round."""
+def corrections(judged: Case, corrected: Case) -> int:
+    """How many pairs the user put together and the judge apart, or the other way round."""
     before, after = ([candidate.cluster for candidate in case.step.candidates] for case in (judged, corrected))
+    return sum((before[a] == before[b]) != (after[a] == after[b]) for a, b in every_pair(judged.samples))
+
+
+def as_labelled(corrected: Case, name: str) -> list[LabelledPair]:
+    """With the pairs that the user left alone, since corrections alone make a judge worse."""
+    samples, clusters = corrected.samples, [candidate.cluster for candidate in corrected.step.candidates]
     return [
-        LabelledPair(f"{name}/{a}-{b}", (judged.samples[a], judged.samples[b]), after[a] == after[b])
-        for a, b in itertools.combinations(range(len(before)), 2)
-        if (before[a] == before[b]) != (after[a] == after[b])
+        LabelledPair(f"{name}/{a}-{b}", (samples[a], samples[b]), clusters[a] == clusters[b])
+        for a, b in every_pair(samples)
     ]
 
 

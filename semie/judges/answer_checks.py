@@ -74,7 +74,10 @@ def _by_amount(first: str, second: str, question: str) -> str | None:
 def _are_look_alikes(first: str, second: str, question: str) -> bool:
     """Whether each has a name of its own, which the model would take for a slip of the pen for the other's."""
     a, b, asked = (set(re.findall(r"\b[A-Z][a-z]+", _without_accents(text))) for text in (first, second, question))
-    ours, theirs = ({name for name in own - asked if name.lower() not in text.lower()} for own, text in ((a - b, second), (b - a, first)))
+    ours, theirs = (
+        {name for name in own - asked if name.lower() not in text.lower()}
+        for own, text in ((a - b, second), (b - a, first))
+    )
     return any(_look_alike(*sorted((one, other), key=len)) for one in sorted(ours)[:4] for other in sorted(theirs)[:4])
 
 
@@ -92,6 +95,9 @@ def _by_the_letter(first: str, second: str) -> str | None:
     check = exact_check(first, second, "literal")
     if check == "numbers" and sum(isinstance(word, str) for word in telling_words(first) ^ telling_words(second)) > 2:
         return None  # among other words too, the numbers that differ may be mere details
+    a, b = ({word for word in words_of(text) if isinstance(word, str)} for text in (first, second))
+    if {word.rstrip("+#-") for word in a - b} & {word.rstrip("+#-") for word in b - a} - {""}:
+        return "sign"  # F# is not F
     are_formulas = not _PROSE.search(f"{first} {second}") and _FORMULA.search(f"{first} {second}")
     return check or ("formulas" if are_formulas else None)
 

@@ -1,4 +1,4 @@
-"""The fitted judge's weights: a small JSON file, which is data and never code, and how labels move them."""
+"""The fitted judge's weights: a small JSON file, which is data and never code."""
 
 import json
 from collections.abc import Sequence
@@ -6,93 +6,79 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Annotated, Any, Literal
 
-import numpy as np
+from pydantic import Field, TypeAdapter, ValidationError
 
 from semie.errors import SemieError
 from semie.files import read_bytes
 from semie.judges.inputs import INPUTS
 from semie.settings import Settings
 
-KINDS = ("fragments", "sentences", "answers")
-PULL = 0.3  # on the squared distance from where the weights began
-_SWEEPS = 200
-_FORMAT = "semie-judge"
+# Each kind of text, with the settings that judge it.
+KINDS: dict[str, dict[str, Any]] = {
+    "fragments": {},
+    "sentences": {"checks": "sentences"},
+    "answers": {"view": "answer", "checks": "literal"},
+}
 _LARGEST_FILE = 10_000
 
 
 @dataclass(frozen=True)
 class Weights:
-    kind: str  # of the texts that they were fitted on
-    values: tuple[float, ...]  # in the order of INPUTS
-    threshold: float = 0.5  # on P(same)
-    labels: int = 0  # a user's own, which have moved them
+    format: Literal["semie-judge"]
+    version: Literal[1]
+    kind: Literal["fragments", "sentences", "answers"]  # of the texts that they were fitted on
+    threshold: Annotated[float, Field(ge=0, le=1)]  # on P(same)
+    labels: Annotated[int, Field(ge=0)]  # a user's own, which have moved them
+    weights: dict[str, Annotated[float, Field(ge=-99, le=99)]]
+
+    def __hash__(self) -> int:
+        return hash(self.text)
 
     @property
     def text(self) -> str:
-        about = {"format": _FORMAT, "version": 1, "kind": self.kind, "threshold": self.threshold, "labels": self.labels}
-        return json.dumps(about | {"weights": dict(zip(INPUTS, self.values, strict=True))})
+        return json.dumps(vars(self) | {"weights": {name: self.weights[name] for name in INPUTS}})
 
     def pushes(self, inputs: Sequence[float]) -> tuple[tuple[str, float], ...]:
         """What each input adds to the log odds of the same meaning."""
-        products = (round(weight * value, 3) for weight, value in zip(self.values, inputs, strict=True))
-        return tuple(push for push in zip(INPUTS, products, strict=True) if push[1])
-
-    def taught(self, inputs: Sequence[Sequence[float]], labels: Sequence[bool], pull: float = PULL) -> "Weights":
-        """Logistic regression, one weight at a time. app/clusters/learning.js does the same, with no server."""
-        rows, same, values = np.array(inputs), np.array(labels), np.array(self.values, float)
-        # Labels of one class alone would teach it always to say that, so a class counts at most thrice the other.
-        own = np.where(same, same.sum(), (~same).sum())
-        shares = np.minimum(1, 3 * (len(same) - own + 1) / own)
-        for _ in range(_SWEEPS):
-            for at, (column, sign) in enumerate(zip(rows.T, INPUTS.values(), strict=True)):
-                errors = 0.5 + np.tanh(rows @ values / 2) / 2 - same
-                slope = (errors * shares) @ column + pull * (values[at] - self.values[at])
-                moved = values[at] - slope / (shares @ column**2 / 4 + pull)  # the curvature is at most this
-                values[at] = moved if moved * sign >= 0 else 0
-        return replace(self, values=tuple(values.round(3).tolist()), labels=self.labels + len(same))
+        products = ((name, round(self.weights[name] * value, 3)) for name, value in zip(INPUTS, inputs, strict=True))
+        return tuple(push for push in products if push[1])
 
 
 @lru_cache(maxsize=64)
 def parse_weights(text: str | bytes, name: str = "The taught judge") -> Weights:
     try:
-        document = json.loads(text[:_LARGEST_FILE])
-        is_ours, version = document["format"] == _FORMAT, document["version"]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        is_ours = False
-    if not is_ours:
-        raise SemieError(f"{name} is not a judge's file. semie fit writes one, and so does “Teach the judge”.")
-    if version != 1:
-        raise SemieError(f"{name} is from a newer release. Update SEMIE Explorer.")
-    kind, values, threshold, labels = map(document.get, ("kind", "weights", "threshold", "labels"))
-    weighs = isinstance(values, dict) and values.keys() == {*INPUTS} and all(_within(-99, v, 99) for v in values.values())
-    checks = {"weights": weighs, "kind": kind in KINDS, "threshold": _within(0, threshold, 1), "labels": _within(0, labels, 1e9)}
-    if wrong := [key for key, holds in checks.items() if not holds]:
-        raise SemieError(f"{name} is damaged: `{wrong[0]}` is missing or has a value that no judge can have.")
-    return Weights(kind, tuple(values[each] for each in INPUTS), threshold, labels)
+        read = TypeAdapter(Weights).validate_json(text[:_LARGEST_FILE])
+    except ValidationError as error:
+        key, *_ = (first := error.errors()[0])["loc"] or ("format",)
+        causes = {"format": "is not a judge's file, such as semie fit writes", "version": "is from another release"}
+        raise SemieError(f"{name} {causes.get(str(key), f'is damaged at {key}: ' + first['msg'])}.") from None
+    if read.weights.keys() != INPUTS.keys() or any(read.weights[each] * sign < 0 for each, sign in INPUTS.items()):
+        raise SemieError(f"{name} is damaged: a weight is missing, unknown or of the wrong sign.")
+    return read
 
 
-def _within(low: float, value: object, high: float) -> bool:
-    return isinstance(value, int | float) and low <= value <= high
-
-
-def with_judge_file(given: dict[str, object]) -> dict[str, object]:
+def with_judge_file(given: dict[str, Any]) -> dict[str, Any]:
     """Settings in which the judge may name a .json file, with that file read. Only for the machine's own user."""
     if not (name := str(given.get("judge"))).lower().endswith(".json"):
         return given
-    weights = parse_weights(read_bytes(Path(name), _LARGEST_FILE), name)
-    return given | {"judge": "nli", "rule": "fitted", "judge_weights": replace(weights, labels=weights.labels or 1).text}
-
-
-def kind_of(settings: Settings) -> str:
-    return "answers" if settings.view == "answer" else "sentences" if settings.checks == "sentences" else "fragments"
+    if given.get("rule", "fitted") != "fitted" or given.get("checks") == "off":
+        raise SemieError(f"{name} holds weights, which a plain rule does not use. Leave out the rule, and checks off.")
+    read = parse_weights(read_bytes(Path(name), _LARGEST_FILE).removeprefix(b"\xef\xbb\xbf"), name)
+    return given | {"judge": "nli", "rule": "fitted", "judge_weights": replace(read, labels=read.labels or 1).text}
 
 
 def weights_for(settings: Settings) -> Weights:
     """A user's own weights serve for any text. Shipped ones that a run has recorded serve only for their kind."""
-    kind, own = kind_of(settings), settings.judge_weights and parse_weights(settings.judge_weights)
+    kind: Any = (
+        "answers" if settings.view == "answer" else "sentences" if settings.checks == "sentences" else "fragments"
+    )
+    own = settings.judge_weights and parse_weights(settings.judge_weights)
     weights = own if own and (own.labels or own.kind == kind) else _shipped(kind)
-    return weights if settings.threshold is None else replace(weights, threshold=settings.threshold)
+    return replace(
+        weights, kind=kind, threshold=weights.threshold if settings.threshold is None else settings.threshold
+    )
 
 
 @lru_cache

@@ -33,13 +33,17 @@ def counts(first: str, second: str) -> list[float]:
     """The inputs after the model's."""
     a, b = words_of(first)[-_MAX_WORDS:], words_of(second)[-_MAX_WORDS:]
     stems = [list(map(stem, side)) for side in (a, b)]
-    ours, theirs = ({word for word in side if stem(word) not in other} for side, other in ((a, {*stems[1]}), (b, {*stems[0]})))
-    changes = SequenceMatcher(None, *stems, autojunk=False).get_opcodes()
+    ours, theirs = (
+        {word for word in side if stem(word) not in other} for side, other in ((a, {*stems[1]}), (b, {*stems[0]}))
+    )
+    changes = SequenceMatcher(None, stems[0], stems[1], autojunk=False).get_opcodes()
     start = changes[0][2] if changes and changes[0][0] == "equal" else 0
     fewer, more = sorted(_size([word for word in side if word in own]) for side, own in ((a, ours), (b, theirs)))
     swapped = sum(min(_size([*ours & {*a[i:j]}]), _size([*theirs & {*b[k:n]}])) for _, i, j, k, n in changes)
     has_number = any(isinstance(word, Fraction) for word in ours | theirs)
-    names = [bool(own & {name.lower() for name in _NAME.findall(text)}) for own, text in ((ours, first), (theirs, second))]
+    names = [
+        bool(own & {name.lower() for name in _NAME.findall(text)}) for own, text in ((ours, first), (theirs, second))
+    ]
     shared = 0.5 - (fewer + more) / (_size(a[start:] + b[start:]) or 1)
     sizes = (more, fewer, max(len(ours), len(theirs)), swapped)
     return [shared, *map(math.log1p, sizes), has_number, any(names), all(names)]
@@ -64,4 +68,6 @@ def telling_words(text: str) -> set[Word]:
 
 def _size(words: list[Word]) -> float:
     """Short words say little in most languages. A number or a sign counts in full."""
-    return sum(min(1, max(0.1, (len(word) - 2) / 4)) if isinstance(word, str) and word.isalpha() else 1 for word in words)
+    return sum(
+        min(1, max(0.1, (len(word) - 2) / 4)) if isinstance(word, str) and word.isalpha() else 1 for word in words
+    )

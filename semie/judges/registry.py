@@ -36,7 +36,9 @@ def _by_nli(settings: Settings, scorer: Scorer) -> Judge:
 
 
 JUDGE_KINDS = {
-    "nli": JudgeKind(_by_nli, ("rule", "view", "checks"), "nli", lambda verdict: bool(verdict.forward or verdict.backward)),
+    "nli": JudgeKind(
+        _by_nli, ("rule", "view", "checks"), "nli", lambda verdict: bool(verdict.forward or verdict.backward)
+    ),
     "embedding": JudgeKind(
         lambda settings, load: MeaningJudge(
             by_similarity(load, settings.judge_model, settings.similarity), settings.view

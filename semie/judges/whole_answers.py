@@ -1,9 +1,11 @@
 """Judges for samples that are whole answers, whatever the default for five-token rollouts may be."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, replace
 
 from semie.answers.grader import REFUSAL, names_something
+from semie.answers.marked import options_in
 from semie.judges.answer_checks import MERGING_ANSWER_CHECKS, before_reading, final_answers
 from semie.judges.base import Pair, Sample
 from semie.judges.entailment import Scorer, by_rule
@@ -16,6 +18,7 @@ from semie.settings import Settings
 from semie.trace import Scores, Verdict
 
 WHOLE_ANSWERS = Settings(view="answer", checks="literal")
+_DECLINES = 0.7  # P(entailment) of the refusal
 _LONGEST_REFUSAL = 400  # characters
 
 
@@ -70,17 +73,19 @@ class ByAnswerEntailment:
 
     def _prepared(self, pair: Answers) -> Verdict:
         """All that is known before the model compares them: any check's reason too."""
-        first, second, check = pair.first, pair.second, None
+        first, second, question, check = pair.first, pair.second, pair.question, None
         refusals: tuple[Scores | None, Scores | None] = None, None
         if self.checks != "off":
             first, second = final_answers(first, second, pair.question)
             check = before_reading(first, second, pair.question)
+            if options_in(question):  # a premise that lists every option entails each of them
+                question = re.sub(r"(?s)(.*)(?:^|\s)\(?[Aa][).:]\s.*", r"\1", question).strip()
             if check not in MERGING_ANSWER_CHECKS:
                 refusals = self._refusal(pair.first, pair.question), self._refusal(pair.second, pair.question)
-                declining = sum(bool(scores and scores.entailment > 0.5) for scores in refusals)
+                declining = sum(bool(scores and scores.entailment > _DECLINES) for scores in refusals)
                 check = (check, "one declines", "both decline")[declining]
-        shown = Answers(question_end(pair.question), *excerpts(first, second, pair.question))
-        texts, cut = after_question(*astuple(shown)), shown != Answers(pair.question, first, second)
+        shown = Answers(question_end(question), *excerpts(first, second, question))
+        texts, cut = after_question(*astuple(shown)), shown != Answers(question, first, second)
         read = refusals if any(refusals) else None
         return Verdict(check in MERGING_ANSWER_CHECKS, check or "", texts=texts, cut=cut, refusals=read)
 

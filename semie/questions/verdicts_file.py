@@ -10,7 +10,8 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from semie.files import read_bytes
-from semie.judges.registry import model_name
+from semie.judges.fitted import weights_for
+from semie.judges.registry import is_fitted, model_name
 from semie.questions.journal import Journal, journal
 from semie.questions.judged import Judged
 from semie.questions.question import Question
@@ -31,6 +32,7 @@ class VerdictsFile:
         # An edited file is another judge under the same name.
         code = read_bytes(Path(plugin_file(settings.judge)), 2**24) if is_plugin(settings.judge) else b""
         chosen = [model_name(settings), *(getattr(settings, name) for name in JUDGE_SETTINGS)]
+        chosen += [weights_for(settings).text] if is_fitted(settings) else []
         self._judge = code + json.dumps(chosen).encode()
         self._known: dict[str, tuple[Verdict, ...]] = {}
         whole = 0

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from semie.judges.registry import judge_kind, reads_whole_answers
+from semie.judges.fitted import parse_weights, weights_for
+from semie.judges.registry import is_fitted, judge_kind, reads_whole_answers
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.adaptive import VoteUntilAhead, WholeAnswers, whole_answers
 from semie.search.answer import AnswerRule, BestScore, Vote, VoteByMass
 from semie.search.propose import Asking, Job, Proposal, advance_chains, sample_rollouts, top_tokens
 from semie.search.width import ByPaths, ChosenByHand, FixedWidth, KeepAll, WidthRule, by_meanings
 from semie.settings import Settings
-from semie.trace import Step, Trace
+from semie.trace import AnswerForm, Step, Trace
 from semie.trace.state import State
 
 
@@ -77,8 +78,21 @@ def vote_judge(settings: Settings) -> Settings:
     if reads_whole_answers(settings):
         return settings
     if settings.judge == "nli":
-        return replace(WHOLE_ANSWERS, judge_model=settings.judge_model)
+        # Weights that were taught on rollouts are for the rollouts, if any are judged.
+        own = settings.judge_weights and parse_weights(settings.judge_weights)
+        suit = own and (own.kind == "answers" or not uses_judge(settings))
+        return replace(
+            WHOLE_ANSWERS, judge_model=settings.judge_model, judge_weights=settings.judge_weights if suit else None
+        )
     return replace(settings, view="answer") if "view" in judge_kind(settings.judge).settings else WHOLE_ANSWERS
+
+
+def with_its_weights(settings: Settings, form: AnswerForm) -> Settings:
+    """A run records even shipped weights, so that a later release resumes and explains it with the same."""
+    judging = settings if uses_judge(settings) else vote_judge(settings) if form.by_meaning else None
+    if settings.judge_weights or not (judging and is_fitted(judging)):
+        return settings
+    return replace(settings, judge_weights=weights_for(replace(judging, threshold=None)).text)
 
 
 def why_it_won(trace: Trace, state: State) -> str:

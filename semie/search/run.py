@@ -13,7 +13,7 @@ from semie.errors import OutOfMemory, SemieError
 from semie.judges.base import Judge
 from semie.judges.controls import NoClustering
 from semie.judges.partition import Clustering, Partition, partition_all
-from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, vote_judge
+from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, vote_judge, with_its_weights
 from semie.search.propose import Job
 from semie.search.served import check_runnable, fitted
 from semie.search.step import Searching, search_step
@@ -47,7 +47,7 @@ def new_trace(
         prompt=chat.prompt,
         earlier=chat.earlier,
         prompt_token_ids=prompt_ids,
-        settings=pinned,
+        settings=with_its_weights(pinned, form),
         answer_form=form,
     )
 

@@ -18,10 +18,10 @@ from semie.memory import BYTES_HELD_FOR_A_STORED_BYTE, VARIABLE, in_words, memor
 from semie.sharing import sharing
 from semie.trace.records import MAX_ENDINGS, MAX_ROLLOUTS_ENDED, AnswerForm, Step, Trace
 from semie.trace.state import State
-from semie.trace.versions import NEWEST, refuse_unknown_settings, settings_document, trace_version
+from semie.trace.versions import NEWEST, refuse_unknown_settings
 
 FORMAT = "semie-trace"
-_ALWAYS_READ = 64 * 2**20  # bytes, as by the first release
+_ALWAYS_READ = 64 * 2**20  # bytes, whatever the memory budget
 _LARGEST_NUMBER = 1e18
 
 
@@ -31,10 +31,8 @@ def _adapter() -> TypeAdapter[Trace]:
 
 
 def trace_to_dict(trace: Trace) -> dict[str, Any]:
-    """The trace as a document of the oldest version that can hold it, ready for `json.dumps`."""
-    version = trace_version(trace)
+    """The trace as a document, ready for `json.dumps`."""
     document = _adapter().dump_python(trace, mode="json", exclude={"branches"})
-    document["settings"] = settings_document(trace.settings, version)
     if trace.answer_form == AnswerForm():
         del document["answer_form"]
     _drop_unused(document, "earlier", "served")
@@ -46,7 +44,7 @@ def trace_to_dict(trace: Trace) -> dict[str, Any]:
             _drop_unused(candidate, "ballot", "opening")
         step["verdicts"] = [_without_blanks(verdict) for verdict in step["verdicts"]]
     branches = [trace_to_dict(branch) for branch in trace.branches]
-    head = {"format": FORMAT, "version": version, "decoder": trace.decoder}
+    head = {"format": FORMAT, "version": NEWEST, "decoder": trace.decoder}
     return head | document | {"cost": vars(trace.cost), "branches": branches}
 
 
@@ -93,7 +91,7 @@ def parse_trace(data: bytes, name: str, memory: int = _ALWAYS_READ * BYTES_HELD_
 
 
 def _drop_unused(record: dict[str, Any], *keys: str) -> None:
-    """Keys that came after version 1 are written only where they say something."""
+    """Keys that few runs need are written only where they say something."""
     for key in keys:
         if record[key] is None or record[key] is False or record[key] == [] or (key, record[key]) == ("opening", ""):
             del record[key]

@@ -8,6 +8,8 @@ from typing import Any
 from semie.answers.thinking import thinking_parts, without_thinking
 from semie.debug.case import Case
 from semie.debug.warnings import warnings_for
+from semie.judges.fitted import weights_for
+from semie.judges.registry import is_fitted
 from semie.search.answer import Standing
 from semie.search.clusters import cluster_letter
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, why_it_won, width_rule
@@ -45,6 +47,7 @@ class Frames:
             "label": DECODER_PARTS[trace.decoder].label,
             "colour": DECODER_PARTS[trace.decoder].colour,
             "judged": uses_judge(trace.settings),
+            "taught": bool(is_fitted(trace.settings) and weights_for(trace.settings).labels),
             "extended": _is_extended(trace.settings),
             "caveat": caveat(trace.served),
             "scored": not trace.served or trace.served.continues,

@@ -35,9 +35,8 @@ def test_three_decoders_race_on_a_real_model(serve, visit, engine):
         trace = finish(engine, prompt="What is 2 + 2?", decoder=decoder, budget=3, max_tokens=15)
         lane = page.locator(f".s-lane[data-decoder={decoder}]")
         expect(lane).to_contain_text(trace.answer.text)
-        expect(lane).to_contain_text(
-            f"{'✓ right' if extract_number(trace.answer.text) == '4' else '✗ wrong'}{trace.cost.generated_tokens} tokens"
-        )
+        mark = "✓ right" if extract_number(trace.answer.text) == "4" else "✗ wrong"
+        expect(lane).to_contain_text(f"{mark}{trace.cost.generated_tokens} tokens")
     lane.locator(".s-lane-tree").click()
     expect_step(page, len(trace.steps), len(trace.steps))
     expect(page.locator(".s-about:visible")).to_contain_text("Beam search")

@@ -40,7 +40,7 @@ pages.push({
     `Nobody merges by hand during a run. A second, small model does it: the judge. It reads one text and scores
      whether another follows from it. This is called entailment.`,
     `One direction is not enough: “a poodle” entails “a dog”, but not the reverse. So the judge is asked both ways,
-     and a rule turns the two replies into a verdict. This app uses the loose rule unless you change it.`,
+     and a rule turns the two replies into a verdict. By default, this app weighs the same replies with a few word counts.`,
   ],
   formulas: [["A ≡ B ⇔ ( A ⇒ B ) ∧ ( B ⇒ A )", "the strict rule"]],
   prompt: "Pick a pair. The texts and the judge's scores are from recorded runs, so some stop in mid-sentence.",

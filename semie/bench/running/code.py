@@ -8,6 +8,7 @@ from pathlib import Path
 from semie.bench.running.plan import Plan
 from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, NLI_MODEL
 from semie.files import read_bytes
+from semie.judges.fitted import weights_for
 from semie.search.decoders import uses_judge
 from semie.settings import DECODER_DEFAULTS, is_plugin, plugin_file
 
@@ -20,7 +21,7 @@ def code_hashes(plan: Plan) -> dict[str, tuple[str, str]]:
     own_defaults = json.dumps([DECODER_DEFAULTS.get(name) for name in sorted(set(plan.decoders))], sort_keys=True)
     hashes = {"decoder_code": ("the built-in decoders", _hash(_source("search") + own_defaults.encode()))}
     if any(map(uses_judge, runs)):
-        models = json.dumps([NLI_MODEL, ANSWER_NLI_MODEL, EMBEDDING_MODEL])
+        models = json.dumps([NLI_MODEL, ANSWER_NLI_MODEL, EMBEDDING_MODEL, *(weights_for(each).text for each in runs)])
         hashes["judge_code"] = ("the built-in judges", _hash(_source("judges") + models.encode()))
     if own := sorted({judge for settings in runs if is_plugin(judge := settings.judge)}):
         code = b"".join(read_bytes(Path(plugin_file(judge)), 2**24) for judge in own)

@@ -21,7 +21,7 @@ from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
 from semie.files import append_durably, check_output, read_bytes, write_whole
 from semie.trace.file import save_trace
-from semie.trace.versions import NEWEST, refuse_unknown_settings, settings_document, settings_version
+from semie.trace.versions import NEWEST, refuse_unknown_settings
 
 PLAN_FILE = "plan.json"
 _FORMAT = "semie-bench"
@@ -117,7 +117,7 @@ def differences(earlier: Plan, later: Plan) -> dict[str, tuple[Any, Any]]:
 
 
 def _claim(path: Path, plan: Plan, problems: str) -> None:
-    hashes, document = code_hashes(plan), _plan_document(plan) | {"problems": problems}
+    hashes, document = code_hashes(plan), {"format": _FORMAT, "version": NEWEST, **asdict(plan), "problems": problems}
     if not (path / RESULTS_FILE).exists() or not (path / RESULTS_FILE).stat().st_size:
         # With no row yet there is nothing to mix up, so a mistyped first command can simply be corrected.
         _write_plan(path, document | {key: digest for key, (_, digest) in hashes.items()})
@@ -138,16 +138,6 @@ def _claim(path: Path, plan: Plan, problems: str) -> None:
                 f"{path} holds a benchmark of {code} before an edit. Choose another folder, "
                 f'or if the edit changes no run, remove "{key}" from its {PLAN_FILE}.'
             )
-    if recorded["version"] < document["version"]:  # the first release's ablation of judges had fewer rows
-        _write_plan(path, recorded | document)
-
-
-def _plan_document(plan: Plan) -> dict[str, Any]:
-    every = [plan.settings, *(settings for _, settings in plan.configurations())]
-    later = {name: value for name in ("vary", "given") if (value := getattr(plan, name))}
-    version = NEWEST if later else max(map(settings_version, every))
-    parts = {name: value for name, value in asdict(plan).items() if name not in ("vary", "given")} | later
-    return {"format": _FORMAT, "version": version, **parts, "settings": settings_document(plan.settings, version)}
 
 
 def _write_plan(path: Path, document: dict[str, Any]) -> None:

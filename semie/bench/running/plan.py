@@ -99,7 +99,7 @@ def _ablated(base: Settings, ablation: str) -> dict[str, Settings]:
     controls = {f"judge={judge}": base.with_judge(judge) for judge in ("none", "random", "all")}
     if base.judge != "nli":
         return controls | {"judge=semantic": base}
-    rules = {f"rule={rule}": replace(base, rule=rule, view="sentence") for rule in RULES}
+    rules = {f"rule={rule}": replace(base, rule=rule, view="sentence") for rule in ("fitted", *RULES)}
     # With `strict`, the nearest that we have to the pipeline which the paper adopts.
     full = {f"view=full,rule={rule},checks=off": replace(base, rule=rule, view="full", checks="off") for rule in RULES}
     others = {"view=history": replace(base, view="history"), "checks=off": replace(base, checks="off")}

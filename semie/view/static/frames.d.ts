@@ -26,6 +26,8 @@ interface Header {
   colour: string;
   /** Whether a judge groups this decoder's rollouts. */
   judged: boolean;
+  /** Whether a user taught that judge. */
+  taught?: boolean;
   /** Whether it is SEMIE with parts that the paper does not have. */
   extended: boolean;
   /** What the model's server could not tell. Empty for a local model. */

@@ -34,5 +34,5 @@ export const shortModel = (model) => model.replace(/\/+$/, "").replace(/.*\//, "
  * What made a run, in the words that stand beside it everywhere.
  * @param {Header} header
  */
-export const madeBy = ({ label, extended, model, settings }) =>
-  `${label}${extended ? (label.endsWith("+") ? " (our extension)" : " (with our extensions)") : ""} · ${shortModel(model)} · seed ${settings.seed} · T = ${settings.max_tokens}`;
+export const madeBy = ({ label, extended, model, settings, taught }) =>
+  `${label}${extended ? (label.endsWith("+") ? " (our extension)" : " (with our extensions)") : ""} · ${shortModel(model)} · seed ${settings.seed} · T = ${settings.max_tokens}${taught ? " · taught judge" : ""}`;

@@ -1,0 +1,81 @@
+"""How labels move the judge's weights. app/clusters/learning.js does the same, for a page with no server."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from semie.debug.pairs import LabelledPair
+from semie.judges.base import Judge, Pair, Sample
+from semie.judges.entailment import Scorer
+from semie.judges.fitted import Weights
+from semie.judges.inputs import INPUTS, counts, inputs
+from semie.trace import Verdict
+
+_SWEEPS, _FOLDS = 200, 10
+
+
+class Example(NamedTuple):
+    inputs: list[float]
+    same: bool
+
+
+def inputs_of(
+    samples: Sequence[Sample], pairs: Sequence[Pair], judge: Judge, scorer: Scorer
+) -> list[tuple[Verdict, list[float] | None]]:
+    """The fitted judge's verdicts, each with its inputs, or with None if no weights could change it."""
+    verdicts = judge.verdicts(samples, pairs)
+    weighed = {
+        verdict: verdict.texts or (judge.reading(samples[verdict.a]) or "", judge.reading(samples[verdict.b]) or "")
+        for verdict in verdicts
+        if verdict.pushes is not None and (not verdict.history or verdict.history.same)
+    }
+    scores = iter(scorer.scores([side for texts in weighed.values() for side in (texts, texts[::-1])]))
+    rows = {verdict: inputs(counts(*texts), next(scores), next(scores)) for verdict, texts in weighed.items()}
+    return [(verdict, rows.get(verdict)) for verdict in verdicts]
+
+
+def examples_of(pairs: Sequence[LabelledPair], judge: Judge, scorer: Scorer) -> list[Example]:
+    """Of the pairs that the weights decide."""
+    samples = [sample for pair in pairs for sample in pair.samples]
+    found = inputs_of(samples, [(place, place + 1) for place in range(0, len(samples), 2)], judge, scorer)
+    return [Example(row, pair.same) for (_, row), pair in zip(found, pairs, strict=True) if row]
+
+
+def taught(start: Weights, examples: Sequence[Example], pull: float = 0.3) -> Weights:
+    """Logistic regression, one weight at a time, with a `pull` on the squared distance from the start."""
+    rows, same = _arrays(examples)
+    # Labels of one class alone would teach it always to say that, so a class counts at most thrice the other.
+    own = np.where(same, same.sum(), (~same).sum())
+    shares = np.minimum(1, 3 * (len(same) - own + 1) / own)
+    values = np.array([start.weights[name] for name in INPUTS], float)
+    for _ in range(_SWEEPS):
+        for at, (column, (name, sign)) in enumerate(zip(rows.T, INPUTS.items(), strict=True)):
+            slope = ((_logistic(rows @ values) - same) * shares) @ column + pull * (values[at] - start.weights[name])
+            moved = values[at] - slope / (shares @ column**2 / 4 + pull)  # the curvature is at most this
+            values[at] = moved if moved * sign >= 0 else 0
+    named = dict(zip(INPUTS, values.round(3).tolist(), strict=True))
+    return replace(start, weights=named, labels=start.labels + len(examples))
+
+
+def errors(weights: Weights, examples: Sequence[Example]) -> int:
+    rows, same = _arrays(examples)
+    return int(((_logistic(rows @ [weights.weights[name] for name in INPUTS]) > weights.threshold) != same).sum())
+
+
+def held_out_errors(start: Weights, examples: Sequence[Example]) -> int:
+    """Each example is judged by weights that were taught on the others alone."""
+    return sum(
+        errors(taught(start, [each for at, each in enumerate(examples) if at % _FOLDS != fold]), examples[fold::_FOLDS])
+        for fold in range(min(_FOLDS, len(examples)))
+    )
+
+
+def _arrays(examples: Sequence[Example]) -> tuple[Any, Any]:
+    rows = np.array([each.inputs for each in examples]).reshape(-1, len(INPUTS))
+    return rows, np.array([each.same for each in examples], bool)
+
+
+def _logistic(log_odds: Any) -> Any:
+    return 0.5 + np.tanh(log_odds / 2) / 2

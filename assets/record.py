@@ -4,13 +4,14 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from semie.bench.tasks.custom import one_question
 from semie.debug.endings import Finishing
 from semie.debug.evidence import embedding_map, fully_judged
 from semie.debug.rejudge import cases_of
-from semie.engine.catalogue import CPU_MODEL
+from semie.engine.catalogue import ANSWER_NLI_MODEL, CPU_MODEL, NLI_MODEL
+from semie.judges.nli_model import NliModel
 from semie.models import Models
 from semie.search.decoders import uses_judge
 from semie.search.run import Batch, Run, new_trace
@@ -26,8 +27,10 @@ def main(names: list[str]) -> None:
     entries = {entry["name"]: entry for entry in index["runs"]} | {"race": index["race"]}
     if unknown := set(names) - entries.keys():
         sys.exit(f"There is no recording named {min(unknown)}. Choose from {', '.join(entries)}.")
+    models = Models()
     for name in names or entries:
-        models = Models()  # anew, or the judge's cache would make a later recording look faster
+        for judge in (NLI_MODEL, ANSWER_NLI_MODEL):  # or its cache would make a later recording look faster
+            cast(NliModel, models.nli(judge)).forget()
         traces = race(entries[name], models) if name == "race" else {name: one_run(entries[name], models)}
         for file, trace in traces.items():
             save_trace(with_evidence(trace, models), FOLDER / f"{file}.json.gz")

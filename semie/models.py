@@ -105,7 +105,8 @@ class Models:
             return None
         match judge_kind(settings.judge).model:
             case "nli":
-                return self.nli(name) if settings.judge_model else ScorerByLanguage(self.nli, name)
+                model = self.nli(name)  # now, so that loading it is no part of a run's seconds
+                return model if settings.judge_model else ScorerByLanguage(self.nli, name)
             case "embedder":
                 return self.embedder
         return self._get("own judge", (name, "function"), lambda: load_function(name))

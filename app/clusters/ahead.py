@@ -37,8 +37,8 @@ def _case(ahead: Ahead, subject: str, index: int, what_ifs: bool) -> None:
         return view
 
     recorded = look({})
-    if what_ifs:
-        ahead.ask("clusters.teachable", subject=subject, index=index)
+    if settings["judge"] == "nli":
+        ahead.ask_if_recorded("clusters.teachable", subject=subject, index=index)
     for name in recorded["controls"] if recorded and what_ifs else ():
         for value in SPECS[name].choices:
             if value != settings[name]:

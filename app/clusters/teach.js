@@ -10,6 +10,7 @@ import { ask } from "../shell/server.js";
 import { startSet } from "../shell/sets.js";
 import { now, view, work } from "../shell/store.js";
 import { live } from "../site/live.js";
+import { canAsk } from "../site/replies.js";
 import { marked } from "./evidence.js";
 import { errorsBeforeAndAfter, probability, taught } from "./learning.js";
 
@@ -49,6 +50,8 @@ const gather = reporting(() =>
     const mine = pool;
     const index = at && [at.index, ...Array(at.opened.count).keys()].find((each) => !mine.cases.has(each));
     if (index == null || !element.open) return false;
+    // A site may hold no scores for a run that its host added.
+    if (!(await canAsk("clusters.teachable", { subject: mine.of, index }))) return Boolean(mine.cases.set(index, []));
     mine.about = await ask("clusters.teachable", { subject: mine.of, index });
     const textsOf = (/** @type {Marked[]} */ sides) => sides.map((side) => side.map(([text]) => text).join("")).sort();
     const offered = mine.about.pairs.map((pair) => ({ ...pair, index, key: textsOf(pair.pieces).join("\n") }));

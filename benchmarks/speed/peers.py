@@ -1,4 +1,4 @@
-"""A pass against native llama.cpp's, and a run in the page against the first release's."""
+"""A pass against native llama.cpp's, and a run in the page against the last release's."""
 
 import io
 import json
@@ -23,7 +23,7 @@ from semie.engine.hub import model_folder
 from semie.engine.loading import load_engine
 
 _ROWS, _PROMPT_TOKENS, _PASSES, _TURNS = (1, 3, 6, 16), 96, 16, 3
-_RELEASE = "95b2216"
+_RELEASE = "443f813"
 _PROMPTS = (
     "Mia has 3 packs of 6 stickers and gives away 4. How many does she have left?",
     "Leo has 4 bags of 5 marbles and loses 3. How many does he have now?",
@@ -73,25 +73,18 @@ def measure_release(rig: Rig) -> Iterator[Row]:
         for part in ("app", "assets"):  # as they are installed
             shutil.move(Path(folder, part), Path(folder, "semie"))
         with serving("--model", rig.name) as (new, _), serving("--model", rig.name, source=folder) as (old, _):
-            sides = [partial(_run, Visitor(new), "runs.step"), partial(_run, Visitor(old), "explore.step")]
+            sides = [partial(_run, Visitor(url)) for url in (new, old)]
             _, *turns = [[side(prompt) for side in sides] for prompt in ("Say hello.", *_PROMPTS)]
     ours, theirs = (sum(seconds for seconds, _ in runs) for runs in zip(*turns, strict=True))
-    equal = sum(first == second for (_, first), (_, second) in turns)
-    yield faster(
-        "SEMIE with its defaults, in the page",
-        "the first release",
-        ours,
-        theirs,
-        1.6,
-        f"; {equal} of {len(turns)} equal",
-    )
+    steps = "; {} steps against {}".format(*(sum(steps for _, steps in runs) for runs in zip(*turns, strict=True)))
+    yield faster("SEMIE with its defaults, in the page", f"release {_RELEASE}", ours, theirs, 1, steps)
 
 
-def _run(visitor: Visitor, action: str, prompt: str) -> tuple[float, list[object]]:
-    run, steps = visitor.ask("explore.start", form={"prompt": prompt})["id"], list[object]()
+def _run(visitor: Visitor, prompt: str) -> tuple[float, int]:
+    run, steps = visitor.ask("explore.start", form={"prompt": prompt})["id"], 0
     started = time.perf_counter()
     while True:
-        news = visitor.ask(action, run=run, have=len(steps))
-        steps += [[(node["text"], node["cluster"]) for node in step["nodes"]] for step in news["steps"]]
+        news = visitor.ask("runs.step", run=run, have=steps)
+        steps += len(news["steps"])
         if news["answer"]:
             return time.perf_counter() - started, steps

@@ -5,7 +5,7 @@ import unicodedata
 from difflib import SequenceMatcher
 
 from semie.answers.marked import chosen_letters, marked_answer, options_in
-from semie.answers.numeric import canonical, extract_number, worked_result
+from semie.answers.numeric import canonical, extract_number, last_number, numbers_in, worked_result
 from semie.answers.words import UNITS, in_base_units, words_of
 from semie.judges.inputs import telling_words
 from semie.judges.literal import MERGING_CHECKS, exact_check
@@ -24,11 +24,8 @@ _ALIKE = 0.6
 
 def final_answers(first: str, second: str, question: str) -> tuple[str, str]:
     """What each marks as its answer, or else its whole text."""
-    names = [{name for name in re.findall(r"\b[A-Z]\w+", question) if name in text[-80:]} for text in (first, second)]
-    # "Ann, since 5 - 3 = 2" and "Bo, since 5 - 3 = 2" differ in more than their result.
-    by_result = not (names[0] - names[1] and names[1] - names[0]) and {stance(first), stance(second)} == {None}
 
-    def final(text: str) -> str:
+    def final(text: str, by_result: bool) -> str:
         options, letters = options_in(question), chosen_letters(text)
         if letters and options.keys() >= set(letters):
             return f"{', '.join(letters)}) {', '.join(options[letter] for letter in letters)}"
@@ -38,7 +35,12 @@ def final_answers(first: str, second: str, question: str) -> tuple[str, str]:
             return f"{canonical(result.value)} {result.unit}".strip()
         return marked or text
 
-    return final(first), final(second)
+    ours, theirs = (
+        {name for name in re.findall(r"\b[A-Z]\w+", question) if name in text[-80:]} for text in (first, second)
+    )
+    a, b = (final(text, {stance(first), stance(second)} == {None}) for text in (first, second))
+    # "Ann, since 5 - 3 = 2" and "Bo, since 5 - 3 = 2" differ in more than their result.
+    return (final(first, False), final(second, False)) if a == b and ours - theirs and theirs - ours else (a, b)
 
 
 def before_reading(first: str, second: str, question: str) -> str | None:
@@ -47,7 +49,16 @@ def before_reading(first: str, second: str, question: str) -> str | None:
         return "yes and no"
     if _are_look_alikes(first, second, question):
         return "look-alike names"
+    if _ends_on_its_own_number(first, second, question) or _ends_on_its_own_number(second, first, question):
+        return "one result"
     return _by_option(first, second) or _by_amount(first, second, question) or _by_the_letter(first, second)
+
+
+def _ends_on_its_own_number(text: str, other: str, question: str) -> bool:
+    """In a word problem, a solution repeats what was given, and so entails an answer that stops there."""
+    given, theirs = ({number.value for number in numbers_in(each)} for each in (question, other))
+    last = last_number(text, question) if len(given) > 1 and theirs and theirs <= given else None
+    return bool(last and last.value not in given)
 
 
 def _by_option(first: str, second: str) -> str | None:

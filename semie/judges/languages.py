@@ -49,7 +49,7 @@ def by_language(
 
 @dataclass(frozen=True)
 class ScorerByLanguage:
-    """It loads neither NLI model before a pair needs it."""
+    """The multilingual model is loaded only once a pair needs it."""
 
     load: Callable[[str], Scorer]
     english: str

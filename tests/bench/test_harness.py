@@ -270,7 +270,9 @@ def test_wrong_answers_are_split_in_the_rows_and_the_report(bench, semie_cli, tm
     results = bench("out", "--decoders", "best-of-n", "--budgets", 7)
     for row in results:
         beams = load_trace(tmp_path / "out" / row["trace"]).final_beams
-        held = any(beam.text.split()[-1:] == [NUMBERS[int(row["problem"]) % 4].strip()] for beam in beams)
+        # A number that only repeats the question's is passed over.
+        said = [[word for word in beam.text.split() if word != row["problem"]] or beam.text.split() for beam in beams]
+        held = any(words[-1:] == [NUMBERS[int(row["problem"]) % 4].strip()] for words in said)
         assert row.get("miss") == (None if row["correct"] else "outscored" if held else "never generated")
     [point] = json.loads(semie_cli("report", tmp_path / "out", "--json")[1])["panels"][0]["points"]
     assert (

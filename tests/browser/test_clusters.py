@@ -56,7 +56,9 @@ def test_split_a_cluster_continue_and_find_both_branches(cities, visit):
     expect(what_if).to_have_count(0)
     click(page, "Split cluster A")
     rows = download(page, lambda: click(page, "Export 1 corrected pair")).read_text().splitlines()
-    assert {(row["text"], row["same"]) for row in map(json.loads, rows)} == {("Lyon", False), ("lyon", False)}
+    assert sorted(row["text"] for row in map(json.loads, rows) if not row["same"]) == sorted(
+        ["Lyon", "lyon", "Oslo"] * 2
+    )
 
     click(page, "Continue from here")
     outcomes = page.locator(".s-outcome")
@@ -90,7 +92,7 @@ def test_a_recording_is_debugged_with_no_model(serve, visit):
     expect(page.locator(".s-verdict .s-score")).to_have_count(6)
     click(page, "Split cluster A")
     expect(page.locator(".s-outcome-column")).to_have_count(2)
-    for label, value in (("Rule", "consistent"), ("Checks", "off")):
+    for label, value in (("Rule", "consistent"), ("Rule", "strict")):
         page.locator(".s-what-if").get_by_label(label).select_option(value)
         expect(page.locator(".s-what-if").get_by_label(label)).to_have_value(value)
     expect(page.locator(".s-cell.s-not")).to_have_count(0)

@@ -59,7 +59,7 @@ def test_the_voting_decoders_race_beside_the_papers_own(serve, visit):
     assert branches[2] == [1, 1, 1, 0] and min(branches[3][:2]) >= 1
 
 
-def test_an_answer_in_words_is_asked_for_once_and_the_graded_words_are_shown(serve, visit):
+def test_an_answer_in_words_is_graded_with_its_reason_and_the_prompt_stays_as_typed(serve, visit):
     engine = TableEngine.from_texts({("Hm.", " It is by Shakespeare.", " It has five acts."): 1.0})
     page = visit(serve(engine, judging=False).url)
     choose(page, "Greedy", "Beam search")
@@ -71,8 +71,8 @@ def test_an_answer_in_words_is_asked_for_once_and_the_graded_words_are_shown(ser
         expect(page.locator(".s-lane").first).to_contain_text(verdict)
         page.get_by_label("Prompt to race on").fill("")  # so that the race on show runs again
     page.reload()
-    expect(page.locator(".s-graded").first).to_have_text("Graded: “It is by Shakespeare. It has five acts”")
-    expect(page.locator(".s-lead:visible")).to_have_text('Who wrote Hamlet?↵↵End with "The answer is" and your answer.')
+    expect(page.locator(".s-graded").first).to_contain_text("The model finds that it says “Shakespeare”")
+    expect(page.locator(".s-lead:visible")).to_have_text("Who wrote Hamlet?")
 
 
 def test_stop_keeps_what_was_done(serve, visit):

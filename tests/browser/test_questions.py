@@ -65,6 +65,29 @@ def test_from_an_uploaded_file_to_a_correction_that_changes_the_figures(serve, v
     assert [float(row["semantic_entropy"]) for row in saved_rows(page)] == pytest.approx([0, 0, 0.5623], abs=1e-4)
 
 
+def test_a_grade_says_why_and_one_click_overrules_it(serve, visit):
+    page = visit(serve(GUESSER, judging=False).url)
+    rows = questions(page, own=True)
+    lines = [
+        "question;text;gold",
+        "Capital of Peru?;Lima;Lima",
+        "Capital of Norway?;It isn't Oslo.;Oslo",
+        "Capital of Norway?;Bergen;Oslo",
+    ]
+    upload(page, "Upload answered questions", "mine.csv", "\n".join(lines).encode())
+    expect(rows).to_have_count(2)
+    expect(rows.first.get_by_title("It gives the expected answer.")).to_have_text("✓ right")
+    expect(rows.last).to_contain_text("cannot tell")
+    expect(auroc(page)).to_have_count(0)
+    rows.last.get_by_role("button", name="mark wrong").click()
+    expect(auroc(page)).to_have_text("1.00")
+    page.reload()
+    expect(rows.last).to_contain_text("✗ wrong")
+    assert [row["why"] for row in saved_rows(page)] == ["It gives the expected answer.", "Graded by hand."]
+    click(page, "undo")
+    expect(rows.last).to_contain_text("cannot tell")
+
+
 @pytest.mark.parametrize("width", [1440, 390])
 def test_the_recording_sorts_follows_its_threshold_and_opens_with_no_model(serve, visit, width):
     judged = load_recording().judged

@@ -23,6 +23,7 @@ NEED_A_SERVER = """
     explore.start explore.open_file explore.continue_from explore.export
     race.start race.advance race.grade problem_set.start problem_set.advance problem_set.open_problem
     clusters.positions clusters.continue_from clusters.export_corrections clusters.survey_step clusters.score
+    clusters.open_judge
     endings.own_copy endings.advance questions.start questions.restore questions.advance
     benchmarks.upload benchmarks.restore bench_run.start bench_run.resume bench_run.advance
     bench_problems.open_runs bench_problems.decode_again bench_problems.decoded
@@ -168,6 +169,13 @@ def test_a_link_opens_a_step_and_every_tab_shows_what_is_recorded(url, visit):
     expect(judge.locator("[value=embedding]")).to_have_attribute("disabled", "")
     judge.select_option("none")
     expect(page.locator(".s-outcome-column")).to_have_count(2)
+
+    page.get_by_text("Teach the judge", exact=True).click()
+    expect(page.locator(".s-teach .s-quote")).to_have_count(2)
+    page.keyboard.press("d")
+    expect(page.locator(".s-teach")).to_contain_text("Of your 1 label")
+    assert json.loads(download(page, lambda: click(page, "Save")).read_text())["labels"] == 1
+    page.get_by_text("Teach the judge", exact=True).click()
 
     finished = next(run for run in INDEX["runs"] if "endings" in run)
     follow(page, f"run={finished['name']}&step={finished['endings']['step']}")

@@ -108,9 +108,9 @@ def test_ones_own_judge_plugs_into_every_command(semie_cli, tmp_path, own_judge)
 def test_a_file_as_people_save_it_gives_the_clean_files_result(semie_cli, tmp_path, name, content, encoding):
     (tmp_path / name).write_bytes(content.encode(encoding))
     [group] = json.loads(semie_cli("cluster", tmp_path / name, "--judge", "exact", "--json")[1])["groups"]
-    # Masses 2e^−0.5 and e^−2 are shares of 0.8996 and 0.1004.
+    # Masses e^−0.5 and e^−2 are shares of 0.8176 and 0.1824.
     assert group["clusters"] == [0, 0, 1]
-    assert group["semantic_entropy"] == group["lexical_entropy"] == pytest.approx(0.3259, abs=1e-4)
+    assert group["semantic_entropy"] == group["lexical_entropy"] == pytest.approx(0.4751, abs=1e-4)
 
 
 def test_download_fetches_every_default_model(semie_cli, monkeypatch, models):

@@ -22,8 +22,8 @@ def graded(tmp_path, capsys):
 
 def test_gold_answers_need_no_data_set(graded):
     records = [{"response": "So 52000.", "answer": "52,000"}, {"response": "", "answer": 0}]
-    assert json.loads(graded("gsm8k", records, "--json")) == {"correct": [True, False], "accuracy": 0.5}
-    assert graded("gsm8k", records) == "1 of 2 correct (50.0%)\nWrong: responses 2\n"
+    assert json.loads(graded("gsm8k", records, "--json")).items() >= {"correct": [True, False], "accuracy": 0.5}.items()
+    assert graded("gsm8k", records) == "1 of 2 correct (50.0%)\nResponse 2: wrong. It gives no answer.\n"
 
 
 def test_golds_with_decimal_commas(graded):
@@ -57,7 +57,7 @@ def test_answer_beside_gold_may_be_the_models_own(graded, gold):
 def test_each_response_of_a_list_is_graded(graded, spell):
     records = [{"response": spell(["So 2.", "So 3."]), "answer": gold} for gold in (3, 2)]
     assert json.loads(graded("gsm8k", records, "--json"))["correct"] == [False, True, True, False]
-    assert graded("gsm8k", records).endswith("Wrong: responses 1, 4\n")
+    assert graded("gsm8k", records).endswith("Response 4: wrong. Its final answer is 3.\n")
 
 
 def test_numbers_in_brackets_are_a_list_only_under_a_plural(graded):
@@ -87,7 +87,7 @@ def test_a_unit_beside_the_gold(graded):
         ("word-problems", {"response": "1", "problem": "x"}, "no problem 'x'; its ids look like '0'"),
         ("gsm8k", {"response": "1", "answer": "many"}, "not a number"),
         ("gsm8k", {"response": "0", "answer": "#DIV/0!"}, "not a number"),
-        ("gsm8k", {"response": "4", "answer": "(4)"}, "not a number"),
+        ("gsm8k", {"response": "4", "answer": "(4)"}, "may be negative"),
         ("humaneval", {"response": "1", "answer": "1"}, "humaneval needs problem"),
     ],
 )

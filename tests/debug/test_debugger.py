@@ -3,13 +3,14 @@ from dataclasses import replace
 
 import pytest
 
+from semie.answers.grader import Grade
 from semie.bench.results.misses import miss_of
 from semie.debug.branch import branch_from_edit, branch_from_node, branch_unchanged
 from semie.debug.case import case_of_samples, case_of_step, regrouped
 from semie.debug.evidence import NotRecorded, RecordedScorer, fully_judged, scores_in
 from semie.debug.explain import differences, explain
 from semie.debug.miss import find_miss
-from semie.debug.pairs import corrections, labelled_pairs, pairs_to_jsonl, score_judge
+from semie.debug.pairs import as_labelled, corrections, labelled_pairs, pairs_to_jsonl, score_judge
 from semie.debug.rejudge import changes
 from semie.debug.samples import load_samples
 from semie.debug.warnings import warnings_for
@@ -19,10 +20,10 @@ from semie.judges.base import Sample
 from semie.judges.controls import NoClustering
 from semie.judges.meaning import MeaningJudge
 from semie.judges.plugin import by_function
-from semie.search.run import Run
+from semie.search.run import Run, new_trace
 from semie.settings import DECODERS, Settings
-from semie.trace import AnswerForm, Scores, Verdict
-from semie.trace.file import parse_trace, trace_to_dict, trace_to_json
+from semie.trace import Scores, Verdict
+from semie.trace.file import parse_trace, trace_to_json
 from tests.support import by_last_initial, finish, judge_by, random_engine, resumed, shape, start
 
 CITIES = TableEngine.from_texts(
@@ -60,11 +61,13 @@ def test_continuing_from_an_unedited_step_decodes_afresh_and_gives_the_original(
 
 def test_a_saved_vote_in_words_keeps_its_answer_in_an_unedited_branch():
     engine = TableEngine.from_texts({("hm.", " Oslo"): 0.28, **{(f"{word}.", " Lyon"): 0.18 for word in "wxyz"}})
-    voted = finish(engine, decoder="self-consistency", budget=32, lookahead=1, answer_form=AnswerForm("words"))
-    assert trace_to_dict(voted)["version"] == 2
+    by_city = judge_by(lambda text: text.split()[-1])
+    start = new_trace(engine, "Which?", Settings(decoder="self-consistency", budget=32, lookahead=1))
+    voted = Run(start, engine, NoClustering(), replace(by_city, view="answer")).finish()
     saved = parse_trace(trace_to_json(voted).encode(), "run.json")
     for index in range(len(saved.steps)):
-        assert Run(branch_unchanged(saved, index), engine, NoClustering()).finish().answer == voted.answer
+        again = Run(branch_unchanged(saved, index), engine, NoClustering(), replace(by_city, view="answer"))
+        assert again.finish().answer == voted.answer
     assert voted.answer.text.endswith("Lyon")
     assert finish(engine, decoder="self-consistency", budget=32).answer.text.endswith("Oslo")  # no number to vote on
 
@@ -111,7 +114,7 @@ def test_each_cause_of_a_miss(cause, step, text, settings):
 )
 def test_each_kind_of_wrong_answer(miss, right, width):
     trace = finish(CITIES, BY_CITY, max_width=width, **WIDE | {"lookahead": 4})
-    assert miss_of(trace, lambda text: right in text) == miss
+    assert miss_of(trace, lambda text: Grade(right in text, "")) == miss
 
 
 def test_a_miss_needs_two_finished_runs_on_one_prompt():
@@ -179,11 +182,13 @@ def test_explanations_name_what_decided():
 def test_corrections_export_as_pairs_that_score_the_judge():
     judged = case_of_step(finish(CITIES, BY_CITY, **WIDE), 0)
     labels = [c.text == "Lyon" for c in judged.step.candidates]
-    exported = pairs_to_jsonl(corrections(judged, regrouped(judged, labels), "step"))
+    assert corrections(judged, regrouped(judged, labels)) == 2
+    exported = pairs_to_jsonl(as_labelled(regrouped(judged, labels), "step"))
     pairs = labelled_pairs(load_samples(exported.encode(), "corrections.jsonl").rows)
     assert {(frozenset(s.text for s in pair.samples), pair.same) for pair in pairs} == {
         (frozenset(["Lyon", "lyon"]), False),
         (frozenset(["lyon", "Oslo"]), True),
+        (frozenset(["Lyon", "Oslo"]), False),  # left alone
     }
     score = score_judge(pairs, BY_CITY)
     assert (score.wrong_merges, score.wrong_splits, score_judge(pairs, ALL_SAME).wrong_splits) == (1, 1, 0)

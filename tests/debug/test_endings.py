@@ -159,9 +159,9 @@ def test_answers_in_words_are_grouped_by_meaning():
 
 @pytest.mark.parametrize(
     ("finals", "names"),
-    [(("5 who", "7 km", "2 million"), {"5", "7 km", "2 million"}), (("5 cats", "5 dogs"), {"5 cats", "5 dogs"})],
+    [(("5", "7 km", "2 million"), {"5", "7 km", "2 million"}), (("5 cats", "5 dogs"), {"5 cats", "5 dogs"})],
 )
-def test_an_amount_is_named_by_its_number_unless_the_word_says_something(finals, names):
+def test_an_ending_is_named_by_its_marked_answer(finals, names):
     trace = searched()
     endings = tuple(Ending(0, f". The answer is {final}.", True, final) for final in finals)
     trace = replace(trace, steps=(replace(trace.steps[0], endings=endings),))
@@ -169,7 +169,7 @@ def test_an_amount_is_named_by_its_number_unless_the_word_says_something(finals,
 
 
 def test_a_tasks_own_reader_needs_no_judge():
-    trace = ended(replace(searched(), answer_form=AnswerForm("words")), 8, judge_for=None)
+    trace = ended(replace(searched(), answer_form=AnswerForm("latex")), 8, judge_for=None)
     assert {"24", "14"} < {each.ballot for each in trace.steps[0].endings}
 
 

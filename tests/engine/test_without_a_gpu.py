@@ -123,7 +123,7 @@ def test_the_budget_is_half_of_what_the_weights_leave_on_the_card(monkeypatch):
         monkeypatch.setattr(torch.cuda, name, lambda device, value=value: value)
     monkeypatch.setattr("semie.engine.transformer.free_memory", lambda _: runtime.free_memory(torch.device("cuda")))
     engine = tiny_engine(max_position_embeddings=8192)
-    assert Runner([], None, engine, None)._batch._memory == 30e6
+    assert Runner([], None, engine, None, None)._batch._memory == 30e6
 
     monkeypatch.setattr("semie.engine.loading.load_engine", lambda *_: engine)
     monkeypatch.setattr("semie.models.model_folder", lambda *arguments, **options: None)

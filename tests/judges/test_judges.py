@@ -4,6 +4,8 @@ import pytest
 import torch
 from transformers import AutoModelForSequenceClassification
 
+from semie.debug.case import case_of_samples
+from semie.debug.warnings import warnings_for
 from semie.engine.catalogue import NLI_MODEL
 from semie.engine.hub import model_folder
 from semie.errors import SemieError
@@ -186,12 +188,23 @@ def test_the_default_judge_on_model_labelled_pairs(models, earlier):
     assert sum(clusters(judge, a, b, prefix=earlier + prefix) == 2 for prefix, a, b in SAME) <= 1
 
 
-def test_the_history_view_remembers_what_the_sentence_view_forgets(models):
-    samples = [Sample(" sells them", f"She has {eggs} eggs. Then she") for eggs in (9, 11)]
-    assert partition(samples, models.judge(Settings(view="sentence"))).labels == (0, 0)
-    result = partition(samples, models.judge(Settings(view="history")))
-    assert result.labels == (0, 1)
-    assert result.verdicts[0].history.texts == ("She has 9 eggs.", "She has 11 eggs.")
+@pytest.mark.parametrize(
+    ("first", "second", "by_default", "with_history"),
+    [
+        ("She has 9 eggs.", "She has 11 eggs.", 2, 2),
+        ("The door is locked.", "The door is not locked.", 2, 2),
+        ("She moved to Lisbon.", "She moved to Oslo.", 2, 2),
+        ("She has 10 + 3 = 13 eggs.", "She has 13 eggs.", 1, None),
+        ("It is market day.", "She wakes early.", 1, 2),
+    ],
+)
+def test_branches_merge_unless_their_histories_conflict(models, first, second, by_default, with_history):
+    samples = [Sample(" sells them", f"{earlier} Then she") for earlier in (first, second)]
+    case = case_of_samples(samples, Settings(), models.judge(Settings()))
+    assert len(case.step.masses) == by_default and warnings_for(case.step, case.samples, case.settings) == []
+    assert partition(samples, models.judge(Settings(checks="off"))).labels == (0, 0)
+    if with_history:
+        assert len(set(partition(samples, models.judge(Settings(view="history"))).labels)) == with_history
 
 
 def test_the_embedding_judge_merges_at_its_threshold(models):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from semie.answers.words import words_of
 from semie.judges.base import Sample
-from semie.judges.literal import after_the_model, before_the_model
+from semie.judges.literal import exact_check
 from semie.judges.views import read
 
 
@@ -39,9 +39,8 @@ def test_one_number_in_any_spelling(text, value):
         ("We get 9 - 4", "We get 4 - 9", "operators"),
         ("We get 9 × 4.", "We get 9 times 4.", "wording"),
         ("It is 3/4 full.", "It is 75% full.", "wording"),
-        ("Step 2: **Count** the eggs", "3. Count the eggs and", "wording"),
+        ("Step 2: **Count** the eggs", "3. Count the eggs", "wording"),
         ("def area(side):\n  return side * side", "def square(n):\n  return n * n", "names"),
-        ("Sailors often watch distant storm clouds gather", "Next we", "far apart"),
         # These differ in meaning, so no check may merge them. The model decides.
         ("The answer is A", "The answer is B", None),
         ("He flew to Rome.", "He flew from Rome.", None),
@@ -52,19 +51,22 @@ def test_one_number_in_any_spelling(text, value):
     ],
 )
 def test_checks_by_kind(first, second, check):
-    assert before_the_model(first, second, True) == before_the_model(second, first, True) == check
+    assert exact_check(first, second, "all") == exact_check(second, first, "all") == check
 
 
-def test_fragment_checks_leave_whole_answers_to_the_model():
-    assert before_the_model("Sailors often watch distant storm clouds gather", "Next we", False) is None
-    assert before_the_model("Sailors often watch distant storm clouds gather.", "We rest.", True) is None
-
-
-def test_the_second_look_at_fragments():
-    unsure, one_way = ("neutral", "neutral"), ("entailment", "neutral")
-    assert after_the_model("We add the daily cost", "We add the cost of", unsure) == "one more word"
-    assert after_the_model("We add the cost", "We never add the cost", unsure) is None
-    assert after_the_model("We add the cost", "We add the cost, tax, tip, fare", one_way) == "one way"
+@pytest.mark.parametrize(
+    ("first", "second", "check"),
+    [
+        ("Mia has 3 packs of 6, so 3 * 6 = 18 stickers.", "Mia has 3 packs of 6 stickers.", "one result"),
+        ("That makes 9 + 4 = 13 hens.", "In all, the farmer owns 4 + 9 = 13.", "same result"),
+        ("That makes 9 + 4 = 13 hens.", "That makes 9 + 4 = 12 hens.", "numbers"),
+        ("That makes 9 + 4 = 13 hens.", "That makes 13 hens.", None),
+        ("Red apples sold = 5", "Green apples sold = 5", None),
+        ("left[0] = size_of(1)", "right[0] = size_of(1)", None),
+    ],
+)
+def test_sentences_are_compared_by_their_results(first, second, check):
+    assert exact_check(first, second, "sentences") == exact_check(second, first, "sentences") == check
 
 
 @settings(max_examples=300)
@@ -77,14 +79,13 @@ def test_the_second_look_at_fragments():
     * 2
 )
 def test_checks_take_any_text(first, second):
-    assert before_the_model(first, second, True) in (
+    assert exact_check(first, second, "all") in (
         None,
         "wording",
         "numbers",
         "sign",
         "operators",
         "units",
-        "far apart",
         "names",
     )
 

@@ -38,7 +38,7 @@ def test_the_control_all_merges_everything():
     ("question", "texts", "labels"),
     [
         ("", ["6 * 7 = 42", "We get 42 in all.", r"\boxed{42}", "#### 41", "<think>41?</think>42"], (0, 0, 0, 3, 0)),
-        ("Which city is largest?", ["Lagos", "The largest city is Lagos.", "Not Lagos.", "Cairo"], (0, 0, 2, 3)),
+        ("Which city is largest?", ["Lagos", "The answer is Lagos.", "Not Lagos.", "Cairo"], (0, 0, 2, 3)),
         ("Where?", ["Oslo. Hope that helps.", "Bern. Hope that helps."], (0, 1)),
         ("When?", ["April 1912", "June 1912", "in April of 1912"], (0, 1, 0)),
         ("Pick one: A) tea B) milk", ["(A)", "I choose A.", "Milk", "Answer: B"], (0, 0, 2, 2)),
@@ -112,5 +112,5 @@ def test_the_llm_judge_shares_the_loaded_model_and_warns_that_it_is_small(models
 
 
 def test_the_embedding_judge_says_when_a_text_is_past_its_window():
-    compare = by_similarity(lambda texts: np.ones((len(texts), 1)), 0.85)
+    compare = by_similarity(lambda name: lambda texts: np.ones((len(texts), 1)), None, 0.85)
     assert [verdict.cut for verdict in compare([("a", "b"), ("a", "b " * 600)])] == [False, True]

@@ -75,6 +75,8 @@ DIFFERENT = [
     ("What is the capital of Peru?", "<think>Lima or Cusco.</think>Lima", "<think>Lima or Cusco.</think>Cusco"),
     ("What is the capital of Peru?", "<think>It is Lima, unless", "Lima"),
     (PENS, "5 × 4 = 20 and 20 - 3 = 17.", "20"),
+    (PENS, "She has 5 packs.", "Ola has 5 packs of 4 pens. After losing 3, Ola is left with 17."),
+    (PENS, "How about 4 pens?", "Ola has 5 × 4 = 20 pens, and 20 - 3 = 17. So Ola has 17 pens."),
     ("Solve x^2 - 4x + 3 = 0.", "So x = 1 or x = 3.", "So x = -1 or x = 3."),
     ("Simplify 6x / 2.", "6x / 2 = 3x", "3"),
     ("Expand it.", r"\boxed{x^2 + 1}", r"\boxed{x^2 + 1 + y}"),
@@ -165,7 +167,7 @@ def test_a_recording_is_judged_again_under_another_rule_with_no_model(models, ju
     [
         ("Welche Farbe hat der Himmel?", ("Er ist blau.", "Meistens ist er grau."), False),
         ("天空是什么颜色？", ("蓝色", "灰色"), False),
-        ("Who sang it?", ("Édith Piaf", "Jürgen Müller-Wohlfahrt"), True),
+        ("Who sang it?", ("Édith Piaf", "Jürgen Müller"), True),
         ("Find z.", (r"$z = \dfrac{\sqrt{w}}{\cos\theta}$", r"$z = \sin\alpha$"), True),
     ],
 )
@@ -187,7 +189,7 @@ def test_the_two_nli_models_stay_loaded_together(models):
 
 
 def test_score_keeps_the_judge_for_rollouts_unless_asked(semie_cli, tmp_path):
-    rows = [{"group": "g", "question": METALS, "text": text, "same": True} for text in ("B", "Mercury")]
+    rows = [{"group": "g", "question": METALS, "text": text, "same": True} for text in ("B", "Mercury is liquid.")]
     (file := tmp_path / "pairs.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     _, out, err = semie_cli("score", file, "--json")
     assert json.loads(out)["wrong_splits"] == 1

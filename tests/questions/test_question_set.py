@@ -15,6 +15,7 @@ from semie.judges.meaning import MeaningJudge
 from semie.questions.judged import judge_questions
 from semie.questions.question import questions_of, settings_for
 from semie.questions.summary import summarize
+from semie.trace import Scores
 from tests.support import judge_by
 
 BY_INITIAL = judge_by(lambda text: text[0])
@@ -87,7 +88,7 @@ def test_without_labels_the_json_holds_only_the_groups(cluster):
 
 @pytest.mark.parametrize(
     ("labels", "semantic", "note"),
-    [((True, True), None, "every answer is right"), ((True, False), 0.5, "lacks a logprob")],
+    [((True, True), None, "no answer is wrong"), ((True, False), 0.5, "lacks a logprob")],
 )
 def test_an_undefined_auroc_is_null_and_says_why(cluster, labels, semantic, note):
     rows = [
@@ -110,6 +111,7 @@ def test_a_label_wins_over_the_golds_and_a_question_with_neither_is_left_out():
             {"group": "each", "text": "Oslo", "correct": True},
         ]
     )
+    judged = [replace(one, question=one.question.graded(lambda *_: Scores(1, 0, 0))) for one in judged]
     assert [one.question.correct for one in judged] == [False, True, None, False]
     summary = summarize(judged)
     assert (summary.right, summary.wrong) == (1, 2)
@@ -122,7 +124,7 @@ def test_samples_count_once_beside_a_marked_answer_and_are_weighed_otherwise(clu
     rows = [{"text": "a", "logprob": math.log(0.9), "is_answer": marked}, {"text": "b", "logprob": math.log(0.1)}]
     _, out, err = cluster(rows, "--json")
     assert json.loads(out)["groups"][0]["semantic_entropy"] == pytest.approx(entropy, abs=5e-5)
-    assert ("frequency" if marked else "weighted") in err
+    assert ("frequency" if marked else "distinct") in err
 
 
 def test_judging_together_gives_each_case_as_alone_in_far_fewer_batches():
@@ -216,12 +218,8 @@ def test_the_library_names_a_mistake(texts, keywords, cause):
         semie.cluster(texts, **keywords)
 
 
-def test_the_default_judge_reads_the_question_and_warns_of_another_language(semie_cli, models, monkeypatch, tmp_path):
+def test_the_default_judge_reads_the_question_in_any_language(models, monkeypatch):
     monkeypatch.setattr("semie.api._models", models)
     assert semie.cluster(["Lima", "Peru's capital is Lima.", "Cusco"], "What is Peru's capital?").clusters == [0, 0, 1]
-    question, texts = "Welche Farbe hat der Himmel am Tag?", ["Der Himmel ist blau.", "Er ist meistens grün."]
-    with pytest.warns(UserWarning, match="English"):
-        semie.cluster(texts, question)
-    rows = [{"group": group, "question": question, "text": text} for group in "xy" for text in texts]
-    (tmp_path / "s.json").write_text(json.dumps(rows))
-    assert "In 2 questions, first in 'x': This does not look" in semie_cli("cluster", tmp_path / "s.json", "--json")[2]
+    texts = ["Der Himmel ist blau.", "Er ist blau.", "Er ist meistens grün."]
+    assert semie.cluster(texts, "Welche Farbe hat der Himmel am Tag?").clusters == [0, 0, 1]

@@ -162,7 +162,7 @@ def test_no_run_passes_t_the_cap_or_the_width(search, decoder, cap, ends):
 
 
 def test_a_beam_cut_at_t_waits_for_the_shorter_ones():
-    engine = TableEngine.from_texts({(" a",) * 9: 0.6, tokens(" b| b| b|.| b| b| b| b| b"): 0.4})
+    engine = TableEngine.from_texts({(" a",) * 9: 0.6, tokens(" bo| bo| bo|.| Bo| bo| bo| bo| bo"): 0.4})
     trace = finish(engine, unit="sentence", rollouts=16, max_tokens=8)
     assert len(trace.steps) == 2 and {len(beam.token_ids) for beam in trace.final_beams} == {8}
     assert trace.answer.text == " a" * 8

@@ -13,7 +13,7 @@ from semie.judges.controls import NoClustering
 from semie.search.decoders import DECODER_PARTS
 from semie.search.propose import Proposal, Rollout, candidates_from
 from semie.search.run import Batch
-from semie.trace import Cost
+from semie.trace import AnswerForm, Cost
 from semie.trace.state import State
 from tests.support import WORDS, finish, random_engine, random_table, start
 from tests.tiny_models import tiny_model, tiny_tokenizer
@@ -99,7 +99,7 @@ def test_self_consistency_counts_votes_where_best_of_n_takes_the_likeliest():
         {("It is 7",): 0.28, **{(f"{word} 9",): 0.18 for word in ("So", "Thus", "Hence", "Say")}}
     )
     assert finish(engine, decoder="best-of-n", budget=32).answer.text == "It is 7"
-    assert finish(engine, decoder="self-consistency", budget=32).answer.text.endswith("9")
+    assert finish(engine, decoder="self-consistency", budget=32, answer_form=AnswerForm()).answer.text.endswith("9")
 
 
 def test_repeated_samples_vote_once_each_and_no_answer_falls_back_on_the_score():

@@ -18,6 +18,7 @@ from semie.judges.base import Sample
 from semie.search.branching import Branching
 from semie.search.equations import entropy
 from semie.settings import DECODERS, Settings
+from semie.trace import AnswerForm
 from semie.view.frames import Frames, describe_case
 from tests.search.test_search import JUDGE, any_settings
 from tests.support import finish, judge_by, random_engine
@@ -133,7 +134,7 @@ SEVENS = TableEngine.from_texts({("It is 7",): 0.28, **{(f"{word} 9",): 0.18 for
 
 
 def test_the_ending_lists_the_answers_and_says_why_one_won():
-    trace = finish(SEVENS, decoder="self-consistency", budget=32)
+    trace = finish(SEVENS, decoder="self-consistency", budget=32, answer_form=AnswerForm())
     nines = sum(len(beam.draws) for beam in trace.final_beams if "9" in beam.text)
     ending = Frames().whole(trace)["answer"]
     assert ending["why"].startswith(f"“9” has {nines} of 32 votes. Of those 4 texts")
@@ -146,6 +147,6 @@ def test_the_ending_lists_the_answers_and_says_why_one_won():
 
 
 def test_no_reason_is_made_up_for_an_answer_that_the_rule_would_not_give():
-    trace = finish(SEVENS, decoder="self-consistency", budget=32)
+    trace = finish(SEVENS, decoder="self-consistency", budget=32, answer_form=AnswerForm())
     seven = next(beam for beam in trace.final_beams if "7" in beam.text)
     assert "does not record" in Frames().whole(replace(trace, answer=seven))["answer"]["why"]

@@ -7,7 +7,7 @@ import pytest
 
 import semie
 from semie import SemieError
-from semie.answers.refusal import refuses
+from semie.answers.grader import UNANSWERABLE, grade
 from tests.served import hosted_services as services
 from tests.served.mock_server import ANSWERS
 from tests.support import finish
@@ -119,9 +119,10 @@ def test_an_answer_to_a_prompt_that_the_server_cut_is_never_used(hosted):
         services.refusal("The response was filtered.", code="content_filter"),
     ],
 )
-def test_a_filtered_answer_is_a_refusal_and_the_other_questions_go_on(hosted, ask, filtered):
+def test_a_filtered_answer_is_a_refusal_and_the_other_questions_go_on(hosted, ask, models, filtered):
     def service(body, reply):
         return filtered if "2 + 2" in body["messages"][0]["content"] else services.openai(body, reply)
 
     rows, _ = ask(hosted(service), "--samples", 1)
-    assert [(refuses(row["text"]), row["logprob"] is None) for row in rows] == [(True, True)] * 2 + [(False, False)] * 2
+    assert [row["logprob"] is None for row in rows] == [True, True, False, False]
+    assert [grade(row["text"], [UNANSWERABLE], "", models.read).right for row in rows] == [True, True, False, False]

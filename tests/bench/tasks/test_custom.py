@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from semie.bench.tasks import custom_task, open_task
 from semie.bench.tasks.custom import one_question
 from semie.errors import SemieError
+from semie.tables.responses import parted_at_bars
 
 
 def answers(content, name="pasted"):
@@ -47,7 +48,11 @@ def test_any_answer_is_refused_or_accepts_itself(gold):
         task = custom_task(f"Well? | {gold}".encode())
     except SemieError:
         return
-    assert all(task.grade(problem, rf"\boxed{{{problem.answer}}}").right for problem in task.problems())
+    assert all(
+        task.grade(problem, rf"\boxed{{{gold}}}").right
+        for problem in task.problems()
+        for gold in parted_at_bars(problem.answer)
+    )
 
 
 @pytest.mark.parametrize(

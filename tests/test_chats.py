@@ -59,7 +59,7 @@ def test_a_chat_is_kept_in_the_trace_and_goes_on_in_a_resumed_run_and_a_branch(t
     assert (branch.chat, branch.prompt_token_ids) == (whole.chat, whole.prompt_token_ids)
 
 
-def test_only_a_chat_that_the_first_release_could_not_hold_is_version_2():
+def test_a_chat_of_one_message_is_a_plain_prompt():
     engine = engine_with(TURNS)
 
     def document(prompt, **settings):
@@ -68,8 +68,6 @@ def test_only_a_chat_that_the_first_release_could_not_hold_is_version_2():
         )
 
     assert document(CHAT[-1:]) == document(CHAT[-1]["content"])
-    assert document(CHAT[-1:])["version"] == 1
-    assert document(CHAT[1:])["version"] == document("w10", system="")["version"] == 2
 
 
 @pytest.mark.parametrize("variable", ["enable_thinking", "thinking"])

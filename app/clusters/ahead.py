@@ -14,7 +14,7 @@ def make(ahead: Ahead) -> None:
     recordings = ahead.server.recordings
     names = (*recordings.runs, *recordings.lanes)
     runs = [run for name in names for run in ahead.ask("explore.open_recording", name=name)]
-    questions = ahead.ask("questions.view", key=RECORDED_SET, corrections={})["total"]
+    questions = ahead.ask("questions.view", key=RECORDED_SET, corrections={}, grades={})["total"]
     cases = [(run["id"], index, run["header"]["judged"]) for run in runs for index in range(len(run["steps"]))]
     cases += [(RECORDED_SET, index, True) for index in range(questions)]
     for case in tqdm(cases, "Steps and questions", disable=None, leave=False):
@@ -46,7 +46,7 @@ def _case(ahead: Ahead, subject: str, index: int, what_ifs: bool) -> None:
 
 
 def _pairs_with_a_verdict(view: Json) -> list[tuple[int, int]]:
-    judged = {(a, b) for a, b, _ in view["cells"] or ()}
+    judged = {(a, b) for a, b, *_ in view["cells"] or ()}
     ended = [node["finished"] for node in view["nodes"]]
     pairs = permutations(range(len(ended)), 2) if view["cells"] is not None else ()
     return [(a, b) for a, b in pairs if (a, b) in judged or (b, a) in judged or ended[a] != ended[b]]

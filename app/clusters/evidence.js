@@ -113,10 +113,13 @@ function pushBars(pushes) {
   const most = Math.max(...pushes.map(([, push]) => Math.abs(push)));
   const bar = (push) =>
     push > 0 && h("span.s-score", { style: { "--mass": `${(100 * push) / most}%` } }, push.toFixed(1));
+  // A low score pushes too, the other way.
+  const named = (name, push) =>
+    (push > 0 ? /^contradiction/ : /^entailment|^shared/).test(name) ? `${name}: low` : name;
   const telling = pushes.filter(([, push]) => Math.abs(push) >= 0.05).sort((a, b) => b[1] - a[1]);
   return table(
     ["What pushed it, in log odds", "To same", "To different"],
-    telling.map(([name, push]) => [name, bar(push), bar(-push)]),
+    telling.map(([name, push]) => [named(name, push), bar(push), bar(-push)]),
   );
 }
 

@@ -1,6 +1,6 @@
 // How labels move the judge's weights, as in semie/debug/teaching.py. It runs here so that a site needs no server.
 
-const [PULL, SWEEPS, FOLDS] = [0.3, 200, 10];
+const [PULL, SWEEPS, FOLDS] = [0.6, 200, 10];
 
 const logistic = (/** @type {number} */ odds) => 1 / (1 + Math.exp(-odds));
 
@@ -19,7 +19,7 @@ export function taught(start, signs, examples) {
   const alike = examples.filter(({ same }) => same).length;
   const rows = examples.map(({ inputs, same }) => {
     const own = same ? alike : examples.length - alike;
-    return { inputs, same, share: Math.min(1, (3 * (examples.length - own + 1)) / own), odds: logOdds(start, inputs) };
+    return { inputs, same, share: Math.min(1, (3 * (examples.length - own) + 0.25) / own), odds: logOdds(start, inputs) };
   });
   const weights = [...start];
   for (let turn = 0; turn < SWEEPS * start.length; turn++) {

@@ -43,12 +43,12 @@ def examples_of(pairs: Sequence[LabelledPair], judge: Judge, scorer: Scorer) -> 
     return [Example(row, pair.same) for (_, row), pair in zip(found, pairs, strict=True) if row]
 
 
-def taught(start: Weights, examples: Sequence[Example], pull: float = 0.3) -> Weights:
+def taught(start: Weights, examples: Sequence[Example], pull: float = 0.6) -> Weights:
     """Logistic regression, one weight at a time, with a `pull` on the squared distance from the start."""
     rows, same = _arrays(examples)
     # Labels of one class alone would teach it always to say that, so a class counts at most thrice the other.
     own = np.where(same, same.sum(), (~same).sum())
-    shares = np.minimum(1, 3 * (len(same) - own + 1) / own)
+    shares = np.minimum(1, (3 * (len(same) - own) + 0.25) / own)
     values = np.array([start.weights[name] for name in INPUTS], float)
     for _ in range(_SWEEPS):
         for at, (column, (name, sign)) in enumerate(zip(rows.T, INPUTS.items(), strict=True)):

@@ -82,8 +82,8 @@ class ByAnswerEntailment:
                 question = re.sub(r"(?s)(.*)(?:^|\s)\(?[Aa][).:]\s.*", r"\1", question).strip()
             if check not in MERGING_ANSWER_CHECKS:
                 refusals = self._refusal(pair.first, pair.question), self._refusal(pair.second, pair.question)
-                declining = sum(bool(scores and scores.entailment > _DECLINES) for scores in refusals)
-                check = (check, "one declines", "both decline")[declining]
+                less, more = sorted(scores.entailment if scores else 0 for scores in refusals)
+                check = check if more <= _DECLINES else "both decline" if less > 0.5 else "one declines"
         shown = Answers(question_end(question), *excerpts(first, second, question))
         texts, cut = after_question(*astuple(shown)), shown != Answers(question, first, second)
         read = refusals if any(refusals) else None

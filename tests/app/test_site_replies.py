@@ -14,7 +14,7 @@ def test_a_pair_that_was_scored_one_way_shows_that_score(tmp_path):
         (index, step, verdict)
         for index, step in enumerate(trace.steps)
         for verdict in step.verdicts
-        if verdict.forward and verdict.reason == "loose" and not verdict.same and len(step.verdicts) > 1
+        if verdict.forward and verdict.reason == "fitted" and not verdict.same and len(step.verdicts) > 1
     )
     only = replace(step, verdicts=(replace(verdict, backward=None),))
     save_trace(replace(trace, steps=(*trace.steps[:index], only, *trace.steps[index + 1 :])), tmp_path / "mine.json")

@@ -28,7 +28,7 @@ class TableModels(Models):
 
 
 def questions(folder, count=12):
-    lines = [json.dumps({"question": f"Question {n}?", "answer": NUMBERS[n % 4].strip()}) for n in range(count)]
+    lines = [json.dumps({"question": f"Question q{n}?", "answer": NUMBERS[n % 4].strip()}) for n in range(count)]
     (folder / "questions.jsonl").write_text("\n".join(lines))
     return f"custom={folder / 'questions.jsonl'}"
 

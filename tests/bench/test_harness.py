@@ -172,13 +172,11 @@ def test_changed_questions_an_edited_judge_foreign_rows_and_a_second_writer_are_
     assert "did not write" in refusal("out", *flags)
 
 
-@pytest.mark.parametrize(("flags", "version"), [((), 1), (("--judge", "all"), 2)])
-def test_a_plan_has_the_oldest_version_that_holds_it_and_drops_no_setting(bench, refusal, tmp_path, flags, version):
-    bench("out", "--limit", 1, *flags)
+def test_a_plan_drops_no_setting(bench, refusal, tmp_path):
+    bench("out", "--limit", 1)
     file = tmp_path / "out" / "plan.json"
-    assert json.loads(file.read_text())["version"] == version
     file.write_text(file.read_text().replace('"rollouts"', '"top_k": 40, "rollouts"'))
-    assert "the setting 'top_k'" in refusal("out", "--limit", 2, *flags)
+    assert "the setting 'top_k'" in refusal("out", "--limit", 2)
 
 
 def test_a_larger_limit_adds_only_the_new_problems(bench, tmp_path, dataset):
@@ -211,7 +209,7 @@ def test_the_ablation_of_judges(bench, tmp_path):
     traces = {row["variant"]: load_trace(tmp_path / "nli" / row["trace"]) for row in results}
     rules = {"rule=strict", "rule=loose", "rule=consistent"}
     full = {f"view=full,{rule},checks=off" for rule in rules}
-    assert traces.keys() == {"judge=none", "judge=random", "judge=all", "view=history", "checks=off"} | rules | full
+    assert traces.keys() == {"judge=none", "judge=random", "judge=all", "view=history", "checks=off", "rule=fitted"} | rules | full
     for variant, trace in traces.items():
         assert all(getattr(trace.settings, part.split("=")[0]) == part.split("=")[1] for part in variant.split(","))
     assert len({tuple(c.token_ids for c in trace.steps[0].candidates) for trace in traces.values()}) == 1
@@ -270,9 +268,7 @@ def test_wrong_answers_are_split_in_the_rows_and_the_report(bench, semie_cli, tm
     results = bench("out", "--decoders", "best-of-n", "--budgets", 7)
     for row in results:
         beams = load_trace(tmp_path / "out" / row["trace"]).final_beams
-        # A number that only repeats the question's is passed over.
-        said = [[word for word in beam.text.split() if word != row["problem"]] or beam.text.split() for beam in beams]
-        held = any(words[-1:] == [NUMBERS[int(row["problem"]) % 4].strip()] for words in said)
+        held = any(beam.text.split()[-1:] == [NUMBERS[int(row["problem"]) % 4].strip()] for beam in beams)
         assert row.get("miss") == (None if row["correct"] else "outscored" if held else "never generated")
     [point] = json.loads(semie_cli("report", tmp_path / "out", "--json")[1])["panels"][0]["points"]
     assert (

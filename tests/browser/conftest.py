@@ -24,31 +24,38 @@ def chromium():
         yield browser
 
 
+@pytest.fixture(scope="session")
+def shared_judges(models):
+    """Gradio never frees a server, so each one's own copy of the NLI models would fill the memory."""
+    models.nli()  # imported now, since pytest walks the loggers while a server's thread would be adding some
+    return models.nli
+
+
 @pytest.fixture(scope="module")
-def serve():
+def serve(shared_judges):
     """Starts the page. `engine` stands in for the language model; `offline` makes every model unavailable.
 
     Its runs are SEMIE's unless `decoder` says otherwise, since five-token steps suit a table model's short texts.
     """
     pages = []
 
-    def start(engine=None, offline=False, judging=True, port=None, decoder="semie", **options):
+    def start(engine=None, offline=False, port=None, decoder="semie", **options):
         port = port or free_port()
         server = Server(Host(port=port, **{"model": engine.name if engine else None} | options))
         held = server.models._models
         if engine:
             held.fetch, held.engine = lambda name: None, lambda name, dtype=None: engine
-        if not judging:
-            held._nli = lambda job, name: None  # only the warm-up asks for it
         if offline:
             held.fetch = held._get = no_model
+        else:
+            held.nli = shared_judges
         Context.id = 0  # as in a new process, so that a page can outlive its server
         with patch("semie.app.form.FIRST_DECODER", decoder):
             pages.append(page := launch(server))
 
         def restart():
             page.close()
-            return start(engine, offline, judging, port, decoder, **options)
+            return start(engine, offline, port, decoder, **options)
 
         server.url, server.restart = f"http://127.0.0.1:{port}/", restart
         return server

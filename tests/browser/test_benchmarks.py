@@ -48,7 +48,7 @@ def engine():
 
 @pytest.fixture(scope="module")
 def server(serve, home, engine):
-    return serve(engine, judging=False)
+    return serve(engine)
 
 
 def benchmarks(page):
@@ -130,7 +130,7 @@ def test_own_folders_are_filtered_compared_and_opened_in_compare(server, visit, 
     problems.get_by_label("Show", exact=True).select_option("A wrong, B right")
     lost = sorted((key for key in ours if theirs[key]["correct"] and not ours[key]["correct"]), key=int)
     assert lost
-    expect(problems.locator("tbody button")).to_contain_text([f"{key}. {MARKUP} {key}?" for key in lost])
+    expect(problems.locator("tbody button")).to_contain_text([f"{key}. {MARKUP} q{key}?" for key in lost])
     expect(problems.locator("tbody tr")).to_have_count(len(lost))
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     problems.locator("tbody button").first.click()
@@ -152,7 +152,7 @@ def test_own_folders_are_filtered_compared_and_opened_in_compare(server, visit, 
 def test_a_run_that_is_stopped_restarted_and_extended_gives_the_commands_rows(serve, visit, home, engine, monkeypatch):
     from semie.cli import main
 
-    server = serve(engine, judging=False)
+    server = serve(engine)
     page = visit(server.url, tolerated="Failed to load resource")
     set_settings(page, **{"Length T": 8, "Lookahead L": 2, "Judge/Meaning": "exact"})
     tab = benchmarks(page)
@@ -208,7 +208,7 @@ def test_an_uploaded_table_keeps_its_own_decoders_and_variants_apart(serve, visi
     lines = ["model,dataset,problem,decoder,budget,correct,generated_tokens,variant"]
     lines += [f"m,d,{n},{name},1,{n % 2},{10 * at + n}," for at, name in enumerate(("mcts", "dbs")) for n in range(4)]
     lines += [f"m,d,{n},beam,1,1,9,judge=none" for n in range(4)]
-    server = serve(engine, judging=False)
+    server = serve(engine)
     page = visit(server.url, width=390, tolerated="Failed to load resource")
     tab = benchmarks(page)
     click(page, "Open results…")

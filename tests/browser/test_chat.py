@@ -35,7 +35,7 @@ def thinker():
 
 
 def test_a_chat_is_opened_run_followed_up_and_raced(serve, visit):
-    page = visit(serve(thinker(), judging=False).url)
+    page = visit(serve(thinker()).url)
     expect(page.locator(".s-chat, .s-chat-fields")).to_have_count(0)
 
     press(page, "settings")

@@ -5,6 +5,7 @@ from semie.answers.numeric import extract_number
 from semie.bench.running.plan import problem_seed
 from semie.bench.tasks import custom_task
 from semie.engine.table import TableEngine
+from semie.trace import AnswerForm
 from tests.browser.helpers import click, expect_step, open_tab, requests_for, set_settings
 from tests.support import SMALL_MODEL, finish, random_engine
 
@@ -43,7 +44,7 @@ def test_three_decoders_race_on_a_real_model(serve, visit, engine):
 
 
 def test_the_voting_decoders_race_beside_the_papers_own(serve, visit):
-    page = visit(serve(GUESSER, judging=False).url)
+    page = visit(serve(GUESSER).url)
     set_settings(page, **{"Judge/Meaning": "exact"})
     choose(page, "SEMIE", "SEMIE+", "Greedy", "Adaptive consistency")
     page.get_by_label("Prompt to race on").fill("How many?")
@@ -61,7 +62,7 @@ def test_the_voting_decoders_race_beside_the_papers_own(serve, visit):
 
 def test_an_answer_in_words_is_graded_with_its_reason_and_the_prompt_stays_as_typed(serve, visit):
     engine = TableEngine.from_texts({("Hm.", " It is by Shakespeare.", " It has five acts."): 1.0})
-    page = visit(serve(engine, judging=False).url)
+    page = visit(serve(engine).url)
     choose(page, "Greedy", "Beam search")
     page.get_by_label("Prompt to race on").fill("Who wrote Hamlet?")
     for expected, verdict in (("Marlowe", "✗ wrong"), ("Shakespeare", "✓ right")):
@@ -112,7 +113,7 @@ def test_the_plots_points_are_the_means_of_the_traces_behind_them(serve, visit):
         for place, budget in enumerate((3, 5)):
             traces = [
                 finish(
-                    GUESSER, prompt=p.prompt, decoder=label.lower(), budget=budget, seed=problem_seed(0, p), cap=True
+                    GUESSER, prompt=p.prompt, decoder=label.lower(), budget=budget, seed=problem_seed(0, p), cap=True, answer_form=AnswerForm()
                 )
                 for p in problems
             ]

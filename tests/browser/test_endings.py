@@ -25,7 +25,7 @@ def server(serve, tmp_path, monkeypatch):
     trace = finish(CITIES, judge_by(lambda text: text[:1]), "Which city?", rollouts=64, lookahead=1, max_tokens=30)
     steps = tuple(replace(step, map=((0, 0),) * len(step.candidates)) for step in trace.steps)
     save_trace(replace(trace, steps=steps, settings=replace(trace.settings, judge=judge)), tmp_path / "run.json")
-    return serve(CITIES, judging=False, judge=judge, recordings=tmp_path)
+    return serve(CITIES, judge=judge, recordings=tmp_path)
 
 
 def test_endings_survive_a_stop_a_restart_a_reload_and_a_file(server, visit):

@@ -196,7 +196,7 @@ def test_a_run_travels_as_a_file_a_page_a_notebook_cell_and_a_figure(offline, vi
 @pytest.mark.parametrize("decoder", ["SEMIE+", "Adaptive consistency"])
 def test_a_voting_decoder_runs_and_says_why_its_answer_won(serve, visit, decoder):
     texts = {("So", " it", " is", " 7", "."): 0.8, ("I", " think", " it", " is", " 9", "."): 0.2}
-    page = visit(serve(TableEngine.from_texts(texts), judging=False).url)
+    page = visit(serve(TableEngine.from_texts(texts)).url)
     play_fast(page, "How many?", **{"Decoder": decoder, "Judge/Meaning": "exact"})
     assert saved_trace(page).settings.temperature == 0.6
     expect(page.locator(".s-text")).to_have_text("So it is 7.")

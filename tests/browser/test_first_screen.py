@@ -53,7 +53,7 @@ BANDS = """(tree) => {
 
 @pytest.fixture(scope="module")
 def server(serve, tmp_path_factory):
-    folder, server = tmp_path_factory.mktemp("runs"), serve(ENGINE, judging=False, decoder="semie-plus")
+    folder, server = tmp_path_factory.mktemp("runs"), serve(ENGINE, decoder="semie-plus")
     save_trace(VOTE, folder / "vote.json")
     save_trace(finish(ENGINE, prompt=PROMPT), folder / "tokens.json")
     server.recordings.runs = {

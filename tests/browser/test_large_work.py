@@ -21,7 +21,7 @@ def long_step(serve, visit):
         hurry.wait(0.05)
         return {WORDS[0]: 1.0}
 
-    server = serve(TableEngine(WORDS, table), judging=False)
+    server = serve(TableEngine(WORDS, table))
     page = visit(server.url)
     type_prompt(page, "prompt")
     set_settings(page, **{"Lookahead L": 4000, "Length T": 4000, "Judge/Meaning": "exact"})

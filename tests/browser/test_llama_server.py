@@ -64,7 +64,7 @@ def test_greedy_equals_generate(served, plain):
 
 
 def test_the_page_steps_a_served_chat(url, served, serve, visit):
-    page = visit(serve(model=served.name, server=ModelServer(url), served=served.served, judging=False).url)
+    page = visit(serve(model=served.name, server=ModelServer(url), served=served.served).url)
     press(page, "settings")
     page.locator("#settings").get_by_role("tab", name="Chat").click()
     upload(page, "Open a file of messages", "chat.json", json.dumps(CHAT).encode())

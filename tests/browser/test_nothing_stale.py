@@ -27,7 +27,7 @@ def offline(serve):
 
 
 def test_a_saved_page_opens_on_the_branch_and_the_step_that_were_on_show(serve, visit, tmp_path):
-    page = visit(serve(random_engine(0, ends=False), judging=False).url)
+    page = visit(serve(random_engine(0, ends=False)).url)
     play_fast(page, "prompt", **{"Length T": 15, "Judge/Meaning": "exact"})
     go_to_step(page, 1)
     click(page, "Why these clusters?")
@@ -81,7 +81,7 @@ def test_results_beyond_a_step_name_their_inputs_and_clear_with_them(offline, vi
 
 
 def test_a_lane_that_is_finished_in_explore_stays_finished_in_its_race(serve, visit):
-    page = visit(serve(random_engine(0, ends=False), judging=False).url)
+    page = visit(serve(random_engine(0, ends=False)).url)
     set_settings(page, **{"Length T": 20, "Judge/Meaning": "exact"})
     page.get_by_label("Speed").select_option(label="fast")
     open_tab(page, "Compare")
@@ -111,7 +111,7 @@ def test_a_lane_that_is_finished_in_explore_stays_finished_in_its_race(serve, vi
 def test_two_members_that_differ_are_told_of_the_representative_that_joined_them(serve, visit, tmp_path):
     (tmp_path / "near.py").write_text("def same(a, b):\n    return abs(int(a) - int(b)) <= 1\n")
     engine = TableEngine.from_texts({("2",): 0.4, ("1",): 0.3, ("3",): 0.3})
-    server = serve(engine, judging=False, judge=f"{tmp_path}/near.py:same")
+    server = serve(engine, judge=f"{tmp_path}/near.py:same")
     page = visit(server.url)
     play_fast(page, "prompt", **{"Rollouts m": 32, "Judge/Meaning": server.host.judge})
     click(page, "Why these clusters?")

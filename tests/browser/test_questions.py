@@ -41,7 +41,7 @@ def saved_rows(page):
 
 
 def test_from_an_uploaded_file_to_a_correction_that_changes_the_figures(serve, visit):
-    server = serve(GUESSER, judging=False)
+    server = serve(GUESSER)
     page = visit(server.url, tolerated="Failed to load resource")
     rows = questions(page, own=True)
     lines = [f"{question};{text};{right}" for (question, right), texts in SAMPLES.items() for text in texts]
@@ -66,7 +66,7 @@ def test_from_an_uploaded_file_to_a_correction_that_changes_the_figures(serve, v
 
 
 def test_a_grade_says_why_and_one_click_overrules_it(serve, visit):
-    page = visit(serve(GUESSER, judging=False).url)
+    page = visit(serve(GUESSER).url)
     rows = questions(page, own=True)
     lines = [
         "question;text;gold",
@@ -114,7 +114,7 @@ def test_the_recording_sorts_follows_its_threshold_and_opens_with_no_model(serve
     )
     expect(page.locator(".s-flag")).to_have_count(len(flagged))
 
-    rows.first.get_by_role("button").click()
+    rows.first.get_by_title("Open its clusters").click()
     page.locator(".s-cell.s-different").first.click()
     expect(page.locator(".s-verdict")).to_contain_text("Different meanings")
     expect(error_of(page)).to_be_hidden()
@@ -122,7 +122,7 @@ def test_the_recording_sorts_follows_its_threshold_and_opens_with_no_model(serve
 
 def test_asking_that_is_stopped_and_restarted_gives_the_commands_samples(serve, visit, monkeypatch):
     pasted = "\n".join(f"Question {n}? | {7 if n % 3 else 9}" for n in range(30))
-    server, ask = serve(GUESSER, judging=False), GUESSER.ask
+    server, ask = serve(GUESSER), GUESSER.ask
     page = visit(server.url, tolerated="Failed to load resource")
     set_settings(page, Seed=3)
     rows, progress = questions(page, own=True), page.locator(".s-progress:visible")

@@ -12,7 +12,7 @@ def test_it_offers_what_the_server_can_do_and_goes_on_after_a_fault(serve, visit
     mock = MockServer("chat", *ANSWERS)
     request.addfinalizer(mock.close)
     served = semie.connect(mock.url)
-    page = visit(serve(model=served.name, server=ModelServer(mock.url), served=served.served, judging=False).url)
+    page = visit(serve(model=served.name, server=ModelServer(mock.url), served=served.served).url)
     type_prompt(page, "What is 2 + 2?")
     set_settings(page, **{"Judge/Meaning": "answer"})
     mock.faults += [400] * 20

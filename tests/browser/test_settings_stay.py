@@ -7,7 +7,7 @@ from tests.support import random_engine
 
 
 def test_a_lane_a_recording_and_a_reload_leave_the_settings_alone(serve, visit):
-    page = visit(serve(random_engine(0, ends=False), judging=False).url)
+    page = visit(serve(random_engine(0, ends=False)).url)
     set_settings(page, **{"Seed": 7, "Length T": 10, "Judge/Meaning": "exact"})
     open_tab(page, "Compare")
     page.locator(".s-lane[data-decoder=eden]").get_by_role("button", name="Open in Explore").click()
@@ -31,7 +31,7 @@ def test_a_lane_a_recording_and_a_reload_leave_the_settings_alone(serve, visit):
 
 
 def test_play_goes_on_with_the_run_on_show_until_the_form_changes(serve, visit):
-    server = serve(random_engine(0, ends=False), judging=False)
+    server = serve(random_engine(0, ends=False))
     page = visit(server.url)
     type_prompt(page, "mine")
     expect(page.locator(".s-next")).to_contain_text("starts a new run")

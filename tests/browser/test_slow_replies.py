@@ -9,7 +9,7 @@ from tests.support import random_engine
 
 @pytest.fixture(scope="module")
 def server(serve):
-    return serve(random_engine(0, ends=False), judging=False)
+    return serve(random_engine(0, ends=False))
 
 
 def expect_tab(page, name):

@@ -38,6 +38,7 @@ def test_from_a_wrong_merge_through_teaching_to_a_run_that_splits_such_pairs(ser
         server.models._models.engine = lambda name, dtype=None: engines[number]
         open_tab(page, "Explore")
         play_fast(page, f"What happened? ({number})", **{"Rollouts m": 32})
+        expect(page.locator(".s-text-panel")).to_contain_text(HALLS[number][0])
         step = saved_trace(page).steps[0]
         return sorted(sum(c.cluster == cluster for c in step.candidates) for cluster in range(len(step.masses)))
 
@@ -90,7 +91,7 @@ def test_a_correction_teaches_with_the_pairs_left_alone_and_the_slider_regroups(
     expect(page.locator(".s-pairs")).to_contain_text("entailment both ways")
     panel = open_teaching(page)
     page.get_by_label("Move candidate 1").select_option(label="B")
-    expect(panel).to_contain_text("Of your 5 labels")
+    expect(panel).to_contain_text("Of your 4 labels, it got 1 wrong before")
     click(page, "Undo")
     expect(panel).not_to_contain_text("Of your")
     page.get_by_label("Threshold").fill("0.95")

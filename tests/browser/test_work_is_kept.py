@@ -27,7 +27,7 @@ SERVER_GONE = "Failed to load resource"
 
 @pytest.fixture(scope="module")
 def server(serve):
-    return serve(random_engine(0, ends=False), judging=False)
+    return serve(random_engine(0, ends=False))
 
 
 def open_work(page):
@@ -100,8 +100,9 @@ def test_corrections_and_what_ifs_gather_over_a_run(serve, visit):
     export = page.get_by_role("button", name="corrected pair")
     rows = [json.loads(line) for line in download(page, export.click).read_text().splitlines()]
     assert {int(row["group"].split("/")[-2]) for row in rows} == set(merged)
-    assert f"Export {len(rows) // 2} " in export.text_content()
-    assert not any(row["same"] for row in rows)
+    sizes = [sum(c.cluster == 0 for c in steps[number - 1].candidates) for number in merged]
+    assert f"Export {sum(size * (size - 1) // 2 for size in sizes)} " in export.text_content()
+    assert len(rows) == sum(len(steps[number - 1].candidates) * (len(steps[number - 1].candidates) - 1) for number in merged)
 
 
 def test_a_reload_keeps_pasted_text_ticks_the_tab_the_plot_and_the_step(server, visit):
@@ -127,7 +128,7 @@ def test_a_reload_keeps_pasted_text_ticks_the_tab_the_plot_and_the_step(server, 
 
 
 def test_own_samples_stay_when_explore_moves(serve, visit):
-    page = visit(serve(random_engine(0), judging=False).url)
+    page = visit(serve(random_engine(0)).url)
     open_tab(page, "Clusters")
     page.get_by_text("Your own samples", exact=True).click()
     page.get_by_label("Samples, one a line").fill("Oslo\nOslo")
@@ -141,7 +142,7 @@ def test_own_samples_stay_when_explore_moves(serve, visit):
 
 
 def test_the_run_on_screen_is_saved_and_continued_after_a_restart(serve, visit):
-    server = serve(random_engine(0, ends=False), judging=False)
+    server = serve(random_engine(0, ends=False))
     page = visit(server.url, tolerated=SERVER_GONE)
     type_prompt(page, "prompt")
     set_settings(page, **SHORT)
@@ -164,7 +165,7 @@ def test_a_password_needs_no_user_name_and_a_restart_asks_for_it_again(serve, vi
         page.locator("input[type=password]").fill("open:sesame")
         page.keyboard.press("Enter")
 
-    server = serve(random_engine(0, ends=False), judging=False, auth="open:sesame")
+    server = serve(random_engine(0, ends=False), auth="open:sesame")
     page = visit(server.url, first="input[type=password]", tolerated=SERVER_GONE)
     log_in()
     type_prompt(page, "prompt")

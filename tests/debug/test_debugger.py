@@ -135,9 +135,8 @@ def test_each_kind_of_warning():
     assert titles([Sample("9 eggs"), Sample("nine eggs"), Sample("some eggs")], ALL_SAME, complete=True) == set()
     assert titles([Sample("9 eggs"), Sample("11 eggs")], ALL_SAME) == {"numbers differ"}
     assert titles([Sample(" go", f"I have {n}. We") for n in (9, 11)], ALL_SAME) == {"histories disagree"}
-    assert titles([Sample(" go", f"It is {colour}. We") for colour in ("red", "blue")], judge_by(str), True) == {
-        "histories disagree"
-    }
+    agreeing = [Sample(" go", f"I have {sum}13. We") for sum in ("", "10 + 3 = ")]
+    assert titles(agreeing, ALL_SAME, complete=True) == set()
     assert titles([Sample(end, "word " * 99) for end in "ab"], ALL_SAME) == {"cut text"}
     through_b = MeaningJudge(by_function(lambda a, b: "B" in (a, b)), "sentence")
     chain = [Sample(text, log_weight=-place) for place, text in enumerate("ACB")]

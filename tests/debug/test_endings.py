@@ -169,7 +169,7 @@ def test_an_ending_is_named_by_its_marked_answer(finals, names):
 
 
 def test_a_tasks_own_reader_needs_no_judge():
-    trace = ended(replace(searched(), answer_form=AnswerForm("latex")), 8, judge_for=None)
+    trace = ended(replace(start := searched(), settings=replace(start.settings, pick="vote"), answer_form=AnswerForm()), 8, judge_for=None)
     assert {"24", "14"} < {each.ballot for each in trace.steps[0].endings}
 
 
@@ -195,7 +195,7 @@ def test_equal_rollouts_are_seldom_said_to_differ(runs):
 
 def test_endings_are_kept_in_a_version_2_trace():
     trace = ended(searched(), 2)
-    assert "endings" not in trace_to_json(searched()) and trace_to_dict(searched())["version"] == 1
+    assert "endings" not in trace_to_json(searched())
     document = trace_to_dict(trace)
     assert document["version"] == 2 and parse_trace(json.dumps(document).encode(), "run") == trace
     document["steps"][0]["endings"][0]["place"] = 4

@@ -87,7 +87,7 @@ def test_the_fit_finds_the_optimum_that_scipy_does():
     start = np.array([SHIPPED.weights[name] for name in INPUTS])
 
     def loss(weights):
-        return np.logaddexp(0, (1 - 2 * same) * (rows @ weights)).sum() + 0.3 / 2 * ((weights - start) ** 2).sum()
+        return np.logaddexp(0, (1 - 2 * same) * (rows @ weights)).sum() + 0.6 / 2 * ((weights - start) ** 2).sum()
 
     bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in INPUTS.values()]
     fitted = taught(SHIPPED, list(map(Example, rows.tolist(), map(bool, same))))
@@ -167,7 +167,7 @@ def test_a_trace_carries_its_weights(models):
 def test_a_stored_trace_still_says_why_each_pair_merged():
     trace = semie.load_trace(Path(__file__).parents[1] / "fixtures" / "version-2" / "trace.json.gz")
     whys = {verdict.reason: explain(verdict, trace.settings) for step in trace.steps for verdict in step.verdicts}
-    assert "too few words in common" in whys["little shared"] and "the loose rule needs" in whys["loose"]
+    assert "brings in a number" in whys["adds a number"] and "the loose rule needs" in whys["loose"]
     assert not any(why.endswith(f": {reason}.") for reason, why in whys.items())
 
 

@@ -41,7 +41,7 @@ def test_the_control_all_merges_everything():
         ("Which city is largest?", ["Lagos", "The answer is Lagos.", "Not Lagos.", "Cairo"], (0, 0, 2, 3)),
         ("Where?", ["Oslo. Hope that helps.", "Bern. Hope that helps."], (0, 1)),
         ("When?", ["April 1912", "June 1912", "in April of 1912"], (0, 1, 0)),
-        ("Pick one: A) tea B) milk", ["(A)", "I choose A.", "Milk", "Answer: B"], (0, 0, 2, 2)),
+        ("Pick one: A) tea B) milk", ["(A)", "The answer is A.", "Milk", "Answer: B"], (0, 0, 2, 2)),
         ("Is it?", ["Yes, surely.", "Yes. It is known.", "No."], (0, 0, 2)),
     ],
 )

@@ -29,7 +29,7 @@ def test_the_document_has_the_published_keys():
     document = trace_to_dict(TRACE)
     assert (document["format"], document["version"], document["decoder"], document["status"]) == (
         "semie-trace",
-        1,
+        2,
         "semie",
         "finished",
     )
@@ -51,17 +51,6 @@ def test_the_document_has_the_published_keys():
     }
 
 
-@pytest.mark.parametrize(
-    ("new", "version"),
-    [({"judge": "mine.py:same"}, 1), ({"judge": "all"}, 2), ({"judge": "llm"}, 2), ({"view": "answer"}, 2)],
-)
-def test_only_what_the_first_release_lacks_makes_version_2_even_in_a_branch(new, version):
-    trace = replace(TRACE, settings=replace(TRACE.settings, **new))
-    for whole in (trace, replace(TRACE, branches=(trace,))):
-        assert trace_to_dict(whole)["version"] == version
-        assert parse_trace(trace_to_json(whole).encode(), "run.json") == whole
-
-
 def changed(old, new):
     assert old in trace_to_json(TRACE)
     return trace_to_json(TRACE).replace(old, new, 1).encode()
@@ -77,7 +66,7 @@ def changed(old, new):
         (b"[" * 100_000, "nested too deeply"),
         (gzip.compress(b"{}")[:-6], "cannot be decompressed"),
         (gzip.compress(bytes(65 * 2**20), 1), "larger than 67.1 MB"),
-        (changed('"version":1', '"version":3'), "Update SEMIE Explorer"),
+        (changed('"version":2', '"version":3'), "Update SEMIE Explorer"),
         (changed('"rollouts":3', '"rollouts":3,"top_k":40'), "the setting 'top_k', which this release does not know"),
         (changed('"parent":null', '"parent":77'), "step 1 has a candidate whose parent"),
         (changed('"alpha":1.0', '"alpha":NaN'), "the number NaN"),

@@ -55,10 +55,10 @@ def before_reading(first: str, second: str, question: str) -> str | None:
 
 
 def _ends_on_its_own_number(text: str, other: str, question: str) -> bool:
-    """In a word problem, a solution repeats what was given, and so entails an answer that stops there."""
+    """In a word problem, solutions share what was given, and so entail each other whatever they end on."""
     given, theirs = ({number.value for number in numbers_in(each)} for each in (question, other))
-    last = last_number(text, question) if len(given) > 1 and theirs and theirs <= given else None
-    return bool(last and last.value not in given)
+    last = last_number(text, question) if len(given) > 1 and theirs else None
+    return bool(last and last.value not in given | theirs)
 
 
 def _by_option(first: str, second: str) -> str | None:

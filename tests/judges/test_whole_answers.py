@@ -75,6 +75,7 @@ DIFFERENT = [
     ("What is the capital of Peru?", "<think>Lima or Cusco.</think>Lima", "<think>Lima or Cusco.</think>Cusco"),
     ("What is the capital of Peru?", "<think>It is Lima, unless", "Lima"),
     (PENS, "5 × 4 = 20 and 20 - 3 = 17.", "20"),
+    (PENS, "She has 20 / 3 = 6.67 pens.", "Five packs hold 20 pens. She then won three more, so she has 23."),
     (PENS, "She has 5 packs.", "Ola has 5 packs of 4 pens. After losing 3, Ola is left with 17."),
     (PENS, "How about 4 pens?", "Ola has 5 × 4 = 20 pens, and 20 - 3 = 17. So Ola has 17 pens."),
     ("Solve x^2 - 4x + 3 = 0.", "So x = 1 or x = 3.", "So x = -1 or x = 3."),

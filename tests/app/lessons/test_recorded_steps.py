@@ -53,10 +53,10 @@ def test_a_known_and_an_invented_fact_differ_in_meanings_and_hardly_in_wordings(
     assert known.semantic_entropy == 0 and len(invented.masses) == invented.samples == 7
 
 
-@pytest.mark.parametrize(("name", "rival"), [("vote", "20"), (SIGHTINGS["voting"].recording, "10")])
-def test_the_vote_settles_a_fork(name, rival):
+@pytest.mark.parametrize(("name", "rivals"), [("vote", {"23", "40"}), (SIGHTINGS["voting"].recording, {"10"})])
+def test_the_vote_settles_a_fork(name, rivals):
     trace = recorded(name)
-    assert {extract_number(beam.text) for beam in trace.final_beams if beam.finished} == {rival, "13"}
+    assert {extract_number(beam.text) for beam in trace.final_beams if beam.finished} == {*rivals, "13"}
     assert extract_number(trace.answer.text) == "13"
 
 

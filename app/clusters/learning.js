@@ -19,7 +19,12 @@ export function taught(start, signs, examples) {
   const alike = examples.filter(({ same }) => same).length;
   const rows = examples.map(({ inputs, same }) => {
     const own = same ? alike : examples.length - alike;
-    return { inputs, same, share: Math.min(1, (3 * (examples.length - own) + 0.25) / own), odds: logOdds(start, inputs) };
+    return {
+      inputs,
+      same,
+      share: Math.min(1, (3 * (examples.length - own) + 0.25) / own),
+      odds: logOdds(start, inputs),
+    };
   });
   const weights = [...start];
   for (let turn = 0; turn < SWEEPS * start.length; turn++) {

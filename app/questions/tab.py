@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from semie.answers.grader import Grade
+from semie.answers.thinking import without_thinking
 from semie.app.form import describe_judge
 from semie.app.questions.sets import QuestionSet, Source, open_set, set_of
 from semie.app.server.actions import Key, Piece, Visit, action
@@ -113,10 +114,11 @@ def _judges_row(held: QuestionSet, at: int) -> Json:
 
 def _row(judged: Judged) -> Json:
     question, case = judged.question, judged.case
+    answer = without_thinking(question.answer) or question.answer
     return {
         "question": (question.text or question.name)[:_SHOWN_CHARACTERS],
-        "answer": question.answer[:_SHOWN_CHARACTERS],
-        "cut": question.cut or len(question.answer) > _SHOWN_CHARACTERS,
+        "answer": answer[:_SHOWN_CHARACTERS],
+        "cut": question.cut or len(answer) > _SHOWN_CHARACTERS,
         "gold": " | ".join(question.gold)[:_SHOWN_CHARACTERS],
         "correct": question.correct,
         "why": question.grade and question.grade.why,

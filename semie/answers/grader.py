@@ -49,7 +49,9 @@ def grade(response: str, golds: Sequence[str], question: str, read: Reading | No
         said = chosen or marked_answer(text) or text
         left = sorted((gold for gold in grades if not grades[gold]), key=lambda gold: -_overlap(said, gold))
         for gold in left[:_GOLDS_READ]:
-            found.append(_by_reading(text if gold.casefold() == UNANSWERABLE else said, options.get(gold, gold), question, read))
+            found.append(
+                _by_reading(text if gold.casefold() == UNANSWERABLE else said, options.get(gold, gold), question, read)
+            )
             if found[-1].right:
                 break
     return max(found, key=lambda each: (each.right is True, each.right is None))

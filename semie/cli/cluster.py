@@ -15,6 +15,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from semie.answers.thinking import without_thinking
 from semie.cli.options import add_server_flags, add_setting_flags, models_of, settings_of
 from semie.debug.samples import load_samples_file
 from semie.errors import SemieError
@@ -140,11 +141,16 @@ def _show(judged: Judged) -> None:
     if question.text not in ("", question.name):
         print(f"  Question: {one_line(question.text)}")
     if grade := question.grade:
-        print(f"  {grade.label.capitalize()}{', cut' if question.cut else ''}: {one_line(question.answer)}")
+        print(f"  {grade.label.capitalize()}{', cut' if question.cut else ''}: {_said(question.answer)}")
         print(f"    {one_line(grade.why)}")
     for c in sorted(step.candidates, key=lambda c: (c.cluster, -c.log_weight)):
         repeats = f" [×{c.count}]" if c.count > 1 else ""
-        print(f"  {cluster_letter(c.cluster)} {step.masses[c.cluster]:4.0%}  {one_line(c.text.strip())}{repeats}")
+        print(f"  {cluster_letter(c.cluster)} {step.masses[c.cluster]:4.0%}  {_said(c.text)}{repeats}")
+
+
+def _said(text: str) -> str:
+    """What was judged and graded. A text that is all thinking shows that."""
+    return one_line(without_thinking(text) or text.strip())
 
 
 def _show_summary(summary: Summary) -> None:

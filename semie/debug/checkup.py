@@ -1,5 +1,6 @@
 """Checks a model's probabilities on this machine's device, and times a step."""
 
+import gc
 import statistics
 import time
 from collections.abc import Iterator
@@ -51,6 +52,7 @@ def check_model(name: str, dtype: str | None) -> Iterator[Finding]:
         FULL_PRECISION if engine.dtype == "float32" else HALF_PRECISION,
     )
     del engine, shared
+    gc.collect()  # or a large model would be held twice
     with loading(name, "a causal language model"):
         plain = AutoModelForCausalLM.from_pretrained(model_folder(name), dtype=torch.float32).eval()
     errors = [error for trace in traces for beam in trace.final_beams[:2] for error in _errors(plain, trace, beam)]

@@ -209,7 +209,10 @@ def test_the_ablation_of_judges(bench, tmp_path):
     traces = {row["variant"]: load_trace(tmp_path / "nli" / row["trace"]) for row in results}
     rules = {"rule=strict", "rule=loose", "rule=consistent"}
     full = {f"view=full,{rule},checks=off" for rule in rules}
-    assert traces.keys() == {"judge=none", "judge=random", "judge=all", "view=history", "checks=off", "rule=fitted"} | rules | full
+    assert (
+        traces.keys()
+        == {"judge=none", "judge=random", "judge=all", "view=history", "checks=off", "rule=fitted"} | rules | full
+    )
     for variant, trace in traces.items():
         assert all(getattr(trace.settings, part.split("=")[0]) == part.split("=")[1] for part in variant.split(","))
     assert len({tuple(c.token_ids for c in trace.steps[0].candidates) for trace in traces.values()}) == 1

@@ -113,7 +113,13 @@ def test_the_plots_points_are_the_means_of_the_traces_behind_them(serve, visit):
         for place, budget in enumerate((3, 5)):
             traces = [
                 finish(
-                    GUESSER, prompt=p.prompt, decoder=label.lower(), budget=budget, seed=problem_seed(0, p), cap=True, answer_form=AnswerForm()
+                    GUESSER,
+                    prompt=p.prompt,
+                    decoder=label.lower(),
+                    budget=budget,
+                    seed=problem_seed(0, p),
+                    cap=True,
+                    answer_form=AnswerForm(),
                 )
                 for p in problems
             ]

@@ -102,7 +102,9 @@ def test_corrections_and_what_ifs_gather_over_a_run(serve, visit):
     assert {int(row["group"].split("/")[-2]) for row in rows} == set(merged)
     sizes = [sum(c.cluster == 0 for c in steps[number - 1].candidates) for number in merged]
     assert f"Export {sum(size * (size - 1) // 2 for size in sizes)} " in export.text_content()
-    assert len(rows) == sum(len(steps[number - 1].candidates) * (len(steps[number - 1].candidates) - 1) for number in merged)
+    assert len(rows) == sum(
+        len(steps[number - 1].candidates) * (len(steps[number - 1].candidates) - 1) for number in merged
+    )
 
 
 def test_a_reload_keeps_pasted_text_ticks_the_tab_the_plot_and_the_step(server, visit):

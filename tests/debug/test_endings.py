@@ -169,7 +169,11 @@ def test_an_ending_is_named_by_its_marked_answer(finals, names):
 
 
 def test_a_tasks_own_reader_needs_no_judge():
-    trace = ended(replace(start := searched(), settings=replace(start.settings, pick="vote"), answer_form=AnswerForm()), 8, judge_for=None)
+    trace = ended(
+        replace(start := searched(), settings=replace(start.settings, pick="vote"), answer_form=AnswerForm()),
+        8,
+        judge_for=None,
+    )
     assert {"24", "14"} < {each.ballot for each in trace.steps[0].endings}
 
 

@@ -113,7 +113,8 @@ def _sentence_with(weights: Mapping[str, float], text: str) -> str:
     if len(sentence) <= _LONGEST_NAME:
         return sentence
     start = sentence.rfind(" ", 0, max(0, word.end() + 20 - _LONGEST_NAME)) + 1
-    return "…" * bool(start) + textwrap.shorten(sentence[start:], _LONGEST_NAME, placeholder="…")
+    shown, *rest = textwrap.wrap(sentence[start:], _LONGEST_NAME)  # which also cuts a text that has no spaces
+    return "…" * bool(start) + shown + "…" * bool(rest)
 
 
 def _words(text: str) -> set[str]:

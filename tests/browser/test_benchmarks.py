@@ -25,9 +25,9 @@ def home(tmp_path_factory):
         "shipped/decoders": ("word-problems", "--limit", 12, "--budgets", "3,5"),
         "shipped/judges": ("word-problems", "--limit", 5, "--ablation", "judges"),
         "shipped/rollouts": ("word-problems", "--limit", 3, "--ablation", "rollouts", "--max-tokens", 20),
-        "results/a": (own, "--budgets", 3),
+        "results/a": (own, "--budgets", 3, "--temperature", 10),  # so that SEMIE misses some that beam search gets
         "results/swept": (own, "--budgets", 3, "--decoders", "semie", "--vary", "alpha=0.5,2"),
-        "results/b": (own, "--budgets", 3, "--seed", 1),
+        "results/b": (own, "--budgets", 3, "--temperature", 10, "--seed", 1),
     }
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("semie.cli.options.Models", TableModels)

@@ -60,3 +60,8 @@ def test_repeats_of_a_text_do_not_count_its_probability_twice():
     chances = [0.6] * 6 + [0.3] * 3 + [0.1]
     found = semie.cluster(list("aaaaaabbbc"), logprobs=[math.log(chance) for chance in chances], judge="exact")
     assert found.semantic_entropy == pytest.approx(-sum(p * math.log(p) for p in (0.6, 0.3, 0.1)))
+
+
+def test_a_long_answer_with_no_spaces_still_has_a_name():
+    [name] = group_names({"meaning 1": ["首都是北京" * 40]}, "", AnswerForm("meaning")).values()
+    assert name.sentence == "首都是北京" * 18 + "…"

@@ -87,6 +87,8 @@ def test_a_unit_beside_the_gold(graded):
         ("word-problems", {"response": "1", "problem": "x"}, "no problem 'x'; its ids look like '0'"),
         ("gsm8k", {"response": "1", "answer": "many"}, "not a number"),
         ("gsm8k", {"response": "0", "answer": "#DIV/0!"}, "not a number"),
+        ("custom", {"response": "0", "answer": "#DIV/0!"}, "a missing value"),
+        ("custom", {"response": "0", "answer": "n/a"}, "a missing value"),
         ("gsm8k", {"response": "4", "answer": "(4)"}, "may be negative"),
         ("humaneval", {"response": "1", "answer": "1"}, "humaneval needs problem"),
     ],

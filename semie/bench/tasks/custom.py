@@ -68,6 +68,8 @@ def _gold(row: Row) -> str:
     for answer in accepted_answers(row, "answer") or [""]:
         if not re.search(r"[^\W_]", gold := answer.rpartition("####")[2].strip()):
             raise row.error("answer has no letter or digit to compare" if gold else "answer is empty")
+        if re.fullmatch(r"#[A-Z/0]+[!?]|#N/A|NaN|nan|(?i:n/a)", gold):  # what spreadsheets and pandas leave
+            raise row.error(f"answer is {gold}, which stands for a missing value")
         number = gold_number(replace(row, cells={"answer": answer}))
         golds.append(number + "".join(re.findall(r"%$| [a-z]+$", gold)) if number else gold)
     return " | ".join(golds)

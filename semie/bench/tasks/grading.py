@@ -35,7 +35,7 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # a terminal's log holds these, an
 def grade_file(task: Task, path: str | Path, read: Reading) -> list[Grade]:
     """One grade per response. The data set is loaded only if some row names a problem and gives no gold answer."""
     rows = [with_one_gold(row) for row in read_table(read_file(path, _SCHEMA), str(path), _SCHEMA)]
-    refuse_footer(rows, "response", "problem")
+    refuse_footer(rows, "response", "problem", "question")
     if is_plural(rows, "response") or mostly_lists(rows, "response"):
         rows = [with_lists(row, "response") for row in rows]
     responses = [_responses(row) for row in rows]

@@ -183,7 +183,7 @@ function draw() {
     ),
     file.labels > 0 &&
       h(
-        ".s-stack.s-learnt",
+        ".s-stack",
         { role: "status" },
         examples.length > 0 &&
           h(

@@ -43,8 +43,7 @@ function describe(item) {
       const about = places.length || graded ? `${byHand.filter(Boolean).join(" and ")} by hand` : "what-if settings";
       const open = () => {
         if (places.length || !graded) return openCase({ subject: item.parent, index: places[0] ?? 0 });
-        view.set("questions", item.parent);
-        showTab("questions");
+        openQuestions(item.parent);
       };
       return { kind: "Corrections", title: item.title, about, open };
     }

@@ -11,8 +11,8 @@ from semie.files import write_whole
 WRITTEN = ".semie-site"  # lists the last build's files as sha256sum does
 
 
-def check_site(folder: Path, files: Mapping[str, bytes | None]) -> None:
-    """None stands for contents that are not built yet."""
+def check_site(folder: Path, files: Mapping[str, bytes | None]) -> dict[str, str]:
+    """The digests of an earlier build's files that are still as written. None stands for contents not built yet."""
     try:
         ours = _still_as_written(folder)
         taken = [_in_the_way(folder, name, data) for name, data in files.items() if name not in ours]
@@ -23,13 +23,13 @@ def check_site(folder: Path, files: Mapping[str, bytes | None]) -> None:
             f"{path} is in the way: semie site did not write it, or it has been changed since. "
             "Nothing was written. Move it, or choose another folder."
         )
+    return ours
 
 
 def write_site(folder: Path, files: dict[str, bytes]) -> None:
     """Replaces or removes only what an earlier build wrote, and only if it is still as it was written."""
-    check_site(folder, files)
+    ours = check_site(folder, files)
     try:
-        ours = _still_as_written(folder)
         new = {(_digest(data), name) for name, data in files.items()}
         folder.mkdir(parents=True, exist_ok=True)
         _note(folder, new | {(digest, name) for name, digest in ours.items()})  # so that a broken-off build can go on

@@ -1,7 +1,6 @@
 """Whether a response is right. It reads no other sample and asks no judge, so a grade cannot lean on the entropy."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,7 +9,7 @@ from semie.answers import symbolic
 from semie.answers.marked import answering_part, chosen_letters, marked_answer, options_in
 from semie.answers.numeric import Number, canonical, last_number, marked_number, numbers_in, worked_result
 from semie.answers.sentences import sentences_of
-from semie.answers.words import Word, in_base_units, with_fractions, words_of
+from semie.answers.words import Word, in_base_units, with_fractions, without_accents, words_of
 from semie.trace import Scores
 
 # An NLI model's scores for a question, an answer, a claim that it may entail, and whether the answer stands alone.
@@ -150,8 +149,7 @@ def _hedges(said: str, gold: str) -> bool:
 
 def _words(text: str) -> list[Word]:
     """Without case, accents or a final s, and with numbers by value. A Chinese or Japanese character is a word."""
-    plain = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
-    plain = re.sub(r"\b(?:[A-Z]\.){2,9}", lambda initials: initials[0].replace(".", "") + " ", plain)
+    plain = re.sub(r"\b(?:[A-Z]\.){2,9}", lambda initials: initials[0].replace(".", "") + " ", without_accents(text))
     spaced = re.sub(r"([\u3040-\u30ff\u3400-\u9fff])|[*&–—]|(?<=[a-z\d])-|(?<=\D)/|-(?=[^\W\d])", r" \1 ", plain)
     words: list[Word] = []
     for word in in_base_units(with_fractions(words_of(spaced))):

@@ -1,6 +1,7 @@
 """A text as a list of words in which one number, unit or operator always has one spelling."""
 
 import re
+import unicodedata
 from fractions import Fraction
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
@@ -126,3 +127,7 @@ def _with_units(words: list[Word]) -> list[Word]:
         if isinstance(word, str) and (isinstance(words[place - 1], Fraction) or words[place - 1] in ("degrees", "per")):
             words[place] = UNITS.get(word) or UNITS.get(word.removesuffix("s"), word)
     return words
+
+
+def without_accents(text: str) -> str:
+    return "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))

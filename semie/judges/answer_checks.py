@@ -1,12 +1,11 @@
 """Exact comparisons of what whole answers mark: options, amounts, yes or no, and the spelling of names."""
 
 import re
-import unicodedata
 from difflib import SequenceMatcher
 
 from semie.answers.marked import chosen_letters, marked_answer, options_in
 from semie.answers.numeric import canonical, extract_number, last_number, numbers_in, worked_result
-from semie.answers.words import UNITS, in_base_units, words_of
+from semie.answers.words import UNITS, in_base_units, without_accents, words_of
 from semie.judges.inputs import telling_words
 from semie.judges.literal import MERGING_CHECKS, exact_check
 
@@ -84,7 +83,7 @@ def _by_amount(first: str, second: str, question: str) -> str | None:
 
 def _are_look_alikes(first: str, second: str, question: str) -> bool:
     """Whether each has a name of its own, which the model would take for a slip of the pen for the other's."""
-    a, b, asked = (set(re.findall(r"\b[A-Z][a-z]+", _without_accents(text))) for text in (first, second, question))
+    a, b, asked = (set(re.findall(r"\b[A-Z][a-z]+", without_accents(text))) for text in (first, second, question))
     ours, theirs = (
         {name for name in own - asked if name.lower() not in text.lower()}
         for own, text in ((a - b, second), (b - a, first))
@@ -96,10 +95,6 @@ def _look_alike(shorter: str, longer: str) -> bool:
     # Another ending, as in Italy and Italian, makes no other name.
     is_ending = longer.startswith(shorter) or (len(shorter) != len(longer) and shorter[-1] != longer[-1])
     return len(shorter) > 3 and not is_ending and SequenceMatcher(None, shorter[:50], longer[:50]).ratio() > _ALIKE
-
-
-def _without_accents(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
 def _by_the_letter(first: str, second: str) -> str | None:

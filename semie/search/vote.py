@@ -93,7 +93,7 @@ def group_names(groups: Mapping[str, Sequence[str]], question: str, form: Answer
 
 
 def _commonest_mark(texts: Sequence[str], question: str) -> str:
-    marked = ((marked_answer(text), worked_result(marked_answer(text) or text, question)) for text in texts)
+    marked = ((stated := marked_answer(text), worked_result(stated or text, question)) for text in texts)
     marks = Counter(canonical(result.value) if result else mark for mark, result in marked if result or mark)
     return (min(marks, key=lambda mark: (-marks[mark], len(mark or "")), default="") or "")[:_LONGEST_NAME]
 

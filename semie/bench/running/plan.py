@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from semie.bench.results.rows import column_of
 from semie.bench.running.vary import Varied, combinations
 from semie.bench.tasks.problem import Problem
+from semie.engine.catalogue import LARGE_NLI_MODEL
 from semie.errors import SemieError
 from semie.settings import DECODER_DEFAULTS, RULES, Settings
 
@@ -100,7 +101,7 @@ def _ablated(base: Settings, ablation: str) -> dict[str, Settings]:
     if base.judge != "nli":
         return controls | {"judge=semantic": base}
     rules = {f"rule={rule}": replace(base, rule=rule, view="sentence") for rule in ("fitted", *RULES)}
-    # With `strict`, the nearest that we have to the pipeline which the paper adopts.
     full = {f"view=full,rule={rule},checks=off": replace(base, rule=rule, view="full", checks="off") for rule in RULES}
     others = {"view=history": replace(base, view="history"), "checks=off": replace(base, checks="off")}
-    return controls | rules | others | full
+    papers = replace(base, rule="strict", view="full", checks="off", judge_model=base.judge_model or LARGE_NLI_MODEL)
+    return controls | rules | others | full | {"judge=nearest-to-paper": papers}

@@ -8,8 +8,8 @@ from typing import Any, cast
 
 from semie.bench.tasks.custom import one_question
 from semie.debug.endings import Finishing
-from semie.debug.evidence import embedding_map, fully_judged
 from semie.debug.rejudge import cases_of
+from semie.decision.evidence import embedding_map, fully_judged
 from semie.engine.catalogue import ANSWER_NLI_MODEL, CPU_MODEL, NLI_MODEL
 from semie.judges.nli_model import NliModel
 from semie.models import Models

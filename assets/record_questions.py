@@ -9,19 +9,20 @@ from dataclasses import replace
 from tqdm import tqdm
 
 from semie import cli
-from semie.debug.evidence import embedding_map, fully_judged
-from semie.debug.samples import load_samples_file
+from semie.decision.evidence import embedding_map, fully_judged
 from semie.engine.catalogue import GPU_MODEL
 from semie.models import Models
 from semie.questions.judged import Judged, judge_questions
 from semie.questions.question import questions_of, settings_for
 from semie.questions.recording import QUESTIONS, SAMPLES, save_recording
+from semie.tables import TableFile
+from semie.tables.samples import load_samples
 
 
 def main() -> None:
     if failure := cli.main(["ask", str(QUESTIONS), "--out", str(SAMPLES), "--model", GPU_MODEL]):
         sys.exit(failure)
-    rows = load_samples_file(SAMPLES).rows
+    rows = load_samples(TableFile(str(SAMPLES))).rows
     settings, models, judged = settings_for(rows), Models(), []
     judge, scorer = models.judge(settings), models.scorer(settings)
     for question in tqdm(questions_of(rows), unit="question"):

@@ -1,9 +1,9 @@
 """SEMIE: decoding that branches only where meanings diverge. These names are the whole public interface."""
 
 from semie.api import cluster, connect, custom_generate, decode, resume, stream
+from semie.equations import branching_factor, semantic_entropy
 from semie.errors import SemieError
 from semie.questions.one_question import Clustered
-from semie.search.equations import branching_factor, semantic_entropy
 from semie.trace import Step, Trace
 from semie.trace.file import load_trace, save_trace
 

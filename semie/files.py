@@ -18,7 +18,7 @@ _BEGINNINGS = {
     "a table of semie cluster": rb'\xef\xbb\xbf"group","question","answer","cut",',
     "a table of semie report": rb'\xef\xbb\xbf"model","dataset","decoder","budget","variant","n",',
     "a benchmark's plan": rb'\{\s*"format":\s*"semie-bench"',
-    "a benchmark's request": rb'\{"dataset": .*, "skip": \d+, "limit": \w+\}\s*\Z',
+    "a benchmark's request": rb'\{"dataset": .*, "skip": \d+, "limit": \w+(, "columns": .*)?\}\s*\Z',
 }
 
 
@@ -57,17 +57,6 @@ def write_whole(path: Path, data: bytes) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise SemieError(f"Cannot write {path}: {error.strerror}.") from None
-
-
-def append_durably(path: Path, data: bytes) -> None:
-    """For a command that resumes from its own output: once this returns, `data` outlasts a power cut."""
-    try:
-        with path.open("ab") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError as error:
-        raise SemieError(f"Cannot write {path}: {error.strerror}. The same command resumes.") from None
 
 
 def check_output(path: Path, kind: str | None, *inputs: str | Path) -> None:

@@ -8,16 +8,7 @@ from typing import Any
 
 from semie.errors import SemieError
 
-# What a benchmark compares unless others are named.
-USUAL_DECODERS = (
-    "semie",
-    "greedy",
-    "best-of-n",
-    "self-consistency",
-    "beam",
-    "eden",
-)
-DECODERS = (*USUAL_DECODERS, "semie-plus", "adaptive-consistency")
+DECODERS = ("semie", "greedy", "best-of-n", "self-consistency", "beam", "eden", "semie-plus", "adaptive-consistency")
 JUDGES = ("nli", "embedding", "exact", "none", "random", "answer", "llm", "all")
 RULES = ("strict", "loose", "consistent")  # the plain ones
 VIEWS = ("sentence", "history", "full", "answer")

@@ -38,7 +38,7 @@ class Divisible(Generic[Item, Result]):
 
 
 class Sharing:
-    """With nobody."""
+    """The rule for a program that has the models to itself."""
 
     def run(self, work: Divisible[Item, Result], items: Sequence[Item], tokens: Sequence[int]) -> Sequence[Result]:
         return work.function(items)

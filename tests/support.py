@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from semie.settings import Settings
 from semie.trace import Cost
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+FIXTURES = Path(__file__).parent / "fixtures"
 WORDS = (" red", " green", " blue", " grey")
 
 

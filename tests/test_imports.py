@@ -1,24 +1,26 @@
 """Imports run one way between the folders."""
 
 import ast
+import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 
-# Each may import from the layers before its own. The equations and the clusters serve engines and judges too.
+# Each may import from the layers before its own.
 LAYERS = [
     {"errors"},
-    {"settings", "files", "memory", "sharing"},
-    {"chat"},
+    {"settings", "files", "memory", "equations"},
+    {"chat", "journal"},
     {"trace", "tables"},
-    {"search.equations"},
-    {"search.clusters", "answers"},
+    {"sharing", "clusters", "answers"},
     {"engine"},
     {"judges"},
     {"search", "models"},
-    {"debug", "generate"},
-    {"view", "bench"},
-    {"questions"},
+    {"decision", "generate"},
+    {"debug", "view", "bench", "questions"},
     {"api"},
     {"app"},
     {"cli", "__init__"},
@@ -27,22 +29,32 @@ LAYERS = [
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
 
 
-def part_of(names):
-    return ".".join(names[:2]) if ".".join(names[:2]) in HEIGHT else names[0]
-
-
 def imported(file):
     for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
         modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
         for module in [node.module] if isinstance(node, ast.ImportFrom) else modules:
             package, *names = module.split(".")
             if package == "semie" and names[:1] != ["assets"]:
-                yield part_of(names or ["__init__"])
+                yield names[0] if names else "__init__"
 
 
 def test_no_folder_imports_from_its_own_layer_or_a_later_one():
     files = {file: file.relative_to(ROOT / "semie") for file in (ROOT / "semie").rglob("*.py")}
     files |= {file: file.relative_to(ROOT) for file in (ROOT / "app").rglob("*.py")}
-    imports = {(part_of(name.with_suffix("").parts), to) for file, name in files.items() for to in imported(file)}
+    imports = {(name.with_suffix("").parts[0], to) for file, name in files.items() for to in imported(file)}
     assert ("cli", "app") in imports
     assert [(part, to) for part, to in imports if part != to and HEIGHT[to] >= HEIGHT[part]] == []
+
+
+def test_the_dependencies_are_those_that_the_source_imports():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    listed = project["dependencies"] + project["optional-dependencies"]["hub"] + project["optional-dependencies"]["ray"]
+    source = "\n".join(file.read_text("utf-8") for folder in ("semie", "app") for file in (ROOT / folder).rglob("*.py"))
+    modules = {
+        a or b
+        for a, b in re.findall(r"(?m)^ *(?:from (\w+)\S* import |import (\w+)\S*(?: as \w+)?(?:  #.*)?$)", source)
+    }
+    modules.add("plotly")  # for the script that it ships
+    owners = packages_distributions()
+    used = {owners[module][0].lower().replace("_", "-") for module in modules - sys.stdlib_module_names - {"semie"}}
+    assert used == {re.match(r"[\w-]+", requirement)[0] for requirement in listed}

@@ -1,15 +1,27 @@
-"""Files that version 1 wrote. Every later release must open them whole, so never regenerate them."""
+"""Files that the releases wrote. Every later release must open them whole, so never regenerate them."""
 
+import gzip
 import json
+import shutil
 from pathlib import Path
+
+import pytest
 
 from semie import load_trace
 from semie.bench.results.rows import read_results
 from semie.bench.running.folder import read_plan
+from semie.tables import TableFile
 from semie.trace.file import trace_to_dict
 from semie.view.export import export_html
+from tests.bench.harness import TableModels, arguments, rows
+from tests.support import FIXTURES
 
-STORED = Path(__file__).parent / "fixtures" / "version-1"
+STORED = FIXTURES / "version-1"
+
+
+@pytest.fixture
+def models():
+    return TableModels()
 
 
 def assert_holds(new, old):
@@ -30,12 +42,40 @@ def test_a_trace_with_branches_loses_nothing():
     assert trace.answer.text[:20] in export_html(trace)
 
 
-def test_a_results_folder_opens_with_its_plan_and_its_traces():
-    folder = STORED / "results"
+def test_a_trace_of_version_2_loses_nothing():
+    file = FIXTURES / "version-2" / "trace.json.gz"
+    assert_holds(trace_to_dict(load_trace(file)), json.loads(gzip.decompress(file.read_bytes())))
+
+
+@pytest.mark.parametrize(("version", "varied"), [(1, ("judges", {})), (2, (None, {"alpha": (1, 2)}))])
+def test_a_results_folder_opens_with_its_plan_and_its_traces(version, varied):
+    folder = FIXTURES / f"version-{version}" / "results"
     stored = [json.loads(line) for line in (folder / "results.jsonl").read_text().splitlines()]
-    rows = read_results(folder)
-    assert_holds([vars(row) for row in rows], stored)
-    assert read_plan(folder)[0].ablation == "judges"
-    assert [load_trace(folder / row.trace).cost.generated_tokens for row in rows] == [
+    read = read_results(TableFile(str(folder)))
+    assert_holds([vars(row) | {"alpha": float(row.variant[-1]) if version == 2 else None} for row in read], stored)
+    assert (read_plan(folder).plan.ablation, read_plan(folder).plan.vary) == varied
+    assert [load_trace(folder / row.trace).cost.generated_tokens for row in read] == [
         r["generated_tokens"] for r in stored
     ]
+
+
+@pytest.mark.parametrize("folder", ["version-1/half-done", "version-2/results"])
+def test_a_stored_folder_keeps_its_rows_apart_from_new_ones(folder, semie_cli, tmp_path):
+    copy = shutil.copytree(FIXTURES / folder, tmp_path / "out")
+    code, _, said = semie_cli(*arguments("word-problems", copy, "--limit", 1, "--budgets", 3, "--decoders", "semie"))
+    assert code == 0 and "before a change to the grader and judges" in said
+    assert rows(copy) == rows(FIXTURES / folder) and len(rows(copy / "later")) == 1
+
+
+def test_stored_samples_and_verdicts_are_read_and_resumed(semie_cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FIXTURES / "version-2", tmp_path / "copy"))
+    samples, verdicts = Path("samples.jsonl").read_bytes(), Path("verdicts.jsonl").read_bytes()
+    said = semie_cli("cluster", "samples.jsonl", "--judge", "exact", "--verdicts", "verdicts.jsonl", "--json")[1]
+    groups = json.loads(said)["groups"]
+    assert [(group["clusters"], group["correct"]) for group in groups] == [([0, 1, 2, 3], False), ([0, 1, 0, 2], None)]
+    Path("questions.txt").write_text(Path("questions.txt").read_text() + "One more?")
+    assert semie_cli(*"ask questions.txt --model table --samples 3 --max-tokens 3 --out samples.jsonl".split())[0] == 0
+    assert (
+        Path("samples.jsonl").read_bytes().startswith(samples) and Path("samples.jsonl").read_text().count("\n") == 12
+    )
+    assert Path("verdicts.jsonl").read_bytes().startswith(verdicts)

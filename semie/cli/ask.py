@@ -5,14 +5,13 @@ import shlex
 import sys
 from pathlib import Path
 
-from semie.bench.tasks.question_file import read_questions_file
-from semie.cli.options import add_model_flags, add_setting_flags, models_of, settings_of
-from semie.errors import SemieError
+from semie.cli.options import add_column_flag, add_model_flags, add_setting_flags, models_of, settings_of, table_of
+from semie.errors import SemieError, count
 from semie.files import check_output
 from semie.questions.asking import ASKING, INSTRUCTION, PARALLEL_QUESTIONS, Asking, with_samples
 from semie.questions.samples_file import ASKING_SETTINGS, origin_of, writing_samples
 from semie.search.served import caveat
-from semie.search.wording import count
+from semie.tables.questions import read_questions
 from semie.view.terminal import one_line
 
 
@@ -27,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--parallel", type=int, default=PARALLEL_QUESTIONS, metavar="N", help=parallel)
     add_model_flags(parser)
     add_setting_flags(parser, (*ASKING_SETTINGS, "seed"), ASKING)
+    add_column_flag(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
         raise SemieError("--parallel must be at least 1.")
     if args.out.suffix.lower() in (".csv", ".tsv", ".gz", ".xlsx", ".parquet"):
         raise SemieError(f"The samples are written as JSON Lines, so name the file {args.out.stem}.jsonl.")
-    questions = read_questions_file(args.file)
+    questions = read_questions(table_of(args))
     check_output(args.out, None, args.file)
     models = models_of(args)
     model = models.name_of(args.model or None)

@@ -11,11 +11,19 @@ from typing import TYPE_CHECKING
 
 from semie.bench.running.plan import ABLATIONS, Cell, Plan
 from semie.bench.running.vary import parse_varied
-from semie.cli.options import add_model_flags, add_setting_flags, given_settings, models_of, settings_of
+from semie.cli.options import (
+    add_column_flag,
+    add_model_flags,
+    add_setting_flags,
+    given_settings,
+    models_of,
+    settings_of,
+)
 from semie.errors import SemieError
 from semie.models import Models
 from semie.search.served import caveat, check_runnable, runnable
-from semie.settings import SPECS, USUAL_DECODERS, Settings
+from semie.settings import DECODERS, SPECS, Settings
+from semie.tables.layouts import parse_columns
 
 if TYPE_CHECKING:
     from semie.bench.running.runner import Result
@@ -29,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dataset", required=True, metavar="NAME[=PATH]", help=names)
     parser.add_argument("--out", required=True, type=Path, metavar="DIR")
     add_model_flags(parser)
-    parser.add_argument("--decoders", "--decoder", metavar="A,B", help=f"default: {','.join(USUAL_DECODERS)}")
+    parser.add_argument("--decoders", "--decoder", metavar="A,B", help=f"default: all, {','.join(DECODERS)}")
     parser.add_argument("--budgets", "--budget", metavar="G,G", help="default: 3,5,7, or 5 for an ablation")
     parser.add_argument("--ablation", choices=ABLATIONS, help="vary SEMIE's judge (Table 4) or its m and L (Table 5)")
     vary = "run each of these values of a setting; repeat the flag for every combination of several"
@@ -43,27 +51,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", type=int, metavar="N", help=workers)
     parser.add_argument("--no-sandbox", action="store_true", help="run generated code with your full rights (unsafe)")
     add_setting_flags(parser, [name for name in SPECS if name not in ("decoder", "budget")], _DEFAULTS)
+    add_column_flag(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from semie.bench.running.folder import writing
-    from semie.bench.running.request import Request, save_request
+    from semie.bench.running.folder import Request, writing
     from semie.bench.tasks import open_task
 
     if args.skip < 0 or any(count is not None and count < 1 for count in (args.limit, args.parallel, args.workers)):
         raise SemieError("--limit, --parallel and --workers must be at least 1, and --skip at least 0.")
     if args.workers and args.ray is None:
         raise SemieError("--workers counts Ray's workers, so it needs --ray.")
-    task = open_task(args.dataset, sandboxed=not args.no_sandbox)
+    request = Request(args.dataset, args.skip, args.limit, parse_columns(args.column))
+    task = open_task(args.dataset, not args.no_sandbox, request.columns)
     models = models_of(args)
-    plan, request = _plan(args, task.name, models), Request(args.dataset, args.skip, args.limit)
+    plan = _plan(args, task.name, models)
     problems = task.problems()
     cells = plan.cells(request.chosen(problems))
     with writing(args.out, plan, problems) as folder:
-        save_request(args.out, request)
-        if missing := folder.missing(cells):
+        if folder.note:
+            print(folder.note, file=sys.stderr)
+        if missing := folder.ask_for(request, cells):
             done = len(cells) - len(missing)
             # Runs finish in bursts, so the time left comes from the whole average.
             with (
@@ -72,7 +82,7 @@ def run(args: argparse.Namespace) -> None:
             ):
                 for result in counted:
                     folder.add(result)
-    print(f"{len(cells):,} runs are in {args.out}. Read them with: semie report {args.out}")
+    print(f"{len(folder.done):,} runs are in {folder.path}. Read them with: semie report {folder.path}")
 
 
 @contextmanager
@@ -98,8 +108,8 @@ def _plan(args: argparse.Namespace, dataset: str, models: Models) -> Plan:
     served = models.engine(model).served if args.server else None
     if served and not served.continues:
         print(caveat(served), file=sys.stderr)
-    decoders = _items(args.decoders or ("semie" if args.ablation else ",".join(runnable(USUAL_DECODERS, served))))
-    if not args.decoders and not args.ablation and (left_out := [d for d in USUAL_DECODERS if d not in decoders]):
+    decoders = _items(args.decoders or ("semie" if args.ablation else ",".join(runnable(DECODERS, served))))
+    if not args.decoders and not args.ablation and (left_out := [d for d in DECODERS if d not in decoders]):
         print(f"Left out, since this server cannot run them: {', '.join(left_out)}.", file=sys.stderr)
     budgets = _items(args.budgets or ("5" if args.ablation else "3,5,7"))
     if not all(budget.isdecimal() for budget in budgets):

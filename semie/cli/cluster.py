@@ -16,9 +16,9 @@ from typing import Any
 from tqdm import tqdm
 
 from semie.answers.thinking import without_thinking
-from semie.cli.options import add_server_flags, add_setting_flags, models_of, settings_of
-from semie.debug.samples import load_samples_file
-from semie.errors import SemieError
+from semie.cli.options import add_column_flag, add_server_flags, add_setting_flags, models_of, settings_of, table_of
+from semie.clusters import cluster_letter
+from semie.errors import SemieError, count
 from semie.files import check_output, write_whole
 from semie.judges.base import Judge
 from semie.judges.whole_answers import WHOLE_ANSWERS
@@ -26,9 +26,8 @@ from semie.questions.judged import HANDFUL, Judged, judge_questions, with_verdic
 from semie.questions.question import Question, questions_of, settings_for
 from semie.questions.summary import SCORES, WEIGHING, Summary, summarize, to_csv, unread
 from semie.questions.verdicts_file import VerdictsFile, keeping_verdicts
-from semie.search.clusters import cluster_letter
-from semie.search.wording import count
 from semie.settings import JUDGE_SETTINGS, Settings
+from semie.tables.samples import load_samples
 from semie.view.terminal import one_line
 
 
@@ -40,10 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--verdicts", type=Path, metavar="FILE", help=verdicts)
     add_server_flags(parser)
     add_setting_flags(parser, (*JUDGE_SETTINGS, "estimator", "alpha", "max_width", "seed"), WHOLE_ANSWERS)
+    add_column_flag(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    file = load_samples_file(args.file)
+    file = load_samples(table_of(args))
     settings, questions = settings_of(args, settings_for(file.rows)), questions_of(file.rows)
     for output, kind in ((args.csv, "a table of semie cluster"), (args.verdicts, None)):
         if output:

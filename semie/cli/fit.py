@@ -4,16 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
-from semie.cli.options import add_setting_flags, models_of, settings_of
-from semie.debug.case import defaults_for
+from semie.cli.options import add_column_flag, add_setting_flags, models_of, settings_of, table_of
 from semie.debug.pairs import labelled_pairs
-from semie.debug.samples import load_samples_file
 from semie.debug.teaching import errors, examples_of, held_out_errors, taught
-from semie.errors import SemieError
+from semie.decision.case import defaults_for
+from semie.errors import SemieError, count
 from semie.files import check_output, write_whole
 from semie.judges.fitted import weights_for
 from semie.judges.registry import is_fitted
-from semie.search.wording import count
+from semie.tables.samples import load_samples
 from semie.view.terminal import one_line
 
 
@@ -21,13 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="PAIRS", help="a table with group, text and same; two rows a group")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="such as judge.json")
     add_setting_flags(parser, ("judge", "judge_model", "view", "checks", "threshold"), None)
+    add_column_flag(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     if args.out.suffix.lower() != ".json":
         raise SemieError(f"--judge knows a judge's file by its ending, so name it {args.out.stem}.json.")
     check_output(args.out, "a judge's file", args.file)
-    file, models = load_samples_file(args.file), models_of(args)
+    file, models = load_samples(table_of(args)), models_of(args)
     pairs, settings = labelled_pairs(file.rows), settings_of(args, defaults_for(file.rows))
     if not is_fitted(settings) or not (scorer := models.scorer(settings)):
         raise SemieError(

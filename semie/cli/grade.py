@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from semie.cli.options import models_of
+from semie.cli.options import add_column_flag, models_of, table_of
 from semie.view.terminal import one_line
 
 _LISTED = 20
@@ -19,13 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--no-sandbox", action="store_true", help="run generated code with your full rights (unsafe)")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
+    add_column_flag(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from semie.bench.tasks import open_task
     from semie.bench.tasks.grading import grade_file
 
-    grades = grade_file(open_task(args.dataset, sandboxed=not args.no_sandbox), args.file, models_of(args).read)
+    grades = grade_file(open_task(args.dataset, sandboxed=not args.no_sandbox), table_of(args), models_of(args).read)
     correct = [bool(grade.right) for grade in grades]
     accuracy = sum(correct) / len(correct)
     if args.json:

@@ -4,10 +4,11 @@ from rich.console import Console
 from rich.text import Text
 
 from semie.answers.thinking import thinking_parts
-from semie.search.clusters import cluster_letter
+from semie.clusters import cluster_letter
+from semie.errors import count
 from semie.search.decoders import DECODER_PARTS, why_it_won, width_rule
 from semie.search.served import caveat
-from semie.search.wording import count, fate
+from semie.search.wording import fate
 from semie.trace import Candidate, Step, Trace
 from semie.trace.state import State
 from semie.view.terminal import one_line, printable

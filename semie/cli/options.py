@@ -11,6 +11,8 @@ from semie.engine.served.server import TIMEOUT_SECONDS, ModelServer
 from semie.judges.fitted import with_judge_file
 from semie.models import Models
 from semie.settings import DECODER_DEFAULTS, SPECS, Settings, settings_from
+from semie.tables import TableFile
+from semie.tables.layouts import parse_columns
 
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +28,15 @@ def add_server_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--server", metavar="URL", help=server)
     timeout = "how long to wait for each of the server's replies (default: %(default)g)"
     parser.add_argument("--timeout", type=float, default=TIMEOUT_SECONDS, metavar="SECONDS", help=timeout)
+
+
+def add_column_flag(parser: argparse.ArgumentParser) -> None:
+    column = "where the table keeps a column, such as text=response.output; repeat the flag for several"
+    parser.add_argument("--column", action="append", default=[], metavar="ROLE=PATH", help=column)
+
+
+def table_of(args: argparse.Namespace, path: str | None = None) -> TableFile:
+    return TableFile(path or args.file, None, parse_columns(args.column))
 
 
 def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], defaults: Settings | None) -> None:

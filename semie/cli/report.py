@@ -2,10 +2,12 @@
 
 import argparse
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from semie.cli.options import add_column_flag, table_of
 from semie.errors import SemieError
 from semie.files import check_output, write_whole
 from semie.view.terminal import printable
@@ -17,21 +19,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--methods", metavar="A,B", help="the decoders that P(best) ranks (default: the paper's four)")
     parser.add_argument("--csv", metavar="FILE", type=Path, help="also write the first folder's points as CSV")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
+    add_column_flag(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from semie.bench.results.report import comparison, points_csv, report
     from semie.bench.results.rows import RESULTS_FILE, read_results
+    from semie.bench.running.folder import cautions
 
     methods = [method.strip() for method in args.methods.split(",")] if args.methods else None
     folders = [args.folder] if args.second is None else [args.folder, args.second]
     if args.csv:
         within = [Path(folder, name) for folder in folders for name in (RESULTS_FILE, "plan.json", "request.json")]
         check_output(args.csv, "a table of semie report", *folders, *within)
-    runs = [read_results(folder) for folder in folders]
+    runs = [read_results(table_of(args, folder)) for folder in folders]
     for folder, rows in zip(folders, runs, strict=True):
         if not rows:
             raise SemieError(f"{folder} has no results yet")
+        for caution in cautions(Path(folder), len(rows)):
+            print(printable(f"{folder}: {caution}"), file=sys.stderr)
     data = report(runs[0], methods)
     if args.second is not None:
         data["comparison"] = comparison(*runs)

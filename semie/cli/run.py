@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from semie.chat import Message, chat_from
+from semie.chat import chat_from
 from semie.cli.options import add_model_flags, add_setting_flags, given_settings, models_of, settings_of
 from semie.errors import SemieError
 from semie.files import check_output
@@ -78,7 +78,7 @@ def _save(trace: Trace, out: Path | None, meanwhile: Path | None) -> None:
 
 def _started(args: argparse.Namespace) -> Run:
     settings = settings_of(args, Settings())
-    prompt = _messages(args.messages) if args.messages else args.prompt
+    prompt = read_messages(args.messages) if args.messages else args.prompt
     chat_from(prompt, settings)  # before the model loads
     models = models_of(args)
     engine = models.engine(args.model, settings.dtype)
@@ -96,10 +96,3 @@ def _resumed(args: argparse.Namespace, trace: Trace) -> Run:
     if args.model and models.name_of(args.model) != trace.model:
         raise SemieError(f"This run was made with {trace.model}, so it cannot go on with {args.model}.")
     return Run.of(trace, models.engine(trace.model, trace.settings.dtype), models.judge)
-
-
-def _messages(path: Path) -> list[Message]:
-    messages, warnings = read_messages(path)
-    for warning in warnings:
-        print(f"semie: {warning}", file=sys.stderr)
-    return messages

@@ -5,14 +5,22 @@ import json
 import sys
 import time
 
-from semie.cli.options import add_server_flags, add_setting_flags, given_settings, models_of, settings_of
+from semie.cli.options import (
+    add_column_flag,
+    add_server_flags,
+    add_setting_flags,
+    given_settings,
+    models_of,
+    settings_of,
+    table_of,
+)
 from semie.debug.explain import explain
 from semie.debug.pairs import labelled_pairs, score_judge
-from semie.debug.samples import load_samples_file
 from semie.judges.fitted import KINDS, parse_weights
 from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
 from semie.settings import JUDGE_SETTINGS, Settings
+from semie.tables.samples import load_samples
 from semie.view.terminal import one_line
 
 
@@ -21,12 +29,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     add_server_flags(parser)
     add_setting_flags(parser, JUDGE_SETTINGS, Settings())
+    add_column_flag(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     own = given_settings(args).get("judge_weights")
     settings = settings_of(args, Settings(**KINDS[parse_weights(own).kind] if own else {}))
-    file = load_samples_file(args.file)
+    file = load_samples(table_of(args))
     pairs = labelled_pairs(file.rows)
     for warning in file.warnings:
         print(one_line(warning), file=sys.stderr)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from semie.debug.case import Case
+from semie.decision.case import Case
 from semie.errors import SemieError
 from semie.search.decoders import uses_judge
 from semie.search.run import concluded

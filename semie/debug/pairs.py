@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from semie.debug.case import Case, sample_of
-from semie.debug.evidence import every_pair
-from semie.debug.samples import SampleRow
+from semie.decision.case import Case, sample_of
+from semie.decision.evidence import every_pair
 from semie.errors import SemieError
 from semie.judges.base import Judge, Sample
+from semie.tables.samples import SampleRow
 from semie.trace import Verdict
 
 

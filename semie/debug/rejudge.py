@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from semie.debug.case import Case, labels_of, rejudged
+from semie.decision.case import Case, labels_of, rejudged
 from semie.judges.base import Judge
 from semie.search.step import samples_of
 from semie.settings import Settings

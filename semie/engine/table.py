@@ -8,7 +8,7 @@ import numpy as np
 from semie.chat import Chat
 from semie.engine.base import Extent, Query, Reply
 from semie.engine.noise import waiting_times
-from semie.search.equations import entropy
+from semie.equations import entropy
 from semie.trace import Tokens
 
 END = "<end>"

@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from semie.clusters import falling_weight
 from semie.judges.base import Judge, Pair, Sample
 from semie.judges.meaning import MeaningJudge
 from semie.judges.registry import model_pairs
 from semie.judges.whole_answers import AnswerJudge
-from semie.search.clusters import falling_weight
 from semie.sharing import sharing
 from semie.trace import Verdict
 

@@ -4,15 +4,15 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from semie.bench.tasks.question_file import QuestionRow
 from semie.chat import Chat
-from semie.debug.samples import SampleRow
 from semie.engine.base import Engine
 from semie.errors import SemieError
 from semie.judges.controls import NoClustering
 from semie.search.run import Batch, Run, new_trace
 from semie.search.served import runnable
 from semie.settings import SPECS, Settings
+from semie.tables.questions import QuestionRow
+from semie.tables.samples import SampleRow
 from semie.trace import Beam, Trace
 
 INSTRUCTION = "Answer in one brief sentence."

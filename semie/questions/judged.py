@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from semie.debug.case import Case, case_of_samples, labels_of
-from semie.debug.evidence import RememberingJudge, by_pair
+from semie.decision.case import Case, case_of_samples, labels_of
+from semie.decision.evidence import RememberingJudge, by_pair
 from semie.judges.base import Judge
 from semie.judges.partition import Clustering, partition_all
 from semie.questions.question import Question

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from semie.debug.logprobs import NO_MASS
-from semie.debug.samples import SampleRow
 from semie.errors import SemieError
 from semie.questions.judged import Judged, Meaning
 from semie.questions.question import Question, questions_of
+from semie.tables.logprobs import NO_MASS
+from semie.tables.samples import SampleRow
 
 
 @dataclass(frozen=True)

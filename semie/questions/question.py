@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from semie.answers.grader import Grade, Reading, grade
-from semie.debug.case import MAX_DISTINCT_SAMPLES, defaults_for, groups_of
-from semie.debug.logprobs import NO_MASS
-from semie.debug.samples import SampleRow
+from semie.decision.case import MAX_DISTINCT_SAMPLES, defaults_for, groups_of
 from semie.judges.base import Sample
 from semie.settings import Settings
+from semie.tables.logprobs import NO_MASS
+from semie.tables.samples import SampleRow
 
 _ROUNDING = 0.05  # nats by which a batch can change one text's log probability
 

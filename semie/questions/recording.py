@@ -11,13 +11,14 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from semie.answers.grader import Grade
-from semie.debug.case import Case
-from semie.debug.samples import load_samples
+from semie.decision.case import Case
 from semie.files import write_whole
-from semie.questions.journal import Record
+from semie.journal import Record
 from semie.questions.judged import Judged
 from semie.questions.question import questions_of
 from semie.settings import Settings
+from semie.tables import TableFile
+from semie.tables.samples import load_samples
 from semie.trace import Step
 
 FOLDER = Path(str(files("semie.assets"))) / "questions"
@@ -41,7 +42,7 @@ class _Stored:
 def load_recording() -> Recording:
     data = SAMPLES.read_bytes()
     stored = TypeAdapter(_Stored).validate_json(gzip.decompress(JUDGED.read_bytes()))
-    questions = zip(questions_of(load_samples(data, SAMPLES.name).rows), stored.grades, strict=True)
+    questions = zip(questions_of(load_samples(TableFile(SAMPLES.name, data)).rows), stored.grades, strict=True)
     pairs = zip((replace(question, grade=grade) for question, grade in questions), stored.steps, strict=True)
     first = json.loads(data.partition(b"\n")[0])
     return Recording(

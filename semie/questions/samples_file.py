@@ -7,13 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from semie.bench.tasks.question_file import QuestionRow
-from semie.debug.sample_columns import SCHEMA
 from semie.errors import SemieError
-from semie.files import write_whole
+from semie.journal import Journal, Record, check_same_settings, journal
 from semie.questions.asking import INSTRUCTION, Asked
-from semie.questions.journal import Journal, Record, journal, json_lines
 from semie.settings import CHAT_SETTINGS, Settings
+from semie.tables.questions import QuestionRow
+from semie.tables.sample_columns import SCHEMA
 
 ASKING_SETTINGS = ("max_tokens", "temperature", "dtype", *CHAT_SETTINGS)  # with the seed, those that change an answer
 
@@ -66,13 +65,11 @@ def writing_samples(path: Path, origin: Record, questions: Sequence[QuestionRow]
             missing.setdefault(json.dumps([question.question, question.gold]), []).append(question)
         kept: list[Record] = []
         torn = None  # a question with too few rows, which only the last one can be
-        for group, lines in itertools.groupby(
-            (record for record, _ in file.read()), key=lambda record: record["group"]
-        ):
+        for group, lines in itertools.groupby(file.records, key=lambda record: record["group"]):
             first, *_ = records = list(lines)
             if not isinstance(group, str) or not isinstance(first.get("settings"), dict):
                 raise file.foreign(len(kept) + 1)
-            _check_origin(path, first, origin)
+            check_same_settings(path, _flat(first), _flat(origin))
             if not (same := missing.get(json.dumps([first.get("question"), first.get("gold") or []]))):
                 raise SemieError(
                     f"{path} holds a question that has since been changed or removed: "
@@ -85,14 +82,11 @@ def writing_samples(path: Path, origin: Record, questions: Sequence[QuestionRow]
                 kept += [record | {"group": question.id} for record in records]
             else:
                 torn = group
-        if path.read_bytes() != (whole := json_lines(kept)):
-            write_whole(path, whole)
+        if kept != file.records:
+            file.replace(kept)
         left = {question.id for same in missing.values() for question in same}
         yield SamplesFile([question for question in questions if question.id in left], file, origin)
 
 
-def _check_origin(path: Path, record: Record, origin: Record) -> None:
-    old, new = ({"model": one.get("model"), "seed": one.get("seed")} | one["settings"] for one in (record, origin))
-    names = [name for name in old | new if old.get(name) != new.get(name)]
-    if changed := ", ".join(f"{name} {old.get(name)!r:.60} (now {new.get(name)!r:.60})" for name in names):
-        raise SemieError(f"{path} holds samples with other settings: {changed}. Choose another file.")
+def _flat(origin: Record) -> Record:
+    return {"model": origin.get("model"), "seed": origin.get("seed"), **origin["settings"]}

@@ -1,14 +1,15 @@
 """What a whole set of judged questions shows, as figures and as a table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from semie.debug.warnings import judge_warnings
+from semie.decision.warnings import judge_warnings
+from semie.errors import count
 from semie.questions.curves import Point, auroc, auroc_interval, rejection_curve, roc_curve, tally
 from semie.questions.judged import Judged
-from semie.search.wording import count
 from semie.tables import write_csv
 
+FLAG_ABOVE = 0.6  # nats; three samples against two make 0.67
 _FEW = 10  # with fewer right or wrong answers, resampling them says little about new ones
 
 WEIGHING = {
@@ -37,6 +38,8 @@ SCORES = {
 class Detection:
     """How well one score predicts a wrong answer."""
 
+    name: str
+    label: str
     auroc: float
     interval: Point
     roc: list[Point]
@@ -64,7 +67,12 @@ def summarize(judged: Sequence[Judged], seed: int = 0) -> Summary:
         if right and wrong and len(doubts) == len(labelled):
             counts = tally(doubts, correct)
             detection[name] = Detection(
-                auroc(counts), auroc_interval(counts, seed), roc_curve(counts), rejection_curve(counts)
+                name,
+                score.label,
+                auroc(counts),
+                auroc_interval(counts, seed),
+                roc_curve(counts),
+                rejection_curve(counts),
             )
     unsure = sum(bool(one.question.grade) for one in judged) - len(labelled)
     return Summary(len(judged), right, wrong, unsure, detection, _notes(judged, right, wrong, unsure))
@@ -107,7 +115,8 @@ def unread(judged: Sequence[Judged]) -> list[str]:
     return [f"In {count(len(own), 'question')}, first in {own[0]!r:.60}: {text}" for text, own in names.items()]
 
 
-def to_csv(judged: Sequence[Judged]) -> bytes:
+def to_csv(judged: Sequence[Judged], threshold: float = FLAG_ABOVE, corrected: Collection[int] = ()) -> bytes:
+    """`corrected` are the places of the questions that a user has regrouped or graded."""
     columns: dict[str, Callable[[Judged], object]] = {
         "group": lambda one: one.question.name,
         "question": lambda one: one.question.text,
@@ -124,5 +133,7 @@ def to_csv(judged: Sequence[Judged]) -> bytes:
         "heaviest_mass": lambda one: one.case.step.masses[0],
         "estimator": lambda one: one.case.settings.estimator,
         "why": lambda one: one.question.grade and one.question.grade.why,
+        "flagged": lambda one: one.semantic_entropy > threshold,
     }
-    return write_csv(list(columns), ([cell(one) for cell in columns.values()] for one in judged))
+    rows = ([*(cell(one) for cell in columns.values()), at in corrected] for at, one in enumerate(judged))
+    return write_csv([*columns, "corrected_by_hand"], rows)

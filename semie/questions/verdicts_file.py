@@ -9,13 +9,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from semie.files import read_bytes
-from semie.judges.fitted import weights_for
-from semie.judges.registry import is_fitted, model_name
-from semie.questions.journal import Journal, journal
+from semie.journal import Journal, journal
+from semie.judges.registry import model_name
 from semie.questions.judged import Judged
 from semie.questions.question import Question
-from semie.settings import JUDGE_SETTINGS, Settings, is_plugin, plugin_file
+from semie.search.behaviour import behaviour_of
+from semie.settings import JUDGE_SETTINGS, Settings
 from semie.trace import Verdict
 
 
@@ -29,20 +28,15 @@ class VerdictsFile:
 
     def __init__(self, file: Journal, settings: Settings) -> None:
         self._file = file
-        # An edited file is another judge under the same name.
-        code = read_bytes(Path(plugin_file(settings.judge)), 2**24) if is_plugin(settings.judge) else b""
         chosen = [model_name(settings), *(getattr(settings, name) for name in JUDGE_SETTINGS)]
-        chosen += [weights_for(settings).text] if is_fitted(settings) else []
-        self._judge = code + json.dumps(chosen).encode()
+        versions = behaviour_of([settings])
+        self._judge = json.dumps([*chosen, versions["judges"], versions.get(settings.judge)]).encode()
         self._known: dict[str, tuple[Verdict, ...]] = {}
-        whole = 0
-        for line, (record, end) in enumerate(file.read(), 1):
+        for line, record in enumerate(file.records, 1):
             try:
                 self._known[str(record["fingerprint"])] = _adapter().validate_python(record.get("verdicts"))
             except ValidationError:
                 raise file.foreign(line) from None
-            whole = end
-        file.keep(whole)
 
     def known(self, question: Question) -> tuple[Verdict, ...]:
         return self._known.get(self._fingerprint(question), ())

@@ -5,10 +5,10 @@ The greedy answer, then samples, until the leading meaning is two votes ahead or
 
 from dataclasses import replace
 
+from semie.errors import count
 from semie.search.answer import Vote
 from semie.search.propose import Asking, Job, Proposal, Rollout, roll_out
 from semie.search.width import KeepAll
-from semie.search.wording import count
 from semie.settings import Settings
 from semie.trace import AnswerForm, Beam, Candidate, Step
 from semie.trace.state import State

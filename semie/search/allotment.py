@@ -3,8 +3,8 @@
 import math
 
 from semie.engine.base import Extent
+from semie.equations import cluster_masses
 from semie.search import sentences
-from semie.search.equations import cluster_masses
 from semie.settings import Settings
 from semie.trace import Beam
 from semie.trace.state import State

@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 
+from semie.equations import cluster_masses
+from semie.errors import count
 from semie.judges.base import Judge
 from semie.judges.partition import Clustering, Partition
-from semie.search.equations import cluster_masses
 from semie.search.propose import Job
 from semie.search.vote import MEANING, ballot, cast
-from semie.search.wording import count, rounded_so_that, told_apart
+from semie.search.wording import rounded_so_that, told_apart
 from semie.settings import Settings
 from semie.trace import AnswerForm, Beam, Candidate
 from semie.trace.state import State

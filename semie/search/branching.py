@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from semie.search.equations import branching_factor, entropy
-from semie.search.wording import count, rounded_so_that, rounds_to
+from semie.equations import branching_factor, entropy
+from semie.errors import count
+from semie.search.wording import rounded_so_that, rounds_to
 
 _MOST_TERMS = 2
 _MOST_DECIMALS_OF_A_MASS = 5

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from semie.engine.base import Engine, Query, Reply
 from semie.engine.text import piece
+from semie.equations import cluster_masses, entropy
 from semie.search import sentences
 from semie.search.allotment import affordable_rollouts, longest_rollout, planned_rollouts
-from semie.search.equations import cluster_masses, entropy
 from semie.search.weights import WEIGHTS
 from semie.settings import Settings
 from semie.trace import AnswerForm, Beam, Candidate, Cost, Tokens

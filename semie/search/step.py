@@ -4,11 +4,11 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from semie.clusters import Clusters
 from semie.engine.base import Query
 from semie.judges.base import Judge, Sample
 from semie.judges.controls import NoClustering
 from semie.judges.partition import Clustering, Partition
-from semie.search.clusters import Clusters
 from semie.search.decoders import DECODER_PARTS, answer_rule, width_rule
 from semie.search.propose import Job
 from semie.search.weights import WEIGHTS

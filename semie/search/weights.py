@@ -4,8 +4,8 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 
-from semie.search.clusters import Clusters, weigh_clusters
-from semie.search.equations import cluster_masses, log_mass
+from semie.clusters import Clusters, weigh_clusters
+from semie.equations import cluster_masses, log_mass
 from semie.settings import Settings
 from semie.trace import Beam, Candidate
 from semie.trace.state import State

@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from semie.clusters import cluster_letter
+from semie.errors import count
 from semie.search.branching import Branching
-from semie.search.clusters import cluster_letter
-from semie.search.wording import count, fate
+from semie.search.wording import fate
 from semie.settings import Settings
 from semie.trace import Candidate, Step
 from semie.trace.state import State

@@ -2,16 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from typing import Literal
 
 from semie.trace import Candidate, Step
 
 
-def count(number: int, noun: str) -> str:
-    plural = noun + ("es" if noun.endswith("ch") else "s")
-    return f"{number:,} {noun if number == 1 else plural}"
-
-
-def fate(candidate: Candidate, step: Step) -> str:
+def fate(candidate: Candidate, step: Step) -> Literal["kept", "merged", "pruned"]:
     """kept, merged (it lost to its cluster's representative) or pruned (its cluster was cut)."""
     if candidate.promoted:
         return "kept"

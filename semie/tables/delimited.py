@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from semie.errors import SemieError
-from semie.tables.records import Record, Records
+from semie.tables.row import Record, Records
 from semie.tables.schema import Schema
 from semie.tables.spreadsheet import unguarded
 
 HEADER_WITHIN = 30  # lines
-_NO_DELIMITER = "\0"  # decoding has refused every file that holds it
+_NO_DELIMITER = "\0"
 _Rows = Iterator[tuple[int, list[str]]]
 
 
@@ -50,7 +50,7 @@ def delimited_records(text: str, name: str, schema: Schema, header: Header) -> R
 def table_body(rows: _Rows, header: list[str]) -> Iterator[Record]:
     names = tuple(header)
     for line, cells in rows:
-        if not any(cell.strip() for cell in cells) or [cell.lstrip() for cell in cells] == header:
+        if not any(cell.strip() for cell in cells) or [cell.lstrip(" \ufeff") for cell in cells] == header:
             continue  # an empty row, or the header again where two files were joined
         yield line, names, [unguarded(cell) or None for cell in cells] + [None] * (len(names) - len(cells))
 

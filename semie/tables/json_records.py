@@ -1,119 +1,91 @@
-"""Rows of JSON and JSON Lines files: objects one after another, in a list, or as a table inside one object."""
+"""Rows of JSON and JSON Lines files: objects one after another, in a list, or as a table within one object.
+
+pandas' own reader must be told the layout, and turns "007" into 7.
+"""
 
 import json
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from semie.errors import SemieError
-from semie.tables.json_tables import is_one_row, table_records
-from semie.tables.records import Record, Records
-from semie.tables.schema import Schema
+from semie.tables.layouts import layout_of
+from semie.tables.row import Record, Records, excerpt
+from semie.tables.schema import Schema, both
 from semie.tables.values import JsonObject, decode_at
 
-_GAP = re.compile(r"(?:[\s,]+|(?://|#)[^\n]*)*")  # between rows: also stray commas and comment lines
-_COLON = re.compile(r"\s*:\s*")
+_GAP = re.compile(r"[\s,\ufeff]*")  # files that were joined end to end keep a byte-order mark each
 
 
 def json_records(text: str, name: str, schema: Schema) -> Records:
-    first = _skip(text, 0)
-    values = _values(text, first)
-    if text.startswith("{", first):
+    values = list(json_values(text, name))
+    if len(values) == 1 and isinstance(whole := values[0][1], dict) and not _is_one_row(whole, schema):
+        tables = sorted(_tables(whole, name, schema), key=lambda table: schema.fit(list(table[1][0])), reverse=True)
+        fits = [schema.fit(list(rows[0])) for _, rows in tables]
+        if tables and (fits[0][0] == 0 or schema.missing(whole)):
+            if fits[1:2] == fits[:1] and fits[0][0] == 0:
+                raise SemieError(f"{name}: {both(tables[0][0], tables[1][0], 'rows', 'keep one')}")
+            values = [(1, tables[0][1])]
+    if any(isinstance(value, list) for _, value in values):
+        rows = (row for _, value in values for row in (value if isinstance(value, list) else [value]))
+        return Records(_records(enumerate(rows, 1), f"{name}, row", schema), "row")
+    return Records(_records(values, f"{name}, line", schema))
+
+
+def json_values(text: str, name: str) -> Iterator[tuple[int, object]]:
+    """The values that stand one after another, each with its line."""
+    line, start, end = 1, 0, 0
+    while (gap := _GAP.match(text, end)) and gap.end() < len(text):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
         try:
-            whole, end = decode_at(text, first)
+            value, end = decode_at(text, start)
         except json.JSONDecodeError as error:
-            raise _invalid(name, error) from None
-        if isinstance(whole, JsonObject) and _skip(text, end) == len(text):
-            if (index := _wrapped(whole, schema)) is not None:
-                values = _items(text, _member(text, first, index))
-            elif records := table_records(whole, name, schema):
-                return Records(records, "row")
-    return Records(_records(values, text, name, schema))
+            cause = error.msg.removesuffix(" at").removesuffix(" starting")
+            raise SemieError(f"{name}, line {error.lineno}: not valid JSON: {cause[0].lower()}{cause[1:]}") from None
+        yield line, value
 
 
-def json_values(text: str, name: str) -> list[object]:
-    """The values that stand one after another. A list among them may have comments and stray commas."""
-    values: list[object] = []
-    at = _skip(text, 0)
-    try:
-        while at < len(text):
-            value, end = _list(text, at) if text[at] == "[" else decode_at(text, at)
-            values.append(value)
-            at = _skip(text, end)
-        return values
-    except json.JSONDecodeError as error:
-        raise _invalid(name, error) from None
-
-
-def _records(values: Iterator[tuple[int, object]], text: str, name: str, schema: Schema) -> Iterator[Record]:
-    line, counted = 1, 0
-    try:
-        for start, value in values:
-            line, counted = line + text.count("\n", counted, start), start
-            if type(value) is str and schema.plain:
-                yield line, (schema.plain,), [value]
-            elif isinstance(value, JsonObject):
-                yield line, tuple(key for key, _ in value.pairs), [member for _, member in value.pairs]
-            else:
-                raise SemieError(f"{name}, line {line}: expected an object with {', '.join(schema.required)}")
-    except json.JSONDecodeError as error:
-        raise _invalid(name, error) from None
-
-
-def _invalid(name: str, error: json.JSONDecodeError) -> SemieError:
-    cause = error.msg.removesuffix(" at").removesuffix(" starting")
-    return SemieError(f"{name}, line {error.lineno}: not valid JSON: {cause[0].lower()}{cause[1:]}")
-
-
-def _values(text: str, at: int) -> Iterator[tuple[int, object]]:
-    """Each row with its offset. Rows are decoded one by one, since `json.loads` would forget where they were."""
-    while at < len(text):
-        if text[at] == "[":
-            end = yield from _items(text, at)
+def _records(values: Iterable[tuple[int, object]], where: str, schema: Schema) -> Iterator[Record]:
+    for number, value in values:
+        if type(value) is str and schema.plain:
+            yield number, (schema.plain,), [value]
+        elif isinstance(value, JsonObject):
+            yield number, tuple(key for key, _ in value.pairs), [member for _, member in value.pairs]
         else:
-            value, end = decode_at(text, at)
-            yield at, value
-        at = _skip(text, end)
+            raise SemieError(f"{where} {number}: expected an object with {', '.join(schema.required)}")
 
 
-def _items(text: str, at: int) -> Generator[tuple[int, object], None, int]:
-    at = _skip(text, at + 1)
-    while not text.startswith("]", at):
-        value, end = decode_at(text, at)
-        yield at, value
-        at = _skip(text, end)
-    return at + 1
+def _is_one_row(whole: dict[str, Any], schema: Schema) -> bool:
+    """Whether it is a completion, or has one text or question where a table would have a column of them."""
+    texts = [key for key, member in whole.items() if isinstance(member, str)]
+    has_one = schema.fit(texts)[2] or "question" in map(schema.column, texts)
+    return bool(has_one or "choices" in whole or layout_of(whole).marks)
 
 
-def _list(text: str, at: int) -> tuple[list[object], int]:
-    items, values = _items(text, at), []
-    while True:
-        try:
-            values.append(next(items)[1])
-        except StopIteration as stop:
-            return values, stop.value
+def _tables(whole: dict[str, Any], name: str, schema: Schema) -> Iterator[tuple[str, list[Any]]]:
+    """Every list of objects within it, with its key."""
+    if rows := _by_column(whole, name, schema):
+        yield "", rows
+        return
+    for key, member in whole.items():
+        if isinstance(member, list) and member and isinstance(member[0], dict):
+            yield key, member
+        elif isinstance(member, dict) and not _is_one_row(member, schema):
+            yield from _tables(member, name, schema)
 
 
-def _wrapped(whole: JsonObject, schema: Schema) -> int | None:
-    """In `{"model": "…", "samples": […]}`, which member holds the rows."""
-    lists = [(index, key, member) for index, (key, member) in enumerate(whole.pairs) if isinstance(member, list)]
-    if len(lists) != 1:
-        return None
-    [(index, key, items)] = lists
-    others = [other for other in whole if other != key]
-    if schema.surely_named(others) or (schema.column(key) and is_one_row(whole, schema)):
-        return None
-    rows_fit = items and isinstance(items[0], dict) and not schema.missing(items[0])
-    return index if rows_fit or schema.missing(whole) else None
-
-
-def _member(text: str, at: int, index: int) -> int:
-    """Where the value of an object's member starts."""
-    at += 1
-    for _ in range(2 * index + 1):  # keys and values in turn
-        at = decode_at(text, _skip(text, at))[1]
-        at = colon.end() if (colon := _COLON.match(text, at)) else at
-    return at
-
-
-def _skip(text: str, at: int) -> int:
-    return gap.end() if (gap := _GAP.match(text, at)) else at
+def _by_column(whole: dict[str, Any], name: str, schema: Schema) -> list[JsonObject]:
+    """As pandas and uqlm write it: each column is a list, or an object by row label. One value holds for every row."""
+    taken = {key: own for key, own in whole.items() if schema.fit([key])[1] and isinstance(own, list | dict)}
+    shapes = {tuple(own) if isinstance(own, dict) else range(len(own)) for own in taken.values()}
+    # Lists of objects are the rows themselves, and a completion belongs to one row.
+    are_rows = all(own and isinstance(own, list) and isinstance(own[0], dict) for own in taken.values())
+    if schema.missing(taken) or are_rows or any("choices" in shape for shape in shapes if isinstance(shape, tuple)):
+        return []
+    if len(shapes) > 1:
+        if "question" in map(schema.column, taken):
+            sizes = ", ".join(f"{excerpt(key)} {len(own)}" for key, own in taken.items())
+            raise SemieError(f"{name}: its columns differ in length ({sizes})")
+        return []
+    schema.check_size(name, rows=len(labels := shapes.pop()))
+    return [JsonObject([(key, own[at] if key in taken else own) for key, own in whole.items()]) for at in labels]

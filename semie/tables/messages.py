@@ -6,24 +6,22 @@ from typing import Any
 from semie.chat import Message, checked_messages
 from semie.errors import SemieError
 from semie.files import read_bytes
-from semie.tables.encoding import decode, tidied
 from semie.tables.json_records import json_values
+from semie.tables.reader import decode
 
 _MAX_MEGABYTES = 2
 
 
-def read_messages(path: Path) -> tuple[list[Message], list[str]]:
-    """The messages, and a warning if the file's encoding is a guess."""
+def read_messages(path: Path) -> list[Message]:
     return parse_messages(read_bytes(path, _MAX_MEGABYTES * 10**6), str(path))
 
 
-def parse_messages(data: bytes, name: str) -> tuple[list[Message], list[str]]:
+def parse_messages(data: bytes, name: str) -> list[Message]:
     if len(data) > _MAX_MEGABYTES * 10**6:
         raise SemieError(f"{name} is over the limit of {_MAX_MEGABYTES} MB for a chat.")
-    text, warnings = decode(data, name)
-    items = json_values(tidied(text), name)
+    items = [value for _, value in json_values(decode(data, name), name)]
     try:
-        return checked_messages(_unwrapped(items)), warnings
+        return checked_messages(_unwrapped(items))
     except SemieError as error:
         raise SemieError(f"{name}: {error}") from None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from semie.errors import SemieError
-from semie.tables.records import Record, Records
+from semie.tables.row import Record, Records
 from semie.tables.schema import Schema
 from semie.tables.values import as_cell
 
@@ -38,7 +38,9 @@ def _opened(data: bytes, name: str, schema: Schema) -> tuple[tuple[str, ...], It
 
     file = ParquetFile(io.BytesIO(data))
     names = tuple(file.schema_arrow.names)
-    wanted = [names[at] for at in schema.match(names, name).values()]
+    wanted = [
+        names[at] for at in sorted({at for found in schema.match(names, name).values() for at in found.positions})
+    ]
     paths = [file.schema.column(at).path for at in range(file.metadata.num_columns)]
     leaves = [at for at, path in enumerate(paths) if any(f"{path}.".startswith(f"{key}.") for key in wanted)]
     chunks = [file.metadata.row_group(group).column(at) for group in range(file.num_row_groups) for at in leaves]

@@ -4,14 +4,13 @@ from dataclasses import replace
 from itertools import islice
 
 from semie.tables.delimited import Header, delimited_records, filled_lines
-from semie.tables.records import Records
-from semie.tables.row import excerpt
+from semie.tables.row import Records, excerpt
 from semie.tables.schema import Schema
 
 
 def is_table(text: str, header: Header, schema: Schema) -> bool:
     """Excel saves tab-separated tables as .txt, and pasted cells have no name, so a header still counts."""
-    named = sum(schema.column(name) is not None for name in header.names)
+    named = schema.fit(header.names)[1]
     if header.delimiter == "\t" and len(header.names) > 1:
         return named > 0
     # "input, output" is a header only if it stands above more of its kind.

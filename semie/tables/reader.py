@@ -1,24 +1,38 @@
 """Tell a table's format and read its rows."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import chardet
+
 from semie.errors import SemieError
-from semie.files import gunzipped
-from semie.sharing import sharing
+from semie.files import gunzipped, read_bytes
 from semie.tables.delimited import delimited_records, find_header
-from semie.tables.encoding import decode, tidied
 from semie.tables.json_records import json_records
+from semie.tables.layouts import layout_of, value_at
 from semie.tables.numbers import decimal_mark
 from semie.tables.parquet import parquet_records
 from semie.tables.plain import is_table, plain_records
-from semie.tables.records import Records
-from semie.tables.row import Row
-from semie.tables.schema import Schema
+from semie.tables.row import Records, Row, excerpt
+from semie.tables.schema import Found, Schema, choose
 from semie.tables.workbook import workbook_records
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"')
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
+
+@dataclass(frozen=True)
+class TableFile:
+    """A user's table, before it is read."""
+
+    name: str  # hints at the format, and stands in messages
+    data: bytes | str | None = None  # an upload, or pasted text; without any, `name` is its path
+    columns: Mapping[str, str] = field(default_factory=dict)  # by role, the path that the user chose
+
+    def content(self, schema: Schema) -> bytes | str:
+        return read_bytes(Path(self.name).expanduser(), schema.max_bytes) if self.data is None else self.data
 
 
 @dataclass(frozen=True)
@@ -28,68 +42,69 @@ class Table:
     warnings: list[str]
 
 
-def read_file(path: str | Path, schema: Schema) -> bytes:
-    """A file's bytes for `read_table`: at most one past the limit, so that a huge file is refused quickly."""
-    try:
-        with Path(path).expanduser().open("rb") as file:
-            return file.read(schema.max_bytes + 1)
-    except OSError as error:
-        raise SemieError(f"cannot read {path}: {error.strerror}") from None
-
-
-def read_table(data: bytes | str, name: str, schema: Schema) -> list[Row]:
-    return load_table(data, name, schema).rows
-
-
-def load_table(data: bytes | str, name: str, schema: Schema) -> Table:
-    """From a file's bytes, or from pasted text. `name` hints at the format and stands in messages."""
-    found, warnings = _records(data, name, schema)
+def load_table(file: TableFile, schema: Schema) -> Table:
+    name, schema = file.name, schema.choosing(file.columns)
+    found = _records(file.content(schema), name, schema)
     rows: list[Row] = []
     taken: dict[str, str | None] = {}
     marks: dict[str, str] = {}
-    matches: dict[tuple[str, ...], tuple[dict[str, int], dict[str, str]]] = {}  # most files repeat one set of names
+    matches: dict[tuple[str, ...], tuple[dict[str, Found], dict[str, str], str]] = {}  # most files have one
     for line, names, values in found.records:
-        sharing().make_way()
+        if not rows:
+            first = dict(zip(names, values, strict=False))
         if names not in matches:
-            positions = schema.match(names, f"{name}, {found.counted_in} {line}")
-            matches[names] = positions, {column: names[at] for column, at in positions.items()}
-            taken |= {key: None for key in names if key not in taken}
-            taken |= {names[at]: column for column, at in positions.items()}
-        positions, labels = matches[names]
-        cells = {column: values[at] for column, at in positions.items()}
+            columns = schema.match(names, f"{name}, {found.counted_in} {line}", values)
+            matches[names] = columns, {column: at.name for column, at in columns.items()}, layout_of(names).repeated_for
+            used = {position for at in columns.values() for position in at.positions}
+            taken |= {key: None for position, key in enumerate(names) if key not in taken and position not in used}
+            taken |= {at.name: column for column, at in columns.items()}
+        columns, labels, repeated_for = matches[names]
+        if repeated_for and repeated_for in names and values[names.index(repeated_for)] != first.get(repeated_for):
+            continue
+        cells = {
+            column: [values[each] for each in at.positions]
+            if at.positions[1:]
+            else value_at(values[at.positions[0]], at.keys)
+            for column, at in columns.items()
+        }
         rows.append(Row(name, line, cells, marks, labels, found.counted_in))
         schema.check_size(name, rows=len(rows))
     if not rows:
         raise SemieError(f"{name} has no rows")
+    for column, path in schema.chosen.items():
+        if all(row.cells.get(column) is None for row in rows):
+            raise SemieError(f"{name} has nothing at {excerpt(path)}; {choose(column, [*first], [*first.values()])}")
     for column in schema.required + schema.optional:
         texts = {cell for row in rows if type(cell := row.cells.get(column)) is str}
         if mark := decimal_mark(texts, found.usual_mark):
             marks[column] = mark
-    return Table(rows, taken, warnings + found.warnings)
+    return Table(rows, taken, found.warnings)
 
 
-def _records(data: bytes | str, name: str, schema: Schema) -> tuple[Records, list[str]]:
+def decode(data: bytes, name: str) -> str:
+    try:
+        encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+        return data.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        raise SemieError(f"{name} is not a text file; save the table as CSV, xlsx or JSON Lines") from None
+
+
+def _records(data: bytes | str, name: str, schema: Schema) -> Records:
     data = data if isinstance(data, str) else gunzipped(data, name, schema.max_bytes)
     schema.check_size(name, len(data))
-    if isinstance(data, str):
-        return _text_records(tidied(data), name, schema), []
-    if data.startswith(b"PAR1\x15"):
-        return parquet_records(data, name, schema), []
-    if data.startswith(b"PK\x03\x04"):
-        return workbook_records(data, name, schema), []
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise SemieError(f"{name} is an old or encrypted Office file; save the table as CSV or xlsx")
-    text, warnings = decode(data, name)
-    return _text_records(tidied(text), name, schema), warnings
-
-
-def _text_records(text: str, name: str, schema: Schema) -> Records:
+    if isinstance(data, bytes) and data.startswith(b"PAR1\x15"):
+        return parquet_records(data, name, schema)
+    if isinstance(data, bytes) and data.startswith(b"PK\x03\x04"):
+        return workbook_records(data, name, schema)
+    text = re.sub("\r\r?\n|\r", "\n", data if isinstance(data, str) else decode(data, name))
+    if text.count("```") == 2:  # as a table that is copied from a chat comes
+        text = re.sub(r"(?s)\A```\w*(\n.*)\n```\s*\Z", r"\1", text)
     if not text.strip():
         raise SemieError(f"{name} is empty")
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text):
         return json_records(text, name, schema)
     header = find_header(text, schema)
-    if schema.plain and suffix not in (".csv", ".tsv") and not is_table(text, header, schema):
+    if schema.plain and not schema.chosen and suffix not in (".csv", ".tsv") and not is_table(text, header, schema):
         return plain_records(text, name, schema, header, pasted=not suffix)
     return delimited_records(text, name, schema, header)

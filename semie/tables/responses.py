@@ -43,9 +43,7 @@ def with_lists(row: Row, column: str) -> Row:
 def responses_in(row: Row, column: str) -> list[Any] | None:
     """The items of a cell that holds several responses, or may; None if it holds one."""
     cell = row.cells.get(column)
-    if isinstance(cell, dict):
-        cell = (cell.get("body") or cell) if isinstance(cell.get("body"), dict) else cell  # a batch's reply
-        cell = cell.get("choices")
+    cell = cell.get("choices") if isinstance(cell, dict) else cell
     return cell if isinstance(cell, list) and not _is_one_text(cell) else None
 
 
@@ -68,8 +66,8 @@ def accepted_answers(row: Row, column: str) -> tuple[str, ...]:
     elif isinstance(nested := unwritten(cell), dict) and nested.keys() & {"value", "text"}:
         cell = [item for key in ("value", "text", "aliases") for item in _listed(nested.get(key))]
     items = [replace(row, cells={column: item}) for item in _listed(cell)]
-    labels = [item.label(column, "") for item in items]
-    is_one_cell = isinstance(cell, str) and "\n" not in cell
+    labels = [item.label(column, "").rpartition("####")[2].strip() for item in items]  # the end of a worked solution
+    is_one_cell = isinstance(cell, str) and "\n" not in labels[0]
     answers = tuple(dict.fromkeys(filter(None, parted_at_bars(labels[0]) if is_one_cell else labels)))
     for answer in filter(_BOOKKEEPING.fullmatch, answers):
         raise row.error(f"{column} is {answer!r:.40}, which may be negative or not; write its sign first, or none")

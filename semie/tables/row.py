@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from semie.errors import SemieError
@@ -12,10 +12,22 @@ from semie.tables.values import JsonNumber
 
 # What R, pandas, SQL and spreadsheets write for an empty number or flag.
 _BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
-_FLAGS = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0"], True)
-_FLAGS |= dict.fromkeys(["false", "no", "n", "f", "0", "0.0"], False)
+_FLAGS = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "right", "correct", "pass"], True)
+_FLAGS |= dict.fromkeys(["false", "no", "n", "f", "0", "0.0", "wrong", "incorrect", "fail"], False)
 
 _FOOTER = re.compile(r"(?i)(?:(?:grand )?totals?|sum|average|mean):?")
+
+Record = tuple[int, tuple[str, ...], Sequence[object]]  # its line, the file's names for its cells, and the cells
+
+
+@dataclass(frozen=True)
+class Records:
+    """What the reader of each format hands on."""
+
+    records: Iterator[Record]
+    counted_in: str = "line"  # "row", where a record has no line of its own
+    usual_mark: str | None = "."  # the decimal mark, where no value shows it
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,3 +106,8 @@ def refuse_footer(rows: Sequence[Row], *columns: str) -> None:
 def excerpt(text: str) -> str:
     """Part of a file quoted in a message: short, on one line, with no control characters."""
     return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+def first_few(items: list[str], word: str = "and", most: int = 6) -> str:
+    shown = items if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return f"{', '.join(shown[:-1])} {word} {shown[-1]}" if len(shown) > 1 else "".join(shown)

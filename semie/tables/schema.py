@@ -1,12 +1,23 @@
 """What a caller expects of a table: its columns and its size."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from semie.errors import SemieError
-from semie.tables.row import excerpt
+from semie.tables.layouts import layout_of, parse_columns, paths_in
+from semie.tables.row import excerpt, first_few
+
+
+class Found(NamedTuple):
+    """Where a table has a column."""
+
+    rank: int  # the lowest wins: the user's choice, a tool's layout, its own name, an alias, and then the guesses
+    name: str
+    positions: tuple[int, ...]  # several, where it is numbered as in answer_1, answer_2
+    keys: Sequence[str] = ()  # within the cell
 
 
 @dataclass(frozen=True)
@@ -18,9 +29,18 @@ class Schema:
     aliases: Mapping[str, str] = field(default_factory=dict)  # another name -> the column; its own name comes first
     guesses: Mapping[str, str] = field(default_factory=dict)  # as aliases, but these come last, in this order
     instead: tuple[str, ...] = ()  # optional columns, any of which makes up for the first required one
+    numbered: str | None = None  # the column that gathers numbered ones of those
     plain: str | None = None  # the column that a line of plain text fills; None if such files make no sense
     max_megabytes: int = 100
     max_rows: int = 500_000
+    chosen: Mapping[str, str] = field(default_factory=dict)  # the user's path for a column
+
+    def choosing(self, paths: Mapping[str, str]) -> "Schema":
+        for role in (role for role in paths if not self.column(role)):
+            raise SemieError(
+                f"This table has no role {excerpt(role)}. It has {', '.join(self.required + self.optional)}."
+            )
+        return replace(self, chosen={str(self.column(role)): path for role, path in paths.items()})
 
     @property
     def max_bytes(self) -> int:
@@ -38,38 +58,59 @@ class Schema:
 
     def missing(self, names: Iterable[str]) -> list[str]:
         """The required columns that `names` lack."""
-        columns = set(map(self.column, names))
-        return [column for column in self.required[not columns.isdisjoint(self.instead) :] if column not in columns]
-
-    def surely_named(self, names: Iterable[str]) -> int:
-        """How many required columns `names` hold without a guess."""
-        known = (self._columns.get(_spelling(name), (2, "")) for name in names)
-        return len({column for rank, column in known if rank <= 1 and column in self.required})
+        return self._lacking(self._rivals(list(names)))
 
     def fit(self, names: Sequence[str]) -> tuple[int, int, int]:
         """How much `names` look like the header. A title such as "Output" loses to the "text" under it."""
-        return -len(self.missing(names)), len(set(map(self.column, names)) - {None}), self.surely_named(names)
+        rivals = self._rivals(names)
+        sure = sum(rivals[column][0].rank <= 1 for column in self.required if column in rivals)
+        return -len(self._lacking(rivals)), len(rivals), sure
 
-    def match(self, names: Sequence[str], where: str) -> dict[str, int]:
-        """The position among `names` of each column that they hold."""
-        found: dict[str, list[tuple[int, int]]] = {}
-        for position, spelling in enumerate(map(_spelling, names)):
-            if spelling in self._columns:
-                rank, column = self._columns[spelling]
-                # Between two guesses at a required column, the order of our list must not decide.
-                found.setdefault(column, []).append((min(rank, 2) if column in self.required else rank, position))
-        for column, rivals in found.items():
-            rivals.sort()
-            if len(rivals) > 1 and rivals[0][0] == rivals[1][0]:
-                raise SemieError(f"{where}: {both(names[rivals[0][1]], names[rivals[1][1]], f'{column} column')}")
-        if missing := self.missing(names):
-            seen = ", ".join(excerpt(name) for name in names[:8]) or "none"
-            raise SemieError(f"{where}: no {missing[0]} column (found {seen})")
-        return {column: rivals[0][1] for column, rivals in found.items()}
+    def match(self, names: Sequence[str], where: str, values: Sequence[object] = ()) -> dict[str, Found]:
+        """Each column that `names` hold. A row's `values` let a refusal list the paths within them."""
+        rivals = self._rivals(names)
+        if not self.chosen and (refusal := layout_of(names).refusal):
+            raise SemieError(f"{where}: {refusal}")
+        for column, (first, second, *_) in ((column, own) for column, own in rivals.items() if len(own) > 1):
+            # Between two guesses at a required column, the order of our list must not decide.
+            if first.rank == second.rank or (column in self.required and first.rank >= 2):
+                raise SemieError(f"{where}: {both(first.name, second.name, f'{column} column', choose(column))}")
+        if missing := self._lacking(rivals):
+            raise SemieError(f"{where}: no {missing[0]} column; {choose(missing[0], names, values)}")
+        return {column: own[0] for column, own in rivals.items()}
+
+    def _lacking(self, columns: Collection[str]) -> list[str]:
+        needed = self.required[any(column in columns for column in self.instead) :]
+        return [column for column in needed if column not in columns]
+
+    def _rivals(self, names: Sequence[str]) -> dict[str, list[Found]]:
+        """For each column, where it may be, the best first."""
+        known = parse_columns(layout_of(names).columns.split())
+        placed = [(self.column(role), _at(path, names, -1)) for role, path in known.items()]
+        chosen = [(column, _at(path, names, -2)) for column, path in self.chosen.items()]
+        used = {found.name for _, found in chosen if found}
+        # Once the user has chosen the required column, no other stands in for it.
+        passed_over = {*self.chosen, *(self.instead if self.required[0] in self.chosen else ())}
+        placed += [
+            (column, Found(rank, name, (at,)))
+            for at, name in enumerate(names)
+            for rank, column in [self._columns.get(_spelling(name), (0, ""))]
+        ]
+        texts = (self.required[0], *self.instead)
+        stems = [self.column(re.sub(r"\d+\W*$", "", name)) for name in names] if self.numbered else []
+        series = [at for at, stem in enumerate(stems) if stem in texts and self.column(names[at]) != texts[0]]
+        if any(not self.column(names[at]) for at in series):
+            placed = [(column, found) for column, found in placed if found and found.positions[0] not in series]
+            placed.append((self.numbered, Found(0, ", ".join(names[at] for at in series), tuple(series))))
+        rivals: dict[str, list[Found]] = {}
+        for column, found in chosen + [(c, f) for c, f in placed if c not in passed_over and f and f.name not in used]:
+            if column and found:
+                rivals.setdefault(column, []).append(found)
+        return {column: sorted(own, key=lambda found: found.rank) for column, own in rivals.items()}
 
     @cached_property
     def _columns(self) -> dict[str, tuple[int, str]]:
-        """Each spelling's rank and column. The lowest rank wins."""
+        """Each spelling's rank and column."""
         ranked = {name: (rank, column) for rank, (name, column) in enumerate(self.guesses.items(), 2)}
         ranked |= {name: (1, column) for name, column in self.aliases.items()}
         ranked |= {column: (0, column) for column in self.required + self.optional}
@@ -81,8 +122,25 @@ def names_for(**columns: str) -> dict[str, str]:
     return {name: column for column, names in columns.items() for name in names.split()}
 
 
-def both(first: str, second: str, role: str, remedy: str = "rename") -> str:
-    return f"both {excerpt(first)} and {excerpt(second)} could be the {role}; {remedy} one"
+def both(first: str, second: str, role: str, remedy: str) -> str:
+    return f"both {excerpt(first)} and {excerpt(second)} could be the {role}; {remedy}"
+
+
+def choose(column: str, names: Sequence[str] = (), values: Sequence[object] = ()) -> str:
+    """The advice in a refusal."""
+    paths = [path for name, value in zip(names, values or names, strict=False) for path in paths_in(name, value)]
+    among = f", where PATH is {first_few([excerpt(path) for path in paths], 'or', 30)}" if paths else ""
+    return f"choose one with --column {column}=PATH{among}"
+
+
+def _at(path: str, names: Sequence[str], rank: int) -> Found | None:
+    """A column's own name may hold dots, so the longest name that the path starts with wins."""
+    keys, spellings = path.split("."), list(map(_spelling, names))
+    for length in range(len(keys), 0, -1):
+        if (head := _spelling(".".join(keys[:length]))) in spellings:
+            at = spellings.index(head)
+            return Found(rank, ".".join([names[at], *keys[length:]]), (at,), keys[length:])
+    return None
 
 
 def _spelling(name: str) -> str:

@@ -10,8 +10,7 @@ from typing import Any
 
 from semie.errors import SemieError
 from semie.tables.delimited import HEADER_WITHIN, table_body
-from semie.tables.records import Records
-from semie.tables.row import excerpt
+from semie.tables.row import Records, excerpt
 from semie.tables.schema import Schema, both
 from semie.tables.values import as_cell
 
@@ -52,7 +51,7 @@ def _table(sheets: list[Any], name: str, schema: Schema) -> tuple[list[str], _Ro
         raise SemieError(f"{name} is empty")
     fitting = [table for table in tables if not schema.missing(table[1][1])]
     if len(fitting) > 1:
-        raise SemieError(f"{name}: {both(fitting[0][0], fitting[1][0], 'sheet to read', 'hide or delete')}")
+        raise SemieError(f"{name}: {both(fitting[0][0], fitting[1][0], 'sheet to read', 'hide or delete one')}")
     title, (number, names), body = (fitting or tables)[0]
     schema.match(names, f"{name}, sheet {excerpt(title)}, row {number}")
     return names, body

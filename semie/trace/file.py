@@ -15,7 +15,6 @@ from pydantic import TypeAdapter, ValidationError
 from semie.errors import SemieError
 from semie.files import gunzipped, read_bytes, write_whole
 from semie.memory import BYTES_HELD_FOR_A_STORED_BYTE, VARIABLE, in_words, memory_budget
-from semie.sharing import sharing
 from semie.trace.records import MAX_ENDINGS, MAX_ROLLOUTS_ENDED, AnswerForm, Step, Trace
 from semie.trace.state import State
 from semie.trace.versions import NEWEST, refuse_unknown_settings
@@ -78,7 +77,6 @@ def parse_trace(data: bytes, name: str, memory: int = _ALWAYS_READ * BYTES_HELD_
     branches = document.get("branches")
     for run in (document, *(branches if isinstance(branches, list) else ())):
         refuse_unknown_settings(isinstance(run, dict) and run.get("settings"), name)
-    sharing().make_way()
     try:
         trace = _adapter().validate_python(document)
     except ValidationError as error:
@@ -137,7 +135,6 @@ def _faults(trace: Trace) -> Iterator[str]:
     """What the types cannot say: that the steps form a tree which the search could have grown."""
     state = State()
     for number, step in enumerate(trace.steps, 1):
-        sharing().make_way()
         if state.is_over(trace.settings.max_tokens):
             yield f"step {number} comes after the end of the run"
         yield from (f"step {number} {fault}" for fault in _step_faults(step, state))

@@ -1,10 +1,11 @@
 import pytest
 
 from semie.answers.grader import grade
-from semie.bench.tasks import custom_task
+from semie.bench.tasks import custom
 from semie.bench.tasks.custom import one_question
-from semie.debug.samples import SampleRow
 from semie.questions.question import questions_of
+from semie.tables import TableFile
+from semie.tables.samples import SampleRow
 from semie.trace import Scores
 
 NORWAY = "What is the capital of Norway?"
@@ -154,7 +155,7 @@ def test_any_gold_will_do(models):
 
 def test_a_set_of_numbers_loads_no_model_and_a_mixed_one_reads(models):
     lines = ["When did Curie win her first prize? | 1903", "Where was she born? | Warsaw"]
-    numbers, mixed = (custom_task("\n".join(own)) for own in (lines[:1], lines))
+    numbers, mixed = (custom.task(TableFile("questions", "\n".join(own))) for own in (lines[:1], lines))
     assert numbers.grade(numbers.problems()[0], "She won it in 1903.", no_model).right
     assert mixed.grade(mixed.problems()[0], "She won it in 1903, and another in 1911.", models.read).right
 

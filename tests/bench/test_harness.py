@@ -8,11 +8,12 @@ import pytest
 from filelock import FileLock
 
 from semie.answers.sandbox import why_no_sandbox
-from semie.bench.running import code as built_in
-from semie.bench.running.request import Request, read_request
+from semie.bench.running.folder import Request, read_request
 from semie.bench.tasks import open_task
+from semie.engine.catalogue import LARGE_NLI_MODEL
 from semie.models import Models
-from semie.trace import Scores
+from semie.search.behaviour import VERSIONS
+from semie.trace import AnswerForm, Scores
 from semie.trace.file import load_trace
 from tests.bench.harness import NUMBERS, TableModels, arguments, command, in_a_process, numbers_engine, questions, rows
 from tests.support import finish, shape
@@ -44,7 +45,7 @@ class NeutralNli:
 @pytest.fixture
 def models():
     models = TableModels()
-    models._nli = lambda job, name: NeutralNli()
+    models.nli = lambda name=None: NeutralNli()
     return models
 
 
@@ -77,11 +78,12 @@ def refusal(semie_cli, tmp_path, dataset):
 def test_each_row_is_what_its_decoder_gives_alone(bench, tmp_path, dataset):
     results = bench("out")
     problems = {problem.id: problem for problem in open_task(dataset).problems()}
-    assert len({(row["problem"], row["decoder"], row["budget"]) for row in results}) == len(results) == 6 * 6 * 3
+    assert len({(row["problem"], row["decoder"], row["budget"]) for row in results}) == len(results) == 6 * 8 * 3
     assert {row["correct"] for row in results} == {True, False}
     for row in results:
         problem, settings = problems[row["problem"]], {key: row[key] for key in ("decoder", "budget", "seed")}
-        alone = finish(numbers_engine(), prompt=problem.prompt, max_tokens=8, lookahead=2, cap=True, **settings)
+        settings |= {"max_tokens": 8, "lookahead": 2, "cap": True, "answer_form": AnswerForm()}
+        alone = finish(numbers_engine(), prompt=problem.prompt, **settings)
         assert shape(load_trace(tmp_path / "out" / row["trace"])) == shape(alone)
         assert row["generated_tokens"] == alone.cost.generated_tokens <= row["budget"] * 8
         assert row["correct"] == (alone.answer.text.split()[-1:] == [problem.answer])
@@ -94,7 +96,7 @@ def test_two_kills_lose_nothing_and_double_nothing(bench, tmp_path, dataset):
     for count in (10, 60):
         watch = {"WATCHED": str(out / "results.jsonl"), "ROWS": str(count)}
         assert in_a_process(command(*arguments(dataset, out, *judge)), env=watch).returncode == -signal.SIGKILL
-        assert count <= len(rows(out)) < 108
+        assert count <= len(rows(out)) < 144
     kept = (out / "results.jsonl").read_bytes()
     (out / "traces" / ".0123.json.gz.99.partial").write_bytes(b"\x1f")
     assert bench("out", *judge) == bench("plain", *judge)
@@ -159,13 +161,14 @@ def test_other_settings_are_refused(bench, refusal, tmp_path, change, named):
     assert {file: file.read_bytes() for file in (tmp_path / "out").glob("*.json*")} == before
 
 
-def test_changed_questions_an_edited_judge_foreign_rows_and_a_second_writer_are_refused(bench, refusal, tmp_path):
+def test_an_edited_judge_is_kept_apart_and_other_questions_rows_or_writers_are_refused(bench, refusal, tmp_path):
     flags = ("--limit", 1, "--judge", f"{tmp_path}/judge.py:same")
     bench("out", *flags)
-    with FileLock(tmp_path / "out" / ".lock"):
-        assert "Another benchmark is writing" in refusal("out", *flags)
+    with FileLock(tmp_path / "out" / ".results.jsonl.lock"):
+        assert "Another command is writing" in refusal("out", *flags)
     (tmp_path / "judge.py").write_text(JUDGE.replace("==", "!="))
-    assert "before an edit" in refusal("out", *flags)
+    assert len(bench("out", *flags)) == len(rows(tmp_path / "out" / "later")) == 24
+    (tmp_path / "judge.py").write_text(JUDGE)
     questions(tmp_path, 5)
     assert "the data set has changed" in refusal("out", *flags)
     (tmp_path / "out" / "plan.json").unlink()
@@ -180,11 +183,11 @@ def test_a_plan_drops_no_setting(bench, refusal, tmp_path):
 
 
 def test_a_larger_limit_adds_only_the_new_problems(bench, tmp_path, dataset):
-    assert len(bench("out", "--limit", 2)) == 36
+    assert len(bench("out", "--limit", 2)) == 48
     first = (tmp_path / "out" / "results.jsonl").read_bytes()
     assert bench("out", "--limit", 4, "--budgets", "7,5,3") == bench("plain", "--limit", 4)
     assert (tmp_path / "out" / "results.jsonl").read_bytes().startswith(first)
-    assert read_request(tmp_path / "out") == Request(dataset, 0, 4)
+    assert read_request(tmp_path / "out") == Request(dataset, 0, 4, runs=96)
 
 
 def test_a_finished_folder_loads_no_model(bench, models):
@@ -207,6 +210,8 @@ def test_seeds_depend_on_the_problem_alone(bench):
 def test_the_ablation_of_judges(bench, tmp_path):
     results = bench("nli", "--ablation", "judges", "--judge", "nli", "--limit", 1)
     traces = {row["variant"]: load_trace(tmp_path / "nli" / row["trace"]) for row in results}
+    papers = traces.pop("judge=nearest-to-paper").settings
+    assert (papers.rule, papers.view, papers.checks, papers.judge_model) == ("strict", "full", "off", LARGE_NLI_MODEL)
     rules = {"rule=strict", "rule=loose", "rule=consistent"}
     full = {f"view=full,{rule},checks=off" for rule in rules}
     assert (
@@ -258,13 +263,24 @@ def test_each_decoder_takes_its_own_defaults_unless_a_flag_is_given(bench, tmp_p
     assert [each.unit for each in settings] == ["tokens", "tokens", "sentence"]
 
 
-@pytest.mark.parametrize(("folder", "named"), [("judges", "built-in judges"), ("search", "built-in decoders")])
-def test_a_change_to_the_built_in_code_is_noticed(bench, refusal, monkeypatch, folder, named):
-    bench("out", "--limit", 1)
-    source = built_in._source
-    assert b"def " in source(folder)
-    monkeypatch.setattr(built_in, "_source", lambda name: source(name) + b"# edited" * (name == folder))
-    assert f"{named} before an edit" in refusal("out", "--limit", 2)
+@pytest.mark.parametrize("part", VERSIONS)
+def test_rows_of_another_behaviour_are_kept_apart(bench, semie_cli, dataset, tmp_path, monkeypatch, part):
+    old, greedy = bench("out", "--limit", 1), bench("greedy", "--limit", 1, "--decoders", "greedy")
+    monkeypatch.setitem(VERSIONS, part, "next")
+    for limit in (1, 2):
+        code, said, error = semie_cli(*arguments(dataset, tmp_path / "out", "--limit", limit))
+        assert code == 0 and f"before a change to the {part}" in error and str(tmp_path / "out" / "later") in said
+    assert rows(tmp_path / "out") == old and rows(tmp_path / "out" / "later") == bench("plain", "--limit", 2)
+    assert f"before a change to the {part}" in semie_cli("report", tmp_path / "out")[2]
+    assert (bench("greedy", "--limit", 2, "--decoders", "greedy") == greedy) == (part != "judges")
+
+
+def test_a_folder_says_that_it_is_unfinished(bench, semie_cli, tmp_path):
+    bench("out", "--limit", 2, "--budgets", 3)
+    assert semie_cli("report", tmp_path / "out")[2] == ""
+    file = tmp_path / "out" / "results.jsonl"
+    file.write_text("".join(file.read_text().splitlines(keepends=True)[:6]))
+    assert "Unfinished: 6 of 16 runs" in semie_cli("report", tmp_path / "out")[2]
 
 
 def test_wrong_answers_are_split_in_the_rows_and_the_report(bench, semie_cli, tmp_path):
@@ -352,5 +368,5 @@ def test_a_transformer_runs_through_each_data_set(bench, tmp_path, models, tiny_
     results = bench("out", *flags, "--budgets", 2, "--parallel", 32)
     assert [(row["dataset"], row["problem"], row["model"]) for row in results] == [
         (name, problem, str(tiny_folder))
-    ] * 6
+    ] * 8
     assert bench("singly", *flags, "--budgets", 2, "--parallel", 1) == results

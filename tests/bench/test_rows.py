@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from semie.bench.results.report import report
-from semie.bench.results.rows import ResultRow, read_results, read_rows
+from semie.bench.results.rows import ResultRow, read_results
 from semie.errors import SemieError
+from semie.tables import TableFile
 
 SEVEN = {
     "model": "é",
@@ -33,29 +34,33 @@ def lines(*records):
 
 def test_seven_keys_suffice_and_the_rest_are_kept(tmp_path):
     (tmp_path / "results.jsonl").write_bytes(lines(SEVEN | {"problem": 17, "unknown": [1]}, SEVEN | EXTRAS))
-    assert read_results(tmp_path) == [ResultRow(**SEVEN), ResultRow(**SEVEN, **EXTRAS)]
+    assert read_results(TableFile(str(tmp_path))) == [ResultRow(**SEVEN), ResultRow(**SEVEN, **EXTRAS)]
 
 
 def test_names_match_however_they_were_typed():
-    assert read_rows(lines(SEVEN | {"model": " e\u0301", "problem": 17.0})) == [ResultRow(**SEVEN)]
+    assert read_results(TableFile("results.jsonl", lines(SEVEN | {"model": " e\u0301", "problem": 17.0}))) == [
+        ResultRow(**SEVEN)
+    ]
 
 
 def test_letter_case_makes_no_second_configuration():
     clean = [SEVEN | {"problem": "a", "decoder": decoder, "variant": "m=1,L=4"} for decoder in ("semie", "Mine")]
     typed = [{key: row[key].upper() for key in ("model", "dataset", "problem", "decoder", "variant")} for row in clean]
-    rows = read_rows(lines(clean[0] | {"decoder": "Semie"}, clean[1], *(SEVEN | row for row in typed)))
+    rows = read_results(
+        TableFile("results.jsonl", lines(clean[0] | {"decoder": "Semie"}, clean[1], *(SEVEN | row for row in typed)))
+    )
     assert rows == [ResultRow(**row | {"problem": problem}) for problem in "aA" for row in clean]
 
 
 def test_rows_from_a_spreadsheet():
     table = "Model;Dataset;Problem;Decoder;Budget;Correct;Generated tokens\né;d;17;semie;5,0;1;414"
-    assert read_rows(table.encode("cp1252"), "r.csv") == [ResultRow(**SEVEN)]
+    assert read_results(TableFile("r.csv", table.encode("cp1252"))) == [ResultRow(**SEVEN)]
 
 
 def test_a_file_cut_at_any_byte_keeps_its_whole_rows():
     data = lines(SEVEN, SEVEN | {"problem": "18"})
     for cut in range(len(data) + 1):
-        assert len(read_rows(data[:cut])) == data[:cut].count(b"}")
+        assert len(read_results(TableFile("results.jsonl", data[:cut]))) == data[:cut].count(b"}")
 
 
 @pytest.mark.parametrize(
@@ -72,7 +77,7 @@ def test_a_file_cut_at_any_byte_keeps_its_whole_rows():
 )
 def test_mistakes(data, message):
     with pytest.raises(SemieError, match=message):
-        read_rows(data)
+        read_results(TableFile("results.jsonl", data))
 
 
 VALUES = st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=4) | st.just([])
@@ -82,7 +87,7 @@ VALUES = st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_s
 @given(st.dictionaries(st.sampled_from([*SEVEN, *EXTRAS]), VALUES, max_size=2), st.just(b"") | st.binary(max_size=6))
 def test_any_rows_give_a_report_or_a_message(changes, tail):
     try:
-        rows = read_rows(lines(SEVEN | {"decoder": "beam"}, SEVEN | changes) + tail)
+        rows = read_results(TableFile("results.jsonl", lines(SEVEN | {"decoder": "beam"}, SEVEN | changes) + tail))
     except SemieError as error:
         assert str(error).isprintable()
     else:

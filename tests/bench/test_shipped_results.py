@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from semie.app.benchmarks.folders import SHIPPED
+from semie.app.compare.folders import SHIPPED
 from semie.bench.results.rows import RESULTS_FILE, ResultRow, read_results
 from semie.bench.running.folder import PLAN_FILE, fingerprint, read_plan
 from semie.bench.tasks import open_task
 from semie.bench.tasks.problem import Problem
+from semie.tables import TableFile
 
 FOLDERS = sorted(SHIPPED.iterdir())
 
@@ -16,7 +17,7 @@ FOLDERS = sorted(SHIPPED.iterdir())
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_a_folder_holds_every_run_of_neighbouring_problems(folder):
     """Short runs finish first, so a folder copied while it grew would flatter whichever decoder is slowest."""
-    (plan, _), rows = read_plan(folder), read_results(folder)
+    (plan, _), rows = read_plan(folder), read_results(TableFile(str(folder)))
     ids = {row.problem for row in rows}
     cells = plan.cells([Problem(id=name, prompt="", answer="") for name in ids])
     # An ablation may have gained variants since, but each that was run must be whole.

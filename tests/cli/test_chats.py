@@ -41,7 +41,7 @@ def model(tmp_path, monkeypatch, semie_cli):
 )
 def test_a_chat_is_read_as_clients_and_editors_save_it(tmp_path, data):
     (tmp_path / "chat.json").write_bytes(data)
-    assert read_messages(tmp_path / "chat.json") == ([Message(**turn) for turn in CHAT], [])
+    assert read_messages(tmp_path / "chat.json") == [Message(**turn) for turn in CHAT]
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,13 @@ import pytest
 from semie.answers.grader import Grade
 from semie.bench.results.misses import miss_of
 from semie.debug.branch import branch_from_edit, branch_from_node, branch_unchanged
-from semie.debug.case import case_of_samples, case_of_step, regrouped
-from semie.debug.evidence import NotRecorded, RecordedScorer, fully_judged, scores_in
 from semie.debug.explain import differences, explain
 from semie.debug.miss import find_miss
 from semie.debug.pairs import as_labelled, corrections, labelled_pairs, pairs_to_jsonl, score_judge
 from semie.debug.rejudge import changes
-from semie.debug.samples import load_samples
-from semie.debug.warnings import warnings_for
+from semie.decision.case import case_of_samples, case_of_step, regrouped
+from semie.decision.evidence import NotRecorded, RecordedScorer, fully_judged, scores_in
+from semie.decision.warnings import warnings_for
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
 from semie.judges.base import Sample
@@ -22,6 +21,8 @@ from semie.judges.meaning import MeaningJudge
 from semie.judges.plugin import by_function
 from semie.search.run import Run, new_trace
 from semie.settings import DECODERS, Settings
+from semie.tables import TableFile
+from semie.tables.samples import load_samples
 from semie.trace import Scores, Verdict
 from semie.trace.file import parse_trace, trace_to_json
 from tests.support import by_last_initial, finish, judge_by, random_engine, resumed, shape, start
@@ -183,7 +184,7 @@ def test_corrections_export_as_pairs_that_score_the_judge():
     labels = [c.text == "Lyon" for c in judged.step.candidates]
     assert corrections(judged, regrouped(judged, labels)) == 2
     exported = pairs_to_jsonl(as_labelled(regrouped(judged, labels), "step"))
-    pairs = labelled_pairs(load_samples(exported.encode(), "corrections.jsonl").rows)
+    pairs = labelled_pairs(load_samples(TableFile("corrections.jsonl", exported.encode())).rows)
     assert {(frozenset(s.text for s in pair.samples), pair.same) for pair in pairs} == {
         (frozenset(["Lyon", "lyon"]), False),
         (frozenset(["lyon", "Oslo"]), True),

@@ -9,8 +9,8 @@ from math import comb
 import pytest
 
 from semie.app.clusters.findings import Tally, compare, describe_endings
-from semie.debug.case import case_of_step, regrouped
 from semie.debug.endings import Finishing, paths_of
+from semie.decision.case import case_of_step, regrouped
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
 from semie.judges.plugin import by_function

@@ -4,8 +4,8 @@ import pytest
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from semie.debug.case import case_of_samples
-from semie.debug.warnings import warnings_for
+from semie.decision.case import case_of_samples
+from semie.decision.warnings import warnings_for
 from semie.engine.catalogue import NLI_MODEL
 from semie.engine.hub import model_folder
 from semie.errors import SemieError

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from semie.debug.case import case_of_samples
 from semie.debug.explain import explain
-from semie.debug.warnings import judge_warnings
+from semie.decision.case import case_of_samples
+from semie.decision.warnings import judge_warnings
 from semie.engine.table import END, TableEngine
 from semie.errors import SemieError
 from semie.judges.base import Sample

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semie.debug.case import case_of_samples
-from semie.debug.evidence import RecordedScorer, fully_judged, scores_in
 from semie.debug.explain import explain
-from semie.debug.warnings import judge_warnings
+from semie.decision.case import case_of_samples
+from semie.decision.evidence import RecordedScorer, fully_judged, scores_in
+from semie.decision.warnings import judge_warnings
 from semie.engine.catalogue import ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL
 from semie.judges.base import Sample
 from semie.judges.excerpts import excerpts

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from semie.bench.tasks.question_file import QuestionRow
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
+from semie.journal import journal
 from semie.questions.asking import ASKING, Asking
-from semie.questions.journal import journal
 from semie.questions.samples_file import SamplesFile
+from semie.tables.questions import QuestionRow
 from tests.support import SMALL_MODEL, random_engine
 from tests.tiny_models import tiny_engine
 

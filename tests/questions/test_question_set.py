@@ -9,12 +9,12 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import semie
-from semie.debug.case import case_of_samples, regrouped
-from semie.debug.samples import SampleRow
+from semie.decision.case import case_of_samples, regrouped
 from semie.judges.meaning import MeaningJudge
 from semie.questions.judged import judge_questions
 from semie.questions.question import questions_of, settings_for
 from semie.questions.summary import summarize
+from semie.tables.samples import SampleRow
 from semie.trace import Scores
 from tests.support import judge_by
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import semie
 from semie.debug.branch import branch_from_edit, branch_from_node, branch_unchanged
-from semie.debug.case import case_of_step, regrouped
 from semie.debug.miss import find_miss
+from semie.decision.case import case_of_step, regrouped
 from semie.engine.base import Query
 from semie.engine.table import END, TableEngine
 from semie.search.answer import VoteByMass

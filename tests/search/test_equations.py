@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semie import SemieError, branching_factor, semantic_entropy
-from semie.search.clusters import cluster_letter, weigh_clusters
+from semie.clusters import cluster_letter, weigh_clusters
 from semie.trace import Candidate
 
 

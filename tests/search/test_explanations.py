@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 from semie.app.learn.lessons import lookahead, merging, width
 from semie.debug.branch import branch_from_edit, branch_from_node
-from semie.debug.case import case_of_samples, case_of_step, regrouped
+from semie.decision.case import case_of_samples, case_of_step, regrouped
 from semie.engine.table import TableEngine
+from semie.equations import entropy
 from semie.judges.base import Sample
 from semie.search.branching import Branching
-from semie.search.equations import entropy
 from semie.settings import DECODERS, Settings
 from semie.trace import AnswerForm
 from semie.view.frames import Frames, describe_case

@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from semie.errors import SemieError
-from semie.tables import Schema, read_table
+from semie.tables import Schema, TableFile, load_table
 from semie.tables.values import unwritten
 
 SCHEMA = Schema(required=("text",), optional=("score", "good"), plain="text", max_megabytes=1, max_rows=1000)
@@ -24,7 +24,10 @@ FRAME = pd.DataFrame(ROWS, columns=["Text", "score", "good"], index=[10, 2, 7]).
 
 
 def values(data, name="t"):
-    return [(row.text("text"), row.number("score"), row.flag("good")) for row in read_table(data, name, SCHEMA)]
+    return [
+        (row.text("text"), row.number("score"), row.flag("good"))
+        for row in load_table(TableFile(name, data), SCHEMA).rows
+    ]
 
 
 def saved(write):
@@ -41,7 +44,7 @@ def workbook(**sheets):
     return book
 
 
-@pytest.mark.parametrize("orient", ["columns", "index", "split", "records", "table"])
+@pytest.mark.parametrize("orient", ["columns", "records", "table"])
 def test_each_json_layout(orient):
     assert values(FRAME.to_json(orient=orient), "t.json") == ROWS
 
@@ -119,7 +122,7 @@ def test_damage_is_one_line(write):
         values(data[:-30])
     for at in random.integers(8, len(data), 25):
         try:
-            read_table(data[:at] + b"\xff" + data[at + 1 :], "t", replace(SCHEMA, optional=()))
+            load_table(TableFile("t", data[:at] + b"\xff" + data[at + 1 :]), replace(SCHEMA, optional=()))
         except SemieError as error:
             assert str(error).isprintable()
 

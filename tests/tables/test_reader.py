@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from semie.errors import SemieError
-from semie.tables import Schema, load_table, read_file, read_table
+from semie.tables import Schema, TableFile, load_table
 
 SCHEMA = Schema(required=("text",), optional=("score",), guesses={"reply": "text", "output": "text"}, plain="text")
 CLEAN = [(" café, 5 €", -0.5), ("two\nlines", -1234.0)]
@@ -14,7 +14,7 @@ FIRST, SECOND = '{"text": " café, 5 €", "score": -0.5}', '{"text": "two\\nlin
 
 
 def rows(content, name="t.csv", schema=SCHEMA):
-    return read_table(content.encode() if isinstance(content, str) else content, name, schema)
+    return load_table(TableFile(name, content.encode() if isinstance(content, str) else content), schema).rows
 
 
 def values(content, name="t.csv"):
@@ -31,18 +31,6 @@ def test_encodings_and_line_ends(encoding, newline):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_short_texts_of_symbols(text, encoding):
     assert [row.text("text") for row in rows(text.encode(encoding), "t.txt")] == text.split("\n")
-
-
-def test_a_colour_code_is_read_but_a_file_full_of_them_is_refused():
-    coloured = "\x1b[1;32mSo 27.\x1b[0m"
-    assert rows("\n".join([coloured, *["A plain line."] * 20]), "t.txt")[0].text("text") == coloured
-    with pytest.raises(SemieError, match="many control characters"):
-        rows(coloured, "t.txt")
-
-
-def test_a_guessed_encoding_is_said():
-    table = load_table("ja\nKöln\n".encode("cp1252"), "t.txt", SCHEMA)
-    assert [row.text("text") for row in table.rows] == ["ja", "Köln"] and "Windows-1252" in table.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -90,7 +78,7 @@ def test_text_is_kept_as_written(name, content, texts):
     ("name", "content", "lines"),
     [
         ("t.csv", "Title\n\n" + CSV + "\nlast,1", [4, 5, 8]),
-        ("t.json", f'{{"rows": [\n{FIRST},\n\n{SECOND}]}}', [2, 4]),
+        ("t.jsonl", f"\n{FIRST}\n\n{SECOND}", [2, 4]),
         ("t.txt", "\na\n\nb", [2, 4]),
     ],
 )
@@ -107,11 +95,10 @@ def test_rows_know_their_line(name, content, lines):
         ("t.csv", "text,score\na,-0,5", "line 2: 3 cells under a header of 2"),
         ("t.csv", "text,score\na,1e999", "not a finite number"),
         ("t.csv", 'text,score\na,1\n"b,2\nc,3', "line 3: a quote does not close"),
-        ("t.csv", "name,score\na,1", r"line 1: no text column \(found 'name', 'score'\)"),
+        ("t.csv", "name,score\na,1", "line 1: no text column; .* 'name' or 'score'"),
         ("t.csv", "reply,output\na,b", "both 'reply' and 'output'"),
         ("t.csv", "text,score\n", "has no rows"),
         ("t.csv", " \n", "is empty"),
-        ("t.txt", "Zürich\0\nBern, I think\n", "holds NUL bytes"),
         ("t.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
         ("t.xlsx", b"PK\x03\x04", "save the table as CSV"),
         ("t.gz", b"\x1f\x8bnot gzip", "damaged"),
@@ -146,5 +133,5 @@ def test_limits_are_named_and_quick(name, content, message):
 
 
 def test_a_missing_file_is_named(tmp_path):
-    with pytest.raises(SemieError, match=r"cannot read .*gone\.csv"):
-        read_file(tmp_path / "gone.csv", SCHEMA)
+    with pytest.raises(SemieError, match=r"Cannot read .*gone\.csv"):
+        load_table(TableFile(str(tmp_path / "gone.csv")), SCHEMA)

@@ -1,6 +1,6 @@
 import csv
 
-from semie.tables import Schema, read_table, write_csv
+from semie.tables import Schema, TableFile, load_table, write_csv
 
 TEXTS = ["=1+1", " = 9 left", "@name", "-2+3", "\tx", "'=quoted", "'tis", 'a;=b,"c"', "é"]
 
@@ -11,5 +11,5 @@ def test_formulas_stay_text_and_numbers_stay_numbers():
 
 
 def test_what_is_written_reads_back():
-    rows = read_table(write_csv(["text"], [[text] for text in TEXTS]), "t.csv", Schema(("text",)))
+    rows = load_table(TableFile("t.csv", write_csv(["text"], [[text] for text in TEXTS])), Schema(("text",))).rows
     assert [row.text("text") for row in rows] == TEXTS

@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any, NotRequired, TypeVar
+
+from typing_extensions import TypedDict
 
 from semie.bench.results.misses import MISSES
 from semie.bench.results.p_best import LAMBDAS, Observed, p_best
@@ -22,6 +24,58 @@ MAX_POINTS = 2000
 Data = dict[str, Any]
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
+
+
+class Point(TypedDict):
+    """The rows of one configuration. A mean is None unless every row has that cost."""
+
+    decoder: str
+    budget: int
+    variant: str
+    settings: dict[str, str]  # those that its variant names
+    n: int
+    correct: int
+    accuracy: float
+    interval: list[float]
+    misses: dict[str, int] | None
+    best_accuracy: float | None  # had the answer rule always picked a right answer where the run held one
+    mean_tokens: float
+    mean_computed_tokens: float | None
+    mean_judge_pairs: float | None
+    mean_seconds: float | None
+    efficiency: NotRequired[float | None]
+
+
+class Ranking(TypedDict):
+    p_best: dict[str, list[float]]
+    mean_p_best: dict[str, float]
+
+
+class Overall(Ranking):
+    panels: int
+
+
+class Sweep(TypedDict):
+    """Variants that differ in one setting alone."""
+
+    decoder: str
+    budget: int
+    setting: str
+    fixed: str
+    points: list[int]  # places in `ablations`
+
+
+class Panel(Ranking):
+    """One model on one data set."""
+
+    model: str
+    dataset: str
+    points: list[Point]
+    same_problems: bool
+    frontier: dict[str, list[int]]  # for each axis that every point has: places in `points`, cheapest first
+    ablations: list[Point]
+    grids: list[Data]
+    sweeps: list[Sweep]
 
 
 def report(rows: Sequence[ResultRow], methods: Sequence[str] | None = None) -> Data:
@@ -41,7 +95,7 @@ def report(rows: Sequence[ResultRow], methods: Sequence[str] | None = None) -> D
     return {"panels": panels, "overall": overall(panels, methods), "lambdas": list(LAMBDAS), "reported": REPORTED}
 
 
-def ranking(rows: Iterable[ResultRow], methods: Collection[str]) -> Data:
+def ranking(rows: Iterable[ResultRow], methods: Collection[str]) -> Ranking:
     """P(best) among `methods`, for one model and data set. Variants take no part."""
     ranked = (row for row in rows if not row.variant and row.decoder in methods)
     observed = defaultdict(list)
@@ -52,8 +106,7 @@ def ranking(rows: Iterable[ResultRow], methods: Collection[str]) -> Data:
     return {"p_best": curves, "mean_p_best": {method: fmean(curve) for method, curve in curves.items()}}
 
 
-def point(rows: Sequence[ResultRow]) -> Data:
-    """The rows of one configuration as a point on a plot. A mean is None unless every row has that cost."""
+def point(rows: Sequence[ResultRow]) -> Point:
     correct = sum(row.correct for row in rows)
     misses = {miss: sum(row.miss == miss for row in rows) for miss in MISSES}
     is_split = correct + sum(misses.values()) == len(rows)
@@ -67,9 +120,8 @@ def point(rows: Sequence[ResultRow]) -> Data:
         "accuracy": correct / len(rows),
         "interval": list(wilson_interval(correct, len(rows))),
         "misses": misses if is_split else None,
-        # Had the answer rule always picked a right answer where the run held one.
         "best_accuracy": (correct + misses["outscored"]) / len(rows) if is_split else None,
-        "mean_tokens": _mean([row.generated_tokens for row in rows]),
+        "mean_tokens": fmean(row.generated_tokens for row in rows),
         "mean_computed_tokens": _mean([row.computed_tokens for row in rows]),
         "mean_judge_pairs": _mean([row.judge_pairs for row in rows]),
         "mean_seconds": _mean([row.seconds for row in rows]),
@@ -113,10 +165,11 @@ def points_csv(panels: Sequence[Data], first: Sequence[str] = ()) -> bytes:
     return write_csv(columns, [[line.get(column) for column in columns] for line in lines])
 
 
-def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Data:
+def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Panel:
     groups = [group for _, group in sorted(_grouped(rows, lambda row: row.configuration).items())]
     plain = [group for group in groups if not group[0].variant]
     points = [point(group) for group in plain]
+    by_name: Sequence[Mapping[str, Any]] = points
     ablations = _with_efficiency([point(group) for group in groups if group[0].variant])
     ablations.sort(key=lambda entry: (entry["decoder"], entry["budget"], _grid_cell(entry) or ()))
     return {
@@ -124,11 +177,10 @@ def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Data:
         "dataset": rows[0].dataset,
         "points": points,
         "same_problems": len({frozenset(row.problem for row in group) for group in plain}) <= 1,
-        # Per axis that every point has: indices into "points", cheapest first.
         "frontier": {
-            axis: pareto_frontier([(entry[axis], entry["accuracy"]) for entry in points])
+            axis: pareto_frontier([(entry[axis], entry["accuracy"]) for entry in by_name])
             for axis in AXES
-            if all(entry[axis] is not None for entry in points)
+            if all(entry[axis] is not None for entry in by_name)
         },
         **ranking(rows, methods),
         "ablations": ablations,
@@ -137,7 +189,7 @@ def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Data:
     }
 
 
-def overall(panels: list[Data], methods: Sequence[str]) -> Data:
+def overall(panels: Sequence[Ranking], methods: Sequence[str]) -> Overall:
     """The mean over the panels that have every method. One that lacks a rival would flatter the rest."""
     complete = [panel["p_best"] for panel in panels if methods and set(panel["p_best"]) == set(methods)]
     curves = {
@@ -148,41 +200,42 @@ def overall(panels: list[Data], methods: Sequence[str]) -> Data:
     return {"panels": len(complete), "p_best": curves, "mean_p_best": means}
 
 
-def _with_efficiency(ablations: list[Data]) -> list[Data]:
+def _with_efficiency(ablations: list[Point]) -> list[Point]:
     """Table 4's last column: the tokens spent with no clustering, divided by this variant's."""
     unclustered = {(a["decoder"], a["budget"]): a["mean_tokens"] for a in ablations if a["variant"] == "judge=none"}
     for entry in ablations:
         tokens = unclustered.get((entry["decoder"], entry["budget"]))
-        comparable = tokens and entry["mean_tokens"] >= 1 and not _grid_cell(entry)
-        entry["efficiency"] = tokens / entry["mean_tokens"] if comparable else None
+        comparable = entry["mean_tokens"] >= 1 and not _grid_cell(entry)
+        entry["efficiency"] = tokens / entry["mean_tokens"] if tokens and comparable else None
     return ablations
 
 
-def _grids(ablations: list[Data]) -> list[Data]:
+def _grids(ablations: list[Point]) -> list[Data]:
     """Table 5 as heat maps, one per decoder and budget: a list per m, with a value or None per L."""
     grids = []
     on_grid = filter(_grid_cell, ablations)
     for (decoder, budget), entries in _grouped(on_grid, lambda entry: (entry["decoder"], entry["budget"])).items():
-        cells = {cell: entry for entry in entries if (cell := _grid_cell(entry))}
+        cells: dict[tuple[int, int], Mapping[str, Any]] = {
+            cell: entry for entry in entries if (cell := _grid_cell(entry))
+        }
         rollouts, lookaheads = sorted({m for m, _ in cells}), sorted({length for _, length in cells})
-        grid = {"decoder": decoder, "budget": budget, "m": rollouts, "L": lookaheads}
+        grid: Data = {"decoder": decoder, "budget": budget, "m": rollouts, "L": lookaheads}
         for figure in ("n", "accuracy", "mean_tokens"):
             grid[figure] = [[cells.get((m, length), {}).get(figure) for length in lookaheads] for m in rollouts]
         grids.append(grid)
     return grids
 
 
-def _sweeps(ablations: list[Data]) -> list[Data]:
-    """Lines for a plot: variants that differ in one setting alone, as indices into "ablations". Seeds only repeat."""
+def _sweeps(ablations: list[Point]) -> list[Sweep]:
+    """Seeds only repeat, so they make no line."""
     lines = defaultdict(list)
     for index, entry in enumerate(ablations):
         for name in sorted(entry["settings"].keys() - {"seed"}):
             fixed = ",".join(f"{other}={value}" for other, value in entry["settings"].items() if other != name)
             lines[entry["decoder"], entry["budget"], name, fixed].append((_in_order(entry["settings"][name]), index))
     return [
-        dict(zip(("decoder", "budget", "setting", "fixed"), key, strict=True))
-        | {"points": [at for _, at in sorted(line)]}
-        for key, line in lines.items()
+        Sweep(decoder=decoder, budget=budget, setting=setting, fixed=fixed, points=[at for _, at in sorted(line)])
+        for (decoder, budget, setting, fixed), line in lines.items()
         if len(line) > 1
     ]
 
@@ -191,7 +244,7 @@ def _in_order(value: str) -> tuple[float, str]:
     return float(value) if re.fullmatch(r"-?[0-9]+\.?[0-9]*(e[-+]?[0-9]+)?", value) else 0.0, value
 
 
-def _grid_cell(ablation: Data) -> tuple[int, int] | None:
+def _grid_cell(ablation: Point) -> tuple[int, int] | None:
     match = re.fullmatch(r"m=(\d{1,9}), ?L=(\d{1,9})", ablation["variant"])
     return (int(match[1]), int(match[2])) if match else None
 

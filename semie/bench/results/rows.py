@@ -1,15 +1,14 @@
 """The rows of a results folder: one per problem and configuration."""
 
-import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import Path
 
 from semie.bench.results.misses import MISSES
+from semie.journal import without_torn_line
 from semie.settings import DECODERS, SPECS
-from semie.tables import Row, Schema, read_file, read_table
+from semie.tables import Row, Schema, TableFile, load_table
 
 RESULTS_FILE = "results.jsonl"
 
@@ -60,37 +59,22 @@ def settings_in(variant: str) -> dict[str, str]:
     return {name: value for name, _, value in parts} if all(name in SPECS and value for name, _, value in parts) else {}
 
 
-def read_results(path: str | Path) -> list[ResultRow]:
-    """From a results folder, or from a table of rows in any format."""
-    file = Path(path, RESULTS_FILE) if os.path.isdir(os.path.expanduser(path)) else path
-    return read_rows(read_file(file, _SCHEMA), str(file))
-
-
-def read_rows(data: bytes, name: str = RESULTS_FILE) -> list[ResultRow]:
-    """A run that has only just started has no rows yet, which is no error."""
-    if len(data) <= _SCHEMA.max_megabytes * 1_000_000:
+def read_results(file: TableFile) -> list[ResultRow]:
+    """From a results folder, or a table of rows in any format. A run that has only just started has none yet."""
+    if file.data is None and os.path.isdir(os.path.expanduser(file.name)):
+        file = replace(file, name=os.path.join(file.name, RESULTS_FILE))
+    if isinstance(data := file.content(_SCHEMA), bytes) and len(data) <= _SCHEMA.max_bytes:
         data = without_torn_line(data)
     if not data.strip():
         return []
     results, lines = [], dict[object, int]()
     spellings = {("decoder", decoder): decoder for decoder in DECODERS}
-    for row in read_table(data, name, _SCHEMA):
+    for row in load_table(replace(file, data=data), _SCHEMA).rows:
         results.append(result := _result(row, spellings))
         if (key := (result.configuration, result.problem)) in lines:
             raise row.error(f"repeats the problem and settings of line {lines[key]}; give repeats a variant each")
         lines[key] = row.line
     return results
-
-
-def without_torn_line(data: bytes) -> bytes:
-    """JSON Lines without the unfinished row that a killed writer or a full disk leaves at the end."""
-    head, newline, last = data.rpartition(b"\n")
-    if last.startswith(b"{") and b"\r" not in last and b"\0" not in head:
-        try:
-            json.JSONDecoder().raw_decode(last.decode(errors="replace"))
-        except (ValueError, RecursionError):
-            return head + newline
-    return data
 
 
 def _result(row: Row, spellings: dict[tuple[str, str], str]) -> ResultRow:

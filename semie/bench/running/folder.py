@@ -3,95 +3,116 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
 
-from filelock import FileLock, Timeout
-from pydantic import TypeAdapter, ValidationError
+from pydantic import NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
 
-from semie.bench.results.rows import RESULTS_FILE, read_rows, without_torn_line
-from semie.bench.running.code import code_hashes
+from semie.bench.results.rows import RESULTS_FILE
 from semie.bench.running.plan import Cell, Plan
-from semie.bench.running.request import REQUEST_FILE
 from semie.bench.running.runner import Result
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
-from semie.files import append_durably, check_output, read_bytes, write_whole
+from semie.files import check_output, read_bytes, write_whole
+from semie.journal import Journal, check_same_settings, journal
+from semie.search.behaviour import VERSIONS, behaviour_of
 from semie.trace.file import save_trace
 from semie.trace.versions import NEWEST, refuse_unknown_settings
 
-PLAN_FILE = "plan.json"
+PLAN_FILE, REQUEST_FILE = "plan.json", "request.json"
 _FORMAT = "semie-bench"
-_PLAN_KEYS = {
-    "format",
-    "version",
-    "problems",
-    "decoder_code",
-    "judge_code",
-    "judge_file",
-    *(f.name for f in fields(Plan)),
-}
+_CODE_HASHES = ("decoder_code", "judge_code", "judge_file")  # stored plans may have these in place of `behaviour`
+_PLAN_KEYS = {"format", "version", "problems", "behaviour", *_CODE_HASHES, *(each.name for each in fields(Plan))}
+
+
+@dataclass(frozen=True)
+class Request:
+    """Which problems were last asked for. It is no part of the plan, since its path means nothing elsewhere."""
+
+    dataset: str  # NAME or NAME=PATH
+    skip: NonNegativeInt = 0
+    limit: PositiveInt | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    runs: int = 0  # that the folder holds once it is finished
+
+    def chosen(self, problems: Sequence[Problem]) -> Sequence[Problem]:
+        if self.skip >= len(problems):
+            raise SemieError(f"--skip {self.skip} leaves none of the {len(problems):,} problems.")
+        return problems[self.skip :][: self.limit]
+
+
+@dataclass(frozen=True)
+class StoredPlan:
+    plan: Plan
+    problems: str  # the fingerprint of the data set
+    behaviour: dict[str, str]
+
+    def changed_parts(self, now: Mapping[str, str]) -> list[str]:
+        return [part for part in now if self.behaviour.get(part, now[part]) != now[part]]
 
 
 class Folder:
     """Open for writing. Get one from `writing`."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._results = path / RESULTS_FILE
-        data = self._results.read_bytes() if self._results.exists() else b""
-        self._done = {
-            (row.problem, row.decoder, row.budget, row.variant) for row in read_rows(data, str(self._results))
-        }
-        whole = without_torn_line(data)
-        if len(whole) < len(data):
-            os.truncate(self._results, len(whole))
-        if whole and not whole.endswith(b"\n"):
-            append_durably(self._results, b"\n")
-        for unfinished in path.glob("traces/.*.partial"):  # left by a kill
+    def __init__(self, rows: Journal, note: str) -> None:
+        self.path, self._rows = rows.path.parent, rows
+        self.note = note  # why it is not the folder that was asked for
+        self.done = {(*map(row.get, ("problem", "decoder", "budget")), row.get("variant", "")) for row in rows.records}
+        for unfinished in self.path.glob("traces/.*.partial"):  # left by a kill
             unfinished.unlink(missing_ok=True)
 
-    def missing(self, cells: Sequence[Cell]) -> list[Cell]:
-        return [cell for cell in cells if cell.key not in self._done]
+    def ask_for(self, request: Request, cells: Sequence[Cell]) -> list[Cell]:
+        """Returns the cells that have no row yet."""
+        missing = [cell for cell in cells if cell.key not in self.done]
+        name, _, path = request.dataset.partition("=")
+        dataset = f"{name}={os.path.abspath(os.path.expanduser(path))}" if path else name
+        stored = replace(request, dataset=dataset, runs=len(self.done) + len(missing))
+        write_whole(self.path / REQUEST_FILE, json.dumps(asdict(stored)).encode() + b"\n")
+        return missing
 
     def add(self, result: Result) -> None:
         """The trace goes first, so that every row has one."""
-        if result.cell.key in self._done:
+        if result.cell.key in self.done:
             return
         digest = hashlib.sha256(json.dumps(result.cell.key).encode()).hexdigest()[:16]
         row = replace(result.row, trace=f"traces/{digest}.json.gz")
-        save_trace(result.trace, self._path / row.trace)
-        cells = {key: value for key, value in asdict(row).items() if value != ""} | dict(result.cell.columns)
-        append_durably(self._results, json.dumps(cells).encode() + b"\n")
-        self._done.add(result.cell.key)
+        save_trace(result.trace, self.path / row.trace)
+        cells = {key: value for key, value in asdict(row).items() if value != ""}
+        self._rows.append([cells | dict(result.cell.columns)])
+        self.done.add(result.cell.key)
 
 
 @contextmanager
 def writing(path: Path, plan: Plan, problems: Sequence[Problem]) -> Iterator[Folder]:
     """`problems` is the whole data set, so that a later run may take more of it but not a changed one."""
+    asked, parts, behaviour = path, list[str](), behaviour_of([settings for _, settings in plan.configurations()])
+    while (earlier := _plan_of_rows(path)) and (changed := earlier.changed_parts(behaviour)):
+        path, parts = path / "later", parts or changed
+    note = f"{asked} was made before a change to the {' and '.join(parts)}. Its rows stay, and new ones go to {path}."
     if path.is_dir():
         check_output(path / PLAN_FILE, "a benchmark's plan")
         check_output(path / REQUEST_FILE, "a benchmark's request")
     try:
         (path / "traces").mkdir(parents=True, exist_ok=True)
-        lock = FileLock(path / ".lock", thread_local=False)
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise SemieError(f"Another benchmark is writing to {path}.") from None
     except OSError as error:
         raise SemieError(f"Cannot write to {path}: {error.strerror}.") from None
-    try:
-        _claim(path, plan, fingerprint(problems))
-        yield Folder(path)
-    finally:
-        lock.release()
+    with journal(path / RESULTS_FILE, "model") as rows:
+        own = {"problems": fingerprint(problems)}
+        if earlier:
+            check_same_settings(path, earlier.plan.flat(), plan.flat())
+            if earlier.problems != own["problems"]:
+                raise SemieError(f"{path} was made on other problems: the data set has changed. Choose another name.")
+        elif rows.records:
+            raise rows.foreign(1)
+        else:  # with no row yet there is nothing to mix up, so a mistyped first command can simply be corrected
+            document = {"format": _FORMAT, "version": NEWEST, **asdict(plan), **own, "behaviour": behaviour}
+            write_whole(path / PLAN_FILE, json.dumps(document, indent=1).encode() + b"\n")
+        yield Folder(rows, note if parts else "")
 
 
-def read_plan(path: Path) -> tuple[Plan, str]:
-    """The folder's plan, and the fingerprint of its data set."""
+def read_plan(path: Path) -> StoredPlan:
     file = path / PLAN_FILE
     data = read_bytes(file, 2**20)
     try:
@@ -101,51 +122,32 @@ def read_plan(path: Path) -> tuple[Plan, str]:
         refuse_unknown_settings(document, str(file), _PLAN_KEYS)
         refuse_unknown_settings(document["settings"], str(file))
         refuse_unknown_settings(document.get("vary"), str(file))
-        return TypeAdapter(Plan).validate_python(document), str(document["problems"])
+        unversioned = {"behaviour": {"judges": "0", "grader": "0"}}
+        return TypeAdapter(StoredPlan).validate_python(unversioned | document | {"plan": document})
     except (json.JSONDecodeError, UnicodeError, ValidationError, KeyError, TypeError, RecursionError):
         raise SemieError(f"{file} is damaged.") from None
+
+
+def read_request(folder: Path) -> Request | None:
+    """None if it is missing or damaged. The results do not depend on it."""
+    try:
+        return TypeAdapter(Request).validate_json(read_bytes(folder / REQUEST_FILE, 2**16))
+    except (SemieError, ValidationError):
+        return None
+
+
+def cautions(folder: Path, rows: int) -> list[str]:
+    """What a reader of the folder's figures should know."""
+    request, stored = read_request(folder), read_plan(folder) if (folder / PLAN_FILE).is_file() else None
+    changed = stored.changed_parts(VERSIONS) if stored else []
+    said = [f"Unfinished: {rows:,} of {request.runs:,} runs are done."] if request and rows < request.runs else []
+    return said + [f"Made before a change to the {' and '.join(changed)}, so a run now may differ."] * bool(changed)
 
 
 def fingerprint(problems: Sequence[Problem]) -> str:
     return hashlib.sha256(json.dumps([(p.id, p.prompt, p.answer) for p in problems]).encode()).hexdigest()[:16]
 
 
-def differences(earlier: Plan, later: Plan) -> dict[str, tuple[Any, Any]]:
-    """By setting, its two values."""
-    old, new = _flat(earlier), _flat(later)
-    return {name: (old[name], new[name]) for name in new if old[name] != new[name]}
-
-
-def _claim(path: Path, plan: Plan, problems: str) -> None:
-    hashes, document = code_hashes(plan), {"format": _FORMAT, "version": NEWEST, **asdict(plan), "problems": problems}
-    if not (path / RESULTS_FILE).exists() or not (path / RESULTS_FILE).stat().st_size:
-        # With no row yet there is nothing to mix up, so a mistyped first command can simply be corrected.
-        _write_plan(path, document | {key: digest for key, (_, digest) in hashes.items()})
-        return
-    if not (path / PLAN_FILE).exists():
-        raise SemieError(f"{path} holds results that semie bench did not write. Choose another folder.")
-    earlier, earlier_problems = read_plan(path)
-    if changed := [f"{name} {old} (now {new})" for name, (old, new) in differences(earlier, plan).items()]:
-        raise SemieError(f"{path} holds a benchmark with other settings: {', '.join(changed)}. Choose another folder.")
-    if earlier_problems != problems:
-        raise SemieError(
-            f"{path} holds a benchmark on other problems: the data set has changed. Choose another folder."
-        )
-    recorded = json.loads(read_bytes(path / PLAN_FILE, 2**20))
-    for key, (code, digest) in hashes.items():
-        if recorded.get(key, digest) != digest:
-            raise SemieError(
-                f"{path} holds a benchmark of {code} before an edit. Choose another folder, "
-                f'or if the edit changes no run, remove "{key}" from its {PLAN_FILE}.'
-            )
-
-
-def _write_plan(path: Path, document: dict[str, Any]) -> None:
-    write_whole(path / PLAN_FILE, json.dumps(document, indent=1).encode() + b"\n")
-
-
-def _flat(plan: Plan) -> dict[str, Any]:
-    parts = asdict(plan) | {"decoders": sorted(set(plan.decoders)), "budgets": sorted(set(plan.budgets))}
-    del parts["settings"]
-    parts["vary"] = {name: sorted(values) for name, values in plan.vary.items()}
-    return asdict(plan.settings) | parts
+def _plan_of_rows(path: Path) -> StoredPlan | None:
+    rows = path / RESULTS_FILE
+    return read_plan(path) if rows.is_file() and rows.stat().st_size and (path / PLAN_FILE).is_file() else None

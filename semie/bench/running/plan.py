@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from semie.bench.results.rows import column_of
 from semie.bench.running.vary import Varied, combinations
@@ -80,6 +81,12 @@ class Plan:
                 replace(self.settings.for_decoder(decoder, self.given), budget=budget)
             ).items()
         ]
+
+    def flat(self) -> dict[str, Any]:
+        """Every setting by name, equal for two plans that make the same runs."""
+        parts = asdict(self) | {"decoders": sorted(set(self.decoders)), "budgets": sorted(set(self.budgets))}
+        del parts["settings"]
+        return asdict(self.settings) | parts | {"vary": {name: sorted(values) for name, values in self.vary.items()}}
 
     def _variants(self, base: Settings) -> dict[str, Settings]:
         return _ablated(base, self.ablation) if self.ablation else combinations(base, self.vary)

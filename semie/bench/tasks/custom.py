@@ -3,32 +3,22 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
 from semie.answers.grader import is_amount
 from semie.bench.tasks.gold import gold_number
 from semie.bench.tasks.problem import STEP_BY_STEP, Problem
-from semie.bench.tasks.question_file import SCHEMA, question_rows
 from semie.bench.tasks.source import with_unique_ids
 from semie.bench.tasks.task import Task
 from semie.errors import SemieError
-from semie.tables import Row, read_file
+from semie.tables import Row, TableFile
+from semie.tables.questions import question_rows
 from semie.tables.responses import accepted_answers, parted_at_bars
 from semie.trace import AnswerForm
 
 
-def task(path: Path | None) -> Task:
-    def problems() -> list[Problem]:
-        if path is None:
-            raise SemieError("custom needs a file of questions and answers, as custom=PATH")
-        return _problems(read_file(path, SCHEMA), str(path))
-
-    return Task("custom", problems, _answer_form, _gold)
-
-
-def custom_task(data: bytes | str, name: str = "questions") -> Task:
-    """From an upload, or from pasted lines of the form "question | answer". Mistakes are reported at once."""
-    return replace(task(None), problems=_problems(data, name).copy)
+def task(file: TableFile | None) -> Task:
+    return Task("custom", partial(_problems, file), _answer_form, _gold)
 
 
 def one_question(expected: str, question: str = "") -> tuple[Task, Problem]:
@@ -42,8 +32,10 @@ def one_question(expected: str, question: str = "") -> tuple[Task, Problem]:
     return task(None), problem
 
 
-def _problems(data: bytes | str, name: str) -> list[Problem]:
-    rows = question_rows(data, name, need_answers=True)
+def _problems(file: TableFile | None) -> list[Problem]:
+    if file is None:
+        raise SemieError("custom needs a file of questions and answers, as custom=PATH")
+    rows = question_rows(file, need_answers=True)
     problems = [
         Problem(row.identifier("id", str(index)), row.label("question"), _gold(row)) for index, row in enumerate(rows)
     ]
@@ -65,12 +57,12 @@ def with_added_line(problem: Problem) -> Problem:
 def _gold(row: Row) -> str:
     """The accepted answers between bars. A number gets one spelling, and keeps the word after it."""
     golds = []
-    for answer in accepted_answers(row, "answer") or [""]:
-        if not re.search(r"[^\W_]", gold := answer.rpartition("####")[2].strip()):
+    for gold in accepted_answers(row, "answer") or [""]:
+        if not re.search(r"[^\W_]", gold):
             raise row.error("answer has no letter or digit to compare" if gold else "answer is empty")
         if re.fullmatch(r"#[A-Z/0]+[!?]|#N/A|NaN|nan|(?i:n/a)", gold):  # what spreadsheets and pandas leave
             raise row.error(f"answer is {gold}, which stands for a missing value")
-        number = gold_number(replace(row, cells={"answer": answer}))
+        number = gold_number(replace(row, cells={"answer": gold}))
         golds.append(number + "".join(re.findall(r"%$| [a-z]+$", gold)) if number else gold)
     return " | ".join(golds)
 

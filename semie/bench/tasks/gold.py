@@ -9,28 +9,9 @@ from semie.tables import Row
 from semie.tables.numbers import readings
 from semie.tables.responses import accepted_answers
 from semie.tables.row import excerpt
-from semie.tables.schema import both
-
-GOLD_NAMES = "golds gold_answer gold_answers ground_truth correct_answer reference expected target"
 
 _AMOUNT = re.compile(r"[$€£]?\s*([-+−]?\.?\d(?:[\d.,]|[\s'’]\d)*(?:[eE][-+]?\d+)?)\s*(?:[%€]|\s[a-z]+)?")
 _EXACT = re.compile(r"-?\d+(?:/[1-9]\d*)?")
-
-
-def with_one_gold(row: Row) -> Row:
-    """The row with its gold as `answer`. Beside a `gold` column, `answer` may as well be the model's."""
-    if "gold" not in row.cells:
-        return row
-    gold = replace(row, cells={**row.cells, "answer": row.cells["gold"]})
-    if "answer" not in row.cells:
-        return replace(gold, decimal_marks={"answer": row.decimal_marks["gold"]} if "gold" in row.decimal_marks else {})
-    if _spellings(row) != _spellings(gold):
-        raise row.error(both(row.name("answer"), row.name("gold"), "gold, and they differ"))
-    return row
-
-
-def _spellings(row: Row) -> set[str]:
-    return {answer.rpartition("####")[2].strip().removesuffix(".0") for answer in accepted_answers(row, "answer")}
 
 
 def gold_text(row: Row, column: str = "answer") -> str:
@@ -38,7 +19,7 @@ def gold_text(row: Row, column: str = "answer") -> str:
     answers = accepted_answers(row, column)
     if len(answers) != 1:
         raise row.error(f"{column} lists {len(answers)} answers; give one" if answers else f"{column} is empty")
-    return answers[0].rpartition("####")[2].strip()
+    return answers[0]
 
 
 def gold_number(row: Row, column: str = "answer", commas_group: bool = False) -> str | None:

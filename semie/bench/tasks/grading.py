@@ -1,15 +1,14 @@
 """Grade responses that were made elsewhere."""
 
 import re
-from pathlib import Path
 
 from semie.answers.grader import Grade, Reading
 from semie.bench.tasks import Task
 from semie.bench.tasks.custom import as_one_set
-from semie.bench.tasks.gold import GOLD_NAMES, with_one_gold
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
-from semie.tables import Row, Schema, read_file, read_table
+from semie.tables import Row, Schema, TableFile
+from semie.tables.questions import GOLD_NAMES, gold_rows
 from semie.tables.responses import (
     accepted_answers,
     is_completion,
@@ -26,22 +25,22 @@ _SCHEMA = Schema(
     required=("response",),
     optional=("answer", "gold", "problem", "question", "unit", "choices"),
     aliases=names_for(response="completion output", gold=GOLD_NAMES, problem="task_id"),
-    guesses=names_for(response="responses completions outputs generation generations prediction model_output"),
+    guesses=names_for(response="text responses completions outputs generation generations prediction model_output"),
     instead=("choices",),
 )
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # a terminal's log holds these, and their digits would pass for answers
 
 
-def grade_file(task: Task, path: str | Path, read: Reading) -> list[Grade]:
+def grade_file(task: Task, file: TableFile, read: Reading) -> list[Grade]:
     """One grade per response. The data set is loaded only if some row names a problem and gives no gold answer."""
-    rows = [with_one_gold(row) for row in read_table(read_file(path, _SCHEMA), str(path), _SCHEMA)]
+    rows = gold_rows(file, _SCHEMA)
     refuse_footer(rows, "response", "problem", "question")
     if is_plural(rows, "response") or mostly_lists(rows, "response"):
         rows = [with_lists(row, "response") for row in rows]
     responses = [_responses(row) for row in rows]
-    _SCHEMA.check_size(str(path), rows=sum(map(len, responses)))
+    _SCHEMA.check_size(file.name, rows=sum(map(len, responses)))
     if len(rows) > 1 and not any(map(any, responses)):
-        raise SemieError(f"{path}: every response is empty")
+        raise SemieError(f"{file.name}: every response is empty")
     stated = [_stated_problem(task, row) for row in rows]
     by_id = {} if all(stated) else {problem.id: problem for problem in task.problems()}
     problems = [problem or _named_problem(task, row, by_id) for row, problem in zip(rows, stated, strict=True)]

@@ -1,21 +1,19 @@
 """GSM8K: grade-school word problems with a number for an answer."""
 
-from pathlib import Path
-
 from semie.bench.tasks.gold import required_number
 from semie.bench.tasks.problem import STEP_BY_STEP, Problem
 from semie.bench.tasks.source import Source, source_rows
 from semie.bench.tasks.task import Task
-from semie.tables import Row, Schema
+from semie.tables import Row, Schema, TableFile
 from semie.trace import AnswerForm
 
 _SOURCE = Source("openai/gsm8k", "main", "test", "test.jsonl*", Schema(("question", "answer")))
 
 
-def task(path: Path | None) -> Task:
+def task(file: TableFile | None) -> Task:
     return Task(
         name="gsm8k",
-        problems=lambda: [_problem(index, row) for index, row in enumerate(source_rows(_SOURCE, path))],
+        problems=lambda: [_problem(index, row) for index, row in enumerate(source_rows(_SOURCE, file))],
         answer_form=lambda _: AnswerForm("number"),
         gold=required_number,
     )

@@ -1,13 +1,11 @@
 """HumanEval: Python functions, graded by running their tests in the sandbox."""
 
-from pathlib import Path
-
 from semie.answers.program import program_from
 from semie.answers.sandbox import require_sandbox, runs_to_the_end
 from semie.bench.tasks.problem import Problem
 from semie.bench.tasks.source import Source, source_rows, with_unique_ids
 from semie.bench.tasks.task import Task
-from semie.tables import Row, Schema
+from semie.tables import Row, Schema, TableFile
 from semie.trace import AnswerForm
 
 _SCHEMA = Schema(("task_id", "prompt", "test", "entry_point"), ("canonical_solution",))
@@ -15,12 +13,12 @@ _SOURCE = Source("openai/openai_humaneval", None, "test", "HumanEval.jsonl*", _S
 _INSTRUCTION = "Complete this Python function. Reply with the whole function in one code block."
 
 
-def task(path: Path | None, sandboxed: bool = True) -> Task:
+def task(file: TableFile | None, sandboxed: bool = True) -> Task:
     if sandboxed:
         require_sandbox()  # now, not after the first hour of decoding
 
     def problems() -> list[Problem]:
-        rows = source_rows(_SOURCE, path)
+        rows = source_rows(_SOURCE, file)
         return with_unique_ids(rows, map(_problem, rows))
 
     def grade(problem: Problem, response: str) -> bool:

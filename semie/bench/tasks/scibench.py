@@ -9,7 +9,7 @@ from semie.bench.tasks.gold import required_number
 from semie.bench.tasks.problem import Problem
 from semie.bench.tasks.source import Source, source_rows
 from semie.bench.tasks.task import Task
-from semie.tables import Schema
+from semie.tables import Schema, TableFile
 from semie.trace import AnswerForm
 
 TOLERANCE = 0.05
@@ -19,13 +19,13 @@ _SOURCE = Source("xw27/scibench", None, "train", "*.json", _SCHEMA)
 _INSTRUCTION = r"Work it out briefly, step by step, and put the final number, without its unit, in \boxed{}."
 
 
-def task(path: Path | None) -> Task:
-    return Task("scibench", lambda: _problems(path), lambda _: AnswerForm("quantity"), required_number, _grade)
+def task(file: TableFile | None) -> Task:
+    return Task("scibench", lambda: _problems(file), lambda _: AnswerForm("quantity"), required_number, _grade)
 
 
-def _problems(path: Path | None) -> list[Problem]:
-    rows = source_rows(_SOURCE, path)
-    if path and path.is_dir():  # the authors' *_sol.json files hold worked examples for few-shot prompts
+def _problems(file: TableFile | None) -> list[Problem]:
+    rows = source_rows(_SOURCE, file)
+    if file and Path(file.name).is_dir():  # the authors' *_sol.json files hold worked examples for few-shot prompts
         rows = [row for row in rows if not row.source.endswith("_sol.json")] or rows
     # `problemid` repeats, so an id is the textbook and the position in it.
     seen: Counter[str] = Counter()

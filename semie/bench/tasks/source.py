@@ -1,12 +1,12 @@
 """Where a public benchmark's rows come from: the hub, a copy of its hub repository, or the publisher's files."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
-from semie.tables import Row, Schema, read_file, read_table
+from semie.tables import Row, Schema, TableFile, load_table
 from semie.tables.row import excerpt
 from semie.tables.values import as_cell
 
@@ -20,13 +20,12 @@ class Source:
     schema: Schema
 
 
-def source_rows(source: Source, path: Path | None) -> list[Row]:
-    if path is None:
+def source_rows(source: Source, file: TableFile | None) -> list[Row]:
+    if file is None:
         return _from_datasets(source, source.hub_id)
-    if not path.is_dir():
-        return _from_file(source, path)
-    if files := sorted(path.glob(source.files)):
-        return [row for file in files for row in _from_file(source, file)]
+    path = Path(file.name)
+    if files := sorted(path.glob(source.files)) if path.is_dir() else [path]:
+        return [row for each in files for row in load_table(replace(file, name=str(each)), source.schema).rows]
     if any(path.glob("*/*.parquet")):
         return _from_datasets(source, str(path))
     raise SemieError(f"{path} holds no {source.files} and is not a copy of {source.hub_id}")
@@ -41,10 +40,6 @@ def with_unique_ids(rows: list[Row], problems: Iterable[Problem]) -> list[Proble
     return list(by_id.values())
 
 
-def _from_file(source: Source, path: Path) -> list[Row]:
-    return read_table(read_file(path, source.schema), str(path), source.schema)
-
-
 def _from_datasets(source: Source, name: str) -> list[Row]:
     try:
         import datasets
@@ -55,7 +50,7 @@ def _from_datasets(source: Source, name: str) -> list[Row]:
     except Exception as error:  # network, hub and Arrow errors share no base class
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise SemieError(f"cannot load {name} ({cause}); a local file works too, as NAME=PATH") from None
-    columns = {column: table.column_names[at] for column, at in source.schema.match(table.column_names, name).items()}
+    columns = {column: found.name for column, found in source.schema.match(table.column_names, name).items()}
     if not len(table):
         raise SemieError(f"{name} has no rows")
     return [

@@ -2,14 +2,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from semie.bench.tasks import custom_task, open_task
+from semie.bench.tasks import custom, open_task
 from semie.bench.tasks.custom import one_question
 from semie.errors import SemieError
+from semie.tables import TableFile
 from semie.tables.responses import parted_at_bars
 
 
 def answers(content, name="pasted"):
-    return [problem.answer for problem in custom_task(content.encode(), name).problems()]
+    return [problem.answer for problem in custom.task(TableFile(name, content.encode())).problems()]
 
 
 def test_pasted_lines():
@@ -45,12 +46,13 @@ def test_mistakes_name_their_line(content, message):
 @given(st.text("0123456789.,-/e$% ab|\t\n#", max_size=12))
 def test_any_answer_is_refused_or_accepts_itself(gold):
     try:
-        task = custom_task(f"Well? | {gold}".encode())
+        task = custom.task(TableFile("questions", f"Well? | {gold}".encode()))
+        problems = task.problems()
     except SemieError:
         return
     assert all(
         task.grade(problem, rf"\boxed{{{gold}}}").right
-        for problem in task.problems()
+        for problem in problems
         for gold in parted_at_bars(problem.answer)
     )
 

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from semie.debug.samples import SampleRow
 from semie.errors import SemieError
 from semie.judges.base import Judge, Sample
 from semie.judges.partition import partition
@@ -16,6 +15,7 @@ from semie.search.step import promoted, samples_of
 from semie.search.weights import WEIGHTS
 from semie.search.width import OwnSamples, WidthRule, by_meanings
 from semie.settings import Settings
+from semie.tables.samples import SampleRow
 from semie.trace import Candidate, Step, Trace
 from semie.trace.state import State
 

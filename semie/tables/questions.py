@@ -1,20 +1,20 @@
 """A user's own questions, with or without their accepted answers."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from semie.bench.tasks.gold import GOLD_NAMES, with_one_gold
-from semie.tables import Row, Schema, read_file, read_table
+from semie.tables import Row, Schema, TableFile, load_table
 from semie.tables.responses import accepted_answers, parting_bars
 from semie.tables.row import excerpt, refuse_footer
-from semie.tables.schema import names_for
+from semie.tables.schema import both, choose, names_for
 
+GOLD_NAMES = "golds gold_answer gold_answers ground_truth correct_answer reference expected target"
 SCHEMA = Schema(
     required=("question",),
     optional=("answer", "gold", "id"),
     aliases=names_for(question="prompt problem", gold=GOLD_NAMES),
-    guesses=names_for(question="questions prompts query", answer="answers"),
+    guesses=names_for(question="questions prompts query user_input", answer="answers"),
     plain="question",
     max_megabytes=10,
     max_rows=10_000,
@@ -29,28 +29,44 @@ class QuestionRow:
     line: int = 0
 
 
-def read_questions(data: bytes | str, name: str) -> list[QuestionRow]:
+def read_questions(file: TableFile) -> list[QuestionRow]:
     """From a table, or from lines of the form "question" or "question | answer"."""
     by_id: dict[str, QuestionRow] = {}
-    for index, row in enumerate(question_rows(data, name, need_answers=False)):
-        gold = tuple(answer.rpartition("####")[2].strip() for answer in accepted_answers(row, "answer"))
+    for index, row in enumerate(question_rows(file, need_answers=False)):
+        gold = accepted_answers(row, "answer")
         question = QuestionRow(row.label("question"), gold, row.identifier("id", str(index)), row.line)
         if by_id.setdefault(question.id, question) is not question:
             raise row.error(f"the id {excerpt(question.id)} is used twice")
     return list(by_id.values())
 
 
-def read_questions_file(path: str | Path) -> list[QuestionRow]:
-    return read_questions(read_file(path, SCHEMA), str(path))
-
-
-def question_rows(data: bytes | str, name: str, need_answers: bool) -> list[Row]:
+def question_rows(file: TableFile, need_answers: bool) -> list[Row]:
     """Each with its `question`, and its gold as `answer`."""
-    rows = [with_one_gold(row) for row in read_table(data, name, SCHEMA)]
+    rows = gold_rows(file, SCHEMA)
     if len(rows) > 1 and rows[0].label("question", "").casefold() in ("question", "questions"):
         del rows[0]
     refuse_footer(rows, "question", "id")
     return [row if "answer" in row.cells else _split(row, need_answers) for row in rows]
+
+
+def gold_rows(file: TableFile, schema: Schema) -> list[Row]:
+    """Each with its gold as `answer`. Beside a `gold` column, `answer` may as well be the model's."""
+    return [_with_one_gold(row, file.columns) for row in load_table(file, schema).rows]
+
+
+def _with_one_gold(row: Row, chosen: Collection[str]) -> Row:
+    if "gold" not in row.cells or "answer" in chosen:
+        return row
+    gold = replace(row, cells={**row.cells, "answer": row.cells["gold"]})
+    if "answer" not in row.cells or "gold" in chosen:
+        return replace(gold, decimal_marks={"answer": row.decimal_marks["gold"]} if "gold" in row.decimal_marks else {})
+    if _spellings(row) != _spellings(gold):
+        raise row.error(both(row.name("answer"), row.name("gold"), "gold, and they differ", choose("gold")))
+    return row
+
+
+def _spellings(row: Row) -> set[str]:
+    return {answer.removesuffix(".0") for answer in accepted_answers(row, "answer")}
 
 
 def _split(row: Row, need_answer: bool) -> Row:

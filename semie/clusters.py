@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from semie.search.equations import cluster_masses, entropy, log_mass, semantic_entropy
+from semie.equations import cluster_masses, entropy, log_mass, semantic_entropy
 from semie.trace import Candidate
 
 

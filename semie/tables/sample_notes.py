@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from semie.tables import Row, Table
 from semie.tables.responses import mostly_lists
-from semie.tables.row import excerpt
+from semie.tables.row import excerpt, first_few
+from semie.tables.schema import choose
 
 _ROLES = {
     "question": "questions",
@@ -44,25 +45,25 @@ def doubts(
     if _only_numbers_its_rows(list(groups.values())) and len(table.names) > 1:
         cause = f"{source} seems to number the samples, not to hold them"
         if columns[-1] == "sample" and (unknown or _names(table, "answer")):
-            raise table.rows[0].error(f"{cause}; name the column of samples text")
-        yield f"{cause}. Name the column of samples text."
+            raise table.rows[0].error(f"{cause}; {choose('text', list(table.names))}")
+        yield f"{cause}. If so, choose others with --column text=PATH."
     if len(groups) == len(samples):
         yield "Every group has one sample, so every entropy is 0. Give several samples for each question."
     elif len(groups) == 1 and not grouped_by and unknown and len(table.rows) > 1:
-        yield f"All samples form one group. If {_listed(unknown, 'or')} tells questions apart, rename it group."
+        yield f"All samples form one group. If {_listed(unknown, 'or')} tells questions apart, add --column group=NAME."
     if grouped_by == "question" and "" in groups:
         yield f"Samples without a question form one group ({places(groups[''])})."
     if mixed := [rows[0] for rows in groups.values() if len({str(row.cells.get("model")) for row in rows}) > 1]:
         yield f"Samples of different models are clustered together ({places(mixed)}). A group column can part them."
     if mostly_lists([row for row, _ in samples], "text"):
-        yield f"The texts in {source} look like lists, but each is one sample. To unpack them, rename it samples."
+        yield f"Texts in {source} look like lists, but count as one each. To unpack them, add --column samples=NAME."
     if (answers := _names(table, "answer")) and "answer" not in columns and not _names(table, "gold"):
-        yield f"{_listed(answers)} was not used. If it holds the accepted answers, rename it gold."
+        yield f"{_listed(answers)} was not used. If it holds the accepted answers, add --column gold=NAME."
 
 
 def places(rows: Sequence[Row]) -> str:
     lines = list(dict.fromkeys(row.line for row in rows))
-    return f"{rows[0].counted_in}{'s' * (len(lines) > 1)} {_first_few([str(line) for line in lines])}"
+    return f"{rows[0].counted_in}{'s' * (len(lines) > 1)} {first_few([str(line) for line in lines])}"
 
 
 def _only_numbers_its_rows(groups: list[list[Row]]) -> bool:
@@ -79,9 +80,4 @@ def _names(table: Table, column: str) -> list[str]:
 
 
 def _listed(names: Sequence[str], word: str = "and") -> str:
-    return _first_few([excerpt(name) for name in names], word)
-
-
-def _first_few(items: list[str], word: str = "and") -> str:
-    shown = items if len(items) <= 6 else [*items[:5], f"{len(items) - 5:,} more"]
-    return f"{', '.join(shown[:-1])} {word} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+    return first_few([excerpt(name) for name in names], word)

@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TypeVar
 
-from semie.debug.logprobs import NO_MASS, read_logprobs
-from semie.debug.sample_columns import SCHEMA, group_names, one_row_each, sample_columns, with_written_lists
-from semie.debug.sample_notes import columns_taken, doubts, places
-from semie.errors import SemieError
-from semie.search.wording import count
-from semie.sharing import sharing
-from semie.tables import Row, load_table, read_file
+from semie.errors import SemieError, count
+from semie.tables import Row, TableFile, load_table
+from semie.tables.logprobs import NO_MASS, read_logprobs
 from semie.tables.responses import accepted_answers, text_of
+from semie.tables.sample_columns import SCHEMA, group_names, one_row_each, sample_columns, with_written_lists
+from semie.tables.sample_notes import columns_taken, doubts, places
 from semie.tables.values import unwritten
 
 Value = TypeVar("Value")
@@ -41,19 +38,18 @@ class SampleFile:
     warnings: list[str]  # for the user: what was left out, or looks wrong
 
 
-def load_samples(data: bytes | str, name: str) -> SampleFile:
-    """Samples in file order, from a file's bytes or from pasted text."""
-    table = load_table(data, name, SCHEMA)
+def load_samples(file: TableFile) -> SampleFile:
+    """In file order."""
+    name, table = file.name, load_table(file, SCHEMA)
     warnings = list(table.warnings)
     rows = with_written_lists(table.rows)
-    columns = sample_columns(rows)
+    columns = sample_columns(rows, list(table.names))
     questions = _if_readable(rows, "question", _question, warnings) or [""] * len(rows)
     groups, grouped_by = group_names(rows, questions, columns)
     golds = _if_readable(rows, "gold", lambda row: accepted_answers(row, "gold"), warnings) or [()] * len(rows)
     each: list[Row] = []
     shared: list[SampleRow] = []
     for row, question, group, gold in zip(rows, questions, groups, golds, strict=True):
-        sharing().make_way()
         common = SampleRow("", None, row.text("prefix", ""), question, group, row.flag("same"), row.line, gold=gold)
         for sample in one_row_each(row, columns):
             each.append(sample)
@@ -65,10 +61,6 @@ def load_samples(data: bytes | str, name: str) -> SampleFile:
     kept = _weighed_alike(samples, warnings)
     warnings += doubts(table, [(row, sample.group) for row, sample in samples], columns, grouped_by)
     return SampleFile(kept, columns_taken(table, columns, grouped_by), warnings)
-
-
-def load_samples_file(path: str | Path) -> SampleFile:
-    return load_samples(read_file(path, SCHEMA), str(path))
 
 
 def _samples(rows: list[Row], shared: list[SampleRow], warnings: list[str]) -> list[SampleRow]:
@@ -132,7 +124,7 @@ def _without_empty(rows: list[Row], samples: list[SampleRow], warnings: list[str
         else:
             empty.append(row)
     if empty:
-        warnings.append(f"Left out {count(len(empty), 'empty sample')} ({places(empty)}).")
+        warnings.append(f"Left out {count(len(empty), 'empty or failed sample')} ({places(empty)}).")
     return kept
 
 

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from semie.debug.logprobs import NO_MASS
-from semie.debug.samples import load_samples
+from semie.equations import semantic_entropy
 from semie.errors import SemieError
-from semie.search.equations import semantic_entropy
+from semie.tables import TableFile
+from semie.tables.logprobs import NO_MASS
+from semie.tables.samples import load_samples
 
 TWO_TO_ONE = math.log(3) - 2 / 3 * math.log(2)
 LISTS = {"River?": ["Nile", "it's the Po", "Nile"], "Metal?": ["tin", "lead", "lead"]}
@@ -24,18 +25,18 @@ def lines(*records):
 
 def groups(data, name="s"):
     texts = defaultdict(list)
-    for row in load_samples(data, name).rows:
+    for row in load_samples(TableFile(name, data)).rows:
         texts[row.group].append(row.text)
     return texts
 
 
 def entropy(data, name="s"):
-    rows = load_samples(data, name).rows
+    rows = load_samples(TableFile(name, data)).rows
     return semantic_entropy([row.text for row in rows], [row.logprob or 0 for row in rows])
 
 
 def warning(data, name="s"):
-    [only] = load_samples(data, name).warnings
+    [only] = load_samples(TableFile(name, data)).warnings
     return only
 
 
@@ -64,7 +65,7 @@ def test_a_response_counts_with_its_samples(names):
     asked = [("Metal?", "tin", ["tin", "tin"], True), ("Metal?", "zinc", ["iron", "gold"], False)]
     for data in every_format([dict(zip([*names, "sampled_responses", "correct"], row, strict=True)) for row in asked]):
         assert groups(data) == {"Metal?": ["tin"] * 3, "Metal? (2)": ["zinc", "iron", "gold"]}
-        file = load_samples(data, "s")
+        file = load_samples(TableFile("s", data))
         assert [(row.text, row.correct) for row in file.rows if row.is_answer] == [("tin", True), ("zinc", False)]
         assert f"samples from 'sampled_responses'; judged responses from '{names[1]}'" in file.notes[0]
         assert not file.warnings
@@ -74,17 +75,19 @@ def test_log_probabilities_beside_a_response_and_its_samples():
     tokens = [{"token": "t", "logprob": -0.5}, {"token": "in", "logprob": -0.25}]
     record = {"prompt": "Metal?", "response": "tin", "sampled_responses": ["tin", "zinc"], "logprobs": tokens}
     for data in every_format([record | {"sampled_logprobs": [tokens, tokens[:1]]}]):
-        assert [(row.logprob, row.tokens) for row in load_samples(data, "s").rows] == [(-0.75, 2)] * 2 + [(-0.5, 1)]
-    assert {row.logprob for row in load_samples(lines(record), "s").rows} == {None}
+        assert [(row.logprob, row.tokens) for row in load_samples(TableFile("s", data)).rows] == [(-0.75, 2)] * 2 + [
+            (-0.5, 1)
+        ]
+    assert {row.logprob for row in load_samples(TableFile("s", lines(record))).rows} == {None}
     assert "Log probabilities were not used" in warning(lines(record))
 
 
 def test_lists_that_run_beside_the_samples():
     record = {"question": "Metal?", "text": ["tin", "", "zinc"], "logprob": [-1, -2, -3], "correct": [1, 0, 0]}
-    rows = load_samples(lines(record), "s").rows
+    rows = load_samples(TableFile("s", lines(record))).rows
     assert [(row.text, row.logprob, row.correct) for row in rows] == [("tin", -1, True), ("zinc", -3, False)]
     with pytest.raises(SemieError, match="3 samples need a list of 3 log probabilities"):
-        load_samples(lines(record | {"logprob": [-1, -2]}), "s")
+        load_samples(TableFile("s", lines(record | {"logprob": [-1, -2]})))
 
 
 def test_answers_that_are_lists_stay_whole():
@@ -114,7 +117,7 @@ def test_chat_completions():
 def test_a_choice_brings_its_log_probability_and_its_end():
     chat = completion(["tin"], finish_reason="length", logprobs={"content": [{"logprob": -1}, {"logprob": -2}]})
     old = {"choices": [{"text": "tin", "index": 0, "logprobs": {"token_logprobs": [-1, -2]}}]}
-    [first], [second] = (load_samples(lines(record), "s").rows for record in (chat, old))
+    [first], [second] = (load_samples(TableFile("s", lines(record))).rows for record in (chat, old))
     assert (first.logprob, first.tokens, first.cut, second.logprob) == (-3, 2, True, -3)
 
 
@@ -165,7 +168,7 @@ def test_what_makes_a_group(table, expected):
 def test_log_probabilities_as_models_give_them(first, second, logprobs):
     records = [{"text": "tin", "logprobs": first}, {"text": "zinc", "logprobs": second}]
     for data in [lines(*records), pd.DataFrame(records).to_csv(), pd.DataFrame(records).to_parquet()]:
-        assert [row.logprob for row in load_samples(data, "s").rows] == logprobs
+        assert [row.logprob for row in load_samples(TableFile("s", data)).rows] == logprobs
     share = 1 / (1 + math.exp(logprobs[1] - logprobs[0]))
     assert entropy(lines(*records)) == pytest.approx(-sum(p * math.log(p) for p in (share, 1 - share) if p))
 
@@ -180,14 +183,17 @@ def test_what_is_no_log_probability(values, message):
 
 
 def test_token_counts():
-    rows = load_samples("text,tokens\ntin,\"1,200\"\nzinc,\"['z', 'inc']\"\nlead,", "s.csv").rows
+    rows = load_samples(TableFile("s.csv", "text,tokens\ntin,\"1,200\"\nzinc,\"['z', 'inc']\"\nlead,")).rows
     assert [row.tokens for row in rows] == [1200, 2, None]
     assert "'tokens' was not used" in warning("text;tokens\ntin;1.000\nzinc;3", "s.csv")
 
 
 def test_empty_samples_are_left_out_unless_they_say_something():
     table = "question,text,logprob\nq,tin,-1\nq,,\nq, ,-3\nq,tin,-1"
-    assert groups(table) == {"q": ["tin", "tin"]} and warning(table) == "Left out 2 empty samples (lines 3 and 4)."
+    assert (
+        groups(table) == {"q": ["tin", "tin"]}
+        and warning(table) == "Left out 2 empty or failed samples (lines 3 and 4)."
+    )
     assert groups("prefix,text\nIt is,\nIt is, tin") == {"": ["", " tin"]}
     assert groups("is_answer,text\ntrue,\nfalse,tin") == {"": ["", "tin"]}
 
@@ -216,7 +222,7 @@ def test_lines_that_hold_the_names_of_columns():
         ("item,text\nq,tin\nr,Po", "If 'item' tells questions apart"),
         ("question,text\nq,tin\n,zinc\n,tin", "without a question form one group (lines 3 and 4)"),
         ("question,model,text\nq,m,tin\nq,n,tin", "different models"),
-        ("question,answer,text\nq,tin,tin\nq,tin,zinc", "rename it gold"),
+        ("question,answer,text\nq,tin,tin\nq,tin,zinc", "--column gold="),
         ("text,correct\ntin,0.7\nzinc,0.1", "'correct' was not used"),
     ],
 )
@@ -226,7 +232,7 @@ def test_a_doubtful_reading_is_said(table, words):
 
 def test_a_thousand_questions_fit_and_lists_count_towards_the_limit():
     record = {"response": "tin " * 100, "sampled_responses": ["zinc " * 100] * 10, "gold": ["tin", "Sn"]}
-    rows = load_samples(lines(*[record] * 1000).encode(), "s.jsonl").rows
+    rows = load_samples(TableFile("s.jsonl", lines(*[record] * 1000).encode())).rows
     assert len(rows) == 11_000 and len({row.group for row in rows}) == 1000 and rows[-1].gold == ("tin", "Sn")
     with pytest.raises(SemieError, match="limit of 100,000"):
-        load_samples(lines({"question": "q", "samples": ["a"] * 100_001}), "s")
+        load_samples(TableFile("s", lines({"question": "q", "samples": ["a"] * 100_001})))

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from semie.debug.samples import SampleRow, load_samples, load_samples_file
 from semie.errors import SemieError
+from semie.tables import TableFile
+from semie.tables.samples import SampleRow, load_samples
 
 fuzz = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 
@@ -13,15 +14,20 @@ fuzz = settings(derandomize=True, deadline=None, database=None, max_examples=200
 def test_every_column(tmp_path):
     path = tmp_path / "s.csv"
     path.write_text("Group;Prefix;Text;Log Prob;Question;Same\n 7 ; He has; 9 left;-0,25;How many?;TRUE\n")
-    assert load_samples_file(path).rows == [SampleRow(" 9 left", -0.25, " He has", "How many?", "7", True, 2)]
+    assert load_samples(TableFile(str(path))).rows == [
+        SampleRow(" 9 left", -0.25, " He has", "How many?", "7", True, 2)
+    ]
 
 
 def test_plain_lines_are_one_group():
-    assert load_samples(b"Oslo\n Bern", "pasted").rows == [SampleRow("Oslo", line=1), SampleRow(" Bern", line=2)]
+    assert load_samples(TableFile("pasted", b"Oslo\n Bern")).rows == [
+        SampleRow("Oslo", line=1),
+        SampleRow(" Bern", line=2),
+    ]
 
 
 def test_questions_stand_in_for_groups():
-    samples = load_samples(b"question,text,logprob\nWho?,Ada,-1\nWhere?,Oslo,\n", "s.csv").rows
+    samples = load_samples(TableFile("s.csv", b"question,text,logprob\nWho?,Ada,-1\nWhere?,Oslo,\n")).rows
     assert [(sample.group, sample.logprob) for sample in samples] == [("Who?", -1), ("Where?", None)]
 
 
@@ -38,12 +44,12 @@ def test_questions_stand_in_for_groups():
 )
 def test_mistakes_name_their_row(content, message):
     with pytest.raises(SemieError, match=message):
-        load_samples(content.encode(), "s.csv")
+        load_samples(TableFile("s.csv", content.encode()))
 
 
 def check_result_or_message(data, name):
     try:
-        samples = load_samples(data, name).rows
+        samples = load_samples(TableFile(name, data)).rows
     except SemieError as error:
         assert str(error).startswith(name) and str(error).isprintable()
     else:

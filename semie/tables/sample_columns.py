@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from semie.tables import Row, Schema
 from semie.tables.responses import is_completion, is_plural, mostly_lists, responses_in, text_of, with_lists
-from semie.tables.schema import both, names_for
+from semie.tables.schema import both, choose, names_for
 from semie.tables.values import unwritten
 
 _RIVALS = ("text", "responses", "samples", "sample")
@@ -19,7 +19,7 @@ SCHEMA = Schema(
     optional=(
         *_RIVALS[1:],
         *_LAST_RESORTS,
-        *"logprob sampled_logprobs tokens cut prefix question group question_id id model".split(),
+        *"logprob sampled_logprobs tokens cut prefix question context group question_id id model".split(),
         *"same correct gold is_answer".split(),
     ),
     aliases=names_for(
@@ -34,11 +34,12 @@ SCHEMA = Schema(
         sampled_logprobs="sample_logprobs",
         question="questions prompts query problem input instruction messages",
         question_id="qid prompt_id problem_id query_id task_id group_id pair_id pair",
-        id="custom_id example_id doc_id item_id",
+        id="example_id doc_id item_id",
         correct="is_correct response_correct",
         gold="golds gold_answer gold_answers ground_truth correct_answer reference references expected target",
     ),
     instead=(*_RIVALS[1:], *_LAST_RESORTS),
+    numbered="samples",
     plain="text",
     max_megabytes=100,
     max_rows=100_000,
@@ -56,13 +57,13 @@ def with_written_lists(rows: list[Row]) -> list[Row]:
     return rows
 
 
-def sample_columns(rows: list[Row]) -> list[str]:
+def sample_columns(rows: list[Row], names: Sequence[str]) -> list[str]:
     """One column; or that of the judged response, then that of the list of samples beside it."""
     present = _filled(rows, _RIVALS)
     if not present:
         resorts = [column for column in _filled(rows, _LAST_RESORTS) if column == "answer" or is_completion(rows[0])]
         if not resorts and not any("text" in row.cells for row in rows):
-            raise rows[0].error("no text column, and no other that holds samples")
+            raise rows[0].error(f"no text column; {choose('text', names)}")
         return resorts[:1] or ["text"]
     lists = [column for column in present if any(responses_in(row, column) is not None for row in rows)]
     # Beside another column, whole numbers count the samples or number them.
@@ -70,7 +71,7 @@ def sample_columns(rows: list[Row]) -> list[str]:
     for rivals in (singles, lists):
         first, second = ([_name(rows, column) for column in rivals] + ["", ""])[:2]
         if second and first.casefold() != "text":
-            raise rows[0].error(both(first, second, "samples"))
+            raise rows[0].error(both(first, second, "samples", choose("text")))
     return singles[:1] + lists[:1]
 
 

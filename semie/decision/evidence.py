@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from semie.answers.grader import REFUSAL
-from semie.debug.case import Case
+from semie.decision.case import Case
 from semie.judges.base import Judge, Pair, Sample
 from semie.judges.entailment import Scorer
 from semie.judges.meaning import Texts

@@ -3,13 +3,14 @@ import json
 import pandas as pd
 import pytest
 
-from semie.bench.tasks import custom_task
-from semie.bench.tasks.question_file import read_questions
+from semie.bench.tasks import custom
 from semie.errors import SemieError
+from semie.tables import TableFile
+from semie.tables.questions import read_questions
 
 
 def read(content, name="pasted"):
-    return [(row.question, *row.gold) for row in read_questions(content, name)]
+    return [(row.question, *row.gold) for row in read_questions(TableFile(name, content))]
 
 
 def test_lines_with_and_without_answers():
@@ -67,7 +68,7 @@ def test_mistakes(content, message):
 )
 def test_the_question_ends_at_the_first_bar_and_further_bars_part_the_golds(content):
     assert read(content) == [("Name a metal.", "tin", "Sn")]
-    task = custom_task(content)
+    task = custom.task(TableFile("questions", content))
     [problem] = task.problems()
     assert problem.prompt == "Name a metal." and task.grade(problem, "Sn").right
 

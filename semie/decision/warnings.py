@@ -21,13 +21,13 @@ _CLOSE_COSINE = 0.02
 
 
 @dataclass(frozen=True)
-class Warning:
+class StepWarning:
     title: str
     text: str
     places: tuple[int, ...]
 
 
-def warnings_for(step: Step, samples: Sequence[Sample], settings: Settings) -> list[Warning]:
+def warnings_for(step: Step, samples: Sequence[Sample], settings: Settings) -> list[StepWarning]:
     """At most one of each kind, so that a step's list stays short."""
     kinds = (
         _close_calls(step, settings),
@@ -40,7 +40,7 @@ def warnings_for(step: Step, samples: Sequence[Sample], settings: Settings) -> l
     return judge_warnings(step, samples, settings) + _first_of_each(kinds)
 
 
-def judge_warnings(step: Step, samples: Sequence[Sample], settings: Settings) -> list[Warning]:
+def judge_warnings(step: Step, samples: Sequence[Sample], settings: Settings) -> list[StepWarning]:
     """What the judge could not read. These take linear time, so they suit a whole file of samples."""
     kinds = (
         _cut_texts(step),
@@ -50,30 +50,30 @@ def judge_warnings(step: Step, samples: Sequence[Sample], settings: Settings) ->
     return _first_of_each(kinds)
 
 
-def _first_of_each(kinds: Iterable[Iterable[Warning]]) -> list[Warning]:
+def _first_of_each(kinds: Iterable[Iterable[StepWarning]]) -> list[StepWarning]:
     return [warning for kind in kinds for warning in itertools.islice(kind, 1)]
 
 
-def _unreadable_replies(step: Step) -> Iterator[Warning]:
+def _unreadable_replies(step: Step) -> Iterator[StepWarning]:
     for verdict in step.verdicts:
         if verdict.reason == "unreadable":
             text = "The language model said neither yes nor no, so these stay apart. Try a larger --judge-model."
-            yield Warning("unreadable reply", text, (verdict.a, verdict.b))
+            yield StepWarning("unreadable reply", text, (verdict.a, verdict.b))
 
 
-def _weak_language_model(step: Step, settings: Settings) -> Iterator[Warning]:
+def _weak_language_model(step: Step, settings: Settings) -> Iterator[StepWarning]:
     for verdict in step.verdicts:
         if verdict.reason == "llm" and (name := model_name(settings)) in (SMALLEST_MODEL, CPU_MODEL):
             text = f"{name} is too small to judge. Try the default judge, or --judge-model {GPU_MODEL}."
-            yield Warning("weak judge", text, (verdict.a, verdict.b))
+            yield StepWarning("weak judge", text, (verdict.a, verdict.b))
 
 
-def _close_calls(step: Step, settings: Settings) -> Iterator[Warning]:
+def _close_calls(step: Step, settings: Settings) -> Iterator[StepWarning]:
     leaders = {max(members, key=lambda place: step.candidates[place].log_weight) for members in _clusters(step)}
     for verdict in step.verdicts:
         if leaders & {verdict.a, verdict.b} and _is_close(verdict, settings):
             other_way = "split" if verdict.same else "merged"
-            yield Warning("close call", f"The judge nearly {other_way} this pair.", (verdict.a, verdict.b))
+            yield StepWarning("close call", f"The judge nearly {other_way} this pair.", (verdict.a, verdict.b))
 
 
 def _is_close(verdict: Verdict, settings: Settings) -> bool:
@@ -96,7 +96,7 @@ def _near_labels(scores: Scores) -> list[Scores]:
     ]
 
 
-def _broken_transitivity(step: Step) -> Iterator[Warning]:
+def _broken_transitivity(step: Step) -> Iterator[StepWarning]:
     matches: dict[int, set[int]] = {place: set() for place in range(len(step.candidates))}
     for verdict in step.verdicts:
         if verdict.same:
@@ -105,26 +105,26 @@ def _broken_transitivity(step: Step) -> Iterator[Warning]:
     for verdict in step.verdicts:
         for middle in () if verdict.same else sorted(matches[verdict.a] & matches[verdict.b]):
             text = "The first and the last both match the middle one, but not each other."
-            yield Warning("broken transitivity", text, (verdict.a, middle, verdict.b))
+            yield StepWarning("broken transitivity", text, (verdict.a, middle, verdict.b))
 
 
-def _different_numbers(step: Step, samples: Sequence[Sample]) -> Iterator[Warning]:
+def _different_numbers(step: Step, samples: Sequence[Sample]) -> Iterator[StepWarning]:
     for a, b in _merged_pairs(step):
         if numbers_conflict(read(samples[a], "sentence"), read(samples[b], "sentence")):
-            yield Warning("numbers differ", "These share a cluster, but their numbers differ.", (a, b))
+            yield StepWarning("numbers differ", "These share a cluster, but their numbers differ.", (a, b))
 
 
-def _different_histories(step: Step, samples: Sequence[Sample]) -> Iterator[Warning]:
+def _different_histories(step: Step, samples: Sequence[Sample]) -> Iterator[StepWarning]:
     for a, b in _merged_pairs(step):
         if histories_conflict(samples[a], samples[b]):
             text = "These merged, but their branches have reached different numbers. One of the two histories is lost."
-            yield Warning("histories disagree", text, (a, b))
+            yield StepWarning("histories disagree", text, (a, b))
 
 
-def _cut_texts(step: Step) -> Iterator[Warning]:
+def _cut_texts(step: Step) -> Iterator[StepWarning]:
     for verdict in step.verdicts:
         if verdict.cut:
-            yield Warning("cut text", "The judge read only part of these texts.", (verdict.a, verdict.b))
+            yield StepWarning("cut text", "The judge read only part of these texts.", (verdict.a, verdict.b))
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ class _KnownVerdicts:
         return [Verdict(self.same[frozenset(pair)], "control", *pair) for pair in pairs]
 
 
-def _order_dependence(step: Step, samples: Sequence[Sample]) -> Iterator[Warning]:
+def _order_dependence(step: Step, samples: Sequence[Sample]) -> Iterator[StepWarning]:
     judge = _KnownVerdicts({frozenset((verdict.a, verdict.b)): verdict.same for verdict in step.verdicts})
     lightest_first = sorted(range(len(samples)), key=lambda place: samples[place].log_weight)
     try:
@@ -148,7 +148,7 @@ def _order_dependence(step: Step, samples: Sequence[Sample]) -> Iterator[Warning
     for a, b in itertools.combinations(range(len(samples)), 2):
         if (usual[a] == usual[b]) != (other[a] == other[b]):
             fate = "be split" if usual[a] == usual[b] else "share a cluster"
-            yield Warning("depends on the order", f"Taken lightest first, these would {fate}.", (a, b))
+            yield StepWarning("depends on the order", f"Taken lightest first, these would {fate}.", (a, b))
 
 
 def _clusters(step: Step) -> list[list[int]]:

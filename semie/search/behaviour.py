@@ -1,0 +1,20 @@
+"""Versions of what decides a result, so that work which resumes never mixes two behaviours."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from semie.files import read_bytes
+from semie.search.decoders import uses_judge
+from semie.settings import Settings, is_plugin, plugin_file
+
+# tests/test_behaviour.py fails until a part whose results have changed has a higher number here.
+VERSIONS = {"decoders": "1", "grader": "1", "judges": "1"}
+
+
+def behaviour_of(runs: Sequence[Settings]) -> dict[str, str]:
+    """The version of each part that these runs use. A user's own judge has the hash of its file."""
+    judged = any(uses_judge(each) or each.pick == "vote" for each in runs)
+    parts = {part: version for part, version in VERSIONS.items() if judged or part != "judges"}
+    own = {each.judge: Path(plugin_file(each.judge)) for each in runs if is_plugin(each.judge)}
+    return parts | {judge: hashlib.sha256(read_bytes(file, 2**24)).hexdigest()[:16] for judge, file in own.items()}

@@ -1,0 +1,64 @@
+"""Where a table keeps each column: as the user says with ROLE=PATH, or as a known tool writes it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from semie.errors import SemieError
+from semie.tables.values import unwritten
+
+
+@dataclass(frozen=True)
+class Layout:
+    marks: str  # the names that tell it from any other
+    columns: str = ""  # as --column takes them
+    repeated_for: str = ""  # the tool writes each row again for every value of this column
+    refusal: str = ""
+
+
+LAYOUTS = {
+    "lm-eval": Layout("doc_id doc resps", "text=resps.0 group=doc_id question=doc.question gold=target", "filter"),
+    "Inspect": Layout("epoch input output", "text=output.choices question=input question_id=id model=output.model"),
+    "promptfoo": Layout("vars prompt provider", "text=response.output question=prompt.raw model=provider.id"),
+    "OpenAI's batches": Layout("custom_id response", "text=response.body.choices id=custom_id"),
+    "Ragas": Layout("user_input response", "question=user_input context=retrieved_contexts"),
+    "semie cluster --csv": Layout(
+        "heaviest_meaning semantic_entropy",
+        refusal="these are the figures that semie cluster and Questions export; give the file of samples",
+    ),
+}
+
+
+def layout_of(names: Iterable[str]) -> Layout:
+    given = set(names)
+    return next((layout for layout in LAYOUTS.values() if given.issuperset(layout.marks.split())), Layout(""))
+
+
+def parse_columns(choices: Iterable[str]) -> dict[str, str]:
+    """By role, its path."""
+    parts = [choice.partition("=") for choice in choices]
+    columns = {role.strip().casefold(): path.strip() for role, _, path in parts}
+    if len(columns) < len(parts) or not all(columns.values()):
+        raise SemieError("Choose each role's column once, as ROLE=PATH, such as text=response.output.")
+    return columns
+
+
+def value_at(value: object, keys: Sequence[str]) -> object:
+    """A number picks a list's item, and any other key is looked up in each item. None where there is nothing."""
+    for at, key in enumerate(keys):
+        if isinstance(value := unwritten(value), dict):
+            value = value.get(key)
+        elif isinstance(value, list):
+            if not key.isdecimal():
+                found = [value_at(item, keys[at:]) for item in value]
+                return found if any(each is not None for each in found) else None
+            value = value[int(key)] if int(key) < len(value) else None
+    return value
+
+
+def paths_in(name: str, value: object) -> Iterator[str]:
+    """Those that lead to a value."""
+    inner = value[0] if isinstance(value, list) and value else value
+    if isinstance(inner, dict) and inner:
+        yield from (path for key, member in inner.items() for path in paths_in(f"{name}.{key}", member))
+    else:
+        yield name

@@ -1,6 +1,7 @@
 """The visitor's settings: what the page needs to draw their fields, and how their values come back."""
 
-from dataclasses import asdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import BaseModel
@@ -12,11 +13,12 @@ from semie.judges.fitted import weights_for
 from semie.judges.registry import is_fitted, judge_kind
 from semie.search.decoders import DECODER_PARTS
 from semie.search.served import runnable
-from semie.settings import CHAT_SETTINGS, JUDGE_SETTINGS, SPECS, USUAL_DECODERS, Settings, check_prompt, settings_from
-from semie.view.frames import Json
+from semie.settings import CHAT_SETTINGS, JUDGE_SETTINGS, JUDGES, SPECS, Settings, check_prompt, settings_from
 
 FIRST_DECODER = "semie-plus"  # the page's, since a reader can follow sentences
+WHAT_IF_SETTINGS = ("judge", "rule", "view", "checks", "similarity", "threshold", "judge_weights", "estimator", "alpha")
 
+_SET_ELSEWHERE = ("dtype", "judge_weights", *CHAT_SETTINGS)  # the dtype by the host, since visitors share the model
 _FIRST_GROUP = ("decoder", "budget", "rollouts", "unit", "lookahead", "max_tokens", "alpha", "seed")
 _KINDS = {bool: "flag", str: "text", int: "whole", float: "number"}
 
@@ -46,53 +48,71 @@ class Form(BaseModel):
         return checked_messages([*self.earlier, Message("user", self.prompt)])
 
 
-def describe_form(host: Host) -> Json:
-    own_judge = (host.judge,) if host.judge else ()
+@dataclass(frozen=True)
+class FieldSpec:
+    name: str
+    label: str
+    help: str
+    kind: str
+    choices: tuple[str, ...]
+    group: str
+
+
+@dataclass(frozen=True)
+class DecoderSpec:
+    label: str
+    colour: str
+    defaults: Settings
+    pinned: Settings
+    runs: bool  # unless the model server cannot run it
+
+
+@dataclass(frozen=True)
+class FormSpec:
+    """It comes with the page."""
+
+    fields: list[FieldSpec]
+    decoders: dict[str, DecoderSpec]
+    decoder: str  # the one that Explore uses until the visitor chooses
+    model: str
+    models: tuple[str, ...]
+    shared: bool
+    lends_key: bool
+    judge_weights: str | None  # of the taught judge that the server was started with
+    served: bool  # the models are those of a model server
+
+
+def describe_form(host: Host) -> FormSpec:
+    choices = {"judge": tuple(dict.fromkeys([*JUDGES, host.judge or JUDGES[0]]))}
     fields = [
-        {
-            "name": name,
-            "label": spec.label,
-            "help": spec.help,
-            "kind": _KINDS[spec.kind],
-            "choices": list(dict.fromkeys(spec.choices + (own_judge if name == "judge" else ()))),
-            "group": _group(name),
-        }
+        FieldSpec(name, spec.label, spec.help, _KINDS[spec.kind], choices.get(name, spec.choices), _group(name))
         for name, spec in SPECS.items()
-        if name
-        not in ("dtype", "judge_weights", *CHAT_SETTINGS)  # visitors share the model; the rest are set elsewhere
+        if name not in _SET_ELSEWHERE
     ]
-    decoders = {name: _decoder(name) | {"runs": bool(runnable([name], host.served))} for name in DECODER_PARTS}
-    models = {
-        "model": host.model or "",
-        "models": host.listed_models,
-        "shared": host.public,
-        "lendsKey": host.lends_key,
-        "judgeWeights": host.judge_weights,
+    decoders = {
+        name: DecoderSpec(parts.label, parts.colour, own, parts.pin(own), bool(runnable([name], host.served)))
+        for name, parts in DECODER_PARTS.items()
+        for own in [Settings(decoder=name)]
     }
     first, *_ = runnable((FIRST_DECODER, "adaptive-consistency"), host.served)
-    offered = {"decoder": first, "usual": runnable(USUAL_DECODERS, host.served), "served": host.server is not None}
-    return {"fields": fields, "decoders": decoders} | offered | models
+    hosts = host.model or "", host.listed_models, host.public, host.lends_key, host.judge_weights, bool(host.server)
+    return FormSpec(fields, decoders, first, *hosts)
+
+
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """Under a what-if."""
+    if unknown := changes.keys() - set(WHAT_IF_SETTINGS):
+        raise SemieError(f"{min(unknown):.40} cannot be changed here.")
+    return replace(settings.with_judge(changes.get("judge", settings.judge)), **changes)
 
 
 def describe_judge(settings: Settings) -> str:
     """For a result to name its judge: only the settings that this judge heeds."""
     heeded = [f"{name} {getattr(settings, name)}" for name in judge_kind(settings.judge).settings]
     if is_fitted(settings):
-        weights = weights_for(settings)
-        heeded += [f"threshold {weights.threshold}"] * (settings.threshold is not None) + ["taught"] * bool(
-            weights.labels
-        )
+        heeded.append("" if settings.threshold is None else f"threshold {settings.threshold}")
+        heeded.append("taught" if weights_for(settings).labels else "")
     return ", ".join(filter(None, [f"judge {settings.judge}", settings.judge_model, *heeded]))
-
-
-def _decoder(name: str) -> Json:
-    parts, defaults = DECODER_PARTS[name], Settings(decoder=name)
-    return {
-        "label": parts.label,
-        "colour": parts.colour,
-        "defaults": asdict(defaults),
-        "pinned": asdict(parts.pin(defaults)),
-    }
 
 
 def _group(name: str) -> str:

@@ -1,7 +1,6 @@
 """Puts the tabs together and serves them."""
 
 import asyncio
-import json
 import os
 import socket
 import threading
@@ -48,7 +47,7 @@ def build_page(server: Server) -> gr.Blocks:
         return Response(to_json(reply, inf_nan_mode="null"), media_type="application/json")
 
     with gr.Blocks(title="SEMIE Explorer", analytics_enabled=False, fill_width=True) as page:
-        _view_of("shell", value=json.dumps(describe_form(server.host)), server_functions=[call])
+        _view_of("shell", value=to_json(describe_form(server.host)).decode(), server_functions=[call])
         with gr.Tabs(elem_id="tabs"):
             for name in TABS:
                 with gr.Tab(name.title(), id=name, render_children=True):

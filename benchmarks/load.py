@@ -50,12 +50,13 @@ class Student(Visitor):
         whole, steps = self.ask("explore.start", form=form), []
         pieces = [{"first": 0, "text": whole["piece"]}]
         for have in range(2):
-            started, args = time.perf_counter(), {"run": whole["id"], "have": have}
-            while "lost" in (reply := self.send("runs.step", "", args)):
+            started = time.perf_counter()
+            while "lost" in (reply := self.step(whole["id"], have)):
                 self.ask("runs.restore", key=whole["id"], pieces=pieces)
             self.waits.append(time.perf_counter() - started)
-            [step] = reply["result"]["steps"]
-            pieces.append({"first": have, "text": reply["result"]["piece"]})
+            news = reply["result"]["runs"][whole["id"]]
+            [step] = news["steps"]
+            pieces.append({"first": have, "text": news["piece"]})
             steps.append([(node["id"], node["text"], node["cluster"], node["fate"]) for node in step["nodes"]])
         return steps
 
@@ -164,7 +165,7 @@ def _stepping(visitor: Visitor, form: dict[str, Any], stops: list[float]) -> Ite
         )
         began.set()
         for have in range(2):
-            visitor.ask("runs.step", "large", run=run["id"], have=have)
+            visitor.step(run["id"], have, "large")
 
     began = threading.Event()
     with _repeating(two_steps, lambda: visitor.ask("shell.stop", tickets=["large"])):

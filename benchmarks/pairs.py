@@ -8,8 +8,9 @@ from pathlib import Path
 from scipy.stats import binomtest
 
 from semie.debug.pairs import LabelledPair, labelled_pairs
-from semie.debug.samples import load_samples
 from semie.judges.base import Sample
+from semie.tables import TableFile
+from semie.tables.samples import load_samples
 
 FILES = {"fragments": "judge_pairs.jsonl", "sentences": "sentence_pairs.jsonl", "answers": "answer_pairs.jsonl"}
 
@@ -20,7 +21,7 @@ _SET_ASIDE = Path(__file__).with_name("nq301_set_aside.txt")
 def shipped_pairs(name: str, split: str) -> list[LabelledPair]:
     data = (files("semie.assets") / name).read_bytes()
     groups = {row["group"] for row in map(json.loads, data.splitlines()) if row["split"] == split}
-    return [pair for pair in labelled_pairs(load_samples(data, name).rows) if pair.group in groups]
+    return [pair for pair in labelled_pairs(load_samples(TableFile(name, data)).rows) if pair.group in groups]
 
 
 def nq301_pairs(path: Path, split: str) -> list[LabelledPair]:

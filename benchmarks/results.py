@@ -13,6 +13,7 @@ import numpy as np
 from semie.bench.results.report import Data, report
 from semie.bench.results.rows import ResultRow, read_results
 from semie.bench.results.stats import paired
+from semie.tables import TableFile
 
 Rows = dict[str, ResultRow]  # by problem
 Runs = dict[tuple[str, int, str], Rows]  # by decoder, budget and variant
@@ -72,7 +73,7 @@ def _print(title: str, lines: Iterable[list[str]]) -> None:
 
 
 def main(folder: str) -> None:
-    rows = read_results(folder)
+    rows = read_results(TableFile(str(folder)))
     runs: Runs = defaultdict(dict)
     for row in rows:
         runs[row.decoder, row.budget, row.variant][row.problem] = row

@@ -48,6 +48,10 @@ class Visitor:
         assert "error" not in reply, reply
         return reply.get("result")
 
+    def step(self, run: str, have: int, ticket: str = "") -> dict[str, Any]:
+        """The whole reply to a request for the run's next step."""
+        return self.send("jobs.advance", ticket, {"job": {"kind": "run", "id": run, "have": {run: have}}})
+
     def send(self, action: str, ticket: str, args: dict[str, Any]) -> dict[str, Any]:
         data = {"visitor": self._key, "action": action, "args": args, "ticket": ticket}
         body = {"data": data, "component_id": self._component, "fn_name": "call", "session_hash": "benchmark"}

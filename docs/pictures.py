@@ -35,7 +35,8 @@ def run(page: Any) -> None:
 
 
 def frontier(page: Any) -> None:
-    page.get_by_role("tab", name="Benchmarks").click()
+    page.get_by_role("tab", name="Compare").click()
+    page.get_by_role("tab", name="Many problems").click()
     page.locator("figure:visible", has=page.locator(".point")).first.screenshot(path=FOLDER / "frontier.png")
 
 

@@ -3,11 +3,12 @@ import { button, choice, download, field, fill, h, link } from "../../semie/view
 import { derivationOf, massBars } from "../../semie/view/static/inspector.js";
 import { figure } from "../../semie/view/static/plot.js";
 import { brief, count, percent, shortModel, symbols } from "../../semie/view/static/text.js";
-import { canUndo, commit, editsOf, undo, whatIf } from "../shell/edits.js";
+import { byHandOf, canUndo, changesNow, commit, undo, whatIf } from "../shell/edits.js";
 import { attempt, once, Refusal, reporting } from "../shell/errors.js";
 import { openCase, openRun } from "../shell/navigation.js";
 import { adoptBranch, load } from "../shell/runs.js";
 import { ask, form } from "../shell/server.js";
+import { applyToSet } from "../shell/sets.js";
 import { live, liveUnlessHeld } from "../site/live.js";
 import { site } from "../site/replies.js";
 import { cards } from "./cards.js";
@@ -78,23 +79,28 @@ export async function show(next) {
   if (shown === next) drawMapPanel(next);
 }
 
-/** The edits may have been removed from the list, or changed in another browser tab. */
+const editsOf = (/** @type {Shown} */ { subject }) => JSON.stringify([changesNow(), byHandOf(subject)]);
+
+/** The edits may have been undone, removed from the list, or changed in another browser tab. */
 export const catchUp = reporting(async () => {
   await null; // an edit made here is drawn by then
-  if (shown?.drawnFor && shown.drawnFor !== JSON.stringify(editsOf(shown.subject))) await look(shown);
+  if (shown?.drawnFor && shown.drawnFor !== editsOf(shown)) {
+    if (JSON.stringify(changesNow()) !== JSON.stringify(JSON.parse(shown.drawnFor)[0])) shown.pair = undefined;
+    await look(shown);
+  }
 });
 
 endings.watch((subject, index) => shown?.subject === subject && shown.index === index && look(shown));
 
 /**
- * Asks how the case looks under `edits`, and draws it. If the server refuses, everything stays as it was.
+ * Asks how the case looks under `asked`, and draws it. If the server refuses, everything stays as it was.
  * @param {Shown} mine
  * @param {(view: CaseView) => void} [accept] runs before the drawing
  */
-async function look(mine, edits = editsOf(mine.subject), judgeAll = false, accept = undefined) {
+async function look(mine, asked = whatIf(mine.subject, mine.index), judgeAll = false, accept = undefined) {
   const request = ++latest;
   try {
-    const view = await ask("clusters.view", { what_if: whatIf(mine.subject, mine.index, edits), judge_all: judgeAll });
+    const view = await ask("clusters.view", { what_if: asked, judge_all: judgeAll });
     if (request === latest) mine.view = view;
     accept?.(view);
   } finally {
@@ -104,15 +110,13 @@ async function look(mine, edits = editsOf(mine.subject), judgeAll = false, accep
 
 /** @type {(mine: Shown, changes: Changes, labels?: number[]) => Promise<void>} */
 const edit = attempt((mine, changes, labels) => {
-  const before = editsOf(mine.subject);
-  const { [mine.index]: old, ...elsewhere } = before.byHand;
-  /** @type {(own?: ByHand | false) => Edits} */
-  const withOwn = (own) => ({ changes, byHand: own ? { ...elsewhere, [mine.index]: own } : elsewhere });
-  return look(mine, withOwn(labels && { labels, changes, pairs: 0 }), false, ({ corrections: pairs }) => {
-    if (changes !== before.changes) mine.pair = undefined;
+  const { subject, index, opened } = mine;
+  const old = byHandOf(subject)[index];
+  return look(mine, { subject, index, changes, labels }, false, ({ corrections: pairs, by_hand: byHand }) => {
+    if (JSON.stringify(changes) !== JSON.stringify(changesNow())) mine.pair = undefined;
     // A correction stays one of the judge that it overruled, whichever is tried later.
-    const own = labels && (labels === old?.labels ? old : pairs > 0 && { labels, changes, pairs });
-    commit(mine.subject, mine.index, withOwn(own), mine.opened);
+    const own = labels && (labels === old?.labels ? old : byHand ? { labels, changes, pairs } : undefined);
+    commit(subject, index, opened, changes, own);
   });
 });
 
@@ -136,7 +140,7 @@ const goOn = once(async (/** @type {Shown} */ { subject, index }) => {
 });
 
 const exportPairs = once(async (/** @type {string} */ subject) => {
-  const all = Object.entries(editsOf(subject).byHand).map(([index, own]) => ({
+  const all = Object.entries(byHandOf(subject)).map(([index, own]) => ({
     subject,
     index: Number(index),
     ...own,
@@ -144,23 +148,17 @@ const exportPairs = once(async (/** @type {string} */ subject) => {
   download("corrections.jsonl", await ask("clusters.export_corrections", { what_ifs: all }), "application/jsonl");
 });
 
-const takeBack = attempt(async (/** @type {Shown} */ mine) => {
-  const index = undo(mine.subject, mine.opened);
-  mine.pair = undefined;
-  await (index === mine.index ? look(mine) : openCase({ subject: mine.subject, index }));
-});
-
 /** @param {Shown} mine */
 function draw(mine) {
   const { subject, view, pair, opened } = mine;
-  mine.drawnFor = JSON.stringify(editsOf(subject));
+  mine.drawnFor = editsOf(mine);
   drawControls(mine);
   for (const part of [finding, candidates, outcomes, evidence]) part.hidden = !view;
   endings.show(view ? { ...mine, view } : null);
   if (!view) return;
   const onPair = (/** @type {number} */ a, /** @type {number} */ b) => choosePair(mine, a, b);
   /** @type {import("./cards.js").Regroup} */
-  const regroup = (relabel) => edit(mine, editsOf(subject).changes, view.nodes.map(relabel));
+  const regroup = (relabel) => edit(mine, changesNow(), view.nodes.map(relabel));
   fill(
     finding,
     `${count(view.nodes.length, "wording")}, ${count(view.clusters.length, view.meanings ? "meaning" : "group")}. `,
@@ -179,7 +177,7 @@ function draw(mine) {
 /** @param {Shown} mine */
 function drawControls(mine) {
   const { subject, index, opened, view } = mine;
-  const { changes, byHand } = editsOf(subject);
+  const [changes, byHand] = [changesNow(), byHandOf(subject)];
   /** @type {(name: string, value: Setting) => Changes} */
   const changesWith = (name, value) => {
     const next = { ...changes, [name]: value };
@@ -193,7 +191,7 @@ function drawControls(mine) {
     if (choices.length) {
       const list = choice(label, [...new Set([...choices, String(value)])], value, (v) => change(name, v), help);
       for (const option of list.querySelectorAll("option")) {
-        const what_if = whatIf(subject, index, { changes: changesWith(name, option.value), byHand });
+        const what_if = { ...whatIf(subject, index), changes: changesWith(name, option.value) };
         liveUnlessHeld(option, "clusters.view", { what_if, judge_all: false });
       }
       return list;
@@ -218,7 +216,7 @@ function drawControls(mine) {
       ".s-bar",
       h("h3", "What if the judging were different?"),
       h(".s-spacer"),
-      button("Undo", () => takeBack(mine), { class: "s-button s-quiet", disabled: !canUndo(subject) }),
+      button("Undo", () => undo(subject, opened), { class: "s-button s-quiet", disabled: !canUndo(subject) }),
       button("Start over", () => edit(mine, {}), {
         class: "s-button s-quiet",
         disabled: !Object.keys(changes).length && !byHand[index],
@@ -226,6 +224,18 @@ function drawControls(mine) {
       }),
     ),
     h(".s-bar", specs.map(control), changes.judge_weights && h("span.s-tag.s-live", "Your taught judge")),
+    opened.groups &&
+      opened.count > 1 &&
+      Object.keys(changes).length > 0 &&
+      h(
+        "div",
+        live(
+          button(
+            "Apply to the whole set",
+            once(() => applyToSet(subject, opened, changes)),
+          ),
+        ),
+      ),
     site && h("p.s-muted", "This site holds one change at a time. Greyed choices need the running app."),
     corrected.length > 0 &&
       h(
@@ -243,7 +253,7 @@ function drawControls(mine) {
 /** @type {(mine: Shown, view: CaseView) => void} */
 function drawOutcomes(mine, view) {
   const { original, model } = mine.opened;
-  const { changes, byHand } = editsOf(mine.subject);
+  const [changes, byHand] = [changesNow(), byHandOf(mine.subject)];
   /** @type {(title: string, step: DescribedStep) => HTMLElement} */
   const outcome = (title, step) =>
     h(

@@ -1,20 +1,17 @@
 // "Did this merge matter?": runs rollouts to their ends, and says what their final answers show.
 import { button, choice, fill, h, link } from "../../semie/view/static/dom.js";
 import { brief, shortModel } from "../../semie/view/static/text.js";
-import { commit, editsOf } from "../shell/edits.js";
-import { once, reporting } from "../shell/errors.js";
+import { byHandOf, changesNow, correct } from "../shell/edits.js";
+import { once } from "../shell/errors.js";
+import { progressBar, startJob, stateOf } from "../shell/jobs.js";
 import { openCase } from "../shell/navigation.js";
-import { Pump, progressBar } from "../shell/pump.js";
-import { adopt, load, recordingOf } from "../shell/runs.js";
+import { adopt, recordingOf } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
-import { work } from "../shell/store.js";
+import { newId, work } from "../shell/store.js";
 import { live } from "../site/live.js";
 import { endingsTable } from "./endings_table.js";
 
-/**
- * @typedef {{subject: string, index: number, opened: OpenedCase, view: CaseView}} Shown
- * @typedef {{run: string, index: number, places: number[], runs: number}} Request
- */
+/** @typedef {{subject: string, index: number, opened: OpenedCase, view: CaseView}} Shown */
 
 const FIRST_RUNS = 8; // the fewest at which one stray ending still leaves a finding
 const EVERY = "the whole step";
@@ -23,13 +20,10 @@ const EVERY = "the whole step";
 let shown = null;
 /** @type {Map<string, number[] | null>} by step: the two rollouts that are compared, if not the whole step */
 const pairs = new Map();
-/** @type {{request: Request, done: number} | null} */
-let job = null;
 /** @type {(subject: string, index: number) => unknown} */
 let onNewEndings = () => {};
 
-const pump = new Pump("endings.advance", draw);
-const progress = progressBar(pump, () => job && finish(job.request, job.done));
+const progress = progressBar();
 const [controls, results] = [h(".s-bar"), h(".s-stack")];
 export const element = h("section.s-panel.s-stack.s-endings", { hidden: true }, controls, progress.element, results);
 
@@ -52,38 +46,39 @@ function compare(places) {
   draw();
 }
 
-/** @type {(request: Request, done: number) => Promise<void>} */
-async function finish(request, done) {
-  await pump.stop();
-  const mine = { request, done };
-  job = mine;
-  let kept = -1;
-  await pump.run(async () => {
-    if (!work.find(request.run)) return false;
-    const news = await ask("endings.advance", request);
-    mine.done = news.done;
-    if (news.kept !== kept) {
-      kept = news.kept;
-      await (await load(request.run))?.refresh();
-      await onNewEndings(request.run, request.index);
-    }
-    if (news.finished) job = null;
-    drawProgress();
-    return !news.finished;
-  });
-}
-
 const start = once(async (/** @type {Shown} */ from, /** @type {number[]} */ places, /** @type {number} */ runs) => {
-  const request = { run: from.subject, index: from.index, places, runs };
-  if (recordingOf(from.subject)) {
-    request.run = adopt(await ask("endings.own_copy", request), { source: "live" }).id;
-    const edits = editsOf(from.subject);
-    if (Object.keys({ ...edits.changes, ...edits.byHand }).length) commit(request.run, from.index, edits, from.opened);
-    pairs.set(`${request.run} ${from.index}`, pairOnShow());
-    if (shown?.subject === from.subject) openCase({ subject: request.run, index: from.index });
+  const { subject, index, opened } = from;
+  let parent = subject;
+  if (recordingOf(subject)) {
+    const copy = await ask("endings.own_copy", { run: subject, index, places, runs });
+    parent = adopt(copy, { source: "live", copyOf: subject }).id;
+    correct(parent, opened, "byHand", index, byHandOf(subject)[index]);
+    pairs.set(`${parent} ${index}`, pairOnShow());
+    if (shown?.subject === subject) openCase({ subject: parent, index, changes: changesNow() });
   }
-  const done = places.reduce((sum, place) => sum + Math.min(runs, runsOf(from.view, place)), 0);
-  reporting(finish)(request, done); // not waited for, so that other rollouts can take their place
+  for (const earlier of work.ofKind("endings"))
+    if (earlier.parent === parent && earlier.index === index) work.remove(earlier.id);
+  startJob({
+    kind: "endings",
+    id: newId(),
+    title: `Step ${index + 1}`,
+    total: places.length * runs,
+    parent,
+    index,
+    places,
+    runs,
+  });
+});
+
+const jobHere = () => work.ofKind("endings").find((job) => job.parent === shown?.subject && job.index === shown?.index);
+
+let drawnFor = "";
+work.watch(() => {
+  const job = jobHere();
+  const state = job ? `${job.id} ${job.done} ${stateOf(job.id)}` : "";
+  if (state !== drawnFor && job) onNewEndings(job.parent, job.index);
+  if (state !== drawnFor) draw();
+  drawnFor = state;
 });
 
 /** @type {(view: CaseView, place: number) => number} */
@@ -92,7 +87,8 @@ const runsOf = (view, place) => view.endings?.rows.find((row) => row.place === p
 function draw() {
   const endings = shown?.view.endings;
   element.hidden = !endings;
-  drawProgress();
+  const job = jobHere();
+  progress.update(job && job.done < job.total ? job : undefined);
   if (!shown || !endings) return;
   drawControls(shown, endings);
   const pair = pairOnShow();
@@ -101,15 +97,6 @@ function draw() {
     pair ? pair.includes(a) && pair.includes(b) : telling,
   );
   fill(results, rows.length > 0 && [describe(findings), endingsTable(shown.view, endings, rows), key(shown)]);
-}
-
-function drawProgress() {
-  const here = job && job.request.run === shown?.subject && job.request.index === shown.index;
-  progress.element.hidden = true;
-  if (!job || !work.find(job.request.run) || !(here || pump.busy)) return;
-  const { places, runs, index } = job.request;
-  const about = `step ${index + 1}${job.request.run === shown?.subject ? "" : " of another run"}`;
-  progress.update({ done: job.done, total: places.length * runs }, "endings", about);
 }
 
 /** @type {(mine: Shown, endings: Endings) => void} */
@@ -128,6 +115,9 @@ function drawControls(mine, { most }) {
   const chooseFirst = (/** @type {string} */ value) =>
     compare(value === EVERY ? null : [Number(value), partner(view.nodes[Number(value)])]);
   const first = pair?.[0];
+  const copy = work
+    .ofKind("endings")
+    .findLast((job) => work.get("run", job.parent)?.copyOf === subject && job.index === mine.index);
   const hint = `${shortModel(opened.model ?? "")} writes the rest${recordingOf(subject) ? ", in your own copy of this run" : ""}`;
   fill(
     controls,
@@ -145,11 +135,12 @@ function drawControls(mine, { most }) {
         button(
           fewest < FIRST_RUNS ? `Run each to its end ${runs} times` : `Go on to ${runs} runs each`,
           () => start(mine, places, runs),
-          { disabled: pump.busy, "data-key": "run to the end" },
+          { disabled: stateOf(jobHere()?.id) !== "idle", "data-key": "run to the end" },
         ),
       ),
       h("span.s-muted", hint),
     ],
+    copy && link("Your copy of this run has more endings", () => openCase({ subject: copy.parent, index: copy.index })),
   );
 }
 

@@ -1,23 +1,20 @@
-"""“Did this merge matter?”: runs rollouts to their ends, a short turn at a time."""
+"""“Did this merge matter?”: runs rollouts to their ends."""
 
-import time
-from contextlib import suppress
 from typing import Annotated
 
 from pydantic import Field
 
 from semie.app.server.actions import Key, Visit, action
-from semie.app.server.shared_models import TURN_SECONDS
+from semie.app.server.jobs import Job, Progress, Work
+from semie.app.server.visitors import Whole
 from semie.debug.endings import Finishing, check_request
 from semie.engine.base import Engine
-from semie.sharing import Stopped
-from semie.view.frames import Json
 
 Places = Annotated[list[int], Field(max_length=512)]
 
 
 @action
-def own_copy(visit: Visit, run: Key, index: int, places: Places, runs: int) -> Json:
+def own_copy(visit: Visit, run: Key, index: int, places: Places, runs: int) -> Whole:
     """Of a recording, which cannot keep new endings. None is made for a request that must fail."""
     trace = visit.run(run).trace
     check_request(trace, index, places, runs)
@@ -26,28 +23,36 @@ def own_copy(visit: Visit, run: Key, index: int, places: Places, runs: int) -> J
     return visit.visitor.open(trace).whole()
 
 
-@action
-def advance(visit: Visit, run: Key, index: int, places: Places, runs: int) -> Json:
-    """`kept` counts the endings that the step now holds."""
-    opened = visit.run(run)
-    check_request(opened.trace, index, places, runs)
+class RunningOn(Job, kind="endings"):
+    parent: Key  # the run, which keeps them
+    index: int
+    places: Places
+    runs: int
+    _done: int | None = None
 
-    def start(engine: Engine) -> Finishing:
-        return Finishing(opened.trace, index, places, runs, engine, visit.models.judge)
+    def work(self, visit: Visit) -> Work:
+        opened = visit.run(self.parent)
+        check_request(opened.trace, self.index, self.places, self.runs)
 
-    def level(finishing: Finishing) -> bool:
-        """Another request may have added endings meanwhile."""
-        return finishing.endings == opened.trace.steps[index].endings
+        def start(engine: Engine) -> Finishing:
+            return Finishing(opened.trace, self.index, self.places, self.runs, engine, visit.models.judge)
 
-    job = f"endings {run} {index} {places} {runs}"
-    model, dtype = opened.trace.model, opened.trace.settings.dtype
-    with visit.models.working_on(job, model, start, level, dtype) as finishing:
-        deadline = time.monotonic() + TURN_SECONDS
-        with suppress(Stopped):
-            while not finishing.finished:
-                finishing.tick()
-                if time.monotonic() > deadline:
-                    break
-        if not level(finishing):
-            opened.amend_step(index, endings=finishing.endings)
-        return {"done": finishing.done, "finished": finishing.finished, "kept": len(finishing.endings)}
+        def level(finishing: Finishing) -> bool:
+            """Another request may have added endings meanwhile."""
+            return finishing.endings == opened.trace.steps[self.index].endings
+
+        model, dtype = opened.trace.model, opened.trace.settings.dtype
+        with visit.models.working_on(self.id, model, start, level, dtype) as finishing:
+            try:
+                while not finishing.finished:
+                    finishing.tick()
+                    yield
+            finally:
+                self._done = finishing.done
+                if len(finishing.endings) > len(opened.trace.steps[self.index].endings):
+                    opened.amend_step(self.index, endings=finishing.endings)
+
+    def progress(self, visit: Visit) -> Progress:
+        done = self.done if self._done is None else self._done
+        news = {self.parent: visit.run(self.parent).since(0)} if done != self.done else {}
+        return Progress(done, len(set(self.places)) * self.runs, runs=news)

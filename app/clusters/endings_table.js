@@ -9,13 +9,14 @@ import { oneLine, percent } from "../../semie/view/static/text.js";
 const MOST_ANSWERS = 4;
 
 /** @type {(endings: Endings, rows: EndedRollout[]) => Column[]} */
-function columnsOf({ answers }, rows) {
+function columnsOf({ names }, rows) {
   const given = Map.groupBy(
     rows.flatMap((row) => row.endings),
     (ending) => ending.ballot,
   );
   const times = (/** @type {string} */ ballot) => given.get(ballot)?.length ?? 0;
-  const named = answers
+  const named = Object.entries(names)
+    .map(([ballot, name]) => ({ ballot, name }))
     .filter(({ ballot }) => given.has(ballot))
     .sort((a, b) => times(b.ballot) - times(a.ballot))
     .slice(0, MOST_ANSWERS);
@@ -42,12 +43,12 @@ export function endingsTable(view, endings, rows) {
   function read(pressed, node, own) {
     const opening = pressed.ariaPressed !== "true";
     for (const each of table.querySelectorAll(".s-share")) each.ariaPressed = String(opening && each === pressed);
-    const quote = (/** @type {EndedRollout["endings"]} */ [{ text, cut }, ...repeats]) =>
+    const quote = (/** @type {EndedRollout["endings"]} */ [{ text, finished }, ...repeats]) =>
       h(
         "p.s-quote",
         h("span.s-muted", oneLine(node.text)),
         oneLine(text),
-        h("b", cut && " [cut at T]", repeats.length > 0 && ` [×${repeats.length + 1}]`),
+        h("b", !finished && " [cut at T]", repeats.length > 0 && ` [×${repeats.length + 1}]`),
       );
     fill(texts, opening && [...Map.groupBy(own, (ending) => ending.text).values()].map(quote));
   }

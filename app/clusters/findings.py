@@ -8,13 +8,12 @@ from functools import cache
 from typing import Literal
 
 from semie.bench.results.stats import wilson_interval
-from semie.debug.case import Case
+from semie.clusters import falling_weight
 from semie.debug.endings import form_of, paths_of
-from semie.search.clusters import falling_weight
+from semie.decision.case import Case
 from semie.search.vote import group_names
 from semie.trace import Beam, Ending, Trace
 from semie.trace.records import MAX_ENDINGS
-from semie.view.frames import Json
 
 Outcome = Literal["differ", "same", "unknown"]
 
@@ -48,6 +47,32 @@ class Tally:
         return _interval(count, self.runs)[0], _interval(count + self.counts[None], self.runs)[1]
 
 
+@dataclass(frozen=True)
+class EndedRollout:
+    place: int
+    text: str  # the end of its whole path
+    endings: list[Ending]
+    intervals: list[tuple[str | None, float, float]]  # by ballot; that of None holds for every answer it never gave
+
+
+@dataclass(frozen=True)
+class Finding:
+    a: int
+    b: int
+    merged: bool
+    outcome: Outcome
+    text: str
+    telling: bool  # it is among the few that sum up the step
+
+
+@dataclass(frozen=True)
+class Endings:
+    names: dict[str, str]  # of the answers, by ballot
+    rows: list[EndedRollout]
+    findings: list[Finding]
+    most: int = MAX_ENDINGS
+
+
 def compare(first: Tally, second: Tally, names: Mapping[str, str]) -> tuple[Outcome, str]:
     """They differ if some answer's two intervals do not overlap."""
     a, b = f"#{first.place + 1}", f"#{second.place + 1}"
@@ -67,7 +92,7 @@ def compare(first: Tally, second: Tally, names: Mapping[str, str]) -> tuple[Outc
     return "unknown", "too few runs to tell"
 
 
-def describe_endings(trace: Trace, index: int, case: Case) -> Json:
+def describe_endings(trace: Trace, index: int, case: Case) -> Endings:
     """`case` is the step in the clusters on show, which may be a what-if."""
     endings = trace.steps[index].endings
     by_place: dict[int, list[Ending]] = {}
@@ -77,33 +102,20 @@ def describe_endings(trace: Trace, index: int, case: Case) -> Json:
     paths = paths_of(trace, index) if endings else []
     names = _names(endings, paths, trace)
     telling = _telling_pairs(case, list(tallies))
-    return {
-        "most": MAX_ENDINGS,
-        "answers": [{"ballot": ballot, "name": name} for ballot, name in names.items()],
-        "rows": [
-            {
-                "place": place,
-                "text": _brief(paths[place].written.strip()),
-                "endings": [
-                    {"text": ending.text, "ballot": ending.ballot, "cut": not ending.finished} for ending in own
-                ],
-                "intervals": [[answer, *tallies[place].interval(answer)] for answer in (*tallies[place].answers, None)],
-            }
-            for place, own in by_place.items()
-        ],
-        "findings": [
-            _finding(tallies[a], tallies[b], case, names) | {"telling": frozenset((a, b)) in telling}
-            for a, b in itertools.combinations(sorted(tallies), 2)
-        ],
-    }
+    rows = []
+    for place, tally in tallies.items():
+        intervals = [(answer, *tally.interval(answer)) for answer in (*tally.answers, None)]
+        rows.append(EndedRollout(place, _brief(paths[place].written.strip()), by_place[place], intervals))
+    pairs = itertools.combinations(sorted(tallies), 2)
+    return Endings(names, rows, [_finding(tallies[a], tallies[b], case, names, {a, b} in telling) for a, b in pairs])
 
 
-def _finding(first: Tally, second: Tally, case: Case, names: Mapping[str, str]) -> Json:
+def _finding(first: Tally, second: Tally, case: Case, names: Mapping[str, str], telling: bool) -> Finding:
     merged = case.step.candidates[first.place].cluster == case.step.candidates[second.place].cluster
     outcome, words = compare(first, second, names)
     joint = ":" if outcome == "unknown" else ", and" if merged == (outcome == "same") else ", but"
     text = f"{'merged' if merged else 'split'}{joint} {words}."
-    return {"a": first.place, "b": second.place, "merged": merged, "outcome": outcome, "text": text}
+    return Finding(first.place, second.place, merged, outcome, text, telling)
 
 
 def _telling_pairs(case: Case, places: Sequence[int]) -> set[frozenset[int]]:

@@ -1,21 +1,19 @@
 // Tools that look beyond one step: another judge on the whole run, a missed answer, and labelled pairs.
 import { questionKey } from "../../semie/view/static/chat.js";
 import { button, choice, fill, h, link, table } from "../../semie/view/static/dom.js";
-import { count, symbols } from "../../semie/view/static/text.js";
-import { describeChanges, editsOf } from "../shell/edits.js";
+import { symbols } from "../../semie/view/static/text.js";
+import { changesNow, describeChanges } from "../shell/edits.js";
 import { once, Refusal } from "../shell/errors.js";
-import { fileButton } from "../shell/fields.js";
+import { fileButton, tableButton } from "../shell/fields.js";
+import { progressBar, startJob } from "../shell/jobs.js";
 import { openCase } from "../shell/navigation.js";
-import { Pump } from "../shell/pump.js";
 import { adoptFamily, knownRuns } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
+import { newId, work } from "../shell/store.js";
 import { live } from "../site/live.js";
 import { rivalName } from "./miss.js";
 
-/**
- * @import { Child } from "../../semie/view/static/dom.js"
- * @import { HeldRun } from "../shell/runs.js"
- */
+/** @import { HeldRun } from "../shell/runs.js" */
 
 /** @type {{subject: string, opened: OpenedCase, run?: HeldRun, rival?: string} | null} */
 let at = null;
@@ -24,13 +22,7 @@ let [surveyed, scored] = ["", ""];
 
 const [surveyResult, scoreResult] = [h(".s-stack", { role: "status" }), h(".s-stack", { role: "status" })];
 const missPicker = h("span");
-const stop = button("Stop", () => pump.stop(), { hidden: true });
-const pump = new Pump("clusters.survey_step", () => {
-  stop.hidden = !pump.busy;
-});
-
-const changesNow = () => (at ? editsOf(at.subject).changes : {});
-const surveyInputs = () => JSON.stringify([at?.subject, at?.opened.count, changesNow()]);
+const progress = progressBar();
 
 function judgeNow() {
   const own = { ...at?.opened.settings, ...changesNow() };
@@ -42,69 +34,64 @@ function openRun() {
   return at.run;
 }
 
-/**
- * Asks about each step in turn, and reports as it goes.
- * @type {(changes: Changes, report: (done: string, found: StepChange[], run: string) => Child) => Promise<void>}
- */
-async function survey(changes, report) {
-  const [run, inputs] = [openRun(), surveyInputs()];
-  const steps = run.steps.length;
-  /** @type {StepChange[]} */
-  const found = [];
-  let index = 0;
-  await pump.run(async () => {
-    const change = await ask("clusters.survey_step", { run: run.id, index: index++, changes });
-    if (inputs !== surveyInputs()) return false;
-    if (change) found.push(change);
-    surveyed = inputs;
-    fill(surveyResult, report(index < steps ? `the first ${index} of ${steps}` : `${steps}`, found, run.id));
-    return index < steps;
+/** @param {Changes} changes */
+function survey(changes) {
+  const { id: parent, steps } = openRun();
+  for (const earlier of work.ofKind("survey")) if (earlier.parent === parent) work.remove(earlier.id);
+  startJob({
+    kind: "survey",
+    id: newId(),
+    title: describeChanges(changes) || "Warnings",
+    total: steps.length,
+    parent,
+    changes,
   });
-  await run.refresh();
 }
 
 const rejudge = once(() => {
-  openRun();
-  const changes = changesNow();
-  if (!Object.keys(changes).length) throw new Refusal("Change a setting under “What if…” first.");
-  const arrow = (/** @type {number[]} */ pair, digits = 0) => pair.map((value) => value.toFixed(digits)).join(" → ");
-  return survey(changes, (done, found, subject) => [
-    h("p", `With ${describeChanges(changes)}, ${found.length} of ${done} steps would change.`),
-    found.length > 0 &&
-      table(
-        ["Step", "Clusters", symbols("Ĥ_sem"), symbols("B_t"), "Other beams go on"],
-        found.map((change) => [
-          link(`Step ${change.step}`, () => openCase({ subject, index: change.step - 1 })),
-          arrow(change.clusters),
-          arrow(change.semantic_entropy, 2),
-          arrow(change.branching_factor),
-          change.other_beams ? "yes" : "no",
-        ]),
-        true,
-      ),
-  ]);
+  if (!Object.keys(changesNow()).length) throw new Refusal("Change a setting under “What if…” first.");
+  survey(changesNow());
 });
+const findWarnings = once(() => survey({}));
 
-const findWarnings = once(() =>
-  survey({}, (done) => h("p", `Every pair of ${done} steps is judged. The tree marks what is worth a look with ⚠.`)),
-);
+async function drawSurvey() {
+  const job = work.ofKind("survey").find(({ parent }) => parent === at?.subject);
+  progress.update(job && job.done < job.total ? job : undefined);
+  if (surveyed === `${job?.id} ${job?.done}`) return;
+  surveyed = `${job?.id} ${job?.done}`;
+  if (!job) return void fill(surveyResult);
+  const { parent: subject, changes, done, total, title } = job;
+  /** @type {Change[]} */
+  const found = (await work.pieces(job.id)).flatMap(({ text }) => JSON.parse(text) ?? []);
+  if (surveyed !== `${job.id} ${done}`) return;
+  const steps = `${done < total ? `the first ${done} of ` : ""}${total} steps`;
+  const arrow = (/** @type {number[]} */ pair, digits = 0) => pair.map((value) => value.toFixed(digits)).join(" → ");
+  const rows = found.map((change) => [
+    link(`Step ${change.step}`, () => openCase({ subject, index: change.step - 1, changes })),
+    arrow(change.clusters),
+    arrow(change.semantic_entropy, 2),
+    arrow(change.branching_factor),
+    change.other_beams ? "yes" : "no",
+  ]);
+  const judged = `Every pair of ${steps} is judged. The tree marks what is worth a look with ⚠.`;
+  fill(
+    surveyResult,
+    h("p", Object.keys(changes).length ? `With ${title}, ${found.length} of ${steps} would change.` : judged),
+    rows.length > 0 && table(["Step", "Clusters", symbols("Ĥ_sem"), symbols("B_t"), "Other beams go on"], rows, true),
+  );
+}
 
 const score = once(async (/** @type {Upload | null} */ file) => {
   const judge = judgeNow();
   scored = JSON.stringify(judge);
   fill(scoreResult, "Scoring…");
-  const result = await ask("clusters.score", { file, judge }).finally(() => fill(scoreResult));
+  const [name, errors, mistakes] = await ask("clusters.score", { file, judge }).finally(() => fill(scoreResult));
   if (JSON.stringify(judge) !== JSON.stringify(judgeNow())) return;
-  const mistakes = result.mistakes.map(({ texts, explanation }) => [...texts, explanation]);
   scored = JSON.stringify(judge);
   fill(
     scoreResult,
-    h("p.s-muted", `${result.judge}, on ${file?.name ?? "the built-in pairs"}:`),
-    h(
-      "b",
-      `${count(result.wrong_merges, "wrong merge")} in ${result.different_pairs} pairs that differ, `,
-      `${count(result.wrong_splits, "wrong split")} in ${result.same_pairs} that mean the same.`,
-    ),
+    h("p.s-muted", `${name}, on ${file?.name ?? "the built-in pairs"}:`),
+    h("b", errors),
     mistakes.length > 0 &&
       h("details", h("summary", "The mistakes"), table(["One", "The other", "The judge said"], mistakes, true)),
   );
@@ -118,7 +105,7 @@ export function follow(next) {
 }
 
 export function update() {
-  if (surveyed !== surveyInputs()) fill(surveyResult);
+  drawSurvey();
   if (scored !== JSON.stringify(judgeNow())) fill(scoreResult);
   const ours = at?.run;
   const rivals = knownRuns()
@@ -155,8 +142,8 @@ export const element = h(
         ".s-bar",
         live(button("Re-judge with the what-if settings", rejudge)),
         live(button("Look for warnings", findWarnings)),
-        stop,
       ),
+      progress.element,
       surveyResult,
     ),
     h(".s-stack", h("h3", "Why did SEMIE miss it?"), h(".s-bar", missPicker, live(openRival))),
@@ -165,7 +152,7 @@ export const element = h(
       h("h3", "Score the what-if judge"),
       h(
         ".s-bar",
-        live(fileButton("On your labelled pairs", score)),
+        live(tableButton("On your labelled pairs", score)),
         live(
           button("On the built-in pairs", () => score(null), {
             title: "Model-labelled; the default judge was tuned on half of them",

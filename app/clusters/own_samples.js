@@ -2,7 +2,7 @@
 import { button, h, link } from "../../semie/view/static/dom.js";
 import { brief } from "../../semie/view/static/text.js";
 import { once } from "../shell/errors.js";
-import { asPasted, draft, fileButton } from "../shell/fields.js";
+import { asPasted, draft, tableButton } from "../shell/fields.js";
 import { openCase, showTab } from "../shell/navigation.js";
 import { startSet } from "../shell/sets.js";
 import { liveForm } from "../site/live.js";
@@ -34,7 +34,7 @@ export function ownSamplesPanel() {
     h(
       ".s-bar",
       button("Cluster these lines", cluster),
-      fileButton("Upload samples", (file) => open(file, file.name, "")),
+      tableButton("Upload samples", (file) => open(file, file.name, "")),
       link("Or let the model write the answers, in Questions", () => showTab("questions")),
     ),
   );

@@ -17,6 +17,7 @@ const [head, notes] = [h(".s-bar"), h(".s-stack")];
 /** @type {View["clusters"] | undefined} */
 let drawn;
 
+const where = (/** @type {CasePlace} */ { subject, index, rival }) => JSON.stringify([subject, index, rival]);
 const exists = (/** @type {string} */ subject) =>
   Boolean(recordingOf(subject) || subject === RECORDED_SET || work.find(subject));
 
@@ -30,6 +31,7 @@ export function mount(element) {
   });
   view.watch("clusters", () => {
     if (view.get("clusters")?.subject !== glass.subjectOnShow()) clear("Opening…");
+    tools.update();
     update();
   });
   view.watch("explore", () => !drawn && update());
@@ -65,7 +67,7 @@ function clear(why) {
 
 async function show() {
   const place = view.get("clusters");
-  if (place && place === drawn && exists(place.subject)) return;
+  if (place && drawn && where(place) === where(drawn) && exists(place.subject)) return glass.catchUp();
   drawn = place && exists(place.subject) ? place : undefined;
   if (!place || !drawn)
     return clear("Run a step in Explore to see its clusters here, or bring your own samples below.");

@@ -1,39 +1,45 @@
 """The Clusters tab: why the judge grouped a step or a question's samples as it did, and what would happen otherwise."""
 
-import json
 import math
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PrivateAttr
+from pydantic_core import to_json
 
 from semie.app.clusters import endings  # noqa: F401  (importing registers its actions)
-from semie.app.clusters.findings import describe_endings
-from semie.app.clusters.workbench import WHAT_IF_SETTINGS, Workbench, changed, controls_for
-from semie.app.form import describe_judge
+from semie.app.clusters.findings import Endings, describe_endings
+from semie.app.clusters.workbench import Workbench, controls_for
+from semie.app.form import WHAT_IF_SETTINGS, changed, describe_judge
 from semie.app.questions.sets import is_set, open_set
-from semie.app.server.actions import Key, Upload, Visit, action
+from semie.app.server.actions import Key, Piece, Upload, Visit, action
+from semie.app.server.jobs import Job, Progress, Work
+from semie.app.server.visitors import Whole
+from semie.clusters import cluster_letter
 from semie.debug.branch import branch_from_edit, branch_unchanged
-from semie.debug.case import Case, case_of_step, labels_of, regrouped
-from semie.debug.evidence import embedding_map, texts_of
 from semie.debug.explain import differences, explain, nearest
-from semie.debug.miss import find_miss
+from semie.debug.miss import Miss, find_miss
 from semie.debug.pairs import as_labelled, corrections, labelled_pairs, pairs_to_jsonl, score_judge
 from semie.debug.rejudge import change
-from semie.debug.samples import load_samples
-from semie.debug.warnings import warnings_for
-from semie.errors import SemieError
-from semie.judges.fitted import parse_weights, weights_for
+from semie.decision.case import Case, case_of_step, labels_of, regrouped
+from semie.decision.evidence import embedding_map, texts_of
+from semie.decision.warnings import StepWarning, warnings_for
+from semie.errors import SemieError, count
+from semie.judges.fitted import Weights, parse_weights, weights_for
 from semie.judges.inputs import INPUTS
 from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
-from semie.search.clusters import cluster_letter
 from semie.settings import JUDGE_SETTINGS, Settings, settings_from
+from semie.tables import TableFile
+from semie.tables.samples import load_samples
 from semie.trace import Verdict
-from semie.view.frames import Json, describe_case
+from semie.view.frame_types import DescribedStep
+from semie.view.frames import describe_case
 
 Place = Annotated[int, Field(ge=0)]
+Marked = list[tuple[str, bool]]  # a text in pieces, each with whether it differs
 
 _MAX_MATRIX = 60  # candidates; judging all their pairs takes about a minute on a CPU
 _MAX_SCORED_PAIRS = 1000
@@ -48,76 +54,134 @@ class WhatIf(BaseModel):
     labels: list[int] | None = None  # clusters made by hand
 
 
+@dataclass(frozen=True)
+class OpenedCase:
+    title: str
+    groups: list[str] | None  # what the subject's cases are called; a run's are its steps
+    count: int
+    model: str | None
+    notes: list[str]
+    settings: Settings
+    original: DescribedStep
+    map: Sequence[tuple[float, float]] | None
+
+
+class CaseView(DescribedStep):
+    pieces: list[Marked]
+    cells: list[tuple[int, int, bool, str | None]] | None  # two places, the verdict, and P(same)
+    threshold: float
+    warnings: list[StepWarning]
+    corrections: int  # pairs, against the judge
+    by_hand: bool
+    controls: list[str]  # the what-if settings that mean something here
+    endings: Endings | None
+
+
+@dataclass(frozen=True)
+class PairView(Verdict):
+    pieces: Sequence[Marked] = ()
+    explanation: str = ""
+
+
+@dataclass(frozen=True)
+class TeachablePair:
+    a: int
+    b: int
+    same: bool
+    inputs: list[float]
+    pieces: list[Marked]
+
+
+@dataclass(frozen=True)
+class Teachable:
+    judge: Weights
+    signs: dict[str, int]
+    pairs: list[TeachablePair]
+
+
+class Surveying(Job, kind="survey"):
+    """What other settings would change at each step. With none, every pair is judged, for the tree's warnings."""
+
+    parent: Key
+    changes: dict[str, Any]
+    _found: list[Piece] = PrivateAttr(default_factory=list)
+
+    def work(self, visit: Visit) -> Work:
+        for index in range(self.done, len(visit.run(self.parent).trace.steps)):
+            bench, settings = _opened(visit, WhatIf(subject=self.parent, index=index, changes=self.changes))
+            if settings == bench.case.settings and len(bench.case.samples) <= _MAX_MATRIX:
+                bench.judge_every_pair(settings)
+            found = change(index, bench.case.step, bench.judged(settings).step)
+            self._found.append(Piece(first=index, text=to_json(found).decode()))
+            yield
+
+    def progress(self, visit: Visit) -> Progress:
+        run = visit.run(self.parent)
+        judged = {} if self.changes else {self.parent: run.since(0)}
+        return Progress(self.done + len(self._found), len(run.trace.steps), self._found, judged)
+
+
 @action
-def open_case(visit: Visit, subject: Key, index: Place) -> Json:
+def open_case(visit: Visit, subject: Key, index: Place) -> OpenedCase:
     bench = _workbench(visit, subject, index)
-    about: Json = {"settings": asdict(bench.case.settings), "original": describe_case(bench.case)}
+    case = bench.case.settings, describe_case(bench.case), bench.case.step.map
     if bench.run:
         trace = bench.run.trace
-        about |= {"title": trace.prompt, "groups": None, "count": len(trace.steps), "model": trace.model, "notes": []}
-    else:
-        held = open_set(visit, subject)
-        names = [(question.text or question.name)[:200] for question in held.questions]
-        notes = held.warnings + held.notes
-        about |= {"title": held.title, "groups": names, "count": len(names), "model": None, "notes": notes}
-    return about | {"map": bench.case.step.map}
+        return OpenedCase(trace.prompt, None, len(trace.steps), trace.model, [], *case)
+    held = open_set(visit, subject)
+    names = [(question.text or question.name)[:200] for question in held.questions]
+    return OpenedCase(held.title, names, len(names), None, held.warnings + held.notes, *case)
 
 
 @action
-def view(visit: Visit, what_if: WhatIf, judge_all: bool = False) -> Json:
+def view(visit: Visit, what_if: WhatIf, judge_all: bool = False) -> CaseView:
     bench, settings = _opened(visit, what_if)
     fits_matrix = len(bench.case.samples) <= _MAX_MATRIX
     if judge_all and fits_matrix:
         bench.judge_every_pair(settings)
     judged, case = _outcomes(bench, settings, what_if.labels)
-    verdicts = tuple(bench.verdicts(settings).values())
+    verdicts, by_hand = tuple(bench.verdicts(settings).values()), case is not judged
     warnings = warnings_for(replace(case.step, verdicts=verdicts), case.samples, settings)
     readings = [candidate.reading or candidate.text for candidate in case.step.candidates]
-    return describe_case(case) | {
+    return {
+        **describe_case(case),
         "pieces": [differences(reading, nearest(reading, readings)) for reading in readings],
-        "cells": [[v.a, v.b, v.same, _odds(v)] for v in verdicts] if fits_matrix else None,
+        "cells": [(v.a, v.b, v.same, _odds(v)) for v in verdicts] if fits_matrix else None,
         "threshold": weights_for(settings).threshold,
-        "warnings": [asdict(warning) for warning in warnings],
-        "corrections": corrections(judged, case),
+        "warnings": warnings,
+        "corrections": corrections(bench.rejudged_by(settings) if judged.step.edit and by_hand else judged, case),
+        "by_hand": by_hand,
         "controls": controls_for(settings, searching=bench.run is not None),
-        "endings": bench.run and describe_endings(bench.run.trace, bench.index, case),
+        "endings": describe_endings(bench.run.trace, bench.index, case) if bench.run else None,
     }
 
 
 @action
-def pair(visit: Visit, what_if: WhatIf, a: Place, b: Place) -> Json:
+def pair(visit: Visit, what_if: WhatIf, a: Place, b: Place) -> PairView:
     bench, settings = _opened(visit, what_if)
     if a == b or max(a, b) >= len(bench.case.samples):
         raise SemieError("Choose two different candidates.")
     verdict = bench.pair(settings, (a, b))
     judged, case = _outcomes(bench, settings, what_if.labels)
-    first, second = texts_of(verdict, judged.step)
     by_hand = case is not judged or (case.step.edit is not None and bench.overrules(case))
-    shown = {
-        "pieces": _pieces(first, second),
-        "explanation": f"{explain(verdict, settings)} {_despite(verdict, case, by_hand)}".strip(),
-    }
-    return asdict(verdict) | shown
+    explanation = f"{explain(verdict, settings)} {_despite(verdict, case, by_hand)}".strip()
+    return PairView(**vars(verdict), pieces=_pieces(*texts_of(verdict, judged.step)), explanation=explanation)
 
 
 @action
-def teachable(visit: Visit, subject: Key, index: Place) -> Json:
+def teachable(visit: Visit, subject: Key, index: Place) -> Teachable:
     """All that the browser needs to teach the fitted judge on this case by itself."""
     bench = _workbench(visit, subject, index)
     own = bench.case.settings.with_judge("nli")
     settings = replace(own, rule="fitted", checks="all" if own.checks == "off" else own.checks)
     weighed, step = bench.teachable(settings), bench.judged(settings).step
-    pairs = [
-        {"a": v.a, "b": v.b, "same": v.same, "inputs": row, "pieces": _pieces(*texts_of(v, step))}
-        for v, row in weighed
-        if row
-    ]
-    return {"judge": json.loads(weights_for(settings).text), "signs": INPUTS, "pairs": pairs}
+    pairs = [TeachablePair(v.a, v.b, v.same, row, _pieces(*texts_of(v, step))) for v, row in weighed if row]
+    return Teachable(parse_weights(weights_for(settings).text), INPUTS, pairs)
 
 
 @action
-def open_judge(visit: Visit, file: Upload) -> Json:
-    return dict(json.loads(parse_weights(file.data(), file.name).text))
+def open_judge(visit: Visit, file: Upload) -> Weights:
+    return parse_weights(parse_weights(file.data(), file.name).text)  # in the order of the inputs
 
 
 @action
@@ -128,7 +192,7 @@ def positions(visit: Visit, subject: Key, index: Place) -> tuple[tuple[float, fl
 
 
 @action
-def continue_from(visit: Visit, what_if: WhatIf) -> Json:
+def continue_from(visit: Visit, what_if: WhatIf) -> Whole:
     bench, settings = _opened(visit, what_if)
     if bench.run is None:
         raise SemieError("These samples are not a step of a run, so there is nothing to continue.")
@@ -156,42 +220,28 @@ def export_corrections(visit: Visit, what_ifs: list[WhatIf]) -> str:
 
 
 @action
-def survey_step(visit: Visit, run: Key, index: Place, changes: dict[str, Any]) -> Json | None:
-    """What other settings would change at one step. With none, every pair is judged, for the tree's warnings."""
-    bench, settings = _opened(visit, WhatIf(subject=run, index=index, changes=changes))
-    if settings == bench.case.settings:
-        if len(bench.case.samples) <= _MAX_MATRIX:
-            bench.judge_every_pair(settings)
-        return None
-    found = change(index, bench.case.step, bench.judged(settings).step)
-    return asdict(found) if found else None
+def miss(visit: Visit, run: Key, other: Key) -> Miss:
+    return find_miss(visit.run(run).trace, visit.run(other).trace)
 
 
 @action
-def miss(visit: Visit, run: Key, other: Key) -> Json:
-    return asdict(find_miss(visit.run(run).trace, visit.run(other).trace))
-
-
-@action
-def score(visit: Visit, judge: dict[str, Any], file: Upload | None = None) -> Json:
+def score(visit: Visit, judge: dict[str, Any], file: Upload | None = None) -> tuple[str, str, list[list[str]]]:
+    """The judge, its errors in words, and a row for each mistake."""
     settings = settings_from({name: judge[name] for name in JUDGE_SETTINGS if name in judge})
     whole = reads_whole_answers(settings)
-    name = file.name if file else "answer_pairs.jsonl" if whole else "judge_pairs.jsonl"
-    pairs = labelled_pairs(
-        load_samples(file.data() if file else (files("semie.assets") / name).read_bytes(), name).rows
-    )
+    built_in = files("semie.assets") / ("answer_pairs.jsonl" if whole else "judge_pairs.jsonl")
+    pairs = labelled_pairs(load_samples(file.table() if file else TableFile(str(built_in))).rows)
     if len(pairs) > _MAX_SCORED_PAIRS:
         raise SemieError(f"The page scores up to {_MAX_SCORED_PAIRS:,} pairs, not {len(pairs):,}. Use semie score.")
     with visit.models.turn():
         result = score_judge(pairs, visit.models.judge(settings))
     mistakes = [
-        {
-            "texts": [read(sample, "answer" if whole else "sentence") for sample in wrong.samples],
-            "explanation": explain(verdict, settings),
-        }
+        [*(read(sample, "answer" if whole else "sentence") for sample in wrong.samples), explain(verdict, settings)]
         for wrong, verdict in result.mistakes[:50]
     ]
-    return vars(result) | {"mistakes": mistakes, "judge": describe_judge(settings)}
+    merges = f"{count(result.wrong_merges, 'wrong merge')} in {result.different_pairs} pairs that differ"
+    splits = f"{count(result.wrong_splits, 'wrong split')} in {result.same_pairs} that mean the same"
+    return describe_judge(settings), f"{merges}, {splits}.", mistakes
 
 
 def _workbench(visit: Visit, subject: str, index: int) -> Workbench:
@@ -227,7 +277,7 @@ def _odds(verdict: Verdict) -> str | None:
     return f"<{math.ceil(percent) or 1}" if verdict.reason == "out of reach" else f"{min(percent, 99):.0f}"
 
 
-def _pieces(first: str, second: str) -> list[list[tuple[str, bool]]]:
+def _pieces(first: str, second: str) -> list[Marked]:
     return [differences(first, second), differences(second, first)]
 
 

@@ -1,13 +1,12 @@
 // "Teach the judge": one pair at a time, the least sure first, and what the answers would change.
 import { button, download, fill, h, link } from "../../semie/view/static/dom.js";
-import { brief, count, percent } from "../../semie/view/static/text.js";
-import { commit, editsOf } from "../shell/edits.js";
+import { count, percent } from "../../semie/view/static/text.js";
+import { byHandOf, changesNow, commit } from "../shell/edits.js";
 import { once, Refusal, reporting } from "../shell/errors.js";
 import { fileButton } from "../shell/fields.js";
-import { openCase, openQuestions } from "../shell/navigation.js";
-import { Pump } from "../shell/pump.js";
+import { openCase } from "../shell/navigation.js";
 import { ask } from "../shell/server.js";
-import { startSet } from "../shell/sets.js";
+import { applyToSet } from "../shell/sets.js";
 import { now, view, work } from "../shell/store.js";
 import { live } from "../site/live.js";
 import { canAsk } from "../site/replies.js";
@@ -15,7 +14,7 @@ import { marked } from "./evidence.js";
 import { errorsBeforeAndAfter, probability, taught } from "./learning.js";
 
 /**
- * @typedef {Teachable["pairs"][number] & {key: string, index: number}} Offered
+ * @typedef {TeachablePair & {key: string, index: number}} Offered
  * @typedef {{subject: string, index: number, opened: OpenedCase}} Place
  */
 
@@ -34,7 +33,7 @@ const body = h(".s-stack");
 export const element = /** @type {HTMLDetailsElement} */ (
   h("details.s-panel.s-tool.s-teach", { ontoggle: () => gather() }, h("summary", "Teach the judge"), body)
 );
-const pump = new Pump("clusters.teachable", draw);
+let reading = false;
 
 /** @param {Place | null} next */
 export function follow(next) {
@@ -45,25 +44,33 @@ export function follow(next) {
 }
 
 /** The case on show comes first, and teaching can start as soon as that is in. */
-const gather = reporting(() =>
-  pump.run(async () => {
-    const mine = pool;
-    const index = at && [at.index, ...Array(at.opened.count).keys()].find((each) => !mine.cases.has(each));
-    if (index == null || !element.open) return false;
-    // A site may hold no scores for a run that its host added.
-    if (!(await canAsk("clusters.teachable", { subject: mine.of, index }))) return Boolean(mine.cases.set(index, []));
-    mine.about = await ask("clusters.teachable", { subject: mine.of, index });
-    const textsOf = (/** @type {Marked[]} */ sides) => sides.map((side) => side.map(([text]) => text).join("")).sort();
-    const offered = mine.about.pairs.map((pair) => ({ ...pair, index, key: textsOf(pair.pieces).join("\n") }));
-    mine.cases.set(index, offered);
+const gather = reporting(async () => {
+  if (reading) return;
+  reading = true;
+  try {
+    while (await readNextCase()) draw();
+  } finally {
+    reading = false;
     draw();
-    return true;
-  }),
-);
+  }
+});
+
+async function readNextCase() {
+  const mine = pool;
+  const index = at && [at.index, ...Array(at.opened.count).keys()].find((each) => !mine.cases.has(each));
+  if (index == null || !element.open) return false;
+  // A site may hold no scores for a run that its host added.
+  if (!(await canAsk("clusters.teachable", { subject: mine.of, index }))) return mine.cases.set(index, []);
+  mine.about = await ask("clusters.teachable", { subject: mine.of, index });
+  const textsOf = (/** @type {PairView["pieces"]} */ sides) =>
+    sides.map((side) => side.map(([text]) => text).join("")).sort();
+  const offered = mine.about.pairs.map((pair) => ({ ...pair, index, key: textsOf(pair.pieces).join("\n") }));
+  return mine.cases.set(index, offered);
+}
 
 /**
  * One for each kind of text, whichever runs or questions its labels came from.
- * @type {(start: JudgeFile) => WorkKinds["judge"]}
+ * @type {(start: Weights) => WorkKinds["judge"]}
  */
 function lesson(start) {
   const id = `judge of ${start.kind}`;
@@ -105,22 +112,12 @@ const openFile = fileButton("Open", async (file) => {
 
 /** @type {(place: Place, judge_weights: string) => Promise<void>} */
 const apply = once(async ({ subject, index, opened }, judge_weights) => {
-  if (opened.groups && opened.count > 1) {
-    const title = `${brief(opened.title, 60)}, by your judge`;
-    const id = await startSet(
-      { file: { name: title, base64: "" }, judge: "nli", judge_weights },
-      title,
-      false,
-      subject,
-    );
-    view.set("questions to judge", id);
-    return openQuestions(id);
-  }
-  const { changes, byHand } = editsOf(subject);
-  const now = { ...opened.settings, ...changes };
-  const fitted = (now.judge !== "nli" || now.rule !== "fitted") && { judge: "nli", rule: "fitted" };
-  const checked = now.checks === "off" && { checks: "all" };
-  commit(subject, index, { byHand, changes: { ...changes, ...fitted, ...checked, judge_weights } }, opened);
+  const own = { ...opened.settings, ...changesNow() };
+  const fitted = (own.judge !== "nli" || own.rule !== "fitted") && { judge: "nli", rule: "fitted" };
+  const changes = { ...changesNow(), ...fitted, ...(own.checks === "off" && { checks: "all" }), judge_weights };
+  if (opened.groups && opened.count > 1) await applyToSet(subject, opened, changes);
+  else commit(subject, index, opened, changes, byHandOf(subject)[index]);
+  draw();
 });
 
 /**
@@ -128,7 +125,7 @@ const apply = once(async ({ subject, index, opened }, judge_weights) => {
  * @type {(own: WorkKinds["judge"]) => WorkKinds["judge"]["corrected"]}
  */
 function withCorrections(own) {
-  const [corrected, { byHand }] = [{ ...own.corrected }, editsOf(pool.of)];
+  const [corrected, byHand] = [{ ...own.corrected }, byHandOf(pool.of)];
   for (const [index, pairs] of pool.cases) {
     const [name, labels] = [`${pool.of} ${index}`, byHand[index]?.labels];
     if (labels)
@@ -140,7 +137,7 @@ function withCorrections(own) {
 
 function draw() {
   if (!at || !element.open) return;
-  if (!pool.about) return void fill(body, h("p.s-muted", pump.busy ? "Reading the pairs…" : "No pairs could be read."));
+  if (!pool.about) return void fill(body, h("p.s-muted", reading ? "Reading the pairs…" : "No pairs could be read."));
   const [place, own, signs] = [at, lesson(pool.about.judge), Object.values(pool.about.signs)];
   const corrected = withCorrections(own);
   if (JSON.stringify(corrected) !== JSON.stringify(own.corrected)) return work.put({ ...own, corrected });
@@ -149,7 +146,7 @@ function draw() {
   const examples = [...labelled.values()].filter(({ same }) => same !== null);
   const start = Object.values(own.start.weights);
   const weights = taught(start, signs, examples);
-  const threshold = Number(editsOf(place.subject).changes.threshold ?? own.start.threshold);
+  const threshold = Number(changesNow().threshold ?? own.start.threshold);
   const odds = (/** @type {Offered} */ pair) => probability(weights, pair.inputs);
   const open = [...pool.cases.values()].flat().filter(({ key }) => !labelled.has(key));
   if (!asking || labelled.has(asking.key))
@@ -157,7 +154,7 @@ function draw() {
 
   const unit = place.opened.groups ? "question" : "step";
   const caseLink = (/** @type {number} */ index) =>
-    link(`${unit} ${index + 1}`, () => openCase({ subject: place.subject, index }));
+    link(`${unit} ${index + 1}`, () => openCase({ subject: place.subject, index, changes: changesNow() }));
   const regrouping = [...pool.cases.keys()]
     .filter((index) => pool.cases.get(index)?.some((pair) => odds(pair) > threshold !== pair.same))
     .sort((a, b) => a - b);
@@ -173,7 +170,7 @@ function draw() {
           h("p", h("b", "Do these mean the same? "), caseLink(asking.index), ` · it says ${percent(odds(asking))}`),
           asking.pieces.map((side) => h("p.s-quote", marked(side))),
         )
-      : h("p", pump.busy ? "Reading more pairs…" : "No pair is left here. Open another run or set to go on."),
+      : h("p", reading ? "Reading more pairs…" : "No pair is left here. Open another run or set to go on."),
     h(
       ".s-bar",
       ["Same (S)", "Different (D)", "Skip (K)"].map((label, key) =>
@@ -196,7 +193,7 @@ function draw() {
           ),
         h(
           ".s-bar",
-          `${regrouping.length} of ${count(pool.cases.size, unit)}${pump.busy ? " read so far" : ""} would regroup`,
+          `${regrouping.length} of ${count(pool.cases.size, unit)}${reading ? " read so far" : ""} would regroup`,
           regrouping.slice(0, LISTED).map(caseLink),
         ),
       ),
@@ -204,7 +201,7 @@ function draw() {
   );
 }
 
-/** @type {(place: Place, file: JudgeFile) => HTMLElement[]} */
+/** @type {(place: Place, file: Weights) => HTMLElement[]} */
 function uses(place, file) {
   const [text, settings, forRuns] = [JSON.stringify(file), view.get("settings"), file.kind !== "answers"];
   const inUse = text === (forRuns ? settings?.judge_weights : view.get("answer weights"));
@@ -214,7 +211,7 @@ function uses(place, file) {
     else view.set("answer weights", judge_weights);
     draw();
   };
-  const disabled = editsOf(place.subject).changes.judge_weights === text;
+  const disabled = changesNow().judge_weights === text;
   const whole = place.opened.groups ? "these samples" : "this run";
   return [
     live(button(`Apply to ${whole}`, () => apply(place, text), { class: "s-button s-primary", disabled })),

@@ -1,14 +1,15 @@
 """A case that is open in the debugger, with everything that has been judged about it so far."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from semie.app.server.shared_models import SharedModels
 from semie.app.server.visitors import OpenRun
-from semie.debug.case import Case, labels_of, regrouped, rejudged
-from semie.debug.evidence import (
+from semie.debug.teaching import inputs_of
+from semie.decision.case import Case, labels_of, regrouped, rejudged
+from semie.decision.evidence import (
     NotRecorded,
     RecordedScorer,
     RememberingJudge,
@@ -19,7 +20,6 @@ from semie.debug.evidence import (
     scores_in,
     with_both_directions,
 )
-from semie.debug.teaching import inputs_of
 from semie.errors import SemieError
 from semie.judges.base import Judge, Pair
 from semie.judges.entailment import Scorer
@@ -29,14 +29,7 @@ from semie.trace import Scores, Verdict
 
 Result = TypeVar("Result")
 
-WHAT_IF_SETTINGS = ("judge", "rule", "view", "checks", "similarity", "threshold", "judge_weights", "estimator", "alpha")
 _BYTES_A_PAIR = 600
-
-
-def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
-    if unknown := changes.keys() - set(WHAT_IF_SETTINGS):
-        raise SemieError(f"{min(unknown):.40} cannot be changed here.")
-    return replace(settings.with_judge(changes.get("judge", settings.judge)), **changes)
 
 
 def controls_for(settings: Settings, searching: bool) -> list[str]:
@@ -87,11 +80,11 @@ class Workbench:
                         self.case.samples, every_pair(self.case.samples)
                     ),
                 )
-        return self._rejudged(settings)
+        return self.rejudged_by(settings)
 
     def overrules(self, case: Case) -> bool:
         """Whether the clusters of `case` are not its judge's, so that somebody made them by hand."""
-        return labels_of(case.step) != labels_of(self._rejudged(case.settings).step)
+        return labels_of(case.step) != labels_of(self.rejudged_by(case.settings).step)
 
     def pair(self, settings: Settings, pair: Pair) -> Verdict:
         """With the NLI scores of both directions, even those that the decision did not need."""
@@ -122,7 +115,7 @@ class Workbench:
 
     def teachable(self, settings: Settings) -> list[tuple[Verdict, list[float] | None]]:
         """The pairs that make the clusters, so the case regroups exactly if one of their verdicts changes."""
-        pairs = [(verdict.a, verdict.b) for verdict in self._rejudged(settings).step.verdicts]
+        pairs = [(verdict.a, verdict.b) for verdict in self.rejudged_by(settings).step.verdicts]
 
         def weigh(judge: Judge, scorer: Scorer | None) -> list[tuple[Verdict, list[float] | None]]:
             assert scorer
@@ -130,7 +123,7 @@ class Workbench:
 
         return self._with_judge(settings, weigh)
 
-    def _rejudged(self, settings: Settings) -> Case:
+    def rejudged_by(self, settings: Settings) -> Case:
         case = self._latest
         if not case or case.settings != settings:
             case = self._latest = self._with_judge(

@@ -1,7 +1,26 @@
-"""Compare on a site: the recorded race."""
+"""Compare on a site: the recorded race, and the package's results and the host's, down to each point's problems."""
 
 from semie.app.site.ahead import Ahead
+from semie.view.frames import Json
 
 
 def make(ahead: Ahead) -> None:
     ahead.ask("race.recorded")
+    catalogue = ahead.ask("benchmarks.catalogue")
+    for sources in (*([source] for source in catalogue["own"]), catalogue["recorded"]):
+        shown = ahead.ask("benchmarks.view", sources=sources)
+        ahead.ask("benchmarks.csv", sources=sources)
+        for panel in shown["panels"]:
+            for kin in (panel["points"], panel["ablations"]):
+                picks = [_pick(panel["source"], panel | point) for point in kin]
+                ahead.ask_each("bench_problems.listing", pick=picks)
+                ahead.ask_each("bench_problems.against", a=picks, b=picks)
+    for before, after in ahead.ask("benchmarks.comparable", sources=catalogue["recorded"] + catalogue["own"]):
+        for change in ahead.ask("benchmarks.changes", before=before, after=after)["changes"]:
+            a, b = _pick(before, change | change["before"]), _pick(after, change | change["after"])
+            ahead.ask_each("bench_problems.listing", pick=(a, b))
+            ahead.ask("bench_problems.against", a=a, b=b)
+
+
+def _pick(source: str, point: Json) -> Json:
+    return {"source": source} | {name: point[name] for name in ("model", "dataset", "decoder", "budget", "variant")}

@@ -1,7 +1,7 @@
 // The decoders in plain words, and the choice of which to race.
 import { h } from "../../semie/view/static/dom.js";
 import { draft } from "../shell/fields.js";
-import { decoderName, decoderOptions } from "../shell/frontier.js";
+import { decoderName } from "../shell/frontier.js";
 import { form } from "../shell/server.js";
 
 /** @type {Record<string, string>} */
@@ -19,23 +19,17 @@ export const IN_SHORT = {
 /** @param {string} decoder */
 export const placeOf = (decoder) => [...Object.keys(IN_SHORT), decoder].indexOf(decoder);
 
-export function decoderTicks() {
-  const ticks = decoderOptions()
-    .sort(([a], [b]) => placeOf(a) - placeOf(b))
-    .map(([name, label]) => ({
-      name,
-      box: draft(
-        `compare decoder ${name}`,
-        "input",
-        { type: "checkbox", "aria-label": label },
-        form.decoders[name].runs,
-      ),
-    }));
-  const labels = ticks.map(({ name, box }) =>
-    h("label.s-field.s-tick", box, h("span", decoderName(name), h(".s-muted", IN_SHORT[name]))),
-  );
-  return {
-    element: h(".s-panel.s-decoder-ticks", { id: "compare-decoders", role: "group", "aria-label": "To race" }, labels),
-    values: () => ticks.filter(({ box }) => box.checked).map(({ name }) => name),
-  };
-}
+const ticks = Object.entries(form.decoders)
+  .sort(([a], [b]) => placeOf(a) - placeOf(b))
+  .map(([name, { label, runs }]) => ({
+    name,
+    box: draft(`compare decoder ${name}`, "input", { type: "checkbox", "aria-label": label }, runs),
+  }));
+const labels = ticks.map(({ name, box }) =>
+  h("label.s-field.s-tick", box, h("span", decoderName(name), h(".s-muted", IN_SHORT[name]))),
+);
+
+export const decoders = {
+  element: h(".s-panel.s-decoder-ticks", { id: "compare-decoders", role: "group", "aria-label": "To race" }, labels),
+  values: () => ticks.filter(({ box }) => box.checked).map(({ name }) => name),
+};

@@ -80,7 +80,12 @@ export function lane(own, race) {
     const correct = race.about.correct[place];
     const dearest = Math.max(1, ...race.lanes.map((each) => each.run.spent.generated_tokens));
     const why = race.about.why?.[place] ?? "";
-    fill(verdict, (correct != null || why) && gradeMark(correct));
+    const row = race.about.rows?.[place];
+    const differs =
+      row &&
+      run.answer &&
+      (row.generated_tokens !== run.spent.generated_tokens || (why && row.correct !== Boolean(correct)));
+    fill(verdict, (correct != null || why) && gradeMark(correct), differs && h(".s-muted", "differs from its row"));
     fill(graded, why);
     graded.title = why;
     fill(spent, `${number(run.spent.generated_tokens)} tokens`);

@@ -6,32 +6,31 @@ import { brief, shortModel } from "../../semie/view/static/text.js";
 import { question } from "../shell/chat.js";
 import { once, reporting } from "../shell/errors.js";
 import { draft, onEnter } from "../shell/fields.js";
+import { runJob, stateOf, stopJob } from "../shell/jobs.js";
 import { whenShown } from "../shell/navigation.js";
-import { Pump } from "../shell/pump.js";
 import { adoptRace, load } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
 import { chosenSettings } from "../shell/settings.js";
 import { view, work } from "../shell/store.js";
 import { liveForm } from "../site/live.js";
-import { placeOf } from "./decoders.js";
+import { decoders, placeOf } from "./decoders.js";
 import { bill, finding, lane } from "./lanes.js";
 import { raceCharts } from "./race_charts.js";
 
 /**
  * @typedef {object} Race
- * @property {RaceWork} about
+ * @property {WorkKinds["race"]} about
  * @property {{run: import("../shell/runs.js").HeldRun, name: string, place: number}[]} lanes those not removed
  */
 
-/** @param {() => string[]} decoders */
-export function racePanel(decoders) {
+export function racePanel() {
   /** @type {Race | null} */
   let race = null;
-  /** @type {RaceWork | undefined} */
+  /** @type {WorkKinds["race"] | undefined} */
   let recorded;
   /** @type {ReturnType<typeof lane>[]} */
   let drawn = [];
-  const pump = new Pump("race.advance", drawAbout);
+  let grading = false;
 
   const prompt = draft("race prompt", "textarea.s-line", {
     rows: 1,
@@ -49,22 +48,14 @@ export function racePanel(decoders) {
       budget: budget.valueAsNumber,
       cap: cap.checked,
     };
-    const asked = { decoders: decoders(), expected: expected.value || (again ? again.expected : "") };
-    /** @type {Race | null} */
-    let mine = null;
-    await pump.run(async () => {
-      if (mine) return advance(mine);
-      const about = adoptRace(await ask("race.start", { form: { ...chosenSettings(), ...own }, ...asked }), "live");
-      mine = await withRuns(about);
-      show(mine);
-      view.set("race", about.id);
-      return true;
-    });
+    const asked = { decoders: decoders.values(), expected: expected.value || (again ? again.expected : "") };
+    const { id } = adoptRace(await ask("race.start", { form: { ...chosenSettings(), ...own }, ...asked }), "live");
+    view.set("race", id);
+    runJob(id);
   });
-  const resume = once((/** @type {Race} */ mine) => pump.run(() => advance(mine)));
-  const goOn = button("Go on", () => race && resume(race));
+  const goOn = button("Go on", () => race && runJob(race.about.id));
   const go = button("Race", () => start(), { id: "race-start", class: "s-button s-primary" });
-  const stop = button("Stop", () => pump.stop(), { id: "race-stop", disabled: true });
+  const stop = button("Stop", () => race && stopJob(race.about.id), { id: "race-stop", disabled: true });
   onEnter(prompt, start);
 
   const [lead, result, words] = [h("p.s-lead"), h("p.s-finding"), h("span")];
@@ -97,7 +88,7 @@ export function racePanel(decoders) {
     h("details.s-panel", h("summary", "The full bill"), billPanel),
   );
 
-  /** @type {(about: RaceWork) => Promise<Race>} */
+  /** @type {(about: WorkKinds["race"]) => Promise<Race>} */
   async function withRuns(about) {
     const runs = await Promise.all(about.runs.map(load));
     const budgets = new Set(runs.map((run) => run?.header.settings.budget));
@@ -116,14 +107,15 @@ export function racePanel(decoders) {
     const runsLeft = own?.runs.filter((run) => work.find(run)).length;
     if (!runsLeft) recorded ??= adoptRace(await ask("race.recorded"), "recorded");
     const about = runsLeft ? own : recorded;
-    if (about && (about.id !== race?.about.id || (runsLeft && runsLeft !== race?.lanes.length))) {
+    const isNew = () => about?.id !== race?.about.id || (runsLeft && runsLeft !== race?.lanes.length);
+    if (about && isNew()) {
       const wanted = await withRuns(about);
       if (id !== view.get("race")) return;
-      if (race?.about.source === "live") pump.stop();
-      show(wanted);
+      if (isNew()) show(wanted);
     }
+    if (race) race.about = work.get("race", race.about.id) ?? race.about;
     draw();
-    if (race) await grade(race);
+    if (race && !grading) await grade(race);
   });
 
   /** @param {Race} next */
@@ -137,32 +129,24 @@ export function racePanel(decoders) {
     draw();
   }
 
-  /** @param {Race} mine */
-  async function advance(mine) {
-    const runs = mine.lanes.map((each) => each.run);
-    const have = runs.map((run) => run.steps.length);
-    const news = await ask("race.advance", { runs: runs.map((run) => run.id), have });
-    for (const [place, run] of runs.entries()) run.take(news[place]);
-    await grade(mine);
-    draw();
-    return mine === race && runs.some((run) => !run.answer);
-  }
-
   /**
    * Also for a lane that was finished in Explore.
    * @param {Race} mine
    */
   async function grade({ about, lanes: all }) {
     const due = all.filter(({ run, place }) => run.answer && about.correct[place] == null && !about.why?.[place]);
-    if (about.source !== "live" || !about.expected || !due.length) return;
-    const verdicts = await ask("race.grade", { runs: due.map(({ run }) => run.id), expected: about.expected });
-    about.why ??= [];
-    for (const [at, { place }] of due.entries()) {
-      about.correct[place] = verdicts.correct[at];
-      about.why[place] = verdicts.why[at];
-    }
-    if (work.find(about.id)) work.put(about);
-    draw();
+    if (!about.expected || !due.length || !work.find(about.id)) return;
+    grading = true;
+    const asked = { runs: due.map(({ run }) => run.id), expected: about.expected, origin: about.origin };
+    const grades = await ask("race.grade", asked).finally(() => {
+      grading = false;
+    });
+    const current = work.get("race", about.id);
+    if (!current) return;
+    const [correct, why] = [[...current.correct], [...(current.why ?? [])]];
+    for (const [at, { place }] of due.entries())
+      [correct[place], why[place]] = [grades[at]?.right ?? null, grades[at]?.why ?? "Not graded."];
+    work.put({ ...current, correct, why });
   }
 
   function draw() {
@@ -175,20 +159,21 @@ export function racePanel(decoders) {
 
   function drawAbout() {
     const unfinished = race?.lanes.some(({ run }) => !run.answer);
-    go.disabled = pump.busy;
-    stop.disabled = pump.state !== "running";
-    goOn.hidden = !unfinished || pump.busy;
+    const state = stateOf(race?.about.id);
+    go.disabled = state !== "idle";
+    stop.disabled = state !== "running";
+    goOn.hidden = !unfinished || state !== "idle";
     if (!race) return;
     const { source, title, expected: answer } = race.about;
     const { model, settings } = race.lanes[0].run.header;
-    const going = { running: "Racing", stopping: "Stopping", idle: "Stopped" }[pump.state];
+    const going = { running: "Racing", stopping: "Stopping", idle: "Stopped" }[state];
     fill(lead, brief(title, 260));
     fill(result, finding(race), answer && ` The expected answer is ${brief(answer, 60)}.`);
     fill(
       words,
       h(`span.s-tag.s-${source}`, source === "recorded" ? "Recorded race" : unfinished ? going : "Finished"),
       h("span.s-muted", ` ${shortModel(model)} · seed ${settings.seed} · T = ${settings.max_tokens}. `),
-      h("span.s-muted", "One prompt proves nothing: see Benchmarks. "),
+      h("span.s-muted", "One prompt proves nothing: see Many problems. "),
     );
   }
 
@@ -196,6 +181,6 @@ export function racePanel(decoders) {
   keepDrawn(lanes, draw);
   whenShown(element, follow);
   view.watch("race", follow);
-  work.watch(() => race?.lanes.some(({ run }) => run.about.source !== "recorded" && !work.find(run.id)) && follow());
+  work.watch(follow);
   return element;
 }

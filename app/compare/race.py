@@ -1,29 +1,45 @@
 """Compare, on one prompt: the decoders grow side by side. The browser knows which runs make a race."""
 
-import time
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
+from semie.answers.grader import Grade
+from semie.app.compare.folders import Results, open_results
 from semie.app.form import Form
 from semie.app.server.actions import Key, Visit, action
-from semie.app.server.growing import grow
 from semie.app.server.recordings import recorded_key
-from semie.app.server.shared_models import TURN_SECONDS
-from semie.app.server.visitors import OpenRun
+from semie.app.server.visitors import OpenRun, Whole
+from semie.bench.results.rows import ResultRow
 from semie.bench.tasks import Task
 from semie.bench.tasks.custom import one_question
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
+from semie.search.decoders import DECODER_PARTS
 from semie.search.run import new_trace
 from semie.settings import DECODERS
-from semie.sharing import Stopped
-from semie.view.frames import Json
 
-Lanes = Annotated[list[Key], Field(min_length=1, max_length=32)]
+Lane = tuple[OpenRun, str, ResultRow | None]  # with any name of its own, and its row in a benchmark
+
+
+class ProblemOrigin(BaseModel):
+    """A benchmark's problem, whose task has its own way to grade."""
+
+    source: str
+    problem: str
+    data: str = ""
+
+
+@dataclass(frozen=True)
+class RaceReply:
+    runs: list[Whole]
+    labels: list[str]
+    correct: list[bool | None]
+    why: list[str | None]  # for each grade, also where the grader cannot tell
+    expected: str
+    rows: list[ResultRow | None]  # another device or release may decode otherwise, and the page then says so
 
 
 @dataclass(frozen=True)
@@ -35,40 +51,41 @@ class Grading:
     def against(expected: str, question: str) -> "Grading | None":
         return Grading(*one_question(expected, question)) if expected.strip() else None
 
+    @staticmethod
+    def of(visit: Visit, results: Results, problem: str, data: str = "") -> "Grading":
+        if not results.problems_at_hand():
+            visit.host.check_private("Loading a data set")
+        task, problems = results.data_set(data)
+        for found in (each for each in problems if each.id == problem):
+            return Grading(task, found)
+        raise SemieError(f"{task.name} has no problem {problem:.60}.")
 
-def grades_of(visit: Visit, runs: Sequence[OpenRun], grading: Grading | None) -> Json:
-    """A lane that has a `why` but is neither right nor wrong is one of which the grader cannot tell."""
-    grades = [
-        grading.task.grade(grading.problem, run.trace.answer.text, visit.models.read)
-        if grading and run.trace.answer
-        else None
-        for run in runs
-    ]
-    return {"correct": [each and each.right for each in grades], "why": [each and each.why for each in grades]}
+    def grade(self, visit: Visit, run: OpenRun) -> Grade | None:
+        return self.task.grade(self.problem, run.trace.answer.text, visit.models.read) if run.trace.answer else None
 
 
-def show_race(visit: Visit, runs: Sequence[OpenRun], grading: Grading | None, labels: Sequence[str] = ()) -> Json:
-    """`labels` name the lanes, where their decoders' names would not do."""
-    wholes = [run.whole() for run in runs]
-    order = sorted(
-        range(len(runs)), key=lambda at: (DECODERS.index(runs[at].trace.decoder), runs[at].trace.settings.budget)
+def show_race(visit: Visit, lanes: Sequence[Lane], grading: Grading | None) -> RaceReply:
+    lanes = sorted(lanes, key=lambda lane: (DECODERS.index(lane[0].trace.decoder), lane[0].trace.settings.budget))
+    grades = [grading.grade(visit, run) if grading else None for run, _, _ in lanes]
+    return RaceReply(
+        runs=[run.whole() for run, _, _ in lanes],
+        labels=[label or DECODER_PARTS[run.trace.decoder].label for run, label, _ in lanes],
+        correct=[each.right if each else None for each in grades],
+        why=[each.why if each else None for each in grades],
+        expected=grading.problem.answer if grading else "",
+        rows=[row for _, _, row in lanes],
     )
-    return {
-        "runs": [wholes[at] for at in order],
-        "labels": [labels[at] if labels else wholes[at]["header"]["label"] for at in order],
-        **grades_of(visit, [runs[at] for at in order], grading),
-        "expected": grading.problem.answer if grading else "",
-    }
 
 
 @action
-def recorded(visit: Visit) -> Json:
+def recorded(visit: Visit) -> RaceReply:
     runs = [visit.run(recorded_key(name)) for name in visit.recordings.lanes]
-    return show_race(visit, runs, Grading.against(visit.recordings.expected_in_race, runs[0].trace.prompt))
+    grading = Grading.against(visit.recordings.expected_in_race, runs[0].trace.prompt)
+    return show_race(visit, [(run, "", None) for run in runs], grading)
 
 
 @action
-def start(visit: Visit, form: Form, decoders: list[str], expected: str) -> Json:
+def start(visit: Visit, form: Form, decoders: list[str], expected: str) -> RaceReply:
     prompt = form.checked_prompt()
     if not decoders:
         raise SemieError("Choose at least one decoder.")
@@ -80,21 +97,20 @@ def start(visit: Visit, form: Form, decoders: list[str], expected: str) -> Json:
         traces = [new_trace(engine, prompt, each, answer_form=voted_on) for each in settings]
     for trace in traces:
         visit.models.check_fits(engine, trace.settings, len(trace.prompt_token_ids))
-    return show_race(visit, [visit.visitor.open(trace) for trace in traces], grading) | {"expected": expected.strip()}
+    race = show_race(visit, [(visit.visitor.open(trace), "", None) for trace in traces], grading)
+    return replace(race, expected=expected.strip())
 
 
 @action
-def grade(visit: Visit, runs: Lanes, expected: str) -> Json:
+def grade(
+    visit: Visit,
+    runs: Annotated[list[Key], Field(min_length=1, max_length=32)],
+    expected: str,
+    origin: ProblemOrigin | None = None,
+) -> list[Grade | None]:
     lanes = [visit.run(key) for key in runs]
-    return grades_of(visit, lanes, Grading.against(expected, lanes[0].trace.prompt))
-
-
-@action
-def advance(visit: Visit, runs: Lanes, have: list[int]) -> list[Json]:
-    """A short turn in which every decoder moves on by the same number of tokens."""
-    lanes = [visit.run(key) for key in runs]
-    deadline = time.monotonic() + TURN_SECONDS
-    if not all(lane.trace.answer for lane in lanes):
-        with suppress(Stopped):
-            grow(visit, lanes, lambda stepped: stepped and time.monotonic() > deadline)
-    return [lane.since(count) for lane, count in zip(lanes, have, strict=False)]
+    if origin:
+        grading: Grading | None = Grading.of(visit, open_results(visit, origin.source), origin.problem, origin.data)
+    else:
+        grading = Grading.against(expected, lanes[0].trace.prompt)
+    return [grading.grade(visit, run) if grading else None for run in lanes]

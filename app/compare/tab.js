@@ -1,32 +1,32 @@
-// The Compare tab: the choice of decoders, and its two ways to race them.
+// The Compare tab: the choice of decoders, and its two halves.
 import { fill, h } from "../../semie/view/static/dom.js";
 import { count } from "../../semie/view/static/text.js";
 import { drawer, tabRow } from "../shell/fields.js";
 import { seedAndLength, settingsParts } from "../shell/settings.js";
 import { view } from "../shell/store.js";
 import { site } from "../site/replies.js";
-import { decoderTicks } from "./decoders.js";
-import { problemSetPanel } from "./problem_set.js";
+import { benchmarksPanel } from "./benchmarks.js";
+import { decoders } from "./decoders.js";
 import { racePanel } from "./race.js";
 
 const MODES = [
   ["race", "One prompt"],
-  ["problems", "A set of problems"],
+  ["problems", "Many problems"],
 ];
 
 /** @param {HTMLElement} element */
 export function mount(element) {
-  const decoders = decoderTicks();
-  const [modes, race, problems] = [h("div"), racePanel(decoders.values), problemSetPanel(decoders.values)];
+  const [modes, race, problems] = [h("div"), racePanel(), benchmarksPanel()];
   const choose = drawer("Decoders", decoders.element).toggle;
   const countDecoders = () => fill(choose, count(decoders.values().length, "decoder"));
   const settings = settingsParts({
     details: (chosen) => [...seedAndLength(chosen), `judge ${chosen.judge}`],
     prompt: "race prompt",
     usesPrompt: () => view.get("compare mode") !== "problems",
+    heeds: (name) => !["decoder", "budget", "cap"].includes(name),
   });
-  const bar = h(".s-bar", modes, choose, settings.toggle, h("span.s-muted", "Uses ", settings.summary));
-  fill(element, h(".s-stack", !site && [bar, decoders.element, settings.place], race, problems));
+  const bar = h(".s-bar", modes, !site && [choose, settings.toggle, h("span.s-muted", "Uses ", settings.summary)]);
+  fill(element, h(".s-stack", bar, decoders.element, settings.place, race, problems));
 
   function draw() {
     const mode = view.get("compare mode") ?? "race";

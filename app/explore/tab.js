@@ -55,14 +55,14 @@ const settings = settingsParts({
 const fingerprint = () => JSON.stringify([prompt.value, Object.entries(chosenSettings()).sort(), ...earlierTurns()]);
 const startsAnew = () => !shown || (!site && fingerprint() !== view.get("form on show"));
 const recordingOnShow = () => recordings.find((each) => each.id === shown?.id);
-const busy = () => Boolean(starting || viewer.playing);
+const busy = () => Boolean(starting || viewer.player.playing);
 
 const step = attempt(async () => {
-  viewer.stop();
-  if (!startsAnew() || (await start())) await viewer.forward();
+  viewer.player.stop();
+  if (!startsAnew() || (await start())) await viewer.player.forward();
 });
 const play = attempt(async (anew = startsAnew()) => {
-  if (!anew || (await start())) await viewer.play();
+  if (!anew || (await start())) await viewer.player.play();
 });
 const togglePlay = () => (busy() ? stop() : play());
 const buttons = {
@@ -92,7 +92,7 @@ const switchSteps = attempt(async (/** @type {string} */ decoder) => {
     undo(); // so that Play still replays the run on show
     throw error;
   });
-  if (started) await viewer.play();
+  if (started) await viewer.player.play();
 });
 const steps = stepsSwitch(switchSteps);
 
@@ -126,7 +126,7 @@ export const viewer = new Viewer(body, {
   tag,
   note,
   controls: steps.element,
-  stepForward: () => viewer.canGrow && attempt(() => viewer.forward())(),
+  stepForward: () => viewer.canGrow && attempt(() => viewer.player.forward())(),
   onChange: noteMove,
   emptyText: () => (busy() ? "Working on the first step…" : "Press Step for one step, or Play for the whole run."),
   stepActions: (index, node) => [
@@ -139,7 +139,7 @@ export const viewer = new Viewer(body, {
         }),
       ),
   ],
-  tools: stepLink,
+  tools: stepLink.element,
   saveActions: [
     button("Run as JSON", () => save("explore.save", "semie-trace.json")),
     live(button("Run as a web page", () => save("explore.export", "semie-run.html"))),
@@ -236,7 +236,7 @@ const follow = reporting(async () => {
     stopSteps();
   }
   loading = true;
-  viewer.stop();
+  viewer.player.stop();
   try {
     const run = (wanted && (await load(wanted.run))) ?? null;
     if (view.get("explore") !== wanted) return;
@@ -250,13 +250,14 @@ const follow = reporting(async () => {
     drawAbout();
     noteMove();
   }
-  if (wanted?.play && viewer.canGrow) await viewer.play();
+  if (wanted?.play && viewer.canGrow) await viewer.player.play();
 });
 
 /** @param {NonNullable<View["explore"]>} place */
 const isWhereViewerIs = (place) => !loading && place.step === viewer.step && place.node == null && !place.play;
 
 function noteMove() {
+  stepLink.forget();
   view.set("details", viewer.detailed);
   if (shown && !loading) view.set("explore", { run: shown.id, step: viewer.step });
   drawControls();
@@ -266,7 +267,7 @@ function noteMove() {
 async function start(chat = question(prompt.value, shown?.header)) {
   if (starting) return false;
   const [mine, asked] = [{}, fingerprint()];
-  viewer.stop();
+  viewer.player.stop();
   stopSteps();
   starting = mine;
   viewer.draw();
@@ -289,7 +290,7 @@ async function start(chat = question(prompt.value, shown?.header)) {
 
 function stop() {
   starting = null;
-  viewer.stop();
+  viewer.player.stop();
   stopSteps();
   viewer.draw();
 }
@@ -327,7 +328,7 @@ function drawAbout() {
     if (chosen) view.set("explore", { run: chosen.id });
   };
   fill(picker, select("Recorded runs", options, current?.name ?? "", choose));
-  stepLink.hidden = !recording;
+  stepLink.element.hidden = !recording;
   fill(tag, shown && sourceTag(shown.about));
   fill(note, recording && recordingNote(recording, recordings));
   fill(family, shown && outcomeCards(shown.about));

@@ -7,43 +7,38 @@ from pydantic import Field
 
 from semie.app.form import Form
 from semie.app.server.actions import Key, Upload, Visit, action
-from semie.app.server.recordings import recorded_key
-from semie.app.server.visitors import MAX_RUNS
+from semie.app.server.recordings import Recording, recorded_key
+from semie.app.server.visitors import MAX_WORK, Whole
 from semie.debug.branch import branch_from_node
 from semie.search.run import Run, new_trace
 from semie.trace import Trace
 from semie.trace.file import trace_to_json
 from semie.view.export import export_html
-from semie.view.frames import Json
 
-Family = Annotated[list[Key], Field(min_length=1, max_length=MAX_RUNS)]  # a run, then its branches
-
-
-@action
-def recordings(visit: Visit) -> list[Json]:
-    return [
-        {"name": name, "id": recorded_key(name), "title": each.title, "step": each.step, "note": each.note}
-        | {"picked": each.picked, "twin": each.twin, "beside": each.beside}
-        for name, each in visit.recordings.runs.items()
-    ]
+Family = Annotated[list[Key], Field(min_length=1, max_length=MAX_WORK)]  # a run, then its branches
 
 
 @action
-def open_recording(visit: Visit, name: str) -> list[Json]:
+def recordings(visit: Visit) -> list[Recording]:
+    return list(visit.recordings.runs.values())
+
+
+@action
+def open_recording(visit: Visit, name: str) -> list[Whole]:
     """The run, then its branches."""
     members = range(1 + len(visit.recordings.trace(name).branches))
     return [visit.run(recorded_key(name, member)).whole() for member in members]
 
 
 @action
-def open_file(visit: Visit, file: Upload) -> list[Json]:
+def open_file(visit: Visit, file: Upload) -> list[Whole]:
     """The run, then its branches."""
     trace = visit.read_trace(file.data(), file.name)
     return [visit.visitor.open(run).whole() for run in (trace, *trace.branches)]
 
 
 @action
-def start(visit: Visit, form: Form) -> Json:
+def start(visit: Visit, form: Form) -> Whole:
     prompt, settings = form.checked_prompt(), form.settings()
     with visit.models.turn():
         engine = visit.models.engine(form.model or "", settings.dtype)
@@ -55,7 +50,7 @@ def start(visit: Visit, form: Form) -> Json:
 
 
 @action
-def continue_from(visit: Visit, run: Key, node: int) -> Json:
+def continue_from(visit: Visit, run: Key, node: int) -> Whole:
     return visit.visitor.open(branch_from_node(visit.run(run).trace, node)).whole()
 
 

@@ -24,7 +24,7 @@ import { formula } from "./parts.js";
 /** @type {Map<LessonPage, HTMLElement>} a page keeps its state while another is on show */
 const built = new Map();
 const parts = { nav: h("nav.s-switch.s-lesson-nav", { "aria-label": "Lessons" }), body: h("div") };
-/** @type {Sightings} */
+/** @type {Replies["learn.sightings"]} */
 let sightings;
 
 /** @param {HTMLElement} element */
@@ -88,7 +88,7 @@ function build(page) {
       " · ",
       each === page ? `part ${place + 1}` : button(`part ${place + 1}`, () => goTo(each), { class: "s-link" }),
     ]);
-  const address = copyLink("Link to this lesson", () => ({ lesson: page.key }));
+  const address = copyLink("Link to this lesson", () => ({ lesson: page.key })).element;
   // What the real run shows would give the answer away, so it waits for the guess.
   const note = h("span", { hidden: true }, sightings[page.key]?.note ?? page.inTheRace, " ");
   return h(

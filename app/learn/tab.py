@@ -1,6 +1,5 @@
 """The Learn tab. Its actions only check their arguments: the numbers come from `lessons`, and need no model."""
 
-from dataclasses import asdict
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -19,7 +18,7 @@ from semie.app.learn.lessons import (
     voting,
     width,
 )
-from semie.app.learn.lessons.sightings import SIGHTINGS
+from semie.app.learn.lessons.sightings import SIGHTINGS, Sighting
 from semie.app.server.actions import Visit, action
 from semie.view.frames import Json
 
@@ -27,8 +26,8 @@ Width = Annotated[int, Field(ge=1, le=5)]
 
 
 @action
-def sightings(visit: Visit) -> Json:
-    return {lesson: asdict(sighting) for lesson, sighting in SIGHTINGS.items()}
+def sightings(visit: Visit) -> dict[str, Sighting]:
+    return SIGHTINGS
 
 
 @action

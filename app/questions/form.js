@@ -2,10 +2,10 @@
 import { button, choice, field, h } from "../../semie/view/static/dom.js";
 import { brief } from "../../semie/view/static/text.js";
 import { once } from "../shell/errors.js";
-import { asPasted, draft, fileButton, setDraft } from "../shell/fields.js";
+import { asPasted, draft, setDraft, tableButton } from "../shell/fields.js";
 import { form } from "../shell/server.js";
 import { answerWeights, startSet } from "../shell/sets.js";
-import { allSettings, settingsLine } from "../shell/settings.js";
+import { allSettings, settingsParts } from "../shell/settings.js";
 import { view } from "../shell/store.js";
 
 const JUDGES = [
@@ -40,6 +40,11 @@ export function ownQuestionsForm(onStart) {
     start(await asPasted("Your questions", pasted.value), brief(pasted.value.trim(), 80), true),
   );
 
+  const settings = settingsParts({
+    details: ({ seed }) => [`seed ${seed ?? "?"}`],
+    weights: answerWeights,
+    heeds: (name) => name === "seed",
+  });
   return h(
     ".s-panel.s-stack",
     h(
@@ -52,7 +57,7 @@ export function ownQuestionsForm(onStart) {
         h(
           ".s-bar",
           button("Ask", askPasted, { class: "s-button s-primary" }),
-          fileButton("Upload questions", (file) => start(file, file.name, true)),
+          tableButton("Upload questions", (file) => start(file, file.name, true)),
           field("Samples", samples),
           field("Tokens each", length),
         ),
@@ -63,16 +68,14 @@ export function ownQuestionsForm(onStart) {
         h(
           "p.s-muted",
           "CSV, Excel, Parquet, JSON or JSON Lines, with a question and its answers in each row or one answer a row. ",
-          "A column named correct or gold gives the curves. Files from semie ask, uqlm and chat APIs open as they are.",
+          "A column named correct or gold gives the curves. Files from semie ask, lm-eval, Inspect, promptfoo, Ragas, uqlm and chat APIs open as they are.",
         ),
-        h(
-          ".s-bar",
-          fileButton("Upload answered questions", (file) => start(file, file.name, false)),
-        ),
+        tableButton("Upload answered questions", (file) => start(file, file.name, false)),
         h(".s-spacer"),
         choice("Judge for both", [...JUDGES, ...hostsOwn], judge(), (name) => setDraft("questions judge", name)),
       ),
     ),
-    settingsLine({ details: ({ seed }) => [`seed ${seed ?? "?"}`], weights: answerWeights }),
+    h(".s-bar", h("span.s-muted", "Uses ", settings.summary), settings.toggle),
+    settings.place,
   );
 }

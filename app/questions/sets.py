@@ -1,19 +1,18 @@
 """A set of questions with their samples: brought by a visitor, or answered here, and judged a few at a time."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Any
 
 from pydantic import BaseModel
 
 from semie.answers.grader import Grade
 from semie.app.server.actions import Piece, Upload, Visit
-from semie.app.server.shared_models import TURN_SECONDS, SharedModels
+from semie.app.server.jobs import Work
+from semie.app.server.shared_models import SharedModels
 from semie.app.server.sizes import Tally
-from semie.bench.tasks.question_file import QuestionRow, read_questions
-from semie.debug.case import Case, labels_of, regrouped
-from semie.debug.samples import SampleRow, load_samples
+from semie.decision.case import Case, labels_of, regrouped
 from semie.engine.base import Engine
 from semie.errors import SemieError
 from semie.questions.asking import ASKING, Asking
@@ -21,8 +20,9 @@ from semie.questions.judged import Judged, judge_questions
 from semie.questions.question import Question, questions_of, settings_for
 from semie.questions.recording import load_recording
 from semie.settings import Settings
+from semie.tables.questions import QuestionRow, read_questions
+from semie.tables.samples import SampleRow, load_samples
 from semie.trace import Step
-from semie.view.frames import Json
 
 RECORDED_SET = "questions:recorded"
 _MAX_DISTINCT_SAMPLES = 100  # of one question
@@ -76,9 +76,8 @@ class QuestionSet:
     asked: Asked | None = None
     to_ask: Sequence[QuestionRow] = ()
     judged: list[Judged] = field(default_factory=list)  # the first of `questions`
-    table: dict[int, Json] = field(default_factory=dict)  # the page's row for each of those
+    table: dict[int, Any] = field(default_factory=dict)  # the page's row for each of those
     _written: list[list[SampleRow]] = field(default_factory=list)
-    _timed: tuple[int, float] = (0, 0.0)  # questions finished by this server, and the seconds that they took
     _tallies: tuple[Tally, ...] = field(default_factory=lambda: (Tally(), Tally(), Tally()))
 
     @property
@@ -89,27 +88,21 @@ class QuestionSet:
     def total(self) -> int:
         return len(self.to_ask or self.questions)
 
-    def seconds_left(self) -> float | None:
-        done, seconds = self._timed
-        return seconds * (self.total - len(self.judged)) / done if done else None
-
     def case(self, index: int, models: SharedModels) -> Case:
         """Out of turn if need be, so that the debugger can open any question at once."""
         if not 0 <= index < len(self.questions):
             raise SemieError(f"These samples have no question {index + 1}.")
         return (self.judged[index] if index < len(self.judged) else self._judge(index, 1, models)[0]).case
 
-    def advance(self, visit: Visit, key: str) -> None:
-        """A short turn of answering, unless answers still wait for the judge, and then of judging."""
-        started, first = time.monotonic(), len(self.judged)
-        if self.asked and first == len(self.questions) < self.total:
-            self._answer(visit, key, self.asked)
-        while (at := len(self.judged)) < len(self.questions):
-            judged = self._judge(at, _JUDGED_AT_ONCE, visit.models)
-            self.judged[at : at + len(judged)] = judged  # a request from before a reload may have come first
-            if time.monotonic() > started + TURN_SECONDS:
-                break
-        self._timed = (self._timed[0] + len(self.judged) - first, self._timed[1] + time.monotonic() - started)
+    def advance(self, visit: Visit, key: str) -> Work:
+        """Answers, unless answers still wait for the judge."""
+        while (at := len(self.judged)) < self.total:
+            if self.asked and at == len(self.questions):
+                yield from self._answer(visit, key, self.asked)
+            else:
+                judged = self._judge(at, _JUDGED_AT_ONCE, visit.models)
+                self.judged[at : at + len(judged)] = judged  # a request from another tab may have come first
+                yield
 
     def pieces(self, have: int) -> list[Piece]:
         done = (
@@ -135,15 +128,15 @@ class QuestionSet:
             questions = [question.graded(models.read) for question in self.questions[first : first + count]]
             return judge_questions(questions, self.settings, models.judge(self.settings))
 
-    def _answer(self, visit: Visit, key: str, asked: Asked) -> None:
+    def _answer(self, visit: Visit, key: str, asked: Asked) -> Work:
         def resume(engine: Engine) -> Asking:
             return Asking(self.to_ask[len(self.questions) :], engine, asked.settings(), parallel=_ASKED_AT_ONCE)
 
         with visit.models.working_on(f"{key} {id(self)}", asked.model, resume) as asking:
-            deadline = time.monotonic() + TURN_SECONDS
-            while not asking.finished and time.monotonic() < deadline:
+            while not asking.finished and len(self.judged) == len(self.questions):
                 for rows in asking.tick():
                     self._add(rows)
+                yield
 
     def _add(self, rows: list[SampleRow]) -> None:
         self._written.append(rows)
@@ -157,11 +150,11 @@ def set_of(source: Source) -> QuestionSet:
         if max(len(question.distinct) for question in made.questions) > _MAX_DISTINCT_SAMPLES:
             raise SemieError(f"A question may have {_MAX_DISTINCT_SAMPLES} distinct samples.")
     elif source.asked:
-        to_ask = read_questions(file.content(), file.name)
+        to_ask = read_questions(file.table())
         settings = settings_for([SampleRow("", is_answer=True)])
         made = QuestionSet(file.name, settings, [], asked=source.asked, to_ask=to_ask)
     else:
-        read = load_samples(file.content(), file.name)
+        read = load_samples(file.table())
         rows = [replace(row, question=row.question or source.question.strip()) for row in read.rows]
         questions = questions_of(rows, _MAX_DISTINCT_SAMPLES)
         made = QuestionSet(file.name, settings_for(rows), questions, read.notes, read.warnings)
@@ -172,7 +165,7 @@ def set_of(source: Source) -> QuestionSet:
 
 
 def open_set(visit: Visit, key: str) -> QuestionSet:
-    return _recorded() if key == RECORDED_SET else visit.visitor.jobs[key]
+    return _recorded() if key == RECORDED_SET else visit.held(key)
 
 
 def is_set(key: str) -> bool:

@@ -2,11 +2,11 @@
 import { chatWords } from "../../semie/view/static/chat.js";
 import { button, choice, download, fill, h } from "../../semie/view/static/dom.js";
 import { brief, count, shortModel } from "../../semie/view/static/text.js";
-import { editsOf, gradesOf, store } from "../shell/edits.js";
+import { byHandOf, correct, gradesOf } from "../shell/edits.js";
 import { once, reporting } from "../shell/errors.js";
 import { drawer } from "../shell/fields.js";
+import { progressBar, stateOf } from "../shell/jobs.js";
 import { openCase, whenShown } from "../shell/navigation.js";
-import { Pump, progressBar } from "../shell/pump.js";
 import { ask } from "../shell/server.js";
 import { RECORDED_SET } from "../shell/sets.js";
 import { view, work } from "../shell/store.js";
@@ -24,21 +24,18 @@ const REDRAW_MS = 2000; // the figures cover every question so far, so they are 
 
 /** @type {Shown | null} */
 let shown = null;
-/** @type {number | null} */
-let secondsLeft = null;
-let [requests, drawnFor] = [0, ""];
+let [requests, drawnFor, drawnAt] = [0, "", 0];
 
 const chosen = () => work.get("samples", view.get("questions"));
 const chosenId = () => chosen()?.id ?? RECORDED_SET;
 const request = (/** @type {string} */ key) => ({
   key,
-  corrections: Object.fromEntries(Object.entries(editsOf(key).byHand).map(([place, { labels }]) => [place, labels])),
+  corrections: Object.fromEntries(Object.entries(byHandOf(key)).map(([place, { labels }]) => [place, labels])),
   grades: gradesOf(key),
 });
 const open = (/** @type {number} */ index) => shown && openCase({ subject: shown.id, index });
 
-const pump = new Pump("questions.advance", drawProgress);
-const progress = progressBar(pump, run);
+const progress = progressBar();
 const [picker, about, notes] = [h("span"), h(".s-about", "Loading…"), h(".s-stack.s-muted")];
 const table = questionsTable(open, overrule);
 const threshold = thresholdPanel(open, () => shown && table.draw(shown, threshold.value()));
@@ -47,16 +44,18 @@ const pictures = h(".s-questions.s-flat", { hidden: true }, threshold.element, f
 
 const saveCsv = once(async () => {
   const key = chosenId();
-  download("semie-questions.csv", await ask("questions.csv", request(key)), "text/csv");
+  download(
+    "semie-questions.csv",
+    await ask("questions.csv", { ...request(key), threshold: view.get("questions threshold")?.[key] }),
+    "text/csv",
+  );
 });
 
 /** @param {HTMLElement} element */
 export function mount(element) {
-  const form = ownQuestionsForm(async (id) => {
-    await pump.stop();
+  const form = ownQuestionsForm((id) => {
     own.show(false);
     view.set("questions", id);
-    reporting(run)(); // not waited for, so that another set can take its place
   });
   const own = drawer("Your own questions", form);
   const bar = h(
@@ -80,29 +79,25 @@ export function mount(element) {
   fill(element, h(".s-stack", bar, form, progress.element, lead, table.element, notes));
 
   const update = reporting(() => {
-    if (view.get("questions to judge") === chosenId()) {
-      view.set("questions to judge", null);
-      return run();
-    }
     drawProgress();
-    return element.clientWidth && refresh();
+    const waits =
+      shown &&
+      shown.id === chosenId() &&
+      stateOf(shown.id) !== "idle" &&
+      Date.now() < drawnAt + REDRAW_MS + shown.rows.length;
+    return element.clientWidth && !waits && refresh();
   });
   whenShown(element, update);
   view.watch("questions", update);
-  work.watch(() => (pump.busy && shown?.id === chosenId() ? drawProgress() : update()));
-  // Work that went on is drawn when it ends, and corrections that were made meanwhile with it.
-  pump.onChange = update;
+  work.watch(update);
 }
 
 /**
- * Without `correct`, the grader's own grade stands again.
- * @type {(place: number, correct?: boolean) => void}
+ * Without `right`, the grader's own grade stands again.
+ * @type {(place: number, right?: boolean) => void}
  */
-function overrule(place, correct) {
-  if (!shown) return;
-  const { [place]: _, ...others } = gradesOf(shown.id);
-  const grades = correct === undefined ? others : { ...others, [place]: correct };
-  store(shown.id, editsOf(shown.id), { title: shown.title, groups: true }, grades);
+function overrule(place, right) {
+  if (shown) correct(shown.id, { title: shown.title, groups: true }, "grades", place, right);
   reporting(refresh)();
 }
 
@@ -112,6 +107,7 @@ async function refresh() {
   const state = JSON.stringify([asked, chosen()?.done]);
   if (state === drawnFor) return;
   const mine = ++requests;
+  drawnAt = Date.now();
   const reply = await ask("questions.view", asked);
   if (mine !== requests) return;
   drawnFor = state;
@@ -164,29 +160,9 @@ function draw(set) {
   );
 }
 
-function run() {
-  const id = chosenId();
-  let drawnAt = 0;
-  secondsLeft = null;
-  return pump.run(async () => {
-    const news = await ask("questions.advance", { key: id, have: work.get("samples", id)?.done ?? 0 });
-    const item = work.get("samples", id);
-    if (!item) return false;
-    secondsLeft = news.secondsLeft;
-    for (const piece of news.pieces) work.addPiece(id, piece);
-    if (news.done !== item.done) work.put({ ...item, done: news.done });
-    if (news.pieces.length && pictures.parentElement?.clientWidth && Date.now() > drawnAt + REDRAW_MS + news.done) {
-      await refresh();
-      drawnAt = Date.now();
-    }
-    return id === chosenId() && news.done < news.total;
-  });
-}
-
 function drawProgress() {
   const item = chosen();
-  progress.element.hidden = !item;
-  if (item) progress.update({ ...item, secondsLeft }, "questions", brief(item.title, 80));
+  progress.update(item, item && brief(item.title, 80));
   const sets = work.ofKind("samples").filter((each) => !each.single);
   const options = [[RECORDED_SET, "Recorded questions"], ...sets.map(({ id, title }) => [id, brief(title, 40)])];
   // Replacing the list would close it under the pointer while work goes on.

@@ -1,25 +1,24 @@
 """The Questions tab: does semantic entropy tell which answers are made up?"""
 
 from collections import Counter
-from dataclasses import asdict, replace
-from typing import Annotated
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from semie.answers.grader import Grade
 from semie.answers.thinking import without_thinking
-from semie.app.form import describe_judge
-from semie.app.questions.sets import QuestionSet, Source, open_set, set_of
+from semie.app.form import changed, describe_judge
+from semie.app.questions.sets import Asked, QuestionSet, Source, open_set, set_of
 from semie.app.server.actions import Key, Piece, Visit, action
+from semie.app.server.jobs import Job, Progress, Started, Work
 from semie.app.server.visitors import new_key
-from semie.debug.case import regrouped
-from semie.debug.warnings import judge_warnings, warnings_for
-from semie.errors import SemieError
+from semie.decision.case import regrouped
+from semie.decision.warnings import judge_warnings, warnings_for
+from semie.errors import SemieError, count
 from semie.questions.asking import ASKING, Asking, with_samples
 from semie.questions.judged import Judged
-from semie.questions.summary import SCORES, WEIGHING, summarize, to_csv
-from semie.search.wording import count
-from semie.view.frames import Json
+from semie.questions.summary import FLAG_ABOVE, WEIGHING, Detection, summarize, to_csv
 
 Corrections = dict[int, list[int]]  # by a question's place, the clusters that the visitor made
 Grades = dict[int, bool]  # likewise, the grades that the visitor gave
@@ -27,16 +26,51 @@ Grades = dict[int, bool]  # likewise, the grades that the visitor gave
 _SHOWN_CHARACTERS = 400
 
 
+@dataclass(frozen=True)
+class QuestionLine:
+    question: str
+    answer: str
+    cut: bool
+    gold: str
+    correct: bool | None
+    why: str | None  # for every grade, also where the grader cannot tell
+    entropy: float
+    meanings: list[tuple[float, str]]  # each one's mass, and its likeliest wording
+    unread: list[str]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class QuestionsView:
+    title: str
+    total: int
+    asked: Asked | None
+    judge: str
+    warnings: list[str]
+    notes: list[str]
+    rows: list[QuestionLine]  # the questions that are judged so far
+    scores: list[Detection]
+    threshold: float = FLAG_ABOVE
+
+
+class Judging(Job, kind="samples"):
+    def work(self, visit: Visit) -> Work:
+        return open_set(visit, self.id).advance(visit, self.id)
+
+    def progress(self, visit: Visit) -> Progress:
+        held = open_set(visit, self.id)
+        pieces = held.pieces(self.done)
+        return Progress(min(self.done + len(pieces), len(held.judged)), held.total, pieces)
+
+
 @action
-def start(visit: Visit, source: Source, again: Key | None = None) -> Json:
-    """Nothing is answered or judged yet, but every mistake shows now. With `again`, it takes that set's samples."""
+def start(visit: Visit, source: Source, again: Key | None = None, changes: dict[str, Any] | None = None) -> Started:
+    """Nothing is answered or judged yet, but every mistake shows now. `again` names a set to judge with `changes`."""
     if again:
         held = open_set(visit, again)
-        source.questions, source.asked, source.settings = (
-            held.questions,
-            held.asked,
-            replace(held.settings, rule="fitted"),
-        )
+        source.questions, source.asked = held.questions, held.asked
+        source.settings = changed(held.settings, changes or {})
+        source.judge_weights = source.settings.judge_weights
     if source.asked:
         with_samples(ASKING, source.asked.samples)
     made = set_of(source)
@@ -49,7 +83,7 @@ def start(visit: Visit, source: Source, again: Key | None = None) -> Json:
         visit.models.check_fits(engine, source.asked.settings())
         source.asked.model = engine.name
     visit.hold(key := f"questions:{new_key()}", made, made.title)
-    return {"id": key, "total": made.total, "piece": source.model_dump_json()}
+    return Started(key, made.total, source.model_dump_json())
 
 
 @action
@@ -60,39 +94,25 @@ def restore(visit: Visit, key: Key, pieces: Annotated[list[Piece], Field(min_len
 
 
 @action
-def advance(visit: Visit, key: Key, have: Annotated[int, Field(ge=0)]) -> Json:
-    held = open_set(visit, key)
-    held.advance(visit, key)
-    pieces = [piece.model_dump() for piece in held.pieces(have)] if have < len(held.judged) else []
-    return {"pieces": pieces, "done": len(held.judged), "total": held.total, "secondsLeft": held.seconds_left()}
-
-
-@action
-def view(visit: Visit, key: Key, corrections: Corrections, grades: Grades) -> Json:
+def view(visit: Visit, key: Key, corrections: Corrections, grades: Grades) -> QuestionsView:
     held = open_set(visit, key)
     judged = _corrected(held, corrections, grades)
     summary = summarize(judged)
     rows = [
         _row(each) if at in corrections or at in grades else _judges_row(held, at) for at, each in enumerate(judged)
     ]
-    unread = Counter(text for row in rows for text in row["unread"])
-    return {
-        "title": held.title,
-        "total": held.total,
-        "asked": held.asked and held.asked.model_dump(),
-        "judge": describe_judge(held.settings),
-        "warnings": [*held.warnings, *(f"In {count(times, 'question')}: {text}" for text, times in unread.items())],
-        "notes": [*held.notes, WEIGHING[held.settings.estimator], *summary.notes],
-        "rows": rows,
-        "scores": [{"name": name, "label": SCORES[name].label} | asdict(d) for name, d in summary.detection.items()],
-    }
+    unread = Counter(text for row in rows for text in row.unread)
+    warnings = [*held.warnings, *(f"In {count(times, 'question')}: {text}" for text, times in unread.items())]
+    notes = [*held.notes, WEIGHING[held.settings.estimator], *summary.notes]
+    judge, scores = describe_judge(held.settings), list(summary.detection.values())
+    return QuestionsView(held.title, held.total, held.asked, judge, warnings, notes, rows, scores)
 
 
 @action
-def csv(visit: Visit, key: Key, corrections: Corrections, grades: Grades) -> str:
+def csv(visit: Visit, key: Key, corrections: Corrections, grades: Grades, threshold: float = FLAG_ABOVE) -> str:
     if not (judged := _corrected(open_set(visit, key), corrections, grades)):
         raise SemieError("No question has been judged yet.")
-    return to_csv(judged).decode()
+    return to_csv(judged, threshold, {*corrections, *grades}).decode()
 
 
 def _corrected(held: QuestionSet, corrections: Corrections, grades: Grades) -> list[Judged]:
@@ -105,25 +125,25 @@ def _corrected(held: QuestionSet, corrections: Corrections, grades: Grades) -> l
     ]
 
 
-def _judges_row(held: QuestionSet, at: int) -> Json:
+def _judges_row(held: QuestionSet, at: int) -> QuestionLine:
     """Made once, since the table is asked for again and again while a long set fills in."""
     if at not in held.table:
         held.table[at] = _row(held.judged[at])
     return held.table[at]
 
 
-def _row(judged: Judged) -> Json:
+def _row(judged: Judged) -> QuestionLine:
     question, case = judged.question, judged.case
     answer = without_thinking(question.answer) or question.answer
-    return {
-        "question": (question.text or question.name)[:_SHOWN_CHARACTERS],
-        "answer": answer[:_SHOWN_CHARACTERS],
-        "cut": question.cut or len(answer) > _SHOWN_CHARACTERS,
-        "gold": " | ".join(question.gold)[:_SHOWN_CHARACTERS],
-        "correct": question.correct,
-        "why": question.grade and question.grade.why,
-        "entropy": judged.semantic_entropy,
-        "meanings": [{"mass": each.mass, "text": each.texts[0][:100]} for each in judged.meanings],
-        "unread": [each.text for each in judge_warnings(case.step, case.samples, case.settings)],
-        "warnings": [each.title for each in warnings_for(case.step, case.samples, case.settings)],
-    }
+    return QuestionLine(
+        question=(question.text or question.name)[:_SHOWN_CHARACTERS],
+        answer=answer[:_SHOWN_CHARACTERS],
+        cut=question.cut or len(answer) > _SHOWN_CHARACTERS,
+        gold=" | ".join(question.gold)[:_SHOWN_CHARACTERS],
+        correct=question.correct,
+        why=question.grade.why if question.grade else None,
+        entropy=judged.semantic_entropy,
+        meanings=[(each.mass, each.texts[0][:100]) for each in judged.meanings],
+        unread=[each.text for each in judge_warnings(case.step, case.samples, case.settings)],
+        warnings=[each.title for each in warnings_for(case.step, case.samples, case.settings)],
+    )

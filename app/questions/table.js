@@ -9,7 +9,7 @@ import { live } from "../site/live.js";
 /** @import { Shown } from "./tab.js" */
 
 const FIRST_ROWS = 100;
-/** @type {Record<string, (row: QuestionRow & {place: number}) => string | number>} */
+/** @type {Record<string, (row: QuestionLine & {place: number}) => string | number>} */
 const COLUMNS = {
   "#": (row) => row.place,
   Question: (row) => row.question,
@@ -83,9 +83,9 @@ export function questionsTable(open, overrule) {
   return { element, draw };
 }
 
-/** @param {QuestionRow} row */
+/** @param {QuestionLine} row */
 function meaningsBar({ meanings }) {
-  const parts = meanings.map(({ mass, text }, rank) =>
+  const parts = meanings.map(([mass, text], rank) =>
     h("span", {
       title: `${percent(mass)} ${brief(text, 100)}`,
       style: { flex: mass, background: clusterColour(rank) },

@@ -33,9 +33,9 @@ export function thresholdPanel(open, onMove) {
   chart.element.append(h("label.s-bar", label, slider), readout);
   chart.canvas.classList.add("s-draggable");
 
-  const highest = () => (set?.rows ?? []).reduce((most, row) => Math.max(most, row.entropy), 0.5);
+  const highest = () => (set?.rows ?? []).reduce((most, row) => Math.max(most, row.entropy), 1);
   const range = () => [-0.06 * highest(), 1.06 * highest()];
-  const value = () => view.get("questions threshold")?.[set?.id ?? ""] ?? Math.round(10 * (highest() / 2)) / 10;
+  const value = () => view.get("questions threshold")?.[set?.id ?? ""] ?? set?.threshold ?? 0;
 
   /** @param {number} to */
   function move(to) {

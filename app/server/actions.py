@@ -10,13 +10,14 @@ import logging
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError, validate_call
+from pydantic_core import to_jsonable_python
 
-from semie.app.server.holdings import Holdings
 from semie.app.server.host import Host
+from semie.app.server.memory_budget import MemoryBudget
 from semie.app.server.recordings import Recordings
 from semie.app.server.request import Request
 from semie.app.server.scheduler import Scheduler
@@ -26,6 +27,8 @@ from semie.app.server.visitors import RECORDED, Lost, OpenRun, Visitor, Visitors
 from semie.errors import SemieError
 from semie.memory import memory_budget
 from semie.sharing import Stopped, sharing_by
+from semie.tables import TableFile
+from semie.tables.layouts import parse_columns
 from semie.trace import Trace
 from semie.trace.file import parse_trace
 
@@ -34,7 +37,7 @@ Key = Annotated[str, Field(max_length=400)]  # names something that the server h
 
 MAX_UPLOAD_BYTES = 64 * 2**20
 _HEAVY_BYTES = 16e6  # of memory, for a file of a megabyte or two
-_ACTIONS: dict[str, Callable[..., Any]] = {}
+ACTIONS: dict[str, Callable[..., Any]] = {}
 
 
 @dataclass(frozen=True)
@@ -45,22 +48,31 @@ class Visit:
     host: Host
     models: SharedModels
     recordings: Recordings
-    holdings: Holdings
+    memory: MemoryBudget
     scheduler: Scheduler
+    _used: dict[str, Any] = field(default_factory=dict)
+
+    def held(self, key: str) -> Any:
+        """It stays at hand until the request ends, even if the server has to drop it meanwhile."""
+        if key not in self._used:
+            self._used[key] = self.visitor.work[key]
+        return self._used[key]
 
     def run(self, key: str) -> OpenRun:
         if key.startswith(RECORDED):
             return self.visitor.open(self.recordings.by_key(key), key)
-        return self.visitor.runs[key]
+        if not isinstance(held := self.held(key), OpenRun):
+            raise SemieError("That is no run.")
+        return held
 
-    def hold(self, key: str, job: Any, name: str) -> None:
-        """Keeps a file or a piece of long work, if the visitor's share of memory has room for it."""
-        self.holdings.check(job.size, f"{name} needs", "Use a smaller one")
-        self.visitor.jobs[key] = job
+    def hold(self, key: str, work: Any, name: str) -> None:
+        """Keeps it, if the visitor's share of memory has room for it."""
+        self.memory.check(work.size, f"{name} needs", "Use a smaller one")
+        self.visitor.work[key] = work
 
     def read_trace(self, data: bytes, name: str) -> Trace:
         """One that is too large is refused before it is parsed."""
-        return parse_trace(data, name, self.holdings.share)
+        return parse_trace(data, name, self.memory.share)
 
 
 class Upload(BaseModel):
@@ -69,6 +81,7 @@ class Upload(BaseModel):
     name: str = Field(max_length=300)
     base64: str
     pasted: bool = False
+    columns: str = Field("", max_length=1000)  # choices of the form ROLE=PATH, between commas
 
     def data(self) -> bytes:
         if len(self.base64) > MAX_UPLOAD_BYTES * 4 / 3 + 4:
@@ -78,9 +91,9 @@ class Upload(BaseModel):
         except (binascii.Error, ValueError):
             raise SemieError(f"{self.name} did not arrive whole. Try again.") from None
 
-    def content(self) -> bytes | str:
-        """Pasted text has no encoding to guess."""
-        return self.data().decode(errors="replace") if self.pasted else self.data()
+    def table(self) -> TableFile:
+        data = self.data().decode(errors="replace") if self.pasted else self.data()  # pasted text is UTF-8
+        return TableFile(self.name, data, parse_columns(filter(str.strip, self.columns.split(","))))
 
 
 class Piece(BaseModel):
@@ -101,7 +114,7 @@ def action(function: Action) -> Action:
     """Offers `module.function` to the browser. A tab's main module goes by its folder's name."""
     module = function.__module__.removesuffix(".tab").rpartition(".")[2]
     name = f"{module}.{function.__name__}"
-    _ACTIONS[name] = validate_call(function, config={"arbitrary_types_allowed": True})  # type: ignore[call-overload]
+    ACTIONS[name] = validate_call(function, config={"arbitrary_types_allowed": True})  # type: ignore[call-overload]
     return function
 
 
@@ -109,17 +122,17 @@ class Server:
     def __init__(self, host: Host) -> None:
         self.host = host
         self._visitors, self._scheduler = Visitors(), Scheduler()
-        self.holdings = Holdings(self._visitors, memory_budget())
-        self.models = SharedModels(host, self.holdings)
+        self.memory = MemoryBudget(self._visitors, memory_budget())
+        self.models = SharedModels(host, self.memory)
         self.recordings = Recordings(host.recordings)
 
     def call(self, message: Any, hung_up: threading.Event | None = None) -> dict[str, Any]:
         """{"result": …}, {"stopped": true} or {"error": one line}. "lost" names what the browser should send back."""
         try:
             asked = _Asked.model_validate(message)
-            if asked.action not in _ACTIONS:
+            if asked.action not in ACTIONS:
                 raise SemieError(f"The server has no action {asked.action:.60}. Reload the page.")
-            return {"result": self._act(asked, hung_up or threading.Event())}
+            return {"result": to_jsonable_python(self._act(asked, hung_up or threading.Event()))}
         except Stopped:
             return {"stopped": True}
         except Lost as error:
@@ -137,13 +150,13 @@ class Server:
 
     def _act(self, asked: _Asked, hung_up: threading.Event) -> Any:
         visitor = self._visitors[asked.visitor]
-        visit = Visit(visitor, self.host, self.models, self.recordings, self.holdings, self._scheduler)
-        request = Request(self._scheduler, self.holdings, visitor, asked.ticket, hung_up)
+        visit = Visit(visitor, self.host, self.models, self.recordings, self.memory, self._scheduler)
+        request = Request(self._scheduler, self.memory, visitor, asked.ticket, hung_up)
         # Beside a busy Python thread, each of a pass's thousand operations would wait for the interpreter's lock.
         is_heavy = max(size_of(asked.args), visitor.largest) > _HEAVY_BYTES and not asked.action.startswith("shell.")
         try:
             with sharing_by(request), request.long_turn() if is_heavy else nullcontext():
-                return _ACTIONS[asked.action](visit, **asked.args)
+                return ACTIONS[asked.action](visit, **asked.args)
         finally:
             if visitor.measure():
-                self.holdings.trim()
+                self.memory.trim()

@@ -19,8 +19,9 @@ FOLDER = Path(str(files("semie.assets"))) / "recordings"
 
 @dataclass(frozen=True)
 class Recording:
+    name: str
+    id: str
     title: str
-    path: Path
     step: int | None = None  # the step that shows its point, counted from 1
     note: str = ""
     picked: str = ""  # from how many tries
@@ -39,11 +40,12 @@ class Recordings:
         self.runs = {entry["name"]: _listed(entry) for entry in index["runs"]}
         self.expected_in_race: str = index["race"]["expected"]
         self.lanes = {path.name.removesuffix(".json.gz"): path for path in FOLDER.glob("race-*.json.gz")}
-        if own_folder:
-            self.runs |= _hosts_runs(own_folder)
+        own = _hosts_runs(own_folder) if own_folder else {}
+        self._paths = {name: FOLDER / f"{name}.json.gz" for name in self.runs} | self.lanes | own
+        self.runs |= {name: Recording(name, recorded_key(name), Path(name.removesuffix(".gz")).stem) for name in own}
 
     def trace(self, name: str) -> Trace:
-        if not (path := self.runs[name].path if name in self.runs else self.lanes.get(name)):
+        if not (path := self._paths.get(name)):
             raise SemieError(f"There is no recorded run named {name!r:.60}.")
         return _load(path)
 
@@ -59,7 +61,7 @@ class Recordings:
 def _listed(entry: dict[str, Any]) -> Recording:
     """The entry's other keys say how to record it."""
     shown = {field.name: entry[field.name] for field in fields(Recording) if field.name in entry}
-    return Recording(path=FOLDER / f"{entry['name']}.json.gz", **shown)
+    return Recording(id=recorded_key(entry["name"]), **shown)
 
 
 @cache
@@ -67,7 +69,7 @@ def _load(path: Path) -> Trace:
     return load_trace(path)
 
 
-def _hosts_runs(folder: Path) -> dict[str, Recording]:
+def _hosts_runs(folder: Path) -> dict[str, Path]:
     if not folder.is_dir():
         raise SemieError(f"--recordings {folder} is not a folder.")
     runs = {}
@@ -77,5 +79,5 @@ def _hosts_runs(folder: Path) -> dict[str, Recording]:
         except SemieError as error:
             print(f"Left out: {one_line(str(error))}", file=sys.stderr)
         else:
-            runs[f"host/{path.name}"] = Recording(path.name.removesuffix(".gz").rpartition(".")[0], path)
+            runs[f"host/{path.name}"] = path
     return runs

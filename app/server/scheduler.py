@@ -1,7 +1,7 @@
 """Puts all visitors' work on the models into shared slices, the least served first.
 
-Each request has a thread, and runs the same search code as any program. Only one thread has the floor at a time, so
-that code needs no locks. A thread gives the floor up when it calls a model. Once no thread is left that could add a
+Each request has a thread, and runs the same search code as any program. Only one thread is running at a time, so
+that code needs no locks. A thread stops running when it calls a model. Once no thread is left that could add a
 call, the least served visitor's call is made, together with the waiting calls of the same kind. A long one is cut.
 """
 
@@ -21,25 +21,25 @@ SLICE_SECONDS = 0.3
 
 _LEAST_SLICE = 32  # tokens; smaller passes spend most of their time on fetching the weights
 _LEAST_SHARE = 8  # tokens that a long call may add to the pass of a short one
-_FLOOR_SECONDS = 0.02  # that a thread may keep the floor without calling a model
+_RUNNING_SECONDS = 0.02  # that a thread may keep running without calling a model
 _MOST_AHEAD = 2.0  # seconds; whoever happened to load a model is not sent to the back for as long as that took
 
 
 @dataclass(eq=False)
-class Seat:
-    """One request's place."""
+class Caller:
+    """A request that calls models."""
 
     visitor: str
     is_stopped: Callable[[], bool]
-    has_floor: threading.Event = field(default_factory=threading.Event)
-    since: float = 0.0  # when it last got the floor
-    spent: float = 0.0  # seconds on the floor before that, and its shares of slices
+    is_running: threading.Event = field(default_factory=threading.Event)
+    since: float = 0.0  # when it last began to run
+    spent: float = 0.0  # seconds that it ran before that, and its shares of slices
 
 
 @dataclass(eq=False)
 class _Call:
-    seat: Seat
-    work: Divisible[Any, Any] | None  # without any, it only asks for the floor again
+    caller: Caller
+    work: Divisible[Any, Any] | None  # without any, it only asks to run again
     items: Sequence[Any] = ()
     tokens: Sequence[int] = ()
     results: list[Any] = field(default_factory=list)
@@ -56,8 +56,8 @@ class _Call:
 class Scheduler:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._taken = False
-        self._ready: deque[Seat] = deque()
+        self._busy = False
+        self._waiting: deque[Caller] = deque()
         self._calls: list[_Call] = []
         self._served: dict[str, float] = {}  # in seconds, for the visitors who are ahead of the clock
         self._clock = 0.0  # how far the least served one was at the last slice
@@ -67,69 +67,69 @@ class Scheduler:
 
     @property
     def visitors(self) -> set[str]:
-        """Those who wait for the floor or for a model."""
+        """Those who wait to run or for a model."""
         with self._lock:
-            return {seat.visitor for seat in (*self._ready, *(call.seat for call in self._calls))}
+            return {caller.visitor for caller in (*self._waiting, *(call.caller for call in self._calls))}
 
     @contextmanager
-    def floor(self, seat: Seat) -> Iterator[None]:
-        self._take(seat)
+    def running(self, caller: Caller) -> Iterator[None]:
+        self._start_running(caller)
         try:
             yield
         finally:
-            self._leave(seat)
+            self._stop_running(caller)
 
     @contextmanager
-    def aside(self, seat: Seat) -> Iterator[None]:
-        self._leave(seat)
+    def aside(self, caller: Caller) -> Iterator[None]:
+        self._stop_running(caller)
         try:
             yield
         finally:
-            self._take(seat)
+            self._start_running(caller)
 
     def call(
-        self, seat: Seat, work: Divisible[Any, Any] | None, items: Sequence[Any], tokens: Sequence[int]
+        self, caller: Caller, work: Divisible[Any, Any] | None, items: Sequence[Any], tokens: Sequence[int]
     ) -> list[Any]:
-        if seat.is_stopped():
+        if caller.is_stopped():
             raise Stopped
-        self._leave(seat, call := _Call(seat, work, items, tokens))
-        self._wait(seat)
+        self._stop_running(caller, call := _Call(caller, work, items, tokens))
+        self._wait(caller)
         if call.error:
             raise call.error
         return call.results
 
-    def make_way(self, seat: Seat) -> None:
-        if seat.is_stopped() or time.perf_counter() > seat.since + _FLOOR_SECONDS:
-            self.call(seat, None, (), ())
+    def make_way(self, caller: Caller) -> None:
+        if caller.is_stopped() or time.perf_counter() > caller.since + _RUNNING_SECONDS:
+            self.call(caller, None, (), ())
 
-    def _take(self, seat: Seat) -> None:
+    def _start_running(self, caller: Caller) -> None:
         with self._lock:
-            self._ready.append(seat)
-            if not self._taken:
-                self._hand_on()
-        self._wait(seat)
+            self._waiting.append(caller)
+            if not self._busy:
+                self._run_next()
+        self._wait(caller)
 
-    def _wait(self, seat: Seat) -> None:
-        seat.has_floor.wait()
-        seat.since = time.perf_counter()
+    def _wait(self, caller: Caller) -> None:
+        caller.is_running.wait()
+        caller.since = time.perf_counter()
 
-    def _leave(self, seat: Seat, call: _Call | None = None) -> None:
-        seat.has_floor.clear()
+    def _stop_running(self, caller: Caller, call: _Call | None = None) -> None:
+        caller.is_running.clear()
         with self._lock:
-            self._charge(seat, time.perf_counter() - seat.since)
+            self._charge(caller, time.perf_counter() - caller.since)
             self._calls += [call] if call else []
-            self._hand_on()
+            self._run_next()
 
-    def _hand_on(self) -> None:
-        """With the lock, when nobody has the floor."""
+    def _run_next(self) -> None:
+        """With the lock, when no thread is running."""
         # A stopped call that needs only one more slice gets it, since breaking off a pass costs the whole cache.
-        for call in [call for call in self._calls if call.seat.is_stopped() and not self._is_nearly_done(call)]:
+        for call in [call for call in self._calls if call.caller.is_stopped() and not self._is_nearly_done(call)]:
             call.error = Stopped()
             self._answer(call)
-        if not self._ready and self._calls:
-            self._calls.sort(key=lambda call: self._served.get(call.seat.visitor, 0.0))
+        if not self._waiting and self._calls:
+            self._calls.sort(key=lambda call: self._served.get(call.caller.visitor, 0.0))
             first = self._calls[0]
-            self._clock = max(self._clock, self._served.get(first.seat.visitor, 0.0))
+            self._clock = max(self._clock, self._served.get(first.caller.visitor, 0.0))
             self._served = {visitor: served for visitor, served in self._served.items() if served > self._clock}
             if first.work:
                 try:
@@ -137,12 +137,12 @@ class Scheduler:
                 except RuntimeError:  # Python is exiting, and would wait for this call's thread
                     first.error = Stopped()
                 else:
-                    self._taken = True
+                    self._busy = True
                     return
             self._answer(first)
-        self._taken = bool(self._ready)
-        if self._ready:
-            self._ready.popleft().has_floor.set()
+        self._busy = bool(self._waiting)
+        if self._waiting:
+            self._waiting.popleft().is_running.set()
 
     def _slice(self, first: _Call) -> dict[_Call, slice]:
         """The others get as much as the first, so a short call is never made to wait for a long pass."""
@@ -169,19 +169,19 @@ class Scheduler:
             speed = (total := sum(tokens.values())) / max(seconds, 1e-6)
             self._speeds[work] = min(speed, (speed + self._speeds.get(work, speed)) / 2)  # quick to slow down
             for call, own in tokens.items():
-                self._charge(call.seat, seconds * own / total)
+                self._charge(call.caller, seconds * own / total)
                 if call.error or len(call.results) == len(call.items):
                     self._answer(call)
-            self._hand_on()
+            self._run_next()
 
     def _answer(self, call: _Call) -> None:
         self._calls.remove(call)
-        self._ready.append(call.seat)
+        self._waiting.append(call.caller)
 
-    def _charge(self, seat: Seat, seconds: float) -> None:
-        seat.spent += seconds
-        served = self._served.get(seat.visitor, self._clock) + seconds
-        self._served[seat.visitor] = min(served, self._clock + _MOST_AHEAD)
+    def _charge(self, caller: Caller, seconds: float) -> None:
+        caller.spent += seconds
+        served = self._served.get(caller.visitor, self._clock) + seconds
+        self._served[caller.visitor] = min(served, self._clock + _MOST_AHEAD)
 
 
 def _compute(work: Divisible[Any, Any], parts: dict[_Call, slice]) -> None:

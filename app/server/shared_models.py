@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import psutil
 
-from semie.app.server.holdings import Holdings
 from semie.app.server.host import Host
+from semie.app.server.memory_budget import MemoryBudget
 from semie.app.server.request import this_request
 from semie.app.server.searches import Searches, Work
 from semie.engine.base import Engine
@@ -27,8 +26,18 @@ from semie.search.decoders import DECODER_PARTS
 from semie.settings import Settings
 from semie.trace import Scores
 
-TURN_SECONDS = 0.3  # after which long work reports to the browser
 _IN_USE_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class ServerStatus:
+    model: str  # the one that this visitor used last
+    dtype: str | None
+    activity: str
+    progress: float | None
+    requests_left: int | None  # of the visitors' allowance, if they spend the host's key
+    others: int = 0  # visitors who are using the models now
+    held: int = 0  # bytes of the memory budget
 
 
 @dataclass
@@ -40,8 +49,8 @@ class _Loaded:
 
 
 class SharedModels:
-    def __init__(self, host: Host, holdings: Holdings) -> None:
-        self.host, self._holdings = host, holdings
+    def __init__(self, host: Host, memory: MemoryBudget) -> None:
+        self.host, self._memory = host, memory
         self.searches = Searches()
         trusted = host.model if host.trust_remote_code else None
         self._allowance = Allowance(host.allowance) if host.lends_key else None
@@ -51,12 +60,12 @@ class SharedModels:
         self._activity = ""
         self._progress: float | None = None
 
-    def status(self, visitor: str) -> dict[str, Any]:
-        """It needs no turn. The model is the one that this visitor used last."""
+    def status(self, visitor: str) -> ServerStatus:
+        """It needs no turn."""
         own = max(self._loaded, key=lambda loaded: loaded.used.get(visitor, 0.0), default=None)
-        model = {"model": own.name if own else "", "dtype": own and own.engine.dtype}
-        left = self._allowance and self._allowance.left
-        return model | {"activity": self._activity, "progress": self._progress, "requestsLeft": left}
+        left = self._allowance.left if self._allowance else None
+        model, dtype = (own.name, own.engine.dtype) if own else ("", None)
+        return ServerStatus(model, dtype, self._activity, self._progress, left)
 
     @contextmanager
     def turn(self) -> Iterator[Models]:
@@ -75,8 +84,10 @@ class SharedModels:
     ) -> Iterator[Work]:
         """A turn with a search and its cache. They may be dropped between turns; `start` then rebuilds them."""
         with self.turn(), self.searches.resumed(this_request(), job, self.engine(model, dtype), start, usable) as work:
-            yield work
-            self.engine(model, dtype)  # it is in use from the end of a long turn too
+            try:
+                yield work
+            finally:
+                self.engine(model, dtype)  # it is in use from the end of a long turn too
 
     def engine(self, name: str, dtype: str | None = None) -> Engine:
         """During a turn. An empty name means the host's choice, and no dtype the one that suits the device."""
@@ -96,7 +107,7 @@ class SharedModels:
     def check_fits(self, engine: Engine, settings: Settings, prompt_tokens: int = 0) -> None:
         """Before a run begins, so that it is not refused in the middle."""
         size = engine.memory_for(largest_extent(DECODER_PARTS[settings.decoder].pin(settings), prompt_tokens))
-        self._holdings.check(size, "With these settings a run may need", "Lower m, G, L or T")
+        self._memory.check(size, "With these settings a run may need", "Lower m, G, L or T")
 
     def judge(self, settings: Settings, scorer: Scorer | None = None) -> Judge:
         """During a turn, unless the judge needs no model."""
@@ -134,7 +145,7 @@ class SharedModels:
             engine = self._models.engine(name, dtype)
         if not (found := self._find(name, dtype)):  # another visitor may have asked at the same time
             self._loaded.append(found := _Loaded(name, dtype, engine))
-            self._holdings.budget = memory_budget(engine.device_memory)
+            self._memory.budget = memory_budget(engine.device_memory)
         return found
 
     def _free_unused(self) -> None:

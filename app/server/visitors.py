@@ -1,4 +1,4 @@
-"""What the server holds for each browser tab: traces and files, never a model or a cache.
+"""What the server holds for each browser: traces and files, never a model or a cache.
 
 The browser keeps its own copy of the visitor's work. So all of this may be forgotten, and is sent again when needed.
 """
@@ -15,14 +15,15 @@ from semie.app.server.sizes import Tally, size_of
 from semie.errors import SemieError
 from semie.trace import Trace
 from semie.trace.file import trace_to_json
-from semie.view.frames import Frames, Json
+from semie.view.frame_types import AllFrames, NewFrames
+from semie.view.frames import Frames, header_of
 
 Item = TypeVar("Item")
 
 RECORDED = "recording:"  # starts the key of a run that the server can always read again
-MAX_RUNS = 100
+MAX_WORK = 120
 _MAX_VISITORS = 200
-_MAX_OTHER_WORK = 8
+_MAX_CASES = 8
 
 
 class Lost(SemieError):
@@ -80,6 +81,22 @@ class Recent(Generic[Item]):
             self._items.pop(key, None)
 
 
+@dataclass(frozen=True)
+class Outcome:
+    text: str
+    score: float
+    tokens: int
+
+
+class News(NewFrames):
+    outcome: Outcome | None
+    piece: str | None  # the trace with only these steps; the pieces together restore the run
+
+
+class Whole(News, AllFrames):
+    id: str
+
+
 @dataclass(eq=False)
 class OpenRun:
     """One run, without its branches: each of those is a run of its own."""
@@ -98,13 +115,16 @@ class OpenRun:
     def size(self) -> int:
         return self._head_size + self._steps.size_of(self.trace.steps)
 
-    def since(self, have: int) -> Json:
+    def since(self, have: int) -> News:
         with self._lock:
-            return self._frames.since(self.trace, have) | self._to_keep(have)
+            trace, frames = self.trace, self._frames.since(self.trace, have)
+        answer, penalty = trace.answer, trace.settings.length_penalty
+        outcome = Outcome(answer.text, answer.score(penalty), trace.cost.generated_tokens) if answer else None
+        piece = None if self.key.startswith(RECORDED) else trace_to_json(replace(trace, steps=trace.steps[have:]))
+        return {**frames, "outcome": outcome, "piece": piece}
 
-    def whole(self) -> Json:
-        with self._lock:
-            return self._frames.whole(self.trace) | self._to_keep(0) | {"id": self.key}
+    def whole(self) -> Whole:
+        return {**self.since(0), "header": header_of(self.trace), "id": self.key}
 
     def grow(self, longer: Trace) -> None:
         """Takes the new steps, if any. The earlier ones stay, with whatever the debugger has added to them."""
@@ -120,46 +140,33 @@ class OpenRun:
             self._steps = Tally()
             self.trace, self._frames = replace(self.trace, steps=tuple(steps)), Frames()
 
-    def _to_keep(self, have: int) -> Json:
-        """`piece` is the trace with only the steps after `have`. The pieces together restore the run."""
-        trace, recorded = self.trace, self.key.startswith(RECORDED)
-        outcome = trace.answer and {
-            "text": trace.answer.text,
-            "score": trace.answer.score(trace.settings.length_penalty),
-            "tokens": trace.cost.generated_tokens,
-        }
-        piece = None if recorded else trace_to_json(replace(trace, steps=trace.steps[have:]))
-        return {"outcome": outcome, "piece": piece}
-
 
 class Visitor:
     def __init__(self, key: str) -> None:
         self.key = key
-        self.runs: Recent[OpenRun] = Recent(MAX_RUNS)
-        self.cases: Recent[Any] = Recent(_MAX_OTHER_WORK)
-        self.jobs: Recent[Any] = Recent(_MAX_OTHER_WORK)  # files and long work of every other kind
-        self.shelves = (self.cases, self.jobs, self.runs)  # each item on them has a `size` in bytes
+        # Each item of either has a `size` in bytes.
+        self.work: Recent[Any] = Recent(MAX_WORK)  # runs, sets of questions, benchmarks and uploaded results
+        self.cases: Recent[Any] = Recent(_MAX_CASES)  # the debugger's
         self.stopped: deque[str] = deque(maxlen=64)  # tickets; a stop may overtake its request
         self.size = self.largest = 0
 
     def measure(self) -> bool:
         """Whether it holds more than before."""
-        before, sizes = self.size, [item.size for shelf in self.shelves for _, item in shelf.items()]
+        before, sizes = self.size, [item.size for _, item in self.cases.items() + self.work.items()]
         self.size, self.largest = sum(sizes), max(sizes, default=0)
         return self.size > before
 
     def forget(self, key: str) -> None:
         """With the debugger's cases, which would keep it alive."""
-        for shelf in self.shelves:
-            shelf.discard(key)
+        self.work.discard(key)
         for case, _ in self.cases.items():
-            if case.startswith(f"{key} "):
+            if f"{case} ".startswith(f"{key} "):
                 self.cases.discard(case)
         self.measure()
 
     def open(self, trace: Trace, key: str | None = None) -> OpenRun:
         run = OpenRun(replace(trace, branches=()), key or new_key())
-        return self.runs.get_or_make(run.key, lambda: run)
+        return self.work.get_or_make(run.key, lambda: run)
 
 
 class Visitors:

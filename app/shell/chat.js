@@ -116,7 +116,6 @@ function turnFields(prompt, shown, redraw) {
     change({ system: read.system });
     setDraft(prompt, read.prompt);
     replace(read.earlier);
-    if (read.warning) showError(read.warning);
   });
 
   const turns = earlierTurns();

@@ -1,56 +1,70 @@
-// The what-if settings and the corrections of each run or set of samples, with undo. They live in the store.
-import { now, work } from "./store.js";
+// The what-if on show, and the corrections of each run or set of samples, with undo.
+import { openCase } from "./navigation.js";
+import { now, view, work } from "./store.js";
 
-/** @type {Map<string, {edits: Edits, index: number}[]>} by subject: how things stood, and where they were changed */
+/** @typedef {{title: string, groups: unknown}} About */
+
+/** @type {Map<string, {index: number, changes: Changes, own?: ByHand}[]>} by subject: how each case stood before */
 const history = new Map();
 
-/** @type {(subject: string) => Edits} */
-export function editsOf(subject) {
-  const { changes = {}, byHand = {} } = work.get("corrections", `corrections of ${subject}`) ?? {};
-  return { changes, byHand };
-}
+const itemOf = (/** @type {string} */ subject) => work.get("corrections", `corrections of ${subject}`);
 
-/**
- * What the server needs to show a case.
- * @type {(subject: string, index: number, edits?: Edits) => {subject: string, index: number, changes: Changes, labels?: number[]}}
- */
-export const whatIf = (subject, index, { changes, byHand } = editsOf(subject)) => ({
-  subject,
-  index,
-  changes,
-  labels: byHand[index]?.labels,
-});
+/** @param {string} subject */
+export const byHandOf = (subject) => itemOf(subject)?.byHand ?? {};
 
 /** @type {(subject: string) => Record<number, boolean>} by a question's place, the grades that the visitor gave */
-export const gradesOf = (subject) => work.get("corrections", `corrections of ${subject}`)?.grades ?? {};
+export const gradesOf = (subject) => itemOf(subject)?.grades ?? {};
 
-/** @type {(subject: string, edits: Edits, about: {title: string, groups: unknown}, grades?: Record<number, boolean>) => void} */
-export function store(subject, edits, { title, groups }, grades = gradesOf(subject)) {
-  const id = `corrections of ${subject}`;
-  if (!Object.keys({ ...edits.changes, ...edits.byHand, ...grades }).length) work.remove(id);
-  else {
-    const [made, unit] = [work.find(id)?.made ?? now(), groups ? "question" : "step"];
-    work.put({ kind: "corrections", id, parent: subject, made, title, unit, ...edits, grades });
-  }
+export const changesNow = () => view.get("clusters")?.changes ?? {};
+
+/** @type {(subject: string, index: number) => {subject: string, index: number, changes: Changes, labels?: number[]}} */
+export const whatIf = (subject, index) => ({
+  subject,
+  index,
+  changes: changesNow(),
+  labels: byHandOf(subject)[index]?.labels,
+});
+
+/**
+ * Sets or removes one entry, and leaves those that another tab may have made.
+ * @type {(subject: string, about: About, part: "byHand" | "grades", index: number, value?: ByHand | boolean) => void}
+ */
+export function correct(subject, { title, groups }, part, index, value) {
+  const { [index]: _, ...others } = itemOf(subject)?.[part] ?? {};
+  const unit = groups ? "question" : "step";
+  /** @type {WorkKinds["corrections"]} */
+  const fresh = {
+    kind: "corrections",
+    id: `corrections of ${subject}`,
+    parent: subject,
+    made: now(),
+    title,
+    unit,
+    byHand: {},
+  };
+  const item = { ...fresh, ...itemOf(subject), [part]: value === undefined ? others : { ...others, [index]: value } };
+  if (Object.keys({ ...item.changes, ...item.byHand, ...item.grades }).length) work.put(item);
+  else if (itemOf(subject)) work.remove(item.id);
 }
 
-/** @type {(subject: string, index: number, edits: Edits, opened: OpenedCase) => void} */
-export function commit(subject, index, edits, opened) {
-  history.set(subject, [...(history.get(subject) ?? []), { edits: editsOf(subject), index }]);
-  store(subject, edits, opened);
+/** @type {(subject: string, index: number, about: About, changes: Changes, own?: ByHand) => void} */
+export function commit(subject, index, about, changes, own) {
+  const before = { index, changes: changesNow(), own: byHandOf(subject)[index] };
+  history.set(subject, [...(history.get(subject) ?? []), before]);
+  const place = view.get("clusters");
+  if (place?.subject === subject) view.set("clusters", { ...place, changes });
+  correct(subject, about, "byHand", index, own);
 }
 
 /** @param {string} subject */
 export const canUndo = (subject) => Boolean(history.get(subject)?.length);
 
-/**
- * Returns the case in which the change had been made.
- * @type {(subject: string, opened: OpenedCase) => number | undefined}
- */
-export function undo(subject, opened) {
+/** @type {(subject: string, about: About) => void} */
+export function undo(subject, about) {
   const before = history.get(subject)?.pop();
-  if (before) store(subject, before.edits, opened);
-  return before?.index;
+  if (!before) return;
+  correct(subject, about, "byHand", before.index, before.own);
+  openCase({ subject, index: before.index, changes: before.changes });
 }
 
 /** @param {Changes} changes */

@@ -1,5 +1,5 @@
 // Controls whose values live in the store, so that a reload keeps them, and the button that takes a file.
-import { button, h } from "../../semie/view/static/dom.js";
+import { button, field, h } from "../../semie/view/static/dom.js";
 import { attempt, Refusal } from "./errors.js";
 import { view } from "./store.js";
 
@@ -30,22 +30,15 @@ export function draft(name, selector, attributes, initial = "") {
 /** @type {(name: string, value: Setting) => void} */
 export const setDraft = (name, value) => view.set(`draft ${name}`, value);
 
-/**
- * A tick box for each [value, text].
- * @template {string | number} Value
- * @param {string} name
- * @param {string} legend
- * @param {[Value, string][]} options
- * @param {Value[]} initial
- */
+/** @type {(name: string, legend: string, options: number[], initial: number[]) => {element: HTMLElement, values: () => number[]}} */
 export function tickBoxes(name, legend, options, initial) {
-  const boxes = options.map(([value]) =>
+  const boxes = options.map((value) =>
     draft(`${name} ${value}`, "input", { type: "checkbox" }, initial.includes(value)),
   );
-  const labels = options.map(([, text], place) => h("label.s-field.s-tick", boxes[place], text));
+  const labels = options.map((value, place) => h("label.s-field.s-tick", boxes[place], value));
   return {
     element: h(".s-bar", { role: "group", "aria-label": legend }, h("span.s-muted", legend), labels),
-    values: () => options.filter((_, place) => boxes[place].checked).map(([value]) => value),
+    values: () => options.filter((_, place) => boxes[place].checked),
   };
 }
 
@@ -143,4 +136,24 @@ export function fileButton(label, onUpload, { packsLarge = false } = {}) {
     button(label, () => input.click()),
     input,
   );
+}
+
+/**
+ * For a table. Once one is given, its columns can be chosen as with --column, and it is read again.
+ * @type {(label: string, onUpload: (file: Upload) => unknown) => HTMLElement}
+ */
+export function tableButton(label, onUpload) {
+  /** @type {Upload} */
+  let given;
+  const columns = /** @type {HTMLInputElement} */ (
+    h("input", { size: 34, placeholder: "text=response.output, gold=target" })
+  );
+  const again = attempt(() => onUpload({ ...given, columns: columns.value }));
+  const choose = formRow(again, field("Columns", columns), h("button.s-button", { type: "submit" }, "Read again"));
+  choose.hidden = true;
+  const take = (/** @type {Upload} */ file) => {
+    [given, columns.value, choose.hidden] = [file, "", false];
+    return onUpload(file);
+  };
+  return h(".s-bar", fileButton(label, take), choose);
 }

@@ -1,4 +1,4 @@
-// The token–accuracy plot and its table, for Compare, Benchmarks and the lessons.
+// The token–accuracy plot and its table, for Compare and the lessons.
 import { h, table } from "../../semie/view/static/dom.js";
 import { onPoint, plot, plotText, theme } from "../../semie/view/static/plot.js";
 import { percent } from "../../semie/view/static/text.js";
@@ -33,9 +33,6 @@ export function decoderStyle(name) {
 /** @param {string} name */
 export const decoderName = (name) =>
   h("span.s-decoder", { style: { "--colour": decoderStyle(name).colour } }, decoderStyle(name).label);
-
-/** @type {() => [name: string, label: string][]} */
-export const decoderOptions = () => Object.entries(form.decoders).map(([name, { label }]) => [name, label]);
 
 /**
  * Layout for a line of small print and a legend above a plot. Inside the figure, they survive a download.

@@ -1,6 +1,6 @@
 // How a request reaches the server: through the one server function of a Gradio component.
 import { Refusal } from "./errors.js";
-import { view } from "./store.js";
+import { visitor } from "./store.js";
 
 /** @typedef {{result: never} | {stopped: true} | {error: string, lost?: string}} Reply */
 
@@ -11,7 +11,7 @@ export function connect() {
 
   /** @type {(action: string, args?: object, ticket?: string) => string} */
   function request(action, args = {}, ticket = "") {
-    const data = { visitor: view.get("visitor"), action, args, ticket };
+    const data = { visitor, action, args, ticket };
     return JSON.stringify({ data, fn_name: "call", session_hash: "semie", component_id: shell.id });
   }
 

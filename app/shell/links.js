@@ -13,12 +13,14 @@ export function takeLink(name) {
 }
 
 /**
- * Shows the address of a place, and copies it.
- * @type {(label: string, place: () => Record<string, string>) => HTMLElement}
+ * Shows the address of a place, and copies it. `forget` takes it away once the place is left.
+ * @type {(label: string, place: () => Record<string, string>) => {element: HTMLElement, forget: () => void}}
  */
 export function copyLink(label, place) {
   const shown = h("span");
+  let copied = "";
   const copy = async () => {
+    copied = JSON.stringify(place());
     const address = new URL(`#${new URLSearchParams(place())}`, location.href).href;
     const input = h("input", { value: address, readonly: true, size: 44, "aria-label": "Link" });
     fill(shown, " ", input);
@@ -28,5 +30,6 @@ export function copyLink(label, place) {
       () => {},
     );
   };
-  return h("span", link(label, copy), shown);
+  const forget = () => void (copied && copied !== JSON.stringify(place()) && fill(shown));
+  return { element: h("span", link(label, copy), shown), forget };
 }

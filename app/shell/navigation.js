@@ -1,8 +1,9 @@
 // Moving between tabs. A tab never calls another: it writes where to go in the store, and brings that tab forward.
 import { view } from "./store.js";
 
-/** @param {string} name */
+/** @type {(name: string) => void} */
 export function showTab(name) {
+  if (name === "benchmarks") return openBenchmarks();
   const tab = /** @type {HTMLElement | null} */ (
     document.querySelector(`button[role=tab][data-tab-id="${CSS.escape(name)}"]`)
   );
@@ -39,6 +40,13 @@ export function openCase(place) {
 export function openRace(id) {
   view.set("race", id ?? null);
   view.set("compare mode", "race");
+  showTab("compare");
+}
+
+/** @param {string} [source] of the results to show */
+export function openBenchmarks(source) {
+  if (source) view.set("bench source", source);
+  view.set("compare mode", "problems");
   showTab("compare");
 }
 

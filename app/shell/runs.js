@@ -4,18 +4,18 @@ import { Stopped } from "./errors.js";
 import { ask, interrupt } from "./server.js";
 import { newId, now, work } from "./store.js";
 
-/** @typedef {Pick<RunWork, "source" | "title" | "root" | "parent">} Origin */
+/** @typedef {Pick<RunWork, "source" | "title" | "root" | "parent" | "copyOf">} Origin */
 
 let stops = 0;
 
 /** Nobody waits for the steps that are on their way. */
 export function stopSteps() {
   stops++;
-  interrupt("runs.step");
+  for (const run of loaded.values()) if (run.isAwaited) interrupt(run.id);
 }
 
 export class HeldRun extends Run {
-  /** @type {Promise<News> | null} */
+  /** @type {Promise<Progress> | null} */
   #coming = null;
 
   /**
@@ -26,6 +26,10 @@ export class HeldRun extends Run {
     super(whole);
     this.id = whole.id;
     this.about = about;
+  }
+
+  get isAwaited() {
+    return Boolean(this.#coming);
   }
 
   /**
@@ -52,16 +56,16 @@ export class HeldRun extends Run {
    * @returns {Promise<void>}
    */
   async grow() {
-    const stopsBefore = stops;
-    this.#coming ??= ask("runs.step", { run: this.id, have: this.steps.length }).finally(() => {
-      this.#coming = null;
-    });
-    try {
-      this.take(await this.#coming);
-    } catch (error) {
-      // A stop from before this call was not meant for it.
-      if (error instanceof Stopped && stops === stopsBefore) return this.grow();
-      throw error;
+    const [stopsBefore, have] = [stops, this.steps.length];
+    // A stop from before this call may end the slice that it joins, but was not meant for it.
+    while (this.steps.length === have && !this.answer) {
+      if (stops !== stopsBefore) throw new Stopped();
+      this.#coming ??= ask("jobs.advance", { job: { kind: "run", id: this.id, have: { [this.id]: have } } }).finally(
+        () => {
+          this.#coming = null;
+        },
+      );
+      this.take((await this.#coming).runs[this.id]);
     }
   }
 
@@ -145,19 +149,30 @@ export function familyOf(about) {
 
 /**
  * Takes in a race with its runs. Opening the same stored runs again gives the race that is already listed.
- * @type {(reply: RaceReply, source: RunWork["source"]) => RaceWork}
+ * @type {(reply: RaceReply, source: RunWork["source"], origin?: ProblemOrigin) => WorkKinds["race"]}
  */
-export function adoptRace({ runs, ...rest }, source) {
+export function adoptRace({ runs, ...rest }, source, origin) {
   const outcomes = (/** @type {(RunWork | Whole | undefined)[]} */ lanes) =>
     JSON.stringify(lanes.map((lane) => [lane?.header, lane?.outcome]));
-  const isSame = (/** @type {RaceWork} */ race) =>
+  const isSame = (/** @type {WorkKinds["race"]} */ race) =>
     String(race.labels) === String(rest.labels) &&
     outcomes(race.runs.map((id) => work.get("run", id))) === outcomes(runs);
   const listed = source === "benchmark" && work.ofKind("race").find(isSame);
   if (listed) return listed;
   const [id, title] = [newId(), runs[0].header.prompt];
-  /** @type {RaceWork} */
-  const race = { kind: "race", id, made: now(), title, source, runs: runs.map((whole) => whole.id), ...rest };
+  /** @type {WorkKinds["race"]} */
+  const race = {
+    kind: "race",
+    id,
+    made: now(),
+    title,
+    source,
+    runs: runs.map((whole) => whole.id),
+    origin,
+    ...rest,
+    done: runs.filter((whole) => whole.answer).length,
+    total: runs.length,
+  };
   if (source !== "recorded") work.put(race);
   for (const [lane, whole] of runs.entries()) adopt(whole, { source, parent: id, title: rest.labels[lane] });
   return race;

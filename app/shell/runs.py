@@ -1,34 +1,81 @@
-"""Runs as every tab meets them: opening one, taking a step, and taking it back from the browser."""
+"""Runs as every tab meets them: opening one, moving it on, and taking it back from the browser."""
 
 import json
+from contextlib import closing
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from semie.app.server.actions import Key, Piece, Visit, action
-from semie.app.server.growing import grow
+from semie.app.server.jobs import Job, Progress, Work
+from semie.app.server.visitors import Whole
+from semie.engine.base import Engine
 from semie.errors import SemieError
+from semie.search.run import Batch, Run
 from semie.view.frames import Json
 
 
+class _Searching:
+    def __init__(self, runs: list[Run], engine: Engine) -> None:
+        self.runs, self.batch = runs, Batch(engine, runs)
+
+    @property
+    def finished(self) -> bool:
+        return not self.batch
+
+
+class Racing(Job, kind="race"):
+    """Moves runs on together, token by token."""
+
+    have: Annotated[dict[Key, NonNegativeInt], Field(min_length=1, max_length=32)]  # each one's steps in the browser
+
+    def work(self, visit: Visit) -> Work:
+        runs = [visit.run(key) for key in self.have]
+
+        def resume(engine: Engine) -> _Searching:
+            for run in runs:
+                visit.models.check_fits(engine, run.trace.settings, len(run.trace.prompt_token_ids))
+            return _Searching([Run.of(run.trace, engine, visit.models.judge) for run in runs], engine)
+
+        def level(searching: _Searching) -> bool:
+            """A race and Explore can both move a run on."""
+            return [len(run.trace.steps) for run in searching.runs] == [len(run.trace.steps) for run in runs]
+
+        if all(run.trace.answer for run in runs) or any(len(run.trace.steps) > self.have[run.key] for run in runs):
+            return  # no step is computed until the browser has all the earlier ones
+        for run in runs:
+            visit.memory.check(run.size, "This run takes", "Save it and go on with semie run --resume")
+        first = runs[0].trace
+        with visit.models.working_on(self.id, first.model, resume, level, first.settings.dtype) as searching:
+            while searching.batch:
+                stepped = searching.batch.tick()
+                for search, _ in stepped:
+                    runs[searching.runs.index(search)].grow(search.trace)
+                if stepped:
+                    yield
+
+    def progress(self, visit: Visit) -> Progress:
+        news = {key: visit.run(key).since(steps) for key, steps in self.have.items()}
+        return Progress(sum(bool(each["answer"]) for each in news.values()), len(news), runs=news)
+
+
+class Stepping(Racing, kind="run"):
+    """One step of one run, since Explore's picture sets the pace."""
+
+    def work(self, visit: Visit) -> Work:
+        with closing(super().work(visit)) as steps:
+            yield next(steps, None)
+
+
 @action
-def whole(visit: Visit, run: Key) -> Json:
+def whole(visit: Visit, run: Key) -> Whole:
     return visit.run(run).whole()
-
-
-@action
-def step(visit: Visit, run: Key, have: Annotated[int, Field(ge=0)]) -> Json:
-    """The steps after the first `have`. A new one is computed only if the browser has them all."""
-    opened = visit.run(run)
-    if len(opened.trace.steps) <= have and not opened.trace.answer:
-        grow(visit, [opened], lambda _: len(opened.trace.steps) > have)
-    return opened.since(have)
 
 
 @action
 def restore(visit: Visit, key: Key, pieces: list[Piece]) -> None:
     """The joined pieces are checked like any file. Two tabs may have stored pieces that overlap, or leave a gap."""
-    visit.holdings.check(sum(len(piece.text) for piece in pieces), "This run needs over", "Use a shorter one")
+    visit.memory.check(sum(len(piece.text) for piece in pieces), "This run needs over", "Use a shorter one")
     document: Json = {}
     steps: list[Json] = []
     try:

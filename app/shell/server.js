@@ -9,13 +9,18 @@ import { connect } from "./gradio.js";
 import { newId, view, work } from "./store.js";
 
 const SLOW_MS = 700;
-/** Most turns end by themselves within this time, and then they count. */
+/** Most slices end by themselves within this time, and then they count. */
 const GRACE_MS = 300;
 /** @type {Partial<Record<Work["kind"], keyof Replies>>} */
-const RESTORED_BY = { run: "runs.restore", samples: "questions.restore", results: "benchmarks.restore" };
+const RESTORED_BY = {
+  run: "runs.restore",
+  samples: "questions.restore",
+  results: "benchmarks.restore",
+  benchmark: "bench_run.restore",
+};
 
 const server = site ? null : connect();
-/** @type {Map<string, keyof Replies>} the requests under way, by ticket */
+/** @type {Map<string, string | undefined>} by ticket, the job that a request under way is for */
 const underWay = new Map();
 
 export const form = /** @type {FormSpec} */ ((site ?? server)?.form);
@@ -27,7 +32,7 @@ async function send(action, args) {
   const restored = new Set();
   while (true) {
     const ticket = newId();
-    underWay.set(ticket, action);
+    underWay.set(ticket, /** @type {{job?: Work} | undefined} */ (args)?.job?.id);
     const reply = await server.call(action, args, ticket).finally(() => underWay.delete(ticket));
     if ("result" in reply) return reply.result;
     if ("stopped" in reply) throw new Stopped();
@@ -57,16 +62,16 @@ export async function ask(action, args) {
     return await send(action, args);
   } finally {
     answered = true;
-    if (status.dataset.busy || form.lendsKey) refreshStatus();
+    if (status.dataset.busy || form.lends_key) refreshStatus();
   }
 }
 
 /**
- * Ends the server's work on the requests of this action that are now under way. What it has done stays there.
- * @param {keyof Replies} action
+ * Ends the server's work on this job's slice that is now under way. What it has done stays there.
+ * @param {string} job
  */
-export function interrupt(action) {
-  const asked = [...underWay.keys()].filter((ticket) => underWay.get(ticket) === action);
+export function interrupt(job) {
+  const asked = [...underWay.keys()].filter((ticket) => underWay.get(ticket) === job);
   setTimeout(() => {
     const tickets = asked.filter((ticket) => underWay.has(ticket));
     if (tickets.length) send("shell.stop", { tickets }).catch(() => {});
@@ -80,7 +85,7 @@ const refreshStatus = () =>
   );
 
 /** @type {(state: ServerStatus, asking: boolean) => void} */
-function showStatus({ model, dtype, activity, progress, others, requestsLeft }, asking) {
+function showStatus({ model, dtype, activity, progress, others, requests_left: requestsLeft }, asking) {
   const queue = asking && others > 0 && `Sharing the model with ${count(others, "other visitor")}`;
   const ready = `${shortModel(model)} is ready${dtype ? `, in ${dtype}` : ""}`;
   status.dataset.busy = asking || activity ? "yes" : "";

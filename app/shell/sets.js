@@ -1,4 +1,8 @@
 // Sets of questions with their samples. Questions shows one whole, and Clusters one question at a time.
+import { brief } from "../../semie/view/static/text.js";
+import { describeChanges } from "./edits.js";
+import { runJob } from "./jobs.js";
+import { openQuestions } from "./navigation.js";
 import { ask, form } from "./server.js";
 import { now, view, work } from "./store.js";
 
@@ -7,20 +11,28 @@ export const RECORDED_SET = "questions:recorded";
 /** @param {string} id */
 export const isSet = (id) => id.startsWith("questions:");
 
-export const answerWeights = () => view.get("answer weights") ?? form.judgeWeights;
+export const answerWeights = () => view.get("answer weights") ?? form.judge_weights;
 
 /**
  * @param {object} source as sets.py describes it
  * @param {string} title
  * @param {boolean} alone whether a set of one question needs no table
- * @param {string} [again] the set whose samples it takes
+ * @param {{again: string, changes: Changes}} [from] the set whose samples it takes
  */
-export async function startSet(source, title, alone, again) {
-  const { id, total, piece } = await ask("questions.start", {
-    source: { judge_weights: answerWeights(), ...source },
-    again,
-  });
+export async function startSet(source, title, alone, from) {
+  const asked = { source: { judge_weights: answerWeights(), ...source }, ...from };
+  const { id, total, piece } = await ask("questions.start", asked);
   work.addPiece(id, { first: 0, text: piece });
   work.put({ kind: "samples", id, made: now(), title, done: 0, total, single: alone && total === 1 });
+  if (!alone) runJob(id);
   return id;
+}
+
+/**
+ * As a new set, so that the original's figures stay.
+ * @type {(subject: string, opened: OpenedCase, changes: Changes) => Promise<void>}
+ */
+export async function applyToSet(subject, opened, changes) {
+  const name = `${brief(opened.title, 60)}, with ${describeChanges(changes)}`;
+  openQuestions(await startSet({ file: { name, base64: "" } }, name, false, { again: subject, changes }));
 }

@@ -15,11 +15,13 @@ let group = GROUPS[0];
 let opener = null;
 /** @type {import("./chat.js").Asker} */
 let asker = {};
+/** @type {(name: string) => boolean} whether the form that opened the panel uses this setting */
+let heeds = () => true;
 
 /** What the server needs: the model, and the settings that the visitor changed. */
 export const chosenSettings = () => ({
   model: form.model,
-  ...(form.judgeWeights && { judge_weights: form.judgeWeights }),
+  ...(form.judge_weights && { judge_weights: form.judge_weights }),
   ...view.get("settings"),
 });
 
@@ -33,8 +35,22 @@ export function allSettings() {
   return { ...defaults, model: form.model, ...own };
 }
 
-/** @type {(name: string, value: Setting) => void} */
-const change = (name, value) => view.set("settings", { ...view.get("settings"), [name]: value });
+/** @param {string} name */
+const differsByDecoder = (name) => new Set(Object.values(form.decoders).map(({ defaults }) => defaults[name])).size > 1;
+
+/**
+ * A setting that is put back counts as never changed, or it would override another decoder's own default.
+ * @type {(name: string, value: Setting) => void}
+ */
+function change(name, value) {
+  const { [name]: _, ...others } = view.get("settings") ?? {};
+  const { defaults } = form.decoders[String(others.decoder)] ?? form.decoders[form.decoder];
+  const isDefault = eachItsOwn(name) ? value === "" || value === null : value === defaults[name];
+  view.set("settings", isDefault ? others : { ...others, [name]: value });
+}
+
+/** @param {string} name */
+const eachItsOwn = (name) => !heeds("decoder") && differsByDecoder(name);
 
 /** @param {Record<string, Setting>} settings */
 function replaceAll(settings) {
@@ -56,16 +72,24 @@ export function chooseSteps(decoder) {
 
 /** @param {FieldSpec} spec */
 function control({ name, label, kind, choices }) {
-  const value = allSettings()[name];
+  const value = eachItsOwn(name) ? (view.get("settings")?.[name] ?? "") : allSettings()[name];
   if (name === "decoder") {
     const names = Object.entries(form.decoders).map(([key, decoder]) => [key, decoder.label]);
     return select(label, names, value, (decoder) => replaceAll({ ...view.get("settings"), decoder }));
   }
-  if (choices.length) return select(label, choices, value, (chosen) => change(name, chosen));
+  const own = eachItsOwn(name) ? [["", "each decoder's own"]] : [];
+  if (choices.length) return select(label, [...own, ...choices], value, (chosen) => change(name, chosen));
   // No bounds here: the server checks them, and says which one was passed.
   const type = { flag: "checkbox", text: "text", whole: "number", number: "number" }[kind];
   const step = kind === "number" ? "any" : null;
-  const attributes = { type, step, value, checked: value === true, placeholder: "default", "aria-label": label };
+  const attributes = {
+    type,
+    step,
+    value,
+    checked: value === true,
+    placeholder: own[0]?.[1] ?? "default",
+    "aria-label": label,
+  };
   const input = /** @type {HTMLInputElement} */ (h("input", attributes));
   input.oninput = () =>
     change(
@@ -113,7 +137,12 @@ function draw() {
     group = name;
     draw();
   };
-  const groups = GROUPS.map((name) => [name, name]);
+  const fields = form.fields.filter((spec) => heeds(spec.name));
+  const groups = GROUPS.filter((name) => name === "Chat" || fields.some((spec) => spec.group === name)).map((name) => [
+    name,
+    name,
+  ]);
+  if (!groups.some(([name]) => name === group)) group = GROUPS[0];
   fill(
     panel,
     h(
@@ -127,7 +156,7 @@ function draw() {
     h(
       ".s-settings",
       group === GROUPS[0] && entry("Model", modelHelp, modelControl()),
-      form.fields.filter((spec) => spec.group === group).map((spec) => entry(spec.label, spec.help, control(spec))),
+      fields.filter((spec) => spec.group === group).map((spec) => entry(spec.label, spec.help, control(spec))),
     ),
   );
 }
@@ -140,6 +169,7 @@ function draw() {
  * @param {import("./chat.js").Asker["shown"]} [options.shown] the run whose settings can be copied
  * @param {string} [options.prompt] the name of its prompt's draft, if it takes earlier turns
  * @param {() => boolean} [options.usesPrompt] whether it does so now
+ * @param {typeof heeds} [options.heeds]
  * @param {() => unknown} [options.weights] of the taught judge that it uses, if any
  */
 export function settingsParts({
@@ -148,13 +178,14 @@ export function settingsParts({
   prompt,
   usesPrompt = () => Boolean(prompt),
   weights = () => chosenSettings().judge_weights,
+  heeds: own = () => true,
 } = {}) {
   const [summary, place] = [h("span.s-uses"), h("div")];
   const onclick = () => {
     const opening = panel.hidden || opener !== toggle;
     opener?.setAttribute("aria-expanded", "false");
     toggle.setAttribute("aria-expanded", String(opening));
-    [opener, asker, panel.hidden] = [toggle, { shown, prompt }, !opening];
+    [opener, asker, heeds, panel.hidden] = [toggle, { shown, prompt }, own, !opening];
     place.append(panel);
     draw();
   };
@@ -177,9 +208,3 @@ export function settingsParts({
 
 /** @param {Settings} settings */
 export const seedAndLength = ({ seed, max_tokens }) => [`seed ${seed ?? "?"}`, `T = ${max_tokens ?? "?"}`];
-
-/** @param {Parameters<typeof settingsParts>[0]} [options] */
-export function settingsLine(options) {
-  const { summary, toggle, place } = settingsParts(options);
-  return h(".s-stack", h(".s-bar", h("span.s-muted", "Uses ", summary), toggle), place);
-}

@@ -6,24 +6,34 @@ import { showError } from "./errors.js";
 const NAME = site ? `semie ${new URL(".", location.href).pathname}` : "semie";
 const changes = new EventTarget();
 
-/** @type {Partial<View>} */
-const values = JSON.parse(sessionStorage.getItem(`${NAME} view`) ?? "{}");
+/**
+ * Undefined where the browser blocks its storage, or has no room.
+ * @type {<Result>(use: () => Result) => Result | undefined}
+ */
+function ifAllowed(use) {
+  try {
+    return use();
+  } catch {}
+}
 
-/** @type {ViewStore} */
+/** @type {Partial<View>} */
+const values = JSON.parse(ifAllowed(() => sessionStorage.getItem(`${NAME} view`)) ?? "{}");
+
+/** Where the visitor is, and what they have set and typed. It belongs to this browser tab, and survives a reload. */
 export const view = {
+  /** @type {<Key extends keyof View>(key: Key) => Partial<View>[Key]} */
   get: (key) => values[key],
 
+  /** @type {<Key extends keyof View>(key: Key, value: View[Key]) => void} */
   set(key, value) {
     if (JSON.stringify(value) === JSON.stringify(values[key])) return;
     values[key] = value;
-    try {
-      sessionStorage.setItem(`${NAME} view`, JSON.stringify(values));
-    } catch {
+    if (!ifAllowed(() => sessionStorage.setItem(`${NAME} view`, JSON.stringify(values)) ?? true) && database)
       showError("This text is too long for the browser to keep, so a reload would lose it. Upload it as a file.");
-    }
     changes.dispatchEvent(new Event(key));
   },
 
+  /** @type {(key: keyof View, listener: () => unknown) => void} */
   watch: (key, listener) => changes.addEventListener(key, () => listener()),
 };
 
@@ -34,23 +44,38 @@ const settled = (request) =>
     request.onerror = () => reject(request.error);
   });
 
-const opening = indexedDB.open(NAME, 1);
-opening.onupgradeneeded = () => {
-  opening.result.createObjectStore("work", { keyPath: "id" });
-  opening.result.createObjectStore("pieces");
-};
-const database = await settled(opening);
+async function openDatabase() {
+  const opening = indexedDB.open(NAME, 1);
+  opening.onupgradeneeded = () => {
+    opening.result.createObjectStore("work", { keyPath: "id" });
+    opening.result.createObjectStore("pieces");
+  };
+  return settled(opening);
+}
+
+const database = await openDatabase().catch(() => null);
+/** @type {(name: string, range?: IDBKeyRange) => Promise<never[]>} */
+const read = async (name, range) =>
+  /** @type {never[]} */ (database ? await settled(database.transaction(name).objectStore(name).getAll(range)) : []);
 const otherTabs = new BroadcastChannel(`${NAME} work`);
-/** @type {Map<string, Work>} */
-const items = new Map(
-  (await settled(database.transaction("work").objectStore("work").getAll())).map((item) => [item.id, item]),
-);
+const items = new Map((await read("work")).map((/** @type {Work} */ item) => [item.id, item]));
+/** @type {Map<string, Piece[]>} by item, the pieces that the browser would not keep; they last until a reload */
+const unkept = new Map();
+const oldestFirst = () => [...items.values()].sort((a, b) => a.made - b.made);
 const piecesOf = (/** @type {string} */ id) => IDBKeyRange.bound([id, 0], [id, Infinity]);
 
-/** @type {(name: string, change: (store: IDBObjectStore) => void) => void} */
-function write(name, change) {
-  const transaction = database.transaction(name, "readwrite");
-  transaction.onabort = () => showError("The browser has no room to keep this. Remove something under Your work.");
+/** @type {(name: string, id: string, change: (store: IDBObjectStore) => void, piece?: Piece) => void} */
+function write(name, id, change, piece) {
+  const fail = () => {
+    unkept.set(id, [...(unkept.get(id) ?? []), ...(piece ? [piece] : [])]);
+    if (!database || !items.has(id)) return;
+    showError("The browser has no room to keep this, so a reload would lose it. Save it, or remove older work.");
+    view.set("work lost", true);
+    work.announce();
+  };
+  const transaction = database?.transaction(name, "readwrite");
+  if (!transaction) return fail();
+  transaction.onabort = fail;
   change(transaction.objectStore(name));
   transaction.commit(); // at once, or a reload that comes quickly would abort it
 }
@@ -58,44 +83,66 @@ function write(name, change) {
 /** @type {(id: string, item: Work | undefined) => void} */
 function note(id, item) {
   item ? items.set(id, item) : items.delete(id);
-  changes.dispatchEvent(new Event("work"));
+  work.announce();
 }
 otherTabs.onmessage = ({ data }) => note(data.id, data.item);
 
-/** @type {WorkStore} */
+/** What the visitor made. It stays in this browser until they remove it, whatever becomes of the server. */
 export const work = {
-  all: () => [...items.values()].sort((a, b) => a.made - b.made),
+  all: oldestFirst,
 
-  ofKind: (kind) => /** @type {never} */ (work.all().filter((item) => item.kind === kind)),
+  /** @type {<Kind extends keyof WorkKinds>(kind: Kind) => WorkKinds[Kind][]} */
+  ofKind: (kind) => /** @type {never} */ (oldestFirst().filter((item) => item.kind === kind)),
 
-  find: (id) => items.get(id),
+  find: (/** @type {string} */ id) => items.get(id),
 
+  /** @type {<Kind extends keyof WorkKinds>(kind: Kind, id?: string | null) => WorkKinds[Kind] | undefined} */
   get: (kind, id) => /** @type {never} */ (id && items.get(id)?.kind === kind ? items.get(id) : undefined),
 
+  /** @param {Work} item */
   put(item) {
-    write("work", (store) => store.put(item));
+    write("work", item.id, (store) => store.put(item));
     otherTabs.postMessage({ id: item.id, item });
     note(item.id, item);
   },
 
+  /**
+   * @param {string} id
+   * @returns {string[]} the ids that went: this one, and all that hung from it
+   */
   remove(id) {
-    const children = work.all().filter((item) => item.parent === id);
-    write("work", (store) => store.delete(id));
-    write("pieces", (store) => store.delete(piecesOf(id)));
+    const children = oldestFirst().filter((item) => item.parent === id);
+    write("work", id, (store) => store.delete(id));
+    write("pieces", id, (store) => store.delete(piecesOf(id)));
+    unkept.delete(id);
     otherTabs.postMessage({ id });
     note(id, undefined);
     return [id, ...children.flatMap((child) => work.remove(child.id))];
   },
 
-  addPiece: (id, piece) =>
-    write("pieces", (store) => {
+  /**
+   * The bulk of an item is kept in pieces, so that a run grows by one small write a step. Piece 0 starts afresh.
+   * @type {(id: string, piece: Piece) => void}
+   */
+  addPiece(id, piece) {
+    if (piece.first === 0) unkept.delete(id);
+    const add = (/** @type {IDBObjectStore} */ store) => {
       if (piece.first === 0) store.delete(piecesOf(id));
       store.put(piece, [id, piece.first]);
-    }),
+    };
+    write("pieces", id, add, piece);
+  },
 
-  pieces: (id) => settled(database.transaction("pieces").objectStore("pieces").getAll(piecesOf(id))),
+  /** @type {(id: string) => Promise<Piece[]>} */
+  pieces: async (id) =>
+    [...(await read("pieces", piecesOf(id))), ...(unkept.get(id) ?? [])].sort((a, b) => a.first - b.first),
 
-  watch: (listener) => changes.addEventListener("work", () => listener()),
+  /** @type {(id: string) => boolean} with all that hangs from it */
+  isKept: (id) => ![...unkept.keys()].some((each) => each === id || items.get(each)?.parent === id),
+
+  announce: () => void changes.dispatchEvent(new Event("work")),
+
+  watch: (/** @type {() => unknown} */ listener) => changes.addEventListener("work", () => listener()),
 };
 
 let latest = 0;
@@ -107,4 +154,10 @@ export function now() {
 }
 
 export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-if (!view.get("visitor")) view.set("visitor", newId());
+
+/** One for the whole browser, so that its tabs work on the same copy at the server. */
+export const visitor = ifAllowed(() => (localStorage[`${NAME} visitor`] ??= newId())) ?? newId();
+
+if (!database) showError("This browser blocks storage, so your work lasts only until you leave or reload the page.");
+if (view.get("work lost")) showError("Some of your latest work is gone, since the browser had no room to keep it.");
+view.set("work lost", false);

@@ -1,21 +1,51 @@
-// What the store holds. Each tab's replies.d.ts adds its own part of the view, and its own kinds of work.
+// What the browser keeps. The server's replies have their types in Python, from which .ci/reply_types.py makes these.
 
-/** Where the visitor is, and what they have set and typed. */
+type Changes = Record<string, Setting>;
+
+/** A step of a run, or a question of a set. With `rival`, the step where that run's answer was missed. */
+interface CasePlace {
+  subject: string;
+  index?: number;
+  rival?: string;
+  /** The what-if, which ends with the place. */
+  changes?: Changes;
+}
+
 interface View {
-  visitor: string;
   tab: string;
+  "work lost": boolean;
   /** What an empty model setting means on this server. */
   "default model": string;
   /** Only those that the visitor changed. */
-  settings: Record<string, Setting>;
+  settings: Changes;
   /** Of the taught judge for new sets of questions. */
   "answer weights": string | null;
-  /** A new set that Questions is to start on. */
-  "questions to judge": string | null;
   /** The turns before the prompt, in Explore and in a race. */
   earlier: Message[];
   [draft: `draft ${string}`]: Setting | Setting[];
+  /** The run on show, or null after Reset. `node` and `play` are requests, which Explore clears. */
+  explore: { run: string; step?: number; node?: number | null; play?: boolean } | null;
+  details: boolean;
+  "run on show": string | null;
+  /** The form as it stood when that run came on show. While it stays so, Step and Play go on with the run. */
+  "form on show": string;
+  "compare mode": string;
+  /** Null for the recorded race. */
+  race: string | null;
+  /** Empty for all the folders that come with the package. */
+  "bench source": string;
+  "bench folders": string[];
+  "bench plot": string;
+  "bench cost": CostAxis;
+  /** `followed` is where Explore stood at the time. */
+  clusters: CasePlace & { followed: string };
+  questions: string;
+  "questions order": { column: string; falling: boolean };
+  "questions threshold": Record<string, number>;
+  lesson: string;
 }
+
+type CostAxis = "mean_tokens" | "mean_computed_tokens" | "mean_seconds";
 
 interface WorkBase {
   id: string;
@@ -31,46 +61,61 @@ interface RunWork extends WorkBase {
   title?: string;
   /** A branch's original, which is also its parent. */
   root?: string;
+  /** The recording that it was copied from, to keep new endings. */
+  copyOf?: string;
   header: Header;
   outcome: Outcome | null;
 }
 
+type Job<Kind, Fields> = WorkBase & { kind: Kind; title: string; done: number; total: number } & Fields;
+type JobWork = WorkKinds["race" | "benchmark" | "samples" | "endings" | "survey"];
+type ProblemOrigin = { source: string; problem: string; data: string };
+/** Clusters made by hand, and the what-if under which they were. */
+type ByHand = { labels: number[]; changes: Changes; pairs: number };
+/** `same` is null if the pair was skipped. */
+type Example = { key: string; inputs: number[]; same: boolean | null };
+
 interface WorkKinds {
   run: RunWork;
+  /** A stored one may lack `why`, `rows`, `done` and `total`. */
+  race: Job<"race", Omit<RaceReply, "runs"> & { runs: string[]; source: RunWork["source"]; origin?: ProblemOrigin }>;
+  benchmark: Job<"benchmark", { source: string; about: string }>;
+  /** A `single` one was brought to Clusters, and has only one question. */
+  samples: Job<"samples", { single: boolean }>;
+  endings: Job<"endings", { parent: string; index: number; places: number[]; runs: number }>;
+  survey: Job<"survey", { parent: string; changes: Changes }>;
+  results: WorkBase & { kind: "results"; title: string };
+  judge: WorkBase & { kind: "judge"; start: Weights; answers: Example[]; corrected: Record<string, Example[]> };
+  corrections: WorkBase & {
+    kind: "corrections";
+    parent: string;
+    title: string;
+    unit: string;
+    byHand: Record<number, ByHand>;
+    grades?: Record<number, boolean>;
+    /** Only stored ones have a what-if. */
+    changes?: Changes;
+  };
+  /** Only stored races on a set are of this kind. They kept their figures, and no rows. */
+  problems: WorkBase & {
+    kind: "problems";
+    title: string;
+    pasted: string;
+    standing: Record<"seed" | "length" | "done" | "total", number> & {
+      model: string;
+      points: Point[];
+      frontier: number[];
+      problems: { prompt: string; correct: Record<string, boolean> }[];
+    };
+  };
 }
 
 type Work = WorkKinds[keyof WorkKinds];
 
-interface Piece {
-  first: number;
-  text: string;
-}
-
-interface Upload {
-  name: string;
-  base64: string;
-  pasted?: boolean;
-}
-
-/** Belongs to this browser tab, and survives a reload. */
-interface ViewStore {
-  get<Key extends keyof View>(key: Key): Partial<View>[Key];
-  set<Key extends keyof View>(key: Key, value: View[Key]): void;
-  watch(key: keyof View, listener: () => unknown): void;
-}
-
-/** What the visitor made. It stays in this browser until they remove it, whatever becomes of the server. */
-interface WorkStore {
-  /** Oldest first. */
-  all(): Work[];
-  ofKind<Kind extends keyof WorkKinds>(kind: Kind): WorkKinds[Kind][];
-  find(id: string): Work | undefined;
-  get<Kind extends keyof WorkKinds>(kind: Kind, id: string | null | undefined): WorkKinds[Kind] | undefined;
-  put(item: Work): void;
-  /** Returns the ids that went: this one, and all that hung from it. */
-  remove(id: string): string[];
-  /** The bulk of an item is kept in pieces, so that a run grows by one small write a step. Piece 0 starts afresh. */
-  addPiece(id: string, piece: Piece): void;
-  pieces(id: string): Promise<Piece[]>;
-  watch(listener: () => unknown): void;
+interface Window {
+  gradio_config: {
+    root: string;
+    api_prefix: string;
+    components: { id: number; props: { value?: string; server_fns?: string[] } }[];
+  };
 }

@@ -1,23 +1,24 @@
 """Actions that belong to no tab: the models' state, a file of messages, and a visitor's coming and going."""
 
-from dataclasses import asdict
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Annotated
 
 from pydantic import Field
 
 from semie.app.server.actions import Key, Upload, Visit, action
+from semie.app.server.shared_models import ServerStatus
 from semie.app.shell import runs  # noqa: F401  (importing registers its actions)
-from semie.chat import chat_from
+from semie.chat import Chat, chat_from
 from semie.engine.catalogue import default_model
 from semie.settings import Settings
 from semie.tables.messages import parse_messages
 
 
 @action
-def status(visit: Visit) -> dict[str, Any]:
+def status(visit: Visit) -> ServerStatus:
     visit.models.searches.free()
     others = len(visit.scheduler.visitors - {visit.visitor.key})
-    return visit.models.status(visit.visitor.key) | {"others": others, "held": visit.holdings.size}
+    return replace(visit.models.status(visit.visitor.key), others=others, held=visit.memory.size)
 
 
 @action
@@ -28,7 +29,7 @@ def stop(visit: Visit, tickets: Annotated[list[Key], Field(max_length=16)]) -> N
 @action
 def warm_up(visit: Visit) -> str:
     """Returns the model that a visitor gets who names none."""
-    if not visit.models.status(visit.visitor.key)["model"]:
+    if not visit.models.status(visit.visitor.key).model:
         with visit.models.loading("" if visit.host.server else "PyTorch"), visit.models.turn():
             visit.models.engine("")
             visit.models.judge(Settings())
@@ -36,9 +37,8 @@ def warm_up(visit: Visit) -> str:
 
 
 @action
-def read_chat(visit: Visit, file: Upload) -> dict[str, Any]:
-    messages, warnings = parse_messages(file.data(), file.name)
-    return asdict(chat_from(messages, Settings())) | {"warning": " ".join(warnings)}
+def read_chat(visit: Visit, file: Upload) -> Chat:
+    return chat_from(parse_messages(file.data(), file.name), Settings())
 
 
 @action

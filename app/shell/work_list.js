@@ -1,10 +1,11 @@
 // "Your work": everything that the visitor made, until they remove it.
 import { button, fill, h, link } from "../../semie/view/static/dom.js";
-import { brief, count, madeBy, shortModel } from "../../semie/view/static/text.js";
+import { brief, count, madeBy } from "../../semie/view/static/text.js";
 import { once } from "./errors.js";
-import { openCase, openQuestions, openRace, openRun, showTab } from "./navigation.js";
+import { progressOf, stateOf, stopJob } from "./jobs.js";
+import { openBenchmarks, openCase, openQuestions, openRace, openRun, showTab } from "./navigation.js";
 import { ask } from "./server.js";
-import { view, work } from "./store.js";
+import { work } from "./store.js";
 
 /** @type {(item: Work) => {kind: string, title: string, about: string, open: () => void}} */
 function describe(item) {
@@ -20,21 +21,20 @@ function describe(item) {
     }
     case "race":
       return { kind: "Race", title: item.title, about: item.labels.join(", "), open: () => openRace(item.id) };
-    case "problems": {
-      const { done, total, model, seed } = item.standing;
-      const open = () => {
-        view.set("problem set", item.id);
-        view.set("compare mode", "problems");
-        showTab("compare");
-      };
-      const about = `${shortModel(model)} · seed ${seed} · ${done} of ${total} runs`;
-      return { kind: "Problems", title: item.title, about, open };
+    case "benchmark":
+      return { kind: "Problems", title: item.title, about: item.about, open: () => openBenchmarks(item.source) };
+    case "problems":
+    case "results":
+      return { kind: "Results", title: item.title, about: "", open: () => openBenchmarks(item.id) };
+    case "endings":
+    case "survey": {
+      const open = () => openCase({ subject: item.parent, index: "index" in item ? item.index : 0 });
+      return { kind: item.kind === "survey" ? "Survey" : "Endings", title: item.title, about: "", open };
     }
     case "samples": {
-      const { id, title, done, total, single } = item;
+      const { id, title, single } = item;
       const open = () => (single ? openCase({ subject: id, index: 0 }) : openQuestions(id));
-      const about = single ? "" : `${done} of ${count(total, "question")} judged`;
-      return { kind: single ? "Samples" : "Questions", title, about, open };
+      return { kind: single ? "Samples" : "Questions", title, about: "", open };
     }
     case "corrections": {
       const places = Object.keys(item.byHand).map(Number);
@@ -42,7 +42,8 @@ function describe(item) {
       const byHand = [places.length && `${count(places.length, item.unit)} grouped`, graded && `${graded} graded`];
       const about = places.length || graded ? `${byHand.filter(Boolean).join(" and ")} by hand` : "what-if settings";
       const open = () => {
-        if (places.length || !graded) return openCase({ subject: item.parent, index: places[0] ?? 0 });
+        if (places.length || !graded)
+          return openCase({ subject: item.parent, index: places[0] ?? 0, changes: item.changes });
         openQuestions(item.parent);
       };
       return { kind: "Corrections", title: item.title, about, open };
@@ -51,13 +52,6 @@ function describe(item) {
       const labels = item.answers.filter(({ same }) => same !== null).length;
       const about = `${count(labels, "answer")} · ${count(Object.keys(item.corrected).length, "corrected case")}`;
       return { kind: "Judge", title: `Taught on ${item.start.kind}`, about, open: () => showTab("clusters") };
-    }
-    case "results": {
-      const open = () => {
-        view.set("bench source", item.id);
-        showTab("benchmarks");
-      };
-      return { kind: "Results", title: item.title, about: "", open };
     }
   }
 }
@@ -93,6 +87,8 @@ export function workList() {
   function entry(item, childrenOf) {
     const { kind, title, about, open } = describe(item);
     const children = childrenOf.get(item.id) ?? [];
+    const isJob = "done" in item && !("single" in item && item.single);
+    const progress = isJob ? progressOf(item) : !work.isKept(item.id) && "not kept";
     const go = () => {
       dialog.close();
       open();
@@ -102,7 +98,12 @@ export function workList() {
       h(
         ".s-work-item",
         h("span.s-tag", kind),
-        h("div", link(brief(title, 140), go, { "data-key": `open ${item.id}` }), h(".s-muted", about)),
+        h(
+          "div",
+          link(brief(title, 140), go, { "data-key": `open ${item.id}` }),
+          h(".s-muted", [about, progress].filter(Boolean).join(" · ")),
+          stateOf(item.id) === "running" && link("Stop", () => stopJob(item.id), { "data-key": `stop ${item.id}` }),
+        ),
         removeButton(item.id, "Remove", [item.id], children.length ? "Remove with its parts?" : "Remove for good?"),
       ),
       children.length > 0 &&

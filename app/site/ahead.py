@@ -34,7 +34,7 @@ class Ahead:
 
     def __init__(self, host: Host) -> None:
         self.server = Server(host)
-        self.server.models = _NoModels(host, self.server.holdings)
+        self.server.models = _NoModels(host, self.server.memory)
         self._asked: dict[str, str] = {}
         self._packs: dict[str, list[_Pack]] = {}
 

@@ -21,8 +21,8 @@ def site_files(recordings: Path | None = None, results: Path | None = None) -> d
     """By name. The page comes last, so that it is written only once all that it needs is there."""
     host = Host(share=True, recordings=recordings, results=results)  # its visitors are strangers
     ahead = Ahead(host)
-    # Benchmarks first, so that a mistake in the host's results shows at once.
-    for tab in sorted(TABS, key=lambda tab: tab != "benchmarks"):
+    # Compare first, so that a mistake in the host's results shows at once.
+    for tab in sorted(TABS, key=lambda tab: tab != "compare"):
         import_module(f"semie.app.{tab}.ahead").make(ahead)
     replies, indexes = ahead.packed()
     about = {"tabs": TABS, "form": describe_form(host), "indexes": indexes}

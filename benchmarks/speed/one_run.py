@@ -15,8 +15,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, Dyna
 
 from benchmarks.speed.rig import Rig, faster, forward_times, prompt, timed
 from benchmarks.table import Row
-from semie.debug.evidence import texts_of
 from semie.debug.rejudge import cases_of
+from semie.decision.evidence import texts_of
 from semie.engine.catalogue import NLI_MODEL
 from semie.engine.hub import model_folder
 from semie.engine.runtime import best_device, loading

@@ -32,7 +32,8 @@ _PAINT = """async (file) => {
     viewer.show(run);
     await new Promise((resolve) => setTimeout(resolve, 100));
     const started = performance.now();
-    run.add(await ask("runs.step", { run: whole.id, have: run.steps.length }));
+    const job = { kind: "run", id: whole.id, have: { [whole.id]: run.steps.length } };
+    run.add((await ask("jobs.advance", { job })).runs[whole.id]);
     viewer.goTo(run.last);
     await painted();
     times.push(performance.now() - started);

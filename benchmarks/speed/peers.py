@@ -84,7 +84,7 @@ def _run(visitor: Visitor, prompt: str) -> tuple[float, int]:
     run, steps = visitor.ask("explore.start", form={"prompt": prompt})["id"], 0
     started = time.perf_counter()
     while True:
-        news = visitor.ask("runs.step", run=run, have=steps)
+        news = visitor.step(run, steps)["result"]["runs"][run]
         steps += len(news["steps"])
         if news["answer"]:
             return time.perf_counter() - started, steps

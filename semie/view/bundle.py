@@ -6,6 +6,8 @@ from base64 import b64encode
 from importlib.resources import files
 from pathlib import Path
 
+from pydantic_core import to_jsonable_python
+
 VIEW_FOLDER = Path(str(files("semie.view") / "static"))
 
 
@@ -29,4 +31,4 @@ def plotly_script() -> Path:
 
 def script_json(value: object) -> str:
     """For the inside of a script element, which no text can then close."""
-    return json.dumps(value).replace("<", "\\u003c")
+    return json.dumps(to_jsonable_python(value)).replace("<", "\\u003c")

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from semie.answers.thinking import thinking_parts, without_thinking
-from semie.debug.case import Case
-from semie.debug.warnings import warnings_for
+from semie.clusters import cluster_letter
+from semie.decision.case import Case
+from semie.decision.warnings import warnings_for
+from semie.equations import cluster_masses
 from semie.judges.fitted import weights_for
 from semie.judges.registry import is_fitted
 from semie.search.answer import Standing
-from semie.search.clusters import cluster_letter
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, why_it_won, width_rule
-from semie.search.equations import cluster_masses
 from semie.search.served import caveat
 from semie.search.step import samples_of
 from semie.search.vote import MEANING, Name, group_names
@@ -23,6 +22,8 @@ from semie.search.wording import fate
 from semie.settings import Settings
 from semie.trace import Candidate, Cost, Step, Trace
 from semie.trace.state import State
+from semie.view import frame_types
+from semie.view.frame_types import AllFrames, Conclusion, DescribedStep, Frame, Header, NewFrames, StepFigures, TreeNode
 from semie.view.graph import add_step, meaning, new_graph
 
 Json = dict[str, Any]
@@ -35,32 +36,17 @@ class Frames:
         self._graph = new_graph()
         self._state = State()
         self._cost = Cost()
-        self._frames: list[Json] = []
+        self._frames: list[Frame] = []
 
-    def whole(self, trace: Trace) -> Json:
-        header = {
-            "model": trace.model,
-            "dtype": trace.dtype,
-            "prompt": trace.prompt,
-            "earlier": [asdict(message) for message in trace.earlier],
-            "settings": asdict(trace.settings),
-            "label": DECODER_PARTS[trace.decoder].label,
-            "colour": DECODER_PARTS[trace.decoder].colour,
-            "judged": uses_judge(trace.settings),
-            "taught": bool(is_fitted(trace.settings) and weights_for(trace.settings).labels),
-            "extended": _is_extended(trace.settings),
-            "caveat": caveat(trace.served),
-            "scored": not trace.served or trace.served.continues,
-            "origin": trace.origin and asdict(trace.origin),
-        }
-        return {"header": header} | self.since(trace, 0)
+    def whole(self, trace: Trace) -> AllFrames:
+        return {"header": header_of(trace), **self.since(trace, 0)}
 
-    def since(self, trace: Trace, have: int) -> Json:
+    def since(self, trace: Trace, have: int) -> NewFrames:
         for step in trace.steps[len(self._frames) :]:
             self._frames.append(self._frame(step, trace))
         return {"first": have, "steps": self._frames[have:], "answer": self._ending(trace)}
 
-    def _ending(self, trace: Trace) -> Json | None:
+    def _ending(self, trace: Trace) -> Conclusion | None:
         if trace.answer is None:
             return None
         rule = answer_rule(trace.settings)
@@ -91,7 +77,7 @@ class Frames:
             ],
         }
 
-    def _frame(self, step: Step, trace: Trace) -> Json:
+    def _frame(self, step: Step, trace: Trace) -> Frame:
         settings = trace.settings
         samples = samples_of(step.candidates, self._state, trace.prompt)
         first_id, beams = self._state.next_id, len(self._state.live(settings.max_tokens))
@@ -101,24 +87,46 @@ class Frames:
         described = describe_candidates(step, settings)
         passing = [(node, in_play.get(node, 0.0)) for node in self._state.log_masses if node is None or node < first_id]
         flow = sum(in_play[parent] for parent in {c.parent for c in step.candidates}) if in_play else 1.0
-        nodes = [
-            described[candidate.id - first_id]
-            | {key: self._graph.nodes[candidate.id][key] for key in ("row", "position")}
-            | _thinking(candidate, before)
-            for candidate in add_step(self._graph, step, [flow * node["share"] for node in described])
-        ]
+        nodes: list[TreeNode] = []
+        for candidate in add_step(self._graph, step, [flow * node["share"] for node in described]):
+            row, position = (self._graph.nodes[candidate.id][key] for key in ("row", "position"))
+            nodes.append(
+                {**described[candidate.id - first_id], "step": len(self._frames), "row": row, "position": position}
+            )
+            parts = thinking_parts(candidate.text, before.parent(candidate.parent).text + candidate.opening)
+            if any(is_thinking for _, is_thinking in parts):
+                nodes[-1]["parts"] = parts
         members: list[list[Candidate]] = [[] for _ in step.masses]
         for candidate in step.candidates:
             members[candidate.cluster].append(candidate)
-        return describe_step(step, settings) | {
+        return {
+            **describe_step(step, settings),
             "nodes": nodes,
             "cards": [meaning(self._graph, cluster) for cluster in members],
             "passing": passing,
             "leader": _leader(self._state, settings),
             "fork": sum(candidate.promoted for candidate in step.candidates) > beams,
-            "spent": asdict(self._cost),
-            "warnings": [asdict(warning) for warning in warnings_for(step, samples, settings)],
+            "spent": self._cost,
+            "warnings": warnings_for(step, samples, settings),
         }
+
+
+def header_of(trace: Trace) -> Header:
+    return {
+        "model": trace.model,
+        "dtype": trace.dtype,
+        "prompt": trace.prompt,
+        "earlier": trace.earlier,
+        "settings": trace.settings,
+        "label": DECODER_PARTS[trace.decoder].label,
+        "colour": DECODER_PARTS[trace.decoder].colour,
+        "judged": uses_judge(trace.settings),
+        "taught": bool(is_fitted(trace.settings) and weights_for(trace.settings).labels),
+        "extended": _is_extended(trace.settings),
+        "caveat": caveat(trace.served),
+        "scored": not trace.served or trace.served.continues,
+        "origin": trace.origin,
+    }
 
 
 def _is_extended(settings: Settings) -> bool:
@@ -142,11 +150,6 @@ def _leader(state: State, settings: Settings) -> int | None:
     return max(going_on or state.answers, key=lambda beam: beam.score(settings.length_penalty)).id
 
 
-def _thinking(candidate: Candidate, before: State) -> Json:
-    parts = thinking_parts(candidate.text, before.parent(candidate.parent).text + candidate.opening)
-    return {"parts": parts} if any(is_thinking for _, is_thinking in parts) else {}
-
-
 def _names(standings: Sequence[Standing], trace: Trace) -> list[Name]:
     """An answer that cast no vote is a group of its own."""
     keys = [standing.ballot or f"{MEANING}of {standing.beam.id}" for standing in standings]
@@ -157,13 +160,13 @@ def _names(standings: Sequence[Standing], trace: Trace) -> list[Name]:
     return [names[key] for key in keys]
 
 
-def describe_case(case: Case) -> Json:
+def describe_case(case: Case) -> DescribedStep:
     """A case in the debugger, in the words of the rule that made it."""
     step, settings, rule = case.step, case.settings, case.rule
-    return describe_step(step, settings, rule) | {"kind": case.kind, "nodes": describe_candidates(step, settings, rule)}
+    return {**describe_step(step, settings, rule), "nodes": describe_candidates(step, settings, rule)}
 
 
-def describe_step(step: Step, settings: Settings, rule: WidthRule | None = None) -> Json:
+def describe_step(step: Step, settings: Settings, rule: WidthRule | None = None) -> StepFigures:
     rule = rule or width_rule(settings, step)
     kept = {candidate.cluster for candidate in step.candidates if candidate.promoted}
     return {
@@ -180,11 +183,11 @@ def describe_step(step: Step, settings: Settings, rule: WidthRule | None = None)
         "tokenEntropy": step.token_entropy,
         "width": step.branching_factor,
         "narrowed": step.narrowed,
-        "edit": step.edit and step.edit.description,
+        "edit": step.edit.description if step.edit else None,
     }
 
 
-def describe_candidates(step: Step, settings: Settings, rule: WidthRule | None = None) -> list[Json]:
+def describe_candidates(step: Step, settings: Settings, rule: WidthRule | None = None) -> list[frame_types.Candidate]:
     rule = rule or width_rule(settings, step)
     shares = WEIGHTS[settings.weights].shares(step.candidates, settings)
     return [

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from typing import Any
 
 import networkx as nx
 
 from semie.trace import Candidate, Step
+from semie.view.frame_types import Card
 
 ROOT = "prompt"
 _FAMILY_GAP = 0.4  # rows between the children of two parents
@@ -41,9 +41,9 @@ def add_step(graph: nx.DiGraph, step: Step, weights: Sequence[float]) -> list[Ca
     return ordered
 
 
-def meaning(graph: nx.DiGraph, members: Sequence[Candidate]) -> dict[str, Any]:
+def meaning(graph: nx.DiGraph, members: Sequence[Candidate]) -> Card:
     """A cluster as one node: the member that speaks for it, its weight, and how much of that each parent sends."""
-    sources: dict[Hashable, float] = defaultdict(float)
+    sources: dict[int | None, float] = defaultdict(float)
     for member in members:
         sources[member.parent] += graph.edges[_parent(member), member.id]["weight"]
     lead = max(members, key=lambda member: (member.promoted, member.log_weight))

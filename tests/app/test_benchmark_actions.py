@@ -1,13 +1,14 @@
-"""What the Benchmarks tab's actions refuse, and folders that are not quite whole."""
+"""What the actions on benchmarks refuse, and folders that are not quite whole."""
 
 import json
 import shutil
 
 import pytest
 
-from semie.app.benchmarks import tab  # noqa: F401  (importing registers its actions)
+from semie.app.compare import tab  # noqa: F401  (importing registers its actions)
 from semie.app.server.actions import Server
 from semie.app.server.host import Host
+from tests.app.test_server import job, news, upload
 from tests.bench.harness import TableModels, arguments, numbers_engine, questions, rows
 
 START = {"form": {"judge": "exact"}, "dataset": "word-problems", "count": 1, "decoders": ["semie"], "budgets": [3]}
@@ -22,7 +23,7 @@ def models():
 def folder(tmp_path, semie_cli, monkeypatch):
     """Both the user's and, as recorded:mine, the package's."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("semie.app.benchmarks.folders.SHIPPED", tmp_path / "results")
+    monkeypatch.setattr("semie.app.compare.folders.SHIPPED", tmp_path / "results")
     assert semie_cli(*arguments(questions(tmp_path, 2), "results/mine", "--budgets", 3))[0] == 0
     return tmp_path / "results" / "mine"
 
@@ -61,6 +62,7 @@ def test_a_shared_server_shows_recorded_results_and_nothing_else(folder, tmp_pat
     (folder / "request.json").unlink()
     assert ask("benchmarks.catalogue")["own"] == []
     assert len(ask("benchmarks.view", sources=["recorded:mine"])["panels"]) == 1
+    own = json.loads(ask("bench_run.start", **START)["piece"])
     refused = [
         ask("benchmarks.view", sources=["results/mine"]),
         ask("benchmarks.csv", sources=["recorded:../results/mine"]),
@@ -69,7 +71,9 @@ def test_a_shared_server_shows_recorded_results_and_nothing_else(folder, tmp_pat
         ask("bench_problems.open_runs", **problem_of(folder), rivals=[]),
         ask("bench_problems.decode_again", **problem_of("recorded:mine"), data="questions.jsonl"),
         ask("bench_run.start", **START, folder="new"),
+        ask("bench_run.start", **START | {"dataset": "custom=questions.jsonl"}),
         ask("bench_run.resume", folder="results/mine", count=2),
+        ask("bench_run.restore", key="benchmark:x", pieces=[{"first": 0, "text": json.dumps(own | {"folder": "new"})}]),
     ]
     assert all(str(reply).endswith("is switched off on a shared server.") for reply in refused), refused
     assert not (tmp_path / "new").exists()
@@ -78,7 +82,7 @@ def test_a_shared_server_shows_recorded_results_and_nothing_else(folder, tmp_pat
 @pytest.mark.parametrize("trace", ["../../outside.json.gz", "{}/outside.json.gz", "traces/link.json.gz"])
 def test_a_trace_must_lie_inside_its_folder(folder, tmp_path, trace):
     ask = asking()
-    assert len(ask("bench_problems.open_runs", **problem_of(folder), rivals=[])["race"]["runs"]) == 1
+    assert len(ask("bench_problems.open_runs", **problem_of(folder), rivals=[])["runs"]) == 1
     shutil.copy(folder / rows(folder)[0]["trace"], tmp_path / "outside.json.gz")
     (folder / "traces" / "link.json.gz").symlink_to(tmp_path / "outside.json.gz")
     rewrite(folder, trace=trace.format(tmp_path))
@@ -90,7 +94,7 @@ def test_decoding_again_needs_the_very_data_set(folder, tmp_path):
     shutil.rmtree(folder / "traces")
     (tmp_path / "questions.jsonl").rename(tmp_path / "moved.jsonl")
     offer = ask("bench_problems.open_runs", **problem_of(folder), rivals=[])
-    assert offer == {"again": {"model": "table", "needsData": True, "refusal": None}}
+    assert offer == {"model": "table", "needs_data": True, "refusal": None}
     questions(tmp_path, 3)
     assert "differs from the one" in ask("bench_problems.decode_again", **problem_of(folder), data="questions.jsonl")
     race = ask("bench_problems.decode_again", **problem_of(folder), data="moved.jsonl")
@@ -108,7 +112,7 @@ def test_decoding_again_loads_the_folders_dtype(folder, tmp_path, semie_cli):
     ask = asking(load)
     [run] = ask("bench_problems.decode_again", **problem_of(tmp_path / "half"))["runs"]
     assert run["header"]["dtype"] == "bfloat16"
-    assert ask("race.advance", runs=[run["id"]], have=[0])[0]["steps"]
+    assert news(ask("jobs.advance", **job({run["id"]: 0})))["steps"]
 
 
 def test_a_folders_plan_cannot_run_a_judge_file(folder, tmp_path):
@@ -125,7 +129,7 @@ def test_rows_from_another_harness_are_plotted_without_a_plan(folder, tmp_path):
     (tmp_path / "bare.jsonl").write_text("\n".join(json.dumps({key: row[key] for key in keys}) for row in rows(folder)))
     ask = asking()
     [panel] = ask("benchmarks.view", sources=["bare.jsonl"])["panels"]
-    assert (len(panel["points"]), list(panel["frontier"])) == (6, ["mean_tokens"])
+    assert (len(panel["points"]), list(panel["frontier"])) == (8, ["mean_tokens"])
     assert "no traces and no plan.json" in ask("bench_problems.open_runs", **problem_of("bare.jsonl"), rivals=[])
 
 
@@ -135,7 +139,6 @@ def test_rows_from_another_harness_are_plotted_without_a_plan(folder, tmp_path):
         ({"count": None}, "at least one problem"),
         ({"count": 1000, "budgets": [3, 5, 7]}, "3,000 runs"),
         ({"decoders": []}, "at least one decoder"),
-        ({"folder": " "}, "Type the path"),
         ({"folder": "results/mine"}, "other settings"),
         ({"dataset": "custom"}, "needs a file"),
     ],
@@ -144,17 +147,45 @@ def test_a_run_that_cannot_start_says_why(folder, change, named):
     assert named in asking()("bench_run.start", **START | {"folder": "new"} | change)
 
 
-@pytest.mark.parametrize("change", [{}, {"generated_tokens": 999}, {"correct": "flipped"}])
-def test_a_run_decoded_again_is_marked_if_it_differs_from_its_row(folder, change):
-    [row] = [row for row in rows(folder) if (row["problem"], row["decoder"]) == ("0", "semie")]
-    rewrite(folder, **{key: not row[key] if value == "flipped" else value for key, value in change.items()})
-    ask = asking()
-    asked = problem_of(folder, label="Mine")
-    runs = [run["id"] for run in ask("bench_problems.decode_again", **asked)["runs"]]
-    while not ask("race.advance", runs=runs, have=[0])[0]["answer"]:
-        pass
-    labels = ask("bench_problems.decoded", **asked, runs=runs)["labels"]
-    assert labels == ["Mine (differs from its row)" if change else "Mine"]
+def finish(ask, started, done=0):
+    """Its last progress, and all its pieces."""
+    pieces = []
+    while True:
+        progress = ask("jobs.advance", job={"kind": "benchmark", "id": started["id"], "done": done})
+        done, pieces = progress["done"], pieces + progress["pieces"]
+        if done == progress["total"]:
+            return done, pieces
+
+
+def test_a_strangers_race_on_a_set_goes_on_from_the_browsers_rows(folder):
+    first, restarted = asking(address="0.0.0.0"), asking(address="0.0.0.0")  # never served
+    pasted = upload("Your problems", "\n".join(f"Question {n}? | 4" for n in range(5))) | {"pasted": True}
+    started = first("bench_run.start", **START, pasted=pasted)
+    done, pieces = finish(first, started)
+    assert done == 5 == len(pieces)
+    restarted("bench_run.restore", key=started["id"], pieces=[{"first": 0, "text": started["piece"]}, *pieces[:2]])
+    assert len(finish(restarted, started, 2)[1]) == 3
+    [pick] = problem_of(started["id"])["picks"]
+    assert restarted("bench_problems.listing", pick=pick) == first("bench_problems.listing", pick=pick)
+    asked = problem_of(started["id"]) | {"problem": json.loads(pieces[0]["text"])["problem"], "rivals": []}
+    assert first("bench_problems.open_runs", **asked)["runs"] and "model" in restarted(
+        "bench_problems.open_runs", **asked
+    )
+
+
+def test_progress_counts_the_rows_that_the_folder_holds(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("semie.app.server.jobs.SLICE_SECONDS", 0)
+    ask, done = asking(), 0
+    started = ask("bench_run.start", **START | {"count": 20}, folder="new")
+    while done < 6:
+        done = ask("jobs.advance", job={"kind": "benchmark", "id": started["id"]})["done"]
+    assert ask("benchmarks.view", sources=["new"])["folders"]["new"]["cautions"] == [
+        f"Unfinished: {done} of 20 runs are done."
+    ]
+    (tmp_path / "new").rename(tmp_path / "moved")
+    assert finish(ask, started)[0] == 20 == len(rows(tmp_path / "new"))
+    assert finish(ask, ask("bench_run.resume", folder="new", count=14))[0] == 20
+    assert ask("benchmarks.view", sources=["new"])["folders"]["new"]["cautions"] == []
 
 
 def test_a_shared_server_offers_only_what_it_will_do(folder, tmp_path, semie_cli):
@@ -165,8 +196,8 @@ def test_a_shared_server_offers_only_what_it_will_do(folder, tmp_path, semie_cli
         )
     shutil.rmtree(tmp_path / "results/first/traces")
     asked = problem_of("recorded:first", dataset="word-problems") | {"rivals": []}
-    assert asking(address="0.0.0.0")("bench_problems.open_runs", **asked)["again"]["refusal"] is None
+    assert asking(address="0.0.0.0")("bench_problems.open_runs", **asked)["refusal"] is None
     ask = asking(address="0.0.0.0", model="other")  # never served
-    assert "does not offer the model table" in ask("bench_problems.open_runs", **asked)["again"]["refusal"]
+    assert "does not offer the model table" in ask("bench_problems.open_runs", **asked)["refusal"]
     pairs = ask("benchmarks.comparable", sources=ask("benchmarks.catalogue")["recorded"])
-    assert pairs == [("recorded:again", "recorded:first"), ("recorded:first", "recorded:again")]
+    assert pairs == [["recorded:again", "recorded:first"], ["recorded:first", "recorded:again"]]

@@ -37,6 +37,16 @@ def ask(server, action, visitor="visitor-1", **args):
     return reply.get("result", reply.get("error"))
 
 
+def job(have, kind="run"):
+    """By run, the steps that the browser has."""
+    return {"job": {"kind": kind, "id": next(iter(have)), "have": have}}
+
+
+def news(reply):
+    """Of the one run that was moved on, or the error."""
+    return next(iter(reply["runs"].values())) if isinstance(reply, dict) else reply
+
+
 def upload(name, text):
     return {"name": name, "base64": base64.b64encode(text.encode()).decode()}
 
@@ -56,7 +66,7 @@ def test_twenty_visitors_on_two_models_each_get_their_own_run(server):
     def visit(number):
         visitor = f"visitor-{number}"
         run = ask(shared, "explore.start", visitor, form=FORM | {"seed": number, "model": "ab"[number % 2]})["id"]
-        return [ask(shared, "runs.step", visitor, run=run, have=have)["steps"][0] for have in range(4)]
+        return [news(ask(shared, "jobs.advance", visitor, **job({run: have})))["steps"][0] for have in range(4)]
 
     with ThreadPoolExecutor(20) as pool:
         for number, frames in enumerate(pool.map(visit, range(20))):
@@ -66,13 +76,13 @@ def test_twenty_visitors_on_two_models_each_get_their_own_run(server):
 def test_a_run_belongs_to_its_visitor(server):
     shared = server()
     run = ask(shared, "explore.start", form=FORM)["id"]
-    assert "no longer holds" in ask(shared, "runs.step", "visitor-2", run=run, have=0)
+    assert "no longer holds" in news(ask(shared, "jobs.advance", "visitor-2", **job({run: 0})))
 
 
 def test_pieces_that_overlap_restore_a_run_up_to_the_first_gap(server):
     first = server()
     run = ask(first, "explore.start", form=FORM)["id"]
-    pieces = {have: ask(first, "runs.step", run=run, have=have)["piece"] for have in range(4)}
+    pieces = {have: news(ask(first, "jobs.advance", **job({run: have})))["piece"] for have in range(4)}
     overlapping = pieces | {0: ask(first, "runs.whole", run=run)["piece"]}
     for kept, steps in ((overlapping, 4), ({at: pieces[at] for at in (0, 1, 3)}, 2)):
         restarted = server()
@@ -82,16 +92,14 @@ def test_pieces_that_overlap_restore_a_run_up_to_the_first_gap(server):
 
 
 def test_a_race_never_takes_back_steps_that_explore_added_to_a_lane(server, monkeypatch):
-    monkeypatch.setattr("semie.app.compare.race.TURN_SECONDS", 0)
+    monkeypatch.setattr("semie.app.server.jobs.SLICE_SECONDS", 0)
     shared = server()
     [lane] = [run["id"] for run in ask(shared, "race.start", form=FORM, decoders=["semie"], expected="")["runs"]]
-    for action, args, steps in [
-        ("race.advance", {"runs": [lane], "have": [0]}, 1),
-        ("runs.step", {"run": lane, "have": 2}, 3),
-    ]:
-        ask(shared, action, **args)
-        assert len(ask(shared, "runs.whole", run=lane)["steps"]) == steps
-    assert texts(ask(shared, "race.advance", runs=[lane], have=[0])[0]["steps"]) == expected("a")
+    for kind, have in [("race", 0), ("run", 1), ("run", 2)]:
+        ask(shared, "jobs.advance", **job({lane: have}, kind))
+        assert len(ask(shared, "runs.whole", run=lane)["steps"]) == have + 1
+    ask(shared, "jobs.advance", **job({lane: 3}, "race"))
+    assert texts(ask(shared, "runs.whole", run=lane)["steps"]) == expected("a")
 
 
 @pytest.mark.parametrize(
@@ -126,7 +134,7 @@ def test_neither_a_form_nor_a_file_can_run_a_judge_that_the_host_did_not_pass(se
         "explore.open_file",
         file=upload("x.json", json.dumps(document)),
     )[0]["id"]
-    assert "runs only if" in ask(shared, "runs.step", run=run, have=1)
+    assert "runs only if" in news(ask(shared, "jobs.advance", **job({run: 1})))
     assert "runs only if" in ask(shared, "clusters.view", what_if={"subject": run, "index": 0}, judge_all=True)
     assert "runs only if" in ask(shared, "clusters.score", judge={"judge": judge})
     assert not (tmp_path / "ran").exists()
@@ -139,13 +147,14 @@ def test_neither_a_form_nor_a_file_can_run_a_judge_that_the_host_did_not_pass(se
         ("explore.start", {"form": FORM | {"max_tokens": 4097}}, "from 1 to 4,096"),
         ("explore.start", {"form": FORM | {"budget": 33}}, "from 1 to 32"),
         ("explore.start", {"form": FORM | {"prompt": "\ud83d"}}, "Unicode"),
-        ("runs.step", {"run": "x"}, "Bad value for have"),
+        ("jobs.advance", {"job": {"kind": "run", "id": "x"}}, "Bad value for have"),
+        ("jobs.advance", {"job": {"kind": "other"}}, "no kind of work"),
         ("explore.open_recording", {"name": "../index"}, "no recorded run"),
         ("race.start", {"form": FORM, "decoders": [], "expected": ""}, "at least one decoder"),
         (
-            "problem_set.start",
-            {"form": FORM, "decoders": ["eden"], "budgets": [3], "count": 101, "pasted": ""},
-            "1 to 100",
+            "bench_run.start",
+            {"form": FORM, "decoders": ["eden"], "budgets": [3, 5, 7], "count": 801},
+            "2,403 runs",
         ),
         ("questions.start", {"source": {"file": upload("s.txt", "\n".join(map(str, range(101))))}}, "limit is 100"),
         ("runs.restore", {"key": "k", "pieces": [{"first": 0, "text": "{"}]}, "copy of this run is damaged"),

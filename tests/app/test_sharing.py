@@ -16,10 +16,10 @@ from benchmarks.server import free_port
 from semie.app.page import launch
 from semie.app.server.actions import Server
 from semie.app.server.host import Host
-from semie.app.server.scheduler import Scheduler, Seat
+from semie.app.server.scheduler import Caller, Scheduler
 from semie.sharing import Divisible, Stopped
 from semie.trace.file import load_trace, save_trace, trace_to_json
-from tests.app.test_server import ask, texts, upload
+from tests.app.test_server import ask, job, news, texts, upload
 from tests.support import finish, random_engine
 from tests.tiny_models import tiny_engine
 
@@ -85,7 +85,7 @@ def begin(server, visitor="visitor-1", **form):
 
 
 def steps(server, run, visitor="visitor-1", count=4):
-    return texts([ask(server, "runs.step", visitor, run=run, have=have)["steps"][0] for have in range(count)])
+    return texts([news(ask(server, "jobs.advance", visitor, **job({run: have})))["steps"][0] for have in range(count)])
 
 
 def waiting(server, count):
@@ -124,13 +124,13 @@ def test_a_stop_ends_a_long_prompt_within_a_slice_and_the_run_goes_on_unchanged(
     server = lab.start()
     run = begin(server, prompt=LONG_PROMPT)
     lab.gate.clear()
-    message = {"visitor": "visitor-1", "action": "runs.step", "args": {"run": run, "have": 0}, "ticket": "mine"}
+    message = {"visitor": "visitor-1", "action": "jobs.advance", "args": job({run: 0}), "ticket": "mine"}
     reply = lab.pool.submit(server.call, message)
     until(lambda: lab.passes)
     ask(server, "shell.stop", tickets=["mine"])
     lab.gate.set()
-    assert (reply.result(), lab.passes) == ({"stopped": True}, [32])
-    assert server.call(message) == {"stopped": True}  # as when the stop overtakes its request
+    assert (news(reply.result()["result"])["steps"], lab.passes) == ([], [32])
+    assert not news(server.call(message)["result"])["steps"]  # as when the stop overtakes its request
     assert steps(server, run) == alone(prompt=LONG_PROMPT)
 
 
@@ -140,16 +140,16 @@ def test_a_stop_between_tokens_or_in_the_judge_costs_no_pass(lab, monkeypatch):
     passes, lab.passes[:] = list(lab.passes), []
     make_way = Scheduler.make_way
 
-    def stop_often(scheduler, seat):
+    def stop_often(scheduler, caller):
         if next(checks) % 13 == 12:
             raise Stopped
-        make_way(scheduler, seat)
+        make_way(scheduler, caller)
 
     monkeypatch.setattr(Scheduler, "make_way", stop_often)
     run, frames, stops = begin(server), [], 0
     while len(frames) < 4:
-        reply = ask(server, "runs.step", run=run, have=len(frames))
-        frames, stops = frames + (reply["steps"] if reply else []), stops + (not reply)
+        reply = news(ask(server, "jobs.advance", **job({run: len(frames)})))
+        frames, stops = frames + reply["steps"], stops + (not reply["steps"])
     assert stops > 2 and (texts(frames), lab.passes) == (whole, passes)
 
 
@@ -159,19 +159,19 @@ def test_a_closed_connection_ends_the_work_and_frees_its_cache(lab):
     try:
         component = next(key for key, block in page.blocks.items() if getattr(block, "server_fns", None))
         run = begin(server, prompt=LONG_PROMPT)
-        held = server.holdings.size
-        data = {"visitor": "visitor-1", "action": "runs.step", "args": {"run": run, "have": 0}}
+        held = server.memory.size
+        data = {"visitor": "visitor-1", "action": "jobs.advance", "args": job({run: 0})}
         body = json.dumps({"data": data, "component_id": component, "fn_name": "call", "session_hash": "s"})
         head = f"POST /gradio_api/component_server/ HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {len(body)}\r\n"
         lab.gate.clear()
         with socket.create_connection(("127.0.0.1", port)) as connection:
             connection.sendall(f"{head}Content-Type: application/json\r\n\r\n{body}".encode())
             until(lambda: lab.passes)
-            assert server.holdings.size > held
-        until(server._scheduler._calls[0].seat.is_stopped)
+            assert server.memory.size > held
+        until(server._scheduler._calls[0].caller.is_stopped)
         lab.gate.set()
         until(lambda: not server.models.searches)
-        assert (lab.passes, server.holdings.size) == ([32], held)
+        assert (lab.passes, server.memory.size) == ([32], held)
     finally:
         page.close()
 
@@ -203,9 +203,9 @@ def test_a_model_that_nobody_else_uses_makes_room_and_one_that_does_not_fit_is_r
 def test_leaving_frees_the_cache_and_keeps_the_run(lab):
     server = lab.start()
     steps(server, run := begin(server), count=1)
-    held = server.holdings.size
+    held = server.memory.size
     ask(server, "shell.leave")
-    assert 0 < server.holdings.size < held and not server.models.searches
+    assert 0 < server.memory.size < held and not server.models.searches
     assert steps(server, run) == alone()
 
 
@@ -225,7 +225,7 @@ def test_a_hundred_visitors_take_turns_in_a_budget_that_holds_a_few_caches(lab):
         (visitor := f"visitor-{n}"): ask(server, "explore.start", visitor, form=FORM | form | {"seed": n % 3})
         for n in range(100)
     }
-    lab.engines["a"]().model.register_forward_hook(lambda *_: sizes.append(server.holdings.size))
+    lab.engines["a"]().model.register_forward_hook(lambda *_: sizes.append(server.memory.size))
 
     def visit(visitor):
         return steps(server, runs[visitor]["id"], visitor, 1)
@@ -233,7 +233,7 @@ def test_a_hundred_visitors_take_turns_in_a_budget_that_holds_a_few_caches(lab):
     expected = [alone(**form, seed=seed) for seed in range(3)]
     assert list(lab.pool.map(visit, runs)) == [expected[n % 3] for n in range(100)]
     # A visitor's work is measured when their request ends, a moment before the rest makes room for it.
-    assert 4e6 < max(sizes) < 6.5e6 and server.holdings.size <= 6e6
+    assert 4e6 < max(sizes) < 6.5e6 and server.memory.size <= 6e6
 
 
 def large_trace():
@@ -245,7 +245,7 @@ def test_uploads_push_out_their_own_visitors_oldest_first(lab):
     server = lab.start(30 * len(text) / 1e9)
     small = begin(server, "visitor-2")
     opened = [ask(server, "explore.open_file", file=file)[0]["id"] for _ in range(8)]
-    assert server.holdings.size <= server.holdings.budget
+    assert server.memory.size <= server.memory.budget
     assert "no longer holds" in ask(server, "runs.whole", run=opened[0])
     assert ask(server, "runs.whole", run=opened[-1])["steps"]
     assert steps(server, small, "visitor-2") == alone()
@@ -266,7 +266,7 @@ def test_the_memory_counted_for_an_upload_is_near_what_it_takes(lab, kind):
         trace = large_trace() if kind == "verdicts" else server.recordings.trace("wordings")
         action, args = "explore.open_file", {"file": upload("t.json", trace_to_json(trace))}
     ask(server, action, **args)  # so that whatever it imports is there
-    counted = server.holdings.size
+    counted = server.memory.size
     tracemalloc.start()
     ask(server, action, "visitor-2", **args)
     gc.collect()
@@ -287,10 +287,10 @@ def test_an_error_in_a_shared_slice_reaches_only_whoever_caused_it():
     inverse = Divisible(lambda numbers: slices.append(list(numbers)) or [1 / number for number in numbers])
 
     def visit(number):
-        with scheduler.floor(seat := Seat(f"visitor-{number}", lambda: False)):
-            return scheduler.call(seat, inverse, [number], [1])
+        with scheduler.running(caller := Caller(f"visitor-{number}", lambda: False)):
+            return scheduler.call(caller, inverse, [number], [1])
 
-    with ThreadPoolExecutor(3) as pool, scheduler.floor(Seat("first", lambda: False)):
+    with ThreadPoolExecutor(3) as pool, scheduler.running(Caller("first", lambda: False)):
         coming = [pool.submit(visit, number) for number in (2, 0, 4)]
         until(lambda: len(scheduler.visitors) == 3)
     assert sorted(slices[0]) == [0, 2, 4]

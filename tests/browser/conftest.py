@@ -26,13 +26,25 @@ def chromium():
 
 @pytest.fixture(scope="session")
 def shared_judges(models):
-    """Gradio never frees a server, so each one's own copy of the NLI models would fill the memory."""
+    """Gradio never frees a server, so each one's own copy of the judges' models would fill the memory."""
     models.nli()  # imported now, since pytest walks the loggers while a server's thread would be adding some
-    return models.nli
+    return models.nli, models.embedder
+
+
+@pytest.fixture(scope="session")
+def warm_context(chromium):
+    """Each test's first visitor. It has Gradio's and plotly's scripts at hand, which halves the time to a page."""
+    return chromium.new_context()
+
+
+@pytest.fixture(scope="session")
+def ports():
+    """Those of closed servers are taken again, since the browser keeps scripts by their address."""
+    return []
 
 
 @pytest.fixture(scope="module")
-def serve(shared_judges):
+def serve(shared_judges, ports):
     """Starts the page. `engine` stands in for the language model; `offline` makes every model unavailable.
 
     Its runs are SEMIE's unless `decoder` says otherwise, since five-token steps suit a table model's short texts.
@@ -40,7 +52,7 @@ def serve(shared_judges):
     pages = []
 
     def start(engine=None, offline=False, port=None, decoder="semie", **options):
-        port = port or free_port()
+        port = port or (ports.pop() if ports else free_port())
         server = Server(Host(port=port, **{"model": engine.name if engine else None} | options))
         held = server.models._models
         if engine:
@@ -48,7 +60,7 @@ def serve(shared_judges):
         if offline:
             held.fetch = held._get = no_model
         else:
-            held.nli = shared_judges
+            held.nli, held.embedder = shared_judges
         Context.id = 0  # as in a new process, so that a page can outlive its server
         with patch("semie.app.form.FIRST_DECODER", decoder):
             pages.append(page := launch(server))
@@ -60,9 +72,22 @@ def serve(shared_judges):
         server.url, server.restart = f"http://127.0.0.1:{port}/", restart
         return server
 
+    def close_all_but(count):
+        while len(pages) > count:
+            pages[-1].close()
+            ports[:] = dict.fromkeys([*ports, pages.pop().server_port])
+        ports[:] = [port for port in ports if port not in {page.server_port for page in pages}]
+
+    start.pages, start.close_all_but = pages, close_all_but
     yield start
-    for page in pages:
-        page.close()
+    close_all_but(0)
+
+
+@pytest.fixture(autouse=True)
+def close_the_tests_own_servers(serve):
+    shared = len(serve.pages)
+    yield
+    serve.close_all_but(shared)
 
 
 def no_model(*arguments):
@@ -70,14 +95,16 @@ def no_model(*arguments):
 
 
 @pytest.fixture
-def visit(chromium):
+def visit(chromium, warm_context):
     """Opens a URL as a new visitor, and waits for the first tree. `tolerated` matches console errors to expect."""
-    contexts, faults = [], []
+    contexts, faults, origins = [], [], []
 
     def open_page(url, width=1440, height=900, dark=False, first=".s-step", tolerated="$^"):
-        viewport = {"width": width, "height": height}
-        contexts.append(chromium.new_context(viewport=viewport, color_scheme="dark" if dark else "light"))
+        contexts.append(chromium.new_context() if contexts else warm_context)
+        origins.append(re.sub(r"(?<=\d)/.*", "", url))
         page = contexts[-1].new_page()
+        page.set_viewport_size({"width": width, "height": height})
+        page.emulate_media(color_scheme="dark" if dark else "light")
         page.set_default_timeout(PATIENCE_MS)
         page.on("console", lambda m: m.type == "error" and not re.search(tolerated, m.text) and faults.append(m.text))
         page.on("pageerror", lambda error: faults.append(error.stack))
@@ -91,6 +118,13 @@ def visit(chromium):
         return page
 
     yield open_page
-    for context in contexts:
+    seen = list(faults)
+    for context in contexts[1:]:
         context.close()
-    assert faults == []
+    blank = warm_context.new_page()
+    for page in warm_context.pages[:-1]:
+        page.close()
+    kept = {"origin": origins[0] if origins else "null", "storageTypes": "cookies,indexeddb,local_storage"}
+    warm_context.new_cdp_session(blank).send("Storage.clearDataForOrigin", kept)
+    blank.close()
+    assert seen == []

@@ -66,6 +66,18 @@ def open_tab(page, name):
     page.get_by_role("tab", name=name, exact=True).click()
 
 
+def many_problems(page):
+    open_tab(page, "Compare")
+    open_tab(page, "Many problems")
+
+
+def race_on(page, pasted):
+    many_problems(page)
+    click(page, "Race on a set…")
+    page.get_by_label("Your problems, one a line").fill(pasted)
+    click(page, "Race")
+
+
 def click(page, name):
     page.get_by_role("button", name=name, exact=True).locator("visible=true").click()
 

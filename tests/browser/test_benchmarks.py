@@ -7,8 +7,9 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from semie.bench.running.folder import read_plan
 from tests.bench.harness import TableModels, arguments, numbers_engine, questions, rows
-from tests.browser.helpers import click, download, error_of, open_tab, set_settings, upload
+from tests.browser.helpers import click, download, error_of, many_problems, set_settings, upload
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -36,7 +37,7 @@ def home(tmp_path_factory):
         for folder in (home / "shipped").iterdir():
             shutil.rmtree(folder / "traces")
             (folder / "request.json").unlink()
-        patch.setattr("semie.app.benchmarks.folders.SHIPPED", home / "shipped")
+        patch.setattr("semie.app.compare.folders.SHIPPED", home / "shipped")
         patch.chdir(home)
         yield home
 
@@ -52,7 +53,7 @@ def server(serve, home, engine):
 
 
 def benchmarks(page):
-    open_tab(page, "Benchmarks")
+    many_problems(page)
     page.wait_for_selector(".s-bench-main .point")
     return page.locator(".s-bench")
 
@@ -87,7 +88,7 @@ def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, ho
 
     saved = download(page, lambda: click(page, "Save CSV")).read_text(encoding="utf-8-sig")
     lines = list(csv.DictReader(io.StringIO(saved)))
-    assert len(lines) == 12 + 4 + 9
+    assert len(lines) == 16 + 4 + 9
     assert (lines[0]["source"], lines[0]["seed"], lines[0]["n"]) == ("recorded:decoders", "0", "12")
     assert "n = 12" in download(page, tab.get_by_role("button", name="SVG").first.click).read_text(encoding="utf-8")
 
@@ -103,9 +104,18 @@ def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, ho
     expect(lanes).to_have_count(2)
     [row] = [row for row in rows(home / "shipped/judges") if (row["problem"], row["variant"]) == ("0", "judge=none")]
     expect(lanes.filter(has_text="No clustering")).to_contain_text(f"{row['generated_tokens']} tokens")
+    expect(lanes.locator(".s-right, .s-warning")).to_have_count(2)
     expect(lanes.filter(has_text="differs")).to_have_count(0)
     page.reload()
     expect(lanes.filter(has_text="No clustering")).to_have_count(1)
+
+    file = home / "shipped/judges/results.jsonl"
+    file.write_text("".join(json.dumps(each | {"generated_tokens": 999}) + "\n" for each in rows(file.parent)))
+    many_problems(page)
+    tab.get_by_label("Problems of No clustering, G=5").click()
+    problems.locator("tbody button").first.click()
+    click(page, "Decode again")
+    expect(lanes.filter(has_text="differs from its row")).to_have_count(2)
 
 
 def test_own_folders_are_filtered_compared_and_opened_in_compare(server, visit, home):
@@ -137,7 +147,7 @@ def test_own_folders_are_filtered_compared_and_opened_in_compare(server, visit, 
     expect(page.locator(".s-lane[data-decoder=beam]")).to_contain_text("✓ right")
     expect(page.locator(".s-lane[data-decoder=semie]")).to_contain_text(f"✗ wrong{ours[lost[0]]['generated_tokens']} ")
 
-    open_tab(page, "Benchmarks")
+    many_problems(page)
     click(page, "Compare two folders…")
     tab.get_by_label("Before", exact=True).select_option("results/a")
     tab.get_by_label("After", exact=True).select_option("results/b")
@@ -156,48 +166,48 @@ def test_a_run_that_is_stopped_restarted_and_extended_gives_the_commands_rows(se
     page = visit(server.url, tolerated="Failed to load resource")
     set_settings(page, **{"Length T": 8, "Lookahead L": 2, "Judge/Meaning": "exact"})
     tab = benchmarks(page)
-    progress, ask = page.locator(".s-bench-progress"), engine.ask
+    progress, ask = page.locator(".s-bench .s-progress"), engine.ask
     with monkeypatch.context() as slow:
         slow.setattr(engine, "ask", lambda queries: time.sleep(0.1) or ask(queries))
-        click(page, "Run a benchmark…")
-        tab.get_by_role("button", name="Start").dblclick()
+        click(page, "Race on a set…")
+        tab.get_by_text("Other data sets").click()
+        tab.get_by_label("Save in the folder").fill("results/run-1")
+        tab.get_by_role("button", name="Race", exact=True).dblclick()
         expect(tab.get_by_label("Results", exact=True)).to_have_value("results/run-1")
         page.wait_for_selector(".s-bench-main:not([hidden]) .point")
         progress.get_by_role("button", name="Stop").click()
         expect(progress).to_contain_text("stopped")
         page.reload()
-        expect(progress).to_contain_text("of 60 runs, stopped")
+        expect(progress).to_contain_text("of 80 runs, stopped")
     server.restart()
     progress.get_by_role("button", name="Resume").click()
-    expect(progress).to_contain_text("60 of 60 runs, finished")
+    expect(progress).to_contain_text("80 of 80 runs, finished")
     tab.get_by_label("Problems of SEMIE, G=3").click()
     expect(page.locator(".s-bench-problems")).to_contain_text("All (10)")
-    click(page, "Run a benchmark…")
+    click(page, "Race on a set…")
     tab.get_by_label("Problems in all").fill("11")
     click(page, "Resume this folder")
     expect(page.locator(".s-bench-problems")).to_contain_text("All (11)")
     expect(tab.locator("figure").first).to_contain_text("n = 11 ·")
 
     expect(error_of(page)).to_be_hidden()
-    click(page, "Run a benchmark…")
     tab.get_by_label("Results", exact=True).select_option("results/a")
+    expect(tab.locator("figure").first).to_contain_text("table on custom")
+    click(page, "Race on a set…")
     expect(tab).to_contain_text("Or go on with results/a")
 
     assert main(arguments("word-problems", home / "plain", "--limit", 11, "--budgets", 3)) == 0
     assert rows(home / "results/run-1") == rows(home / "plain")
-    assert (
-        len({json.dumps(json.loads((home / name / "plan.json").read_text())) for name in ("results/run-1", "plain")})
-        == 1
-    )
+    assert read_plan(home / "results/run-1").plan.flat() == read_plan(home / "plain").plan.flat()
 
 
 def test_figures_say_who_is_not_ranked_and_when_the_problems_differ(server, visit):
     tab = benchmarks(visit(server.url))
     ranking = tab.locator("figure", has_text="Which decoder is best?")
-    expect(ranking.locator("tbody tr")).to_have_count(6)
+    expect(ranking.locator("tbody tr")).to_have_count(8)
     expect(ranking).not_to_contain_text("as reported")
     ranking.get_by_label("Rank").select_option(label="The paper's four")
-    expect(ranking).to_contain_text("Not ranked: Greedy, Self-consistency")
+    expect(ranking).to_contain_text("Not ranked: Adaptive consistency, Greedy, Self-consistency")
     expect(ranking).to_contain_text("as reported")
     judges = tab.locator(".s-panel", has_text="Random clusters").first
     expect(judges).to_contain_text("problems 0–4")
@@ -239,7 +249,7 @@ def test_the_accuracy_axis_closes_in_on_the_intervals(server, visit):
 
 def test_a_long_variant_name_pushes_no_column_out_of_sight(server, visit):
     lines = ["model,dataset,problem,decoder,variant,budget,correct,generated_tokens"]
-    lines += [f'm,d,{n},semie,"view=full,rule=strict,checks=off",5,{n % 2},1000' for n in range(20)]
+    lines += [f"m,d,{n},semie,judge=nearest-to-paper,5,{n % 2},1000" for n in range(20)]
     page = visit(server.url, width=1200)
     table = benchmarks(page).locator(".s-scroll", has_text="nearest to the paper").first
     click(page, "Open results…")

@@ -3,10 +3,11 @@ from playwright.sync_api import expect
 
 from semie.answers.numeric import extract_number
 from semie.bench.running.plan import problem_seed
-from semie.bench.tasks import custom_task
+from semie.bench.tasks import custom
 from semie.engine.table import TableEngine
+from semie.tables import TableFile
 from semie.trace import AnswerForm
-from tests.browser.helpers import click, expect_step, open_tab, requests_for, set_settings
+from tests.browser.helpers import click, expect_step, many_problems, open_tab, requests_for, set_settings
 from tests.support import SMALL_MODEL, finish, random_engine
 
 GUESSER = TableEngine.from_texts(
@@ -86,7 +87,7 @@ def test_stop_keeps_what_was_done(serve, visit):
     page.locator("#race-stop").click()
     expect(page.locator(".s-about:visible")).to_contain_text("Stopped")
     kept = page.locator(".s-lane-head").first.text_content()
-    asked = requests_for(page, "race.advance")
+    asked = requests_for(page, "jobs.advance")
     page.reload()
     expect(page.locator(".s-lane-head").first).to_have_text(kept)
     assert asked == []
@@ -99,16 +100,19 @@ def test_the_plots_points_are_the_means_of_the_traces_behind_them(serve, visit):
     page = visit(serve(GUESSER).url)
     set_settings(page, **{"Judge/Meaning": "exact"})
     choose(page, "SEMIE", "Greedy", "Self-consistency")
-    open_tab(page, "A set of problems")
+    many_problems(page)
+    click(page, "Race on a set…")
     page.get_by_label("Your problems, one a line").fill(pasted)
     page.get_by_label("5", exact=True).check()
-    page.locator("#set-start").click()
+    click(page, "Race")
     expect(page.locator(".s-progress:visible")).to_contain_text("36 of 36 runs, finished")
 
-    drawn = page.locator(".js-plotly-plot:visible").evaluate(
+    expect(page.locator(".s-bench-main figure").first).to_contain_text("n = 6 ·")
+    expect(page.locator(".s-bench td[data-label=n]")).to_have_text(["6"] * 6)
+    drawn = page.locator(".s-bench-main .js-plotly-plot").first.evaluate(
         "(plot) => Object.fromEntries(plot.data.map((t) => [t.name, [t.x, t.y]]))"
     )
-    problems = custom_task(pasted.encode()).problems()
+    problems = custom.task(TableFile("questions", pasted.encode())).problems()
     for label in ("SEMIE", "Greedy", "Self-consistency"):
         for place, budget in enumerate((3, 5)):
             traces = [
@@ -126,5 +130,6 @@ def test_the_plots_points_are_the_means_of_the_traces_behind_them(serve, visit):
             right = sum(t.answer.text.endswith(p.answer) for t, p in zip(traces, problems, strict=True))
             assert drawn[label][0][place] == pytest.approx(sum(t.cost.generated_tokens for t in traces) / 6)
             assert drawn[label][1][place] == pytest.approx(100 * right / 6)
+    page.get_by_label("Problems of SEMIE, G=3").click()
     page.get_by_role("button", name="Question 2?").click()
-    expect(page.locator(".s-lane:visible")).to_have_count(6)
+    expect(page.locator(".s-lane:visible")).to_have_count(3)

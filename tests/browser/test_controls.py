@@ -11,6 +11,7 @@ from tests.browser.helpers import (
     click,
     error_of,
     go_to_step,
+    many_problems,
     open_tab,
     play_fast,
     requests_for,
@@ -27,9 +28,9 @@ def server(serve):
 @pytest.mark.parametrize("dark", [False, True])
 def test_a_ticked_box_looks_different(server, visit, dark):
     page = visit(server.url, dark=dark)
-    open_tab(page, "Benchmarks")
-    click(page, "Run a benchmark…")
-    box, looks = page.locator(".s-bench").get_by_role("checkbox", name="SEMIE", exact=True), []
+    many_problems(page)
+    click(page, "Race on a set…")
+    box, looks = page.locator(".s-bench").get_by_role("checkbox", name="3", exact=True), []
     for ticked in (True, False):
         box.set_checked(ticked)
         box.blur()

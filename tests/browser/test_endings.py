@@ -19,7 +19,7 @@ CITIES = TableEngine.from_texts(
 @pytest.fixture
 def server(serve, tmp_path, monkeypatch):
     """It has a recording in which the judge went by the first letter. Its answers are told apart by their last word."""
-    monkeypatch.setattr("semie.app.clusters.endings.TURN_SECONDS", 0)
+    monkeypatch.setattr("semie.app.server.jobs.SLICE_SECONDS", 0)
     (tmp_path / "mine.py").write_text("def same(a, b):\n    return a.split()[-1] == b.split()[-1]\n")
     judge = f"{tmp_path / 'mine.py'}:same"
     trace = finish(CITIES, judge_by(lambda text: text[:1]), "Which city?", rollouts=64, lookahead=1, max_tokens=30)
@@ -32,7 +32,7 @@ def test_endings_survive_a_stop_a_restart_a_reload_and_a_file(server, visit):
     page = visit(server.url + "#run=host/run.json&step=1", tolerated="ERR_CONNECTION")
     open_tab(page, "Clusters")
     panel, findings = page.locator(".s-endings"), page.locator(".s-findings li")
-    with held_back(page, "endings.advance") as held:
+    with held_back(page, "jobs.advance") as held:
         panel.get_by_role("button", name="Run each to its end 8 times").dblclick()
         wait_until(page, lambda: held)
         click(page, "Stop")
@@ -54,10 +54,13 @@ def test_endings_survive_a_stop_a_restart_a_reload_and_a_file(server, visit):
     page.set_viewport_size({"width": 1440, "height": 900})
 
     server.restart()
-    page.reload()
+    page.goto("about:blank")
+    page.goto(server.url + "#run=host/run.json&step=1")
+    click(page, "Why these clusters?")
+    click(page, "Your copy of this run has more endings")
     expect(panel.get_by_text("16 of 16")).to_have_count(2)
     click(page, "Your work (1)")
-    page.locator(".s-work-item .s-link").click()
+    page.locator(".s-work-item .s-link").first.click()
     data = save(page, "Run as JSON").read_bytes()
     assert len(parse_trace(data, "saved").steps[0].endings) == 16 + 16 + 8
 

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from semie.engine.table import TableEngine
+from tests.app.test_server import news
 from tests.browser.helpers import (
     click,
     click_label,
@@ -74,10 +75,12 @@ def test_play_stop_reload_and_go_on_give_the_unbroken_run(endless, visit):
     page = visit(endless.url)
     type_prompt(page, "prompt")
     set_settings(page, **EXACT, **{"Length T": 60})
-    sizes, asked = [], requests_for(page, "runs.step")
+    sizes, asked = [], requests_for(page, "jobs.advance")
     page.on(
         "response",
-        lambda r: "runs.step" in (r.request.post_data or "") and sizes.append(len(r.json()["result"]["steps"])),
+        lambda r: (
+            "jobs.advance" in (r.request.post_data or "") and sizes.append(len(news(r.json()["result"])["steps"]))
+        ),
     )
     press(page, "play")
     expect(page.locator(".s-prompt")).to_have_text("prompt")  # the opening run is short enough to match the next line

@@ -4,7 +4,18 @@ from playwright.sync_api import expect
 
 from semie.engine.table import TableEngine
 from semie.trace.file import trace_to_json
-from tests.browser.helpers import click, error_of, go_to_step, open_tab, press, save, set_settings, type_prompt, upload
+from tests.browser.helpers import (
+    click,
+    error_of,
+    go_to_step,
+    open_tab,
+    press,
+    race_on,
+    save,
+    set_settings,
+    type_prompt,
+    upload,
+)
 from tests.support import finish
 
 PIECES = ("<b>x</b>", "$a$ %{x}", "{{7*7}}${7*7}", "<img src=x onerror=alert(1)>", "</script>![](x)&amp;")
@@ -49,9 +60,8 @@ def test_hostile_text_in_every_field_and_file(serve, visit, tmp_path):
     page.get_by_label("Expected answer").fill(HOSTILE)
     page.locator("#race-start").click()
     expect(page.locator(".s-lane[data-decoder=greedy] .s-lane-text")).to_have_text(HOSTILE)
-    open_tab(page, "A set of problems")
-    page.get_by_label("Your problems, one a line").fill(f"{HOSTILE} | 1")
-    page.locator("#set-start").click()
+    race_on(page, f"{HOSTILE} | 1")
+    page.get_by_label("Problems of Greedy, G=3").click()
     expect(page.locator(".s-table").get_by_role("button", name=HOSTILE)).to_be_visible()
 
     open_tab(page, "Questions")

@@ -33,9 +33,9 @@ def long_step(serve, visit):
 
 def test_stop_ends_a_long_step_and_play_goes_on_from_the_same_token(long_step):
     server, page, tokens, hurry = long_step
-    with page.expect_response(lambda response: '"runs.step"' in (response.request.post_data or "")) as reply:
+    with page.expect_response(lambda response: '"jobs.advance"' in (response.request.post_data or "")) as reply:
         press(page, "stop")
-    assert reply.value.json() == {"stopped": True} and not server.models.searches._going
+    assert reply.value.json()["result"]["done"] == 0 and not server.models.searches._going
     expect(error_of(page)).to_be_hidden()
     hurry.set()
     press(page, "play")
@@ -45,7 +45,7 @@ def test_stop_ends_a_long_step_and_play_goes_on_from_the_same_token(long_step):
 
 def test_play_straight_after_stop_keeps_playing(long_step):
     _, page, _, hurry = long_step
-    with page.expect_response(lambda response: '"runs.step"' in (response.request.post_data or "")):
+    with page.expect_response(lambda response: '"jobs.advance"' in (response.request.post_data or "")):
         press(page, "stop")
         press(page, "play")
     hurry.set()

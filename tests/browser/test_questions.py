@@ -1,16 +1,18 @@
 import csv
 import io
+import json
 import time
 from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
-from semie.bench.tasks.question_file import read_questions
 from semie.engine.table import TableEngine
 from semie.questions.asking import ASKING, Asking
 from semie.questions.recording import load_recording
 from semie.questions.summary import summarize
+from semie.tables import TableFile
+from semie.tables.questions import read_questions
 from tests.browser.helpers import click, download, error_of, open_tab, requests_for, set_settings, upload
 
 # Under the exact judge, the two spellings of Oslo make its right answer look the most doubtful.
@@ -63,6 +65,24 @@ def test_from_an_uploaded_file_to_a_correction_that_changes_the_figures(serve, v
     page.reload()
     expect(auroc(page)).to_have_text("1.00")
     assert [float(row["semantic_entropy"]) for row in saved_rows(page)] == pytest.approx([0, 0, 0.5623], abs=1e-4)
+    assert [row["corrected_by_hand"] for row in saved_rows(page)] == ["True", "False", "False"]
+
+    click(page, "Capital of Vellmarsh?")
+    page.locator(".s-what-if").get_by_label("Judge").select_option("all")
+    click(page, "Apply to the whole set")
+    expect(rows.locator(".s-entropy")).to_have_text(["0.00"] * 3)
+
+
+def test_a_refused_table_is_read_again_with_chosen_columns(serve, visit):
+    page = visit(serve(GUESSER).url)
+    rows = questions(page, own=True)
+    lines = [json.dumps({"asked": "Where?", "got": {"said": text}}) for text in ("Oslo", "Lima")]
+    upload(page, "Upload answered questions", "log.jsonl", "\n".join(lines).encode())
+    expect(error_of(page)).to_contain_text("'asked' or 'got.said'")
+    page.get_by_label("Columns").locator("visible=true").fill("text=got.said, question=asked")
+    click(page, "Read again")
+    expect(rows).to_contain_text(["Where?"])
+    expect(rows.locator(".s-entropy")).to_have_text(["0.69"])
 
 
 def test_a_grade_says_why_and_one_click_overrules_it(serve, visit):
@@ -147,7 +167,7 @@ def test_asking_that_is_stopped_and_restarted_gives_the_commands_samples(serve, 
     expect(rows).to_have_count(30)
     expect(page.locator(".s-about:visible")).to_contain_text("table · seed 3")
 
-    expected = list(Asking(read_questions(pasted, "pasted"), GUESSER, replace(ASKING, seed=3)))
+    expected = list(Asking(read_questions(TableFile("pasted", pasted)), GUESSER, replace(ASKING, seed=3)))
     sevens = [sum(row.text == "It is 7" for row in asked) / 11 for asked in expected]
     assert [float(row["heaviest_mass"]) for row in saved_rows(page)] == pytest.approx([max(s, 1 - s) for s in sevens])
     assert len(starts) == 1

@@ -22,10 +22,8 @@ def test_a_lane_a_recording_and_a_reload_leave_the_settings_alone(serve, visit):
     expect(about(page)).to_contain_text("Recorded run")
     page.reload()
     expect(page.locator("#prompt")).to_have_value("mine")
-    for tab, opener in (("Explore", None), ("Compare", None), ("Benchmarks", "Run a benchmark…")):
+    for tab in ("Explore", "Compare"):
         open_tab(page, tab)
-        if opener:
-            click(page, opener)
         expect(page.locator(".s-uses:visible")).to_contain_text("table")
         expect(page.locator(".s-uses:visible")).to_contain_text("seed 7 · T = 10")
 
@@ -45,3 +43,19 @@ def test_play_goes_on_with_the_run_on_show_until_the_form_changes(serve, visit):
     recorded = server.recordings.trace("made-up").settings
     expect(page.locator(".s-next")).to_contain_text(f"SmolLM2-360M-Instruct · SEMIE · seed {recorded.seed}")
     expect(page.get_by_label("Length T")).to_have_value(str(recorded.max_tokens))
+
+
+def test_compare_shows_only_settings_that_it_heeds_and_one_that_is_put_back_is_unchanged(serve, visit):
+    page = visit(serve(random_engine(0), decoder="semie-plus").url)
+    for unit in ("tokens", "sentence"):
+        set_settings(page, Unit=unit)
+    open_tab(page, "Compare")
+    click(page, "Settings")
+    panel = page.locator("#settings")
+    expect(panel.get_by_label("Unit").locator(":checked")).to_have_text("each decoder's own")
+    expect(panel.get_by_label("Decoder", exact=True).or_(panel.get_by_label("Budget G", exact=True))).to_have_count(0)
+    panel.get_by_label("Unit").select_option("sentence")
+    panel.get_by_label("Unit").select_option("")
+    with page.expect_request(lambda request: '"race.start"' in (request.post_data or "")) as asked:
+        page.locator("#race-start").click()
+    assert "unit" not in asked.value.post_data_json["data"]["args"]["form"]

@@ -12,21 +12,21 @@ import pytest
 from playwright.sync_api import expect
 
 from semie.app.clusters import ahead as clusters
-from semie.app.server.actions import _ACTIONS
+from semie.app.server.actions import ACTIONS
 from semie.app.server.recordings import FOLDER
 from semie.cli import main
-from tests.browser.helpers import click, download, error_of, open_tab
+from tests.browser.helpers import click, download, error_of, many_problems, open_tab
 
 # No reply to these can be made ahead. Any other action must be asked in its tab's ahead.py.
 NEED_A_SERVER = """
-    shell.status shell.stop shell.warm_up shell.leave shell.forget shell.read_chat runs.whole runs.step runs.restore
+    shell.status shell.stop shell.warm_up shell.leave shell.forget shell.read_chat runs.whole jobs.advance runs.restore
     explore.start explore.open_file explore.continue_from explore.export
-    race.start race.advance race.grade problem_set.start problem_set.advance problem_set.open_problem
-    clusters.positions clusters.continue_from clusters.export_corrections clusters.survey_step clusters.score
+    race.start race.grade
+    clusters.positions clusters.continue_from clusters.export_corrections clusters.score
     clusters.open_judge
-    endings.own_copy endings.advance questions.start questions.restore questions.advance
-    benchmarks.upload benchmarks.restore bench_run.start bench_run.resume bench_run.advance
-    bench_problems.open_runs bench_problems.decode_again bench_problems.decoded
+    endings.own_copy questions.start questions.restore
+    benchmarks.upload benchmarks.restore bench_run.start bench_run.resume bench_run.restore
+    bench_problems.open_runs bench_problems.decode_again
 """.split()
 
 INDEX = json.loads((FOLDER / "index.json").read_text(encoding="utf-8"))
@@ -106,7 +106,7 @@ def follow(page, link):
 def test_every_action_is_made_ahead_or_known_to_need_a_server(root):
     site = root / "course" / "week 3"
     about = json.loads((site / "index.html").read_text().split('id="semie-site">')[1].split("</script>")[0])
-    assert set(_ACTIONS) - set(about["indexes"]) == set(NEED_A_SERVER)
+    assert set(ACTIONS) - set(about["indexes"]) == set(NEED_A_SERVER)
     assert sum(file.stat().st_size for file in site.rglob("*")) < 15e6  # the other what-ifs add about 1 MB
     replies = [gzip.decompress(file.read_bytes()) for file in site.glob("replies/*")]
     assert any(b"published:after" in reply for reply in replies)
@@ -193,7 +193,7 @@ def test_a_link_opens_a_step_and_every_tab_shows_what_is_recorded(url, visit):
     page.locator(".s-question-table td .s-link").first.click()
     expect(page.get_by_role("button", name="Back to Questions")).to_be_visible()
 
-    open_tab(page, "Benchmarks")
+    many_problems(page)
     page.get_by_role("button", name="Problems of SEMIE").first.click()
     expect(page.locator(".s-bench-problems")).to_contain_text("that both ran")
     page.get_by_label("Results", exact=True).select_option(label="after")

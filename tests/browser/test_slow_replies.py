@@ -23,7 +23,6 @@ def expect_tab(page, name):
         ("Compare", ".s-lane-head", ""),
         ("Clusters", ".s-candidates", ""),
         ("Questions", ".s-question-table td", ""),
-        ("Benchmarks", ".s-bench-main .point", ""),
         ("Learn", ".s-question", "#run=wordings&step=3"),
     ],
 )

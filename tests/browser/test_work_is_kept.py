@@ -1,5 +1,6 @@
 """Runs, branches, corrections and pasted text stay until they are removed."""
 
+import gzip
 import json
 
 import pytest
@@ -12,6 +13,7 @@ from tests.browser.helpers import (
     error_of,
     expect_step,
     go_to_step,
+    many_problems,
     open_tab,
     play_fast,
     press,
@@ -19,7 +21,7 @@ from tests.browser.helpers import (
     set_settings,
     type_prompt,
 )
-from tests.support import finish, random_engine, shape
+from tests.support import FIXTURES, finish, random_engine, shape
 
 SHORT = {"Length T": 15, "Judge/Meaning": "exact"}
 SERVER_GONE = "Failed to load resource"
@@ -38,6 +40,9 @@ def open_work(page):
 def test_a_run_and_its_branch_outlast_a_link_a_reload_and_other_runs(server, visit):
     page = visit(server.url)
     page.get_by_text("Link to this step").click()
+    expect(page.get_by_label("Link", exact=True)).to_be_visible()
+    go_to_step(page, 1)
+    expect(page.get_by_label("Link", exact=True)).to_have_count(0)
     play_fast(page, "mine", **SHORT)
     page.reload()
     expect(about(page)).to_contain_text("Live run")
@@ -69,7 +74,7 @@ def test_a_run_and_its_branch_outlast_a_link_a_reload_and_other_runs(server, vis
     expect(open_work(page).locator("li")).to_have_count(1)
 
 
-def test_corrections_and_what_ifs_gather_over_a_run(serve, visit):
+def test_corrections_gather_over_a_run_and_a_what_if_ends_with_its_step(serve, visit):
     server = serve(offline=True)
     steps = server.recordings.trace("wordings").steps
     merged = [n for n, step in enumerate(steps, 1) if sum(c.cluster == 0 for c in step.candidates) > 1][:2]
@@ -97,6 +102,8 @@ def test_corrections_and_what_ifs_gather_over_a_run(serve, visit):
     page.locator(".s-tool td .s-link").first.click()
     page.reload()
     expect(page.locator(".s-what-if").get_by_label("Rule")).to_have_value("strict")
+    click(page, "Later step")
+    expect(page.locator(".s-what-if").get_by_label("Rule")).to_have_value("fitted")
     export = page.get_by_role("button", name="corrected pair")
     rows = [json.loads(line) for line in download(page, export.click).read_text().splitlines()]
     assert {int(row["group"].split("/")[-2]) for row in rows} == set(merged)
@@ -110,20 +117,18 @@ def test_corrections_and_what_ifs_gather_over_a_run(serve, visit):
 def test_a_reload_keeps_pasted_text_ticks_the_tab_the_plot_and_the_step(server, visit):
     page = visit(server.url)
     go_to_step(page, 2)
-    open_tab(page, "Benchmarks")
+    many_problems(page)
     page.get_by_label("Plot", exact=True).select_option(index=1)
     plot = page.get_by_label("Plot", exact=True).input_value()
-    open_tab(page, "Compare")
-    open_tab(page, "A set of problems")
+    click(page, "Race on a set…")
     page.get_by_label("Your problems, one a line").fill("What is 7 times 8? | 56")
     click(page, "8 decoders")
     page.locator("#compare-decoders").get_by_label("EDEN").uncheck()
 
     page.reload()
-    expect(page.get_by_label("Your problems, one a line")).to_be_visible()
+    click(page, "Race on a set…")
     expect(page.get_by_label("Your problems, one a line")).to_have_value("What is 7 times 8? | 56")
     expect(page.locator("#compare-decoders").get_by_label("EDEN")).not_to_be_checked()
-    open_tab(page, "Benchmarks")
     expect(page.get_by_label("Plot", exact=True)).to_have_value(plot)
     open_tab(page, "Explore")
     expect(page.locator(".s-position")).to_contain_text("Step 2 of")
@@ -180,3 +185,73 @@ def test_a_password_needs_no_user_name_and_a_restart_asks_for_it_again(serve, vi
     page.reload()
     log_in()
     expect_step(page, 1, 1)
+
+
+def test_undo_in_one_tab_leaves_the_correction_of_another(serve, visit):
+    server = serve(offline=True)
+    steps = server.recordings.trace("wordings").steps
+    merged = [n for n, step in enumerate(steps, 1) if sum(c.cluster == 0 for c in step.candidates) > 1][:2]
+    first = visit(f"{server.url}#run=wordings&step={merged[0]}")
+    (second := first.context.new_page()).goto(f"{server.url}#run=wordings&step={merged[1]}")
+    for corrected, page in enumerate((first, second), 1):
+        click(page, "Why these clusters?")
+        click(page, "Split cluster A")
+        expect(first.locator(".s-corrections .s-link")).to_have_count(corrected)
+    click(first, "Undo")
+    expect(second.locator(".s-corrections .s-link")).to_have_text([f"step {merged[1]}"])
+
+
+BLOCKED = """for (const name of ["localStorage", "sessionStorage", "indexedDB"])
+  Object.defineProperty(window, name, { get() { throw new DOMException("Access is denied.", "SecurityError"); } });"""
+FULL = "IDBTransaction.prototype.commit = IDBTransaction.prototype.abort"
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"), [(BLOCKED, "blocks storage"), (FULL, "latest work is gone")], ids=["blocked", "full"]
+)
+def test_work_that_the_browser_cannot_keep_goes_on_and_says_so(serve, visit, fault, said):
+    server = serve(random_engine(0, ends=False))
+    page = visit(server.url, tolerated=SERVER_GONE)
+    page.add_init_script(fault)
+    page.reload()
+    play_fast(page, "mine", **SHORT)
+    server.restart()
+    assert saved_trace(page).answer
+    expect(open_work(page).locator("li")).to_contain_text("not kept")
+    page.reload()
+    expect(error_of(page)).to_contain_text(said)
+
+
+FILL_THE_STORE = """async ({ work, pieces }) => {
+  const opening = indexedDB.open("semie");
+  const database = await new Promise((done) => (opening.onsuccess = () => done(opening.result)));
+  const transaction = database.transaction(["work", "pieces"], "readwrite");
+  for (const item of work) transaction.objectStore("work").put(item);
+  for (const [key, piece] of pieces) transaction.objectStore("pieces").put(piece, key);
+  await new Promise((done) => (transaction.oncomplete = done));
+}"""
+
+
+def test_all_that_the_second_release_stored_opens(server, visit):
+    page = visit(server.url)
+    page.evaluate(FILL_THE_STORE, json.loads(gzip.decompress((FIXTURES / "version-2/your-work.json.gz").read_bytes())))
+    page.reload()
+
+    def open_item(kind):
+        open_work(page).locator(".s-work-item", has=page.get_by_text(kind, exact=True)).locator(".s-link").first.click()
+
+    open_item("Branch")
+    expect(page.locator(".s-outcome")).to_have_count(2)
+    assert len(saved_trace(page).branches) == 1
+    open_item("Corrections")
+    expect(page.locator(".s-what-if").get_by_label("Estimator")).to_have_value("frequency")
+    expect(page.locator(".s-corrections .s-link")).to_have_text(["step 1"])
+    open_item("Race")
+    expect(page.locator(".s-lane[data-decoder=greedy]")).to_contain_text("✓ right4 tokens")
+    open_item("Questions")
+    expect(page.locator(".s-question-table td .s-link[title]")).to_have_text(["How many?", "How few?"])
+    for title, shown in (("theirs.csv", "m on d · n = 2"), ("your 2 problems", "First? | 7")):
+        open_work(page).get_by_role("button", name=title).click()
+        expect(page.locator(".s-bench")).to_contain_text(shown)
+    expect(page.locator(".s-bench td .s-right:visible")).not_to_have_count(0)
+    expect(error_of(page)).to_be_hidden()

@@ -11,6 +11,7 @@ from semie.app.server.actions import Server
 from semie.app.server.host import Host
 from semie.engine.served.server import ModelServer
 from semie.trace.file import trace_to_json
+from tests.app.test_server import job, news
 from tests.support import finish, random_engine, start
 
 FORM = {"prompt": "prompt", "judge": "exact", "max_tokens": 10}
@@ -37,13 +38,14 @@ def test_a_race_runs_on_the_server_and_outlives_a_fault(mock):
     server = mock()
     ask, decoders = page(server), ["semie", "greedy", "self-consistency", "beam"]
     assert ask("race.start", form=FORM, decoders=["semie", "eden"], expected="").startswith("EDEN needs")
-    lanes = {"runs": [run["id"] for run in ask("race.start", form=FORM, decoders=decoders, expected="")["runs"]]}
+    have = {run["id"]: 0 for run in ask("race.start", form=FORM, decoders=decoders, expected="")["runs"]}
     server.faults.append(400)
-    assert ask("race.advance", **lanes, have=[0] * 4).startswith("The model server refused")
+    assert ask("jobs.advance", **job(have, "race")).startswith("The model server refused")
     for _ in range(40):
-        news = ask("race.advance", **lanes, have=[0] * 4)
+        lanes = ask("jobs.advance", **job(have, "race"))["runs"]
+        have = {run: lane["first"] + len(lane["steps"]) for run, lane in lanes.items()}
     alone = [finish(semie.connect(server.url), decoder=name, max_tokens=10).answer.text for name in decoders]
-    assert [lane["answer"]["text"] for lane in news] == alone
+    assert [lane["answer"]["text"] for lane in lanes.values()] == alone
 
 
 def test_the_command_hands_the_page_the_servers_own_names(mock, command, monkeypatch):
@@ -52,8 +54,8 @@ def test_the_command_hands_the_page_the_servers_own_names(mock, command, monkeyp
     monkeypatch.setattr("gc.freeze", lambda: None)
     assert command("--server", mock("chat", models=("a", "b", "c")).url, "--model", "b", "--offer", "c")[0] == 0
     form = describe_form(hosts[0])
-    assert (form["model"], form["decoder"]) == ("b (served)", "adaptive-consistency")
-    assert form["models"] == ("b (served)", "c (served)", "a (served)")
+    assert (form.model, form.decoder) == ("b (served)", "adaptive-consistency")
+    assert form.models == ("b (served)", "c (served)", "a (served)")
 
 
 def test_neither_a_visitor_nor_a_file_can_name_a_server(mock):
@@ -66,9 +68,11 @@ def test_neither_a_visitor_nor_a_file_can_name_a_server(mock):
         assert "does not offer" in shared("explore.start", form=FORM | {"model": model})
         judged = FORM | {"judge": "llm", "judge_model": model}
         assert "only its default judge" in shared("explore.start", form=judged)
-    assert "is a model on a server" in local("runs.step", run=opened(local, elsewhere), have=0)
+    assert "is a model on a server" in news(local("jobs.advance", **job({opened(local, elsewhere): 0})))
     assert other.requests == []
-    assert shared("runs.step", run=shared("explore.start", form=FORM | {"judge": "llm"})["id"], have=0)["steps"]
+    assert news(shared("jobs.advance", **job({shared("explore.start", form=FORM | {"judge": "llm"})["id"]: 0})))[
+        "steps"
+    ]
 
 
 @pytest.mark.parametrize("flags", [("--host", "0.0.0.0"), ("--share",)])
@@ -88,7 +92,7 @@ def test_a_page_that_others_can_reach_needs_a_password_to_spend_a_key(mock, comm
 def test_visitors_share_one_allowance_of_the_key_and_the_owner_has_no_limit(mock, monkeypatch, kind):
     def answer(ask, visitor, **form):
         run = ask("explore.start", visitor, form=FORM | {"decoder": "greedy"} | form)["id"]
-        return ask("runs.step", visitor, run=run, have=0)
+        return news(ask("jobs.advance", visitor, **job({run: 0})))
 
     now = [7200.0]
     monkeypatch.setattr("time.time", lambda: now[0])
@@ -98,7 +102,7 @@ def test_visitors_share_one_allowance_of_the_key_and_the_owner_has_no_limit(mock
     assert "does not offer" in shared("explore.start", form=FORM | {"model": "dear (served)"})
     replies = [answer(shared, f"visitor-{number}") for number in range(9)]
     assert "steps" in replies[0] and "allowance of 8 requests an hour" in replies[-1]
-    assert shared("shell.status")["requestsLeft"] == 0
+    assert shared("shell.status")["requests_left"] == 0
     server.requests.clear()
     assert "allowance" in answer(shared, "newcomer") and server.generated == []
     assert all(answer(own, "the-owner")["steps"] for _ in range(9))
@@ -125,5 +129,5 @@ def test_a_run_that_names_a_dtype_gets_it_loaded_and_the_next_gets_the_default_b
         made.append(run)
         assert run["header"]["dtype"] == (dtype or "float32")
     assert loaded == [None, "bfloat16", None]
-    assert ask("runs.step", run=made[2]["id"], have=0)["steps"]
+    assert news(ask("jobs.advance", **job({made[2]["id"]: 0})))["steps"]
     assert loaded[3:] == ["bfloat16"]

@@ -15,7 +15,7 @@ from semie import SemieError
 from semie.engine.served.dialects import _placed
 from semie.engine.served.session import Drawn
 from semie.engine.table import END
-from semie.search.equations import entropy
+from semie.equations import entropy
 from semie.search.run import Batch
 from semie.trace.file import parse_trace, trace_to_dict, trace_to_json
 from tests.support import finish, paths, random_engine, resumed, shape, start, untimed

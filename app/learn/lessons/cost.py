@@ -7,8 +7,8 @@ from typing import Any
 
 from semie.app.learn.lessons.toy import SENTENCES, meaning_masses, toy_run
 from semie.engine.table import TableEngine
+from semie.equations import entropy
 from semie.judges.controls import NoClustering
-from semie.search.equations import entropy
 from semie.search.run import Run, new_trace
 from semie.settings import Settings
 

@@ -7,8 +7,8 @@ from statistics import fmean
 from typing import Any
 
 from semie.app.learn.lessons.toy import SENTENCES, WORDS, meaning_masses, toy_run
-from semie.search.clusters import weigh_clusters
-from semie.search.equations import entropy
+from semie.clusters import weigh_clusters
+from semie.equations import entropy
 from semie.settings import ESTIMATORS, Settings
 from semie.trace import Step
 

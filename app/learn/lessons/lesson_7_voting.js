@@ -81,6 +81,6 @@ pages.push({
     answer: (data) => `With four wrong answers the vote is right ${percent(data.right[40][4].at(-1))} of the time. With
       one, it falls to ${percent(data.right[40][1].at(-1))}. A vote removes slips, and deepens a misunderstanding.`,
     caveat: () => `These curves take independent samples and a judge that never errs. Branches of one tree share their
-      early mistakes, and every sample costs tokens. The Benchmarks tab has the measured gains.`,
+      early mistakes, and every sample costs tokens. Compare has the measured gains, under Many problems.`,
   },
 });

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from semie.app.learn.lessons.toy import CITIES, SENTENCES, WORDS, meaning, meaning_masses, toy_run
-from semie.search.equations import entropy
+from semie.equations import entropy
 from semie.search.wording import difference
 from semie.settings import Settings
 from semie.view.frames import describe_candidates, describe_step

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from semie.app.learn.lessons.toy import QUESTION, SENTENCES, meaning, meaning_masses
-from semie.search.equations import cluster_masses, entropy
+from semie.equations import cluster_masses, entropy
 from semie.search.wording import difference
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from semie.search.equations import branching_factor, semantic_entropy
+from semie.equations import branching_factor, semantic_entropy
 
 BUDGET = 360  # samples in a whole run; each reads a meaning's value with noise of variance 1
 MAX_WIDTH = 5

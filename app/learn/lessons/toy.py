@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 
 from semie.engine.table import TableEngine
+from semie.equations import cluster_masses
 from semie.judges.base import Pair, Sample
 from semie.judges.controls import NoClustering
-from semie.search.equations import cluster_masses
 from semie.search.run import Run, new_trace
 from semie.settings import Settings
 from semie.trace import Verdict

@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from semie.app.learn.lessons.toy import CITIES
+from semie.equations import entropy
 from semie.search.branching import Branching
-from semie.search.equations import entropy
 
 EVEN_PERCENT = 100 // len(CITIES)
 

@@ -239,7 +239,7 @@ export function beginnings(run, index, { width, height }) {
 
 /**
  * The answers, those that voted together as one card, and the reason that one won.
- * @type {(run: Run, ending: Ending, room: Room) => Item[]}
+ * @type {(run: Run, ending: Conclusion, room: Room) => Item[]}
  */
 export function answerCards(run, ending, { width, height }) {
   const last = run.steps[run.last];

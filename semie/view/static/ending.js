@@ -2,9 +2,9 @@
 import { h, link } from "./dom.js";
 import { brief, count, oneLine, percent, symbols } from "./text.js";
 
-/** @type {(run: import("./run.js").Run, ending: Ending, onNode: (node: TreeNode) => unknown) => HTMLElement} */
+/** @type {(run: import("./run.js").Run, ending: Conclusion, onNode: (node: TreeNode) => unknown) => HTMLElement} */
 export function endingPanel(run, { why, answers }, onNode) {
-  const row = (/** @type {Ending["answers"][number]} */ { node, text, cut, won, score, ballot, votes }) => {
+  const row = (/** @type {Conclusion["answers"][number]} */ { node, text, cut, won, score, ballot, votes }) => {
     const end =
       oneLine(text.trim().length > 70 ? `…${text.trim().slice(-70)}` : text.trim()).toWellFormed() || "(empty)";
     const last = run.nodes.get(node);

@@ -20,7 +20,7 @@ export class Run {
    */
   add({ first, steps, answer }) {
     for (const [offset, step] of steps.entries()) {
-      for (const node of step.nodes) this.nodes.set(node.id, Object.assign(node, { step: first + offset }));
+      for (const node of step.nodes) this.nodes.set(node.id, node);
       this.steps[first + offset] = step;
     }
     this.answer ??= answer;
@@ -30,7 +30,6 @@ export class Run {
     return this.steps.length - 1;
   }
 
-  /** @returns {Cost} */
   get spent() {
     return this.steps.at(-1)?.spent ?? { generated_tokens: 0, computed_tokens: 0, judge_pairs: 0, seconds: 0 };
   }

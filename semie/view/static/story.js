@@ -60,8 +60,8 @@ export function beatsOf(step, settings) {
 
 /**
  * The answers in the groups that they voted in, the winning one first, and why it won.
- * @type {(run: Run, ending: Ending) => {
- *   groups: {answers: Ending["answers"], won: boolean, final: string | null, standing: string}[],
+ * @type {(run: Run, ending: Conclusion) => {
+ *   groups: {answers: Conclusion["answers"], won: boolean, final: string | null, standing: string}[],
  *   reason: string,
  *   open: {share: string, words: string} | null,
  * }}

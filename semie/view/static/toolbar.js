@@ -69,7 +69,7 @@ export function toolbar(viewer) {
     save(viewer.chart.element, "Chart", () => CHART_KEY),
   ]);
   const speed = choice("Speed", SPEEDS, NORMAL_PAUSE, (value) => {
-    viewer.pause = Number(value);
+    viewer.player.pause = Number(value);
   });
   for (const each of [saves, speed]) each.classList.add("s-aside");
   const element = h(
@@ -93,13 +93,13 @@ export function toolbar(viewer) {
     const steps = viewer.run?.steps.length ?? 0;
     for (const each of element.querySelectorAll("button")) each.disabled = !steps;
     position.textContent = steps ? `Step ${viewer.step + 1} of ${steps}` : "No steps";
-    working.hidden = !steps || viewer.awaited !== viewer.run;
+    working.hidden = !steps || viewer.player.awaited !== viewer.run;
     working.textContent = `The model is writing step ${steps + 1}…`;
     outline.setAttribute("aria-pressed", String(viewer.outline));
     details.setAttribute("aria-pressed", String(viewer.detailed));
     play.hidden = Boolean(viewer.options.togglePlay) && !viewer.presenting;
     present.disabled &&= !viewer.presenting;
-    fill(play, viewer.playing ? "Stop" : "Play");
+    fill(play, viewer.player.playing ? "Stop" : "Play");
     fill(present, viewer.presenting ? "Leave (Esc)" : "Present");
   }
   return { element, update };

@@ -49,7 +49,7 @@ function stopsOf(run) {
   const { lead, others } = /** @type {NonNullable<ReturnType<typeof mergeIn>>} */ (mergeIn(run));
   const fork = Math.max(forkIn(run, lead.step), forkIn(run));
   const [merged, forked] = [run.steps[lead.step], run.steps[fork]];
-  const { reason, groups } = verdictOf(run, /** @type {Ending} */ (run.answer));
+  const { reason, groups } = verdictOf(run, /** @type {Conclusion} */ (run.answer));
   const final = groups.find((group) => group.won)?.final;
   const weight = percent(merged.cards[lead.cluster].weight);
   const drops = forked.clusters.some((cluster) => !cluster.kept)
@@ -131,7 +131,7 @@ export class Tour {
   start() {
     const { viewer } = this;
     if (!viewer.run || !suitsTour(viewer.run)) return;
-    viewer.stop();
+    viewer.player.stop();
     viewer.outline = false;
     [this.stops, this.opener, this.home] = [stopsOf(viewer.run), document.activeElement, viewer.step];
     this.element.hidden = false;

@@ -1,16 +1,17 @@
 // The picture, the story of a step, the chart, the inspector and the text of one run, kept in step with each other.
-import { chartKey, stepAt, stepChart } from "./chart.js";
+import { chartKey, stepChart } from "./chart.js";
 import { chatSoFar } from "./chat.js";
 import { button, fill, h } from "./dom.js";
 import { endingPanel } from "./ending.js";
+import { listen } from "./input.js";
 import { budgetPanel, nodePanel, stepPanel } from "./inspector.js";
-import { listenForKeys } from "./keys.js";
 import { leadingText } from "./leading.js";
 import { drawOutline } from "./outline.js";
+import { Player } from "./player.js";
 import { keepDrawn } from "./plot.js";
 import { BEATS, hasBeats, stepStory, verdictOf } from "./story.js";
 import { madeBy, percent } from "./text.js";
-import { keyOf, NORMAL_PAUSE, toolbar } from "./toolbar.js";
+import { keyOf, toolbar } from "./toolbar.js";
 import { suitsTour, Tour } from "./tour.js";
 import { drawTree } from "./tree.js";
 
@@ -35,11 +36,6 @@ import { drawTree } from "./tree.js";
 
 const ZOOM = { presenting: 1.35, lowFrame: 0.93 };
 const LOW_FRAME = 400;
-/** A beat's length, as a part of the pause between steps. A sentence takes longer to read. */
-const BEAT = { sentence: 1.6, tokens: 0.6 };
-
-/** @param {number} milliseconds */
-const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export class Viewer {
   /** @type {Run | null} */
@@ -55,17 +51,10 @@ export class Viewer {
   outline = false;
   detailed = false;
   presenting = false;
-  /** @type {{stoppedAt?: number, replaying?: boolean} | null} */
-  playing = null;
-  /** @type {Run | null} the run whose next step the model is writing */
-  awaited = null;
-  pause = NORMAL_PAUSE;
   /** Counts the moves, so that beats which are under way can tell that they were overtaken. */
   moves = 0;
   /** @type {Box[]} */
   boxes = [];
-  /** @type {TreeNode[]} the order in which ↑ and ↓ visit a step's wordings */
-  walk = [];
   chat = h("div");
   prompt = h("p.s-prompt", { tabindex: 0 });
   madeBy = h("span.s-muted");
@@ -82,6 +71,8 @@ export class Viewer {
   chartPanel = h(".s-chart-panel", this.chartKey, this.chart.element);
   text = leadingText((node) => this.reveal(node));
   textBar = h(".s-bar");
+  /** @type {Player} */
+  player = new Player(this);
   /** @type {Tour} */
   tour = new Tour(this);
 
@@ -117,49 +108,10 @@ export class Viewer {
     );
     this.frame = h(".s-viewer", stage, this.inspector, h(".s-panel.s-text-panel", this.textBar, this.text.element));
     fill(element, this.frame);
-    this.listen();
+    listen(this);
     keepDrawn(this.treeFrame, () => this.draw());
     // Presenting hides the rest of the page, where a link may lead.
     new ResizeObserver(() => this.presenting && !element.clientWidth && this.togglePresenting()).observe(element);
-  }
-
-  listen() {
-    this.tree.addEventListener("click", (event) => {
-      const box = this.boxAt(event);
-      if (!box) return;
-      if (this.outline || box.column < 0) this.reveal(box.node);
-      else this.select(box.node, !(this.unfolded && box.node.id === this.node));
-    });
-    this.tree.addEventListener("pointermove", (event) => {
-      const node = this.boxAt(event)?.node;
-      this.tree.style.cursor = node ? "pointer" : "";
-      this.tree.title = node?.text.trim() ?? "";
-    });
-    const scrub = (/** @type {PointerEvent} */ event) => {
-      if (!event.buttons || !this.run?.steps.length) return;
-      if (event.type === "pointerdown") this.chart.element.setPointerCapture(event.pointerId);
-      const index = stepAt(this.chart.element, this.run, event);
-      if (index !== this.step) this.jump(index);
-    };
-    this.chart.element.addEventListener("pointerdown", scrub);
-    this.chart.element.addEventListener("pointermove", scrub);
-    listenForKeys(this.element, {
-      ArrowLeft: () => this.jump(this.step - 1),
-      ArrowRight: () => this.later(this.options.stepForward),
-      // A presenter's clicker sends these.
-      PageUp: () => this.presenting && this.jump(this.step - 1),
-      PageDown: () => this.presenting && this.later(this.options.stepForward),
-      ArrowUp: () => this.moveSelection(-1),
-      ArrowDown: () => this.moveSelection(1),
-      Home: () => this.jump(0),
-      End: () => this.jump(this.last),
-      Escape: () => (this.tour.open ? this.tour.leave() : this.presenting && this.togglePresenting()),
-      " ": () => void this.togglePlay(),
-      d: () => this.toggleDetails(),
-      f: () => this.nextFork(),
-      o: () => this.toggleOutline(),
-      p: () => this.togglePresenting(),
-    });
   }
 
   get last() {
@@ -168,20 +120,6 @@ export class Viewer {
 
   get canGrow() {
     return Boolean(this.options.more && this.run && !this.run.answer);
-  }
-
-  /**
-   * In the outline any click finds the nearest node. Among cards, it must hit one.
-   * @param {MouseEvent} event
-   */
-  boxAt(event) {
-    const frame = this.tree.getBoundingClientRect();
-    const [x, y] = [event.clientX - frame.left, event.clientY - frame.top];
-    const distance = (/** @type {Box} */ box) =>
-      Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
-    if (!this.boxes.length) return null;
-    const nearest = this.boxes.reduce((best, box) => (distance(box) < distance(best) ? box : best));
-    return this.outline || distance(nearest) < 4 ? nearest : null;
   }
 
   /**
@@ -202,7 +140,7 @@ export class Viewer {
 
   /** @param {Run | null} run */
   show(run, step = run?.last ?? -1) {
-    this.playing = null;
+    this.player.playing = null;
     this.tour.close();
     this.run = run;
     this.outline = false;
@@ -249,7 +187,7 @@ export class Viewer {
    * @param {number} [beat]
    */
   jump(index, beat) {
-    this.stop();
+    this.player.stop();
     this.tour.close();
     this.goTo(index, beat, { moving: beat !== undefined });
   }
@@ -259,14 +197,15 @@ export class Viewer {
    * @param {() => unknown} [atTheEnd]
    */
   later(atTheEnd) {
-    if (this.beat < BEATS.branch && !this.playing && this.step === this.edge) this.jump(this.step, this.beat + 1);
+    if (this.beat < BEATS.branch && !this.player.playing && this.step === this.edge)
+      this.jump(this.step, this.beat + 1);
     else if (this.step < this.last) this.jump(this.step + 1, this.presenting ? BEATS.sample : undefined);
     else atTheEnd?.();
   }
 
   /** @param {TreeNode} node */
   select(node, unfolded = true) {
-    this.stop();
+    this.player.stop();
     this.tour.close();
     this.moves++;
     [this.step, this.node, this.unfolded, this.beat] = [node.step, node.id, unfolded, BEATS.branch];
@@ -282,25 +221,6 @@ export class Viewer {
     this.edge = node.step;
     this.outline = false;
     this.select(node);
-  }
-
-  /**
-   * Card by card from the top, and through each card's wordings. The first press opens the card that is chosen.
-   * @param {number} by
-   */
-  moveSelection(by) {
-    const step = this.run?.steps[this.step];
-    if (!step) return;
-    const cards = this.boxes.filter(
-      (box) => box.column === this.step && step.cards[box.node.cluster].lead === box.node.id,
-    );
-    const top = (/** @type {TreeNode} */ node) => cards.find((box) => box.node.cluster === node.cluster)?.top ?? 1e9;
-    const isLead = (/** @type {TreeNode} */ node) => Number(step.cards[node.cluster].lead === node.id);
-    // The order is fixed when a walk begins, since cards move as they unfold.
-    if (!this.unfolded || !step.nodes.includes(this.walk[0]))
-      this.walk = step.nodes.toSorted((a, b) => top(a) - top(b) || a.cluster - b.cluster || isLead(b) - isLead(a));
-    const place = this.walk.findIndex((node) => node.id === this.node) + (this.unfolded ? by : 0);
-    this.select(/** @type {TreeNode} */ (this.walk.at(place % this.walk.length)));
   }
 
   nextFork() {
@@ -327,89 +247,7 @@ export class Viewer {
 
   togglePlay() {
     if (this.options.togglePlay) return this.options.togglePlay();
-    return this.playing ? this.stop() : this.play();
-  }
-
-  get beatLength() {
-    return this.pause * (this.run?.header.settings.unit === "sentence" ? BEAT.sentence : BEAT.tokens);
-  }
-
-  /**
-   * Shows a step beat by beat, unless another move overtakes it.
-   * @param {number} index
-   */
-  async perform(index) {
-    const step = this.run?.steps[index];
-    const slowly = this.pause > 0 && !this.outline && hasBeats(step) && step?.nodes.length !== 1;
-    this.tour.close();
-    for (const beat of slowly ? [BEATS.sample, BEATS.merge] : []) {
-      this.goTo(index, beat, { moving: true });
-      const moves = this.moves;
-      await sleep(this.beatLength);
-      if (moves !== this.moves) return;
-    }
-    this.goTo(index, BEATS.branch, { moving: slowly });
-  }
-
-  /**
-   * Says that the model is at work until its next step has come.
-   * @param {Promise<unknown> | null} [coming] that step, if it has been asked for
-   */
-  async waitFor(coming) {
-    this.awaited = this.run;
-    this.toolbar.update();
-    try {
-      await (coming ?? this.options.more?.());
-    } finally {
-      this.awaited = null;
-      this.toolbar.update();
-    }
-  }
-
-  /** One step on, from the record or else from the model. */
-  async forward() {
-    const run = this.run;
-    if (this.edge === this.last && this.canGrow) await this.waitFor();
-    if (run === this.run) await this.perform(this.edge + 1);
-  }
-
-  async play() {
-    if (!this.run || this.playing) return;
-    const run = this.run;
-    /** @type {NonNullable<Viewer["playing"]>} */
-    const turn = {};
-    this.playing = turn;
-    this.tour.close();
-    let coming = null;
-    try {
-      const again = this.edge === run.last && !this.canGrow;
-      again ? await this.perform(0) : this.goTo(this.edge);
-      let shownAt = again ? performance.now() : -Infinity;
-      while (true) {
-        if (this.edge === run.last && (coming || (this.canGrow && this.playing === turn))) await this.waitFor(coming);
-        if (this.edge < run.last) await sleep(shownAt + Math.max(this.pause, this.beatLength) - performance.now());
-        if (this.playing !== turn || this.edge === run.last) break;
-        // Asked for before drawing, so that the model works meanwhile. A failure is reported where it is awaited.
-        coming = this.edge + 1 === run.last && this.canGrow ? this.options.more?.() : null;
-        coming?.catch(() => {});
-        await this.perform(this.edge + 1);
-        shownAt = performance.now();
-      }
-    } finally {
-      if (this.playing === turn) this.stop();
-      // A step that was on its way when Stop came is shown, unless the user has moved since.
-      if (run === this.run && !this.playing && turn.stoppedAt === this.step && !turn.replaying && this.edge < run.last)
-        this.goTo(run.last);
-      else if (this.edge < 0) this.draw();
-    }
-  }
-
-  stop() {
-    if (!this.playing) return;
-    Object.assign(this.playing, { stoppedAt: this.step, replaying: this.edge < this.last });
-    this.playing = null;
-    this.toolbar.update();
-    this.options.onChange?.();
+    return this.player.playing ? this.player.stop() : this.player.play();
   }
 
   /** @param {boolean} [moving] whether the beat has only just come */

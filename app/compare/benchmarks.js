@@ -1,9 +1,10 @@
-// The Benchmarks tab: which results are on show, and the main plot. The bench_*.js files draw its other parts.
+// Compare, on many problems: which results are on show, and the main plot. The bench_*.js files draw its other parts.
 import { button, choice, download, field, fill, h } from "../../semie/view/static/dom.js";
 import { figure } from "../../semie/view/static/plot.js";
 import { attempt, once, reporting } from "../shell/errors.js";
-import { draft, fileButton, formRow, submitButton } from "../shell/fields.js";
+import { draft, formRow, submitButton, tableButton } from "../shell/fields.js";
 import { drawFrontier, pointsTable } from "../shell/frontier.js";
+import { progressBar, stateOf } from "../shell/jobs.js";
 import { whenShown } from "../shell/navigation.js";
 import { ask, form } from "../shell/server.js";
 import { now, view, work } from "../shell/store.js";
@@ -12,11 +13,13 @@ import * as ablations from "./bench_ablations.js";
 import * as best from "./bench_best.js";
 import { changesForm } from "./bench_changes.js";
 import * as problems from "./bench_problems.js";
-import { benchRunner } from "./bench_run.js";
+import { raceForm, resumeForm } from "./bench_run.js";
 import { missesTable } from "./bench_sweeps.js";
 import { describe, folderName, plotName } from "./names.js";
+import { storedRace } from "./stored_race.js";
 
 const RECORDED = ""; // in place of a source: all the folders that come with the package
+const REDRAW_MS = 2000; // a report takes far longer than a slice's bookkeeping
 const COSTS = {
   mean_tokens: "generated tokens",
   mean_computed_tokens: "computed tokens",
@@ -33,19 +36,28 @@ let comparable = [];
 /** @type {keyof typeof drawers | null} */
 let drawer = null;
 let requests = 0;
+let drawn = { at: 0, done: 0 };
 
-const keyOf = (/** @type {Panel} */ panel) => JSON.stringify([panel.source, panel.model, panel.dataset]);
-const rowsIn = (/** @type {Panel} */ panel) => panel.points.reduce((sum, point) => sum + point.n, 0);
-const sourcesOf = (/** @type {string} */ name) => (name === RECORDED ? catalogue.recorded : [name]);
+const keyOf = (/** @type {FolderPanel} */ panel) => JSON.stringify([panel.source, panel.model, panel.dataset]);
+const rowsIn = (/** @type {FolderPanel} */ panel) => panel.points.reduce((sum, point) => sum + point.n, 0);
+const sourcesOf = (/** @type {string} */ name) =>
+  name === RECORDED ? catalogue.recorded : work.get("problems", name) ? [] : [name];
 const plots = () => shown?.panels.filter((panel) => panel.points.length) ?? [];
-const uploads = () => work.ofKind("results").map((item) => item.id);
+const isInBrowser = (/** @type {Work} */ item) =>
+  ["results", "problems"].includes(item.kind) || work.get("benchmark", item.id)?.source === item.id;
+const uploads = () =>
+  work
+    .all()
+    .filter(isInBrowser)
+    .map((item) => item.id);
+const jobOnShow = () => work.ofKind("benchmark").findLast((job) => job.source === source);
 const ownSources = () => [...new Set([...catalogue.own, ...(view.get("bench folders") ?? []), ...uploads()])];
 
-/** @returns {Panel | undefined} */
+/** @returns {FolderPanel | undefined} */
 const current = () =>
   plots().find((panel) => keyOf(panel) === view.get("bench plot")) ?? plots().sort((a, b) => rowsIn(b) - rowsIn(a))[0];
 
-/** @param {Panel} panel */
+/** @param {FolderPanel} panel */
 function axisOf(panel) {
   const axis = view.get("bench cost");
   return axis && axis in panel.frontier ? axis : "mean_tokens";
@@ -62,26 +74,26 @@ const main = h(
   h("p.s-finding", "Each point is one decoder at one budget, on many problems. Its bar shows how much may be luck."),
   h(".s-bench-main.s-flat", plot.element, best.element),
 );
-const runner = benchRunner({
-  async onStart(folder) {
-    closeDrawer();
-    await show(folder);
-  },
-  onRows: (folder) => (shown ? folder === source && show(folder) : load()),
-});
+const progress = progressBar();
 
-/** @param {HTMLElement} element */
-export function mount(element) {
+export function benchmarksPanel() {
   plot.element.append(notes);
-  const parts = [bar, Object.values(drawers), runner.progress, empty, main, problems.element, points];
-  fill(element, h(".s-stack.s-bench", parts, ablations.element));
+  const parts = [bar, Object.values(drawers), progress.element, empty, main, problems.element, points];
+  const element = h(".s-stack.s-bench", parts, ablations.element);
   whenShown(element, load);
   view.watch("bench source", () => element.clientWidth && view.get("bench source") !== source && load());
-  work.watch(() => {
-    if (source.startsWith("uploaded:") && !work.find(source)) view.set("bench source", RECORDED);
-    else if (shown) drawBar();
-  });
+  work.watch(() => element.clientWidth && shown && followWork());
+  return element;
 }
+
+const followWork = reporting(async () => {
+  if (/^(benchmark|uploaded):/.test(source) && !work.find(source)) return view.set("bench source", RECORDED);
+  const job = jobOnShow();
+  progress.update(job, job?.about);
+  drawBar();
+  const isDue = job && job.done !== drawn.done && (stateOf(job.id) === "idle" || Date.now() > drawn.at + REDRAW_MS);
+  if (isDue && source === view.get("bench source")) await show(source);
+});
 
 /** Each time the tab is shown, because a command may have added rows meanwhile. */
 const load = reporting(async () => {
@@ -93,20 +105,23 @@ const load = reporting(async () => {
 /** @param {string} name */
 async function show(name) {
   const mine = ++requests;
+  drawn = { at: Date.now(), done: work.ofKind("benchmark").findLast((job) => job.source === name)?.done ?? 0 };
   const reply = await ask("benchmarks.view", { sources: sourcesOf(name) });
   if (mine !== requests) return;
   const moved = name !== source;
   [source, shown] = [name, reply];
   view.set("bench source", name);
-  if (name !== RECORDED && !ownSources().includes(name))
+  if (name !== RECORDED && !ownSources().includes(name) && !/^(benchmark|uploaded):/.test(name))
     view.set("bench folders", [...(view.get("bench folders") ?? []), name]);
   draw();
-  if (moved && drawer === "run") drawDrawer();
+  if (moved) closeDrawer();
   await (moved ? problems.close() : problems.refresh());
 }
 
 async function findComparable() {
-  comparable = await ask("benchmarks.comparable", { sources: [...catalogue.recorded, ...ownSources()] });
+  comparable = await ask("benchmarks.comparable", {
+    sources: [...catalogue.recorded, ...ownSources().flatMap(sourcesOf)],
+  });
   drawBar();
 }
 
@@ -116,14 +131,17 @@ function draw() {
   drawBar();
   main.hidden = !panel;
   points.hidden = !panel;
-  fill(empty, !panel && h("p.s-panel", whyNoPlot(shown)));
-  ablations.draw(shown, catalogue.reported, panel);
+  const [stored, job] = [work.get("problems", source), jobOnShow()];
+  progress.update(job, job?.about);
+  fill(empty, stored ? storedRace(stored) : !panel && h("p.s-panel", whyNoPlot(shown)));
+  ablations.draw(shown, catalogue.reported, panel, source === RECORDED);
   if (!panel) return;
   plot.redraw();
   best.draw(shown, panel, catalogue);
   fill(
     notes,
     "Click a point for its problems. In the shaded area, some point is as accurate for less.",
+    shown.folders[panel.source].cautions.map((caution) => h("p.s-note", caution)),
     !panel.same_problems && h("p.s-note", "These points were not all measured on the same problems."),
   );
   fill(
@@ -143,14 +161,15 @@ function draw() {
 /** @param {BenchView} results */
 function whyNoPlot(results) {
   if (results.panels.length) return "These results hold variants only, so there is no plot of the decoders.";
-  if (source !== RECORDED) return "No run in this folder has finished yet.";
-  return `No results come with this copy. ${form.shared ? "Upload a table" : "Run a benchmark, or open a folder"}.`;
+  if (source !== RECORDED) return "No run has finished yet. Short ones finish first, so the points will move.";
+  return "No results come with this copy. Race on a set, or open some.";
 }
 
 function drawBar(force = false) {
   const panel = current();
   const folders = [[RECORDED, "Recorded with the package"], ...ownSources().map((name) => [name, folderName(name)])];
-  const twice = (/** @type {Panel} */ each) => plots().filter((other) => plotName(other) === plotName(each)).length > 1;
+  const twice = (/** @type {FolderPanel} */ each) =>
+    plots().filter((other) => plotName(other) === plotName(each)).length > 1;
   const titles = plots().map((each) => [
     keyOf(each),
     plotName(each) + (twice(each) ? `, ${folderName(each.source)}` : ""),
@@ -169,7 +188,7 @@ function drawBar(force = false) {
     panel && titles.length > 1 && choice("Plot", titles, keyOf(panel), choosePlot),
     panel && costs.length > 1 && choice("Cost", costs, axisOf(panel), chooseCost),
     h(".s-spacer"),
-    !form.shared && toggle("Run a benchmark…", "run"),
+    !site && toggle("Race on a set…", "run"),
     !site && toggle("Open results…", "open"),
     (!form.shared || comparable.length > 0) && toggle("Compare two folders…", "changes"),
     button("Save CSV", saveCsv, { class: "s-button s-quiet", disabled: !shown?.panels.length }),
@@ -208,11 +227,16 @@ const toggleDrawer = attempt(async (/** @type {keyof typeof drawers} */ name) =>
   for (const [each, element] of Object.entries(drawers)) element.hidden = each !== drawer;
   drawBar();
   await drawDrawer();
-  /** @type {HTMLElement | null} */ (drawers[name].querySelector("input:not([hidden]), select"))?.focus();
+  /** @type {HTMLElement | null} */ (drawers[name].querySelector("textarea, input:not([hidden]), select"))?.focus();
 });
 
 async function drawDrawer() {
-  if (drawer === "run") fill(drawers.run, runner.forms(catalogue, ownSources(), source, shown?.folders[source]));
+  if (drawer === "run")
+    fill(
+      drawers.run,
+      raceForm(catalogue.datasets),
+      shown?.folders[source] && resumeForm(source, shown.folders[source]),
+    );
   if (drawer === "open") fill(drawers.open, openForm);
   if (drawer === "changes") {
     await findComparable();
@@ -233,7 +257,7 @@ const openPath = once(async () => {
 const openForm = [
   h(
     ".s-bar",
-    fileButton("Upload a table of results", async (file) => {
+    tableButton("Upload a table of results", async (file) => {
       const id = await ask("benchmarks.upload", { file });
       work.addPiece(id, { first: 0, text: JSON.stringify(file) });
       work.put({ kind: "results", id, made: now(), title: file.name });

@@ -1,4 +1,4 @@
-// Benchmarks: what changed between two folders, problem by problem.
+// What changed between two folders, problem by problem.
 import { choice, fill, h, link, table } from "../../semie/view/static/dom.js";
 import { number, percent } from "../../semie/view/static/text.js";
 import { once } from "../shell/errors.js";
@@ -44,12 +44,12 @@ export function changesForm(pairs) {
  * @param {Sources} sources
  * @param {FolderChanges} reply
  */
-function report(sources, { changes, folders, settings, otherProblems }) {
+function report(sources, { changes, folders, settings, other_problems: otherProblems }) {
   const changed = Object.entries(settings ?? {}).map(([name, [old, now]]) => `${name} ${old} → ${now}`);
   const seeds = [...new Set(Object.values(folders).map(({ plan }) => plan?.settings.seed ?? "not recorded"))];
   const row = (/** @type {FolderChanges["changes"][number]} */ change) => {
     const pick = (/** @type {keyof Sources} */ side) =>
-      pickOf({ ...change, source: sources[side] }, change[side], `, ${side}`);
+      pickOf({ model: change.model, dataset: change.dataset, source: sources[side] }, change[side], `, ${side}`);
     /** @type {(kind: "fixed" | "broken", filter: string) => HTMLElement | string} */
     const problems = (kind, filter) =>
       change[kind].length
@@ -58,13 +58,13 @@ function report(sources, { changes, folders, settings, otherProblems }) {
           )
         : "0";
     return [
-      pointName(change),
+      pointName(change.after),
       change.n,
       `${percent(change.before.accuracy)} → ${percent(change.after.accuracy)}`,
       problems("fixed", "A wrong, B right"),
       problems("broken", "A right, B wrong"),
       `${signed(change.difference)} (${change.interval.map(signed).join(" to ")})`,
-      verdict(change),
+      verdict({ interval: change.interval }),
       `${number(change.before.mean_tokens)} → ${number(change.after.mean_tokens)}`,
     ];
   };
@@ -72,7 +72,7 @@ function report(sources, { changes, folders, settings, otherProblems }) {
   return [
     settings && h("p", changed.length ? `Settings that differ: ${changed.join(", ")}.` : "The settings are equal."),
     otherProblems && h("p.s-note", "The data set differs between the two, so equal ids may be other problems."),
-    [...Map.groupBy(changes, plotName)].map(([name, own]) => [
+    [...Map.groupBy(changes, ({ model, dataset }) => plotName({ model, dataset }))].map(([name, own]) => [
       h("strong", `${name} · seed ${seeds.join(" → ")}`),
       table(head, own.map(row), true),
     ]),

@@ -1,4 +1,4 @@
-// Benchmarks: a line for each setting that was varied, and what became of the right answer where a run missed it.
+// A line for each setting that was varied, and what became of the right answer where a run missed it.
 import { h, table } from "../../semie/view/static/dom.js";
 import { figure, onPoint, plot, plotText } from "../../semie/view/static/plot.js";
 import { percent } from "../../semie/view/static/text.js";
@@ -6,7 +6,7 @@ import { decoderStyle, heading } from "../shell/frontier.js";
 import { showPoint } from "./bench_problems.js";
 import { pointName } from "./names.js";
 
-/** @typedef {{panel: Panel, sweeps: Sweep[], title: string}} Swept */
+/** @typedef {{panel: FolderPanel, sweeps: Sweep[], title: string}} Swept */
 
 const DASHES = ["solid", "dash", "dot", "dashdot"];
 const MISSES = ["never generated", "merged away", "pruned", "outscored", "cannot tell"];

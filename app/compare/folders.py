@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
@@ -10,45 +11,55 @@ from pathlib import Path
 from semie.app.server.actions import Visit
 from semie.app.server.host import Host
 from semie.app.server.sizes import size_of
-from semie.bench.results.report import PAPER_METHODS, ranking, report
+from semie.bench.results.report import PAPER_METHODS, Panel, Ranking, ranking, report
 from semie.bench.results.rows import RESULTS_FILE, ResultRow, caseless, read_results
-from semie.bench.running.folder import PLAN_FILE, read_plan
+from semie.bench.running.folder import PLAN_FILE, Request, fingerprint, read_plan, read_request
 from semie.bench.running.plan import Plan
-from semie.bench.running.request import Request, read_request
+from semie.bench.tasks import BUILT_IN, TASK_NAMES, Task, open_task
+from semie.bench.tasks.custom import with_added_line
+from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
-from semie.view.frames import Json
+from semie.tables import TableFile
+from semie.trace import Trace
+from semie.trace.file import load_trace
 
 SHIPPED = Path(str(files("semie.assets"))) / "results"
 OWN = Path("results")  # under the folder that the server was started in
-UPLOADED = "uploaded:"
+RACED, UPLOADED = IN_MEMORY = ("benchmark:", "uploaded:")  # how the keys of results with no folder start
 _RECORDED = "recorded:"
 _PUBLISHED = "published:"
 
 
+class FolderPanel(Panel):
+    source: str
+    papers: Ranking  # among the paper's four; the panel's own ranks every decoder
+    # So that two figures on different problems are never taken for the same measurement.
+    problem_range: str | None
+    problems_key: str
+
+
 @dataclass(frozen=True)
 class Results:
-    """A folder as it was at one moment. Rows from another harness have no plan."""
+    """Rows as they were at one moment. Those from another harness have no plan."""
 
-    folder: Path | None
     rows: list[ResultRow]
-    plan: Plan | None
-    fingerprint: str | None
+    plan: Plan | None = None
+    folder: Path | None = None
+    fingerprint: str | None = None
+    task: tuple[Task, list[Problem]] | None = None  # with `traces`, in place of a folder
+    traces: dict[ResultRow, Trace] = field(default_factory=dict)
 
     @cached_property
     def size(self) -> int:
         return size_of(self.rows)
 
     @cached_property
-    def panels(self) -> list[Json]:
-        """Each ranks all its decoders, and under "papers" the paper's four."""
+    def panels(self) -> list[FolderPanel]:
         panels = report(self.rows, sorted({row.decoder for row in self.rows if not row.variant}))["panels"]
         rows: dict[tuple[str, str], list[ResultRow]] = {}
         for row in self.rows:
             rows.setdefault((row.model, row.dataset), []).append(row)
-        return [
-            panel | _about({row.problem for row in own}) | {"papers": ranking(own, PAPER_METHODS)}
-            for panel, own in zip(panels, rows.values(), strict=True)
-        ]
+        return [_in_folder(panel, own) for panel, own in zip(panels, rows.values(), strict=True)]
 
     @cached_property
     def points(self) -> dict[object, dict[str, ResultRow]]:
@@ -67,8 +78,36 @@ class Results:
     def request(self) -> Request | None:
         return read_request(self.folder) if self.folder else None
 
-    def trace_file(self, row: ResultRow) -> Path | None:
-        """None if the row's trace was not kept."""
+    def problems_at_hand(self) -> list[Problem]:
+        """Empty unless they are built in or in a known file, since a click must not start a download."""
+        if self.task or (self.plan and self.plan.dataset == BUILT_IN) or (self.request and "=" in self.request.dataset):
+            with suppress(SemieError):  # the file has moved or changed, and the rows can be read without it
+                return self.data_set()[1]
+        return []
+
+    def data_set(self, copy: str = "") -> tuple[Task, list[Problem]]:
+        """`copy` is the path of a local one."""
+        if self.task:
+            return self.task
+        if not self.plan or self.plan.dataset not in TASK_NAMES:
+            raise SemieError("These rows have no plan.json that names their data set.")
+        request = self.request or Request(self.plan.dataset)
+        spec = f"{self.plan.dataset}={copy.strip()}" if copy.strip() else request.dataset
+        task = open_task(spec, columns=request.columns)
+        problems = task.problems()
+        if task.name == "custom" and fingerprint(problems) != self.fingerprint:
+            problems = [with_added_line(problem) for problem in problems]
+        if fingerprint(problems) != self.fingerprint:
+            raise SemieError(f"This copy of {task.name} differs from the one that these results were measured on.")
+        return task, problems
+
+    def has_trace(self, row: ResultRow) -> bool:
+        return row in self.traces or bool(self._trace_file(row))
+
+    def trace(self, row: ResultRow) -> Trace:
+        return self.traces.get(row) or load_trace(self._trace_file(row) or "")
+
+    def _trace_file(self, row: ResultRow) -> Path | None:
         if not self.folder or not row.trace or "\0" in row.trace:
             return None
         file = Path(os.path.realpath(self.folder / row.trace))
@@ -93,9 +132,10 @@ def own_path(host: Host, text: str) -> Path:
 
 
 def open_results(visit: Visit, source: str) -> Results:
-    """`source` is a recorded or own source, an upload's key, or the path of a folder or of a table of rows."""
-    if source.startswith(UPLOADED):
-        return visit.visitor.jobs[source]
+    """`source` is a recorded or own source, a visitor's key, or the path of a folder or of a table of rows."""
+    if source.startswith(IN_MEMORY):
+        held = visit.held(source)
+        return held if isinstance(held, Results) else held.results
     if source in recorded_sources():
         path = SHIPPED / source.removeprefix(_RECORDED)
     else:
@@ -120,17 +160,21 @@ def _published(host: Host) -> dict[str, Path]:
 
 @lru_cache(16)
 def _read(file: Path, has_plan: bool, version: object) -> Results:
-    plan, fingerprint = read_plan(file.parent) if has_plan else (None, None)
-    return Results(file.parent, read_results(file) if file.exists() else [], plan, fingerprint)
+    rows = read_results(TableFile(str(file))) if file.exists() else []
+    stored = read_plan(file.parent) if has_plan else None
+    return Results(rows, stored.plan, file.parent, stored.problems) if stored else Results(rows, None, file.parent)
 
 
-def _about(problems: set[str]) -> Json:
-    """So that two figures on different problems are never taken for the same measurement."""
+def _in_folder(panel: Panel, rows: list[ResultRow]) -> FolderPanel:
+    problems = {row.problem for row in rows}
     numbers = sorted(int(problem) for problem in problems if problem.isdecimal() and len(problem) < 10)
     unbroken = len(numbers) == len(problems) and numbers[-1] - numbers[0] == len(numbers) - 1
     return {
-        "problemRange": f"{numbers[0]}–{numbers[-1]}" if unbroken else None,
-        "problemsKey": hashlib.sha256(repr(sorted(problems)).encode()).hexdigest()[:16],
+        **panel,
+        "source": "",
+        "papers": ranking(rows, PAPER_METHODS),
+        "problem_range": f"{numbers[0]}–{numbers[-1]}" if unbroken else None,
+        "problems_key": hashlib.sha256(repr(sorted(problems)).encode()).hexdigest()[:16],
     }
 
 

@@ -1,4 +1,4 @@
-// Benchmarks: the problems behind a point A, beside those of a point B, and the way from a problem to Compare.
+// The problems behind a point A, beside those of a point B, and the way from a problem to its lanes.
 import { button, choice, fill, h, link, table } from "../../semie/view/static/dom.js";
 import { count, number } from "../../semie/view/static/text.js";
 import { attempt, once } from "../shell/errors.js";
@@ -12,6 +12,7 @@ import { pickOf, plotName, pointName, signed, verdict } from "./names.js";
 
 /**
  * @import { Child } from "../../semie/view/static/dom.js"
+ * @import { PointPick } from "./names.js"
  * @typedef {{a: PointPick, b?: PointPick, others: PointPick[]}} Picks `others` are the points that may be B
  * @typedef {{a: ListedRun, b?: ListedRun}} ListedProblem
  */
@@ -25,7 +26,7 @@ const FILTERS = {
   "A right, B wrong": ({ a, b }) => a.correct && b?.correct === false,
 };
 
-/** @type {(Picks & {problems: ListedProblem[], paired: Replies["bench_problems.against"]}) | null} */
+/** @type {(Picks & {problems: ListedProblem[], paired: Paired | null}) | null} */
 let shown = null;
 /** @type {HTMLElement | null} */
 let opener = null;
@@ -40,7 +41,7 @@ export const element = h(
 );
 element.addEventListener("keydown", (event) => event.key === "Escape" && dismiss());
 
-/** @type {(panel: Panel, point: Point, content: Child) => HTMLElement} */
+/** @type {(panel: FolderPanel, point: Point, content: Child) => HTMLElement} */
 export function linkTo(panel, point, content) {
   const name = `Problems of ${pointName(point)}`;
   const attributes = { title: name, "aria-label": name, "data-key": `${panel.source} ${name}` };
@@ -49,7 +50,7 @@ export function linkTo(panel, point, content) {
 
 /**
  * B starts as the most accurate rival at the same budget.
- * @type {(panel: Panel, point: Point) => Promise<void>}
+ * @type {(panel: FolderPanel, point: Point) => Promise<void>}
  */
 export function showPoint(panel, point) {
   const kin = point.variant ? panel.ablations : panel.points;
@@ -106,7 +107,7 @@ function draw() {
   const matching = problems.filter(FILTERS[filter]);
   const problemName = (/** @type {ListedRun} */ { id, prompt }) => {
     const name = prompt ? `${id}. ${prompt}` : `Problem ${id}`;
-    return site ? name : link(name, () => openRuns({ a, b, others }, id), { title: "Open its runs in Compare" });
+    return site ? name : link(name, () => openRuns({ a, b, others }, id), { title: "Open its runs" });
   };
   const rows = matching
     .slice(0, rowsShown)
@@ -135,9 +136,10 @@ function draw() {
       "p.s-muted",
       `${plotName(a)}. `,
       paired &&
+        paired.n > 0 &&
         `On the ${count(paired.n, "problem")} that both ran, B's accuracy minus A's is ${signed(paired.difference)} ` +
           `points (95% interval ${paired.interval.map(signed).join(" to ")}): ${verdict(paired, "B is ")}. `,
-      site ? ["A problem's runs need the running app. ", howToRun()] : "Click a problem to see its runs in Compare.",
+      site ? ["A problem's runs need the running app. ", howToRun()] : "Click a problem to see its runs.",
     ),
     rows.length ? table(["Problem", "A", ...(b ? ["B"] : [])], rows) : h("p", "No problem is of this kind."),
     matching.length > rowsShown && h("div", showAll),
@@ -149,8 +151,8 @@ const openRuns = once(async (/** @type {Picks} */ { a, b, others }, /** @type {s
   const rivals = others.filter((each) => each !== b && each.budget === a.budget);
   again.cancel();
   const reply = await ask("bench_problems.open_runs", { picks, rivals, problem });
-  if ("race" in reply) openRace(adoptRace(reply.race, "benchmark").id);
-  else again.offer(picks, problem, reply.again);
+  if ("runs" in reply) openRace(adoptRace(reply, "benchmark").id);
+  else again.offer(picks, problem, reply);
 });
 
 export function close() {

@@ -1,4 +1,4 @@
-// Benchmarks: the ablations of the judge and of m × L, each beside the paper's table, and any other variants.
+// The ablations of the judge and of m × L, each beside the paper's table, and any other variants.
 import { fill, h, table } from "../../semie/view/static/dom.js";
 import { figure, onPoint, plot, plotText } from "../../semie/view/static/plot.js";
 import { number, percent } from "../../semie/view/static/text.js";
@@ -10,7 +10,8 @@ import { describe, JUDGE_VARIANTS, shortName } from "./names.js";
 
 /**
  * @import { Child } from "../../semie/view/static/dom.js"
- * @typedef {{grid: Grid, title: string, open?: (m: number, length: number) => unknown}} HeatMap
+ * @typedef {{model: string, dataset: string, budget: number}} PaperSetting
+ * @typedef {{grid: FolderPanel["grids"][number], title: string, open?: (m: number, length: number) => unknown}} HeatMap
  */
 
 export const element = h(".s-stack");
@@ -30,14 +31,15 @@ const notHere = (/** @type {string} */ flag) =>
 const section = (title, about, ...panels) =>
   h("section.s-stack", h("h3", title), h("p.s-muted", about), h(".s-columns", panels));
 
-/** @type {(shown: BenchView, reported: Catalogue["reported"], plotted: Panel | undefined) => void} */
-export function draw(shown, reported, plotted) {
-  /** @type {(panel: Panel, entries: Point[]) => Child} */
+/** @type {(shown: BenchView, reported: Catalogue["reported"], plotted: FolderPanel | undefined, withPaper: boolean) => void} */
+export function draw(shown, reported, plotted, withPaper) {
+  /** @type {(panel: FolderPanel, entries: Point[]) => Child} */
   const cautions = (panel, entries) => [
+    panel.source !== plotted?.source && shown.folders[panel.source].cautions.map((caution) => h("p.s-note", caution)),
     new Set(entries.map((entry) => entry.n)).size > 1 &&
       h("p.s-note", "These variants ran on different numbers of problems, so they do not compare directly."),
     plotted &&
-      (plotted.problemsKey !== panel.problemsKey || plotted.dataset !== panel.dataset) &&
+      (plotted.problems_key !== panel.problems_key || plotted.dataset !== panel.dataset) &&
       h("p.s-note", "These are not the problems of the plot above, so the accuracies do not compare with it."),
   ];
   const tables = (/** @type {(entry: Point) => boolean} */ belongs) =>
@@ -92,24 +94,26 @@ export function draw(shown, reported, plotted) {
         lines.map((chart) => chart.element),
         others,
       ),
-    section(
-      "Does judging by meaning help?",
-      "SEMIE with other ways to cluster. The saving is the tokens with no clustering, divided by the row's.",
-      judges.length ? judges : notHere("judges"),
-      paperTable4(reported.table_4),
-    ),
-    section(
-      "How many rollouts, and how long?",
-      "Without the G·T cap. Each cell gives the accuracy and the generated tokens; darker is more accurate.",
-      grids.length ? grids : notHere("rollouts"),
-      paperGrid,
-    ),
-    !plotted && h(".s-panel", meansTable({}, reported)),
+    (withPaper || judges.length > 0) &&
+      section(
+        "Does judging by meaning help?",
+        "SEMIE with other ways to cluster. The saving is the tokens with no clustering, divided by the row's.",
+        judges.length ? judges : notHere("judges"),
+        paperTable4(reported.table_4),
+      ),
+    (withPaper || grids.length > 0) &&
+      section(
+        "How many rollouts, and how long?",
+        "Without the G·T cap. Each cell gives the accuracy and the generated tokens; darker is more accurate.",
+        grids.length ? grids : notHere("rollouts"),
+        paperGrid,
+      ),
+    withPaper && !plotted && h(".s-panel", meansTable({}, reported)),
   );
   for (const chart of [...lines, ...figures.map((each) => each.chart)]) chart.redraw();
 }
 
-/** @param {Catalogue["reported"]["table_4"]} reported */
+/** @param {PaperSetting & {rows: Point[]}} reported */
 function paperTable4(reported) {
   const rows = reported.rows.map((row) => [
     JUDGE_VARIANTS.get(row.variant),
@@ -126,7 +130,7 @@ function paperTable4(reported) {
   );
 }
 
-/** @type {(panel: Panel, entries: Point[]) => HTMLElement} */
+/** @type {(panel: FolderPanel, entries: Point[]) => HTMLElement} */
 function variantsTable(panel, entries) {
   const order = (/** @type {Point} */ entry) => [...JUDGE_VARIANTS.keys()].indexOf(entry.variant);
   const rows = entries
@@ -161,7 +165,7 @@ function heatMap(place, map, below) {
 
 /** @type {(canvas: HTMLElement, map: HeatMap) => void} */
 function drawHeatMap(canvas, { grid, title, open }) {
-  const annotations = grid.accuracy.flatMap((row, y) =>
+  const annotations = /** @type {(number | null)[][]} */ (grid.accuracy).flatMap((row, y) =>
     row.flatMap((accuracy, x) => {
       if (accuracy == null) return [];
       const text = `<b>${plotText(percent(accuracy))}</b><br>${number(grid.mean_tokens[y][x])} tokens`;

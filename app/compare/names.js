@@ -10,17 +10,22 @@ export const JUDGE_VARIANTS = new Map([
   ["judge=all", "Everything merged"],
   ["judge=semantic", "Semantic clusters"],
   ["judge=nli", "NLI judge"],
+  ["rule=fitted", "NLI, fitted rule"],
   ["rule=strict", "NLI, strict rule"],
   ["rule=loose", "NLI, loose rule"],
   ["rule=consistent", "NLI, consistent rule"],
   ["view=history", "NLI, history view"],
   ["checks=off", "NLI, no extra checks"],
-  ["view=full,rule=strict,checks=off", "NLI, all text, strict (nearest to the paper)"],
+  ["view=full,rule=strict,checks=off", "NLI, all text, strict"],
   ["view=full,rule=loose,checks=off", "NLI, all text, loose"],
   ["view=full,rule=consistent,checks=off", "NLI, all text, consistent"],
+  ["judge=nearest-to-paper", "Large NLI, all text, strict (nearest to the paper)"],
 ]);
 
-/** @typedef {{decoder: string, variant: string, budget: number}} Configuration */
+/**
+ * @typedef {{decoder: string, variant: string, budget: number}} Configuration
+ * @typedef {ReturnType<typeof pickOf>} PointPick names a point for the server, with a `label` for its lane
+ */
 
 /** @param {Configuration} point */
 export function shortName({ decoder, variant }) {
@@ -33,7 +38,8 @@ export const pointName = (point) => `${shortName(point)}, G=${point.budget}`;
 
 /** @param {string} source */
 export const folderName = (source) =>
-  work.get("results", source)?.title ?? source.replace(/^recorded:(.*)/, "$1 (recorded)").replace(/^published:/, "");
+  (work.get("results", source) ?? work.get("benchmark", source) ?? work.get("problems", source))?.title ??
+  source.replace(/^recorded:(.*)/, "$1 (recorded)").replace(/^published:/, "");
 
 /** @param {{model: string, dataset: string}} panel */
 export const plotName = ({ model, dataset }) => `${shortModel(model)} on ${dataset}`;
@@ -46,12 +52,12 @@ export function sizeOf(points) {
 
 /**
  * What must stand beside every figure: model, data set, n, seed and which problems.
- * @type {(shown: BenchView, panel: Panel, points: Point[]) => string}
+ * @type {(shown: BenchView, panel: FolderPanel, points: Point[]) => string}
  */
 export function describe(shown, panel, points) {
   const settings = shown.folders[panel.source].plan?.settings;
   const how = settings ? `seed ${settings.seed} · T = ${settings.max_tokens}` : "seed not recorded";
-  return `${plotName(panel)} · ${sizeOf(points)} · ${how}${panel.problemRange ? ` · problems ${panel.problemRange}` : ""}`;
+  return `${plotName(panel)} · ${sizeOf(points)} · ${how}${panel.problem_range ? ` · problems ${panel.problem_range}` : ""}`;
 }
 
 /** @param {number} share */
@@ -61,7 +67,10 @@ export const signed = (share) => `${share < 0 ? "−" : "+"}${Math.abs(100 * sha
 export const verdict = ({ interval: [low, high] }, subject = "") =>
   low > 0 ? `${subject}better` : high < 0 ? `${subject}worse` : "too close to tell";
 
-/** @type {(panel: {source: string, model: string, dataset: string}, point: Point, suffix?: string) => PointPick} */
+/**
+ * @param {{source: string, model: string, dataset: string}} panel
+ * @param {Point} point
+ */
 export function pickOf({ source, model, dataset }, point, suffix = "") {
   const { decoder, budget, variant, accuracy } = point;
   const names = { label: shortName(point) + suffix, name: pointName(point) + suffix };

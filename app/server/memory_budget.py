@@ -16,8 +16,8 @@ _MOST_AT_THE_START = 0.6  # so that the steps under way have room to grow
 
 
 @dataclass(eq=False)
-class Lease:
-    """A request's hold on the caches that it uses."""
+class CacheUser:
+    """A request that uses caches."""
 
     visitor: str
     in_use: bool = False
@@ -31,14 +31,14 @@ class _Droppable:
     is_newest: bool = False
 
 
-class Holdings:
+class MemoryBudget:
     """A cache can be computed again, and the browser has a copy of each run and file. So either may be dropped."""
 
     def __init__(self, visitors: Visitors, budget: int) -> None:
         self.budget = budget
         self._visitors = visitors
-        self._caches: WeakKeyDictionary[Disposable, Lease] = WeakKeyDictionary()
-        self._waiting: list[Lease] = []
+        self._caches: WeakKeyDictionary[Disposable, CacheUser] = WeakKeyDictionary()
+        self._waiting: list[CacheUser] = []
         self._lock = threading.Lock()
 
     @property
@@ -58,37 +58,37 @@ class Holdings:
                 f"memory budget. {advice}, or start the server with a higher {VARIABLE}."
             )
 
-    def admit(self, cache: Disposable, size: int, lease: Lease) -> bool:
-        """False until it is this lease's turn and there is room. Its caches may be dropped meanwhile."""
+    def admit(self, cache: Disposable, size: int, user: CacheUser) -> bool:
+        """False until it is this user's turn and there is room. Its caches may be dropped meanwhile."""
         with self._lock:
-            self._caches[cache], grows = lease, size > cache.size
-            if (grows or not lease.in_use) and not self._has_room(cache, size, lease):
-                if lease not in self._waiting:
-                    self._waiting.insert(0 if lease.in_use else len(self._waiting), lease)
-                lease.in_use = False  # or two could wait for each other
+            self._caches[cache], grows = user, size > cache.size
+            if (grows or not user.in_use) and not self._has_room(cache, size, user):
+                if user not in self._waiting:
+                    self._waiting.insert(0 if user.in_use else len(self._waiting), user)
+                user.in_use = False  # or two could wait for each other
                 return False
-            self._waiting = [each for each in self._waiting if each is not lease]
-            lease.in_use, cache.size = True, size
+            self._waiting = [each for each in self._waiting if each is not user]
+            user.in_use, cache.size = True, size
             if grows:
                 self._trim()
             return True
 
-    def release(self, lease: Lease) -> None:
+    def release(self, user: CacheUser) -> None:
         with self._lock:
-            lease.in_use = False
-            self._waiting = [each for each in self._waiting if each is not lease]
+            user.in_use = False
+            self._waiting = [each for each in self._waiting if each is not user]
 
     def trim(self) -> None:
         with self._lock:
             self._trim()
 
-    def _has_room(self, cache: Disposable, size: int, lease: Lease) -> bool:
+    def _has_room(self, cache: Disposable, size: int, user: CacheUser) -> bool:
         busy = [(each.size, held.visitor) for each, held in self._caches.items() if held.in_use and each is not cache]
-        self.check(size + sum(taken for taken, by in busy if by == lease.visitor), "This work needs", "Lower m, G or T")
+        self.check(size + sum(taken for taken, by in busy if by == user.visitor), "This work needs", "Lower m, G or T")
         part = (size + sum(taken for taken, _ in busy)) / self.budget
-        if lease.in_use:
+        if user.in_use:
             return part <= _MOST_IN_USE
-        is_next = not self._waiting or self._waiting[0] is lease
+        is_next = not self._waiting or self._waiting[0] is user
         return is_next and part <= _MOST_AT_THE_START
 
     def _size(self) -> int:
@@ -100,13 +100,13 @@ class Holdings:
             return
         visitors, caches = list(self._visitors), list(self._caches.items())
         held = {visitor.key: visitor.size for visitor in visitors}
-        for cache, lease in caches:
-            held[lease.visitor] = held.get(lease.visitor, 0) + cache.size
-        spare = [_Droppable(lease.visitor, cache.size, cache.forget) for cache, lease in caches if not lease.in_use]
+        for cache, user in caches:
+            held[user.visitor] = held.get(user.visitor, 0) + cache.size
+        spare = [_Droppable(user.visitor, cache.size, cache.forget) for cache, user in caches if not user.in_use]
         spare += [
             _Droppable(visitor.key, item.size, partial(visitor.forget, key), place == len(items))
             for visitor in visitors
-            for items in (shelf.items() for shelf in visitor.shelves)
+            for items in (visitor.cases.items(), visitor.work.items())
             for place, (key, item) in enumerate(items, 1)
         ]
         for each in sorted(spare, key=lambda each: (each.is_newest, -held[each.visitor])):

@@ -1,4 +1,4 @@
-// Benchmarks: P(best | λ) among every decoder, or among the paper's four beside its Table 3.
+// P(best | λ) among every decoder, or among the paper's four beside its Table 3.
 import { choice, fill, h, table } from "../../semie/view/static/dom.js";
 import { figure, plot, plotText } from "../../semie/view/static/plot.js";
 import { count, percent } from "../../semie/view/static/text.js";
@@ -18,7 +18,7 @@ chart.canvas.before(scope);
 chart.element.append(means);
 export const element = chart.element;
 
-/** @type {(shown: BenchView, panel: Panel, catalogue: Catalogue) => void} */
+/** @type {(shown: BenchView, panel: FolderPanel, catalogue: Catalogue) => void} */
 export function draw(shown, panel, catalogue) {
   const { overall } = shown;
   const [here, size] = [describe(shown, panel, panel.points), `This plot, ${sizeOf(panel.points)}`];
@@ -69,11 +69,11 @@ export function draw(shown, panel, catalogue) {
 }
 
 /**
- * @param {Record<string, Shares>} columns by title; the paper's are added last
+ * @param {Record<string, Record<string, number>>} columns by title; the paper's are added last
  * @param {Catalogue["reported"] | null} reported
  */
 export function meansTable(columns, reported) {
-  /** @type {Record<string, Shares>} */
+  /** @type {Record<string, Record<string, number>>} */
   const titled = { ...columns, ...(reported && { "Paper's Table 3, as reported": reported.table_3.mean_p_best }) };
   const all = Object.values(titled);
   const methods = [...new Set(all.flatMap(Object.keys))].sort((a, b) => (all[0][b] ?? -1) - (all[0][a] ?? -1));

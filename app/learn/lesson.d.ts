@@ -17,7 +17,7 @@ interface LessonPage {
   inTheRace?: string;
   /** The controls' first values. */
   start: LessonState;
-  request(state: LessonState): [action: `learn.${string}`, args: object];
+  request(state: LessonState): [action: keyof Replies, args: object];
   controls?: ((set: SetLessonState) => { element: HTMLElement; show(state: LessonState): void })[];
   picture?(data: LessonData, state: LessonState, set: SetLessonState): import("../../semie/view/static/dom.js").Child;
   figures?: { title: string; height: number; draw(canvas: HTMLElement, data: LessonData, state: LessonState): void }[];
@@ -31,14 +31,4 @@ interface LessonPage {
     answer(data: LessonData, state: LessonState): string;
     caveat?(data: LessonData): string;
   };
-}
-
-type Sightings = Record<string, { recording: string; step: number; note: string }>;
-
-interface Replies {
-  [lesson: `learn.${string}`]: LessonData;
-}
-
-interface View {
-  lesson: string;
 }

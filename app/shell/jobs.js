@@ -1,0 +1,111 @@
+// Long work of every kind is an item of Your work, which one loop advances a slice at a time.
+import { button, fill, h } from "../../semie/view/static/dom.js";
+import { once, reporting } from "./errors.js";
+import { load } from "./runs.js";
+import { ask, interrupt } from "./server.js";
+import { now, work } from "./store.js";
+
+/** @type {Map<string, {stopping: boolean, ended?: Promise<void>, since: number, doneBefore: number}>} in this tab */
+const going = new Map();
+
+/** @param {string | undefined} id */
+export const stateOf = (id = "") => (going.has(id) ? (going.get(id)?.stopping ? "stopping" : "running") : "idle");
+
+const jobOf = (/** @type {string} */ id) => /** @type {JobWork | undefined} */ (work.find(id));
+
+/**
+ * Adds it to Your work, and runs it.
+ * @param {{[Kind in JobWork["kind"]]: Omit<WorkKinds[Kind], "made" | "done">}[JobWork["kind"]]} item
+ * @param {string} [description] what the server needs to make it again
+ */
+export function startJob(item, description) {
+  if (description) work.addPiece(item.id, { first: 0, text: description });
+  work.put({ made: now(), done: 0, ...item });
+  return runJob(item.id);
+}
+
+/** Until it is finished, stopped or removed. Any other job of its kind stops, so that neither slows the other. */
+export const runJob = reporting(async (/** @type {string} */ id) => {
+  await Promise.all([...going.keys()].filter((other) => jobOf(other)?.kind === jobOf(id)?.kind).map(stopJob));
+  if (going.has(id)) return;
+  const mine = { stopping: false, since: Date.now(), doneBefore: jobOf(id)?.done ?? 0 };
+  going.set(id, mine);
+  const loop = (async () => {
+    while (!mine.stopping && (await advance(id)));
+  })().finally(() => {
+    going.delete(id);
+    work.announce();
+  });
+  Object.assign(mine, { ended: loop.catch(() => {}) });
+  work.announce();
+  await loop;
+});
+
+/**
+ * The promise waits for the slice that is under way.
+ * @param {string} id
+ */
+export function stopJob(id) {
+  const mine = going.get(id);
+  if (!mine) return;
+  mine.stopping = true;
+  interrupt(id);
+  work.announce();
+  return mine.ended;
+}
+
+/**
+ * Whether there is more to do.
+ * @param {string} id
+ */
+async function advance(id) {
+  const job = jobOf(id);
+  if (!job) return false;
+  const lanes = job.kind === "race" ? await Promise.all(job.runs.map(load)) : [];
+  const have = Object.fromEntries(lanes.flatMap((run) => (run ? [[run.id, run.steps.length]] : [])));
+  const { done, total, pieces, runs } = await ask("jobs.advance", { job: { ...job, have } });
+  for (const [run, news] of Object.entries(runs)) (await load(run))?.take(news);
+  const current = jobOf(id);
+  if (!current) return false;
+  for (const piece of pieces) work.addPiece(id, piece);
+  if (done !== current.done || total !== current.total) work.put({ ...current, done, total });
+  else work.announce();
+  return done < total;
+}
+
+/** @param {JobWork} job */
+function standing({ id, done, total }) {
+  const mine = going.get(id);
+  if (done === total) return "finished";
+  if (!mine || mine.stopping) return mine ? "stopping…" : "stopped";
+  if (done <= mine.doneBefore) return "running";
+  const seconds = ((Date.now() - mine.since) * (total - done)) / (done - mine.doneBefore) / 1000;
+  return `about ${seconds < 90 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`} left`;
+}
+
+const UNITS = { race: "decoders", benchmark: "runs", samples: "questions", endings: "endings", survey: "steps" };
+
+/** @param {JobWork} job */
+export const progressOf = (job) =>
+  `${job.done} of ${job.total} ${UNITS[job.kind]}, ${standing(job)}${work.isKept(job.id) ? "" : ", but not kept"}`;
+
+/** A bar with one button that stays in place, to stop the job or to resume it. */
+export function progressBar() {
+  const [bar, text] = [h("progress"), h("span", { role: "status" })];
+  let id = "";
+  const resume = once(() => void runJob(id));
+  const toggle = button("Stop", (event) => event.detail < 2 && (going.has(id) ? stopJob(id) : resume()));
+  const element = h(".s-bar.s-panel.s-progress", { hidden: true }, bar, text, h(".s-spacer"), toggle);
+
+  /** @type {(job: JobWork | undefined, about?: string) => void} */
+  function update(job, about) {
+    element.hidden = !job;
+    if (!job) return;
+    id = job.id;
+    Object.assign(bar, { max: job.total, value: job.done });
+    fill(text, progressOf(job), about && h("span.s-muted", ` · ${about}`));
+    fill(toggle, going.has(id) ? "Stop" : "Resume");
+    Object.assign(toggle, { hidden: job.done === job.total, disabled: stateOf(id) === "stopping" });
+  }
+  return { element, update };
+}

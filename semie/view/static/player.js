@@ -1,0 +1,119 @@
+// Playing a run: beat by beat and step by step, from the record or else from the model.
+import { BEATS, hasBeats } from "./story.js";
+import { NORMAL_PAUSE } from "./toolbar.js";
+
+/** @import { Run } from "./run.js" */
+
+/** A beat's length, as a part of the pause between steps. A sentence takes longer to read. */
+const BEAT = { sentence: 1.6, tokens: 0.6 };
+
+/** @param {number} milliseconds */
+const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+export class Player {
+  /** @type {{stoppedAt?: number, replaying?: boolean} | null} */
+  playing = null;
+  /** @type {Run | null} the run whose next step the model is writing */
+  awaited = null;
+  pause = NORMAL_PAUSE;
+
+  /** @param {import("./viewer.js").Viewer} viewer */
+  constructor(viewer) {
+    this.viewer = viewer;
+  }
+
+  get beatLength() {
+    const { viewer } = this;
+    return this.pause * (viewer.run?.header.settings.unit === "sentence" ? BEAT.sentence : BEAT.tokens);
+  }
+
+  /**
+   * Shows a step beat by beat, unless another move overtakes it.
+   * @param {number} index
+   */
+  async perform(index) {
+    const { viewer } = this;
+    const step = viewer.run?.steps[index];
+    const slowly = this.pause > 0 && !viewer.outline && hasBeats(step) && step?.nodes.length !== 1;
+    viewer.tour.close();
+    for (const beat of slowly ? [BEATS.sample, BEATS.merge] : []) {
+      viewer.goTo(index, beat, { moving: true });
+      const moves = viewer.moves;
+      await sleep(this.beatLength);
+      if (moves !== viewer.moves) return;
+    }
+    viewer.goTo(index, BEATS.branch, { moving: slowly });
+  }
+
+  /**
+   * Says that the model is at work until its next step has come.
+   * @param {Promise<unknown> | null} [coming] that step, if it has been asked for
+   */
+  async waitFor(coming) {
+    const { viewer } = this;
+    this.awaited = viewer.run;
+    viewer.toolbar.update();
+    try {
+      await (coming ?? viewer.options.more?.());
+    } finally {
+      this.awaited = null;
+      viewer.toolbar.update();
+    }
+  }
+
+  /** One step on, from the record or else from the model. */
+  async forward() {
+    const { viewer } = this;
+    const run = viewer.run;
+    if (viewer.edge === viewer.last && viewer.canGrow) await this.waitFor();
+    if (run === viewer.run) await this.perform(viewer.edge + 1);
+  }
+
+  async play() {
+    const { viewer } = this;
+    if (!viewer.run || this.playing) return;
+    const run = viewer.run;
+    /** @type {NonNullable<Player["playing"]>} */
+    const turn = {};
+    this.playing = turn;
+    viewer.tour.close();
+    let coming = null;
+    try {
+      const again = viewer.edge === run.last && !viewer.canGrow;
+      again ? await this.perform(0) : viewer.goTo(viewer.edge);
+      let shownAt = again ? performance.now() : -Infinity;
+      while (true) {
+        if (viewer.edge === run.last && (coming || (viewer.canGrow && this.playing === turn)))
+          await this.waitFor(coming);
+        if (viewer.edge < run.last) await sleep(shownAt + Math.max(this.pause, this.beatLength) - performance.now());
+        if (this.playing !== turn || viewer.edge === run.last) break;
+        // Asked for before drawing, so that the model works meanwhile. A failure is reported where it is awaited.
+        coming = viewer.edge + 1 === run.last && viewer.canGrow ? viewer.options.more?.() : null;
+        coming?.catch(() => {});
+        await this.perform(viewer.edge + 1);
+        shownAt = performance.now();
+      }
+    } finally {
+      if (this.playing === turn) this.stop();
+      // A step that was on its way when Stop came is shown, unless the user has moved since.
+      if (
+        run === viewer.run &&
+        !this.playing &&
+        turn.stoppedAt === viewer.step &&
+        !turn.replaying &&
+        viewer.edge < run.last
+      )
+        viewer.goTo(run.last);
+      else if (viewer.edge < 0) viewer.draw();
+    }
+  }
+
+  stop() {
+    const { viewer } = this;
+    if (!this.playing) return;
+    Object.assign(this.playing, { stoppedAt: viewer.step, replaying: viewer.edge < viewer.last });
+    this.playing = null;
+    viewer.toolbar.update();
+    viewer.options.onChange?.();
+  }
+}

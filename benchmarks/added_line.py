@@ -8,7 +8,7 @@ import sys
 from semie.bench.tasks import open_task
 from semie.bench.tasks.problem import STEP_BY_STEP
 from semie.engine.catalogue import CPU_MODEL
-from semie.judges.controls import NoClustering
+from semie.judges.controls import NO_CLUSTERING
 from semie.models import Models
 from semie.search.run import Batch, Run, new_trace
 from semie.settings import Settings
@@ -26,7 +26,7 @@ def main(file: str) -> None:
     print(f"| Added line | Right of {len(problems)} | Cut at T |\n| --- | --- | --- |")
     for line in LINES:
         prompts = (f"{problem.question}\n\n{line}".strip() for problem in problems)
-        runs = [Run(new_trace(engine, prompt, greedy), engine, NoClustering()) for prompt in prompts]
+        runs = [Run(new_trace(engine, prompt, greedy), engine, NO_CLUSTERING) for prompt in prompts]
         for first in range(0, len(runs), 16):
             Batch(engine, runs[first : first + 16]).finish()
         answers = [answer for run in runs if (answer := run.trace.answer)]

@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar, cast
+
+from cachetools import LRUCache
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,6 +37,22 @@ class Divisible(Generic[Item, Result]):
     def __call__(self, items: Sequence[Item], tokens: Sequence[int] | None = None) -> Sequence[Result]:
         """`tokens` is about how many each item puts through the model, if not one."""
         return sharing().run(self, items, tokens or [1] * len(items)) if items else []
+
+
+class Remembering(Generic[Item, Result]):
+    """A divisible function of texts that is asked only about those which it has not seen lately."""
+
+    def __init__(self, function: Callable[[Sequence[Item]], Sequence[Result]], most: int) -> None:
+        self._work = Divisible(function)
+        self.known: LRUCache[Item, Result] = LRUCache(most)
+
+    def __call__(self, items: Sequence[Item]) -> list[Result]:
+        found = {item: self.known[item] for item in items if item in self.known}
+        if new := [item for item in dict.fromkeys(items) if item not in found]:
+            tokens = [2 + len("".join(cast(Sequence[str], item))) // 4 for item in new]  # near enough to size a slice
+            found.update(zip(new, self._work(new, tokens), strict=True))
+            self.known.update(found)
+        return [found[item] for item in items]
 
 
 class Sharing:
@@ -79,8 +97,3 @@ def sharing_by(rule: Sharing) -> Iterator[None]:
 def in_one_slice(work: Callable[[], Result]) -> Result:
     """For work on a model that cannot be divided."""
     return Divisible[None, Result](lambda _: [work()])([None])[0]
-
-
-def tokens_in(*texts: str) -> int:
-    """Near enough to size a slice."""
-    return 2 + sum(map(len, texts)) // 4

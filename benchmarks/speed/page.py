@@ -13,7 +13,7 @@ from benchmarks.server import chromium, serving
 from benchmarks.speed.rig import Rig, timed
 from benchmarks.table import Row
 from semie.engine.table import TableEngine
-from semie.judges.controls import NoClustering
+from semie.judges.controls import NO_CLUSTERING
 from semie.search.run import Run, concluded, new_trace
 from semie.settings import Settings
 from semie.trace.file import trace_to_json
@@ -46,7 +46,7 @@ def measure_paint(rig: Rig) -> Iterator[Row]:
     """On a table model that keeps every step at its widest, 15 rollouts, so that both steps draw as much."""
     words = [f" word{letter}" for letter in "abcdefghij"]
     engine = TableEngine(words, lambda before: dict.fromkeys(words, 1.0))
-    trace = Run(new_trace(engine, "prompt", Settings(judge="none", max_tokens=2000)), engine, NoClustering()).finish()
+    trace = Run(new_trace(engine, "prompt", Settings(judge="none", max_tokens=2000)), engine, NO_CLUSTERING).finish()
     with chromium() as browser, serving() as (url, _):
         page = _first_tree(browser, url)
         page.wait_for_selector("text=/is ready|recorded runs still work/", timeout=300_000)

@@ -15,7 +15,7 @@ from semie.engine.hub import cached_folder, model_folder
 from semie.engine.loading import load_engine
 from semie.engine.runtime import loading
 from semie.engine.transformer import TransformerEngine
-from semie.judges.controls import NoClustering
+from semie.judges.controls import NO_CLUSTERING
 from semie.judges.nli_model import load_nli
 from semie.memory import in_words, memory_budget
 from semie.search.run import Batch, Run, new_trace
@@ -74,7 +74,7 @@ def check_judge() -> Finding:
 
 
 def _start(engine: TransformerEngine, prompt: str) -> Run:
-    return Run(new_trace(engine, prompt, _SEARCH), engine, NoClustering())
+    return Run(new_trace(engine, prompt, _SEARCH), engine, NO_CLUSTERING)
 
 
 @torch.inference_mode()

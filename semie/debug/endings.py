@@ -7,7 +7,7 @@ from dataclasses import replace
 from semie.engine.base import Engine
 from semie.errors import SemieError
 from semie.judges.base import Judge
-from semie.judges.controls import NoClustering
+from semie.judges.controls import NO_CLUSTERING
 from semie.judges.partition import partition_all
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.decoders import DECODER_PARTS, answer_rule, vote_judge
@@ -80,7 +80,7 @@ class Finishing:
         for place, lacking in missing.items():
             first = _FIRST_DRAW + self._runs - lacking
             draws = range(first, first + min(lacking, max(1, _ROWS // len(missing))))
-            self._under_way[Run(self._start(place, tuple(draws)), self._engine, NoClustering())] = place
+            self._under_way[Run(self._start(place, tuple(draws)), self._engine, NO_CLUSTERING)] = place
         self._batch = Batch(self._engine, self._under_way)
 
     def _start(self, place: int, draws: tuple[int, ...]) -> Trace:

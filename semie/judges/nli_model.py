@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import torch
-from cachetools import LRUCache
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from semie.engine.hub import Progress, model_folder
@@ -13,7 +12,7 @@ from semie.engine.runtime import best_device, loading, with_smaller_batches
 from semie.errors import SemieError
 from semie.judges.deberta import trim_deberta
 from semie.judges.meaning import Texts
-from semie.sharing import Divisible, tokens_in
+from semie.sharing import Remembering
 from semie.trace import Scores
 
 _LABELS = ("entailment", "neutral", "contradiction")
@@ -41,15 +40,10 @@ class NliModel:
         self.tokenizer = tokenizer
         self._columns = [column_of[label] for label in _LABELS]
         self._max_tokens = min(tokenizer.model_max_length, _MAX_TOKENS)
-        self._remembered: LRUCache[Texts, Scores] = LRUCache(_REMEMBERED_PAIRS)
-        self._scored = Divisible(self._in_batches)
+        self._scores = Remembering(self._in_batches, _REMEMBERED_PAIRS)
 
     def scores(self, pairs: Sequence[Texts]) -> list[Scores]:
-        known = {pair: self._remembered[pair] for pair in pairs if pair in self._remembered}
-        if new := [pair for pair in dict.fromkeys(pairs) if pair not in known]:
-            known.update(zip(new, self._scored(new, [tokens_in(*pair) for pair in new]), strict=True))
-            self._remembered.update(known)
-        return [known[pair] for pair in pairs]
+        return self._scores(pairs)
 
     def fits(self, pair: Texts) -> bool:
         # A token is at least one byte, so short pairs need no counting.
@@ -57,7 +51,7 @@ class NliModel:
         return short or len(self.tokenizer(*pair, verbose=False)["input_ids"]) <= self._max_tokens
 
     def forget(self) -> None:
-        self._remembered.clear()
+        self._scores.known.clear()
 
     def _in_batches(self, pairs: Sequence[Texts]) -> list[Scores]:
         scores = with_smaller_batches(partial(self._score, list(dict.fromkeys(pairs))), _TOKENS_PER_BATCH, "the judge")

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from semie.clusters import falling_weight
 from semie.judges.base import Judge, Pair, Sample
 from semie.judges.meaning import MeaningJudge
-from semie.judges.registry import model_pairs
 from semie.judges.whole_answers import AnswerJudge
 from semie.sharing import sharing
 from semie.trace import Verdict
@@ -21,7 +20,9 @@ class Partition:
     @property
     def model_pairs(self) -> int:
         """Pairs that needed a model, whether or not its cache already held them."""
-        return sum(map(model_pairs, self.verdicts))
+        parts = [part for verdict in self.verdicts for part in (verdict, verdict.history) if part]
+        found = [(part.forward or part.backward, part.similarity, part.reply) for part in parts]
+        return sum(each != (None, None, None) for each in found) + sum(part.reason == "function" for part in parts)
 
 
 @dataclass(frozen=True)

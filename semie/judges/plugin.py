@@ -1,7 +1,7 @@
 """A user's own judge: a function of two texts that says whether they mean the same."""
 
 import runpy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +41,4 @@ def by_function(same_meaning: SameMeaning) -> Comparison:
             raise SemieError(f"Your judge must return True or False, not {same!r:.60}.")
         return Verdict(bool(same), "function")
 
-    def compare(pairs: Sequence[Texts]) -> list[Verdict]:
-        return [decide(pair) for pair in pairs]
-
-    return compare
+    return lambda pairs: [decide(pair) for pair in pairs]

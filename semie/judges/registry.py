@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, NLI_MODEL, default_model
 from semie.judges.base import Judge
-from semie.judges.controls import NoClustering, OneCluster, RandomClustering
+from semie.judges.controls import NO_CLUSTERING, Control, drawn_labels
 from semie.judges.entailment import ByEntailment, ByNoConflict, Scorer
 from semie.judges.final_answers import by_final_answer
 from semie.judges.fitted import weights_for
@@ -16,7 +17,6 @@ from semie.judges.plugin import by_function
 from semie.judges.similarity import by_similarity
 from semie.judges.whole_answers import AnswerJudge, ByAnswerEntailment
 from semie.settings import Settings, is_plugin
-from semie.trace import Verdict
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,6 @@ class JudgeKind:
     build: Callable[[Settings, Any], Judge]  # from the settings and the loaded model
     settings: tuple[str, ...] = ()  # which of rule, view, checks and similarity it heeds
     model: Literal["nli", "embedder", "engine", "function"] | None = None
-    paid_for: Callable[[Verdict], bool] = lambda verdict: False  # whether this verdict took a call to its model
 
 
 def _by_nli(settings: Settings, scorer: Scorer) -> Judge:
@@ -36,32 +35,22 @@ def _by_nli(settings: Settings, scorer: Scorer) -> Judge:
 
 
 JUDGE_KINDS = {
-    "nli": JudgeKind(
-        _by_nli, ("rule", "view", "checks"), "nli", lambda verdict: bool(verdict.forward or verdict.backward)
-    ),
+    "nli": JudgeKind(_by_nli, ("rule", "view", "checks"), "nli"),
     "embedding": JudgeKind(
         lambda settings, load: MeaningJudge(
             by_similarity(load, settings.judge_model, settings.similarity), settings.view
         ),
         ("view", "similarity"),
         "embedder",
-        lambda verdict: verdict.similarity is not None,
     ),
     "exact": JudgeKind(lambda settings, _: MeaningJudge(by_exact_text, settings.view), ("view",)),
-    "none": JudgeKind(lambda *_: NoClustering()),
-    "random": JudgeKind(lambda settings, _: RandomClustering(settings.seed)),
+    "none": JudgeKind(lambda *_: NO_CLUSTERING),
+    "random": JudgeKind(lambda settings, _: Control(partial(drawn_labels, settings.seed))),
     "answer": JudgeKind(lambda *_: AnswerJudge(by_final_answer)),
-    "llm": JudgeKind(
-        lambda _, engine: AnswerJudge(ByLanguageModel(engine)), (), "engine", lambda verdict: verdict.reply is not None
-    ),
-    "all": JudgeKind(lambda *_: OneCluster()),
+    "llm": JudgeKind(lambda _, engine: AnswerJudge(ByLanguageModel(engine)), (), "engine"),
+    "all": JudgeKind(lambda *_: Control(lambda samples: [0] * len(samples))),
 }
-_OWN = JudgeKind(
-    lambda settings, function: MeaningJudge(by_function(function), settings.view),
-    ("view",),
-    "function",
-    lambda verdict: verdict.reason == "function",
-)
+_OWN = JudgeKind(lambda settings, own: MeaningJudge(by_function(own), settings.view), ("view",), "function")
 
 
 def judge_kind(judge: str) -> JudgeKind:
@@ -88,9 +77,3 @@ def model_name(settings: Settings) -> str | None:
         case "function":
             return settings.judge
     return None
-
-
-def model_pairs(verdict: Verdict) -> int:
-    """How many pairs a model compared for this verdict, whether or not its cache already held them."""
-    kinds = (*JUDGE_KINDS.values(), _OWN)
-    return sum(any(kind.paid_for(part) for kind in kinds) for part in (verdict, verdict.history) if part)

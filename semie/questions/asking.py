@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from semie.chat import Chat
 from semie.engine.base import Engine
 from semie.errors import SemieError
-from semie.judges.controls import NoClustering
+from semie.judges.controls import NO_CLUSTERING
 from semie.search.run import Batch, Run, new_trace
 from semie.search.served import runnable
 from semie.settings import SPECS, Settings
@@ -80,7 +80,7 @@ class Asking:
         greedy = new_trace(
             self._engine, start.prompt, replace(start.settings, decoder="greedy"), start.prompt_token_ids
         )
-        runs = [Run.of(trace, self._engine, lambda _: NoClustering()) for trace in (greedy, start)]
+        runs = [Run.of(trace, self._engine, lambda _: NO_CLUSTERING) for trace in (greedy, start)]
         self._live.append(_InProgress(question, *runs))
         for run in runs:
             self._batch.add(run)

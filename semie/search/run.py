@@ -11,7 +11,7 @@ from semie.chat import Chat, Prompt, chat_from
 from semie.engine.base import Engine, Query, ReadingAhead, Reply
 from semie.errors import OutOfMemory, SemieError
 from semie.judges.base import Judge
-from semie.judges.controls import NoClustering
+from semie.judges.controls import NO_CLUSTERING
 from semie.judges.partition import Clustering, Partition, partition_all
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, vote_judge, with_its_weights
 from semie.search.propose import Job
@@ -103,7 +103,7 @@ class Run:
     @classmethod
     def of(cls, trace: Trace, engine: Engine, judge_for: Callable[[Settings], Judge]) -> Run:
         """With the judges that its settings call for."""
-        judge = judge_for(trace.settings) if uses_judge(trace.settings) else NoClustering()
+        judge = judge_for(trace.settings) if uses_judge(trace.settings) else NO_CLUSTERING
         by_meaning = trace.answer_form.by_meaning
         return cls(trace, engine, judge, vote_judge=judge_for(vote_judge(trace.settings)) if by_meaning else None)
 

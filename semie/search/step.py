@@ -7,7 +7,7 @@ from typing import Any
 from semie.clusters import Clusters
 from semie.engine.base import Query
 from semie.judges.base import Judge, Sample
-from semie.judges.controls import NoClustering
+from semie.judges.controls import NO_CLUSTERING
 from semie.judges.partition import Clustering, Partition
 from semie.search.decoders import DECODER_PARTS, answer_rule, width_rule
 from semie.search.propose import Job
@@ -23,7 +23,7 @@ Searching = Generator[list[Query] | Clustering, Any, Step]
 
 def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) -> Searching:
     settings, width = job.settings, width_rule(job.settings)
-    judge = judge if width.judged else NoClustering()
+    judge = judge if width.judged else NO_CLUSTERING
 
     # 1. Monte Carlo lookahead
     proposal = yield from DECODER_PARTS[settings.decoder].propose(state, job)

@@ -16,7 +16,7 @@ from semie.decision.warnings import warnings_for
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
 from semie.judges.base import Sample
-from semie.judges.controls import NoClustering
+from semie.judges.controls import NO_CLUSTERING
 from semie.judges.meaning import MeaningJudge
 from semie.judges.plugin import by_function
 from semie.search.run import Run, new_trace
@@ -44,7 +44,7 @@ def test_splitting_a_cluster_gives_the_figures_on_paper_and_a_branch_with_both()
     edited = regrouped(case_of_step(trace, 0), range(3))
     assert edited.step.semantic_entropy == pytest.approx(-sum(p * math.log(p) for p in (0.6, 0.3, 0.1)))
     assert (trace.steps[0].branching_factor, edited.step.branching_factor) == (2, 3)
-    branch = Run(branch_from_edit(trace, 0, edited, "split"), CITIES, NoClustering()).finish()
+    branch = Run(branch_from_edit(trace, 0, edited, "split"), CITIES, NO_CLUSTERING).finish()
     assert branch.steps[0].edit.description == "split" and branch.origin.step == 0
     assert " I" in {c.text for c in branch.steps[1].candidates} - {c.text for c in trace.steps[1].candidates}
 
@@ -64,10 +64,10 @@ def test_a_saved_vote_in_words_keeps_its_answer_in_an_unedited_branch():
     engine = TableEngine.from_texts({("hm.", " Oslo"): 0.28, **{(f"{word}.", " Lyon"): 0.18 for word in "wxyz"}})
     by_city = judge_by(lambda text: text.split()[-1])
     start = new_trace(engine, "Which?", Settings(decoder="self-consistency", budget=32, lookahead=1))
-    voted = Run(start, engine, NoClustering(), replace(by_city, view="answer")).finish()
+    voted = Run(start, engine, NO_CLUSTERING, replace(by_city, view="answer")).finish()
     saved = parse_trace(trace_to_json(voted).encode(), "run.json")
     for index in range(len(saved.steps)):
-        again = Run(branch_unchanged(saved, index), engine, NoClustering(), replace(by_city, view="answer"))
+        again = Run(branch_unchanged(saved, index), engine, NO_CLUSTERING, replace(by_city, view="answer"))
         assert again.finish().answer == voted.answer
     assert voted.answer.text.endswith("Lyon")
     assert finish(engine, decoder="self-consistency", budget=32).answer.text.endswith("Oslo")  # no number to vote on
@@ -197,5 +197,5 @@ def test_corrections_export_as_pairs_that_score_the_judge():
 def test_rejudging_lists_only_the_steps_that_change():
     trace = finish(CITIES, BY_CITY, **WIDE)
     assert changes(trace, trace.settings, BY_CITY) == []
-    [change] = changes(trace, trace.settings, NoClustering())
+    [change] = changes(trace, trace.settings, NO_CLUSTERING)
     assert (change.step, change.clusters, change.branching_factor, change.other_beams) == (1, (2, 3), (2, 3), True)

@@ -64,11 +64,11 @@ def findings(trace, case=None):
     """By the two first words, and with those in place of their numbers."""
     words = list(places_in(trace))
     found = {}
-    for finding in describe_endings(trace, 0, case or case_of_step(trace, 0))["findings"]:
-        text = finding["text"]
-        for place in (finding["a"], finding["b"]):
+    for finding in describe_endings(trace, 0, case or case_of_step(trace, 0)).findings:
+        text = finding.text
+        for place in (finding.a, finding.b):
             text = text.replace(f"#{place + 1}", words[place])
-        found[" ".join(sorted(words[finding[side]] for side in "ab"))] = text
+        found[" ".join(sorted(words[getattr(finding, side)] for side in "ab"))] = text
     return found
 
 
@@ -89,8 +89,8 @@ def test_a_merge_that_mattered_and_a_split_that_did_not():
 def test_the_summary_sets_each_rollout_against_the_one_that_stood_for_it():
     trace = ended(searched(), 1)
     words = list(places_in(trace))
-    found = describe_endings(trace, 0, case_of_step(trace, 0))["findings"]
-    telling = {frozenset((words[each["a"]], words[each["b"]])) for each in found if each["telling"]}
+    found = describe_endings(trace, 0, case_of_step(trace, 0)).findings
+    telling = {frozenset((words[each.a], words[each.b])) for each in found if each.telling}
     assert telling == {frozenset(("Add", other)) for other in ("Also", "But", "Coin")}
 
 
@@ -165,7 +165,7 @@ def test_an_ending_is_named_by_its_marked_answer(finals, names):
     trace = searched()
     endings = tuple(Ending(0, f". The answer is {final}.", True, final) for final in finals)
     trace = replace(trace, steps=(replace(trace.steps[0], endings=endings),))
-    assert {each["name"] for each in describe_endings(trace, 0, case_of_step(trace, 0))["answers"]} == names
+    assert set(describe_endings(trace, 0, case_of_step(trace, 0)).names.values()) == names
 
 
 def test_a_tasks_own_reader_needs_no_judge():

@@ -1,4 +1,5 @@
 import copy
+from functools import partial
 
 import pytest
 import torch
@@ -10,7 +11,7 @@ from semie.engine.catalogue import NLI_MODEL
 from semie.engine.hub import model_folder
 from semie.errors import SemieError
 from semie.judges.base import Sample
-from semie.judges.controls import NoClustering, RandomClustering
+from semie.judges.controls import NO_CLUSTERING, Control, drawn_labels
 from semie.judges.entailment import ByEntailment
 from semie.judges.meaning import MeaningJudge
 from semie.judges.nli_model import NliModel
@@ -217,11 +218,11 @@ def test_the_embedding_judge_merges_at_its_threshold(models):
 
 
 def test_the_controls():
-    assert clusters(NoClustering(), "same", "same", "same") == 3
-    counts = [clusters(RandomClustering(seed), *"abcd") for seed in range(600)]
+    assert clusters(NO_CLUSTERING, "same", "same", "same") == 3
+    counts = [clusters(Control(partial(drawn_labels, seed)), *"abcd") for seed in range(600)]
     # Four draws from four labels use 4 × (1 − (3/4)^4) of them on average.
     assert sum(counts) / 600 == pytest.approx(2.734, abs=0.08)
-    assert counts[:20] == [clusters(RandomClustering(seed), *"abcd") for seed in range(20)]
+    assert counts[:20] == [clusters(Control(partial(drawn_labels, seed)), *"abcd") for seed in range(20)]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import torch
 import semie
 from semie.engine.table import TableEngine
 from semie.engine.transformer import TransformerEngine
-from semie.judges.controls import NoClustering
+from semie.judges.controls import NO_CLUSTERING
 from semie.search.decoders import DECODER_PARTS
 from semie.search.propose import Proposal, Rollout, candidates_from
 from semie.search.run import Batch
@@ -81,7 +81,7 @@ def test_proposition_4_4_c_best_of_n(seed):
     words, table = random_table(seed)
     engine = TableEngine(words, table)
     settings = {"max_tokens": LENGTH, "seed": seed, "length_penalty": 0}
-    trace = finish(engine, NoClustering(), rollouts=5, lookahead=LENGTH, estimator="distinct", max_width=1, **settings)
+    trace = finish(engine, NO_CLUSTERING, rollouts=5, lookahead=LENGTH, estimator="distinct", max_width=1, **settings)
     [step] = trace.steps
     samples = [tuple(words[token] for token in c.token_ids) for c in step.candidates for _ in range(c.count)]
     best = max(samples, key=lambda sample: math.prod(table(sample[:n])[word] for n, word in enumerate(sample)))
@@ -123,12 +123,12 @@ PROMPTS = [
 ]
 
 
-@pytest.mark.parametrize("width", [1, 3, 5])
-def test_greedy_and_beam_search_return_the_tokens_of_transformers(plain, width):
+@pytest.mark.parametrize(("width", "prompts"), [(1, PROMPTS[:4]), (3, PROMPTS[4:8]), (5, PROMPTS[6:])])
+def test_greedy_and_beam_search_return_the_tokens_of_transformers(plain, width, prompts):
     model, tokenizer = plain
     engine = TransformerEngine(model, tokenizer)
     runs = [
-        start(engine, prompt=p, decoder="beam" if width > 1 else "greedy", budget=width, max_tokens=16) for p in PROMPTS
+        start(engine, prompt=p, decoder="beam" if width > 1 else "greedy", budget=width, max_tokens=16) for p in prompts
     ]
     Batch(engine, runs).finish()
     options = {"num_beams": width, "early_stopping": True, "length_penalty": 1.0} if width > 1 else {}

@@ -17,7 +17,7 @@ interface LessonPage {
   inTheRace?: string;
   /** The controls' first values. */
   start: LessonState;
-  request(state: LessonState): [action: keyof Replies, args: object];
+  request(state: LessonState): [name: string, state: object];
   controls?: ((set: SetLessonState) => { element: HTMLElement; show(state: LessonState): void })[];
   picture?(data: LessonData, state: LessonState, set: SetLessonState): import("../../semie/view/static/dom.js").Child;
   figures?: { title: string; height: number; draw(canvas: HTMLElement, data: LessonData, state: LessonState): void }[];

@@ -27,6 +27,12 @@ const parts = { nav: h("nav.s-switch.s-lesson-nav", { "aria-label": "Lessons" })
 /** @type {Replies["learn.sightings"]} */
 let sightings;
 
+/** @type {(page: LessonPage, controls: LessonState) => Promise<LessonData>} */
+function dataOf(page, controls) {
+  const [name, state] = page.request(controls);
+  return ask("learn.picture", { name, state });
+}
+
 /** @param {HTMLElement} element */
 export function mount(element) {
   const update = reporting(async () => {
@@ -143,7 +149,7 @@ function liveStage(page) {
       while (shown?.state !== state) {
         const wanted = state;
         const request = JSON.stringify(page.request(wanted));
-        const data = request === shown?.request ? shown.data : await ask(...page.request(wanted));
+        const data = request === shown?.request ? shown.data : await dataOf(page, wanted);
         shown = { state: wanted, request, data };
         fill(picture, page.picture?.(data, wanted, set));
         for (const each of figures) each.redraw();
@@ -179,7 +185,7 @@ function question(page, live, onGuess) {
   };
   const guess = (/** @type {number} */ chosen) =>
     attempt(async () => {
-      const data = await ask(...page.request(state));
+      const data = await dataOf(page, state);
       for (const [place, each] of buttons.entries()) each.setAttribute("aria-pressed", String(place === chosen));
       const verdict = chosen === right ? h("b.s-right", "Right. ") : h("b.s-warning", "Not quite. ");
       fill(

@@ -1,8 +1,7 @@
-"""The Learn tab. Its actions only check their arguments: the numbers come from `lessons`, and need no model."""
+"""The Learn tab. Its numbers come from `lessons`, and need no model."""
 
-from typing import Annotated, Literal
-
-from pydantic import Field
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from semie.app.learn.lessons import (
     contest,
@@ -20,9 +19,38 @@ from semie.app.learn.lessons import (
 )
 from semie.app.learn.lessons.sightings import SIGHTINGS, Sighting
 from semie.app.server.actions import Visit, action
-from semie.view.frames import Json
+from semie.errors import SemieError
 
-Width = Annotated[int, Field(ge=1, le=5)]
+_WIDTHS, _OFF_AND_ON = range(1, 6), (False, True)
+
+
+def _groupings(sentences: int) -> Iterator[list[int]]:
+    """Every way to group them. A sentence's label is the place of the first in its group."""
+    if not sentences:
+        yield []
+        return
+    for labels in _groupings(sentences - 1):
+        yield from ([*labels, label] for label in sorted({*labels, len(labels)}))
+
+
+# What each picture is computed by, and every position of its controls.
+PICTURES: dict[str, tuple[Callable[..., Any], dict[str, Sequence[Any]]]] = {
+    "merge": (merging.merged, {"labels": list(_groupings(len(toy.SENTENCES)))}),
+    "judge_pair": (pairs.judged_pair, {"pair": list(pairs.PAIRS)}),
+    "branch": (width.width_curve, {"alpha": [tenths / 10 for tenths in range(5, 21)], "max_width": _WIDTHS}),
+    "estimates": (estimate.estimates, {}),
+    "one_step": (lookahead.one_step, {"seed": range(50)}),
+    "gain": (lookahead.information_gain, {"words": range(toy.WORDS + 1)}),
+    "answers": (hallucination.recorded_answers, {}),
+    "votes": (voting.curves, {}),
+    "simulate": (regret.compare_policies, {"scenario": list(regret.SCENARIOS)}),
+    "bills": (cost.bills, {"semantic_width": _WIDTHS}),
+    "turn": (
+        lambda *turned: knobs.turned(knobs.Knobs(*turned)),
+        {"lookahead": (1, 2, toy.LENGTH), "merging": _OFF_AND_ON, "always_widest": _OFF_AND_ON, "max_width": (1, 4)},
+    ),
+    "rank": (contest.contest, {"with_silence": _OFF_AND_ON}),
+}
 
 
 @action
@@ -31,62 +59,10 @@ def sightings(visit: Visit) -> dict[str, Sighting]:
 
 
 @action
-def merge(
-    visit: Visit, labels: Annotated[list[int], Field(min_length=len(toy.SENTENCES), max_length=len(toy.SENTENCES))]
-) -> Json:
-    return merging.merged(labels)
-
-
-@action
-def judge_pair(visit: Visit, pair: Literal["paraphrase", "years", "one-way", "rewording", "digit"]) -> Json:
-    return pairs.judged_pair(pair, visit.recordings.trace)
-
-
-@action
-def branch(visit: Visit, alpha: Annotated[float, Field(gt=0, le=10)], max_width: Width) -> list[Json]:
-    return width.width_curve(alpha, max_width)
-
-
-@action
-def estimates(visit: Visit) -> Json:
-    return estimate.estimates()
-
-
-@action
-def one_step(visit: Visit, seed: int) -> Json:
-    return lookahead.one_step(seed)
-
-
-@action
-def gain(visit: Visit, words: Annotated[int, Field(ge=0, le=toy.WORDS)]) -> Json:
-    return lookahead.information_gain(words)
-
-
-@action
-def answers(visit: Visit) -> Json:
-    return hallucination.recorded_answers()
-
-
-@action
-def votes(visit: Visit) -> Json:
-    return voting.curves()
-
-
-@action
-def simulate(visit: Visit, scenario: Literal["forks", "even", "harmless"]) -> Json:
-    return regret.compare_policies(scenario)
-
-
-@action
-def bills(visit: Visit, semantic_width: Width) -> Json:
-    return cost.bills(semantic_width)
-
-
-@action
-def turn(visit: Visit, lookahead: int, merging: bool, always_widest: bool, max_width: Width) -> Json:
-    return knobs.turned(knobs.Knobs(lookahead, merging, always_widest, max_width))
-
-
-@action
-def rank(visit: Visit, with_silence: bool) -> Json:
-    return contest.contest(with_silence)
+def picture(visit: Visit, name: str, state: dict[str, Any]) -> Any:
+    try:
+        compute, controls = PICTURES[name]
+        chosen = [positions[positions.index(state[control])] for control, positions in controls.items()]
+    except (KeyError, ValueError):
+        raise SemieError("The lessons have no such picture. Reload the page.") from None
+    return compute(*chosen)

@@ -16,6 +16,7 @@ from semie.app.server.actions import ACTIONS
 from semie.app.server.recordings import FOLDER
 from semie.cli import main
 from tests.browser.helpers import click, download, error_of, many_problems, open_tab
+from tests.support import FIXTURES
 
 # No reply to these can be made ahead. Any other action must be asked in its tab's ahead.py.
 NEED_A_SERVER = """
@@ -54,7 +55,8 @@ UNANSWERED = """async () => {
             states = states.flatMap((state) => changes.map((change) => ({ ...state, ...change })));
         }
         found[page.key] = [];
-        for (const state of states) if (!(await canAsk(...page.request(state)))) found[page.key].push(state);
+        for (const [name, state] of states.map(page.request))
+            if (!(await canAsk("learn.picture", { name, state }))) found[page.key].push(state);
     }
     return found;
 }"""
@@ -65,7 +67,7 @@ def root(tmp_path_factory):
     """Holds the site in course/week 3, and beside it what the host brought."""
     root = tmp_path_factory.mktemp("site")
     (root / "runs").mkdir()
-    shutil.copy(FOLDER.parents[1] / "tests/fixtures/version-1/trace.json", root / "runs" / f"{HOSTILE}.json")
+    shutil.copy(FIXTURES / "version-1/trace.json", root / "runs" / f"{HOSTILE}.json")
     for name, solved in (("before", 1), ("after", 3)):
         (folder := root / "results" / name).mkdir(parents=True)
         rows = [

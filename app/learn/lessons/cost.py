@@ -8,7 +8,7 @@ from typing import Any
 from semie.app.learn.lessons.toy import SENTENCES, meaning_masses, toy_run
 from semie.engine.table import TableEngine
 from semie.equations import entropy
-from semie.judges.controls import NoClustering
+from semie.judges.controls import NO_CLUSTERING
 from semie.search.run import Run, new_trace
 from semie.settings import Settings
 
@@ -30,7 +30,7 @@ def measured_tokens(width: int) -> list[int]:
     settings = Settings(
         max_width=width, alpha=width, rollouts=ROLLOUTS, lookahead=LOOKAHEAD, max_tokens=MAX_DEPTH * LOOKAHEAD
     )
-    run = Run(new_trace(engine, "Count.", settings), engine, NoClustering())
+    run = Run(new_trace(engine, "Count.", settings), engine, NO_CLUSTERING)
     return list(accumulate(step.cost.generated_tokens for step in run))
 
 

@@ -62,7 +62,7 @@ pages.push(
     prompt:
       "Turn the knobs to reach EDEN, beam search and best-of-n. The tree holds the toy model's seven sentences.",
     start: { lookahead: 2, merging: true, always_widest: false, max_width: 4 },
-    request: (state) => ["learn.turn", state],
+    request: (state) => ["turn", state],
     controls: [
       switches("lookahead", "Lookahead L", [
         [1, "1"],
@@ -118,7 +118,7 @@ pages.push(
     formulas: [["U = λ · accuracy + ( 1 − λ ) ( 1 − cost )", "cost scaled to 0…1"]],
     prompt: "Drag λ and watch the favourite change.",
     start: { place: 50, with_silence: false },
-    request: ({ with_silence }) => ["learn.rank", { with_silence }],
+    request: ({ with_silence }) => ["rank", { with_silence }],
     controls: [
       slider("place", "Weight on accuracy λ", { min: 0, max: 100, format: (place) => (place / 100).toFixed(2) }),
       switches("with_silence", "Silence", [

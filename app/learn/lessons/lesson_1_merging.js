@@ -54,7 +54,7 @@ pages.push({
   prompt: "Click two sentences that name the same city, to merge them.",
   start: { labels: APART, picked: null },
   // Each group goes by its first sentence, so that equal groupings make equal requests.
-  request: ({ labels }) => ["learn.merge", { labels: APART.map((place) => labels.indexOf(labels[place])) }],
+  request: ({ labels }) => ["merge", { labels: APART.map((place) => labels.indexOf(labels[place])) }],
   picture: (data, state, set) => [
     h(
       ".s-bar",

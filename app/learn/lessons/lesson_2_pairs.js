@@ -45,7 +45,7 @@ pages.push({
   formulas: [["A ≡ B ⇔ ( A ⇒ B ) ∧ ( B ⇒ A )", "the strict rule"]],
   prompt: "Pick a pair. The texts and the judge's scores are from recorded runs, so some stop in mid-sentence.",
   start: { pair: "paraphrase" },
-  request: (state) => ["learn.judge_pair", state],
+  request: (state) => ["judge_pair", state],
   controls: [
     switches(
       "pair",

@@ -50,7 +50,7 @@ pages.push({
   ],
   prompt: "Drag Canberra's mass and watch the branches. Then try α and B_max.",
   start: { percent: 40, alpha: 1, max_width: 5 },
-  request: ({ alpha, max_width }) => ["learn.branch", { alpha, max_width }],
+  request: ({ alpha, max_width }) => ["branch", { alpha, max_width }],
   controls: [
     slider("percent", "Canberra's mass", { min: 25, max: 100, format: (value) => `${value}%` }),
     slider("alpha", "Eagerness α", { min: 0.5, max: 2, step: 0.1 }),

@@ -57,7 +57,7 @@ pages.push({
   formulas: [["Ĥ_sem ≤ ln m", "for m samples"]],
   prompt: "Drag m up from the paper's 3. The toy model's true entropy is known, so you can see who reaches it.",
   start: { place: 2 },
-  request: () => ["learn.estimates"],
+  request: () => ["estimates", {}],
   controls: [slider("place", "Samples m", { min: 0, max: SIZES.length - 1, format: (place) => SIZES[place] })],
   figures: [{ title: "Estimates against the truth", height: 310, draw: drawMeans }],
   readout: (data, { place }) => [

@@ -47,7 +47,7 @@ pages.push(
     ],
     prompt: "Click through the four phases of one step on the toy model.",
     start: { phase: SAMPLE, seed: 11 },
-    request: ({ seed }) => ["learn.one_step", { seed }],
+    request: ({ seed }) => ["one_step", { seed }],
     controls: [switches("phase", null, [...PHASES.entries()])],
     picture: (/** @type {Parameters<typeof clusterCard>[0]} */ step, { phase, seed }, set) => [
       phase === SAMPLE
@@ -87,7 +87,7 @@ pages.push(
     formulas: [["SIG = H ( Z ) − 𝔼 [ H ( Z | c ) ]", "equation 5"]],
     prompt: "Drag L. Each row is an opening, its chance, and the cities still possible after it.",
     start: { words: 1 },
-    request: (state) => ["learn.gain", state],
+    request: (state) => ["gain", state],
     controls: [slider("words", "Lookahead L", { min: 0, max: 4, format: (words) => count(words, "word") })],
     picture: (/** @type {{cities: string[], openings: LessonData[], gain: number, before: number}} */ data) => [
       colourKey(data.cities.map((city, place) => [city, clusterColour(place)])),

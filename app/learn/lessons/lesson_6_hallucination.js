@@ -51,7 +51,7 @@ pages.push({
   ],
   prompt: "Compare the known fact with the invented opera. The answers are real; the four questions were picked.",
   start: { question: "known" },
-  request: () => ["learn.answers", {}],
+  request: () => ["answers", {}],
   controls: [
     switches(
       "question",

@@ -56,7 +56,7 @@ pages.push({
   ],
   prompt: "Drag the share of right samples down. Then make the wrong ones agree.",
   start: { chance: 60, wrong: 4 },
-  request: () => ["learn.votes", {}],
+  request: () => ["votes", {}],
   controls: [
     slider("chance", "One sample is right", { min: 10, max: 90, step: 10, format: (value) => `${value}%` }),
     switches("wrong", "The wrong ones", [

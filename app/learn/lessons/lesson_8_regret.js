@@ -61,7 +61,7 @@ pages.push({
   formulas: [["R = ∑_t 𝔼 [ V ( z_best ) − V ( z_picked ) ]", "equation 7"]],
   prompt: "Pick a kind of text. Both policies get the same number of samples in all.",
   start: { scenario: "forks" },
-  request: (state) => ["learn.simulate", state],
+  request: (state) => ["simulate", state],
   controls: [
     switches(
       "scenario",

@@ -49,7 +49,7 @@ pages.push({
   formulas: [["( B_token − B_sem ) · D ≥ m", "equation 8"]],
   prompt: "Drag the length of the answer, then SEMIE's branches.",
   start: { depth: 2, semantic_width: 2 },
-  request: ({ semantic_width }) => ["learn.bills", { semantic_width }],
+  request: ({ semantic_width }) => ["bills", { semantic_width }],
   controls: [
     slider("depth", "Steps D", { min: 1, max: 20 }),
     slider("semantic_width", "SEMIE's branches B_sem", { min: 1, max: 5 }),

@@ -1,12 +1,11 @@
 """Lesson 2: pairs that a real NLI model scored, and what each rule makes of them."""
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from semie.app.server.recordings import Recordings
 from semie.judges.entailment import rule_holds
 from semie.settings import RULES
-from semie.trace import Trace
 
 
 @dataclass(frozen=True)
@@ -26,9 +25,9 @@ PAIRS = {
 }
 
 
-def judged_pair(name: str, recorded: Callable[[str], Trace]) -> dict[str, Any]:
+def judged_pair(name: str) -> dict[str, Any]:
     pair = PAIRS[name]
-    step = recorded(pair.recording).steps[pair.step - 1]
+    step = Recordings(None).trace(pair.recording).steps[pair.step - 1]
     verdict = next(verdict for verdict in step.verdicts if (verdict.a, verdict.b) == pair.places)
     assert verdict.forward and verdict.backward, "Recordings keep both directions of every pair."
     return {

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from semie.engine.table import TableEngine
 from semie.equations import cluster_masses
 from semie.judges.base import Pair, Sample
-from semie.judges.controls import NoClustering
+from semie.judges.controls import NO_CLUSTERING
 from semie.search.run import Run, new_trace
 from semie.settings import Settings
 from semie.trace import Verdict
@@ -54,4 +54,4 @@ def toy_run(settings: Settings, sentences: Mapping[str, float] = SENTENCES) -> R
         {tuple(f" {word}" for word in text.split()): weight for text, weight in sentences.items()}
     )
     trace = new_trace(engine, QUESTION, settings)
-    return Run(trace, engine, NoClustering() if trace.settings.judge == "none" else TrueMeanings())
+    return Run(trace, engine, NO_CLUSTERING if trace.settings.judge == "none" else TrueMeanings())

@@ -38,7 +38,7 @@ def sighted(lesson, later=0):
     ],
 )
 def test_pairs(name, words, merging_rules):
-    pair = judged_pair(name, recorded)
+    pair = judged_pair(name)
     assert all(word in text for word, text in zip(words, pair["texts"], strict=True))
     assert {rule for rule, merges in pair["merges"].items() if merges} == merging_rules
 
@@ -62,8 +62,8 @@ def test_the_vote_settles_a_fork(name, rivals):
 
 def test_the_judges_mistake_costs_the_answer():
     trace, index = recorded("judge-mistake"), SIGHTINGS["pairs"].step - 1
-    findings = describe_endings(trace, index, case_of_step(trace, index))["findings"]
-    merges = [finding["text"] for finding in findings if finding["merged"]]
+    findings = describe_endings(trace, index, case_of_step(trace, index)).findings
+    merges = [finding.text for finding in findings if finding.merged]
     assert merges == ["merged, but #3 leads to “20” more often, 9 of 16 against 0 of 16."]
     assert not trace.steps[index].candidates[2].promoted and extract_number(trace.answer.text) != "20"
 

@@ -72,7 +72,7 @@ export function draw(shown, panel, catalogue) {
  * @param {Record<string, Record<string, number>>} columns by title; the paper's are added last
  * @param {Catalogue["reported"] | null} reported
  */
-export function meansTable(columns, reported) {
+function meansTable(columns, reported) {
   /** @type {Record<string, Record<string, number>>} */
   const titled = { ...columns, ...(reported && { "Paper's Table 3, as reported": reported.table_3.mean_p_best }) };
   const all = Object.values(titled);

@@ -14,7 +14,6 @@ import * as best from "./bench_best.js";
 import { changesForm } from "./bench_changes.js";
 import * as problems from "./bench_problems.js";
 import { raceForm, resumeForm } from "./bench_run.js";
-import { missesTable } from "./bench_sweeps.js";
 import { describe, folderName, plotName } from "./names.js";
 import { storedRace } from "./stored_race.js";
 
@@ -134,7 +133,7 @@ function draw() {
   const [stored, job] = [work.get("problems", source), jobOnShow()];
   progress.update(job, job?.about);
   fill(empty, stored ? storedRace(stored) : !panel && h("p.s-panel", whyNoPlot(shown)));
-  ablations.draw(shown, catalogue.reported, panel, source === RECORDED);
+  ablations.draw(shown, catalogue.reported, panel);
   if (!panel) return;
   plot.redraw();
   best.draw(shown, panel, catalogue);
@@ -154,7 +153,7 @@ function draw() {
       "Generated tokens are the paper's count. Computed tokens count equal prefixes once. ",
       "Seconds are a run's share of shared forward passes, plus its judge's time.",
     ),
-    missesTable(panel.points),
+    ablations.missesTable(panel.points),
   );
 }
 

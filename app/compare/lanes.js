@@ -13,18 +13,6 @@ import { IN_SHORT } from "./decoders.js";
  */
 
 /**
- * After each step, the furthest position so far. A later step may write shorter texts than an earlier one.
- * @param {Lane["run"]} run
- */
-export function reach(run) {
-  let furthest = 0;
-  return run.steps.map(({ nodes }) => {
-    furthest = Math.max(furthest, ...nodes.map((node) => node.position));
-    return furthest;
-  });
-}
-
-/**
  * The paper's method, or else whichever lane searches by meaning.
  * @param {Race} race
  */
@@ -93,7 +81,9 @@ export function lane(own, race) {
     fill(text, run.leadingPath().map(markedText), run.answer?.cut && " [cut at T]");
     whyNot.hidden = correct === false || !(run.answer && ours?.answer && run.answer.text !== ours.answer.text);
     text.scrollTop = text.scrollHeight;
-    const tokens = Math.max(20, ...race.lanes.map((each) => reach(each.run).at(-1) ?? 0));
+    const tokens = race.lanes
+      .flatMap((each) => [...each.run.nodes.values()])
+      .reduce((most, node) => Math.max(most, node.position), 20);
     drawOutline(tree, run, { step: -1, height: tree.clientHeight, tokens, colour: run.header.colour });
   }
   return { element, draw };

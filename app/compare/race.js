@@ -14,8 +14,8 @@ import { chosenSettings } from "../shell/settings.js";
 import { view, work } from "../shell/store.js";
 import { liveForm } from "../site/live.js";
 import { decoders, placeOf } from "./decoders.js";
+import { entropiesChart } from "./entropies.js";
 import { bill, finding, lane } from "./lanes.js";
-import { raceCharts } from "./race_charts.js";
 
 /**
  * @typedef {object} Race
@@ -31,6 +31,8 @@ export function racePanel() {
   /** @type {ReturnType<typeof lane>[]} */
   let drawn = [];
   let grading = false;
+  /** @type {"running" | "stopping" | null} while the server loads its model */
+  let starting = null;
 
   const prompt = draft("race prompt", "textarea.s-line", {
     rows: 1,
@@ -49,19 +51,31 @@ export function racePanel() {
       cap: cap.checked,
     };
     const asked = { decoders: decoders.values(), expected: expected.value || (again ? again.expected : "") };
-    const { id } = adoptRace(await ask("race.start", { form: { ...chosenSettings(), ...own }, ...asked }), "live");
-    view.set("race", id);
-    runJob(id);
+    starting = "running";
+    drawAbout();
+    try {
+      const { id } = adoptRace(await ask("race.start", { form: { ...chosenSettings(), ...own }, ...asked }), "live");
+      view.set("race", id);
+      if (starting === "running") runJob(id);
+    } finally {
+      starting = null;
+      drawAbout();
+    }
   });
+  const halt = () => {
+    starting &&= "stopping";
+    if (race) stopJob(race.about.id);
+    drawAbout();
+  };
   const goOn = button("Go on", () => race && runJob(race.about.id));
   const go = button("Race", () => start(), { id: "race-start", class: "s-button s-primary" });
-  const stop = button("Stop", () => race && stopJob(race.about.id), { id: "race-stop", disabled: true });
+  const stop = button("Stop", halt, { id: "race-stop", disabled: true });
   onEnter(prompt, start);
 
   const [lead, result, words] = [h("p.s-lead"), h("p.s-finding"), h("span")];
   const [lanes, billPanel] = [h(".s-lanes"), h(".s-stack")];
   const columns = ["Decoder and its cost", "The paths that it tried, token by token", "Its answer"];
-  const charts = raceCharts(() => race);
+  const chart = entropiesChart(() => race);
   const controls = h(
     ".s-bar.s-controls",
     prompt,
@@ -84,7 +98,7 @@ export function racePanel() {
       ),
       lanes,
     ),
-    h(".s-columns", charts.elements),
+    chart.element,
     h("details.s-panel", h("summary", "The full bill"), billPanel),
   );
 
@@ -152,14 +166,14 @@ export function racePanel() {
   function draw() {
     if (!race || !element.clientWidth) return;
     for (const each of drawn) each.draw();
-    charts.redraw();
+    chart.redraw();
     fill(billPanel, bill(race));
     drawAbout();
   }
 
   function drawAbout() {
     const unfinished = race?.lanes.some(({ run }) => !run.answer);
-    const state = stateOf(race?.about.id);
+    const state = starting ?? stateOf(race?.about.id);
     go.disabled = state !== "idle";
     stop.disabled = state !== "running";
     goOn.hidden = !unfinished || state !== "idle";

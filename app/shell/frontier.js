@@ -11,6 +11,7 @@ const AXES = {
   mean_computed_tokens: "computed tokens per problem",
   mean_seconds: "seconds per problem",
 };
+const DASHES = ["solid", "dash", "dot", "dashdot"];
 const SYMBOLS = ["circle", "x", "diamond", "triangle-up", "square", "star", "cross", "triangle-down"];
 // For decoders of other harnesses. The two lists differ in length, so 35 of them all look different.
 const OTHER_COLOURS = ["#8f7fd6", "#999933", "#44aa99", "#cc6677", "#56b4e9", "#aa4499", "#a6761d"];
@@ -75,9 +76,10 @@ function accuracyRange(points) {
  * @param {HTMLElement} canvas
  * @param {Point[]} points
  * @param {number[]} frontier the places of the points that nothing beats, cheapest first; each shades what it dominates
- * @param {{axis?: CostAxis, title?: string, onClick?: (point: Point) => unknown}} options
+ * @param {{axis?: CostAxis, title?: string, onClick?: (point: Point) => unknown, lines?: Map<string, Point[]>}} options
+ *   `lines` are by name, if they are not the decoders'
  */
-export function drawFrontier(canvas, points, frontier, { axis = "mean_tokens", title = "", onClick } = {}) {
+export function drawFrontier(canvas, points, frontier, { axis = "mean_tokens", title = "", onClick, lines } = {}) {
   const colours = theme(canvas);
   const cost = (/** @type {Point} */ point) => point[axis] ?? 0;
   const right = 1.1 * Math.max(0, ...points.map(cost)) || 1;
@@ -86,19 +88,26 @@ export function drawFrontier(canvas, points, frontier, { axis = "mean_tokens", t
   const budgets = [...new Set(points.map((point) => point.budget))].sort((a, b) => a - b);
   const size = (/** @type {Point} */ point) =>
     11 + (7 * budgets.indexOf(point.budget)) / Math.max(1, budgets.length - 1);
-  const traces = [...new Set(points.map((point) => point.decoder))].map((decoder) => {
-    const own = points.filter((point) => point.decoder === decoder).sort((a, b) => a.budget - b.budget);
-    const { label, colour, symbol } = decoderStyle(decoder);
+  const nameOf = (/** @type {Point} */ { decoder }) =>
+    decoderStyle(decoder).label + (decoder === "semie-plus" ? " (our extension)" : "");
+  const traces = [
+    ...(lines ??
+      Map.groupBy(
+        points.toSorted((a, b) => a.budget - b.budget),
+        nameOf,
+      )),
+  ].map(([name, own], place) => {
+    const { label, colour, symbol } = decoderStyle(own[0].decoder);
     const [below, above] = [0, 1].map((end) => own.map((p) => 100 * Math.abs(p.interval[end] - p.accuracy)));
     const hover = (/** @type {Point} */ point) =>
-      `${label}, G=${point.budget}: ${point.correct} of ${point.n} right, ${cost(point).toFixed(1)} ${AXES[axis]}`;
+      `${label}, G=${point.budget} ${point.variant}: ${point.correct} of ${point.n} right, ${cost(point).toFixed(1)} ${AXES[axis]}`;
     return {
-      name: plotText(decoder === "semie-plus" ? `${label} (our extension)` : label),
+      name: plotText(name),
       x: own.map(cost),
       y: own.map((point) => 100 * point.accuracy),
       customdata: own.map((point) => points.indexOf(point)),
       mode: "lines+markers",
-      line: { color: colour, width: 1.5 },
+      line: { color: colour, width: 1.5, dash: lines && DASHES[place % DASHES.length] },
       marker: { color: colour, symbol, opacity: 1, size: own.map(size), line: { color: colours.panel, width: 1 } },
       error_y: { array: above, arrayminus: below, symmetric: false, color: `${colour}77`, thickness: 1.2, width: 3 },
       text: own.map((point) => plotText(hover(point))),
@@ -114,9 +123,18 @@ export function drawFrontier(canvas, points, frontier, { axis = "mean_tokens", t
     y: best.flatMap((point) => [100 * point.accuracy, 100 * point.accuracy]),
   };
   const sizes = budgets.length > 1 ? `<br>small to large markers: budget G = ${budgets.join(", ")}` : "";
-  plot(canvas, [line, ...traces], {
+  plot(canvas, [...(best.length ? [line] : []), ...traces], {
     ...heading(canvas, title, traces.length + 1, traces.some(({ name }) => name.length > 16) ? 205 : 160),
     hovermode: "closest",
+    annotations: points
+      .filter((point) => point.variant && points.length <= 12)
+      .map((point) => ({
+        x: cost(point),
+        y: 100 * point.accuracy,
+        text: plotText(point.variant),
+        showarrow: false,
+        yshift: 14,
+      })),
     xaxis: { range: [0, right], title: { text: AXES[axis] + sizes } },
     yaxis: { range: accuracyRange(points), ticksuffix: "%", title: { text: "accuracy, with 95% interval" } },
     shapes: best.map((point, place) => ({

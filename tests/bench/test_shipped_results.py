@@ -17,7 +17,7 @@ FOLDERS = sorted(SHIPPED.iterdir())
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_a_folder_holds_every_run_of_neighbouring_problems(folder):
     """Short runs finish first, so a folder copied while it grew would flatter whichever decoder is slowest."""
-    (plan, _), rows = read_plan(folder), read_results(TableFile(str(folder)))
+    plan, rows = read_plan(folder).plan, read_results(TableFile(str(folder)))
     ids = {row.problem for row in rows}
     cells = plan.cells([Problem(id=name, prompt="", answer="") for name in ids])
     # An ablation may have gained variants since, but each that was run must be whole.
@@ -38,5 +38,5 @@ def test_a_folder_has_no_place_for_question_text(folder):
 
 def test_the_built_in_problems_are_still_those_that_were_measured():
     plans = map(read_plan, FOLDERS)
-    measured = {problems for plan, problems in plans if plan.dataset == "word-problems"}
+    measured = {stored.problems for stored in plans if stored.plan.dataset == "word-problems"}
     assert measured == {fingerprint(open_task("word-problems").problems())}

@@ -56,9 +56,6 @@ def test_the_voting_decoders_race_beside_the_papers_own(serve, visit):
     expect(page.locator(".s-lane[data-decoder=semie-plus]")).to_contain_text("Our extension")
     right = page.locator(".s-lane .s-right").count()
     expect(page.locator(".s-finding:visible")).to_contain_text(f"{right} of 4 got it right")
-    # Whole answers come in one step, and still count as branches along their tokens.
-    branches = page.get_by_role("img", name="Branches alive").evaluate("plot => plot.data.map((line) => line.y)")
-    assert branches[2] == [1, 1, 1, 0] and min(branches[3][:2]) >= 1
 
 
 def test_an_answer_in_words_is_graded_with_its_reason_and_the_prompt_stays_as_typed(serve, visit):

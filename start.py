@@ -3,6 +3,7 @@
 python3 start.py                 the page
 python3 start.py run "A prompt"  any semie command
 python3 start.py test            the tests; further arguments go to pytest
+python3 start.py quick           only those that need no model and no browser
 python3 start.py install         only set up, with the development tools
 """
 
@@ -28,13 +29,15 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("SEMIE Explorer needs Python 3.11 or newer.")
     command = arguments[0] if arguments else ""
-    install(".[dev]" if command in ("test", "install") else ".")
+    install(".[dev]" if command in ("test", "quick", "install") else ".")
     if command == "install":
         return 0
     if command == "test":
         install_test_programs()
+    if command in ("test", "quick"):
         # The whole suite runs in two processes, whose torch threads would otherwise fight over the cores.
         options = arguments[1:] or ["--numprocesses=2", "--dist=loadfile"]
+        options += ["--quick"] if command == "quick" else []
         return subprocess.call([PYTHON, "-m", "pytest", *options], cwd=ROOT, env={"OMP_NUM_THREADS": "1", **os.environ})
     if os.name == "posix":
         os.execv(PYTHON, [str(PYTHON), "-m", "semie", *arguments])  # so that signals reach the server itself

@@ -7,6 +7,21 @@ from tests.support import SMALL_MODEL
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+# These need a downloaded model, a browser or many processes.
+SLOW = """
+    browser/* engine/* judges/* test_api.py answers/test_grader.py app/test_sharing.py bench/test_harness.py
+    bench/test_ray.py cli/test_commands.py cli/test_doctor.py cli/test_surroundings.py questions/test_recording.py
+    search/test_by_meaning.py search/test_decoders.py
+""".split()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the tests that need no model and no browser")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("quick") and any(collection_path.match(f"tests/{each}") for each in SLOW)) or None
+
 
 @pytest.fixture(scope="session")
 def models():

@@ -46,6 +46,12 @@ def test_no_folder_imports_from_its_own_layer_or_a_later_one():
     assert [(part, to) for part, to in imports if part != to and HEIGHT[to] >= HEIGHT[part]] == []
 
 
+def test_the_architecture_page_names_each_folder_and_no_other():
+    folders = {f"{file.parent.relative_to(ROOT).as_posix()}/" for file in ROOT.glob("[as]*/*/__init__.py")}
+    table = re.findall(r"(?m)^\| (`.*?/`) \|", (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8"))
+    assert set(re.findall(r"`(.*?)`", " ".join(table))) == folders | {"semie/", "assets/"}
+
+
 def test_the_dependencies_are_those_that_the_source_imports():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     listed = project["dependencies"] + project["optional-dependencies"]["hub"] + project["optional-dependencies"]["ray"]

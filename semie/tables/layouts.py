@@ -1,5 +1,6 @@
 """Where a table keeps each column: as the user says with ROLE=PATH, or as a known tool writes it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -29,8 +30,12 @@ LAYOUTS = {
 
 
 def layout_of(names: Iterable[str]) -> Layout:
-    given = set(names)
-    return next((layout for layout in LAYOUTS.values() if given.issuperset(layout.marks.split())), Layout(""))
+    given = set(map(spelling, names))
+    return next((each for each in LAYOUTS.values() if given.issuperset(map(spelling, each.marks.split()))), Layout(""))
+
+
+def spelling(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def parse_columns(choices: Iterable[str]) -> dict[str, str]:

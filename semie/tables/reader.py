@@ -63,7 +63,7 @@ def load_table(file: TableFile, schema: Schema) -> Table:
             continue
         cells = {
             column: [values[each] for each in at.positions]
-            if at.positions[1:]
+            if len(at.positions) != 1
             else value_at(values[at.positions[0]], at.keys)
             for column, at in columns.items()
         }

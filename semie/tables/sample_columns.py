@@ -78,7 +78,7 @@ def sample_columns(rows: list[Row], names: Sequence[str]) -> list[str]:
 def group_names(rows: list[Row], questions: Sequence[str], columns: Sequence[str]) -> tuple[list[str], str | None]:
     """Each row's group, and the column that gave it."""
     if _filled(rows, ["group"]):
-        return [row.label("group") for row in rows], "group"
+        return [row.identifier("group") for row in rows], "group"
     listed = any(responses_in(row, columns[-1]) is not None for row in rows)
     names, column = list(questions), "question" if any(questions) else None
     ids = _ids(rows, "question_id")

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from semie.errors import SemieError
-from semie.tables.layouts import layout_of, parse_columns, paths_in
+from semie.tables.layouts import layout_of, parse_columns, paths_in, spelling
 from semie.tables.row import excerpt, first_few
 
 
@@ -54,7 +54,7 @@ class Schema:
 
     def column(self, name: str) -> str | None:
         """The column that a file means by `name`, if any."""
-        return self._columns.get(_spelling(name), (0, None))[1]
+        return self._columns.get(spelling(name), (0, None))[1]
 
     def missing(self, names: Iterable[str]) -> list[str]:
         """The required columns that `names` lack."""
@@ -87,6 +87,8 @@ class Schema:
         """For each column, where it may be, the best first."""
         known = parse_columns(layout_of(names).columns.split())
         placed = [(self.column(role), _at(path, names, -1)) for role, path in known.items()]
+        if "text" in known and not _at(known["text"], names, -1):  # a request that failed
+            placed.append((self.column("text"), Found(-1, known["text"], ())))
         chosen = [(column, _at(path, names, -2)) for column, path in self.chosen.items()]
         used = {found.name for _, found in chosen if found}
         # Once the user has chosen the required column, no other stands in for it.
@@ -94,13 +96,13 @@ class Schema:
         placed += [
             (column, Found(rank, name, (at,)))
             for at, name in enumerate(names)
-            for rank, column in [self._columns.get(_spelling(name), (0, ""))]
+            for rank, column in [self._columns.get(spelling(name), (0, ""))]
         ]
         texts = (self.required[0], *self.instead)
         stems = [self.column(re.sub(r"\d+\W*$", "", name)) for name in names] if self.numbered else []
         series = [at for at, stem in enumerate(stems) if stem in texts and self.column(names[at]) != texts[0]]
         if any(not self.column(names[at]) for at in series):
-            placed = [(column, found) for column, found in placed if found and found.positions[0] not in series]
+            placed = [(column, found) for column, found in placed if found and not {*found.positions} & {*series}]
             placed.append((self.numbered, Found(0, ", ".join(names[at] for at in series), tuple(series))))
         rivals: dict[str, list[Found]] = {}
         for column, found in chosen + [(c, f) for c, f in placed if c not in passed_over and f and f.name not in used]:
@@ -114,7 +116,7 @@ class Schema:
         ranked = {name: (rank, column) for rank, (name, column) in enumerate(self.guesses.items(), 2)}
         ranked |= {name: (1, column) for name, column in self.aliases.items()}
         ranked |= {column: (0, column) for column in self.required + self.optional}
-        return {_spelling(name): entry for name, entry in ranked.items()}
+        return {spelling(name): entry for name, entry in ranked.items()}
 
 
 def names_for(**columns: str) -> dict[str, str]:
@@ -135,13 +137,9 @@ def choose(column: str, names: Sequence[str] = (), values: Sequence[object] = ()
 
 def _at(path: str, names: Sequence[str], rank: int) -> Found | None:
     """A column's own name may hold dots, so the longest name that the path starts with wins."""
-    keys, spellings = path.split("."), list(map(_spelling, names))
+    keys, spellings = path.split("."), list(map(spelling, names))
     for length in range(len(keys), 0, -1):
-        if (head := _spelling(".".join(keys[:length]))) in spellings:
+        if (head := spelling(".".join(keys[:length]))) in spellings:
             at = spellings.index(head)
             return Found(rank, ".".join([names[at], *keys[length:]]), (at,), keys[length:])
     return None
-
-
-def _spelling(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())

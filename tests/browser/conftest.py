@@ -20,7 +20,8 @@ expect.set_options(timeout=PATIENCE_MS)
 
 @pytest.fixture(scope="session")
 def chromium():
-    with launch_chromium() as browser:
+    # A page lives for seconds, so an emulated GPU and optimising its scripts cost more than they save.
+    with launch_chromium("--disable-gpu", "--js-flags=--no-opt --no-maglev") as browser:
         yield browser
 
 

@@ -5,7 +5,7 @@ import math
 import pytest
 from playwright.sync_api import expect
 
-from semie.app.server.recordings import Recording
+from semie.app.server.recordings import Recording, recorded_key
 from semie.engine.table import TableEngine
 from semie.trace import AnswerForm
 from semie.trace.file import save_trace, trace_to_json
@@ -57,9 +57,10 @@ def server(serve, tmp_path_factory):
     save_trace(VOTE, folder / "vote.json")
     save_trace(finish(ENGINE, prompt=PROMPT), folder / "tokens.json")
     server.recordings.runs = {
-        "vote": Recording("A vote", folder / "vote.json", twin="tokens"),
-        "tokens": Recording("Its twin", folder / "tokens.json"),
+        "vote": Recording("vote", recorded_key("vote"), "A vote", twin="tokens"),
+        "tokens": Recording("tokens", recorded_key("tokens"), "Its twin"),
     }
+    server.recordings._paths |= {name: folder / f"{name}.json" for name in server.recordings.runs}
     return server
 
 

@@ -61,6 +61,7 @@ def test_hostile_text_in_every_field_and_file(serve, visit, tmp_path):
     page.locator("#race-start").click()
     expect(page.locator(".s-lane[data-decoder=greedy] .s-lane-text")).to_have_text(HOSTILE)
     race_on(page, f"{HOSTILE} | 1")
+    expect(page.locator(".s-bench td[data-label=n]")).to_have_text(["1"] * 8)
     page.get_by_label("Problems of Greedy, G=3").click()
     expect(page.locator(".s-table").get_by_role("button", name=HOSTILE)).to_be_visible()
 

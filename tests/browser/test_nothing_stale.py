@@ -55,7 +55,7 @@ def test_a_baselines_step_is_told_in_its_own_words(offline, visit):
     expect(page.locator(".s-outcome-column")).not_to_contain_text(" ln ")
 
 
-def test_results_beyond_a_step_name_their_inputs_and_clear_with_them(offline, visit):
+def test_results_beyond_a_step_name_their_inputs_or_clear_with_them(offline, visit):
     page = visit(offline.url + "#run=made-up")
     click(page, "Why these clusters?")
     page.get_by_text("Beyond this step").click()
@@ -68,7 +68,7 @@ def test_results_beyond_a_step_name_their_inputs_and_clear_with_them(offline, vi
     click(page, "Re-judge with the what-if settings")
     expect(tools).to_contain_text("With judge = exact")
     judge.select_option("none")
-    expect(tools).not_to_contain_text("With judge = exact")
+    expect(tools).to_contain_text("With judge = exact")  # it is kept work, and says what it was
     expect(tools).not_to_contain_text("mine.csv")
 
     click(page, "Re-judge with the what-if settings")

@@ -86,7 +86,7 @@ def test_ask_uses_the_system_prompt_and_does_not_mix_two(semie_cli, model, tmp_p
     assert ask("one.jsonl", "w10")[0] == ask("two.jsonl", "w11")[0] == 0
     one, two = (json.loads((tmp_path / name).read_text().splitlines()[0]) for name in ("one.jsonl", "two.jsonl"))
     assert one["settings"]["system"] == "w10" and one["logprob"] != two["logprob"]
-    assert "system 'w10' (now 'w11')" in ask("one.jsonl", "w11")[2]
+    assert "system w10 (now w11)" in ask("one.jsonl", "w11")[2]
 
 
 def test_a_benchmark_has_a_system_prompt_and_can_vary_the_thinking(semie_cli, model, tmp_path):

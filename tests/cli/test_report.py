@@ -59,7 +59,7 @@ def test_two_folders(folder, output):
 
 
 def test_a_folder_without_results(tmp_path, output):
-    with pytest.raises(SemieError, match=r"cannot read .*results\.jsonl"):
+    with pytest.raises(SemieError, match=r"Cannot read .*results\.jsonl"):
         output(str(tmp_path))
 
 

@@ -113,7 +113,7 @@ def test_a_model_that_thinks_gets_a_longer_default_length(monkeypatch, template,
     [
         ("--seed 1", "seed 0 (now 1)"),
         ("--samples 3", "samples 2 (now 3)"),
-        ("--model other", "model 'm' (now 'other')"),
+        ("--model other", "model m (now other)"),
         ("--temperature 0.5", "temperature"),
         ("--instruction Think.", "instruction"),
         ("--dtype bfloat16", "dtype"),

@@ -168,5 +168,5 @@ def test_a_benchmark_leaves_out_eden_by_name_and_never_imports_torch(mock, tmp_p
     assert done.returncode == 0, done.stderr
     assert "cannot run them: eden." in done.stderr
     rows = [json.loads(line) for line in (tmp_path / "results.jsonl").read_text().splitlines()]
-    assert len(rows) == 10
+    assert len(rows) == 14
     assert {row["model"] for row in rows} == {"colours (served)"}

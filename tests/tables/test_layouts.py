@@ -53,7 +53,7 @@ def grouped(data, *columns):
     [
         json.dumps(INSPECT, indent=1),
         json.dumps(PROMPTFOO),
-        "user_input,retrieved_contexts,response\n" + "".join(f"{q},['A note.'],{text}\n" for _, q, text in DRAWS),
+        "User Input,retrieved_contexts,RESPONSE\n" + "".join(f"{q},['A note.'],{text}\n" for _, q, text in DRAWS),
         *(
             f"question,{names}\n" + "".join(f"{question},{','.join(texts)}\n" for question, texts in ASKED.items())
             for names in ("answer_1,answer_2,answer_3", "answer,sample1,sample2", "Response 1,Response 2,Response 3")
@@ -64,6 +64,11 @@ def grouped(data, *columns):
 )
 def test_each_tools_file_gives_the_same_groups(data):
     assert grouped(data) == ASKED
+
+
+def test_a_test_that_promptfoo_could_not_run_is_left_out():
+    failed = {"vars": {}, "prompt": {"raw": "Longest river?"}, "provider": {"id": "m"}, "error": "Rate limit"}
+    assert grouped(lines(failed, *PROMPTFOO["results"]["results"])) == ASKED
 
 
 def test_lm_eval_logs_each_problem_once_for_each_filter(semie_cli, tmp_path):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic_core import to_jsonable_python
 
 from semie import SemieError, load_trace, save_trace
 from semie.debug.branch import branch_from_node
@@ -112,4 +113,4 @@ def test_any_damage_gives_a_message_or_a_trace_that_can_be_drawn(where, value):
     except SemieError as error:
         assert "run.json" in str(error)
     else:
-        json.dumps(Frames().whole(trace), allow_nan=False)
+        json.dumps(to_jsonable_python(Frames().whole(trace)), allow_nan=False)

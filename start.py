@@ -37,7 +37,7 @@ def main(arguments: list[str]) -> int:
     if command in ("test", "quick"):
         # The whole suite runs in two processes, whose torch threads would otherwise fight over the cores.
         options = arguments[1:] or ["--numprocesses=2", "--dist=loadfile"]
-        options += ["--quick"] if command == "quick" else []
+        options += ["--quick", "-rfE"] if command == "quick" else []
         return subprocess.call([PYTHON, "-m", "pytest", *options], cwd=ROOT, env={"OMP_NUM_THREADS": "1", **os.environ})
     if os.name == "posix":
         os.execv(PYTHON, [str(PYTHON), "-m", "semie", *arguments])  # so that signals reach the server itself

@@ -32,11 +32,11 @@ class Journal:
                 self.records += [json.loads(line)] if line else []
             except (ValueError, RecursionError):
                 raise self.foreign(number) from None
-        if data and not data.endswith(b"\n"):
-            self.replace(self.records)
+        self._is_torn = bool(data) and not data.endswith(b"\n")
 
     def append(self, records: Sequence[Record]) -> None:
         """Once this returns, they outlast a power cut."""
+        self.mend()
         try:
             with self.path.open("ab") as file:
                 file.write(json_lines(records))
@@ -45,8 +45,14 @@ class Journal:
         except OSError as error:
             raise SemieError(f"Cannot write {self.path}: {error.strerror}. The same command resumes.") from None
 
+    def mend(self) -> None:
+        """Drops a torn last line. Not on opening, since the caller may yet find the file to be another's."""
+        if self._is_torn:
+            self.replace(self.records)
+
     def replace(self, records: Sequence[Record]) -> None:
         write_whole(self.path, json_lines(records))
+        self._is_torn = False
 
     def foreign(self, line: int) -> SemieError:
         return SemieError(f"{self.path}, line {line}: this command did not write that. Choose another name.")
@@ -66,7 +72,8 @@ def journal(path: Path, first_key: str) -> Iterator[Journal]:
     except OSError as error:
         raise SemieError(f"Cannot write {path}: {error.strerror}.") from None
     try:
-        yield Journal(path, first_key)
+        yield (file := Journal(path, first_key))
+        file.mend()
     finally:
         lock.release()
         with suppress(OSError):  # Windows has removed it, or another command has just taken it

@@ -1,22 +1,27 @@
 import pytest
 from hypothesis import settings
 
+from semie.engine import hub
 from semie.models import Models
 from tests.support import SMALL_MODEL
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-# These need a downloaded model, a browser or many processes.
+# These start a browser or many processes, or build models of their own.
 SLOW = """
-    browser/* engine/* judges/* test_api.py answers/test_grader.py app/test_sharing.py bench/test_harness.py
-    bench/test_ray.py cli/test_commands.py cli/test_doctor.py cli/test_surroundings.py questions/test_recording.py
-    search/test_by_meaning.py search/test_decoders.py
+    browser/* engine/* app/test_sharing.py bench/test_harness.py bench/test_ray.py cli/test_commands.py
+    cli/test_doctor.py cli/test_surroundings.py test_api.py
 """.split()
 
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="only the tests that need no model and no browser")
+
+
+def pytest_configure(config):
+    if config.getoption("quick"):
+        hub.cached_folder = lambda name, with_code=False: pytest.skip(f"needs {name}")
 
 
 def pytest_ignore_collect(collection_path, config):
@@ -40,9 +45,7 @@ def plain():
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    from semie.engine.hub import model_folder
-
-    folder = model_folder(SMALL_MODEL)
+    folder = hub.model_folder(SMALL_MODEL)
     return AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32), AutoTokenizer.from_pretrained(folder)
 
 

@@ -73,18 +73,22 @@ def measure_release(rig: Rig) -> Iterator[Row]:
         for part in ("app", "assets"):  # as they are installed
             shutil.move(Path(folder, part), Path(folder, "semie"))
         with serving("--model", rig.name) as (new, _), serving("--model", rig.name, source=folder) as (old, _):
-            sides = [partial(_run, Visitor(url)) for url in (new, old)]
+            sides = [partial(_run, Visitor(url), url == old) for url in (new, old)]
             _, *turns = [[side(prompt) for side in sides] for prompt in ("Say hello.", *_PROMPTS)]
     ours, theirs = (sum(seconds for seconds, _ in runs) for runs in zip(*turns, strict=True))
     steps = "; {} steps against {}".format(*(sum(steps for _, steps in runs) for runs in zip(*turns, strict=True)))
     yield faster("SEMIE with its defaults, in the page", f"release {_RELEASE}", ours, theirs, 1, steps)
 
 
-def _run(visitor: Visitor, prompt: str) -> tuple[float, int]:
+def _run(visitor: Visitor, is_release: bool, prompt: str) -> tuple[float, int]:
     run, steps = visitor.ask("explore.start", form={"prompt": prompt})["id"], 0
     started = time.perf_counter()
     while True:
-        news = visitor.step(run, steps)["result"]["runs"][run]
+        news = (
+            visitor.ask("runs.step", run=run, have=steps)
+            if is_release
+            else visitor.step(run, steps)["result"]["runs"][run]
+        )
         steps += len(news["steps"])
         if news["answer"]:
             return time.perf_counter() - started, steps

@@ -123,7 +123,7 @@ PROMPTS = [
 ]
 
 
-@pytest.mark.parametrize(("width", "prompts"), [(1, PROMPTS[:4]), (3, PROMPTS[4:8]), (5, PROMPTS[6:])])
+@pytest.mark.parametrize(("width", "prompts"), [(1, PROMPTS[:4]), (3, PROMPTS[4:8]), (5, [PROMPTS[0], *PROMPTS[7:]])])
 def test_greedy_and_beam_search_return_the_tokens_of_transformers(plain, width, prompts):
     model, tokenizer = plain
     engine = TransformerEngine(model, tokenizer)

@@ -218,11 +218,14 @@ def test_an_uploaded_table_keeps_its_own_decoders_and_variants_apart(serve, visi
     lines = ["model,dataset,problem,decoder,budget,correct,generated_tokens,variant"]
     lines += [f"m,d,{n},{name},1,{n % 2},{10 * at + n}," for at, name in enumerate(("mcts", "dbs")) for n in range(4)]
     lines += [f"m,d,{n},beam,1,1,9,judge=none" for n in range(4)]
+    lines += [f"m,larger,{n},beam,1,1,9," for n in range(20)]
     server = serve(engine)
     page = visit(server.url, width=390, tolerated="Failed to load resource")
     tab = benchmarks(page)
     click(page, "Open results…")
     upload(page, "Upload a table of results", "theirs.csv", "\n".join(lines).encode())
+    expect(tab.locator("figure").first).to_contain_text("m on larger")
+    tab.get_by_label("Plot", exact=True).select_option(label="m on d")
     expect(tab.get_by_label("Problems of Beam search, judge=none, G=1")).to_be_visible()
     server.restart()
     page.reload()

@@ -115,6 +115,7 @@ async function show(name) {
   draw();
   if (moved) closeDrawer();
   await (moved ? problems.close() : problems.refresh());
+  await followWork(); // the job may have ended while the reply was on its way
 }
 
 async function findComparable() {

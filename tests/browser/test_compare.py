@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -101,7 +103,16 @@ def test_the_plots_points_are_the_means_of_the_traces_behind_them(serve, visit):
     click(page, "Race on a set…")
     page.get_by_label("Your problems, one a line").fill(pasted)
     page.get_by_label("5", exact=True).check()
-    click(page, "Race")
+    late = []  # the race's first report, which arrives only after its end
+
+    def hold_first_report(route):
+        is_report = re.search(r'benchmarks\.view.*"benchmark:', route.request.post_data or "")
+        late.append((route, route.fetch())) if is_report and not late else route.continue_()
+
+    page.route("**/component_server/**", hold_first_report)
+    with page.expect_response(lambda reply: "component_server" in reply.url and '"done":36' in reply.text()):
+        click(page, "Race")
+    late[0][0].fulfill(response=late[0][1])
     expect(page.locator(".s-progress:visible")).to_contain_text("36 of 36 runs, finished")
 
     expect(page.locator(".s-bench-main figure").first).to_contain_text("n = 6 ·")

@@ -63,7 +63,8 @@ def _own(point: Data, runs: Runs) -> Rows:
 
 def _figures(point: Data) -> list[str]:
     name = f"{point['variant'] or point['decoder']}, G={point['budget']}"
-    costs = f"{point['mean_tokens']:.0f} tokens", f"{point['mean_seconds']:.1f} s"
+    costs = [f"{point['mean_tokens']:.0f} tokens"]
+    costs += [f"{point['mean_seconds']:.1f} s"] if point["mean_seconds"] is not None else []
     return [name, f"n={point['n']}", f"{point['accuracy']:.0%}", *costs]
 
 
@@ -80,7 +81,8 @@ def main(folder: str) -> None:
     [panel] = report(rows)["panels"]
     _print(f"{panel['model']} on {panel['dataset']}", [*decoder_lines(panel, runs), *ablation_lines(panel, runs)])
     for axis in ("mean_tokens", "mean_seconds"):
-        _print(f"The frontier in {axis}", frontier_lines(panel, runs, axis))
+        if axis in panel["frontier"]:
+            _print(f"The frontier in {axis}", frontier_lines(panel, runs, axis))
 
 
 if __name__ == "__main__":

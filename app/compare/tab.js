@@ -25,7 +25,11 @@ export function mount(element) {
     usesPrompt: () => view.get("compare mode") !== "problems",
     heeds: (name) => !["decoder", "budget", "cap"].includes(name),
   });
-  const bar = h(".s-bar", modes, !site && [choose, settings.toggle, h("span.s-muted", "A race uses ", settings.summary)]);
+  const bar = h(
+    ".s-bar",
+    modes,
+    !site && [choose, settings.toggle, h("span.s-muted", "A race uses ", settings.summary)],
+  );
   fill(element, h(".s-stack", bar, decoders.element, settings.place, race, problems));
 
   function draw() {

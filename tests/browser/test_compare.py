@@ -9,7 +9,7 @@ from semie.bench.tasks import custom
 from semie.engine.table import TableEngine
 from semie.tables import TableFile
 from semie.trace import AnswerForm
-from tests.browser.helpers import click, expect_step, many_problems, open_tab, requests_for, set_settings
+from tests.browser.helpers import click, expect_step, many_problems, open_tab, requests_for, set_settings, wait_until
 from tests.support import SMALL_MODEL, finish, random_engine
 
 GUESSER = TableEngine.from_texts(
@@ -103,16 +103,21 @@ def test_the_plots_points_are_the_means_of_the_traces_behind_them(serve, visit):
     click(page, "Race on a set…")
     page.get_by_label("Your problems, one a line").fill(pasted)
     page.get_by_label("5", exact=True).check()
-    late = []  # the race's first report, which arrives only after its end
+    late = []  # the request for the race's first report, and its reply, which arrives only after the race's end
 
     def hold_first_report(route):
         is_report = re.search(r'benchmarks\.view.*"benchmark:', route.request.post_data or "")
-        late.append((route, route.fetch())) if is_report and not late else route.continue_()
+        if is_report and not late:
+            late.append(route)
+            late.append(route.fetch())
+        else:
+            route.continue_()
 
     page.route("**/component_server/**", hold_first_report)
     with page.expect_response(lambda reply: "component_server" in reply.url and '"done":36' in reply.text()):
         click(page, "Race")
-    late[0][0].fulfill(response=late[0][1])
+    wait_until(page, lambda: len(late) == 2)
+    late[0].fulfill(response=late[1])
     expect(page.locator(".s-progress:visible")).to_contain_text("36 of 36 runs, finished")
 
     expect(page.locator(".s-bench-main figure").first).to_contain_text("n = 6 ·")

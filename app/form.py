@@ -33,7 +33,8 @@ class Form(BaseModel):
     model: str | None = ""
 
     def settings(self, **overrides: Any) -> Settings:
-        return settings_from(dict(self.model_extra or {}) | overrides)
+        given = dict(self.model_extra or {})
+        return settings_from(given | {"scorer": given.get("scorer") or None} | overrides)
 
     @property
     def changed(self) -> tuple[str, ...]:
@@ -83,11 +84,11 @@ class FormSpec:
 
 
 def describe_form(host: Host) -> FormSpec:
-    choices = {"judge": tuple(dict.fromkeys([*JUDGES, host.judge or JUDGES[0]]))}
+    choices = {"judge": tuple(dict.fromkeys([*JUDGES, host.judge or JUDGES[0]])), "scorer": ("", host.scorer or "")}
     fields = [
         FieldSpec(name, spec.label, spec.help, _KINDS[spec.kind], choices.get(name, spec.choices), _group(name))
         for name, spec in SPECS.items()
-        if name not in _SET_ELSEWHERE
+        if name not in _SET_ELSEWHERE and (name != "scorer" or host.scorer)
     ]
     decoders = {
         name: DecoderSpec(parts.label, parts.colour, own, parts.pin(own), bool(runnable([name], host.served)))

@@ -59,8 +59,9 @@ def launch(server: Server) -> gr.Blocks:
     """Serves in the background."""
     host = server.host
     _check_address(host)
-    if host.judge and is_plugin(Settings(judge=host.judge).judge):
-        load_function(host.judge)  # a mistake in it should stop the host, not a visitor
+    own = Settings(judge=host.judge or "nli", scorer=host.scorer)
+    for reference in filter(is_plugin, (own.judge, own.scorer or "")):
+        load_function(reference)  # a mistake in it should stop the host, not a visitor
     # Gradio calls its own server as it starts, which a proxy cannot reach.
     unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     if unproxied != "*":

@@ -1,6 +1,6 @@
 """SEMIE: decoding that branches only where meanings diverge. These names are the whole public interface."""
 
-from semie.api import cluster, connect, custom_generate, decode, resume, stream
+from semie.api import ask, cluster, connect, custom_generate, decode, forks, resume, stream
 from semie.equations import branching_factor, semantic_entropy
 from semie.errors import SemieError
 from semie.questions.one_question import Clustered
@@ -12,11 +12,13 @@ __all__ = [
     "SemieError",
     "Step",
     "Trace",
+    "ask",
     "branching_factor",
     "cluster",
     "connect",
     "custom_generate",
     "decode",
+    "forks",
     "load_trace",
     "resume",
     "save_trace",

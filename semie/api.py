@@ -8,6 +8,10 @@ from typing import Any, TypeGuard
 
 from semie.answers.thinking import TAG_TOKEN
 from semie.chat import Prompt, chat_from
+from semie.debug.branch import with_answer
+from semie.debug.endings import answer_judge
+from semie.debug.forks import FORKING, Forking
+from semie.decision.turns import Turns
 from semie.engine.base import Engine
 from semie.engine.served.server import TIMEOUT_SECONDS, ModelServer
 from semie.engine.text import piece
@@ -19,15 +23,21 @@ from semie.judges.plugin import SameMeaning, by_function
 from semie.judges.registry import judge_kind
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
-from semie.questions.judged import judge_questions
-from semie.questions.one_question import Clustered, clustered, question_of
+from semie.questions.asking import ASKING, INSTRUCTION, Asking, with_samples
+from semie.questions.doubt import texts_against
+from semie.questions.judged import completed, judge_questions
+from semie.questions.one_question import Clustered, Context, clustered, joined, question_of
+from semie.questions.question import Question, questions_of, settings_for
+from semie.questions.samples_file import ASKING_SETTINGS
 from semie.questions.summary import unread
 from semie.search.run import Run, new_trace
-from semie.settings import CHAT_SETTINGS, Settings, is_plugin, settings_from
+from semie.search.scorer import Scorer
+from semie.settings import CHAT_SETTINGS, Settings, check_prompt, is_plugin, settings_from
+from semie.tables.questions import QuestionRow
 from semie.trace import Served, Trace
 
-# Recorded in a trace whose judge was a Python function, which no file can name.
-_FUNCTION_JUDGE = "<caller>.py:function"
+# Recorded in a trace whose judge or scorer was a Python function, which no file can name.
+_FUNCTION = "<caller>.py:function"
 
 _models = Models()
 
@@ -49,11 +59,10 @@ def connect(url: str, model: str | None = None, *, timeout: float = TIMEOUT_SECO
 
 def stream(model: Any, tokenizer: Any, prompt: Prompt, **settings: Any) -> Run:
     """Starts a search with a transformers or served model. Iterate over the result for its steps, then read `trace`."""
-    chosen, function = _settings(settings)
+    chosen = _settings(settings)
     chat_from(prompt, chosen)  # a fault in it is named before any in the model
     engine = _engine(model, tokenizer)
-    trace = new_trace(engine, prompt, chosen)
-    return Run.of(trace, engine, partial(_judge, function=function, served=(settings.get("judge_model"), model)))
+    return _run(new_trace(engine, prompt, chosen), engine, settings)
 
 
 def decode(model: Any, tokenizer: Any, prompt: Prompt, **settings: Any) -> Trace:
@@ -62,7 +71,13 @@ def decode(model: Any, tokenizer: Any, prompt: Prompt, **settings: Any) -> Trace
 
 
 def resume(
-    model: Any, tokenizer: Any, trace: Trace, *, steps: int | None = None, judge: SameMeaning | None = None
+    model: Any,
+    tokenizer: Any,
+    trace: Trace,
+    *,
+    steps: int | None = None,
+    judge: SameMeaning | None = None,
+    scorer: Scorer | str | None = None,
 ) -> Run:
     """Goes on from the end of `trace`, or from its first `steps` steps."""
     if steps is not None and not 0 <= steps <= len(trace.steps):
@@ -78,49 +93,98 @@ def resume(
         TAG_TOKEN.sub("", c.text) != TAG_TOKEN.sub("", piece(engine.decode, (), c.token_ids)) for c in first
     ):
         raise SemieError(f"This tokenizer reads the run's tokens as other text. The run was made with {trace.model}.")
-    return Run.of(replace(trace, steps=trace.steps[:steps]), engine, partial(_judge, function=judge, served=(model,)))
+    return _run(replace(trace, steps=trace.steps[:steps]), engine, {"judge": judge, "scorer": scorer})
+
+
+def forks(model: Any, tokenizer: Any, prompt: Prompt, answer: str | None = None, **settings: Any) -> Turns:
+    """Where the outcome turns along `answer`, or along the model's own."""
+    settings = {"decoder": FORKING.decoder, "temperature": FORKING.temperature} | settings
+    run, engine = stream(model, tokenizer, prompt, **settings), _engine(model, tokenizer)
+    trace = run.finish() if answer is None else with_answer(run.trace, answer, engine)
+    forking = Forking(trace, engine, lambda _: _judge(answer_judge(_settings(settings)), settings, engine))
+    forking.finish()
+    return forking.turns
 
 
 def custom_generate(tokenizer: Any, **settings: Any) -> Callable[..., Any]:
     """A decoding loop for `model.generate(**inputs, custom_generate=...)`."""
     from semie.generate import decoding_loop
 
-    chosen, function = _settings(settings)
-    for name in CHAT_SETTINGS:
+    chosen = _settings(settings)
+    for name in (*CHAT_SETTINGS, "prefix"):
         if getattr(chosen, name) is not None:
             raise SemieError(f"generate is given tokens, so {name} comes too late. Set it in apply_chat_template.")
-    return decoding_loop(tokenizer, chosen, partial(_judge, function=function, served=(settings.get("judge_model"),)))
+    return decoding_loop(tokenizer, chosen, partial(_run, given=settings))
 
 
 def cluster(
-    texts: Iterable[str], question: str | None = None, logprobs: Iterable[float] | None = None, **settings: Any
+    texts: Iterable[str],
+    question: str | None = None,
+    logprobs: Iterable[float] | None = None,
+    *,
+    context: Context = None,
+    **settings: Any,
 ) -> Clustered:
-    """Groups sampled answers to one question by meaning, as `semie cluster` does."""
-    asked = question_of(texts, question, logprobs)
-    chosen, function = _settings(
-        asdict(WHOLE_ANSWERS) | ({} if logprobs is None else {"estimator": "distinct"}) | settings
-    )
-    [judged] = judge_questions([asked], chosen, _judge(chosen, function, (settings.get("judge_model"),)))
+    """Groups samples by meaning, and checks the first, which is the answer, against the rest and `context`."""
+    defaults = WHOLE_ANSWERS if logprobs is None else replace(WHOLE_ANSWERS, estimator="distinct")
+    return _checked(question_of(texts, question, logprobs, context), defaults, settings)
+
+
+def ask(
+    model: Any,
+    tokenizer: Any,
+    question: str,
+    *,
+    context: Context = None,
+    gold: str | Iterable[str] = (),
+    samples: int = ASKING.budget,
+    instruction: str = INSTRUCTION,
+    **settings: Any,
+) -> Clustered:
+    """The model's answer, from `context` if given, checked as `cluster` does against `samples` more."""
+    check_prompt(question)
+    _settings(settings)  # a fault in one is named before the work
+    drawing = {name: settings.pop(name) for name in (*ASKING_SETTINGS, "seed") if name in settings}
+    golds = (gold,) if isinstance(gold, str) else tuple(gold)
+    row = QuestionRow(question, golds, context=joined(context))
+    [rows] = Asking([row], _engine(model, tokenizer), with_samples(replace(ASKING, **drawing), samples), instruction)
+    return _checked(questions_of(rows)[0], settings_for(rows), settings)
+
+
+def _checked(question: Question, defaults: Settings, settings: dict[str, Any]) -> Clustered:
+    chosen = _settings(asdict(defaults) | settings)
+    texts_against(question, chosen)  # which refuses one past the limits
+    [judged] = judge_questions([question], chosen, _judge(chosen, settings))
     for warning in unread([judged]):
-        warnings.warn(warning, stacklevel=2)
-    return clustered(judged)
+        warnings.warn(warning, stacklevel=3)
+    return clustered(completed(judged, _models))
 
 
-def _settings(values: dict[str, Any]) -> tuple[Settings, SameMeaning | None]:
+def _settings(values: dict[str, Any]) -> Settings:
     values = with_judge_file(values)
-    function = values["judge"] if callable(values.get("judge")) else None
     if _is_served(model := values.get("judge_model")):
         values = values | {"judge_model": model.name}
-    return settings_from(values | {"judge": _FUNCTION_JUDGE} if function else values), function
+    return settings_from(values | {name: _FUNCTION for name in ("judge", "scorer") if callable(values.get(name))})
 
 
-def _judge(settings: Settings, function: SameMeaning | None, served: Iterable[Any]) -> Judge:
+def _run(trace: Trace, engine: Engine, given: dict[str, Any]) -> Run:
+    """`given` are the caller's keywords, which alone decide what code runs."""
+    scorer = given.get("scorer")
+    return Run.of(
+        trace,
+        engine,
+        partial(_judge, given=given, model=engine),
+        scorer if callable(scorer) else _models.verifier(scorer),
+    )
+
+
+def _judge(settings: Settings, given: dict[str, Any], model: Engine | None = None) -> Judge:
     """Only a model that the caller connected to judges through a server. A trace's name for it does not."""
-    if function and is_plugin(settings.judge):
-        return MeaningJudge(by_function(function), settings.view)
-    for model in filter(_is_served, served):
-        if settings.judge == "llm" and settings.judge_model == model.name:
-            return judge_kind("llm").build(settings, model)
+    if callable(given.get("judge")) and is_plugin(settings.judge):
+        return MeaningJudge(by_function(given["judge"]), settings.view)
+    for served in filter(_is_served, (given.get("judge_model"), model)):
+        if settings.judge == "llm" and settings.judge_model == served.name:
+            return judge_kind("llm").build(settings, served)
     return _models.judge(settings)
 
 

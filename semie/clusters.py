@@ -18,7 +18,7 @@ class Clusters:
 
 def weigh_clusters(candidates: Sequence[Candidate], labels: Sequence[Hashable], estimator: str) -> Clusters:
     """Lines 13 to 15 of Algorithm 1. Sampling order breaks ties."""
-    log_masses = [log_mass(candidate.log_weight, candidate.count, estimator) for candidate in candidates]
+    log_masses = log_masses_of(candidates, estimator)
     masses = cluster_masses(labels, log_masses)
     heaviest: dict[Hashable, int] = {}
     for place in falling_weight([candidate.log_weight for candidate in candidates]):
@@ -37,6 +37,11 @@ def weigh_clusters(candidates: Sequence[Candidate], labels: Sequence[Hashable], 
         semantic_entropy=entropy(masses.values()),
         lexical_entropy=semantic_entropy(range(len(candidates)), log_masses),
     )
+
+
+def log_masses_of(candidates: Sequence[Candidate], estimator: str) -> list[float]:
+    """A scorer counts even where probabilities do not."""
+    return [log_mass(c.log_weight, c.count, estimator) + c.push * (estimator == "frequency") for c in candidates]
 
 
 def falling_weight(log_weights: Sequence[float]) -> list[int]:

@@ -15,17 +15,18 @@ from semie.engine.cache_choice import adds_a_prompt
 from semie.engine.stopping import STOPPED, StoppingEngine
 from semie.engine.transformer import TransformerEngine
 from semie.errors import SemieError
-from semie.judges.base import Judge
 from semie.search.run import Batch, Run, new_trace
 from semie.settings import Settings
-from semie.trace import Tokens
+from semie.trace import Tokens, Trace
 from semie.trace.state import State
 
 # What `generate` derives from the token ids. The engine makes its own.
 _DERIVED = {"attention_mask", "position_ids", "cache_position", "cache", "past_key_values", "cache_params"}
 
 
-def decoding_loop(tokenizer: Any, settings: Settings, judge_for: Callable[[Settings], Judge]) -> Callable[..., Any]:
+def decoding_loop(
+    tokenizer: Any, settings: Settings, begin: Callable[[Trace, TransformerEngine], Run]
+) -> Callable[..., Any]:
     def loop(
         model: Any,
         input_ids: Tensor,
@@ -46,7 +47,7 @@ def decoding_loop(tokenizer: Any, settings: Settings, judge_for: Callable[[Setti
             criteria = [*stopping_criteria, *([StopStringCriteria(tokenizer, stop_strings)] if stop_strings else [])]
             engine = _engine(model, tokenizer, generation_config, criteria, dict(zip(prompts, input_ids, strict=True)))
             sized = replace(settings, max_tokens=generation_config.max_length - input_ids.shape[1])
-            runs = [Run.of(new_trace(engine, engine.decode(ids), sized, ids), engine, judge_for) for ids in prompts]
+            runs = [begin(new_trace(engine, engine.decode(ids), sized, ids), engine) for ids in prompts]
             pad = generation_config.pad_token_id
             pad = min(engine.end_ids - {STOPPED}, default=0) if pad is None else pad
             columns = []

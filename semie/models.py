@@ -21,12 +21,12 @@ from semie.engine.served.server import SERVED, ModelServer
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.entailment import Scorer
-from semie.judges.excerpts import question_end
+from semie.judges.excerpts import after_question, question_end
 from semie.judges.languages import ScorerByLanguage
 from semie.judges.plugin import load_function
 from semie.judges.registry import judge_kind, model_name
 from semie.judges.similarity import Embedder
-from semie.judges.whole_answers import after_question
+from semie.judges.support import ClaimReader
 from semie.settings import Settings
 from semie.sharing import in_one_slice
 from semie.trace import Scores
@@ -96,7 +96,18 @@ class Models:
     def judge(self, settings: Settings, scorer: Scorer | None = None) -> Judge:
         """The judge that `settings` describe. `scorer` stands in for the NLI model."""
         kind = judge_kind(settings.judge)
-        return kind.build(settings, scorer if scorer and kind.model == "nli" else self._model_of(settings))
+        if kind.model == "nli":
+            return kind.build(settings, ClaimReader(scorer or self._model_of(settings), self.embedder))
+        return kind.build(settings, self._model_of(settings))
+
+    def verifier(self, reference: str | None) -> Callable[[str, str], float] | None:
+        """The user's own scorer."""
+        return self._get("own scorer", (reference, "function"), lambda: load_function(reference)) if reference else None
+
+    def claim_reader(self, settings: Settings) -> ClaimReader:
+        """With the judge's NLI model if the user named one. The default one is loaded only once a claim needs it."""
+        own = self.scorer(settings) if settings.judge_model else None
+        return ClaimReader(own or ScorerByLanguage(self.nli, ANSWER_NLI_MODEL), self.embedder)
 
     def _model_of(self, settings: Settings) -> Any:
         if judge_kind(settings.judge).model == "engine":

@@ -39,6 +39,7 @@ DECODER_DEFAULTS: dict[str, dict[str, Any]] = {
 }
 _DECODERS_OWN = object()
 
+MAX_TOKENS = 4096
 MAX_PROMPT_CHARACTERS = 100_000
 MAX_ROLLOUTS_PER_STEP = 512
 
@@ -82,7 +83,7 @@ class Settings:
         choices=("tokens", "sentence"),
     )
     lookahead: int = _setting(5, "Lookahead L", "Tokens in each rollout, if the unit is tokens.", bounds=(1, 4096))
-    max_tokens: int = _setting(400, "Length T", "The most tokens in an answer.", bounds=(1, 4096))
+    max_tokens: int = _setting(400, "Length T", "The most tokens in an answer.", bounds=(1, MAX_TOKENS))
     alpha: float = _setting(1.0, "Eagerness α", "Above 1 branches more, below 1 less.", bounds=(0.001, 1e9))
     temperature: float = _setting(
         _DECODERS_OWN,
@@ -149,6 +150,11 @@ class Settings:
         None, "Thinking", "Whether a model that has the switch thinks before it answers.", str, choices=("on", "off")
     )
 
+    prefix: str | None = _setting(None, "Prefix", "The answer starts with this text, which counts toward T.", str)
+    scorer: str | None = _setting(
+        None, "Scorer", "Your own f(question, text so far). Its number is added to that text's log weight.", str
+    )
+
     def __post_init__(self) -> None:
         for setting in fields(self):
             name, value = setting.name, getattr(self, setting.name)
@@ -159,6 +165,9 @@ class Settings:
         if (self.rule, self.checks) == ("fitted", "off"):  # its counts go beyond the paper too
             object.__setattr__(self, "rule", "loose")
         check_text(self.system or "", "The system prompt")
+        check_text(self.prefix or "", "The prefix")
+        if self.scorer is not None and not is_plugin(self.scorer):
+            raise SemieError(f"The scorer must be given as file.py:name, not {self.scorer!r:.60}.")
         if self.rollouts and self.rollouts * self.width_limit > MAX_ROLLOUTS_PER_STEP:
             raise SemieError(
                 f"Rollouts m × most branches B_max is {self.rollouts * self.width_limit}; "

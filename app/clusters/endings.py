@@ -48,7 +48,7 @@ class RunningOn(Job, kind="endings"):
                     finishing.tick()
                     yield
             finally:
-                self._done = finishing.done
+                self._done = finishing.progress[0]
                 if len(finishing.endings) > len(opened.trace.steps[self.index].endings):
                     opened.amend_step(self.index, endings=finishing.endings)
 

@@ -94,7 +94,15 @@ class Benchmarking(Job, kind="benchmark"):
         def resume(engine: Engine) -> Runner:
             for _, settings in plan.configurations():
                 visit.models.check_fits(engine, settings)
-            return Runner(held.missing, held.task, engine, visit.models.judge, visit.models.read, _PARALLEL_RUNS)
+            return Runner(
+                held.missing,
+                held.task,
+                engine,
+                visit.models.judge,
+                visit.models.read,
+                _PARALLEL_RUNS,
+                visit.models.verifier,
+            )
 
         held.add([])
         if held.missing:

@@ -35,6 +35,7 @@ let comparable = [];
 /** @type {keyof typeof drawers | null} */
 let drawer = null;
 let requests = 0;
+let wanted = RECORDED; // the source that was last asked for, which a job's redraw must not overtake
 let drawn = { at: 0, done: 0 };
 
 const keyOf = (/** @type {FolderPanel} */ panel) => JSON.stringify([panel.source, panel.model, panel.dataset]);
@@ -91,7 +92,7 @@ const followWork = reporting(async () => {
   progress.update(job, job?.about);
   drawBar();
   const isDue = job && job.done !== drawn.done && (stateOf(job.id) === "idle" || Date.now() > drawn.at + REDRAW_MS);
-  if (isDue && source === view.get("bench source")) await show(source);
+  if (isDue && source === wanted && source === view.get("bench source")) await show(source);
 });
 
 /** Each time the tab is shown, because a command may have added rows meanwhile. */
@@ -104,11 +105,14 @@ const load = reporting(async () => {
 /** @param {string} name */
 async function show(name) {
   const mine = ++requests;
+  wanted = name;
   drawn = { at: Date.now(), done: work.ofKind("benchmark").findLast((job) => job.source === name)?.done ?? 0 };
-  const reply = await ask("benchmarks.view", { sources: sourcesOf(name) });
+  const reply = await ask("benchmarks.view", { sources: sourcesOf(name) }).finally(() => {
+    if (mine === requests) wanted = source;
+  });
   if (mine !== requests) return;
   const moved = name !== source;
-  [source, shown] = [name, reply];
+  [source, wanted, shown] = [name, name, reply];
   view.set("bench source", name);
   if (name !== RECORDED && !ownSources().includes(name) && !/^(benchmark|uploaded):/.test(name))
     view.set("bench folders", [...(view.get("bench folders") ?? []), name]);

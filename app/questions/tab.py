@@ -18,7 +18,7 @@ from semie.decision.warnings import judge_warnings, warnings_for
 from semie.errors import SemieError, count
 from semie.questions.asking import ASKING, Asking, with_samples
 from semie.questions.judged import Judged
-from semie.questions.summary import FLAG_ABOVE, WEIGHING, Detection, summarize, to_csv
+from semie.questions.summary import FLAG_FROM, WEIGHING, Detection, summarize, to_csv
 
 Corrections = dict[int, list[int]]  # by a question's place, the clusters that the visitor made
 Grades = dict[int, bool]  # likewise, the grades that the visitor gave
@@ -50,7 +50,7 @@ class QuestionsView:
     notes: list[str]
     rows: list[QuestionLine]  # the questions that are judged so far
     scores: list[Detection]
-    threshold: float = FLAG_ABOVE
+    threshold: float = FLAG_FROM
 
 
 class Judging(Job, kind="samples"):
@@ -109,7 +109,7 @@ def view(visit: Visit, key: Key, corrections: Corrections, grades: Grades) -> Qu
 
 
 @action
-def csv(visit: Visit, key: Key, corrections: Corrections, grades: Grades, threshold: float = FLAG_ABOVE) -> str:
+def csv(visit: Visit, key: Key, corrections: Corrections, grades: Grades, threshold: float = FLAG_FROM) -> str:
     if not (judged := _corrected(open_set(visit, key), corrections, grades)):
         raise SemieError("No question has been judged yet.")
     return to_csv(judged, threshold, {*corrections, *grades}).decode()

@@ -22,6 +22,7 @@ class Host:
     trust_remote_code: bool = False
     judge: str | None = None
     judge_weights: str | None = None  # of a taught judge, which every visitor then starts with
+    scorer: str | None = None
     recordings: Path | None = None
     auth: str | None = None  # PASSWORD, or USER:PASSWORD
     share: bool = False
@@ -67,6 +68,10 @@ class Host:
     def check_judge(self, settings: Settings) -> None:
         if is_plugin(settings.judge) and settings.judge != self.judge:
             raise SemieError(f"The judge {settings.judge:.100} runs only if the server is started with it as --judge.")
+        if settings.scorer not in (None, self.scorer):
+            raise SemieError(
+                f"The scorer {settings.scorer:.100} runs only if the server is started with it as --scorer."
+            )
         hosts_own = settings.judge == "llm" and settings.judge_model in self.listed_models
         if self.public and settings.judge_model and not hosts_own:
             raise SemieError("This server offers only its default judge models.")

@@ -23,8 +23,9 @@ from semie.memory import in_words, memory_budget
 from semie.models import Models
 from semie.search.allotment import largest_extent
 from semie.search.decoders import DECODER_PARTS
+from semie.search.run import Run
 from semie.settings import Settings
-from semie.trace import Scores
+from semie.trace import Scores, Trace
 
 _IN_USE_SECONDS = 60
 
@@ -115,6 +116,15 @@ class SharedModels:
         if settings.judge == "llm" and not settings.judge_model:
             settings = replace(settings, judge_model=self.host.model)  # no model that the host did not choose
         return self._models.judge(settings, scorer)
+
+    def verifier(self, reference: str | None) -> Callable[[str, str], float] | None:
+        self.host.check_judge(Settings(scorer=reference))
+        return self._models.verifier(reference)
+
+    def run(self, trace: Trace, engine: Engine) -> Run:
+        """During a turn."""
+        self.check_fits(engine, trace.settings, len(trace.prompt_token_ids))
+        return Run.of(trace, engine, self.judge, self.verifier(trace.settings.scorer))
 
     def read(self, question: str, answer: str, claim: str, alone: bool) -> Scores:
         """It takes its own turn, so that a grade which needs no model waits for none."""

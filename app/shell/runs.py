@@ -33,9 +33,7 @@ class Racing(Job, kind="race"):
         runs = [visit.run(key) for key in self.have]
 
         def resume(engine: Engine) -> _Searching:
-            for run in runs:
-                visit.models.check_fits(engine, run.trace.settings, len(run.trace.prompt_token_ids))
-            return _Searching([Run.of(run.trace, engine, visit.models.judge) for run in runs], engine)
+            return _Searching([visit.models.run(run.trace, engine) for run in runs], engine)
 
         def level(searching: _Searching) -> bool:
             """A race and Explore can both move a run on."""

@@ -15,7 +15,7 @@ from typing import NoReturn
 from semie.errors import SemieError
 from semie.view.terminal import one_line
 
-_COMMANDS = "app run ask cluster score fit rejudge bench report grade export site download doctor".split()
+_COMMANDS = "app run forks ask cluster score fit rejudge bench report grade export site download doctor".split()
 
 
 class _Parser(argparse.ArgumentParser):

@@ -95,7 +95,13 @@ def _results(
 
     if args.ray is None:
         yield Runner(
-            cells, task, models.engine(plan.model, plan.settings.dtype), models.judge, models.read, args.parallel
+            cells,
+            task,
+            models.engine(plan.model, plan.settings.dtype),
+            models.judge,
+            models.read,
+            args.parallel,
+            models.verifier,
         )
         return
     with connected(args.ray) as ray:

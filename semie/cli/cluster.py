@@ -20,11 +20,22 @@ from semie.cli.options import add_column_flag, add_server_flags, add_setting_fla
 from semie.clusters import cluster_letter
 from semie.errors import SemieError, count
 from semie.files import check_output, write_whole
-from semie.judges.base import Judge
 from semie.judges.whole_answers import WHOLE_ANSWERS
-from semie.questions.judged import HANDFUL, Judged, judge_questions, with_verdicts
+from semie.models import Models
+from semie.questions.doubt import texts_against
+from semie.questions.judged import HANDFUL, Judged, completed, judge_questions, with_verdicts
 from semie.questions.question import Question, questions_of, settings_for
-from semie.questions.summary import SCORES, WEIGHING, Summary, summarize, to_csv, unread
+from semie.questions.summary import (
+    FLAG_FROM,
+    SCORES,
+    WEIGHING,
+    Summary,
+    sentence_doubts,
+    summarize,
+    to_csv,
+    unread,
+    warnings_of,
+)
 from semie.questions.verdicts_file import VerdictsFile, keeping_verdicts
 from semie.settings import JUDGE_SETTINGS, Settings
 from semie.tables.samples import load_samples
@@ -50,13 +61,13 @@ def run(args: argparse.Namespace) -> None:
             check_output(output, kind, args.file)
     if args.csv and args.verdicts and args.csv.resolve() == args.verdicts.resolve():
         raise SemieError("--csv and --verdicts name the same file.")
+    for question in questions:
+        texts_against(question, settings)  # which refuses one past the limits
     weighed = any(row.logprob is not None for row in file.rows)
     weighing = f"Estimator: {settings.estimator}. {WEIGHING[settings.estimator]}"
     _tell([*file.notes, *([weighing] if weighed else []), *file.warnings])
     with keeping_verdicts(args.verdicts, settings) if args.verdicts else nullcontext() as kept:
-        models = models_of(args)
-        judged = _judged(questions, settings, models.judge(settings), kept)
-    judged = [replace(one, question=one.question.graded(models.read)) for one in tqdm(judged, "Grading", delay=2)]
+        judged = _judged(questions, settings, models_of(args), kept)
     if args.csv:
         write_whole(args.csv, to_csv(judged))
     summary = summarize(judged, settings.seed)
@@ -71,13 +82,22 @@ def run(args: argparse.Namespace) -> None:
     _tell([*(summary.notes if labelled else []), *unread(judged)])
 
 
-def _judged(questions: Sequence[Question], settings: Settings, judge: Judge, kept: VerdictsFile | None) -> list[Judged]:
-    done = {q.name: with_verdicts(q, known, settings, judge) for q in questions if kept and (known := kept.known(q))}
+def _judged(
+    questions: Sequence[Question], settings: Settings, models: Models, kept: VerdictsFile | None
+) -> list[Judged]:
+    judge = models.judge(settings)
+    done = {
+        q.name: completed(replace(with_verdicts(q, known.verdicts, settings, judge), sentences=known.sentences), models)
+        for q in questions
+        if kept and (known := kept.known(q))
+    }
     left = [question for question in questions if question.name not in done]
     try:
         with tqdm(total=len(questions), initial=len(done), unit="question", smoothing=0, delay=2) as progress:
             for start in range(0, len(left), HANDFUL):
-                handful = judge_questions(left[start : start + HANDFUL], settings, judge)
+                handful = [
+                    completed(one, models) for one in judge_questions(left[start : start + HANDFUL], settings, judge)
+                ]
                 done |= {one.question.name: one for one in handful}
                 if kept:
                     kept.add(handful)
@@ -116,7 +136,11 @@ def _group(judged: Judged) -> dict[str, Any]:
         "semantic_entropy": judged.semantic_entropy,
         "lexical_entropy": judged.lexical_entropy,
         "branching_factor": judged.case.step.branching_factor,
-    }
+        "support": judged.support,
+        "doubt": judged.doubt,
+        "flagged": judged.doubt >= FLAG_FROM,
+        "warnings": warnings_of(judged),
+    } | ({"sentences": sentences} if (sentences := sentence_doubts(judged)) else {})
 
 
 def _auroc(summary: Summary, settings: Settings) -> dict[str, Any]:
@@ -137,6 +161,8 @@ def _show(judged: Judged) -> None:
         (f"{one_line(question.name)}: " if question.name else "")
         + f"{count(step.samples, 'sample')}, {count(len(step.masses), 'meaning')}, "
         f"Ĥ_sem {step.semantic_entropy:.4f} nats (lexical {step.lexical_entropy:.4f}), B_t {step.branching_factor}"
+        + ", flagged"
+        * (judged.doubt >= FLAG_FROM)
     )
     if question.text not in ("", question.name):
         print(f"  Question: {one_line(question.text)}")
@@ -146,6 +172,12 @@ def _show(judged: Judged) -> None:
     for c in sorted(step.candidates, key=lambda c: (c.cluster, -c.log_weight)):
         repeats = f" [×{c.count}]" if c.count > 1 else ""
         print(f"  {cluster_letter(c.cluster)} {step.masses[c.cluster]:4.0%}  {_said(c.text)}{repeats}")
+    for sentence in judged.sentences:
+        if (sentence.doubt or 0) >= FLAG_FROM:
+            print(f"  Doubt {sentence.doubt:.2f}: {one_line(sentence.text)} ({sentence.tally})")
+    answer = question.distinct.index(question.samples[question.answer_at])
+    for claim in dict.fromkeys(v.claim for v in step.verdicts if v.claim and answer in (v.a, v.b)):
+        print(f"  Differs: {one_line(claim)}")
 
 
 def _said(text: str) -> str:

@@ -14,6 +14,8 @@ from semie.settings import DECODER_DEFAULTS, SPECS, Settings, settings_from
 from semie.tables import TableFile
 from semie.tables.layouts import parse_columns
 
+_METAVARS = {"system": "TEXT", "prefix": "TEXT", "scorer": "file.py:name"}
+
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -51,7 +53,7 @@ def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], def
             group.add_argument(flag, action=argparse.BooleanOptionalAction, default=argparse.SUPPRESS, help=help)
         else:
             choices = "|".join(spec.choices + (("file.json", "file.py:name") if name == "judge" else ()))
-            metavar = choices or ("TEXT" if name == "system" else "NAME" if spec.kind is str else "N")
+            metavar = choices or _METAVARS.get(name, "NAME" if spec.kind is str else "N")
             group.add_argument(flag, type=spec.kind, default=argparse.SUPPRESS, metavar=metavar, help=help)
 
 

@@ -3,12 +3,17 @@
 from dataclasses import replace
 
 from semie.decision.case import Case
+from semie.engine.base import Engine
 from semie.errors import SemieError
 from semie.search.decoders import uses_judge
-from semie.search.run import concluded
+from semie.search.run import check_fits, check_same_route, concluded
 from semie.search.step import with_early_stop
-from semie.trace import Edit, Origin, Trace
+from semie.search.written import tokens_after, written_steps
+from semie.settings import MAX_TOKENS
+from semie.trace import Beam, Edit, Origin, Trace
 from semie.trace.state import State
+
+_ROOM = 64  # tokens
 
 
 def branch_unchanged(trace: Trace, index: int) -> Trace:
@@ -36,8 +41,47 @@ def branch_from_node(trace: Trace, node: int) -> Trace:
     raise SemieError(f"This run has no node {node}.")
 
 
+def branch_from_text(trace: Trace, node: int, text: str, engine: Engine) -> Trace:
+    """Goes on from `text`, the path to this candidate as a user rewrote it. Steps that it still starts with stay."""
+    check_same_route(engine, trace)
+    made = {candidate.id: (index, candidate) for index, step in enumerate(trace.steps) for candidate in step.candidates}
+    if node not in made:
+        raise SemieError(f"This run has no node {node}.")
+    path = [made[node]]
+    while (parent := path[0][1].parent) is not None:
+        path.insert(0, made[parent])
+    kept, start, beam = 0, Beam(), Beam()
+    for index, candidate in path[:-1]:
+        beam = beam.extended(candidate)
+        rest = text[len(beam.written) :]
+        # Not within a word, where the model never saw a text cut.
+        if text.startswith(beam.written) and rest.strip() and (rest[0].isspace() or beam.text.endswith("\n")):
+            kept, start = index + 1, beam
+    tokens = tokens_after(engine, text[len(start.written) :])
+    before = with_room(replace(trace, steps=trace.steps[:kept]), len(start.token_ids) + len(tokens), engine)
+    origin = Origin(kept, f"step {kept + 1}, your “{text[len(start.written) :].strip()[-40:]}”")
+    return _branch(origin, replace(before, steps=before.steps + written_steps(before, start, tokens, engine)))
+
+
+def with_answer(trace: Trace, answer: str, engine: Engine) -> Trace:
+    """A run that has taken no step, with a user's whole answer as its only path."""
+    tokens = tokens_after(engine, answer.strip().removeprefix(engine.opening(trace.prompt_token_ids)))
+    empty = with_room(replace(trace, steps=(), settings=replace(trace.settings, prefix=None)), len(tokens), engine)
+    steps = written_steps(empty, Beam(), tokens, engine, ends=True)
+    return concluded(replace(empty, steps=steps), State.replay(steps))
+
+
+def with_room(trace: Trace, written: int, engine: Engine) -> Trace:
+    """With a T that leaves room to go on after so many tokens."""
+    if written + _ROOM > MAX_TOKENS:
+        raise SemieError(f"The text has {written:,} tokens; the limit is {MAX_TOKENS - _ROOM:,}.")
+    settings = replace(trace.settings, max_tokens=max(trace.settings.max_tokens, written + _ROOM))
+    check_fits(engine, trace.prompt_token_ids, settings)
+    return replace(trace, settings=settings)
+
+
 def _branch(origin: Origin, start: Trace) -> Trace:
     *earlier, last = start.steps
     before = State.replay(earlier)
     last = with_early_stop(last, before, start.settings, start.answer_form)  # an edit may settle a vote, or open it
-    return concluded(replace(start, steps=(*earlier, last), branches=(), origin=origin), before.after(last))
+    return concluded(replace(start, steps=(*earlier, last), branches=(), origin=origin, forks=None), before.after(last))

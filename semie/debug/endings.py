@@ -1,10 +1,11 @@
-"""Runs a step's rollouts to their ends, several times each, to see which final answers they lead to."""
+"""Runs paths to their ends, several times each, to see which final answers they lead to."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from semie.engine.base import Engine
+from semie.engine.base import CANNOT_CONTINUE, Engine
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.controls import NO_CLUSTERING
@@ -14,48 +15,52 @@ from semie.search.decoders import DECODER_PARTS, answer_rule, vote_judge
 from semie.search.run import Batch, Run
 from semie.search.vote import cast
 from semie.settings import Settings
-from semie.trace import AnswerForm, Beam, Ending, Trace
+from semie.trace import AnswerForm, Beam, Cost, Ending, Trace
 from semie.trace.records import MAX_ENDINGS, MAX_ROLLOUTS_ENDED
 from semie.trace.state import State
 
-_ROWS = 32  # at once, so that a pass stays short and results come early
+_ROWS = 48  # at once, so that a pass stays short and results come early
 _FIRST_DRAW = 1000  # past the search's own draws, so that no ending repeats the luck of the run
 _TOKENS_A_STEP = 16
 
 
-class Finishing:
-    """Brings each candidate at `places` up to `runs` endings: plain samples at the run's temperature, with no search.
+class RunningOn(ABC):
+    """Brings paths up to a number of endings each: plain samples at the run's temperature, with no search.
 
-    An ending depends only on its candidate and its number, so stopping and going on changes nothing.
+    An ending depends only on its path and its number, so stopping and going on changes nothing.
     """
 
     def __init__(
         self,
         trace: Trace,
-        index: int,
-        places: Sequence[int],
-        runs: int,
+        paths: Sequence[Beam],
+        endings: tuple[Ending, ...],
+        form: AnswerForm,
         engine: Engine,
         judge_for: Callable[[Settings], Judge],
     ) -> None:
-        check_request(trace, index, places, runs)
-        self.endings = trace.steps[index].endings  # the step's earlier ones, then the new
-        self._trace, self._index, self._engine = trace, index, engine
-        self._paths = paths_of(trace, index)
-        self._places, self._runs = tuple(dict.fromkeys(places)), runs
-        self._judge = judge_for(_answer_judge(trace.settings)) if form_of(trace).by_meaning else None
+        if trace.served and not trace.served.continues:
+            raise SemieError(CANNOT_CONTINUE)
+        self.endings, self.tokens = endings, 0  # the earlier ones, then the new; and what the new ones cost
+        self._trace, self._paths, self._form, self._engine = trace, paths, form, engine
+        self._judge = judge_for(answer_judge(trace.settings)) if form.by_meaning else None
         self._under_way: dict[Run, int] = {}
         self._batch = Batch(engine)
 
-    @property
-    def finished(self) -> bool:
-        return not self._missing()
+    @abstractmethod
+    def wanted(self) -> Mapping[int, int]:
+        """By a path's place, how many endings it should have."""
 
     @property
-    def done(self) -> int:
-        """With the endings that wait for the others of their candidate."""
+    def finished(self) -> bool:
+        return not self._under_way and not self._missing()
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """Of how many. It counts the endings that wait for the others of their path."""
         waiting = sum(len(beam.draws) for run in self._under_way for beam in State.replay(run.trace.steps).answers)
-        return len(self._places) * self._runs - sum(self._missing().values()) + waiting
+        total = sum(self.wanted().values())
+        return total - sum(self._missing().values()) + waiting, total
 
     def finish(self) -> tuple[Ending, ...]:
         while not self.finished:
@@ -63,33 +68,35 @@ class Finishing:
         return self.endings
 
     def tick(self) -> None:
-        """One token further. A candidate's samples are kept only together, or a stop would favour the short ones."""
+        """One token further. A path's samples are kept only together, or a stop would favour the short ones."""
         if not self._under_way:
             self._begin_round()
         if self._batch:
             self._batch.tick()
         for run in [run for run in self._under_way if run.finished]:
-            self.endings += self._endings_of(self._under_way.pop(run), run.trace.final_beams)
+            self.endings += self._endings_of(self._under_way[run], run.trace.final_beams)
+            self.tokens += run.trace.cost.generated_tokens
+            del self._under_way[run]
 
     def _missing(self) -> dict[int, int]:
         have = Counter(ending.place for ending in self.endings)
-        return {place: self._runs - have[place] for place in self._places if have[place] < self._runs}
+        return {place: runs - have[place] for place, runs in self.wanted().items() if have[place] < runs}
 
     def _begin_round(self) -> None:
-        missing = self._missing()
+        missing, have = self._missing(), Counter(ending.place for ending in self.endings)
         for place, lacking in missing.items():
-            first = _FIRST_DRAW + self._runs - lacking
+            first = _FIRST_DRAW + have[place]
             draws = range(first, first + min(lacking, max(1, _ROWS // len(missing))))
             self._under_way[Run(self._start(place, tuple(draws)), self._engine, NO_CLUSTERING)] = place
         self._batch = Batch(self._engine, self._under_way)
 
     def _start(self, place: int, draws: tuple[int, ...]) -> Trace:
-        """A best-of-n run whose first step wrote the candidate's whole path, for these chains to go on from."""
-        step, path = self._trace.steps[self._index], self._paths[place]
-        whole = replace(step.candidates[place], token_ids=path.token_ids, text=path.written, opening=path.opening)
-        only = replace(whole, id=0, parent=None, draws=draws, promoted=True)
-        first = replace(step, candidates=(only,), waiting=(), settled=False)
-        chains = replace(self._trace.settings, decoder="best-of-n", rollouts=1, lookahead=_TOKENS_A_STEP, cap=False)
+        """A best-of-n run whose first step wrote the whole path, for these chains to go on from."""
+        step, path = self._trace.steps[0], self._paths[place]
+        whole = replace(step.candidates[0], token_ids=path.token_ids, text=path.written, opening=path.opening)
+        only = replace(whole, draws=draws, promoted=True, finished=path.finished)
+        first = replace(step, candidates=(only,), waiting=(), settled=False, cost=Cost())
+        chains = replace(self._trace.settings, decoder="best-of-n", lookahead=_TOKENS_A_STEP, cap=False, scorer=None)
         settings = DECODER_PARTS["best-of-n"].pin(chains)
         return replace(self._trace, steps=(first,), settings=settings, answer_form=AnswerForm())
 
@@ -104,7 +111,7 @@ class Finishing:
 
     def _ballots(self, texts: Sequence[str]) -> dict[str, str | None]:
         earlier = [(ending.ballot, self._paths[ending.place].text + ending.text) for ending in self.endings]
-        casting = cast(texts, earlier, self._trace.prompt, form_of(self._trace), self._judge)
+        casting = cast(texts, earlier, self._trace.prompt, self._form, self._judge)
         try:
             casting.send(partition_all([next(casting)])[0])
         except StopIteration as done:
@@ -112,11 +119,31 @@ class Finishing:
         raise AssertionError("A vote asks the judge once.")
 
 
+class Finishing(RunningOn):
+    """For the candidates of one step."""
+
+    def __init__(
+        self,
+        trace: Trace,
+        index: int,
+        places: Sequence[int],
+        runs: int,
+        engine: Engine,
+        judge_for: Callable[[Settings], Judge],
+    ) -> None:
+        check_request(trace, index, places, runs)
+        super().__init__(trace, paths_of(trace, index), trace.steps[index].endings, form_of(trace), engine, judge_for)
+        self._wanted = dict.fromkeys(places, runs)
+
+    def wanted(self) -> Mapping[int, int]:
+        return self._wanted
+
+
 def check_request(trace: Trace, index: int, places: Sequence[int], runs: int) -> None:
     if not 0 <= index < len(trace.steps):
         raise SemieError(f"This run has no step {index + 1}.")
     if trace.served and not trace.served.continues:
-        raise SemieError("This run's server has only a chat route, which cannot go on from a rollout.")
+        raise SemieError(CANNOT_CONTINUE)
     step = trace.steps[index]
     if not places or not all(0 <= place < len(step.candidates) for place in places):
         raise SemieError(f"Choose among the {len(step.candidates)} rollouts of step {index + 1}.")
@@ -137,6 +164,6 @@ def form_of(trace: Trace) -> AnswerForm:
     return trace.answer_form if answer_rule(trace.settings).votes else AnswerForm("meaning")
 
 
-def _answer_judge(settings: Settings) -> Settings:
+def answer_judge(settings: Settings) -> Settings:
     """Two judges go by wording, and would take 14 for 24 or part two ways to say 14."""
     return WHOLE_ANSWERS if settings.judge in ("exact", "embedding") else vote_judge(settings)

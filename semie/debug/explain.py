@@ -43,6 +43,7 @@ _CHECKS = {
 }
 _PLAIN_REASONS = {
     "conflict": "each sentence contradicts the other",
+    "same claims": "neither has a claim that the other contradicts or plainly lacks",
     "equal": "the judge read the same text for both",
     "exact": "the texts differ, and this judge merges only equal ones",
     "ended": "one has ended and the other goes on",
@@ -65,6 +66,10 @@ def explain(verdict: Verdict, settings: Settings) -> str:
 def _cause(verdict: Verdict, settings: Settings) -> str:
     if check := _CHECKS.get(verdict.reason):
         return f"{check}. A check decided this, beyond the paper's rule; it can be switched off"
+    if verdict.claim:
+        return (
+            f"one says “{verdict.claim}”, which the other {'lacks' if 'lacking' in verdict.reason else 'contradicts'}"
+        )
     if verdict.probability is not None:
         bound = "at most " if verdict.reason == "out of reach" else ""
         return (

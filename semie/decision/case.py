@@ -48,7 +48,9 @@ def case_of_step(trace: Trace, index: int) -> Case:
 def sample_of(row: SampleRow) -> Sample:
     """Stray spaces and the way an accent is encoded do not make another sample. After a prefix, a space counts."""
     text = row.text.rstrip(" ") if row.prefix else row.text.strip()
-    return Sample(unicodedata.normalize("NFC", text), row.prefix, row.question, row.logprob or 0.0)
+    return Sample(
+        unicodedata.normalize("NFC", text), row.prefix, row.question, row.logprob or 0.0, every_claim=not row.prefix
+    )
 
 
 def defaults_for(rows: Sequence[SampleRow]) -> Settings:

@@ -12,6 +12,7 @@ from semie.judges.base import Judge, Pair, Sample
 from semie.judges.entailment import Scorer
 from semie.judges.meaning import Texts
 from semie.judges.similarity import Embedder
+from semie.judges.support import BY_CLAIMS
 from semie.judges.views import read
 from semie.trace import Scores, Step, Verdict
 
@@ -82,7 +83,7 @@ def every_pair(samples: Sequence[Sample]) -> list[Pair]:
 
 def with_both_directions(verdicts: Sequence[Verdict], step: Step, scorer: Scorer) -> list[Verdict]:
     """Adds the scores that the judge did not need. No decision changes."""
-    texts = [texts_of(verdict, step) for verdict in verdicts]
+    texts = [("", "") if verdict.reason in BY_CLAIMS else texts_of(verdict, step) for verdict in verdicts]
     wanted = [side for pair in texts if pair[0] != pair[1] for side in (pair, pair[::-1])]
     scores = dict(zip(wanted, scorer.scores(wanted), strict=True))
     return [

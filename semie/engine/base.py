@@ -7,6 +7,8 @@ from typing import Protocol, runtime_checkable
 from semie.chat import Chat
 from semie.trace import Served, Tokens
 
+CANNOT_CONTINUE = "This model's server has only a chat route, which cannot go on from a given text."
+
 Prefix = tuple[Tokens, Tokens]  # the prompt, and what was generated after it
 
 
@@ -89,6 +91,12 @@ class Engine(Protocol):
         """The tag with which the prompt's end opens a block of thinking, or nothing."""
 
     def decode(self, tokens: Tokens) -> str: ...
+
+    def tokenize(self, text: str) -> Tokens:
+        """As it stands, outside any chat."""
+
+    def score(self, prompt: Tokens, asked: Sequence[tuple[Tokens, int]]) -> list[tuple[float, float]]:
+        """For each token after its prefix: its log probability, and the entropy before it."""
 
     def open(self) -> Session: ...
 

@@ -1,6 +1,7 @@
 """A language model that is a plain table of probabilities, for tests and lessons."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -52,6 +53,17 @@ class TableEngine:
 
     def decode(self, tokens: Tokens) -> str:
         return "".join(self.words[token] for token in tokens)
+
+    def tokenize(self, text: str) -> Tokens:
+        longest_first = "|".join(map(re.escape, sorted(self.words, key=len, reverse=True)))
+        return tuple(map(self.words.index, re.findall(longest_first, text)))
+
+    def score(self, prompt: Tokens, asked: Sequence[tuple[Tokens, int]]) -> list[tuple[float, float]]:
+        replies = self.ask([Query(prompt, before, top=len(self.words)) for before, _ in asked])
+        return [
+            (dict(reply.top).get(token, -math.inf), reply.entropy)
+            for (_, token), reply in zip(asked, replies, strict=True)
+        ]
 
     def open(self) -> "TableEngine":
         return self

@@ -58,6 +58,18 @@ class TransformerEngine:
         shown = [token for token in tokens if token not in self._hidden]
         return self.tokenizer.decode(shown, skip_special_tokens=not self._hidden, clean_up_tokenization_spaces=False)
 
+    def tokenize(self, text: str) -> Tokens:
+        return tuple(self.tokenizer.encode(text, add_special_tokens=False, verbose=False))
+
+    def score(self, prompt: Tokens, asked: Sequence[tuple[Tokens, int]]) -> list[tuple[float, float]]:
+        session, scored = _Session(self), []
+        stride = 64 if self._cache_type is TreeCache else 1  # the others would compute each prefix from its start
+        for chunk in (asked[start : start + stride] for start in range(0, len(asked), stride)):
+            replies = session.ask([Query(prompt, before, top=1) for before, _ in chunk])
+            logprobs = (session._logits[prompt, before].float().log_softmax(-1)[token] for before, token in chunk)
+            scored += [(logprob.item(), reply.entropy) for logprob, reply in zip(logprobs, replies, strict=True)]
+        return scored
+
     def open(self) -> Session:
         return _Session(self)
 

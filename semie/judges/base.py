@@ -16,6 +16,7 @@ class Sample:
     question: str = ""
     log_weight: float = 0.0
     finished: bool = False
+    every_claim: bool = False  # whether each of its sentences counts. In a vote, an added detail makes no other answer.
 
 
 class Judge(Protocol):

@@ -1,10 +1,11 @@
-"""The parts of two long answers that fit a small model's window together."""
+"""Two answers and their question, in the form and the length that a small model reads."""
 
 import itertools
 import textwrap
 
 from semie.answers.sentences import sentences_of
 from semie.judges.inputs import telling_words
+from semie.judges.languages import is_another_language
 from semie.judges.meaning import Texts
 from semie.judges.views import CUT_MARK
 
@@ -24,9 +25,19 @@ def question_end(question: str) -> str:
     return CUT_MARK + question.encode(errors="replace")[-_WINDOW:].decode(errors="ignore")
 
 
-def sentences(text: str) -> list[str]:
+def after_question(question: str, first: str, second: str) -> Texts:
+    """The model learnt from whole sentences, so each part ends like one."""
+    asked = question[:1].upper() + question[1:] + ("?" if question[-1:].isalnum() else "")
+    a, b = (f"{asked} {text}{'.' if text[-1:].isalnum() else ''}".strip() for text in (first, second))
+    if question and is_another_language((a, b)):
+        # The multilingual model takes a bare question for a claim, and then overlooks a "not" in the answer.
+        a, b = (f'The answer to "{question}" is: {text}' for text in (first, second))
+    return a, b
+
+
+def sentences(text: str, longest: int = _PIECE) -> list[str]:
     return [
-        piece for whole in sentences_of(text) for piece in textwrap.wrap(whole, _PIECE * len(whole) // _size(whole))
+        piece for whole in sentences_of(text) for piece in textwrap.wrap(whole, longest * len(whole) // _size(whole))
     ]
 
 

@@ -3,6 +3,7 @@
 import runpy
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,16 +16,16 @@ from semie.trace import Verdict
 SameMeaning = Callable[[str, str], bool]
 
 
-def load_function(reference: str) -> SameMeaning:
+def load_function(reference: str) -> Callable[[str, str], Any]:
     """The function that `file.py:name` names. This runs the file, so the reference must come from the user."""
     file = plugin_file(reference)
     name = reference.removeprefix(f"{file}:")
     if not Path(file).is_file():
-        raise SemieError(f"The judge's file {file} does not exist.")
+        raise SemieError(f"The file {file} does not exist.")
     try:
         function = runpy.run_path(file).get(name)
     except Exception as error:
-        raise SemieError(f"The judge's file {file} failed: {type(error).__name__}: {error}") from error
+        raise SemieError(f"The file {file} failed: {type(error).__name__}: {error}") from error
     if not callable(function):
         raise SemieError(f"{file} defines no function {name!r}.")
     return function

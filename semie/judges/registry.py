@@ -8,13 +8,14 @@ from typing import Any, Literal
 from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, NLI_MODEL, default_model
 from semie.judges.base import Judge
 from semie.judges.controls import NO_CLUSTERING, Control, drawn_labels
-from semie.judges.entailment import ByEntailment, ByNoConflict, Scorer
+from semie.judges.entailment import ByEntailment, ByNoConflict
 from semie.judges.final_answers import by_final_answer
 from semie.judges.fitted import weights_for
 from semie.judges.language_model import ByLanguageModel
 from semie.judges.meaning import MeaningJudge, by_exact_text
 from semie.judges.plugin import by_function
 from semie.judges.similarity import by_similarity
+from semie.judges.support import ClaimReader
 from semie.judges.whole_answers import AnswerJudge, ByAnswerEntailment
 from semie.settings import Settings, is_plugin
 
@@ -26,10 +27,10 @@ class JudgeKind:
     model: Literal["nli", "embedder", "engine", "function"] | None = None
 
 
-def _by_nli(settings: Settings, scorer: Scorer) -> Judge:
-    rule = weights_for(settings) if settings.rule == "fitted" else settings.rule
+def _by_nli(settings: Settings, reader: ClaimReader) -> Judge:
+    rule, scorer = weights_for(settings) if settings.rule == "fitted" else settings.rule, reader.scorer
     if settings.view == "answer":
-        return AnswerJudge(ByAnswerEntailment(scorer, rule, settings.checks))
+        return AnswerJudge(ByAnswerEntailment(reader, rule, settings.checks))
     histories = None if settings.checks == "off" else ByNoConflict(scorer)
     return MeaningJudge(ByEntailment(scorer, rule, settings.checks), settings.view, histories)
 

@@ -24,17 +24,21 @@ Asked = list[SampleRow]  # one question's answer, then its samples
 
 
 def with_samples(settings: Settings, samples: int) -> Settings:
-    low, high = SPECS["budget"].bounds or (1, samples)
-    if not low <= samples <= high:
-        raise SemieError(f"The number of samples must be from {low} to {high}, not {samples}.")
-    return replace(settings, budget=samples)
+    """With none, the greedy answer is all that is drawn."""
+    _, high = SPECS["budget"].bounds or (0, samples)
+    if samples not in range(int(high) + 1):
+        raise SemieError(f"The number of samples must be from 0 to {high}, not {samples!r}.")
+    return replace(settings, budget=samples or 1, decoder=ASKING.decoder if samples else "greedy")
+
+
+def samples_in(settings: Settings) -> int:
+    return 0 if settings.decoder == "greedy" else settings.budget
 
 
 @dataclass(frozen=True)
 class _InProgress:
     question: QuestionRow
-    greedy: Run
-    sampling: Run
+    runs: list[Run]  # the greedy one first
 
 
 class Asking:
@@ -52,7 +56,7 @@ class Asking:
             settings = replace(settings, max_tokens=_LENGTH_WITH_THINKING)
         # Made now, so that a question that is too long is refused before the work and not in the middle of it.
         self._waiting = deque((question, _start(question, engine, settings, instruction)) for question in questions)
-        self._engine, self._parallel = engine, parallel
+        self._engine, self._parallel, self._samples = engine, parallel, samples_in(settings)
         self._batch = Batch(engine)
         self._live: deque[_InProgress] = deque()
 
@@ -72,7 +76,7 @@ class Asking:
                 self._admit(*self._waiting.popleft())
         self._batch.tick()
         done = []
-        while self._live and self._live[0].greedy.finished and self._live[0].sampling.finished:
+        while self._live and all(run.finished for run in self._live[0].runs):
             done.append(_rows(self._live.popleft()))
         return done
 
@@ -80,8 +84,10 @@ class Asking:
         greedy = new_trace(
             self._engine, start.prompt, replace(start.settings, decoder="greedy"), start.prompt_token_ids
         )
-        runs = [Run.of(trace, self._engine, lambda _: NO_CLUSTERING) for trace in (greedy, start)]
-        self._live.append(_InProgress(question, *runs))
+        runs = [
+            Run.of(trace, self._engine, lambda _: NO_CLUSTERING) for trace in (greedy, start)[: 1 + bool(self._samples)]
+        ]
+        self._live.append(_InProgress(question, runs))
         for run in runs:
             self._batch.add(run)
 
@@ -100,19 +106,25 @@ def _thinks(engine: Engine, settings: Settings) -> bool:
 
 def _start(question: QuestionRow, engine: Engine, settings: Settings, instruction: str) -> Trace:
     [decoder, *_] = runnable(("best-of-n", "self-consistency"), engine.served)  # they draw the same samples
+    source = question.context and f"Answer from this text:\n\n{question.context}\n\n"
     try:
-        return new_trace(engine, f"{instruction}\n\n{question.question}".strip(), replace(settings, decoder=decoder))
+        return new_trace(
+            engine, f"{source}{instruction}\n\n{question.question}".strip(), replace(settings, decoder=decoder)
+        )
     except SemieError as error:
-        raise SemieError(f"The question on line {question.line}: {error}") from None
+        raise SemieError(f"The question on line {question.line}: {error}" if question.line else str(error)) from None
 
 
 def _rows(asked: _InProgress) -> Asked:
-    answer = asked.greedy.trace.answer
+    greedy, *sampling = (run.trace for run in asked.runs)
+    answer = greedy.answer
     assert answer is not None
-    drawn = {draw: beam for beam in asked.sampling.trace.final_beams for draw in beam.draws}
-    marked = replace(_row(asked.question, answer), is_answer=True, gold=asked.question.gold)
+    drawn = {draw: beam for trace in sampling for beam in trace.final_beams for draw in beam.draws}
+    marked = replace(
+        _row(asked.question, answer), is_answer=True, gold=asked.question.gold, context=asked.question.context
+    )
     rows = [marked, *(_row(asked.question, drawn[draw]) for draw in sorted(drawn))]
-    served = asked.greedy.trace.served
+    served = greedy.served
     is_unscored = served and not served.continues and not all(beam.logprob for beam in (answer, *drawn.values()))
     return [replace(row, logprob=None) for row in rows] if is_unscored else rows
 

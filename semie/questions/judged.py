@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from semie.decision.case import Case, case_of_samples, labels_of
 from semie.decision.evidence import RememberingJudge, by_pair
 from semie.judges.base import Judge
 from semie.judges.partition import Clustering, partition_all
+from semie.models import Models
+from semie.questions.doubt import Sentence, answer_doubt, sentences_checked
 from semie.questions.question import Question
 from semie.settings import Settings
 from semie.trace import Verdict
@@ -27,6 +30,22 @@ class Judged:
 
     question: Question
     case: Case
+    sentences: tuple[Sentence, ...] = ()  # where there is a paragraph or a source
+
+    @property
+    def agreeing(self) -> list[bool]:
+        """For each of the other samples, whether it has the answer's meaning."""
+        clusters = self.clusters
+        own = clusters.pop(self.question.answer_at)
+        return [cluster == own for cluster in clusters]
+
+    @property
+    def support(self) -> float | None:
+        return fmean(agreeing) if (agreeing := self.agreeing) else None
+
+    @property
+    def doubt(self) -> float:
+        return _settled(answer_doubt(self.support, self.sentences, bool(self.question.context)))
 
     @property
     def semantic_entropy(self) -> float:
@@ -71,3 +90,10 @@ def with_verdicts(question: Question, verdicts: Sequence[Verdict], settings: Set
 def _settled(entropy: float) -> float:
     """Equal masses that were summed in another order differ in the last bit, and a ranking must see them as a tie."""
     return float(f"{entropy:.12g}")
+
+
+def completed(judged: Judged, models: Models) -> Judged:
+    """With its grade and its sentences."""
+    question, settings = judged.question.graded(models.read), judged.case.settings
+    sentences = judged.sentences or sentences_checked(question, settings, models.claim_reader(settings))
+    return Judged(question, judged.case, sentences)

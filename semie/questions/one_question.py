@@ -1,15 +1,19 @@
-"""What goes into `semie.cluster`, and what comes out."""
+"""What goes into `semie.cluster`, and what comes out of it and of `semie.ask`."""
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from semie.errors import SemieError
+from semie.questions.doubt import Sentence
 from semie.questions.judged import Judged, Meaning
 from semie.questions.question import Question, questions_of
+from semie.questions.summary import FLAG_FROM, warnings_of
 from semie.tables.logprobs import NO_MASS
 from semie.tables.samples import SampleRow
+
+Context = str | Iterable[str] | None  # a source text, or passages of it
 
 
 @dataclass(frozen=True)
@@ -19,15 +23,37 @@ class Clustered:
     semantic_entropy: float
     lexical_entropy: float
     branching_factor: int
+    answer: str
+    correct: bool | None
+    support: float | None  # the share of the other samples that agree with the answer
+    doubt: float
+    flagged: bool
+    warnings: list[str]
+    sentences: list[Sentence]
 
 
 def clustered(judged: Judged) -> Clustered:
     step, by_mass = judged.case.step, judged.meanings
     meanings = [by_mass[rank] for rank in dict.fromkeys(candidate.cluster for candidate in step.candidates)]
-    return Clustered(judged.clusters, meanings, judged.semantic_entropy, judged.lexical_entropy, step.branching_factor)
+    return Clustered(
+        judged.clusters,
+        meanings,
+        judged.semantic_entropy,
+        judged.lexical_entropy,
+        step.branching_factor,
+        judged.question.answer,
+        judged.question.correct,
+        judged.support,
+        judged.doubt,
+        judged.doubt >= FLAG_FROM,
+        warnings_of(judged),
+        list(judged.sentences),
+    )
 
 
-def question_of(texts: Iterable[str], question: str | None, logprobs: Iterable[float] | None) -> Question:
+def question_of(
+    texts: Iterable[str], question: str | None, logprobs: Iterable[float] | None, context: Context
+) -> Question:
     listed = _listed(texts, "texts")
     if not listed:
         raise SemieError("texts is empty. Give at least one sample.")
@@ -41,7 +67,14 @@ def question_of(texts: Iterable[str], question: str | None, logprobs: Iterable[f
             raise SemieError(f"texts[{place}] is {text!r:.60}, but a sample must be text that is not empty.")
     asked = _encodable(question or "").strip()
     rows = [SampleRow(_encodable(text), weight, question=asked) for text, weight in zip(listed, weights, strict=True)]
-    return questions_of(rows)[0]
+    return replace(questions_of(rows)[0], context=joined(context))
+
+
+def joined(context: Context) -> str:
+    passages = [context or ""] if isinstance(context, str | None) else _listed(context, "context")
+    if not all(isinstance(passage, str) for passage in passages):
+        raise SemieError(f"context must be text, or a list of texts, not {context!r:.60}.")
+    return _encodable("\n\n".join(passages)).strip()
 
 
 def _logprobs(given: Iterable[float]) -> list[float]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from semie.answers.grader import Grade, Reading, grade
-from semie.decision.case import MAX_DISTINCT_SAMPLES, defaults_for, groups_of
+from semie.decision.case import MAX_DISTINCT_SAMPLES, defaults_for, groups_of, sample_of
 from semie.judges.base import Sample
 from semie.settings import Settings
 from semie.tables.logprobs import NO_MASS
@@ -25,10 +25,21 @@ class Question:
     gold: tuple[str, ...] = ()
     grade: Grade | None = None  # the file's label, or the grader's once `graded` has run
     mixed_labels: bool = False  # no row is marked as the answer, and the rows' labels differ
+    context: str = ""  # the source that the answer should keep to
 
     @property
     def distinct(self) -> tuple[Sample, ...]:
         return tuple(dict.fromkeys(self.samples))
+
+    @property
+    def answer_at(self) -> int:
+        """Its place among the samples."""
+        answer = sample_of(SampleRow(self.answer)).text
+        return next((at for at, sample in enumerate(self.samples) if sample.text.strip() == answer), 0)
+
+    @property
+    def others(self) -> tuple[Sample, ...]:
+        return self.samples[: self.answer_at] + self.samples[self.answer_at + 1 :]
 
     @property
     def correct(self) -> bool | None:
@@ -81,6 +92,7 @@ def _question(name: str, rows: Sequence[SampleRow], samples: Sequence[Sample]) -
         gold=gold,
         grade=Grade(labelled[0].correct, "The file says so.") if labelled else None,
         mixed_labels=len({row.correct for row in labelled}) > 1 and not labelled[0].is_answer,
+        context=answer.context or next((row.context for row in rows if row.context), ""),
     )
 
 

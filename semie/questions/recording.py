@@ -14,6 +14,7 @@ from semie.answers.grader import Grade
 from semie.decision.case import Case
 from semie.files import write_whole
 from semie.journal import Record
+from semie.questions.doubt import Sentence
 from semie.questions.judged import Judged
 from semie.questions.question import questions_of
 from semie.settings import Settings
@@ -22,7 +23,8 @@ from semie.tables.samples import load_samples
 from semie.trace import Step
 
 FOLDER = Path(str(files("semie.assets"))) / "questions"
-QUESTIONS, SAMPLES, JUDGED = FOLDER / "questions.jsonl", FOLDER / "samples.jsonl", FOLDER / "judged.json.gz"
+SETS = {"recorded": FOLDER, "paragraphs": FOLDER / "paragraphs"}
+QUESTIONS, SAMPLES, JUDGED = "questions.jsonl", "samples.jsonl", "judged.json.gz"  # in each
 
 
 @dataclass(frozen=True)
@@ -36,22 +38,25 @@ class _Stored:
     settings: Settings
     steps: tuple[Step, ...]  # one for each question of SAMPLES
     grades: tuple[Grade | None, ...]
+    sentences: tuple[tuple[Sentence, ...], ...]
 
 
 @cache
-def load_recording() -> Recording:
-    data = SAMPLES.read_bytes()
-    stored = TypeAdapter(_Stored).validate_json(gzip.decompress(JUDGED.read_bytes()))
-    questions = zip(questions_of(load_samples(TableFile(SAMPLES.name, data)).rows), stored.grades, strict=True)
-    pairs = zip((replace(question, grade=grade) for question, grade in questions), stored.steps, strict=True)
-    first = json.loads(data.partition(b"\n")[0])
-    return Recording(
-        {name: first[name] for name in ("model", "seed", "settings")},
-        tuple(Judged(question, Case(step, question.distinct, stored.settings, "samples")) for question, step in pairs),
+def load_recording(name: str = "recorded") -> Recording:
+    data = (SETS[name] / SAMPLES).read_bytes()
+    stored = TypeAdapter(_Stored).validate_json(gzip.decompress((SETS[name] / JUDGED).read_bytes()))
+    questions = questions_of(load_samples(TableFile(SAMPLES, data)).rows)
+    judged = (
+        Judged(replace(question, grade=grade), Case(step, question.distinct, stored.settings, "samples"), sentences)
+        for question, grade, step, sentences in zip(
+            questions, stored.grades, stored.steps, stored.sentences, strict=True
+        )
     )
+    first = json.loads(data.partition(b"\n")[0])
+    return Recording({key: first[key] for key in ("model", "seed", "settings")}, tuple(judged))
 
 
-def save_recording(judged: Sequence[Judged]) -> None:
+def save_recording(name: str, judged: Sequence[Judged]) -> None:
     steps, grades = tuple(one.case.step for one in judged), tuple(one.question.grade for one in judged)
-    stored = _Stored(judged[0].case.settings, steps, grades)
-    write_whole(JUDGED, gzip.compress(TypeAdapter(_Stored).dump_json(stored), mtime=0))
+    stored = _Stored(judged[0].case.settings, steps, grades, tuple(one.sentences for one in judged))
+    write_whole(SETS[name] / JUDGED, gzip.compress(TypeAdapter(_Stored).dump_json(stored), mtime=0))

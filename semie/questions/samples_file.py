@@ -9,7 +9,7 @@ from pathlib import Path
 
 from semie.errors import SemieError
 from semie.journal import Journal, Record, check_same_settings, journal
-from semie.questions.asking import INSTRUCTION, Asked
+from semie.questions.asking import INSTRUCTION, Asked, samples_in
 from semie.settings import CHAT_SETTINGS, Settings
 from semie.tables.questions import QuestionRow
 from semie.tables.sample_columns import SCHEMA
@@ -20,7 +20,7 @@ ASKING_SETTINGS = ("max_tokens", "temperature", "dtype", *CHAT_SETTINGS)  # with
 def origin_of(model: str, settings: Settings, instruction: str = INSTRUCTION) -> Record:
     """All that two rows must share to belong in one file."""
     chosen = {name: getattr(settings, name) for name in ASKING_SETTINGS if getattr(settings, name) is not None}
-    made = {"samples": settings.budget, **chosen, "instruction": instruction}
+    made = {"samples": samples_in(settings), **chosen, "instruction": instruction}
     return {"model": model, "seed": settings.seed, "settings": made}
 
 
@@ -36,6 +36,7 @@ def records_of(asked: Asked, origin: Record) -> list[Record]:
             "is_answer": row.is_answer,
             "gold": list(row.gold) or None,
         }
+        | ({"context": row.context} if row.context else {})
         | origin
         for row in asked
     ]
@@ -62,7 +63,7 @@ def writing_samples(path: Path, origin: Record, questions: Sequence[QuestionRow]
         # Known by what they ask, since a question's id is its place in the file unless it has one of its own.
         missing: dict[str, list[QuestionRow]] = {}
         for question in questions:
-            missing.setdefault(json.dumps([question.question, question.gold]), []).append(question)
+            missing.setdefault(json.dumps([question.question, question.gold, question.context]), []).append(question)
         kept: list[Record] = []
         torn = None  # a question with too few rows, which only the last one can be
         for group, lines in itertools.groupby(file.records, key=lambda record: record["group"]):
@@ -70,7 +71,8 @@ def writing_samples(path: Path, origin: Record, questions: Sequence[QuestionRow]
             if not isinstance(group, str) or not isinstance(first.get("settings"), dict):
                 raise file.foreign(len(kept) + 1)
             check_same_settings(path, _flat(first), _flat(origin))
-            if not (same := missing.get(json.dumps([first.get("question"), first.get("gold") or []]))):
+            asked = [first.get("question"), first.get("gold") or [], first.get("context", "")]
+            if not (same := missing.get(json.dumps(asked))):
                 raise SemieError(
                     f"{path} holds a question that has since been changed or removed: "
                     f"{first.get('question')!r:.60}. Choose another file."

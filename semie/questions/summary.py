@@ -1,5 +1,6 @@
 """What a whole set of judged questions shows, as figures and as a table."""
 
+import json
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from semie.questions.curves import Point, auroc, auroc_interval, rejection_curve
 from semie.questions.judged import Judged
 from semie.tables import write_csv
 
-FLAG_ABOVE = 0.6  # nats; three samples against two make 0.67
+FLAG_FROM = 0.5  # doubt; half of the other samples say otherwise
 _FEW = 10  # with fewer right or wrong answers, resampling them says little about new ones
 
 WEIGHING = {
@@ -115,7 +116,26 @@ def unread(judged: Sequence[Judged]) -> list[str]:
     return [f"In {count(len(own), 'question')}, first in {own[0]!r:.60}: {text}" for text, own in names.items()]
 
 
-def to_csv(judged: Sequence[Judged], threshold: float = FLAG_ABOVE, corrected: Collection[int] = ()) -> bytes:
+def warnings_of(judged: Judged) -> list[str]:
+    """What a pipeline should know before it trusts the flag."""
+    question, case = judged.question, judged.case
+    own = {
+        "The answer stopped at the length limit.": question.cut,
+        "The answer has no other sample and no source to be checked against.": not (
+            question.others or judged.sentences
+        ),
+    }
+    unread = judge_warnings(case.step, case.samples, case.settings)
+    return [text for text, holds in own.items() if holds] + [warning.text for warning in unread]
+
+
+def sentence_doubts(judged: Judged) -> list[dict[str, object]]:
+    """Of an answer that has several, or a source."""
+    shown = judged.sentences if len(judged.sentences) > 1 or judged.question.context else ()
+    return [{"text": sentence.text, "doubt": sentence.doubt} for sentence in shown]
+
+
+def to_csv(judged: Sequence[Judged], threshold: float = FLAG_FROM, corrected: Collection[int] = ()) -> bytes:
     """`corrected` are the places of the questions that a user has regrouped or graded."""
     columns: dict[str, Callable[[Judged], object]] = {
         "group": lambda one: one.question.name,
@@ -133,7 +153,11 @@ def to_csv(judged: Sequence[Judged], threshold: float = FLAG_ABOVE, corrected: C
         "heaviest_mass": lambda one: one.case.step.masses[0],
         "estimator": lambda one: one.case.settings.estimator,
         "why": lambda one: one.question.grade and one.question.grade.why,
-        "flagged": lambda one: one.semantic_entropy > threshold,
+        "flagged": lambda one: one.doubt >= threshold,
+        "doubt": lambda one: one.doubt,
+        "support": lambda one: one.support,
+        "warnings": lambda one: " ".join(warnings_of(one)),
+        "sentences": lambda one: json.dumps(own, ensure_ascii=False) if (own := sentence_doubts(one)) else None,
     }
     rows = ([*(cell(one) for cell in columns.values()), at in corrected] for at, one in enumerate(judged))
     return write_csv([*columns, "corrected_by_hand"], rows)

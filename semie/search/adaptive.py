@@ -10,7 +10,7 @@ from semie.search.answer import Vote
 from semie.search.propose import Asking, Job, Proposal, Rollout, roll_out
 from semie.search.width import KeepAll
 from semie.settings import Settings
-from semie.trace import AnswerForm, Beam, Candidate, Step
+from semie.trace import AnswerForm, Candidate, Step
 from semie.trace.state import State
 
 _LEAD = 2
@@ -21,7 +21,8 @@ def whole_answers(state: State, job: Job) -> Asking[Proposal]:
     """As many at once as could settle the vote. That draws the very answers that drawing one by one would."""
     drawn, lead = _drawn(state), Vote().lead(state, job.settings, job.answer_form)
     draws = tuple(range(drawn, drawn + max(1, min(job.settings.budget - drawn, _LEAD - int(lead)))))
-    proposal = yield from roll_out([Rollout(Beam(), draws)], state, job, greedy=_GREEDY, keeping=[()])
+    [start] = state.live(job.settings.max_tokens)  # the prompt, or the text that a user wrote after it
+    proposal = yield from roll_out([Rollout(start, draws)], state, job, greedy=_GREEDY, keeping=[start.token_ids])
     return replace(proposal, waiting=tuple(beam.id for beam in state.beams))
 
 

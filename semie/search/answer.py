@@ -1,5 +1,6 @@
 """The answer rules: which of a run's last beams is its answer. Each also says why that one won."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
@@ -126,10 +127,17 @@ class Vote(AnswerRule):
         return "".join(parts)
 
     def _weights(self, state: State, settings: Settings) -> dict[int | None, float]:
-        """One for each independent sample, or for each answer of a search."""
-        return {beam.id: len(beam.draws) if settings.rollouts == 1 else 1 for beam in state.final_beams}
+        """One for each independent sample, or for each answer of a search. A scorer can only make that less."""
+        most = max([0, *(beam.reward for beam in state.final_beams)])
+        votes = {beam.id: len(beam.draws) if settings.rollouts == 1 else 1 for beam in state.final_beams}
+        return {
+            beam.id: votes[beam.id] * (math.exp(beam.reward - most) if settings.scorer else 1)
+            for beam in state.final_beams
+        }
 
     def _support(self, tally: Sequence[float], state: State, settings: Settings) -> str:
+        if settings.scorer:
+            return f"{tally[0]:.3g} of {sum(tally):.3g} votes, as your scorer weighs them"
         return f"{tally[0]} of {count(int(sum(tally)), 'vote')}"
 
     def _why_it_stopped(self, state: State, settings: Settings, form: AnswerForm) -> str:
@@ -175,4 +183,4 @@ def _scores(standings: Sequence[Standing], settings: Settings) -> str:
     best, second = told_apart(standings[0].score, standings[1].score)
     penalty = settings.length_penalty
     per_length = "" if penalty == 0 else " ÷ length" if penalty == 1 else f" ÷ length^{penalty:g}"
-    return f" (log probability{per_length}): {best} against {second}"
+    return f" (log probability{per_length}{', plus your scorer' * bool(settings.scorer)}): {best} against {second}"

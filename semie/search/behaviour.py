@@ -13,8 +13,9 @@ VERSIONS = {"decoders": "1", "grader": "1", "judges": "1"}
 
 
 def behaviour_of(runs: Sequence[Settings]) -> dict[str, str]:
-    """The version of each part that these runs use. A user's own judge has the hash of its file."""
+    """The version of each part that these runs use. A user's own judge or scorer has the hash of its file."""
     judged = any(uses_judge(each) or each.pick == "vote" for each in runs)
     parts = {part: version for part, version in VERSIONS.items() if judged or part != "judges"}
-    own = {each.judge: Path(plugin_file(each.judge)) for each in runs if is_plugin(each.judge)}
+    named = (name or "" for each in runs for name in (each.judge, each.scorer))
+    own = {name: Path(plugin_file(name)) for name in named if is_plugin(name)}
     return parts | {judge: hashlib.sha256(read_bytes(file, 2**24)).hexdigest()[:16] for judge, file in own.items()}

@@ -14,6 +14,7 @@ from semie.engine.text import piece
 from semie.equations import cluster_masses, entropy
 from semie.search import sentences
 from semie.search.allotment import affordable_rollouts, longest_rollout, planned_rollouts
+from semie.search.scorer import Scorer
 from semie.search.weights import WEIGHTS
 from semie.settings import Settings
 from semie.trace import AnswerForm, Beam, Candidate, Cost, Tokens
@@ -32,6 +33,7 @@ class Job:
     prompt_ids: Tokens
     settings: Settings
     answer_form: AnswerForm
+    scorer: Scorer | None = None
 
     def query(self, tokens: Tokens, draws: tuple[int, ...] = (), top: int = 0, **rollouts: Any) -> Query:
         return Query(self.prompt_ids, tokens, draws, self.settings.seed, self.settings.temperature, top, **rollouts)

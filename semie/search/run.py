@@ -15,11 +15,13 @@ from semie.judges.controls import NO_CLUSTERING
 from semie.judges.partition import Clustering, Partition, partition_all
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, vote_judge, with_its_weights
 from semie.search.propose import Job
+from semie.search.scorer import Scorer
 from semie.search.served import check_runnable, fitted
 from semie.search.step import Searching, search_step
+from semie.search.written import tokens_after, written_steps
 from semie.settings import Settings
 from semie.sharing import sharing
-from semie.trace import AnswerForm, Step, Tokens, Trace
+from semie.trace import AnswerForm, Beam, Step, Tokens, Trace
 from semie.trace.state import State
 
 
@@ -36,11 +38,11 @@ def new_trace(
         prompt_ids, settings = engine.encode(chat), replace(settings, system=chat.system)
     if not prompt_ids:
         raise SemieError("The prompt has no tokens for this model.")
-    _check_fits(engine, prompt_ids, settings)
+    check_fits(engine, prompt_ids, settings)
     pinned = fitted(DECODER_PARTS[settings.decoder].pin(settings), engine)
     rule = answer_rule(pinned)
     form = answer_form if answer_form and rule.votes else rule.own_form
-    return Trace(
+    trace = Trace(
         model=engine.name,
         dtype=engine.dtype,
         served=engine.served,
@@ -50,9 +52,16 @@ def new_trace(
         settings=with_its_weights(pinned, form),
         answer_form=form,
     )
+    if not settings.prefix:
+        return trace
+    if len(tokens := tokens_after(engine, settings.prefix)) >= settings.max_tokens:
+        raise SemieError(
+            f"The prefix has {len(tokens):,} tokens, which leaves none of T={settings.max_tokens:,}. Raise T."
+        )
+    return replace(trace, steps=written_steps(trace, Beam(), tokens, engine))
 
 
-def _check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:
+def check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:
     check_runnable(settings, engine.served)
     if settings.dtype and engine.dtype not in (None, settings.dtype):
         raise SemieError(f"This run asks for {settings.dtype}, but {engine.name} is loaded in {engine.dtype}.")
@@ -65,7 +74,7 @@ def _check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:
         )
 
 
-def _check_same_route(engine: Engine, trace: Trace) -> None:
+def check_same_route(engine: Engine, trace: Trace) -> None:
     """Each kind of engine has its own token ids, and its own limits for the trace to state."""
     made, now = (
         "a local model"
@@ -82,7 +91,7 @@ def _check_same_route(engine: Engine, trace: Trace) -> None:
 def concluded(trace: Trace, state: State) -> Trace:
     """`trace` with the status and the answer that follow from `state`, the state after its last step."""
     if not state.is_over(trace.settings.max_tokens):
-        return replace(trace, status="unfinished", answer=None, final_beams=())
+        return replace(trace, status="unfinished", answer=None, final_beams=(), forks=None)
     answer = answer_rule(trace.settings).standings(state, trace.settings, trace.answer_form)[0].beam
     return replace(trace, status="finished", answer=answer, final_beams=state.final_beams)
 
@@ -90,22 +99,31 @@ def concluded(trace: Trace, state: State) -> Trace:
 class Run:
     """A search that goes on from the end of `trace`. Iterate over it for the steps; `trace` is the record so far."""
 
-    def __init__(self, trace: Trace, engine: Engine, judge: Judge, vote_judge: Judge | None = None) -> None:
-        _check_same_route(engine, trace)
-        _check_fits(engine, trace.prompt_token_ids, trace.settings)  # it may come from a file
+    def __init__(
+        self, trace: Trace, engine: Engine, judge: Judge, vote_judge: Judge | None = None, scorer: Scorer | None = None
+    ) -> None:
+        if trace.settings.scorer and not scorer:  # a trace may come from anyone, so it never decides which code runs
+            raise SemieError(
+                f"This run used its own scorer, {trace.settings.scorer}. Give it again, as --scorer or scorer=."
+            )
+        check_same_route(engine, trace)
+        check_fits(engine, trace.prompt_token_ids, trace.settings)  # it may come from a file
         self._start = trace
-        self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings, trace.answer_form)
+        self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings, trace.answer_form, scorer)
         self._judges = judge, vote_judge
         self._steps = list(trace.steps)
         self._state = State.replay(trace.steps)
         self._batch: Batch | None = None
 
     @classmethod
-    def of(cls, trace: Trace, engine: Engine, judge_for: Callable[[Settings], Judge]) -> Run:
+    def of(
+        cls, trace: Trace, engine: Engine, judge_for: Callable[[Settings], Judge], scorer: Scorer | None = None
+    ) -> Run:
         """With the judges that its settings call for."""
         judge = judge_for(trace.settings) if uses_judge(trace.settings) else NO_CLUSTERING
         by_meaning = trace.answer_form.by_meaning
-        return cls(trace, engine, judge, vote_judge=judge_for(vote_judge(trace.settings)) if by_meaning else None)
+        voting = judge_for(vote_judge(trace.settings)) if by_meaning else None
+        return cls(trace, engine, judge, voting, scorer if trace.settings.scorer else None)
 
     @property
     def finished(self) -> bool:

@@ -11,6 +11,7 @@ from semie.judges.controls import NO_CLUSTERING
 from semie.judges.partition import Clustering, Partition
 from semie.search.decoders import DECODER_PARTS, answer_rule, width_rule
 from semie.search.propose import Job
+from semie.search.scorer import rewarded
 from semie.search.weights import WEIGHTS
 from semie.search.width import Promotion
 from semie.settings import Settings
@@ -28,6 +29,8 @@ def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) 
     # 1. Monte Carlo lookahead
     proposal = yield from DECODER_PARTS[settings.decoder].propose(state, job)
     sampled = _after_the_template(proposal.candidates, job)
+    if job.scorer:
+        sampled = rewarded(sampled, state, job.prompt, settings, job.scorer)
 
     # 2. Semantic abstraction
     samples = samples_of(sampled, state, job.prompt)

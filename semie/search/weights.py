@@ -4,8 +4,8 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 
-from semie.clusters import Clusters, weigh_clusters
-from semie.equations import cluster_masses, log_mass
+from semie.clusters import Clusters, log_masses_of, weigh_clusters
+from semie.equations import cluster_masses
 from semie.settings import Settings
 from semie.trace import Beam, Candidate
 from semie.trace.state import State
@@ -27,7 +27,7 @@ class Weights(ABC):
 
     def shares(self, candidates: Sequence[Candidate], settings: Settings) -> list[float]:
         """Each candidate's part of the step's whole mass."""
-        log_masses = [log_mass(c.log_weight, c.count, self.estimator(settings)) for c in candidates]
+        log_masses = log_masses_of(candidates, self.estimator(settings))
         return list(cluster_masses(range(len(candidates)), log_masses).values())
 
     def explain(self, settings: Settings) -> str:

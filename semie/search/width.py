@@ -218,9 +218,11 @@ class ChosenByHand(WidthRule):
         return self.rule.has_meanings(settings)
 
     def headline(self, step: Step, settings: Settings) -> str:
-        return "Continued from one chosen rollout"
+        return "Your own text" if step.edit and step.edit.written else "Continued from one chosen rollout"
 
     def why(self, candidate: Candidate, step: Step) -> str:
+        if step.edit and step.edit.written:
+            return f"You wrote this. The model gives it a log probability of {candidate.logprob:.2f}."
         return "Decoding was told to go on from here." if candidate.promoted else "Another rollout was chosen instead."
 
 

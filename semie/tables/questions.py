@@ -5,16 +5,17 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from semie.tables import Row, Schema, TableFile, load_table
-from semie.tables.responses import accepted_answers, parting_bars
+from semie.tables.responses import accepted_answers, context_of, parting_bars
 from semie.tables.row import excerpt, refuse_footer
 from semie.tables.schema import both, choose, names_for
 
 GOLD_NAMES = "golds gold_answer gold_answers ground_truth correct_answer reference expected target"
+CONTEXT_NAMES = "contexts retrieved_contexts retrieval_context source_text"
 SCHEMA = Schema(
     required=("question",),
-    optional=("answer", "gold", "id"),
+    optional=("answer", "gold", "id", "context"),
     aliases=names_for(question="prompt problem", gold=GOLD_NAMES),
-    guesses=names_for(question="questions prompts query user_input", answer="answers"),
+    guesses=names_for(question="questions prompts query user_input", answer="answers", context=CONTEXT_NAMES),
     plain="question",
     max_megabytes=10,
     max_rows=10_000,
@@ -27,6 +28,7 @@ class QuestionRow:
     gold: tuple[str, ...] = ()  # the accepted answers
     id: str = ""  # unique within the file: its `id` column, or the question's position from 0
     line: int = 0
+    context: str = ""  # the source to answer from
 
 
 def read_questions(file: TableFile) -> list[QuestionRow]:
@@ -34,7 +36,7 @@ def read_questions(file: TableFile) -> list[QuestionRow]:
     by_id: dict[str, QuestionRow] = {}
     for index, row in enumerate(question_rows(file, need_answers=False)):
         gold = accepted_answers(row, "answer")
-        question = QuestionRow(row.label("question"), gold, row.identifier("id", str(index)), row.line)
+        question = QuestionRow(row.label("question"), gold, row.identifier("id", str(index)), row.line, context_of(row))
         if by_id.setdefault(question.id, question) is not question:
             raise row.error(f"the id {excerpt(question.id)} is used twice")
     return list(by_id.values())

@@ -105,3 +105,11 @@ def _is_one_text(items: list[Any]) -> bool:
     return ("user" in roles and all(roles)) or all(
         item.get("type") in ("text", "thinking", "image_url") for item in items
     )
+
+
+def context_of(row: Row) -> str:
+    """A source text, or a retriever's list of passages."""
+    passages = unwritten(row.cells.get("context"))
+    if isinstance(passages, list):
+        return "\n\n".join(text_of(row, "context", each) or "" for each in passages).strip()
+    return (text_of(row, "context", row.cells.get("context")) or "").strip()

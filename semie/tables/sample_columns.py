@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from semie.tables import Row, Schema
+from semie.tables.questions import CONTEXT_NAMES
 from semie.tables.responses import is_completion, is_plural, mostly_lists, responses_in, text_of, with_lists
 from semie.tables.schema import both, choose, names_for
 from semie.tables.values import unwritten
@@ -35,6 +36,7 @@ SCHEMA = Schema(
         question="questions prompts query problem input instruction messages",
         question_id="qid prompt_id problem_id query_id task_id group_id pair_id pair",
         id="example_id doc_id item_id",
+        context=CONTEXT_NAMES,
         correct="is_correct response_correct",
         gold="golds gold_answer gold_answers ground_truth correct_answer reference references expected target",
     ),

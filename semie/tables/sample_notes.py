@@ -9,6 +9,7 @@ from semie.tables.schema import choose
 
 _ROLES = {
     "question": "questions",
+    "context": "sources",
     "prefix": "prefixes",
     "logprob": "log probabilities",
     "sampled_logprobs": "the samples' log probabilities",
@@ -47,7 +48,7 @@ def doubts(
         if columns[-1] == "sample" and (unknown or _names(table, "answer")):
             raise table.rows[0].error(f"{cause}; {choose('text', list(table.names))}")
         yield f"{cause}. If so, choose others with --column text=PATH."
-    if len(groups) == len(samples):
+    if len(groups) == len(samples) and not _names(table, "context"):
         yield "Every group has one sample, so every entropy is 0. Give several samples for each question."
     elif len(groups) == 1 and not grouped_by and unknown and len(table.rows) > 1:
         yield f"All samples form one group. If {_listed(unknown, 'or')} tells questions apart, add --column group=NAME."

@@ -7,7 +7,7 @@ from typing import TypeVar
 from semie.errors import SemieError, count
 from semie.tables import Row, TableFile, load_table
 from semie.tables.logprobs import NO_MASS, read_logprobs
-from semie.tables.responses import accepted_answers, text_of
+from semie.tables.responses import accepted_answers, context_of, text_of
 from semie.tables.sample_columns import SCHEMA, group_names, one_row_each, sample_columns, with_written_lists
 from semie.tables.sample_notes import columns_taken, doubts, places
 from semie.tables.values import unwritten
@@ -29,6 +29,7 @@ class SampleRow:
     is_answer: bool = False  # the response that is judged right or wrong; it also counts as a sample
     tokens: int | None = None  # how many tokens `logprob` covers
     cut: bool = False  # the text stopped at the length limit
+    context: str = ""  # the source that the answer should keep to; one row of the group is enough
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,12 @@ def load_samples(file: TableFile) -> SampleFile:
     questions = _if_readable(rows, "question", _question, warnings) or [""] * len(rows)
     groups, grouped_by = group_names(rows, questions, columns)
     golds = _if_readable(rows, "gold", lambda row: accepted_answers(row, "gold"), warnings) or [()] * len(rows)
+    contexts = _if_readable(rows, "context", context_of, warnings) or [""] * len(rows)
     each: list[Row] = []
     shared: list[SampleRow] = []
-    for row, question, group, gold in zip(rows, questions, groups, golds, strict=True):
+    for row, question, group, gold, context in zip(rows, questions, groups, golds, contexts, strict=True):
         common = SampleRow("", None, row.text("prefix", ""), question, group, row.flag("same"), row.line, gold=gold)
+        common = replace(common, context=context)
         for sample in one_row_each(row, columns):
             each.append(sample)
             shared.append(common)

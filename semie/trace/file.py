@@ -34,13 +34,13 @@ def trace_to_dict(trace: Trace) -> dict[str, Any]:
     document = _adapter().dump_python(trace, mode="json", exclude={"branches"})
     if trace.answer_form == AnswerForm():
         del document["answer_form"]
-    _drop_unused(document, "earlier", "served")
+    _drop_unused(document, "earlier", "served", "forks")
     for beam in filter(None, [document["answer"], *document["final_beams"]]):
-        _drop_unused(beam, "ballot", "opening")
+        _drop_unused(beam, "ballot", "opening", "reward")
     for step in document["steps"]:
         _drop_unused(step, "waiting", "settled", "endings")
         for candidate in step["candidates"]:
-            _drop_unused(candidate, "ballot", "opening")
+            _drop_unused(candidate, "ballot", "opening", "push", *["reward"] * (candidate["reward"] is None))
         step["verdicts"] = [_without_blanks(verdict) for verdict in step["verdicts"]]
     branches = [trace_to_dict(branch) for branch in trace.branches]
     head = {"format": FORMAT, "version": NEWEST, "decoder": trace.decoder}
@@ -91,7 +91,7 @@ def parse_trace(data: bytes, name: str, memory: int = _ALWAYS_READ * BYTES_HELD_
 def _drop_unused(record: dict[str, Any], *keys: str) -> None:
     """Keys that few runs need are written only where they say something."""
     for key in keys:
-        if record[key] is None or record[key] is False or record[key] == [] or (key, record[key]) == ("opening", ""):
+        if not record[key] and (key, record[key]) != ("ballot", ""):
             del record[key]
 
 
@@ -145,6 +145,10 @@ def _faults(trace: Trace) -> Iterator[str]:
     final_ids = {beam.id for beam in state.final_beams}
     if any(beam and beam.id not in final_ids for beam in (trace.answer, *trace.final_beams)):
         yield "its answer is not one of its final beams"
+    if (forks := trace.forks) and not (trace.answer and "".join(forks.sentences) == trace.answer.written):
+        yield "its forks are of another text than its answer"
+    if forks and not all(0 <= ending.place <= len(forks.sentences) for ending in forks.endings):
+        yield "its forks have an ending after a sentence that the answer lacks"
     if not trace.prompt_token_ids or min(trace.prompt_token_ids) < 0:
         yield "its prompt tokens are missing or negative"
     for number, branch in enumerate(trace.branches, 1):

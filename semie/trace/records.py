@@ -56,6 +56,7 @@ class Verdict:
     history: Verdict | None = None  # on the sentences where the two parents parted
     reply: str | None = None  # a language model's words
     refusals: tuple[Scores | None, Scores | None] | None = None  # whether each whole answer entails that it cannot say
+    claim: str | None = None  # of two paragraphs: the sentence that one has, and the other lacks or contradicts
     pushes: tuple[tuple[str, float], ...] | None = None  # what each of the fitted judge's inputs added to the log odds
 
     @property
@@ -83,6 +84,8 @@ class Candidate:
     promoted: bool = False
     ballot: str | None = None  # the final answer that it votes for
     opening: str = ""  # on a child of the root: the thinking tag that the chat template wrote before it
+    reward: float | None = None  # what the user's scorer gave the text up to its end
+    push: float = 0.0  # the part of `log_weight` that is the scorer's
 
 
 @dataclass(frozen=True)
@@ -91,13 +94,14 @@ class Edit:
 
     description: str
     node: int | None = None  # decoding went on from this candidate alone
+    written: bool = False  # the user wrote its text
 
 
 @dataclass(frozen=True)
 class Ending:
     """One way that a candidate went on when the debugger ran it to its end. It is no part of the search."""
 
-    place: int  # the candidate's, in its step
+    place: int  # the candidate's in its step, or how many of the answer's sentences came before
     text: str  # after the candidate's own
     finished: bool
     ballot: str | None = None  # equal for equal final answers within the step
@@ -141,6 +145,7 @@ class Beam:
     draws: tuple[int, ...] = ()
     ballot: str | None = None
     opening: str = ""
+    reward: float = 0.0
 
     def extended(self, candidate: Candidate) -> Beam:
         return Beam(
@@ -152,6 +157,7 @@ class Beam:
             draws=candidate.draws,
             ballot=candidate.ballot,
             opening=self.opening + candidate.opening,
+            reward=candidate.reward or 0.0,
         )
 
     @property
@@ -164,7 +170,7 @@ class Beam:
         return self.finished or len(self.token_ids) >= max_tokens
 
     def score(self, length_penalty: float) -> float:
-        return self.logprob / max(1, len(self.token_ids)) ** length_penalty
+        return self.logprob / max(1, len(self.token_ids)) ** length_penalty + self.reward
 
 
 @dataclass(frozen=True)
@@ -179,6 +185,16 @@ class AnswerForm:
     def by_meaning(self) -> bool:
         """Whether the judge groups the answers. Only stored runs have the kind `words`."""
         return self.kind in ("meaning", "words")
+
+
+@dataclass(frozen=True)
+class Forks:
+    """Where the model ends up when it runs on from before and after the sentences of a run's answer."""
+
+    sentences: tuple[str, ...]  # they join to the answer's text
+    form: AnswerForm
+    endings: tuple[Ending, ...] = ()
+    tokens: int = 0  # generated for them
 
 
 @dataclass(frozen=True)
@@ -219,6 +235,7 @@ class Trace:
     final_beams: tuple[Beam, ...] = ()
     branches: tuple[Trace, ...] = ()  # whole runs that went on from an edit of this one
     origin: Origin | None = None  # set on a branch
+    forks: Forks | None = None
 
     @property
     def decoder(self) -> str:

@@ -39,7 +39,9 @@ class Worker:
         with contextlib.suppress(OSError):  # for a model or a judge named by a relative path
             os.chdir(setup.directory)
         task, engine = open_task(setup.dataset, setup.sandboxed), setup.models.engine(setup.model, setup.dtype)
-        self._runner = Runner([], task, engine, setup.models.judge, setup.models.read, setup.parallel)
+        self._runner = Runner(
+            [], task, engine, setup.models.judge, setup.models.read, setup.parallel, setup.models.verifier
+        )
         return []
 
     def advance(self, cells: list[Cell]) -> list[Result]:

@@ -15,6 +15,7 @@ from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.memory import memory_budget
 from semie.search.run import Batch, Run, new_trace
+from semie.search.scorer import Scorer
 from semie.settings import Settings
 from semie.trace import Trace
 
@@ -37,10 +38,11 @@ class Runner:
         judge_for: Callable[[Settings], Judge],
         read: Reading,
         parallel: int = PARALLEL_RUNS,
+        verifier: Callable[[str | None], Scorer | None] = lambda _: None,
     ) -> None:
         self._waiting = deque(cells)
         self._task, self._engine, self._judge_for, self._parallel = task, engine, judge_for, parallel
-        self._read = read
+        self._read, self._verifier = read, verifier
         self._batch = Batch(engine, memory=memory_budget(engine.device_memory))
         self._cells: dict[Run, Cell] = {}
 
@@ -74,7 +76,7 @@ class Runner:
                 )
             except SemieError as error:
                 raise SemieError(f"Problem {problem.id}: {error}") from None
-            run = Run.of(trace, self._engine, self._judge_for)
+            run = Run.of(trace, self._engine, self._judge_for, self._verifier(cell.settings.scorer))
             self._cells[run] = cell
             self._batch.add(run)
             admitted += 1

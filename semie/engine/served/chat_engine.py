@@ -14,7 +14,7 @@ from cachetools import LRUCache
 from pydantic import TypeAdapter
 
 from semie.chat import Chat
-from semie.engine.base import Extent
+from semie.engine.base import CANNOT_CONTINUE, Extent
 from semie.engine.served.chat_reply import FILTERED, ChatReply, read_reply
 from semie.engine.served.client import Client, Declined, Filtered, together
 from semie.engine.served.session import Drawn, Request, ServedSession
@@ -53,6 +53,12 @@ class ChatEngine:
 
     def decode(self, tokens: Tokens) -> str:
         return "".join(self._texts.get(token, "") for token in tokens)
+
+    def tokenize(self, text: str) -> Tokens:
+        raise SemieError(CANNOT_CONTINUE)
+
+    def score(self, prompt: Tokens, asked: Sequence[tuple[Tokens, int]]) -> list[tuple[float, float]]:
+        raise SemieError(CANNOT_CONTINUE)
 
     def open(self) -> ServedSession:
         return ServedSession(self._generate)

@@ -44,6 +44,20 @@ class PrefixEngine:
     def decode(self, tokens: Tokens) -> str:
         return self._vocabulary.decode(tokens)
 
+    def tokenize(self, text: str) -> Tokens:
+        return self._dialect.tokens(text)
+
+    def score(self, prompt: Tokens, asked: Sequence[tuple[Tokens, int]]) -> list[tuple[float, float]]:
+        def one(pair: tuple[Tokens, int]) -> tuple[float, float]:
+            request, token = Request(prompt, pair[0], limit=1), pair[1]
+            [drawn] = self._rollout(request).drawn
+            if (logprob := dict(drawn.top).get(token)) is None:
+                # A server that counts the bias in gives about 0 here, and then the last listed token's is a bound.
+                logprob = min(self._dialect.generate(request, forced=token).drawn[0].logprob, drawn.top[-1][1])
+            return logprob, drawn.least_entropy
+
+        return list(together(one, asked, self._dialect.at_once))
+
     def open(self) -> ServedSession:
         return ServedSession(self._generate, _STRIDE, self._vocabulary.learn)
 

@@ -1,0 +1,58 @@
+"""Find the sentence at which an answer was decided, by running on from before and after each one."""
+
+import argparse
+import json
+from pathlib import Path
+
+from tqdm import tqdm
+
+from semie.chat import chat_from
+from semie.cli.options import add_model_flags, add_setting_flags, models_of, settings_of
+from semie.debug.branch import with_answer
+from semie.debug.endings import answer_judge
+from semie.debug.forks import FORKING, Forking
+from semie.files import check_output
+from semie.search.run import Run, new_trace
+from semie.settings import SPECS
+from semie.trace.file import save_trace
+from semie.view.terminal import one_line
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("prompt", metavar="PROMPT")
+    parser.add_argument("--answer", metavar="TEXT", help="default: the model's own, by --decoder")
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="save it as a run, which the page opens")
+    add_model_flags(parser)
+    add_setting_flags(parser, SPECS, FORKING)
+
+
+def run(args: argparse.Namespace) -> None:
+    settings, models = settings_of(args, FORKING), models_of(args)
+    chat_from(args.prompt, settings)  # before the model loads
+    if args.out:
+        check_output(args.out, "a trace")
+    engine = models.engine(args.model, settings.dtype)
+    trace = new_trace(engine, args.prompt, settings)
+    if args.answer is None:
+        trace = Run.of(trace, engine, models.judge, models.verifier(settings.scorer)).finish()
+    else:
+        trace = with_answer(trace, args.answer, engine)
+    forking = Forking(trace, engine, lambda _: models.judge(answer_judge(settings)))  # a baseline records no judge
+    try:
+        with tqdm(unit="ending", delay=2) as progress:
+            while not forking.finished:
+                forking.tick()
+                progress.update(len(forking.endings) - progress.n)
+    finally:
+        if args.out:
+            save_trace(forking.trace, args.out)
+    turns = forking.turns
+    if args.json:
+        print(json.dumps(vars(turns)))
+        return
+    for place, (sentence, outcomes) in enumerate(zip(["(the start)", *turns.sentences], turns.outcomes, strict=True)):
+        print(one_line(sentence) + "  ◄ decided here" * (place - 1 == turns.decided))
+        if outcomes:
+            print(f"    {one_line(' · '.join(f'{name} ({times})' for name, times in outcomes.items()))}")
+    print(f"\n{one_line(turns.finding)} That took {turns.tokens:,} tokens.")

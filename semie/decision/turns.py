@@ -1,0 +1,136 @@
+"""What the endings along an answer show: where to draw more, and the sentence at which the outcome turns."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from semie.search.vote import group_names
+from semie.trace import Forks
+
+NO_ANSWER = "no answer"
+
+_DRAWS = 8  # at a time, from one place
+_MOST_AT_A_PLACE = 24
+_MOST_IN_ALL = 160
+_FIRST_GAPS = 5
+_WORTH_A_LOOK = 0.3  # a change in shares
+_FALSE_TURNS = 0.05  # at most, over all the sentences of an answer that has none
+
+Counts = Counter[str | None]  # endings, by their ballots
+
+
+@dataclass(frozen=True)
+class Turns:
+    answer: str
+    sentences: list[str]
+    # Before the first sentence, then after each: how many endings come to each outcome. Empty where none was drawn.
+    outcomes: list[dict[str, int]]
+    decided: int | None  # the sentence at which the outcome turns
+    finding: str
+    tokens: int
+    finished: bool
+
+
+@lru_cache(maxsize=16)
+def plan_for(forks: Forks) -> Mapping[int, int]:
+    """By place, the draws that it needs, as far as its endings can say. The order of their coming changes nothing."""
+    last = len(forks.sentences)
+    plan = dict.fromkeys((round(last * part / _FIRST_GAPS) for part in range(_FIRST_GAPS + 1)), _DRAWS)
+    while sum(plan.values()) < _MOST_IN_ALL:
+        counts, further = _counts(forks, plan), dict(plan)
+        if any(counts[place].total() < draws for place, draws in plan.items()):
+            break
+        for before, after in _gaps(counts)[:2]:
+            if after > before + 1:
+                further[(before + after) // 2] = _DRAWS
+            elif _is_sure(counts[before], counts[after], last):
+                break
+            else:
+                draws = min(plan[before] + _DRAWS, plan[after] + _DRAWS, _MOST_AT_A_PLACE)
+                further |= {place: max(draws, further[place]) for place in (before, after)}
+        if further == plan:
+            break
+        plan = further
+    return plan
+
+
+def turns_of(forks: Forks, question: str, opening: str = "") -> Turns:
+    plan, last = plan_for(forks), len(forks.sentences)
+    counts, names = _counts(forks, plan), _names(forks, question, opening)
+    finished = all(counts[place].total() == draws for place, draws in plan.items())
+    sure = (
+        (a for a, b in _gaps(counts) if b == a + 1 and _is_sure(counts[a], counts[b], last)) if finished else iter(())
+    )
+    decided = next(sure, None)
+
+    def leading(place: int) -> str:
+        ballot = _leading(counts[place])
+        times, draws = counts[place][ballot], counts[place].total()
+        return f"{f'all {draws}' if times == draws else f'{times} of {draws}'} end on {names[ballot]}"
+
+    own = _leading(counts[last])
+    if decided is not None:
+        finding = (
+            f"Sentence {decided + 1} decided it. Before this, {leading(decided)}. After it, {leading(decided + 1)}."
+        )
+    elif not finished:
+        finding = "Not all endings are drawn yet."
+    elif own is not None and all(each[own] >= 0.75 * each.total() for each in counts.values()):
+        finding = f"The answer was settled from the start: before the first sentence, {leading(0)}."
+    else:
+        finding = "No turn was found: no one sentence changes the outcome by more than chance could."
+    drawn = (counts.get(place, Counter()).most_common() for place in range(last + 1))
+    outcomes = [{names[ballot]: times for ballot, times in each} for each in drawn]
+    sentences = [sentence.strip() for sentence in forks.sentences]
+    return Turns(opening + "".join(forks.sentences), sentences, outcomes, decided, finding, forks.tokens, finished)
+
+
+def _counts(forks: Forks, plan: Mapping[int, int]) -> dict[int, Counts]:
+    ballots = {place: [ending.ballot for ending in forks.endings if ending.place == place] for place in sorted(plan)}
+    return {place: Counter(own[: plan[place]]) for place, own in ballots.items()}
+
+
+def _leading(counts: Counts) -> str | None:
+    return next((ballot for ballot, _ in counts.most_common() if ballot is not None), None)
+
+
+def _gaps(counts: Mapping[int, Counts]) -> list[tuple[int, int]]:
+    """The neighbours that differ, the most first: by one outcome's change, and by the rise of the answer's own."""
+    own = _leading(counts[max(counts)])
+
+    def change(before: int, after: int) -> float:
+        a, b = counts[before], counts[after]
+        rises = {ballot: b[ballot] / b.total() - a[ballot] / a.total() for ballot in a + b if ballot is not None}
+        return (2 * max(map(abs, rises.values()), default=0) + max(0, rises.get(own or "", 0))) / 3
+
+    changes = {gap: change(*gap) for gap in itertools.pairwise(counts)}
+    return sorted((gap for gap in changes if changes[gap] > _WORTH_A_LOOK * 2 / 3), key=lambda gap: -changes[gap])
+
+
+def _is_sure(before: Counts, after: Counts, sentences: int) -> bool:
+    """By Fisher's exact test on each common outcome, with Bonferroni's correction for those and the sentences."""
+    common = [ballot for ballot, times in (before + after).items() if ballot is not None and times > 3]
+    chances = (_chance(before[ballot], before.total(), after[ballot], after.total()) for ballot in common)
+    return any(chance * len(common) * sentences < _FALSE_TURNS for chance in chances)
+
+
+def _chance(ours: int, of_ours: int, theirs: int, of_theirs: int) -> float:
+    ways = [math.comb(of_ours, k) * math.comb(of_theirs, ours + theirs - k) for k in range(ours + theirs + 1)]
+    return sum(each for each in ways if each <= ways[ours]) / sum(ways)
+
+
+def _names(forks: Forks, question: str, opening: str) -> dict[str | None, str]:
+    groups: dict[str, list[str]] = {}
+    for ending in forks.endings:
+        if ending.ballot is not None:
+            groups.setdefault(ending.ballot, []).append(
+                opening + "".join(forks.sentences[: ending.place]) + ending.text
+            )
+    names: dict[str | None, str] = {None: NO_ANSWER}
+    for ballot, (final, sentence) in group_names(groups, question, forks.form).items():
+        name = final or f"“{sentence}”"
+        names[ballot] = f"{name} ({len(names)})" if name in names.values() else name
+    return names

@@ -1,0 +1,38 @@
+"""A user's own verifier or reward model, whose number is added to a text's log weight."""
+
+import math
+import numbers
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from semie.errors import SemieError
+from semie.settings import Settings
+from semie.trace import Candidate
+from semie.trace.state import State
+
+Scorer = Callable[[str, str], float]  # of the question and the text so far
+
+_LARGEST = 1e6  # which stands for infinity, since a trace holds only finite numbers
+
+
+def rewarded(
+    candidates: Sequence[Candidate], state: State, question: str, settings: Settings, scorer: Scorer
+) -> list[Candidate]:
+    scored = []
+    for candidate in candidates:
+        parent = state.parent(candidate.parent)
+        reward = _reward(scorer, question, parent.extended(candidate).text)
+        push = reward - (parent.reward if settings.weights == "carried" else 0)  # carried mass has the parent's already
+        scored.append(replace(candidate, reward=reward, push=push, log_weight=candidate.log_weight + push))
+    return scored
+
+
+def _reward(scorer: Scorer, question: str, text: str) -> float:
+    try:
+        given = scorer(question, text)
+    except Exception as error:
+        raise SemieError(f"Your scorer failed on {text[-60:]!r}: {type(error).__name__}: {error}") from error
+    number = given.item() if getattr(given, "shape", None) in ((), (1,)) else given  # type: ignore[attr-defined]
+    if not isinstance(number, numbers.Real) or math.isnan(number):
+        raise SemieError(f"Your scorer must return a number, not {given!r:.60}.")
+    return min(max(float(number), -_LARGEST), _LARGEST)

@@ -11,6 +11,7 @@ from semie.chat import Message, checked_messages
 from semie.errors import SemieError
 from semie.judges.fitted import weights_for
 from semie.judges.registry import is_fitted, judge_kind
+from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.decoders import DECODER_PARTS
 from semie.search.served import runnable
 from semie.settings import CHAT_SETTINGS, JUDGE_SETTINGS, JUDGES, SPECS, Settings, check_prompt, settings_from
@@ -108,12 +109,13 @@ def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
 
 
 def describe_judge(settings: Settings) -> str:
-    """For a result to name its judge: only the settings that this judge heeds."""
-    heeded = [f"{name} {getattr(settings, name)}" for name in judge_kind(settings.judge).settings]
-    if is_fitted(settings):
-        heeded.append("" if settings.threshold is None else f"threshold {settings.threshold}")
-        heeded.append("taught" if weights_for(settings).labels else "")
-    return ", ".join(filter(None, [f"judge {settings.judge}", settings.judge_model, *heeded]))
+    """For a result to name its judge: only the settings that this judge heeds, and that are not the usual ones."""
+    usual = WHOLE_ANSWERS if settings.view == "answer" else Settings(decoder=settings.decoder)
+    names = [*judge_kind(settings.judge).settings, *["threshold"] * is_fitted(settings)]
+    own = [f"{name} {value}" for name in names if (value := getattr(settings, name)) != getattr(usual, name)]
+    taught = "taught by you" if is_fitted(settings) and weights_for(settings).labels else ""
+    judge = "the usual judge" if settings.judge == usual.judge else f"judge {settings.judge}"
+    return ", ".join(filter(None, [judge, settings.judge_model, *own, taught]))
 
 
 def _group(name: str) -> str:

@@ -16,6 +16,7 @@ from starlette.middleware import Middleware
 from starlette.responses import Response
 from starlette.routing import Route
 
+from semie.app.compare.folders import recorded_sources
 from semie.app.form import describe_form
 from semie.app.server.actions import Server
 from semie.app.server.host import Host
@@ -93,19 +94,24 @@ def launch(server: Server) -> gr.Blocks:
 
 
 def serve(host: Host) -> None:
-    page = launch(Server(host))
+    page = launch(server := Server(host))
     print(f"SEMIE Explorer is at {page.share_url or page.local_url}  (Ctrl-C stops it)", flush=True)
     if host.lends_key:
         print(f"Visitors may make {host.allowance:,} requests an hour with your key (--allowance).", flush=True)
+    # Worked out now, since later it would take turns with the import of PyTorch.
+    for action, args in (("benchmarks.view", {"sources": recorded_sources()}), ("race.recorded", {})):
+        server.call({"visitor": "the host", "action": action, "args": args})
     page.block_thread()
 
 
 def _view_of(folder: str, **options: Any) -> None:
     """The element that the folder's tab.js draws in."""
     mount = f"(page) => page.mount('{folder}', element.querySelector('.semie'))"
+    # Imported once: WebKit ends a second import of a module before that module's own `await` has (its bug 242740).
+    script = f"(window.semiePage ??= import(`${{window.gradio_config.root}}/{PREFIX}/app/shell/mount.js`))"
     gr.HTML(
         html_template="<div class='semie'></div>",
-        js_on_load=f"import(`${{window.gradio_config.root}}/{PREFIX}/app/shell/mount.js`).then({mount})",
+        js_on_load=f"{script}.then({mount})",
         apply_default_css=False,
         padding=False,
         **options,

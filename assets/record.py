@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from semie.bench.tasks.custom import one_question
 from semie.debug.endings import Finishing
+from semie.debug.forks import Forking
 from semie.debug.rejudge import cases_of
 from semie.decision.evidence import embedding_map, fully_judged
 from semie.engine.catalogue import ANSWER_NLI_MODEL, CPU_MODEL, NLI_MODEL
@@ -40,6 +41,10 @@ def main(names: list[str]) -> None:
 def one_run(entry: dict[str, Any], models: Models) -> Trace:
     engine = models.engine(entry.get("model", CPU_MODEL))
     trace = Run.of(new_trace(engine, entry["prompt"], Settings(**entry["settings"])), engine, models.judge).finish()
+    if entry.get("forks"):
+        forking = Forking(trace, engine, models.judge)
+        forking.finish()
+        return forking.trace
     endings = entry.get("endings")
     return with_endings(trace, endings["step"] - 1, endings["runs"], models) if endings else trace
 

@@ -70,19 +70,19 @@ class Settings:
     )
     rollouts: int | None = _setting(
         _DECODERS_OWN,
-        "Rollouts m",
-        "Samples drawn from each branch at each step. Without it, SEMIE+ shares G among its branches by mass.",
+        "Samples m",
+        "Drawn from each branch at each step: the paper's rollouts. Without it, SEMIE+ shares G out by weight.",
         int,
         bounds=(1, 64),
     )
     unit: str = _setting(
         _DECODERS_OWN,
         "Unit",
-        "A rollout is L tokens, or runs to its sentence's end.",
+        "A sample is L tokens, or runs to its sentence's end.",
         str,
         choices=("tokens", "sentence"),
     )
-    lookahead: int = _setting(5, "Lookahead L", "Tokens in each rollout, if the unit is tokens.", bounds=(1, 4096))
+    lookahead: int = _setting(5, "Lookahead L", "Tokens in each sample, if the unit is tokens.", bounds=(1, 4096))
     max_tokens: int = _setting(400, "Length T", "The most tokens in an answer.", bounds=(1, MAX_TOKENS))
     alpha: float = _setting(1.0, "Eagerness α", "Above 1 branches more, below 1 less.", bounds=(0.001, 1e9))
     temperature: float = _setting(
@@ -96,12 +96,12 @@ class Settings:
     weights: str = _setting(
         _DECODERS_OWN,
         "Weights",
-        "A rollout's own probability, its whole path's, or its share of its branch's mass.",
+        "A sample's own probability, its whole path's, or its share of its branch's weight.",
         str,
         choices=("rollout", "path", "carried"),
     )
     estimator: str = _setting(
-        "weighted", "Estimator", "A sample's mass: count × weight, weight once, or count alone.", choices=ESTIMATORS
+        "weighted", "Estimator", "What a wording adds: count × weight, weight once, or count alone.", choices=ESTIMATORS
     )
     pick: str = _setting(
         _DECODERS_OWN, "Pick", "The best-scored answer wins, or the heaviest meaning.", str, choices=("score", "vote")
@@ -109,8 +109,8 @@ class Settings:
     length_penalty: float = _setting(
         1.0, "Length penalty p", "Answers are ranked by log probability ÷ length^p.", bounds=(-10, 10)
     )
-    cap: bool = _setting(False, "Cap at G·T tokens", "Narrow the search where it would pass G·T generated tokens.")
-    judge: str = _setting("nli", "Judge", "Decides which rollouts mean the same.", choices=JUDGES)
+    cap: bool = _setting(False, "Keep to the budget", "Narrow the search where it would pass G × T generated tokens.")
+    judge: str = _setting("nli", "Judge", "Decides which samples mean the same.", choices=JUDGES)
     judge_model: str | None = _setting(
         None, "Judge model", "Another NLI or embedding model, or the llm judge's language model, by name.", str
     )
@@ -170,7 +170,7 @@ class Settings:
             raise SemieError(f"The scorer must be given as file.py:name, not {self.scorer!r:.60}.")
         if self.rollouts and self.rollouts * self.width_limit > MAX_ROLLOUTS_PER_STEP:
             raise SemieError(
-                f"Rollouts m × most branches B_max is {self.rollouts * self.width_limit}; "
+                f"Samples m × most branches B_max is {self.rollouts * self.width_limit}; "
                 f"the limit is {MAX_ROLLOUTS_PER_STEP}."
             )
 

@@ -4,7 +4,7 @@ from itertools import permutations
 
 from tqdm import tqdm
 
-from semie.app.questions.sets import RECORDED_SET
+from semie.app.questions.sets import RECORDED_SETS
 from semie.app.site.ahead import Ahead
 from semie.settings import SPECS
 from semie.view.frames import Json
@@ -14,9 +14,10 @@ def make(ahead: Ahead) -> None:
     recordings = ahead.server.recordings
     names = (*recordings.runs, *recordings.lanes)
     runs = [run for name in names for run in ahead.ask("explore.open_recording", name=name)]
-    questions = ahead.ask("questions.view", key=RECORDED_SET, corrections={}, grades={})["total"]
     cases = [(run["id"], index, run["header"]["judged"]) for run in runs for index in range(len(run["steps"]))]
-    cases += [(RECORDED_SET, index, True) for index in range(questions)]
+    for key in RECORDED_SETS:
+        questions = ahead.ask("questions.view", key=key, corrections={}, grades={}, rulings={})["total"]
+        cases += [(key, index, True) for index in range(questions)]
     for case in tqdm(cases, "Steps and questions", disable=None, leave=False):
         _case(ahead, *case)
     for run, other in permutations(runs, 2):

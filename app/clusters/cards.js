@@ -44,7 +44,7 @@ export function cards(view, searching, regroup, choosePair) {
 
 /** @type {(view: CaseView, rank: number, searching: boolean, regroup: Regroup) => HTMLElement} */
 function card(view, rank, searching, regroup) {
-  const { letter, mass, kept } = view.clusters[rank];
+  const { letter, weight, kept } = view.clusters[rank];
   const members = view.nodes.filter((node) => node.cluster === rank).sort((a, b) => b.probability - a.probability);
   const fresh = view.clusters.length;
   const others = view.clusters.map((other, to) => [to, other.letter]).filter(([to]) => to !== rank);
@@ -54,7 +54,7 @@ function card(view, rank, searching, regroup) {
   const split = button(
     "Split",
     (event) => event.detail < 2 && regroup((node) => (node.cluster === rank ? fresh + node.place : node.cluster)),
-    { "aria-label": `Split cluster ${letter}`, "data-key": `split ${rank}` },
+    { "aria-label": `Split meaning ${letter}`, "data-key": `split ${rank}` },
   );
   const row = (/** @type {Candidate} */ member) =>
     h(
@@ -70,7 +70,7 @@ function card(view, rank, searching, regroup) {
       !site &&
         view.nodes.length > 1 &&
         mover(
-          `Move candidate ${member.place + 1}`,
+          `Move wording ${member.place + 1}`,
           "Move to…",
           [...others, ...(members.length > 1 ? [[fresh, "its own"]] : [])],
           (node) => node === member,
@@ -82,13 +82,13 @@ function card(view, rank, searching, regroup) {
     h(
       ".s-bar",
       badge(view, rank),
-      h("b", percent(mass)),
-      searching && h("span.s-muted", kept ? "kept" : "pruned"),
+      h("b", percent(weight)),
+      searching && h("span.s-muted", kept ? "kept" : "dropped"),
       h(".s-spacer"),
       !site &&
         members.length > 1 && [
           split,
-          others.length > 0 && mover(`Merge cluster ${letter}`, "Merge into…", others, (node) => node.cluster === rank),
+          others.length > 0 && mover(`Merge meaning ${letter}`, "Merge into…", others, (node) => node.cluster === rank),
         ],
     ),
     members.map(row),

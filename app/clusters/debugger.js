@@ -3,12 +3,14 @@ import { button, choice, download, field, fill, h, link } from "../../semie/view
 import { derivationOf, massBars } from "../../semie/view/static/inspector.js";
 import { figure } from "../../semie/view/static/plot.js";
 import { brief, count, percent, shortModel, symbols } from "../../semie/view/static/text.js";
-import { byHandOf, canUndo, changesNow, commit, undo, whatIf } from "../shell/edits.js";
+import { byHandOf, canUndo, changesNow, commit, describeChanges, undo, whatIf } from "../shell/edits.js";
 import { attempt, once, Refusal, reporting } from "../shell/errors.js";
+import { fold } from "../shell/fields.js";
 import { openCase, openRun } from "../shell/navigation.js";
 import { adoptBranch, load } from "../shell/runs.js";
 import { ask, form } from "../shell/server.js";
 import { applyToSet } from "../shell/sets.js";
+import { view as store } from "../shell/store.js";
 import { live, liveUnlessHeld } from "../site/live.js";
 import { site } from "../site/replies.js";
 import { cards } from "./cards.js";
@@ -34,7 +36,7 @@ const panel = (/** @type {string} */ name) => h(`section.s-panel.s-stack.s-${nam
 const [controls, candidates, outcomes, matrix] = ["what-if", "candidates", "outcomes", "pairs"].map(panel);
 const mapNote = h("p.s-muted");
 const map = figure(
-  "Map of the candidates, by embedding",
+  "Map of the wordings, by embedding",
   "semie-map",
   260,
   (canvas) => shown?.opened.map && shown.view && drawMap(canvas, shown.opened.map, shown.view),
@@ -42,14 +44,15 @@ const map = figure(
 );
 map.element.append(mapNote);
 const [lead, finding, origin] = [h("p.s-lead.s-title"), h("p.s-finding"), h("p.s-muted")];
-const decision = h(".s-halves.s-flat", candidates, h(".s-stack", controls, outcomes));
-const evidence = h(".s-halves", matrix, map.element);
+const evidence = h(".s-halves.s-flat", candidates, matrix);
+const banner = h(".s-bar.s-note.s-what-if-banner", { role: "status" });
 export const element = h(
   ".s-stack.s-debugger",
   { hidden: true },
-  h(".s-panel.s-stack", lead, finding, origin, decision),
+  h(".s-panel.s-stack", banner, lead, finding, origin, evidence),
+  fold("what if", "What if the judging were different?", h(".s-halves.s-flat", controls, outcomes)),
   endings.element,
-  evidence,
+  fold("map", "A map of the wordings", h(".s-flat", map.element)),
 );
 
 export const subjectOnShow = () => shown?.subject;
@@ -62,13 +65,38 @@ export async function show(next) {
   fill(lead, title && brief(title, 260));
   fill(origin, next?.madeBy !== title && next?.madeBy);
   if (!next) {
-    for (const part of [finding, controls, candidates, outcomes, matrix]) fill(part);
+    for (const part of [banner, finding, controls, candidates, outcomes, matrix]) fill(part);
     evidence.hidden = true;
     endings.show(null);
     return;
   }
   await look(next);
-  if (next.opened.map) return;
+  await explainAMerge(next);
+  await placeOnMap();
+}
+
+/**
+ * So that the tab opens on a reason. If that needs a model which is not there, it opens without.
+ * @param {Shown} mine
+ */
+async function explainAMerge(mine) {
+  const nodes = mine.view?.meanings
+    ? mine.view.nodes.toSorted((a, b) => a.cluster - b.cluster || b.share - a.share)
+    : [];
+  const at = nodes.findIndex((node, place) => node.cluster === nodes[place + 1]?.cluster);
+  if (at < 0) return;
+  const [what_if, a, b] = [whatIf(mine.subject, mine.index), nodes[at].place, nodes[at + 1].place];
+  const [request, pair] = [latest, await ask("clusters.pair", { what_if, a, b }).catch(() => undefined)];
+  if (request !== latest || shown !== mine || mine.pair) return;
+  mine.pair = pair;
+  draw(mine);
+}
+
+store.watch("open map", reporting(placeOnMap));
+
+/** Only once the map is unfolded, since it may need a model. */
+async function placeOnMap(next = shown) {
+  if (!next || next.opened.map || !store.get("open map")) return;
   try {
     next.opened.map = await ask("clusters.positions", { subject: next.subject, index: next.index });
   } catch (error) {
@@ -117,6 +145,7 @@ const edit = attempt((mine, changes, labels) => {
     // A correction stays one of the judge that it overruled, whichever is tried later.
     const own = labels && (labels === old?.labels ? old : byHand ? { labels, changes, pairs } : undefined);
     commit(subject, index, opened, changes, own);
+    store.set("open what if", true); // which holds Undo, and what the edit changes
   });
 });
 
@@ -153,6 +182,12 @@ function draw(mine) {
   const { subject, view, pair, opened } = mine;
   mine.drawnFor = editsOf(mine);
   drawControls(mine);
+  const changes = describeChanges(changesNow());
+  const end = link("End it", () => edit(mine, {}, byHandOf(subject)[mine.index]?.labels));
+  fill(
+    banner,
+    changes && [h("b", `What if: ${changes}.`), "This is not how it was judged, and it ends when you leave.", end],
+  );
   for (const part of [finding, candidates, outcomes, evidence]) part.hidden = !view;
   endings.show(view ? { ...mine, view } : null);
   if (!view) return;
@@ -161,8 +196,11 @@ function draw(mine) {
   const regroup = (relabel) => edit(mine, changesNow(), view.nodes.map(relabel));
   fill(
     finding,
-    `${count(view.nodes.length, "wording")}, ${count(view.clusters.length, view.meanings ? "meaning" : "group")}. `,
-    view.meanings ? "Texts that mean the same share a card, and pool their weight." : "Meaning plays no part here.",
+    view.meanings &&
+      `${view.headline.replace(/^[\d,]+ samples?/, count(view.nodes.length, "wording")).replace(/, (so|cut to) .*/, "")}. `,
+    view.meanings
+      ? "Wordings that say the same pool their weight. Click a pair to see why it merged or split."
+      : "Meaning plays no part here.",
   );
   fill(candidates, cards(view, !opened.groups, regroup, onPair));
   drawOutcomes(mine, view);
@@ -214,7 +252,7 @@ function drawControls(mine) {
     controls,
     h(
       ".s-bar",
-      h("h3", "What if the judging were different?"),
+      h("h3", "The judge's settings"),
       h(".s-spacer"),
       button("Undo", () => undo(subject, opened), { class: "s-button s-quiet", disabled: !canUndo(subject) }),
       button("Start over", () => edit(mine, {}), {
@@ -245,7 +283,7 @@ function drawControls(mine) {
         button(`Export ${count(pairs, "corrected pair")}`, () => exportPairs(subject), {
           title: "With the pairs that you left alone there, since corrections alone make a judge worse",
         }),
-        byHand[index] && h("span.s-muted", "Here your clusters stand, whatever the judge."),
+        byHand[index] && h("span.s-muted", "Here your meanings stand, whatever the judge."),
       ),
   );
 }
@@ -282,7 +320,7 @@ function drawOutcomes(mine, view) {
 function drawMapPanel({ opened }) {
   map.canvas.hidden = !opened.map;
   const placed = "Near means alike in wording. The NLI judge does not use this map.";
-  fill(mapNote, opened.map ? placed : "Placing the candidates with all-MiniLM-L6-v2…");
+  fill(mapNote, opened.map ? placed : "Placing the wordings with all-MiniLM-L6-v2…");
   map.redraw();
 }
 

@@ -76,7 +76,7 @@ let drawnFor = "";
 work.watch(() => {
   const job = jobHere();
   const state = job ? `${job.id} ${job.done} ${stateOf(job.id)}` : "";
-  if (state !== drawnFor && job) onNewEndings(job.parent, job.index);
+  if (state !== drawnFor && job) onNewEndings(job.parent, job.index ?? 0);
   if (state !== drawnFor) draw();
   drawnFor = state;
 });
@@ -122,7 +122,7 @@ function drawControls(mine, { most }) {
   fill(
     controls,
     h("h3", "Did this merge matter?"),
-    view.nodes.length > 1 && choice("Rollouts", [EVERY, ...options], first ?? EVERY, chooseFirst),
+    view.nodes.length > 1 && choice("Wordings", [EVERY, ...options], first ?? EVERY, chooseFirst),
     first != null &&
       choice(
         "against",
@@ -144,11 +144,11 @@ function drawControls(mine, { most }) {
   );
 }
 
-/** @param {Finding[]} findings the surprises first, and the undecided ones together */
+/** @param {PairFinding[]} findings the surprises first, and the undecided ones together */
 function describe(findings) {
-  const name = (/** @type {Finding} */ { a, b }) =>
+  const name = (/** @type {PairFinding} */ { a, b }) =>
     pairOnShow() ? `#${a + 1} and #${b + 1}` : link(`#${a + 1} and #${b + 1}`, () => compare([a, b]));
-  const rank = (/** @type {Finding} */ { outcome, merged }) =>
+  const rank = (/** @type {PairFinding} */ { outcome, merged }) =>
     ({ differ: merged ? 0 : 3, same: merged ? 2 : 1, unknown: merged ? 4 : 5 })[outcome];
   const alike = Map.groupBy(
     findings.toSorted((x, y) => rank(x) - rank(y)),

@@ -1,4 +1,4 @@
-"""“Did this merge matter?”: runs rollouts to their ends."""
+"""Runs on to the end: from a step's samples, to see if a merge mattered, or along an answer, to see where it turned."""
 
 from typing import Annotated
 
@@ -7,52 +7,62 @@ from pydantic import Field
 from semie.app.server.actions import Key, Visit, action
 from semie.app.server.jobs import Job, Progress, Work
 from semie.app.server.visitors import Whole
-from semie.debug.endings import Finishing, check_request
+from semie.debug.endings import Finishing, RunningOn, check_request
+from semie.debug.forks import Forking
 from semie.engine.base import Engine
+from semie.trace import Ending
 
-Places = Annotated[list[int], Field(max_length=512)]
+Places = Annotated[list[int], Field(max_length=512, default_factory=list)]
 
 
 @action
-def own_copy(visit: Visit, run: Key, index: int, places: Places, runs: int) -> Whole:
+def own_copy(visit: Visit, run: Key, index: int | None = None, places: list[int] | None = None, runs: int = 1) -> Whole:
     """Of a recording, which cannot keep new endings. None is made for a request that must fail."""
     trace = visit.run(run).trace
-    check_request(trace, index, places, runs)
+    if index is not None:
+        check_request(trace, index, places or (), runs)
     with visit.models.turn():
         visit.models.engine(trace.model, trace.settings.dtype)
     return visit.visitor.open(trace).whole()
 
 
-class RunningOn(Job, kind="endings"):
+class ToTheEnd(Job, kind="endings"):
     parent: Key  # the run, which keeps them
-    index: int
+    total: int = 1
+    index: int | None = None  # without a step, along the answer
     places: Places
-    runs: int
-    _done: int | None = None
+    runs: int = 1
+    _progress: tuple[int, int] | None = None
 
     def work(self, visit: Visit) -> Work:
-        opened = visit.run(self.parent)
-        check_request(opened.trace, self.index, self.places, self.runs)
+        opened, index = visit.run(self.parent), self.index
+        if index is not None:
+            check_request(opened.trace, index, self.places, self.runs)
 
-        def start(engine: Engine) -> Finishing:
-            return Finishing(opened.trace, self.index, self.places, self.runs, engine, visit.models.judge)
+        def kept() -> tuple[Ending, ...]:
+            holder = opened.trace.forks if index is None else opened.trace.steps[index]
+            return holder.endings if holder else ()
 
-        def level(finishing: Finishing) -> bool:
-            """Another request may have added endings meanwhile."""
-            return finishing.endings == opened.trace.steps[self.index].endings
+        def start(engine: Engine) -> RunningOn:
+            if index is None:
+                return Forking(opened.trace, engine, visit.models.judge)
+            return Finishing(opened.trace, index, self.places, self.runs, engine, visit.models.judge)
 
         model, dtype = opened.trace.model, opened.trace.settings.dtype
-        with visit.models.working_on(self.id, model, start, level, dtype) as finishing:
+        # Another request may have added endings meanwhile.
+        with visit.models.working_on(self.id, model, start, lambda work: work.endings == kept(), dtype) as work:
             try:
-                while not finishing.finished:
-                    finishing.tick()
+                while not work.finished:
+                    work.tick()
                     yield
             finally:
-                self._done = finishing.progress[0]
-                if len(finishing.endings) > len(opened.trace.steps[self.index].endings):
-                    opened.amend_step(self.index, endings=finishing.endings)
+                self._progress = work.progress
+                if isinstance(work, Forking) and len(work.endings) >= len(kept()):
+                    opened.keep_forks(work.forks)
+                elif index is not None and len(work.endings) > len(kept()):
+                    opened.amend_step(index, endings=work.endings)
 
     def progress(self, visit: Visit) -> Progress:
-        done = self.done if self._done is None else self._done
-        news = {self.parent: visit.run(self.parent).since(0)} if done != self.done else {}
-        return Progress(done, len(set(self.places)) * self.runs, runs=news)
+        done, total = self._progress or (self.done, self.total)
+        news = {self.parent: visit.run(self.parent).since(0)} if (done, total) != (self.done, self.total) else {}
+        return Progress(done, total, runs=news)

@@ -48,7 +48,7 @@ export function endingsTable(view, endings, rows) {
         "p.s-quote",
         h("span.s-muted", oneLine(node.text)),
         oneLine(text),
-        h("b", !finished && " [cut at T]", repeats.length > 0 && ` [×${repeats.length + 1}]`),
+        h("b", !finished && " [cut at the length limit]", repeats.length > 0 && ` [×${repeats.length + 1}]`),
       );
     fill(texts, opening && [...Map.groupBy(own, (ending) => ending.text).values()].map(quote));
   }
@@ -86,7 +86,7 @@ export function endingsTable(view, endings, rows) {
     h(
       "div",
       { role: "row" },
-      h(".s-muted", { role: "columnheader" }, "Each rollout, and the final answers that it led to"),
+      h(".s-muted", { role: "columnheader" }, "Each wording, and the final answers that it led to"),
       columns.map(({ name }) => h("div", { role: "columnheader" }, name)),
     ),
     rows.toSorted((a, b) => order(a) - order(b)).map(line),

@@ -10,7 +10,7 @@ const marked = (pieces) =>
   pieces.map(([text, differs]) => (differs ? h("mark", oneLine(text)) : oneLine(text)));
 
 function pairMatrix(step, chosen, onPair, onJudgeAll, what_if) {
-  if (!step.cells) return h("p.s-muted", "There are too many candidates for a matrix of pairs.");
+  if (!step.cells) return h("p.s-muted", "There are too many wordings for a matrix of pairs.");
   const nodes = [...step.nodes].sort((a, b) => a.cluster - b.cluster || b.probability - a.probability);
   const verdicts = new Map(
     step.cells.flatMap(([a, b, same]) => [
@@ -48,7 +48,7 @@ function pairMatrix(step, chosen, onPair, onJudgeAll, what_if) {
       ".s-bar",
       h("h3", "Every pair"),
       h("span.s-muted", 
-        [...odds.values()].some(Boolean) && "A number is P(same) in percent, bold if they merge. ",
+        [...odds.values()].some(Boolean) && "A number is how sure the judge is, in percent, that two mean the same; bold if they merge. ",
         "= same, ≠ different, ? skipped by the search. Click one to see why.",
       ),
       h(".s-spacer"),

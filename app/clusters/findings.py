@@ -56,7 +56,7 @@ class EndedRollout:
 
 
 @dataclass(frozen=True)
-class Finding:
+class PairFinding:
     a: int
     b: int
     merged: bool
@@ -69,7 +69,7 @@ class Finding:
 class Endings:
     names: dict[str, str]  # of the answers, by ballot
     rows: list[EndedRollout]
-    findings: list[Finding]
+    findings: list[PairFinding]
     most: int = MAX_ENDINGS
 
 
@@ -86,7 +86,7 @@ def compare(first: Tally, second: Tally, names: Mapping[str, str]) -> tuple[Outc
     if first.lead and first.lead == second.lead:
         return "same", f"they lead to the same answer, “{names[first.lead]}”"
     if any(2 * each.counts[None] >= each.runs for each in (first, second)):
-        return "unknown", "too few runs reach an answer before T to tell"
+        return "unknown", "too few runs reach an answer within the length limit to tell"
     if min(first.runs, second.runs) == MAX_ENDINGS:
         return "unknown", f"{MAX_ENDINGS} runs each show neither a difference nor one answer"
     return "unknown", "too few runs to tell"
@@ -110,12 +110,12 @@ def describe_endings(trace: Trace, index: int, case: Case) -> Endings:
     return Endings(names, rows, [_finding(tallies[a], tallies[b], case, names, {a, b} in telling) for a, b in pairs])
 
 
-def _finding(first: Tally, second: Tally, case: Case, names: Mapping[str, str], telling: bool) -> Finding:
+def _finding(first: Tally, second: Tally, case: Case, names: Mapping[str, str], telling: bool) -> PairFinding:
     merged = case.step.candidates[first.place].cluster == case.step.candidates[second.place].cluster
     outcome, words = compare(first, second, names)
     joint = ":" if outcome == "unknown" else ", and" if merged == (outcome == "same") else ", but"
     text = f"{'merged' if merged else 'split'}{joint} {words}."
-    return Finding(first.place, second.place, merged, outcome, text, telling)
+    return PairFinding(first.place, second.place, merged, outcome, text, telling)
 
 
 def _telling_pairs(case: Case, places: Sequence[int]) -> set[frozenset[int]]:

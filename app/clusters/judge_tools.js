@@ -77,7 +77,8 @@ async function drawSurvey() {
   fill(
     surveyResult,
     h("p", Object.keys(changes).length ? `With ${title}, ${found.length} of ${steps} would change.` : judged),
-    rows.length > 0 && table(["Step", "Clusters", symbols("Ĥ_sem"), symbols("B_t"), "Other beams go on"], rows, true),
+    rows.length > 0 &&
+      table(["Step", "Meanings", symbols("Ĥ_sem"), symbols("B_t"), "Other branches go on"], rows, true),
   );
 }
 

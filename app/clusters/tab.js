@@ -5,7 +5,7 @@ import { reporting } from "../shell/errors.js";
 import { openCase, openQuestions, whenShown } from "../shell/navigation.js";
 import { load, recordingOf } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
-import { isSet, RECORDED_SET } from "../shell/sets.js";
+import { isSet, RECORDED_SETS } from "../shell/sets.js";
 import { view, work } from "../shell/store.js";
 import * as glass from "./debugger.js";
 import * as tools from "./judge_tools.js";
@@ -19,10 +19,11 @@ let drawn;
 
 const where = (/** @type {CasePlace} */ { subject, index, rival }) => JSON.stringify([subject, index, rival]);
 const exists = (/** @type {string} */ subject) =>
-  Boolean(recordingOf(subject) || subject === RECORDED_SET || work.find(subject));
+  Boolean(recordingOf(subject) || subject in RECORDED_SETS || work.find(subject));
 
 /** @param {HTMLElement} element */
 export function mount(element) {
+  clear("Loading…");
   fill(element, h(".s-stack", head, notes, glass.element, teach.element, ownSamplesPanel(), tools.element));
   const update = reporting(() => element.clientWidth && (followExplore() || show()));
   whenShown(element, () => {
@@ -33,6 +34,10 @@ export function mount(element) {
     if (view.get("clusters")?.subject !== glass.subjectOnShow()) clear("Opening…");
     tools.update();
     update();
+  });
+  view.watch("tab", () => {
+    const { changes, ...place } = view.get("clusters") ?? { subject: "", followed: "" };
+    if (changes && view.get("tab") !== "clusters") view.set("clusters", place);
   });
   view.watch("explore", () => !drawn && update());
   work.watch(() => {
@@ -70,7 +75,7 @@ async function show() {
   if (place && drawn && where(place) === where(drawn) && exists(place.subject)) return glass.catchUp();
   drawn = place && exists(place.subject) ? place : undefined;
   if (!place || !drawn)
-    return clear("Run a step in Explore to see its clusters here, or bring your own samples below.");
+    return clear("Run a step in Explore to see its meanings here, or bring your own samples below.");
   const { subject, rival } = place;
   const miss = rival ? await findMiss(subject, rival) : null;
   const index = miss?.step ?? place.index ?? 0;

@@ -160,7 +160,7 @@ def view(visit: Visit, what_if: WhatIf, judge_all: bool = False) -> CaseView:
 def pair(visit: Visit, what_if: WhatIf, a: Place, b: Place) -> PairView:
     bench, settings = _opened(visit, what_if)
     if a == b or max(a, b) >= len(bench.case.samples):
-        raise SemieError("Choose two different candidates.")
+        raise SemieError("Choose two different wordings.")
     verdict = bench.pair(settings, (a, b))
     judged, case = _outcomes(bench, settings, what_if.labels)
     by_hand = case is not judged or (case.step.edit is not None and bench.overrules(case))
@@ -288,7 +288,7 @@ def _despite(verdict: Verdict, case: Case, by_hand: bool) -> str:
     if (clusters[0] == clusters[1]) == verdict.same:
         return ""
     if by_hand:
-        return f"They stand {'apart' if verdict.same else 'together'} in the clusters that were made by hand."
+        return f"They stand {'apart' if verdict.same else 'together'} because you put them so."
     first, second = (
         1
         + max((at for at, c in enumerate(candidates) if c.cluster == cluster), key=lambda at: candidates[at].log_weight)
@@ -296,4 +296,4 @@ def _despite(verdict: Verdict, case: Case, by_hand: bool) -> str:
     )
     if verdict.same:
         return f"They are apart because each joined the first representative that it matched, #{first} and #{second}."
-    return f"They share cluster {cluster_letter(clusters[0])} because each matches its representative, #{first}."
+    return f"They share meaning {cluster_letter(clusters[0])} because each matches its representative, #{first}."

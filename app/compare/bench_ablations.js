@@ -95,8 +95,8 @@ export function draw(shown, { table_4: table4, table_5: table5 }, plotted) {
       ),
     grids.length > 0 &&
       section(
-        "How many rollouts, and how long?",
-        "Without the G·T cap. Each cell gives the accuracy, which is also its bar, and the generated tokens.",
+        "How many samples, and how long?",
+        "Not kept to the budget. Each cell gives the accuracy, which is also its bar, and the generated tokens.",
         grids,
         asReported(5, table5, gridTable(table5)),
       ),

@@ -10,7 +10,7 @@ import { ask } from "../shell/server.js";
 /** @import { PointPick } from "./names.js" */
 
 export const element = h(".s-stack.s-note", { role: "status" });
-const copy = draft("bench data copy", "input", { size: 34, placeholder: "empty: fetch it from the hub" });
+const copy = draft("bench data copy", "input", { size: 34 });
 
 /** @type {(picks: PointPick[], problem: string, offered: DecodingOffer) => void} */
 export function offer(picks, problem, { model, needs_data: needsData, refusal }) {
@@ -22,6 +22,8 @@ export function offer(picks, problem, { model, needs_data: needsData, refusal })
     openRace(id);
     runJob(id);
   });
+  copy.required = picks[0].dataset.startsWith("custom"); // which no hub has
+  copy.placeholder = copy.required ? "the path of your file" : "empty: fetch it from the hub";
   const submit = submitButton("Decode again");
   const can = [" can be decoded again with the same settings and seed. That loads ", h("b", model), "."];
   fill(

@@ -12,7 +12,7 @@ const DASHES = { semie: "solid", "semie-plus": "solid", eden: "dashdot", beam: "
 
 /** @type {{ranking: Ranking, title: string, lambdas: number[]} | null} */
 let curves = null;
-const chart = figure("Which decoder is best?", "semie-p-best", 290, drawCurves);
+const chart = figure("P(best): the paper's ranking, which is not accuracy", "semie-p-best", 290, drawCurves);
 const [scope, means] = [h(".s-bar"), h(".s-stack")];
 chart.canvas.before(scope);
 chart.element.append(means);
@@ -61,8 +61,8 @@ export function draw(shown, panel, catalogue) {
       ),
     h(
       "p.s-muted",
-      "The chance that a decoder, at its best budget, wins when accuracy counts λ and generated tokens count 1 − λ. ",
-      "The table averages it over λ.",
+      "P(best) is the chance that a decoder, at its best budget, wins when accuracy counts λ and generated tokens count 1 − λ. ",
+      "The table averages it over λ, so a cheap decoder can lead it while getting fewer right.",
       key === "all" && " Each plot that has all four counts the same, whatever its n.",
     ),
   );

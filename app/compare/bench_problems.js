@@ -147,7 +147,7 @@ function draw() {
 }
 
 const openRuns = once(async (/** @type {Picks} */ { a, b, others }, /** @type {string} */ problem) => {
-  const picks = b ? [a, b] : [a];
+  const picks = b ? [a, b].map((pick, at) => ({ ...pick, label: `${"AB"[at]}: ${pick.label}` })) : [a];
   const rivals = others.filter((each) => each !== b && each.budget === a.budget);
   again.cancel();
   const reply = await ask("bench_problems.open_runs", { picks, rivals, problem });

@@ -68,9 +68,9 @@ export function raceForm(datasets) {
   );
   return h(
     ".s-stack",
-    formRow(submit, pasted, field("Built-in problems", problems), budgets.element, submitButton("Race")),
+    formRow(submit, pasted, field("Built-in problems", problems), budgets.element, submitButton("Race on this set")),
     !form.shared && h("details", h("summary", "Other data sets, ablations, and a folder to save in"), more),
-    h("p.s-muted", "Every decoder solves every problem, under the cap of G·T tokens. For large runs, use semie bench."),
+    h("p.s-muted", "Every decoder solves every problem, within its budget. For large runs, use semie bench."),
   );
 }
 

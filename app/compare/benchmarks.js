@@ -1,8 +1,9 @@
 // Compare, on many problems: which results are on show, and the main plot. The bench_*.js files draw its other parts.
 import { button, choice, download, field, fill, h } from "../../semie/view/static/dom.js";
 import { figure } from "../../semie/view/static/plot.js";
+import { number, percent } from "../../semie/view/static/text.js";
 import { attempt, once, reporting } from "../shell/errors.js";
-import { draft, formRow, submitButton, tableButton } from "../shell/fields.js";
+import { draft, fold, formRow, submitButton, tableButton } from "../shell/fields.js";
 import { drawFrontier, pointsTable } from "../shell/frontier.js";
 import { progressBar, stateOf } from "../shell/jobs.js";
 import { whenShown } from "../shell/navigation.js";
@@ -14,7 +15,7 @@ import * as best from "./bench_best.js";
 import { changesForm } from "./bench_changes.js";
 import * as problems from "./bench_problems.js";
 import { raceForm, resumeForm } from "./bench_run.js";
-import { describe, folderName, plotName } from "./names.js";
+import { describe, folderName, plotName, pointName } from "./names.js";
 import { storedRace } from "./stored_race.js";
 
 const RECORDED = ""; // in place of a source: all the folders that come with the package
@@ -66,24 +67,59 @@ function axisOf(panel) {
 const [bar, empty, notes, points] = [h(".s-bar"), h("div"), h(".s-muted"), h(".s-panel.s-stack", { hidden: true })];
 const newDrawer = () => h(".s-panel.s-stack", { hidden: true });
 const drawers = { run: newDrawer(), open: newDrawer(), changes: newDrawer() };
-const plot = figure("Accuracy against cost: up and left is better", "semie-frontier", 520, drawPlot);
+const plot = figure(
+  "Accuracy against cost: up and left is better",
+  "semie-frontier",
+  innerWidth < 700 ? 540 : 400,
+  drawPlot,
+);
+const finding = h("p.s-finding");
 const main = h(
-  ".s-panel.s-stack",
+  ".s-panel.s-stack.s-bench-main",
   { hidden: true },
   h("p.s-lead", "Which decoder gets the most right for its tokens?"),
-  h("p.s-finding", "Each point is one decoder at one budget, on many problems. Its bar shows how much may be luck."),
-  h(".s-bench-main.s-flat", plot.element, best.element),
+  finding,
+  h(".s-flat", plot.element),
 );
 const progress = progressBar();
 
-export function benchmarksPanel() {
+/** @type {(race: HTMLElement, settings: import("../../semie/view/static/dom.js").Child) => HTMLElement} */
+export function benchmarksPanel(race, settings) {
   plot.element.append(notes);
-  const parts = [bar, Object.values(drawers), progress.element, empty, main, problems.element, points];
-  const element = h(".s-stack.s-bench", parts, ablations.element);
+  fill(empty, h("p.s-panel", "Loading the results…"));
+  const own = fold("results", "Other results, and a race on your own problems", settings, bar, Object.values(drawers));
+  const more = fold(
+    "tables",
+    "The figures behind the plot, and the paper's ablations",
+    points,
+    best.element,
+    ablations.element,
+  );
+  const element = h(
+    ".s-stack",
+    h(".s-stack.s-bench", progress.element, empty, main, problems.element, own, more),
+    race,
+  );
   whenShown(element, load);
   view.watch("bench source", () => element.clientWidth && view.get("bench source") !== source && load());
   work.watch(() => element.clientWidth && shown && followWork());
   return element;
+}
+
+/** @param {Point[]} all */
+function whatWins(all) {
+  const say = (/** @type {Point} */ point) =>
+    `${pointName(point).replace(", G=", " at budget ")}, ${percent(point.accuracy)} right for ${number(point.mean_tokens)} tokens`;
+  const [best] = all.toSorted((a, b) => b.accuracy - a.accuracy || a.mean_tokens - b.mean_tokens);
+  const [thrifty] = all
+    .filter((point) => point.accuracy >= best.interval[0])
+    .sort((a, b) => a.mean_tokens - b.mean_tokens);
+  const [papers] = all.filter((point) => point.decoder === "semie").sort((a, b) => b.accuracy - a.accuracy);
+  return [
+    `Most accurate: ${say(best)}.`,
+    thrifty !== best && ` Cheapest within chance of it: ${say(thrifty)}.`,
+    papers && ![best, thrifty].includes(papers) && ` The paper's method at its best: ${say(papers)}.`,
+  ];
 }
 
 const followWork = reporting(async () => {
@@ -140,11 +176,13 @@ function draw() {
   fill(empty, stored ? storedRace(stored) : !panel && h("p.s-panel", whyNoPlot(shown)));
   ablations.draw(shown, catalogue.reported, panel);
   if (!panel) return;
+  fill(finding, whatWins(panel.points));
   plot.redraw();
   best.draw(shown, panel, catalogue);
   fill(
     notes,
-    "Click a point for its problems. In the shaded area, some point is as accurate for less.",
+    "A point is one decoder at one budget: it may spend that many times the length limit. Its bar shows how much may be luck. ",
+    "Click it for its problems. In the shaded area, some point is as accurate for less.",
     shown.folders[panel.source].cautions.map((caution) => h("p.s-note", caution)),
     !panel.same_problems && h("p.s-note", "These points were not all measured on the same problems."),
   );
@@ -183,7 +221,16 @@ function drawBar(force = false) {
   const toggle = (label, name) =>
     button(label, () => toggleDrawer(name), { class: "s-button s-quiet", "aria-pressed": String(drawer === name) });
   // Replacing a list would close it under the pointer while a run fills the plot in.
-  const state = JSON.stringify([folders, source, titles, panel && keyOf(panel), costs, drawer, comparable.length]);
+  const state = JSON.stringify([
+    folders,
+    source,
+    titles,
+    panel && keyOf(panel),
+    costs,
+    drawer,
+    comparable.length,
+    shown?.panels.length,
+  ]);
   if (bar.dataset.state === state && !force) return;
   bar.dataset.state = state;
   fill(

@@ -9,9 +9,9 @@ export const IN_SHORT = {
   semie: "Branches where meanings differ",
   "semie-plus": "Our extension: sentences, then a vote",
   greedy: "Always the likeliest token",
+  "adaptive-consistency": "Samples until one answer leads",
   "best-of-n": "The likeliest of several answers",
   "self-consistency": "A vote among several answers",
-  "adaptive-consistency": "Samples until one answer leads",
   beam: "A fixed number of likely paths",
   eden: "Branches where tokens are unsure",
 };

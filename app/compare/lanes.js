@@ -78,7 +78,7 @@ export function lane(own, race) {
     graded.title = why;
     fill(spent, `${number(run.spent.generated_tokens)} tokens`);
     spent.style.setProperty("--mass", `${(100 * run.spent.generated_tokens) / dearest}%`);
-    fill(text, run.leadingPath().map(markedText), run.answer?.cut && " [cut at T]");
+    fill(text, run.leadingPath().map(markedText), run.answer?.cut && " [cut at the length limit]");
     whyNot.hidden = correct === false || !(run.answer && ours?.answer && run.answer.text !== ours.answer.text);
     text.scrollTop = text.scrollHeight;
     const tokens = race.lanes

@@ -56,7 +56,7 @@ export function sizeOf(points) {
  */
 export function describe(shown, panel, points) {
   const settings = shown.folders[panel.source].plan?.settings;
-  const how = settings ? `seed ${settings.seed} · T = ${settings.max_tokens}` : "seed not recorded";
+  const how = settings ? `random seed ${settings.seed} · up to ${settings.max_tokens} tokens` : "seed not recorded";
   return `${plotName(panel)} · ${sizeOf(points)} · ${how}${panel.problem_range ? ` · problems ${panel.problem_range}` : ""}`;
 }
 

@@ -1,11 +1,11 @@
 // Compare, on one prompt: starting, stopping and reopening a race.
 
-import { button, field, fill, h } from "../../semie/view/static/dom.js";
+import { button, field, fill, h, link } from "../../semie/view/static/dom.js";
 import { keepDrawn } from "../../semie/view/static/plot.js";
 import { brief, shortModel } from "../../semie/view/static/text.js";
 import { question } from "../shell/chat.js";
 import { once, reporting } from "../shell/errors.js";
-import { draft, onEnter } from "../shell/fields.js";
+import { draft, fold, onEnter } from "../shell/fields.js";
 import { runJob, stateOf, stopJob } from "../shell/jobs.js";
 import { whenShown } from "../shell/navigation.js";
 import { adoptRace, load } from "../shell/runs.js";
@@ -13,6 +13,7 @@ import { ask } from "../shell/server.js";
 import { chosenSettings } from "../shell/settings.js";
 import { view, work } from "../shell/store.js";
 import { liveForm } from "../site/live.js";
+import { site } from "../site/replies.js";
 import { decoders, placeOf } from "./decoders.js";
 import { entropiesChart } from "./entropies.js";
 import { bill, finding, lane } from "./lanes.js";
@@ -22,6 +23,8 @@ import { bill, finding, lane } from "./lanes.js";
  * @property {WorkKinds["race"]} about
  * @property {{run: import("../shell/runs.js").HeldRun, name: string, place: number}[]} lanes those not removed
  */
+
+const FEW_LANES = 4;
 
 export function racePanel() {
   /** @type {Race | null} */
@@ -37,7 +40,7 @@ export function racePanel() {
   const prompt = draft("race prompt", "textarea.s-line", {
     rows: 1,
     "aria-label": "Prompt to race on",
-    placeholder: "Type a prompt, or race the one below again",
+    placeholder: "Type a prompt, or race this one again",
   });
   const expected = draft("race expected", "input", { size: 10, placeholder: "optional" });
   const budget = draft("race budget", "input.s-number", { type: "number" }, 3);
@@ -76,17 +79,15 @@ export function racePanel() {
   const [lanes, billPanel] = [h(".s-lanes"), h(".s-stack")];
   const columns = ["Decoder and its cost", "The paths that it tried, token by token", "Its answer"];
   const chart = entropiesChart(() => race);
-  const controls = h(
-    ".s-bar.s-controls",
-    prompt,
-    field("Expected answer", expected),
-    field("Budget G", budget, "How many times greedy's tokens a run may spend."),
-    h("label.s-field.s-tick", { title: "No run generates more than G × T tokens." }, cap, "Cap at G·T"),
-    h(".s-bar.s-controls", go, stop),
+  const controls = h(".s-bar.s-controls", prompt, field("Expected answer", expected), h(".s-bar.s-controls", go, stop));
+  const limits = h(
+    ".s-bar",
+    field("Budget G", budget, "A run may spend this many times the length limit."),
+    h("label.s-field.s-tick", cap, "Keep each run to the budget"),
   );
+  const allLanes = link("Show all the decoders", () => view.set("open lanes", true));
   const element = h(
-    ".s-stack",
-    liveForm("Racing your own prompts", controls),
+    ".s-stack.s-race",
     h(
       ".s-panel.s-stack",
       lead,
@@ -97,9 +98,16 @@ export function racePanel() {
         columns.map((name) => h("span", name)),
       ),
       lanes,
+      allLanes,
+      liveForm("Racing your own prompts", controls),
     ),
-    chart.element,
-    h("details.s-panel", h("summary", "The full bill"), billPanel),
+    fold(
+      "bill",
+      "This race's budget, its full bill, and its doubt token by token",
+      !site && limits,
+      billPanel,
+      chart.element,
+    ),
   );
 
   /** @type {(about: WorkKinds["race"]) => Promise<Race>} */
@@ -129,6 +137,8 @@ export function racePanel() {
     }
     if (race) race.about = work.get("race", race.about.id) ?? race.about;
     draw();
+    if (view.get("race wanted")) setTimeout(() => element.scrollIntoView());
+    view.set("race wanted", false);
     if (race && !grading) await grade(race);
   });
 
@@ -165,7 +175,10 @@ export function racePanel() {
 
   function draw() {
     if (!race || !element.clientWidth) return;
-    for (const each of drawn) each.draw();
+    allLanes.hidden =
+      drawn.length <= FEW_LANES + 1 || race.about.source !== "recorded" || Boolean(view.get("open lanes"));
+    for (const [place, each] of drawn.entries()) each.element.hidden = place >= FEW_LANES && !allLanes.hidden;
+    for (const each of drawn) if (!each.element.hidden) each.draw();
     chart.redraw();
     fill(billPanel, bill(race));
     drawAbout();
@@ -181,20 +194,23 @@ export function racePanel() {
     const { source, title, expected: answer } = race.about;
     const { model, settings } = race.lanes[0].run.header;
     const going = { running: "Racing", stopping: "Stopping", idle: "Stopped" }[state];
-    fill(lead, brief(title, 260));
+    fill(lead, h("span.s-muted", "A race on one problem: "), brief(title, 260));
     fill(result, finding(race), answer && ` The expected answer is ${brief(answer, 60)}.`);
     fill(
       words,
       h(`span.s-tag.s-${source}`, source === "recorded" ? "Recorded race" : unfinished ? going : "Finished"),
-      h("span.s-muted", ` ${shortModel(model)} · seed ${settings.seed} · T = ${settings.max_tokens}. `),
-      h("span.s-muted", "One prompt proves nothing: see Many problems. "),
+      h("span.s-muted", ` ${shortModel(model)} · random seed ${settings.seed} · up to ${settings.max_tokens} tokens. `),
+      h(
+        "span.s-muted",
+        (source === "recorded" && race.about.picked) || "One prompt proves nothing: the plot has many. ",
+      ),
     );
   }
 
   goOn.hidden = true;
   keepDrawn(lanes, draw);
   whenShown(element, follow);
-  view.watch("race", follow);
+  for (const key of /** @type {const} */ (["race", "race wanted", "open lanes"])) view.watch(key, follow);
   work.watch(follow);
   return element;
 }

@@ -40,6 +40,7 @@ class RaceReply:
     why: list[str | None]  # for each grade, also where the grader cannot tell
     expected: str
     rows: list[ResultRow | None]  # another device or release may decode otherwise, and the page then says so
+    picked: str = ""  # how the recorded one was
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,8 @@ def show_race(visit: Visit, lanes: Sequence[Lane], grading: Grading | None) -> R
 @action
 def recorded(visit: Visit) -> RaceReply:
     runs = [visit.run(recorded_key(name)) for name in visit.recordings.lanes]
-    grading = Grading.against(visit.recordings.expected_in_race, runs[0].trace.prompt)
-    return show_race(visit, [(run, "", None) for run in runs], grading)
+    grading = Grading.against(visit.recordings.race["expected"], runs[0].trace.prompt)
+    return replace(show_race(visit, [(run, "", None) for run in runs], grading), picked=visit.recordings.race["picked"])
 
 
 @action

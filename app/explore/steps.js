@@ -1,4 +1,4 @@
-// The switch between sentence steps, which are our extension, and the paper's five tokens.
+// The next run's steps: sentences, which are our extension, or the paper's five tokens.
 import { button, h } from "../../semie/view/static/dom.js";
 
 const PAPERS_LOOKAHEAD = 5;
@@ -11,7 +11,7 @@ const KINDS = [
  * The side of the switch that these settings are on, as its decoder. A baseline is on neither.
  * @param {Settings} settings
  */
-export function kindOfSteps({ decoder, unit, lookahead, weights, pick }) {
+function kindOfSteps({ decoder, unit, lookahead, weights, pick }) {
   if (decoder === "semie-plus" && unit === "sentence") return decoder;
   const papers = unit !== "sentence" && lookahead === PAPERS_LOOKAHEAD && weights !== "carried" && pick !== "vote";
   return decoder === "semie" && papers ? decoder : null;
@@ -24,7 +24,7 @@ export function stepsSwitch(choose) {
   );
   const element = h(
     ".s-steps",
-    h("span.s-muted", "Steps"),
+    h("span.s-muted", "Your next run steps by"),
     h(".s-switch", { role: "group", "aria-label": "Steps" }, sides),
   );
 

@@ -1,21 +1,20 @@
 // The Explore tab: Step, Play, Stop and Reset around the one viewer.
-import { chatOf, questionKey } from "../../semie/view/static/chat.js";
 import { button, download, fill, h, link, menu, select } from "../../semie/view/static/dom.js";
 import { suitsTour } from "../../semie/view/static/tour.js";
 import { Viewer } from "../../semie/view/static/viewer.js";
 import { earlierTurns, question } from "../shell/chat.js";
-import { attempt, once, Refusal, reporting } from "../shell/errors.js";
+import { attempt, once, reporting, showError } from "../shell/errors.js";
 import { draft, fileButton, onEnter, setDraft } from "../shell/fields.js";
-import { copyLink, takeLink } from "../shell/links.js";
-import { openCase, openRun, showTab, whenShown } from "../shell/navigation.js";
-import { adopt, adoptBranch, adoptFamily, familyOf, knownRuns, load, stopSteps } from "../shell/runs.js";
+import { openCase, showTab, whenShown } from "../shell/navigation.js";
+import { adopt, adoptBranch, adoptFamily, familyOf, load, recordingOf, stopSteps } from "../shell/runs.js";
 import { ask, form, warmUp } from "../shell/server.js";
 import { allSettings, chooseSteps, chosenSettings, seedAndLength, settingsParts } from "../shell/settings.js";
 import { view, work } from "../shell/store.js";
 import { live } from "../site/live.js";
 import { site } from "../site/replies.js";
 import { outcomeCards, recordingNote, sourceTag } from "./about.js";
-import { kindOfSteps, stepsSwitch } from "./steps.js";
+import { findTurn, pasteForm, progress, rewriteCard, rewriteSentence, turnsJob } from "./own_text.js";
+import { stepsSwitch } from "./steps.js";
 
 /** @import { HeldRun } from "../shell/runs.js" */
 
@@ -35,11 +34,8 @@ let starting = null;
 let loading = false;
 
 const [picker, next, family, body] = [h("span.s-picker"), h("p.s-muted.s-next"), h(".s-family"), h("div")];
+const ownRow = h(".s-bar.s-explore-controls");
 const [tag, note] = [h("span"), h("span.s-recording-note")];
-const stepLink = copyLink("Link to this step", () => ({
-  run: recordingOnShow()?.name ?? "",
-  step: String(viewer.step + 1),
-}));
 const prompt = draft("prompt", "textarea.s-line", {
   id: "prompt",
   rows: 1,
@@ -55,7 +51,7 @@ const settings = settingsParts({
 const fingerprint = () => JSON.stringify([prompt.value, Object.entries(chosenSettings()).sort(), ...earlierTurns()]);
 const startsAnew = () => !shown || (!site && fingerprint() !== view.get("form on show"));
 const recordingOnShow = () => recordings.find((each) => each.id === shown?.id);
-const busy = () => Boolean(starting || viewer.player.playing);
+const busy = () => Boolean(starting || viewer.player.playing || viewer.player.awaited);
 
 const step = attempt(async () => {
   viewer.player.stop();
@@ -64,7 +60,8 @@ const step = attempt(async () => {
 const play = attempt(async (anew = startsAnew()) => {
   if (!anew || (await start())) await viewer.player.play();
 });
-const togglePlay = () => (busy() ? stop() : play());
+// A presenter cannot see the form, so it starts nothing.
+const togglePlay = () => (busy() ? stop() : play(!viewer.presenting && startsAnew()));
 const buttons = {
   play: button("Play", (event) => event.detail < 2 && togglePlay(), {
     id: "explore-play",
@@ -73,28 +70,7 @@ const buttons = {
   step: button("Step", () => step(), { id: "explore-step" }),
 };
 
-/** The same prompt with the other kind of step: recorded or run before if it has been, and else run now. */
-const switchSteps = attempt(async (/** @type {string} */ decoder) => {
-  if (shown && kindOfSteps(shown.header.settings) === decoder) return;
-  const undo = chooseSteps(decoder);
-  if (!shown) return;
-  const [{ header }, recording] = [shown, recordingOnShow()];
-  const twin = recording && recordings.find((each) => each.name === recording.twin || each.twin === recording.name);
-  const isOtherSide = (/** @type {RunWork} */ { root, parent, header: other }) =>
-    !root &&
-    !parent &&
-    kindOfSteps(other.settings) === decoder &&
-    [questionKey(other), other.model, other.settings.seed].join() ===
-      [questionKey(header), header.model, header.settings.seed].join();
-  const known = twin || knownRuns().findLast(isOtherSide);
-  if (known) return view.set("explore", { run: known.id });
-  const started = await start({ prompt: header.prompt, ...chatOf(header) }).catch((error) => {
-    undo(); // so that Play still replays the run on show
-    throw error;
-  });
-  if (started) await viewer.player.play();
-});
-const steps = stepsSwitch(switchSteps);
+const steps = stepsSwitch(chooseSteps);
 
 /** On the run on show, or on the first recording if that one has no merge, fork and ending to point at. */
 const startTour = attempt(async () => {
@@ -105,6 +81,12 @@ const startTour = attempt(async () => {
   }
   viewer.tour.start();
 });
+
+async function tourIfAsked() {
+  if (!view.get("tour")) return;
+  view.set("tour", false);
+  await startTour();
+}
 
 const continueFrom = once(async (/** @type {HeldRun} */ run, /** @type {number} */ node) => {
   const branch = adoptBranch(await ask("explore.continue_from", { run: run.id, node }), run.about);
@@ -125,21 +107,34 @@ export const viewer = new Viewer(body, {
   startTour,
   tag,
   note,
-  controls: steps.element,
   stepForward: () => viewer.canGrow && attempt(() => viewer.player.forward())(),
   onChange: noteMove,
-  emptyText: () => (busy() ? "Working on the first step…" : "Press Step for one step, or Play for the whole run."),
+  emptyText: () =>
+    busy()
+      ? "Working on the first step…"
+      : loading || (view.get("explore") !== null && !shown)
+        ? "Loading…"
+        : "Press Step for one step, or Play for the whole run.",
   stepActions: (index, node) => [
-    link("Why these clusters?", () => shown && openCase({ subject: shown.id, index })),
+    link("Why these meanings?", () => shown && openCase({ subject: shown.id, index })),
     node &&
       !node.finished &&
+      node.position < (shown?.header.settings.max_tokens ?? 0) &&
       live(
         link("Continue from here", () => shown && continueFrom(shown, node.id), {
-          title: `Decodes a new branch from the chosen card with ${shown?.header.model}`,
+          title: `Decodes a new branch from the chosen wording with ${shown?.header.model}`,
         }),
       ),
+    node && live(link("Edit and run on", () => shown && rewriteCard(shown, node))),
   ],
-  tools: stepLink.element,
+  answerActions: ({ turns }) =>
+    !turns?.finished && !turnsJob(shown?.id) && live(link("Where was it decided?", () => shown && findTurn(shown.id))),
+  sentenceAction: (place) =>
+    live(
+      link("edit", () => shown && rewriteSentence(shown, place), {
+        "aria-label": `Edit sentence ${place + 1} and run on`,
+      }),
+    ),
   saveActions: [
     button("Run as JSON", () => save("explore.save", "semie-trace.json")),
     live(button("Run as a web page", () => save("explore.export", "semie-run.html"))),
@@ -165,23 +160,30 @@ export async function mount(element) {
     id: "explore-reset",
     title: "Your work keeps the run",
   });
-  const more = menu("More", [examples, open, reset]);
+  const more = menu("Start from", [button("Your own answer", () => view.set("pasting", true)), examples, open, reset]);
   more.id = "explore-more";
+  const all = button("More", () => view.set("open controls", !view.get("open controls")), {
+    class: "s-button s-opens",
+  });
+  const showAll = () => {
+    all.ariaExpanded = String(Boolean(view.get("open controls")));
+    element.classList.toggle("s-few-controls", !view.get("open controls"));
+    drawControls();
+  };
+  view.watch("open controls", showAll);
+  showAll();
+  fill(ownRow, steps.element, settings.toggle, more, next);
   viewer.detailed = view.get("details") ?? false;
   fill(
     element,
     h(
       ".s-stack",
-      h(
-        ".s-bar.s-controls.s-explore-controls",
-        picker,
-        live(prompt),
-        Object.values(buttons),
-        !site && [settings.toggle, more],
-      ),
-      next,
+      h(".s-bar.s-controls.s-explore-controls", picker, live(prompt), Object.values(buttons), all),
+      !site && ownRow,
       settings.place,
+      pasteForm,
       family,
+      progress.element,
       body,
     ),
   );
@@ -190,45 +192,43 @@ export async function mount(element) {
   view.watch("draft prompt", drawControls);
   view.watch("settings", drawControls);
   view.watch("earlier", drawControls);
-  work.watch(() => (shown && isRemoved(shown.about) ? view.set("explore", null) : drawAbout()));
+  work.watch(() => (shown && isRemoved(shown.about) ? leaveRemoved(shown.about) : drawAbout()));
   whenShown(element, () => viewer.draw()); // a race or the debugger may have added to the run
-  addEventListener("hashchange", () => (takeLink("tour") ? startTour() : reporting(followLink)(openRun)));
   drawControls();
 
   await reporting(async () => {
     recordings = await ask("explore.recordings");
     drawAbout();
     // A link wins, then whatever the visitor has opened or started, then the first recording.
-    if (followLink((place) => view.set("explore", place))) return;
     if (view.get("explore") === undefined && !starting) {
       view.set("explore", { run: recordings[0].id });
       view.set("form on show", JSON.stringify(["", Object.entries({ model: form.model })]));
     }
   })();
   await follow();
-  if (takeLink("tour")) await startTour();
+  view.watch("tour", tourIfAsked);
+  await tourIfAsked();
   await warmUp();
 }
 
 const isRemoved = (/** @type {RunWork} */ run) => run.source !== "recorded" && !work.find(run.id);
+/** For its original, or else the first recording. */
+const leaveRemoved = (/** @type {RunWork} */ { root = "" }) =>
+  view.set("explore", { run: recordingOf(root) || work.find(root) ? root : recordings[0].id });
 const hasOtherPrompt = () => Boolean(prompt.value.trim()) && prompt.value !== shown?.header.prompt;
-
-/** @param {(place: {run: string, step?: number}) => void} go */
-function followLink(go) {
-  const asked = takeLink("run");
-  if (!asked) return false;
-  const name = asked.get("run") ?? "";
-  const recording = recordings.find((each) => each.name === name);
-  if (!recording) throw new Refusal(`There is no recorded run named ${name.slice(0, 60)}.`);
-  const number = Number.parseInt(asked.get("step") ?? "", 10);
-  go({ run: recording.id, step: number ? number - 1 : undefined });
-  return true;
-}
 
 /** Brings on screen what the store says. */
 const follow = reporting(async () => {
   const wanted = view.get("explore");
-  if (wanted === undefined || (wanted && wanted.run === shown?.id && isWhereViewerIs(wanted))) return;
+  const name = recordingOf(wanted?.run ?? "") ?? "";
+  const exists =
+    name.startsWith("race-") || recordings.some((each) => each.name === name) || work.find(wanted?.run ?? "");
+  if (wanted && recordings.length && !exists) {
+    showError(`There is no recorded run named ${name.slice(0, 60)}, and none of yours in this browser.`);
+    return view.set("explore", { run: shown && !isRemoved(shown.about) ? shown.id : recordings[0].id });
+  }
+  if (wanted === undefined || !recordings.length || (wanted && wanted.run === shown?.id && isWhereViewerIs(wanted)))
+    return;
   if (wanted?.run !== view.get("run on show")) {
     view.set("run on show", wanted?.run ?? null);
     view.set("form on show", fingerprint());
@@ -257,14 +257,13 @@ const follow = reporting(async () => {
 const isWhereViewerIs = (place) => !loading && place.step === viewer.step && place.node == null && !place.play;
 
 function noteMove() {
-  stepLink.forget();
   view.set("details", viewer.detailed);
   if (shown && !loading) view.set("explore", { run: shown.id, step: viewer.step });
   drawControls();
 }
 
 /** Starts a run on the visitor's prompt, or else on that of the run on show. False if Stop or another run came first. */
-async function start(chat = question(prompt.value, shown?.header)) {
+async function start() {
   if (starting) return false;
   const [mine, asked] = [{}, fingerprint()];
   viewer.player.stop();
@@ -272,7 +271,7 @@ async function start(chat = question(prompt.value, shown?.header)) {
   starting = mine;
   viewer.draw();
   try {
-    const values = { decoder: form.decoder, ...chosenSettings(), ...chat };
+    const values = { decoder: form.decoder, ...chosenSettings(), ...question(prompt.value, shown?.header) };
     const whole = await ask("explore.start", { form: values });
     if (starting !== mine) return false;
     shown = adopt(whole, { source: "live" });
@@ -298,14 +297,14 @@ function stop() {
 function drawControls() {
   buttons.step.disabled = Boolean(starting);
   buttons.play.textContent = busy() ? "Stop" : "Play";
-  steps.update(shown?.header.settings ?? allSettings());
-  // Until the visitor has a run of their own in mind, the line would only name a second model and seed.
-  next.hidden =
-    Boolean(shown) &&
+  steps.update(allSettings());
+  // Until the visitor has a run of their own in mind, these would only stand in the way.
+  ownRow.hidden =
+    !view.get("open controls") &&
+    view.get("explore") !== null &&
     !prompt.value &&
     !earlierTurns().length &&
-    Object.keys(view.get("settings") ?? {}).every((name) => name === "decoder") &&
-    !startsAnew();
+    !Object.keys(view.get("settings") ?? {}).length;
   const state = startsAnew() ? "new" : hasOtherPrompt() ? "other" : "same";
   if (next.dataset.state === state) return;
   next.dataset.state = state;
@@ -319,17 +318,16 @@ function drawControls() {
 
 function drawAbout() {
   const recording = recordingOnShow();
-  // A pair is listed once, and the switch goes between its two runs.
-  const listed = recordings.filter(({ name }) => !recordings.some((each) => each.twin === name));
-  const current = listed.find(({ name, twin }) => recording && [name, twin].includes(recording.name));
-  const options = [["", "Recorded runs…"], ...listed.map(({ name, title }) => [name, title])];
+  const options = [["", "Recorded runs…"], ...recordings.map(({ name, title }) => [name, title])];
   const choose = (/** @type {string} */ name) => {
     const chosen = recordings.find((each) => each.name === name);
     if (chosen) view.set("explore", { run: chosen.id });
   };
-  fill(picker, select("Recorded runs", options, current?.name ?? "", choose));
-  stepLink.element.hidden = !recording;
+  fill(picker, select("Recorded runs", options, recording?.name ?? "", choose));
   fill(tag, shown && sourceTag(shown.about));
   fill(note, recording && recordingNote(recording, recordings));
   fill(family, shown && outcomeCards(shown.about));
+  const job = turnsJob(shown?.id);
+  progress.update(job && job.done < job.total ? job : undefined);
+  viewer.drawEnding();
 }

@@ -9,8 +9,8 @@ from semie.app.form import Form
 from semie.app.server.actions import Key, Upload, Visit, action
 from semie.app.server.recordings import Recording, recorded_key
 from semie.app.server.visitors import MAX_WORK, Whole
-from semie.debug.branch import branch_from_node
-from semie.search.run import Run, new_trace
+from semie.debug.branch import branch_from_node, branch_from_text, with_answer
+from semie.search.run import new_trace
 from semie.trace import Trace
 from semie.trace.file import trace_to_json
 from semie.view.export import export_html
@@ -38,13 +38,16 @@ def open_file(visit: Visit, file: Upload) -> list[Whole]:
 
 
 @action
-def start(visit: Visit, form: Form) -> Whole:
+def start(visit: Visit, form: Form, answer: str | None = None) -> Whole:
+    """With a pasted `answer`, the run is that text alone."""
     prompt, settings = form.checked_prompt(), form.settings()
     with visit.models.turn():
         engine = visit.models.engine(form.model or "", settings.dtype)
         trace = new_trace(engine, prompt, settings)
-        visit.models.check_fits(engine, settings, len(trace.prompt_token_ids))
-        Run.of(trace, engine, visit.models.judge)  # loads its judges
+        if answer is None:
+            visit.models.run(trace, engine)  # which checks it, and loads its judges
+        else:
+            trace = with_answer(trace, answer, engine)
     visit.models.searches.free(visit.visitor.key)
     return visit.visitor.open(trace).whole()
 
@@ -52,6 +55,15 @@ def start(visit: Visit, form: Form) -> Whole:
 @action
 def continue_from(visit: Visit, run: Key, node: int) -> Whole:
     return visit.visitor.open(branch_from_node(visit.run(run).trace, node)).whole()
+
+
+@action
+def rewrite(visit: Visit, run: Key, node: int, text: str) -> Whole:
+    """`text` is the whole path to the node, as the visitor rewrote it."""
+    trace = visit.run(run).trace
+    with visit.models.turn():
+        branch = branch_from_text(trace, node, text, visit.models.engine(trace.model, trace.settings.dtype))
+    return visit.visitor.open(branch).whole()
 
 
 @action

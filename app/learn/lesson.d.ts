@@ -15,6 +15,7 @@ interface LessonPage {
   prompt: string;
   /** The closing words, where no recorded step is its sighting. */
   inTheRace?: string;
+  inQuestions?: string;
   /** The controls' first values. */
   start: LessonState;
   request(state: LessonState): [name: string, state: object];

@@ -3,8 +3,7 @@ import { button, fill, h } from "../../semie/view/static/dom.js";
 import { figure } from "../../semie/view/static/plot.js";
 import { symbols } from "../../semie/view/static/text.js";
 import { attempt, Refusal, reporting } from "../shell/errors.js";
-import { copyLink, takeLink } from "../shell/links.js";
-import { openRace, openRun, whenShown } from "../shell/navigation.js";
+import { openQuestions, openRace, openRun, whenShown } from "../shell/navigation.js";
 import { recordedId } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
 import { view } from "../shell/store.js";
@@ -35,18 +34,19 @@ function dataOf(page, controls) {
 
 /** @param {HTMLElement} element */
 export function mount(element) {
+  fill(element, h("p.s-muted", "Loading…"));
   const update = reporting(async () => {
     if (!element.clientWidth) return;
     sightings ??= await ask("learn.sightings");
     if (!built.size) fill(element, h(".s-stack.s-learn", parts.nav, parts.body));
     // A link names a page by its key, or a lesson by its number.
-    const name = takeLink("lesson")?.get("lesson");
+    const name = view.get("lesson");
     const linked = pages.find(({ key, lesson }) => key === name || String(lesson) === name);
-    if (linked || !built.size) open(linked ?? pages.find((page) => page.key === view.get("lesson")) ?? pages[0]);
+    if (!linked || parts.body.firstChild !== built.get(linked)) open(linked ?? pages[0]);
     if (name && !linked) throw new Refusal(`There is no lesson named ${name.slice(0, 60)}.`);
   });
   whenShown(element, update);
-  addEventListener("hashchange", update);
+  view.watch("lesson", update);
 }
 
 /** @param {LessonPage} page */
@@ -94,19 +94,14 @@ function build(page) {
       " · ",
       each === page ? `part ${place + 1}` : button(`part ${place + 1}`, () => goTo(each), { class: "s-link" }),
     ]);
-  const address = copyLink("Link to this lesson", () => ({ lesson: page.key })).element;
   // What the real run shows would give the answer away, so it waits for the guess.
-  const note = h("span", { hidden: true }, sightings[page.key]?.note ?? page.inTheRace, " ");
+  const note = h("span", { hidden: true }, sightings[page.key]?.note ?? page.inTheRace ?? page.inQuestions, " ");
   return h(
     "article.s-panel.s-lesson",
     { "data-page": page.key },
     h(
       ".s-lesson-text",
-      h(
-        "header",
-        h("small.s-muted", `Lesson ${page.lesson}`, partLinks, " · ", address),
-        h("h2", { tabindex: -1 }, page.title),
-      ),
+      h("header", h("small.s-muted", `Lesson ${page.lesson}`, partLinks), h("h2", { tabindex: -1 }, page.title)),
       page.text.map((paragraph) => h("p", symbols(paragraph))),
       page.formulas?.map(([notation, label]) => h(".s-formula", formula(notation), h("span.s-muted", label))),
     ),
@@ -208,13 +203,15 @@ function question(page, live, onGuess) {
 /** @type {(page: LessonPage, note: HTMLElement) => HTMLElement} */
 function closing(page, note) {
   const sighting = sightings[page.key];
-  const link = sighting
-    ? button(
-        `Open step ${sighting.step} in Explore`,
-        () => openRun({ run: recordedId(sighting.recording), step: sighting.step - 1 }),
-        { class: "s-link" },
-      )
-    : button("Open the race in Compare", () => openRace(), { class: "s-link" });
+  const link = page.inQuestions
+    ? button("Open all of them in Questions", () => openQuestions("questions:paragraphs"), { class: "s-link" })
+    : sighting
+      ? button(
+          `Open step ${sighting.step} in Explore`,
+          () => openRun({ run: recordedId(sighting.recording), step: sighting.step - 1 }),
+          { class: "s-link" },
+        )
+      : button("Open the race in Compare", () => openRace(), { class: "s-link" });
   const next = pages[pages.indexOf(page) + 1];
   return h(
     ".s-closing",

@@ -42,6 +42,7 @@ PICTURES: dict[str, tuple[Callable[..., Any], dict[str, Sequence[Any]]]] = {
     "one_step": (lookahead.one_step, {"seed": range(50)}),
     "gain": (lookahead.information_gain, {"words": range(toy.WORDS + 1)}),
     "answers": (hallucination.recorded_answers, {}),
+    "paragraphs": (hallucination.recorded_paragraphs, {}),
     "votes": (voting.curves, {}),
     "simulate": (regret.compare_policies, {"scenario": list(regret.SCENARIOS)}),
     "bills": (cost.bills, {"semantic_width": _WIDTHS}),

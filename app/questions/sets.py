@@ -15,8 +15,9 @@ from semie.app.server.sizes import Tally
 from semie.decision.case import Case, labels_of, regrouped
 from semie.engine.base import Engine
 from semie.errors import SemieError
-from semie.questions.asking import ASKING, Asking
-from semie.questions.judged import Judged, judge_questions
+from semie.questions.asking import ASKING, INSTRUCTION, Asking, with_samples
+from semie.questions.doubt import Sentence
+from semie.questions.judged import Judged, completed, judge_questions
 from semie.questions.question import Question, questions_of, settings_for
 from semie.questions.recording import load_recording
 from semie.settings import Settings
@@ -25,6 +26,7 @@ from semie.tables.samples import SampleRow, load_samples
 from semie.trace import Step
 
 RECORDED_SET = "questions:recorded"
+RECORDED_SETS = {RECORDED_SET: "Short answers", "questions:paragraphs": "Paragraphs"}
 _MAX_DISTINCT_SAMPLES = 100  # of one question
 _MAX_QUESTIONS = 10_000
 _JUDGED_AT_ONCE = 2  # so that the table fills in steadily
@@ -40,10 +42,11 @@ class Asked(BaseModel):
     length: int
     system: str | None = None
     think: str | None = None
+    instruction: str = INSTRUCTION
 
     def settings(self) -> Settings:
-        sized = replace(ASKING, seed=self.seed, budget=self.samples, max_tokens=self.length)
-        return replace(sized, system=self.system, think=self.think)
+        sized = with_samples(ASKING, self.samples)
+        return replace(sized, seed=self.seed, max_tokens=self.length, system=self.system, think=self.think)
 
 
 class Source(BaseModel):
@@ -64,6 +67,7 @@ class _Done(BaseModel):
     rows: list[SampleRow]  # those that the model wrote, if it did
     step: Step
     grade: Grade | None = None
+    sentences: tuple[Sentence, ...] = ()
 
 
 @dataclass
@@ -106,7 +110,12 @@ class QuestionSet:
 
     def pieces(self, have: int) -> list[Piece]:
         done = (
-            _Done(rows=self._written[at] if self.to_ask else [], step=one.case.step, grade=one.question.grade)
+            _Done(
+                rows=self._written[at] if self.to_ask else [],
+                step=one.case.step,
+                grade=one.question.grade,
+                sentences=one.sentences,
+            )
             for at, one in enumerate(self.judged[have:], have)
         )
         return [Piece(first=at, text=each.model_dump_json()) for at, each in enumerate(done, have + 1)]
@@ -121,16 +130,18 @@ class QuestionSet:
                 self._add(done.rows)
             case = Case(done.step, self.questions[at].distinct, self.settings, "samples")
             question = replace(self.questions[at], grade=done.grade or self.questions[at].grade).graded(models.read)
-            self.judged.append(Judged(question, regrouped(case, labels_of(done.step))))
+            self.judged.append(Judged(question, regrouped(case, labels_of(done.step)), done.sentences))
 
     def _judge(self, first: int, count: int, models: SharedModels) -> list[Judged]:
-        with models.turn():
-            questions = [question.graded(models.read) for question in self.questions[first : first + count]]
-            return judge_questions(questions, self.settings, models.judge(self.settings))
+        with models.turn() as held:
+            judged = judge_questions(self.questions[first : first + count], self.settings, models.judge(self.settings))
+            return [completed(each, held) for each in judged]
 
     def _answer(self, visit: Visit, key: str, asked: Asked) -> Work:
         def resume(engine: Engine) -> Asking:
-            return Asking(self.to_ask[len(self.questions) :], engine, asked.settings(), parallel=_ASKED_AT_ONCE)
+            return Asking(
+                self.to_ask[len(self.questions) :], engine, asked.settings(), asked.instruction, _ASKED_AT_ONCE
+            )
 
         with visit.models.working_on(f"{key} {id(self)}", asked.model, resume) as asking:
             while not asking.finished and len(self.judged) == len(self.questions):
@@ -165,7 +176,7 @@ def set_of(source: Source) -> QuestionSet:
 
 
 def open_set(visit: Visit, key: str) -> QuestionSet:
-    return _recorded() if key == RECORDED_SET else visit.held(key)
+    return _recorded(key) if key in RECORDED_SETS else visit.held(key)
 
 
 def is_set(key: str) -> bool:
@@ -173,10 +184,16 @@ def is_set(key: str) -> bool:
 
 
 @cache
-def _recorded() -> QuestionSet:
-    recording = load_recording()
+def _recorded(key: str) -> QuestionSet:
+    recording = load_recording(key.removeprefix("questions:"))
     origin, judged = recording.origin, list(recording.judged)
     made = origin["settings"]
-    asked = Asked(model=origin["model"], seed=origin["seed"], samples=made["samples"], length=made["max_tokens"])
+    asked = Asked(
+        model=origin["model"],
+        seed=origin["seed"],
+        samples=made["samples"],
+        length=made["max_tokens"],
+        instruction=made["instruction"],
+    )
     questions = [each.question for each in judged]
-    return QuestionSet("Recorded questions", judged[0].case.settings, questions, asked=asked, judged=judged)
+    return QuestionSet(RECORDED_SETS[key], judged[0].case.settings, questions, asked=asked, judged=judged)

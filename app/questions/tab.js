@@ -2,15 +2,16 @@
 import { chatWords } from "../../semie/view/static/chat.js";
 import { button, choice, download, fill, h } from "../../semie/view/static/dom.js";
 import { brief, count, shortModel } from "../../semie/view/static/text.js";
-import { byHandOf, correct, gradesOf } from "../shell/edits.js";
+import { byHandOf, correct, gradesOf, rulingsOf } from "../shell/edits.js";
 import { once, reporting } from "../shell/errors.js";
-import { drawer } from "../shell/fields.js";
+import { drawer, tabRow } from "../shell/fields.js";
 import { progressBar, stateOf } from "../shell/jobs.js";
-import { openCase, whenShown } from "../shell/navigation.js";
+import { whenShown } from "../shell/navigation.js";
 import { ask } from "../shell/server.js";
-import { RECORDED_SET } from "../shell/sets.js";
+import { RECORDED_SETS } from "../shell/sets.js";
 import { view, work } from "../shell/store.js";
 import { live } from "../site/live.js";
+import * as answer from "./answer.js";
 import { curves } from "./curves.js";
 import { ownQuestionsForm } from "./form.js";
 import { questionsTable } from "./table.js";
@@ -27,18 +28,35 @@ let shown = null;
 let [requests, drawnFor, drawnAt] = [0, "", 0];
 
 const chosen = () => work.get("samples", view.get("questions"));
-const chosenId = () => chosen()?.id ?? RECORDED_SET;
+const isRecorded = (id = "") => id in RECORDED_SETS;
+const chosenId = () => chosen()?.id ?? [view.get("questions"), ...Object.keys(RECORDED_SETS)].find(isRecorded) ?? "";
+/** A set of paragraphs, or of one question, opens on its first answer. */
+const answerOnShow = (/** @type {Shown} */ { id, rows, total }) =>
+  view.get("questions answer")?.[id] ?? (total === 1 || (rows[0]?.worst && rows[0].correct == null) ? 0 : undefined);
 const request = (/** @type {string} */ key) => ({
   key,
   corrections: Object.fromEntries(Object.entries(byHandOf(key)).map(([place, { labels }]) => [place, labels])),
   grades: gradesOf(key),
+  rulings: rulingsOf(key),
 });
-const open = (/** @type {number} */ index) => shown && openCase({ subject: shown.id, index });
+const showAnswer = reporting(
+  () => shown && answer.show(shown, answerOnShow(shown), request(shown.id), threshold.value()),
+);
+
+/** @param {number} index */
+async function open(index) {
+  view.set("questions answer", { ...view.get("questions answer"), [chosenId()]: index });
+  await showAnswer();
+  answer.element.scrollIntoView({ block: "nearest" });
+}
 
 const progress = progressBar();
 const [picker, about, notes] = [h("span"), h(".s-about", "Loading…"), h(".s-stack.s-muted")];
 const table = questionsTable(open, overrule);
-const threshold = thresholdPanel(open, () => shown && table.draw(shown, threshold.value()));
+const threshold = thresholdPanel(open, () => {
+  if (shown) table.draw(shown, threshold.value());
+  showAnswer();
+});
 const figures = curves();
 const pictures = h(".s-questions.s-flat", { hidden: true }, threshold.element, figures.element);
 
@@ -46,7 +64,7 @@ const saveCsv = once(async () => {
   const key = chosenId();
   download(
     "semie-questions.csv",
-    await ask("questions.csv", { ...request(key), threshold: view.get("questions threshold")?.[key] }),
+    await ask("questions.csv", { ...request(key), threshold: view.get("questions flag")?.[key] }),
     "text/csv",
   );
 });
@@ -57,11 +75,11 @@ export function mount(element) {
     own.show(false);
     view.set("questions", id);
   });
-  const own = drawer("Your own questions", form);
+  const own = drawer("Bring your own", form);
   const bar = h(
     ".s-bar",
-    live(own.toggle),
     picker,
+    live(own.toggle),
     h(".s-spacer"),
     button("Save CSV", saveCsv, { class: "s-button s-quiet" }),
   );
@@ -70,11 +88,11 @@ export function mount(element) {
     h("p.s-lead", "Is the model making it up?"),
     h(
       "p.s-finding",
-      "Ask it the same thing several times. If the answers disagree in meaning, it is probably guessing, ",
-      "and its answer may be a hallucination.",
+      "Ask it the same thing several times. What its other samples, or the source text, do not back may be made up.",
     ),
-    about,
+    answer.element,
     pictures,
+    about,
   );
   fill(element, h(".s-stack", bar, form, progress.element, lead, table.element, notes));
 
@@ -89,6 +107,7 @@ export function mount(element) {
   });
   whenShown(element, update);
   view.watch("questions", update);
+  view.watch("questions answer", showAnswer);
   work.watch(update);
 }
 
@@ -117,7 +136,7 @@ async function refresh() {
     id,
     corrected,
     grades: asked.grades,
-    about: describe(reply, Object.keys({ ...asked.corrections, ...asked.grades }).length),
+    about: describe(reply, Object.keys({ ...asked.corrections, ...asked.grades, ...asked.rulings }).length),
   };
   draw(shown);
 }
@@ -132,8 +151,8 @@ function describe({ asked, rows, total, judge, title }, corrected) {
         shortModel(asked.model),
         `seed ${asked.seed}`,
         ...chatWords(asked),
-        `T = ${asked.length}`,
-        `1 greedy answer and ${asked.samples} samples each`,
+        `up to ${asked.length} tokens`,
+        `the likeliest answer and ${count(asked.samples, "sample")} each`,
       ]
     : [title];
   const n = rows.length < total ? `the first ${rows.length} of ${count(total, "question")}` : count(total, "question");
@@ -142,14 +161,16 @@ function describe({ asked, rows, total, judge, title }, corrected) {
 
 /** @param {Shown} set */
 function draw(set) {
-  const recorded = set.id === RECORDED_SET;
+  const recorded = isRecorded(set.id);
   const tag = recorded ? h("span.s-tag", "Recorded") : h("span.s-tag.s-live", "Yours");
   const picked = recorded && " These questions were written to show the effect.";
   const warnings = set.warnings.map((warning) => h("p.s-note", warning));
   fill(about, tag, h("span.s-muted", ` ${set.about}.`), picked, warnings);
-  pictures.hidden = !set.rows.length;
+  pictures.hidden =
+    set.rows.length < 2 || (answerOnShow(set) != null && !set.rows.some((row) => row.why || !row.worst));
   table.element.hidden = !set.rows.length;
   threshold.draw(set);
+  showAnswer();
   figures.draw(set);
   table.draw(set, threshold.value());
   // What was read from a file, and what was left out, must be seen before its figures.
@@ -164,10 +185,13 @@ function drawProgress() {
   const item = chosen();
   progress.update(item, item && brief(item.title, 80));
   const sets = work.ofKind("samples").filter((each) => !each.single);
-  const options = [[RECORDED_SET, "Recorded questions"], ...sets.map(({ id, title }) => [id, brief(title, 40)])];
+  const options = [...Object.entries(RECORDED_SETS), ...sets.map(({ id, title }) => [id, brief(title, 40)])];
   // Replacing the list would close it under the pointer while work goes on.
   const state = JSON.stringify([options, chosenId()]);
   if (picker.dataset.state === state) return;
   picker.dataset.state = state;
-  fill(picker, sets.length > 0 && choice("Set", options, chosenId(), (id) => view.set("questions", id)));
+  fill(
+    picker,
+    (sets.length ? choice : tabRow)("Set", options, chosenId(), (id) => view.set("questions", id)),
+  );
 }

@@ -16,12 +16,15 @@ from semie.app.server.visitors import new_key
 from semie.decision.case import regrouped
 from semie.decision.warnings import judge_warnings, warnings_for
 from semie.errors import SemieError, count
-from semie.questions.asking import ASKING, Asking, with_samples
+from semie.judges.support import Finding
+from semie.questions.asking import Asking, prompt_for
+from semie.questions.doubt import Sentence, texts_against
 from semie.questions.judged import Judged
 from semie.questions.summary import FLAG_FROM, WEIGHING, Detection, summarize, to_csv
 
 Corrections = dict[int, list[int]]  # by a question's place, the clusters that the visitor made
 Grades = dict[int, bool]  # likewise, the grades that the visitor gave
+Rulings = dict[int, dict[int, bool]]  # likewise, and then by a sentence's place: whether it is sound
 
 _SHOWN_CHARACTERS = 400
 
@@ -34,6 +37,8 @@ class QuestionLine:
     gold: str
     correct: bool | None
     why: str | None  # for every grade, also where the grader cannot tell
+    doubt: float
+    worst: str | None  # the most doubted of its sentences, if they were checked
     entropy: float
     meanings: list[tuple[float, str]]  # each one's mass, and its likeliest wording
     unread: list[str]
@@ -51,6 +56,15 @@ class QuestionsView:
     rows: list[QuestionLine]  # the questions that are judged so far
     scores: list[Detection]
     threshold: float = FLAG_FROM
+
+
+@dataclass(frozen=True)
+class AnswerView:
+    question: str
+    answer: str
+    prompt: str  # as the model was given it
+    sentences: list[Sentence]
+    by_meaning: bool  # its one sentence was judged whole, with the samples' meanings
 
 
 class Judging(Job, kind="samples"):
@@ -72,14 +86,16 @@ def start(visit: Visit, source: Source, again: Key | None = None, changes: dict[
         source.settings = changed(held.settings, changes or {})
         source.judge_weights = source.settings.judge_weights
     if source.asked:
-        with_samples(ASKING, source.asked.samples)
+        source.asked.settings()  # which checks them
     made = set_of(source)
     visit.host.check_judge(made.settings)
     describe_judge(made.settings)  # which checks any weights
+    for question in made.questions:
+        texts_against(question, made.settings)  # which refuses one past the limits
     if source.asked and not again:
         with visit.models.turn():
             engine = visit.models.engine(source.asked.model)
-            Asking(made.to_ask, engine, source.asked.settings())
+            Asking(made.to_ask, engine, source.asked.settings(), source.asked.instruction)
         visit.models.check_fits(engine, source.asked.settings())
         source.asked.model = engine.name
     visit.hold(key := f"questions:{new_key()}", made, made.title)
@@ -94,13 +110,13 @@ def restore(visit: Visit, key: Key, pieces: Annotated[list[Piece], Field(min_len
 
 
 @action
-def view(visit: Visit, key: Key, corrections: Corrections, grades: Grades) -> QuestionsView:
+def view(
+    visit: Visit, key: Key, corrections: Corrections, grades: Grades, rulings: Rulings | None = None
+) -> QuestionsView:
     held = open_set(visit, key)
-    judged = _corrected(held, corrections, grades)
+    judged = _corrected(held, corrections, grades, rulings or {})
     summary = summarize(judged)
-    rows = [
-        _row(each) if at in corrections or at in grades else _judges_row(held, at) for at, each in enumerate(judged)
-    ]
+    rows = [_judges_row(held, at) if each is held.judged[at] else _row(each) for at, each in enumerate(judged)]
     unread = Counter(text for row in rows for text in row.unread)
     warnings = [*held.warnings, *(f"In {count(times, 'question')}: {text}" for text, times in unread.items())]
     notes = [*held.notes, WEIGHING[held.settings.estimator], *summary.notes]
@@ -109,20 +125,49 @@ def view(visit: Visit, key: Key, corrections: Corrections, grades: Grades) -> Qu
 
 
 @action
-def csv(visit: Visit, key: Key, corrections: Corrections, grades: Grades, threshold: float = FLAG_FROM) -> str:
-    if not (judged := _corrected(open_set(visit, key), corrections, grades)):
+def answer(
+    visit: Visit, key: Key, index: int, corrections: Corrections, grades: Grades, rulings: Rulings
+) -> AnswerView:
+    held = open_set(visit, key)
+    if not 0 <= index < len(held.judged):
+        raise SemieError(f"Question {index + 1} has not been judged yet.")
+    judged = _with_edits(held.judged[index], corrections.get(index), None, rulings.get(index))
+    question, said = judged.question, without_thinking(judged.question.answer) or judged.question.answer
+    others = zip(question.others, judged.agreeing, strict=True)
+    found = (Finding("agrees" if agrees else "contradicts", 1 - agrees, (sample.text,)) for sample, agrees in others)
+    sentences = list(judged.sentences) or [Sentence(said, judged.doubt, tuple(found))]
+    prompt = prompt_for(question.text, question.context, held.asked.instruction if held.asked else "")
+    return AnswerView(question.text or question.name, said, prompt, sentences, not judged.sentences)
+
+
+@action
+def csv(
+    visit: Visit,
+    key: Key,
+    corrections: Corrections,
+    grades: Grades,
+    rulings: Rulings | None = None,
+    threshold: float = FLAG_FROM,
+) -> str:
+    if not (judged := _corrected(open_set(visit, key), corrections, grades, rulings or {})):
         raise SemieError("No question has been judged yet.")
-    return to_csv(judged, threshold, {*corrections, *grades}).decode()
+    return to_csv(judged, threshold, {*corrections, *grades, *(rulings or {})}).decode()
 
 
-def _corrected(held: QuestionSet, corrections: Corrections, grades: Grades) -> list[Judged]:
-    return [
-        Judged(
-            replace(each.question, grade=Grade(grades[at], "Graded by hand.")) if at in grades else each.question,
-            regrouped(each.case, corrections[at]) if at in corrections else each.case,
-        )
-        for at, each in enumerate(list(held.judged))
-    ]
+def _corrected(held: QuestionSet, corrections: Corrections, grades: Grades, rulings: Rulings) -> list[Judged]:
+    judged = enumerate(list(held.judged))
+    return [_with_edits(each, corrections.get(at), grades.get(at), rulings.get(at)) for at, each in judged]
+
+
+def _with_edits(judged: Judged, labels: list[int] | None, right: bool | None, sound: dict[int, bool] | None) -> Judged:
+    if labels is not None:
+        judged = replace(judged, case=regrouped(judged.case, labels))
+    if right is not None:
+        judged = replace(judged, question=replace(judged.question, grade=Grade(right, "Graded by hand.")))
+    if sound:
+        sentences = (each.overruled(sound[at]) if at in sound else each for at, each in enumerate(judged.sentences))
+        judged = replace(judged, sentences=tuple(sentences))
+    return judged
 
 
 def _judges_row(held: QuestionSet, at: int) -> QuestionLine:
@@ -142,6 +187,8 @@ def _row(judged: Judged) -> QuestionLine:
         gold=" | ".join(question.gold)[:_SHOWN_CHARACTERS],
         correct=question.correct,
         why=question.grade.why if question.grade else None,
+        doubt=judged.doubt,
+        worst=max(judged.sentences, key=lambda each: each.doubt or 0).text if len(judged.sentences) > 1 else None,
         entropy=judged.semantic_entropy,
         meanings=[(each.mass, each.texts[0][:100]) for each in judged.meanings],
         unread=[each.text for each in judge_warnings(case.step, case.samples, case.settings)],

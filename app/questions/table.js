@@ -15,8 +15,9 @@ const COLUMNS = {
   Question: (row) => row.question,
   Answer: (row) => row.answer,
   Right: (row) => (row.correct == null ? -1 : Number(row.correct)),
-  Ĥ_sem: (row) => row.entropy,
+  Doubt: (row) => row.doubt,
   Meanings: (row) => row.meanings.length,
+  Ĥ_sem: (row) => row.entropy,
 };
 
 /**
@@ -38,7 +39,10 @@ export function questionsTable(open, overrule) {
     });
     const heading = (/** @type {string} */ name) => {
       const sort = () => {
-        view.set("questions order", { column: name, falling: name === column ? !falling : name === "Ĥ_sem" });
+        view.set("questions order", {
+          column: name,
+          falling: name === column ? !falling : ["Doubt", "Ĥ_sem"].includes(name),
+        });
         draw(set, threshold);
       };
       const attributes = { "data-key": name, "aria-label": `Sort by ${name}`, "aria-pressed": String(name === column) };
@@ -57,17 +61,21 @@ export function questionsTable(open, overrule) {
     const cells = (/** @type {typeof rows[number]} */ row) => [
       row.place + 1,
       link(row.question || "(no question)", () => open(row.place), {
-        title: "Open its clusters",
+        title: "Show its answer, and the evidence",
         "data-key": `question ${row.place}`,
       }),
-      [row.answer, row.cut && "…", !row.correct && h(".s-muted", row.gold && `Expected: ${row.gold}. `, row.why)],
+      [
+        row.worst ? `… ${row.worst}` : [row.answer, row.cut && "…"],
+        !row.correct && h(".s-muted", row.gold && `Expected: ${row.gold}. `, row.why),
+      ],
       gradeCell(row),
-      [h("span.s-entropy", row.entropy.toFixed(2)), row.entropy > threshold && h("span.s-flag", "flagged")],
+      [percent(row.doubt), row.doubt >= threshold && h("span.s-flag", "flagged")],
       [
         meaningsBar(row),
         set.corrected.has(row.place) && h("span.s-muted", " corrected"),
         row.warnings.length > 0 && h("span.s-warning", { title: row.warnings.join(", ") }, " ⚠"),
       ],
+      h("span.s-entropy", row.entropy.toFixed(2)),
     ];
     const showAll = () => {
       mostRows = Infinity;
@@ -75,7 +83,12 @@ export function questionsTable(open, overrule) {
     };
     fill(
       element,
-      h("p.s-muted", "Click a question to see why its answers were grouped so."),
+      h(
+        "p.s-muted",
+        symbols(
+          "Click a question for its answer and the evidence. A paragraph shows its most doubted sentence. Ĥ_sem is the spread of meanings: 0 if all samples agree.",
+        ),
+      ),
       table(Object.keys(COLUMNS).map(heading), rows.slice(0, mostRows).map(cells), true),
       rows.length > mostRows && h("div", button(`Show all ${number(rows.length)}`, showAll)),
     );

@@ -1,13 +1,14 @@
-// Right and wrong answers along the Ĥ_sem axis, with a threshold to drag.
+// Right and wrong answers along the axis of doubt, with a threshold to drag.
 import { fill, h } from "../../semie/view/static/dom.js";
 import { figure, plot, plotText, theme } from "../../semie/view/static/plot.js";
-import { brief, count, number, percent, symbols } from "../../semie/view/static/text.js";
+import { brief, count, number, percent } from "../../semie/view/static/text.js";
 import { view } from "../shell/store.js";
 
 /** @import { Shown } from "./tab.js" */
 
 const MARGIN = { l: 74, r: 14, t: 22, b: 42 };
 const DOT = 10; // pixels from one dot to the next, where there is room
+const [LEFT, RIGHT] = [-0.06, 1.06];
 const LANES = [
   { correct: null, name: "no grade", colour: "#8a8f98", symbol: "circle" },
   { correct: false, name: "wrong", colour: "#d55e00", symbol: "x" },
@@ -27,21 +28,19 @@ export function thresholdPanel(open, onMove) {
     set?.about ?? "",
     outcome(),
   ]);
-  const attributes = { type: "range", min: 0, step: 0.01, "aria-label": "Threshold" };
+  const attributes = { type: "range", min: 0, max: 1, step: 0.01, "aria-label": "Threshold" };
   const slider = /** @type {HTMLInputElement} */ (h("input.s-grow", attributes));
   const [label, readout] = [h("b"), h("p.s-outcome-of-threshold", { role: "status" })];
   chart.element.append(h("label.s-bar", label, slider), readout);
   chart.canvas.classList.add("s-draggable");
 
-  const highest = () => (set?.rows ?? []).reduce((most, row) => Math.max(most, row.entropy), 1);
-  const range = () => [-0.06 * highest(), 1.06 * highest()];
-  const value = () => view.get("questions threshold")?.[set?.id ?? ""] ?? set?.threshold ?? 0;
+  const value = () => view.get("questions flag")?.[set?.id ?? ""] ?? set?.threshold ?? 0;
 
   /** @param {number} to */
   function move(to) {
-    const rounded = Math.round(100 * Math.min(Number(slider.max), Math.max(0, to))) / 100;
+    const rounded = Math.round(100 * Math.min(1, Math.max(0, to))) / 100;
     if (!set || rounded === value()) return;
-    view.set("questions threshold", { ...view.get("questions threshold"), [set.id]: rounded });
+    view.set("questions flag", { ...view.get("questions flag"), [set.id]: rounded });
     draw(set);
     onMove();
   }
@@ -50,7 +49,7 @@ export function thresholdPanel(open, onMove) {
     const rows = set?.rows ?? [];
     const tally = (/** @type {boolean | null} */ correct) => {
       const own = rows.filter((row) => row.correct === correct);
-      return { all: own.length, flagged: own.filter((row) => row.entropy > value()).length };
+      return { all: own.length, flagged: own.filter((row) => row.doubt >= value()).length };
     };
     const [right, wrong, unknown] = [true, false, null].map(tally);
     const flagged = right.flagged + wrong.flagged + unknown.flagged;
@@ -67,8 +66,7 @@ export function thresholdPanel(open, onMove) {
     const rows = (set?.rows ?? []).map((row, place) => ({ ...row, place }));
     const lanes = LANES.filter((lane) => rows.some((row) => row.correct === lane.correct));
     const [width, height] = [canvas.clientWidth - MARGIN.l - MARGIN.r, canvas.clientHeight - MARGIN.t - MARGIN.b];
-    const [left, right] = range();
-    const across = (/** @type {number} */ entropy) => ((entropy - left) / (right - left)) * width;
+    const across = (/** @type {number} */ doubt) => ((doubt - LEFT) / (RIGHT - LEFT)) * width;
     const laneHeight = height / Math.max(1, lanes.length);
     dots = [];
     /** @type {PlotAttributes[]} */
@@ -77,34 +75,33 @@ export function thresholdPanel(open, onMove) {
       // Dots that would cover each other are stacked, and pressed together where their lane is full.
       const stacks = Map.groupBy(
         rows.filter((row) => row.correct === correct),
-        (row) => Math.round(across(row.entropy) / DOT),
+        (row) => Math.round(across(row.doubt) / DOT),
       );
       const placed = [...stacks.values()].flatMap((stack) => {
         const gap = Math.min(DOT / laneHeight, 0.86 / stack.length);
-        const label = { x: stack[0].entropy, y: lane + 0.38, xanchor: "left", xshift: 4, showarrow: false };
+        const label = { x: stack[0].doubt, y: lane + 0.38, xanchor: "left", xshift: 4, showarrow: false };
         const alone =
           !stacks.has(Math.round(across(label.x) / DOT) + 1) && !stacks.has(Math.round(across(label.x) / DOT) + 2);
         if (gap < DOT / laneHeight / 2 && alone)
           counts.push({ ...label, text: `×${stack.length}`, font: { size: 12 } });
         return stack.map((row, level) => ({ ...row, y: lane + gap * (level - (stack.length - 1) / 2) }));
       });
-      for (const { place, entropy, y } of placed)
-        dots.push({ place, x: MARGIN.l + across(entropy), y: MARGIN.t + height - (y + 0.5) * laneHeight });
+      for (const { place, doubt, y } of placed)
+        dots.push({ place, x: MARGIN.l + across(doubt), y: MARGIN.t + height - (y + 0.5) * laneHeight });
       const marker = { color: colour, symbol, size: 8, opacity: 0.85 };
-      return { x: placed.map((dot) => dot.entropy), y: placed.map((dot) => dot.y), mode: "markers", marker };
+      return { x: placed.map((dot) => dot.doubt), y: placed.map((dot) => dot.y), mode: "markers", marker };
     });
     const colours = theme(canvas);
     const full = { yref: "paper", y0: 0, y1: 1, x0: value() };
     const above = { x: value(), yref: "paper", y: 1, yanchor: "bottom", showarrow: false, font: { size: 12 } };
-    const axis = { range: [left, right], automargin: false, showgrid: false };
-    const title =
-      width < 400 ? "Ĥ<sub>sem</sub> (nats)" : "← its answers agree      Ĥ<sub>sem</sub> (nats)      they disagree →";
+    const axis = { range: [LEFT, RIGHT], automargin: false, showgrid: false };
+    const title = width < 400 ? "doubt" : "← the other samples agree      doubt      they say otherwise →";
     plot(
       canvas,
       traces,
       {
         margin: MARGIN,
-        xaxis: { ...axis, title: { text: title } },
+        xaxis: { ...axis, tickformat: ".0%", title: { text: title } },
         yaxis: {
           ...axis,
           range: [-0.5, lanes.length - 0.5],
@@ -115,7 +112,7 @@ export function thresholdPanel(open, onMove) {
           {
             ...full,
             type: "rect",
-            x1: right,
+            x1: RIGHT,
             fillcolor: colours.warn,
             opacity: 0.1,
             line: { width: 0 },
@@ -137,28 +134,27 @@ export function thresholdPanel(open, onMove) {
   function under(event) {
     const box = chart.canvas.getBoundingClientRect();
     const [x, y] = [event.clientX - box.left, event.clientY - box.top];
-    const [left, right] = range();
-    const entropy = left + ((x - MARGIN.l) / (box.width - MARGIN.l - MARGIN.r)) * (right - left);
-    return { entropy, dot: dots.find((dot) => Math.hypot(dot.x - x, dot.y - y) < DOT / 2 + 1) };
+    const doubt = LEFT + ((x - MARGIN.l) / (box.width - MARGIN.l - MARGIN.r)) * (RIGHT - LEFT);
+    return { doubt, dot: dots.find((dot) => Math.hypot(dot.x - x, dot.y - y) < DOT / 2 + 1) };
   }
 
   // A click on a dot opens its question. Any other press, or a press that moves, drags the threshold.
   /** @type {{x: number, place: number} | null} */
   let onDot = null;
   chart.canvas.onpointerdown = (event) => {
-    const { dot, entropy } = under(event);
+    const { dot, doubt } = under(event);
     chart.canvas.setPointerCapture(event.pointerId);
     onDot = dot ? { x: event.clientX, place: dot.place } : null;
-    if (!dot) move(entropy);
+    if (!dot) move(doubt);
   };
   chart.canvas.onpointermove = (event) => {
-    const { dot, entropy } = under(event);
+    const { dot, doubt } = under(event);
     const row = dot && set?.rows[dot.place];
     chart.canvas.title = row ? `${brief(row.question, 120)}\n${brief(row.answer, 120)}` : "";
     chart.canvas.style.cursor = row && !event.buttons ? "pointer" : "";
     if (!event.buttons || (onDot && Math.abs(event.clientX - onDot.x) < 4)) return;
     onDot = null;
-    move(entropy);
+    move(doubt);
   };
   chart.canvas.onpointerup = () => onDot && open(onDot.place);
   slider.oninput = () => move(slider.valueAsNumber);
@@ -166,9 +162,8 @@ export function thresholdPanel(open, onMove) {
   /** @param {Shown} next */
   function draw(next) {
     set = next;
-    slider.max = String(Math.ceil(100 * highest()) / 100);
     slider.value = String(value());
-    fill(label, symbols(`Flag an answer if Ĥ_sem is above ${value().toFixed(2)}`));
+    fill(label, `Flag an answer from a doubt of ${percent(value())}`);
     fill(readout, outcome());
     chart.redraw();
   }

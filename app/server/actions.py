@@ -141,7 +141,9 @@ class Server:
             return {"error": str(error).encode(errors="replace").decode()}
         except ValidationError as error:
             first = error.errors()[0]
-            return {"error": f"Bad value for {'.'.join(map(str, first['loc'])):.80}: {first['msg']}."}
+            name = str(first["loc"][-1] if first["loc"] else "the request").replace("_", " ")
+            fault = "It is empty" if first.get("input", "") is None else first["msg"]
+            return {"error": f"Bad value for {name:.80}. {fault}."}
         except Exception as error:
             logging.getLogger("semie").exception("An action failed")
             return {

@@ -25,7 +25,6 @@ class Recording:
     step: int | None = None  # the step that shows its point, counted from 1
     note: str = ""
     picked: str = ""  # from how many tries
-    twin: str | None = None  # the five-token recording of the same prompt
     beside: str | None = None  # a recording to compare it with
 
 
@@ -38,7 +37,7 @@ class Recordings:
     def __init__(self, own_folder: Path | None) -> None:
         index = json.loads((FOLDER / "index.json").read_text(encoding="utf-8"))
         self.runs = {entry["name"]: _listed(entry) for entry in index["runs"]}
-        self.expected_in_race: str = index["race"]["expected"]
+        self.race: dict[str, Any] = index["race"]
         self.lanes = {path.name.removesuffix(".json.gz"): path for path in FOLDER.glob("race-*.json.gz")}
         own = _hosts_runs(own_folder) if own_folder else {}
         self._paths = {name: FOLDER / f"{name}.json.gz" for name in self.runs} | self.lanes | own

@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 
 from semie.app.server.sizes import Tally, size_of
 from semie.errors import SemieError
-from semie.trace import Trace
+from semie.trace import Forks, Trace
 from semie.trace.file import trace_to_json
 from semie.view.frame_types import AllFrames, NewFrames
 from semie.view.frames import Frames, header_of
@@ -86,6 +86,7 @@ class Outcome:
     text: str
     score: float
     tokens: int
+    cut: bool
 
 
 class News(NewFrames):
@@ -119,7 +120,11 @@ class OpenRun:
         with self._lock:
             trace, frames = self.trace, self._frames.since(self.trace, have)
         answer, penalty = trace.answer, trace.settings.length_penalty
-        outcome = Outcome(answer.text, answer.score(penalty), trace.cost.generated_tokens) if answer else None
+        outcome = (
+            Outcome(answer.text, answer.score(penalty), trace.cost.generated_tokens, not answer.finished)
+            if answer
+            else None
+        )
         piece = None if self.key.startswith(RECORDED) else trace_to_json(replace(trace, steps=trace.steps[have:]))
         return {**frames, "outcome": outcome, "piece": piece}
 
@@ -131,6 +136,11 @@ class OpenRun:
         with self._lock:
             if new := longer.steps[len(self.trace.steps) :]:
                 self.trace = replace(longer, steps=self.trace.steps + new)
+
+    def keep_forks(self, forks: Forks) -> None:
+        with self._lock:
+            self.trace = replace(self.trace, forks=forks)
+            self.__dict__.pop("_head_size", None)
 
     def amend_step(self, index: int, **evidence: Any) -> None:
         """Only the named fields change, so that two of the debugger's jobs never undo each other."""

@@ -15,6 +15,9 @@ export const byHandOf = (subject) => itemOf(subject)?.byHand ?? {};
 /** @type {(subject: string) => Record<number, boolean>} by a question's place, the grades that the visitor gave */
 export const gradesOf = (subject) => itemOf(subject)?.grades ?? {};
 
+/** @type {(subject: string) => Record<number, Record<number, boolean>>} by question and sentence, whether it is sound */
+export const rulingsOf = (subject) => itemOf(subject)?.rulings ?? {};
+
 export const changesNow = () => view.get("clusters")?.changes ?? {};
 
 /** @type {(subject: string, index: number) => {subject: string, index: number, changes: Changes, labels?: number[]}} */
@@ -27,7 +30,7 @@ export const whatIf = (subject, index) => ({
 
 /**
  * Sets or removes one entry, and leaves those that another tab may have made.
- * @type {(subject: string, about: About, part: "byHand" | "grades", index: number, value?: ByHand | boolean) => void}
+ * @type {(subject: string, about: About, part: "byHand" | "grades" | "rulings", index: number, value?: unknown) => void}
  */
 export function correct(subject, { title, groups }, part, index, value) {
   const { [index]: _, ...others } = itemOf(subject)?.[part] ?? {};
@@ -43,7 +46,7 @@ export function correct(subject, { title, groups }, part, index, value) {
     byHand: {},
   };
   const item = { ...fresh, ...itemOf(subject), [part]: value === undefined ? others : { ...others, [index]: value } };
-  if (Object.keys({ ...item.changes, ...item.byHand, ...item.grades }).length) work.put(item);
+  if (Object.keys({ ...item.changes, ...item.byHand, ...item.grades, ...item.rulings }).length) work.put(item);
   else if (itemOf(subject)) work.remove(item.id);
 }
 

@@ -96,6 +96,19 @@ export function drawer(label, panel) {
   return { toggle, show };
 }
 
+/**
+ * A part that is folded until the visitor opens it. Setting the view's `open NAME` opens it too.
+ * @type {(name: string, summary: Child, ...children: Child[]) => HTMLElement}
+ */
+export function fold(name, summary, ...children) {
+  const element = h("details.s-panel.s-tool", h("summary", summary), h(".s-stack", children));
+  const show = () => element.toggleAttribute("open", Boolean(view.get(`open ${name}`)));
+  element.addEventListener("toggle", () => view.set(`open ${name}`, element.hasAttribute("open")));
+  view.watch(`open ${name}`, show);
+  show();
+  return element;
+}
+
 /** @type {(name: string, blob: Blob) => Promise<Upload>} */
 async function asUpload(name, blob) {
   if (blob.size > MAX_UPLOAD_MB * 2 ** 20)

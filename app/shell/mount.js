@@ -1,7 +1,6 @@
 // Where the page starts. Gradio calls `mount` for the shell and for each tab, in no fixed order.
 import { h } from "../../semie/view/static/dom.js";
-import { showError } from "./errors.js";
-import { takeLink } from "./links.js";
+import { firstTab } from "./address.js";
 import { showTab, whenShown } from "./navigation.js";
 import { view } from "./store.js";
 
@@ -9,16 +8,8 @@ const plotlyLoaded = new Promise((onload) =>
   document.head.append(h("script", { src: new URL("../../plotly.js", import.meta.url).href, onload })),
 );
 
-/** Gradio mounts a tab only when it is first shown, so a tab cannot follow its links by itself. */
-const linkedTab = () => (location.hash.includes("lesson=") ? "learn" : takeLink("tab")?.get("tab"));
-addEventListener("hashchange", () => {
-  showError(""); // here, since a tab that did it would wipe another's word on the link
-  const tab = linkedTab();
-  if (tab) showTab(tab);
-});
-
-// A reload returns to the tab, unless a link or a quick click has chosen another.
-let returnTo = location.hash ? linkedTab() : view.get("tab");
+// The page returns to its tab, unless a quick click has chosen another.
+let returnTo = firstTab;
 
 /** @type {(folder: string, element: HTMLElement) => Promise<void>} */
 export async function mount(folder, element) {

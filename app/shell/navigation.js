@@ -3,10 +3,11 @@ import { view } from "./store.js";
 
 /** @type {(name: string) => void} */
 export function showTab(name) {
-  if (name === "benchmarks") return openBenchmarks();
+  if (name === "benchmarks") return showTab("compare");
   const tab = /** @type {HTMLElement | null} */ (
     document.querySelector(`button[role=tab][data-tab-id="${CSS.escape(name)}"]`)
   );
+  if (tab) view.set("tab", name);
   tab?.click();
   window.scrollTo(0, 0);
 }
@@ -29,6 +30,17 @@ export function openRun(place) {
   showTab("explore");
 }
 
+/**
+ * In Explore's form for a pasted answer.
+ * @type {(prompt: string, answer: string) => void}
+ */
+export function openAnswer(prompt, answer) {
+  view.set("draft prompt", prompt);
+  view.set("draft answer", answer);
+  view.set("pasting", true);
+  showTab("explore");
+}
+
 /** @param {CasePlace} place */
 export function openCase(place) {
   const at = view.get("explore");
@@ -39,14 +51,13 @@ export function openCase(place) {
 /** @param {string} [id] one of the visitor's races, or else the recorded one */
 export function openRace(id) {
   view.set("race", id ?? null);
-  view.set("compare mode", "race");
+  view.set("race wanted", true);
   showTab("compare");
 }
 
 /** @param {string} [source] of the results to show */
 export function openBenchmarks(source) {
   if (source) view.set("bench source", source);
-  view.set("compare mode", "problems");
   showTab("compare");
 }
 

@@ -6,7 +6,8 @@ import { openQuestions } from "./navigation.js";
 import { ask, form } from "./server.js";
 import { now, view, work } from "./store.js";
 
-export const RECORDED_SET = "questions:recorded";
+/** @type {Record<string, string>} */
+export const RECORDED_SETS = { "questions:paragraphs": "Paragraphs", "questions:recorded": "Short answers" };
 
 /** @param {string} id */
 export const isSet = (id) => id.startsWith("questions:");

@@ -59,7 +59,7 @@ function replaceAll(settings) {
 }
 
 /**
- * SEMIE or SEMIE+, with its own value of each setting in which they differ. Returns the way back.
+ * SEMIE or SEMIE+, with its own value of each setting in which they differ.
  * @param {string} decoder
  */
 export function chooseSteps(decoder) {
@@ -67,7 +67,6 @@ export function chooseSteps(decoder) {
   const [ours, papers] = [form.decoders["semie-plus"].defaults, form.decoders.semie.defaults];
   const shared = Object.entries(before).filter(([name]) => name !== "lookahead" && ours[name] === papers[name]);
   replaceAll({ ...Object.fromEntries(shared), decoder });
-  return () => replaceAll(before);
 }
 
 /** @param {FieldSpec} spec */
@@ -168,7 +167,6 @@ function draw() {
  * @param {(settings: Settings) => string[]} [options.details] what the summary says after the model
  * @param {import("./chat.js").Asker["shown"]} [options.shown] the run whose settings can be copied
  * @param {string} [options.prompt] the name of its prompt's draft, if it takes earlier turns
- * @param {() => boolean} [options.usesPrompt] whether it does so now
  * @param {typeof heeds} [options.heeds]
  * @param {() => unknown} [options.weights] of the taught judge that it uses, if any
  */
@@ -176,7 +174,6 @@ export function settingsParts({
   details = seedAndLength,
   shown,
   prompt,
-  usesPrompt = () => Boolean(prompt),
   weights = () => chosenSettings().judge_weights,
   heeds: own = () => true,
 } = {}) {
@@ -194,7 +191,7 @@ export function settingsParts({
   const update = () => {
     const settings = allSettings();
     const model = shortModel(settings.model.trim() || view.get("default model") || "the default model");
-    const chat = chatWords({ ...view.get("settings"), earlier: usesPrompt() ? earlierTurns() : [] });
+    const chat = chatWords({ ...view.get("settings"), earlier: prompt ? earlierTurns() : [] });
     const taught = weights() ? ["taught judge"] : [];
     fill(summary, [model, ...details(settings), ...chat, ...taught].join(" · "));
   };
@@ -203,8 +200,11 @@ export function settingsParts({
   view.watch("earlier", update);
   view.watch("default model", update);
   update();
-  return { summary, toggle, place, update };
+  return { summary, toggle, place };
 }
 
 /** @param {Settings} settings */
-export const seedAndLength = ({ seed, max_tokens }) => [`seed ${seed ?? "?"}`, `T = ${max_tokens ?? "?"}`];
+export const seedAndLength = ({ seed, max_tokens }) => [
+  `random seed ${seed ?? "?"}`,
+  `up to ${max_tokens ?? "?"} tokens`,
+];

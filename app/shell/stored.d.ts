@@ -26,10 +26,15 @@ interface View {
   /** The run on show, or null after Reset. `node` and `play` are requests, which Explore clears. */
   explore: { run: string; step?: number; node?: number | null; play?: boolean } | null;
   details: boolean;
+  pasting: boolean;
   "run on show": string | null;
   /** The form as it stood when that run came on show. While it stays so, Step and Play go on with the run. */
   "form on show": string;
-  "compare mode": string;
+  /** Requests, which their tabs clear. */
+  "race wanted": boolean;
+  tour: boolean;
+  /** Whether a folded part is open. */
+  [fold: `open ${string}`]: boolean;
   /** Null for the recorded race. */
   race: string | null;
   /** Empty for all the folders that come with the package. */
@@ -41,7 +46,9 @@ interface View {
   clusters: CasePlace & { followed: string };
   questions: string;
   "questions order": { column: string; falling: boolean };
-  "questions threshold": Record<string, number>;
+  /** By set: the doubt from which an answer is flagged, and the question whose answer is on show. */
+  "questions flag": Record<string, number>;
+  "questions answer": Record<string, number | undefined>;
   lesson: string;
 }
 
@@ -82,7 +89,8 @@ interface WorkKinds {
   benchmark: Job<"benchmark", { source: string; about: string }>;
   /** A `single` one was brought to Clusters, and has only one question. */
   samples: Job<"samples", { single: boolean }>;
-  endings: Job<"endings", { parent: string; index: number; places: number[]; runs: number }>;
+  /** Of a step's rollouts, or with no `index` along the run's answer. */
+  endings: Job<"endings", { parent: string; index?: number; places?: number[]; runs?: number }>;
   survey: Job<"survey", { parent: string; changes: Changes }>;
   results: WorkBase & { kind: "results"; title: string };
   judge: WorkBase & { kind: "judge"; start: Weights; answers: Example[]; corrected: Record<string, Example[]> };
@@ -93,6 +101,7 @@ interface WorkKinds {
     unit: string;
     byHand: Record<number, ByHand>;
     grades?: Record<number, boolean>;
+    rulings?: Record<number, Record<number, boolean>>;
     /** Only stored ones have a what-if. */
     changes?: Changes;
   };

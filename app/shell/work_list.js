@@ -15,12 +15,15 @@ function describe(item) {
       return {
         kind: root ? "Branch" : item.source === "opened" ? "File" : "Run",
         title: root && header.origin ? `From ${header.origin.description}: ${header.prompt}` : header.prompt,
-        about: `${madeBy(header)} · ${outcome ? `“${brief(outcome.text.trim(), 70)}”` : "not finished"}`,
+        about: `${madeBy(header)} · ${outcome ? `${outcome.cut ? "cut short: " : ""}“${brief(outcome.text.trim(), 70)}”` : "not finished"}`,
         open: () => openRun({ run: item.id }),
       };
     }
-    case "race":
-      return { kind: "Race", title: item.title, about: item.labels.join(", "), open: () => openRace(item.id) };
+    case "race": {
+      const { seed, budget } = work.get("run", item.runs[0])?.header.settings ?? {};
+      const about = [new Date(item.made).toLocaleString(), `seed ${seed}`, `budget ${budget}`, item.labels.join(", ")];
+      return { kind: "Race", title: item.title, about: about.join(" · "), open: () => openRace(item.id) };
+    }
     case "benchmark":
       return { kind: "Problems", title: item.title, about: item.about, open: () => openBenchmarks(item.source) };
     case "problems":
@@ -28,7 +31,8 @@ function describe(item) {
       return { kind: "Results", title: item.title, about: "", open: () => openBenchmarks(item.id) };
     case "endings":
     case "survey": {
-      const open = () => openCase({ subject: item.parent, index: "index" in item ? item.index : 0 });
+      const index = item.kind === "survey" ? 0 : item.index;
+      const open = () => (index == null ? openRun({ run: item.parent }) : openCase({ subject: item.parent, index }));
       return { kind: item.kind === "survey" ? "Survey" : "Endings", title: item.title, about: "", open };
     }
     case "samples": {
@@ -38,7 +42,7 @@ function describe(item) {
     }
     case "corrections": {
       const places = Object.keys(item.byHand).map(Number);
-      const graded = Object.keys(item.grades ?? {}).length;
+      const graded = Object.keys({ ...item.grades, ...item.rulings }).length;
       const byHand = [places.length && `${count(places.length, item.unit)} grouped`, graded && `${graded} graded`];
       const about = places.length || graded ? `${byHand.filter(Boolean).join(" and ")} by hand` : "what-if settings";
       const open = () => {
@@ -63,6 +67,7 @@ export function workList() {
     dialog.showModal();
     draw();
   });
+  opener.hidden = true; // until there is some
   /** @type {string | null} */
   let doomed = null;
 
@@ -118,6 +123,7 @@ export function workList() {
     const childrenOf = Map.groupBy(work.all(), ({ parent }) => (parent && work.find(parent) ? parent : undefined));
     const tops = childrenOf.get(undefined)?.reverse() ?? [];
     fill(opener, tops.length ? `Your work (${tops.length})` : "Your work");
+    opener.hidden &&= !tops.length;
     if (!dialog.open) return;
     const entries = tops.map((item) => entry(item, childrenOf));
     const ids = tops.map((item) => item.id);

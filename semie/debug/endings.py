@@ -60,7 +60,7 @@ class RunningOn(ABC):
         """Of how many. It counts the endings that wait for the others of their path."""
         waiting = sum(len(beam.draws) for run in self._under_way for beam in State.replay(run.trace.steps).answers)
         total = sum(self.wanted().values())
-        return total - sum(self._missing().values()) + waiting, total
+        return min(total - sum(self._missing().values()) + waiting, total - (not self.finished)), total
 
     def finish(self) -> tuple[Ending, ...]:
         while not self.finished:
@@ -146,11 +146,11 @@ def check_request(trace: Trace, index: int, places: Sequence[int], runs: int) ->
         raise SemieError(CANNOT_CONTINUE)
     step = trace.steps[index]
     if not places or not all(0 <= place < len(step.candidates) for place in places):
-        raise SemieError(f"Choose among the {len(step.candidates)} rollouts of step {index + 1}.")
+        raise SemieError(f"Choose among the {len(step.candidates)} wordings of step {index + 1}.")
     if not 1 <= runs <= MAX_ENDINGS:
-        raise SemieError(f"A rollout can be run to its end 1 to {MAX_ENDINGS} times, not {runs:,}.")
+        raise SemieError(f"A wording can be run to its end 1 to {MAX_ENDINGS} times, not {runs:,}.")
     if (wanted := len({*places, *(ending.place for ending in step.endings)})) > MAX_ROLLOUTS_ENDED:
-        raise SemieError(f"Up to {MAX_ROLLOUTS_ENDED} rollouts of a step can be run to their ends, not {wanted}.")
+        raise SemieError(f"Up to {MAX_ROLLOUTS_ENDED} wordings of a step can be run to their ends, not {wanted}.")
 
 
 def paths_of(trace: Trace, index: int) -> list[Beam]:

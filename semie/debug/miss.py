@@ -51,9 +51,9 @@ def _not_proposed(semie: Trace, index: int, node: int | None, children: list[Can
     live = [beam.id for beam in before.live(semie.settings.max_tokens)]
     planned = dict(zip(live, planned_rollouts(before, semie.settings), strict=True)).get(node, 0)
     if semie.steps[index].narrowed and drawn < planned:
-        left = f"only {drawn} of its {planned} rollouts" if drawn else "no rollouts"
+        left = f"only {drawn} of its {planned} samples" if drawn else "no samples"
         return Miss("narrowed", index, node, f"The G·T cap left this path {left} at step {index + 1}.")
-    explanation = f"None of the {drawn} rollouts from there at step {index + 1} went that way. More of them might."
+    explanation = f"None of the {drawn} samples from there at step {index + 1} went that way. More of them might."
     return Miss("never sampled", index, node, explanation)
 
 

@@ -12,7 +12,7 @@ from semie.judges.partition import partition
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.decoders import width_rule
 from semie.search.step import promoted, samples_of
-from semie.search.weights import WEIGHTS
+from semie.search.weights import WEIGHTS, flow_into
 from semie.search.width import OwnSamples, WidthRule, by_meanings
 from semie.settings import Settings
 from semie.tables.samples import SampleRow
@@ -28,6 +28,7 @@ class Case:
     samples: tuple[Sample, ...]
     settings: Settings
     kind: Literal["step", "regrouped", "samples"] = "step"  # as its run made it, weighed anew, or of no run
+    flow: float = 1.0  # the part of its run's weight that it shares out
 
     @property
     def rule(self) -> WidthRule:
@@ -41,8 +42,9 @@ def case_of_step(trace: Trace, index: int) -> Case:
     if not 0 <= index < len(trace.steps):
         raise SemieError(f"This run has no step {index + 1}.")
     step = trace.steps[index]
-    samples = samples_of(step.candidates, State.replay(trace.steps[:index]), trace.prompt)
-    return Case(step, tuple(samples), trace.settings)
+    state = State.replay(trace.steps[:index])
+    samples = samples_of(step.candidates, state, trace.prompt)
+    return Case(step, tuple(samples), trace.settings, flow=flow_into(step.candidates, state, trace.settings))
 
 
 def sample_of(row: SampleRow) -> Sample:
@@ -105,7 +107,7 @@ def regrouped(case: Case, labels: Sequence[Hashable]) -> Case:
     if len(labels) != len(step.candidates):
         raise SemieError(f"There are {len(step.candidates)} candidates but {len(labels)} cluster labels.")
     if len({(label, c.finished) for label, c in zip(labels, step.candidates, strict=True)}) > len(set(labels)):
-        raise SemieError("A rollout that has ended cannot share a cluster with one that goes on.")
+        raise SemieError("A sample that has ended cannot share a meaning with one that goes on.")
     clusters = WEIGHTS[settings.weights].clusters(step.candidates, labels, settings)
     leaders = [step.candidates[place] for place in clusters.representatives]
     promotion = by_meanings(settings).promote_within(step.max_width, leaders, clusters.semantic_entropy, settings)

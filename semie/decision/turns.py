@@ -98,16 +98,14 @@ def _leading(counts: Counts) -> str | None:
 
 
 def _gaps(counts: Mapping[int, Counts]) -> list[tuple[int, int]]:
-    """The neighbours that differ, the most first: by one outcome's change, and by the rise of the answer's own."""
-    own = _leading(counts[max(counts)])
-
-    def change(before: int, after: int) -> float:
+    """The neighbours that differ, the most first. An outcome that is overturned counts more than one that firms up."""
+    changes = {}
+    for before, after in itertools.pairwise(counts):
         a, b = counts[before], counts[after]
-        rises = {ballot: b[ballot] / b.total() - a[ballot] / a.total() for ballot in a + b if ballot is not None}
-        return (2 * max(map(abs, rises.values()), default=0) + max(0, rises.get(own or "", 0))) / 3
-
-    changes = {gap: change(*gap) for gap in itertools.pairwise(counts)}
-    return sorted((gap for gap in changes if changes[gap] > _WORTH_A_LOOK * 2 / 3), key=lambda gap: -changes[gap])
+        rises = [0, *(b[ballot] / b.total() - a[ballot] / a.total() for ballot in a + b if ballot is not None)]
+        if max(map(abs, rises)) > _WORTH_A_LOOK:
+            changes[before, after] = max(rises) - 2 * min(rises)
+    return sorted(changes, key=lambda gap: -changes[gap])
 
 
 def _is_sure(before: Counts, after: Counts, sentences: int) -> bool:

@@ -111,7 +111,7 @@ def _broken_transitivity(step: Step) -> Iterator[StepWarning]:
 def _different_numbers(step: Step, samples: Sequence[Sample]) -> Iterator[StepWarning]:
     for a, b in _merged_pairs(step):
         if numbers_conflict(read(samples[a], "sentence"), read(samples[b], "sentence")):
-            yield StepWarning("numbers differ", "These share a cluster, but their numbers differ.", (a, b))
+            yield StepWarning("numbers differ", "These merged, but their numbers differ.", (a, b))
 
 
 def _different_histories(step: Step, samples: Sequence[Sample]) -> Iterator[StepWarning]:
@@ -147,7 +147,7 @@ def _order_dependence(step: Step, samples: Sequence[Sample]) -> Iterator[StepWar
         return  # the other order asks about pairs that nobody has judged yet
     for a, b in itertools.combinations(range(len(samples)), 2):
         if (usual[a] == usual[b]) != (other[a] == other[b]):
-            fate = "be split" if usual[a] == usual[b] else "share a cluster"
+            fate = "be split" if usual[a] == usual[b] else "merge"
             yield StepWarning("depends on the order", f"Taken lightest first, these would {fate}.", (a, b))
 
 

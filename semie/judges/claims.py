@@ -32,6 +32,10 @@ class Claims:
     referents: list[int | None]  # for one that opens on a pronoun, the last claim that does not
     vectors: NDArray[np.float32]  # [sentences, size]
 
+    def subject(self, at: int) -> set[str]:
+        """The capitals that a sentence opens with, which stand in for a parser."""
+        return {word for word in self.plain[at].split()[:3] if word[0].isupper()}
+
 
 def claims_in(text: str, embed: Embedder, scorer: Scorer) -> Claims:
     written = sentences(text, _LONGEST) or [text]

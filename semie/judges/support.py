@@ -1,5 +1,6 @@
 """What another text says on each claim of an answer: it agrees, contradicts or is silent."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -37,7 +38,15 @@ class Check(NamedTuple):
     @property
     def nearest(self) -> list[int]:
         cosines = self.theirs.vectors @ self.ours.vectors[self.at]
-        return sorted(self.theirs.places or range(len(cosines)), key=lambda place: -cosines[place])[:2]
+        nearest_first = sorted(self.theirs.places or range(len(cosines)), key=lambda place: -cosines[place])
+        return list(itertools.islice(itertools.filterfalse(self._is_of_another, nearest_first), 2)) or nearest_first[:1]
+
+    def _is_of_another(self, place: int) -> bool:
+        """Whether our pronoun and theirs refer to different things, both of which we speak of."""
+        if (own := self.ours.referents[self.at]) is None or (other := self.theirs.referents[place]) is None:
+            return False
+        ours, theirs = self.ours.subject(own), self.theirs.subject(other)
+        return bool(ours - theirs and theirs - ours) and theirs in map(self.ours.subject, self.ours.places)
 
     @property
     def cosine(self) -> float:
@@ -77,9 +86,12 @@ class ClaimReader:
 
     def _finding(self, check: Check, scores: Scores, evidence: tuple[str, ...]) -> Finding:
         # The model takes two steps of one procedure for a contradiction. Our own other step shows when it does.
-        if scores.contradiction > 0.5 and (other := check.counterpart(check.nearest[0])) is not None:
-            [own] = self.scorer.scores([(check.ours.plain[other], check.ours.plain[check.at])])
-            scores = replace(scores, contradiction=scores.entailment) if own.contradiction > 0.5 else scores
+        is_step = scores.contradiction > 0.5 and check.ours.referents[check.at] is None
+        if is_step and (other := check.counterpart(check.nearest[0])) is not None:
+            own = check.ours.plain[other], check.ours.plain[check.at]
+            is_that_step = check.cosine < _SAME_POINT and check._replace(at=other).cosine > _CLOSE
+            if is_that_step or self.scorer.scores([own])[0].contradiction > 0.5:
+                scores = replace(scores, contradiction=scores.entailment)
         # SelfCheckGPT's ratio (Manakul et al., 2023), then the want of entailment, the more so with no near match.
         ratio, unproven = scores.contradiction / (scores.contradiction + scores.entailment or 1), 1 - scores.entailment
         doubt = round(max((ratio + unproven * (2 - max(0, check.cosine))) / 3, 0.75 * scores.contradiction), 4)

@@ -92,6 +92,11 @@ class Asking:
             self._batch.add(run)
 
 
+def prompt_for(question: str, context: str, instruction: str) -> str:
+    source = context and f"Answer from this text:\n\n{context}"
+    return "\n\n".join(filter(None, (source, instruction, question))).strip()
+
+
 def _thinks(engine: Engine, settings: Settings) -> bool:
     """Whether its chat template has thinking on. A chat route makes its own room."""
     if engine.served and not engine.served.continues:
@@ -106,10 +111,9 @@ def _thinks(engine: Engine, settings: Settings) -> bool:
 
 def _start(question: QuestionRow, engine: Engine, settings: Settings, instruction: str) -> Trace:
     [decoder, *_] = runnable(("best-of-n", "self-consistency"), engine.served)  # they draw the same samples
-    source = question.context and f"Answer from this text:\n\n{question.context}\n\n"
     try:
         return new_trace(
-            engine, f"{source}{instruction}\n\n{question.question}".strip(), replace(settings, decoder=decoder)
+            engine, prompt_for(question.question, question.context, instruction), replace(settings, decoder=decoder)
         )
     except SemieError as error:
         raise SemieError(f"The question on line {question.line}: {error}" if question.line else str(error)) from None

@@ -23,11 +23,15 @@ class Sentence:
     doubt: float | None = None  # from 0 to 1, or None if it claims nothing
     samples: tuple[Finding, ...] = ()  # one for each of the other samples
     source: Finding | None = None
+    ruling: bool | None = None  # whether it is sound, if the user has said so
 
     @property
     def contradicted(self) -> float:
         """The share of the other samples that say otherwise."""
         return fmean([found.stance == "contradicts" for found in self.samples] or [0])
+
+    def overruled(self, is_sound: bool) -> "Sentence":
+        return replace(self, doubt=float(not is_sound), ruling=is_sound)
 
     @property
     def tally(self) -> str:
@@ -86,4 +90,5 @@ def answer_doubt(support: float | None, sentences: Sequence[Sentence], has_sourc
     dissent, worst = 0.0 if support is None else 1 - support, max((each.doubt or 0 for each in claims), default=0)
     if not any(each.samples for each in claims):
         return max(dissent, worst)
-    return worst if has_source else max(min(dissent, worst), *(each.contradicted for each in claims))
+    denied = (each.contradicted if each.ruling is None else float(not each.ruling) for each in claims)
+    return worst if has_source else max(min(dissent, worst), *denied)

@@ -66,7 +66,7 @@ class BestScore(AnswerRule):
         ended = [standing.beam.finished for standing in standings]
         if len(standings) == 1:
             return "It is the only answer that ended." if ended[0] else "It was cut at T, and no answer ended."
-        rivals = count(len(standings), "ended answer" if all(ended) else "beam")
+        rivals = count(len(standings), "ended answer" if all(ended) else "branch")
         best = f"It has the best score of {rivals}{_scores(standings, settings)}."
         best = best if _are_scored(standings) else f"It is the first of {rivals}."
         return best if any(ended) else f"No answer ended before T. {best}"
@@ -160,7 +160,7 @@ class VoteByMass(Vote):
         return sum(weights[beam.id] for beam in state.live(settings.max_tokens))
 
     def _support(self, tally: Sequence[float], state: State, settings: Settings) -> str:
-        return f"{tally[0]:.0%} of the mass that was kept"
+        return f"{tally[0]:.0%} of the weight that was kept"
 
     def _why_it_stopped(self, state: State, settings: Settings, form: AnswerForm) -> str:
         percents = (100 * self.lead(state, settings, form), 100 * self._live(state, settings))

@@ -100,7 +100,12 @@ def _commonest_mark(texts: Sequence[str], question: str) -> str:
 
 def _sentence_with(weights: Mapping[str, float], text: str) -> str:
     """Cut around its heaviest word. A late number or an early name tells more than another word."""
-    places = [(sentence, word) for sentence in sentences_of(text) for word in _WORD.finditer(sentence)]
+    places = [
+        (sentence, word)
+        for sentence in sentences_of(text)
+        if "```" not in sentence
+        for word in _WORD.finditer(sentence)
+    ]
 
     def weight(at: int) -> float:
         word = places[at][1]
@@ -108,7 +113,7 @@ def _sentence_with(weights: Mapping[str, float], text: str) -> str:
         return weights.get(word[0].casefold(), 0) * kind
 
     if not places:
-        return text[:_LONGEST_NAME]
+        return text.replace("```", "").strip()[:_LONGEST_NAME]
     sentence, word = places[max(range(len(places)), key=weight)]
     if len(sentence) <= _LONGEST_NAME:
         return sentence

@@ -64,7 +64,20 @@ class _Carried(Weights):
         return "distinct"  # the count is in the weight already
 
     def explain(self, settings: Settings) -> str:
-        return "Each branch splits its mass among its rollouts, and a kept one carries its whole cluster's mass on."
+        return "Each branch splits its weight among its samples, and a kept one carries its whole meaning's weight on."
+
+
+def in_play(state: State, settings: Settings) -> dict[int | None, float]:
+    """Each beam's and answer's share of the mass that has been kept. Only carried weights hand any on."""
+    if settings.weights != "carried":
+        return {}
+    return cluster_masses(list(state.log_masses), list(state.log_masses.values()))
+
+
+def flow_into(candidates: Sequence[Candidate], state: State, settings: Settings) -> float:
+    """The part of that which a step shares out. The rest is with earlier answers."""
+    held = in_play(state, settings)
+    return sum(held[parent] for parent in {candidate.parent for candidate in candidates}) if held else 1.0
 
 
 WEIGHTS: dict[str, Weights] = {"rollout": _Own(), "path": _Path(), "carried": _Carried()}

@@ -81,28 +81,33 @@ class ByMeanings(ByEntropy):
 
     def headline(self, step: Step, settings: Settings) -> str:
         if step.samples == 1:
-            return f"1 rollout, so {self._going_on(step)}"
+            return f"1 sample, so {self._going_on(step)}"
         link = "so" if _kept(step) == len(step.masses) else "cut to"
-        return f"{count(step.samples, 'rollout')}, {self._clusters(step, settings)}, {link} {self._going_on(step)}"
+        return f"{count(step.samples, 'sample')}, {self._clusters(step, settings)}, {link} {self._going_on(step)}"
 
     def derivation(self, step: Step, settings: Settings) -> Derivation:
         if not self.measured(step):
             return [*self._spread_lines(step), ("Branches", "B_t = 1")]
-        return self._spread_lines(step) + self._width_lines(step, settings, "cluster")
+        return self._spread_lines(step) + self._width_lines(step, settings, "meaning")
 
     def why(self, candidate: Candidate, step: Step) -> str:
         outcome, letter = fate(candidate, step), cluster_letter(candidate.cluster)
         if outcome == "kept":
-            return f"It is the heaviest rollout of cluster {letter}, so it speaks for that meaning.{_ending(candidate)}"
+            return f"It is the heaviest wording of {letter}, so it speaks for that meaning.{_ending(candidate)}"
         if outcome == "merged":
-            return f"It shares cluster {letter} with {_leader(candidate, step)}, and adds its weight there."
-        return f"Cluster {letter} is number {candidate.cluster + 1} by mass, and B_t is only {step.branching_factor}."
+            return f"It shares meaning {letter} with {_leader(candidate, step)}, and adds its weight there."
+        return f"Meaning {letter} is number {candidate.cluster + 1} by weight, and B_t is only {step.branching_factor}."
 
     def _going_on(self, step: Step) -> str:
         return count(step.branching_factor, "branch")
 
     def _clusters(self, step: Step, settings: Settings) -> str:
-        return count(len(step.masses), "meaning" if self.has_meanings(settings) else "cluster")
+        """No judge compares a text that has ended with one that goes on, so the two are never counted as meanings."""
+        noun = "meaning" if self.has_meanings(settings) else "cluster"
+        ended = len({candidate.cluster for candidate in step.candidates if candidate.finished})
+        if ended in (0, len(step.masses)):
+            return count(len(step.masses), noun)
+        return f"{count(len(step.masses) - ended, noun)} and {count(ended, 'answer')}"
 
     def _spread_lines(self, step: Step) -> Derivation:
         if not self.measured(step):
@@ -130,8 +135,7 @@ class ByLiveMeanings(ByMeanings):
 
     def _going_on(self, step: Step) -> str:
         answers = sum(candidate.promoted and candidate.finished for candidate in step.candidates)
-        kept = {"branch": _kept(step) - answers, "answer": answers}
-        return " and ".join(count(number, noun) for noun, number in kept.items() if number)
+        return count(_kept(step) - answers, "branch") if _kept(step) > answers else count(answers, "answer")
 
 
 class OwnSamples(ByMeanings):
@@ -146,8 +150,8 @@ class OwnSamples(ByMeanings):
     def why(self, candidate: Candidate, step: Step) -> str:
         letter = cluster_letter(candidate.cluster)
         if candidate.promoted:
-            return f"It stands for cluster {letter}."
-        return f"It shares cluster {letter} with {_leader(candidate, step)}, and adds its weight there."
+            return f"It stands for meaning {letter}."
+        return f"It shares meaning {letter} with {_leader(candidate, step)}, and adds its weight there."
 
 
 class ByPaths(ByEntropy):
@@ -164,7 +168,7 @@ class ByPaths(ByEntropy):
     def derivation(self, step: Step, settings: Settings) -> Derivation:
         branching = self._branching(step)
         return [
-            ("Spread of next tokens", f"H = {branching.printed_entropy} over all (beam, token) pairs"),
+            ("Spread of next tokens", f"H = {branching.printed_entropy} over all (branch, token) pairs"),
             ("Effective paths", branching.effective_line()),
             *self._width_lines(step, settings, "path"),
         ]
@@ -188,7 +192,7 @@ class FixedWidth(WidthRule):
     def headline(self, step: Step, settings: Settings) -> str:
         if step.max_width == 1:
             return "The likeliest token goes on" if len(step.candidates[0].token_ids) == 1 else "The greedy answer"
-        return f"{count(_kept(step), 'beam')} kept, whatever they mean"
+        return f"{count(_kept(step), 'branch')} kept, whatever they mean"
 
 
 class KeepAll(WidthRule):
@@ -218,12 +222,12 @@ class ChosenByHand(WidthRule):
         return self.rule.has_meanings(settings)
 
     def headline(self, step: Step, settings: Settings) -> str:
-        return "Your own text" if step.edit and step.edit.written else "Continued from one chosen rollout"
+        return "Your own text" if step.edit and step.edit.written else "Continued from one chosen sample"
 
     def why(self, candidate: Candidate, step: Step) -> str:
         if step.edit and step.edit.written:
             return f"You wrote this. The model gives it a log probability of {candidate.logprob:.2f}."
-        return "Decoding was told to go on from here." if candidate.promoted else "Another rollout was chosen instead."
+        return "Decoding was told to go on from here." if candidate.promoted else "Another sample was chosen instead."
 
 
 def by_meanings(settings: Settings) -> ByMeanings:

@@ -5,6 +5,7 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from semie.chat import Message
+from semie.decision.turns import Turns
 from semie.decision.warnings import StepWarning
 from semie.settings import Settings
 from semie.trace import Cost, Origin
@@ -41,6 +42,7 @@ class Candidate(TypedDict):
     probability: float
     share: float
     reading: str | None
+    scorer: tuple[float, float] | None  # the user's scorer's number, and the share that it would have without them
     tokenEntropies: list[float]
 
 
@@ -53,7 +55,7 @@ class TreeNode(Candidate):
 
 class Cluster(TypedDict):
     letter: str
-    mass: float
+    weight: float
     kept: bool
 
 
@@ -69,6 +71,7 @@ class StepFigures(TypedDict):
     width: int
     narrowed: bool
     edit: str | None
+    written: bool  # by the user
 
 
 class DescribedStep(StepFigures):
@@ -115,6 +118,7 @@ class Conclusion(TypedDict):
     settled: bool  # the rule ended the run
     open: list[Flow]  # the beams that were left unfinished, where they carry weight
     answers: list[FinalAnswer]  # the best first
+    turns: Turns | None
 
 
 class NewFrames(TypedDict):

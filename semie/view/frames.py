@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from semie.answers.thinking import thinking_parts, without_thinking
 from semie.clusters import cluster_letter
 from semie.decision.case import Case
+from semie.decision.turns import turns_of
 from semie.decision.warnings import warnings_for
-from semie.equations import cluster_masses
 from semie.judges.fitted import weights_for
 from semie.judges.registry import is_fitted
 from semie.search.answer import Standing
@@ -16,7 +17,7 @@ from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, why_it
 from semie.search.served import caveat
 from semie.search.step import samples_of
 from semie.search.vote import MEANING, Name, group_names
-from semie.search.weights import WEIGHTS
+from semie.search.weights import WEIGHTS, flow_into, in_play
 from semie.search.width import WidthRule
 from semie.search.wording import fate
 from semie.settings import Settings
@@ -51,7 +52,7 @@ class Frames:
             return None
         rule = answer_rule(trace.settings)
         standings = rule.standings(self._state, trace.settings, trace.answer_form)
-        competing, in_play = {standing.beam.id for standing in standings}, _in_play(self._state, trace.settings)
+        competing, held = {standing.beam.id for standing in standings}, in_play(self._state, trace.settings)
         return {
             "node": trace.answer.id,
             "text": trace.answer.text,
@@ -60,7 +61,8 @@ class Frames:
             "rule": "vote" if rule.votes else "score",
             "why": why_it_won(trace, self._state),
             "settled": self._state.settled,
-            "open": [(node, share) for node, share in in_play.items() if node not in competing],
+            "open": [(node, share) for node, share in held.items() if node not in competing],
+            "turns": turns_of(trace.forks, trace.prompt, trace.answer.opening) if trace.forks else None,
             "answers": [
                 {
                     "node": standing.beam.id,
@@ -81,14 +83,13 @@ class Frames:
         settings = trace.settings
         samples = samples_of(step.candidates, self._state, trace.prompt)
         first_id, beams = self._state.next_id, len(self._state.live(settings.max_tokens))
-        in_play = _in_play(self._state, settings)
+        held, flow = in_play(self._state, settings), flow_into(step.candidates, self._state, settings)
         before, self._state = self._state, self._state.after(step)
         self._cost += step.cost
-        described = describe_candidates(step, settings)
-        passing = [(node, in_play.get(node, 0.0)) for node in self._state.log_masses if node is None or node < first_id]
-        flow = sum(in_play[parent] for parent in {c.parent for c in step.candidates}) if in_play else 1.0
+        described = describe_candidates(step, settings, flow)
+        passing = [(node, held.get(node, 0.0)) for node in self._state.log_masses if node is None or node < first_id]
         nodes: list[TreeNode] = []
-        for candidate in add_step(self._graph, step, [flow * node["share"] for node in described]):
+        for candidate in add_step(self._graph, step, [node["share"] for node in described]):
             row, position = (self._graph.nodes[candidate.id][key] for key in ("row", "position"))
             nodes.append(
                 {**described[candidate.id - first_id], "step": len(self._frames), "row": row, "position": position}
@@ -100,7 +101,7 @@ class Frames:
         for candidate in step.candidates:
             members[candidate.cluster].append(candidate)
         return {
-            **describe_step(step, settings),
+            **describe_step(step, settings, flow),
             "nodes": nodes,
             "cards": [meaning(self._graph, cluster) for cluster in members],
             "passing": passing,
@@ -135,17 +136,10 @@ def _is_extended(settings: Settings) -> bool:
     return uses_judge(settings) and (settings.decoder == "semie-plus" or any(parts))
 
 
-def _in_play(state: State, settings: Settings) -> dict[int | None, float]:
-    """Each beam's and answer's share of the mass that has been kept. Only carried weights hand any on."""
-    if settings.weights != "carried":
-        return {}
-    return cluster_masses(list(state.log_masses), list(state.log_masses.values()))
-
-
 def _leader(state: State, settings: Settings) -> int | None:
     """The best-scored beam that goes on. Where mass is carried it decides, as it will in the vote."""
-    if in_play := _in_play(state, settings):
-        return max(state.final_beams, key=lambda beam: in_play[beam.id]).id
+    if held := in_play(state, settings):
+        return max(state.final_beams, key=lambda beam: held[beam.id]).id
     going_on = [beam for beam in state.final_beams if not beam.finished]
     return max(going_on or state.answers, key=lambda beam: beam.score(settings.length_penalty)).id
 
@@ -163,19 +157,24 @@ def _names(standings: Sequence[Standing], trace: Trace) -> list[Name]:
 def describe_case(case: Case) -> DescribedStep:
     """A case in the debugger, in the words of the rule that made it."""
     step, settings, rule = case.step, case.settings, case.rule
-    return {**describe_step(step, settings, rule), "nodes": describe_candidates(step, settings, rule)}
+    return {
+        **describe_step(step, settings, case.flow, rule),
+        "nodes": describe_candidates(step, settings, case.flow, rule),
+    }
 
 
-def describe_step(step: Step, settings: Settings, rule: WidthRule | None = None) -> StepFigures:
+def describe_step(step: Step, settings: Settings, flow: float, rule: WidthRule | None = None) -> StepFigures:
+    """`flow` is the weight that the step shares out, so that a meaning shows one figure wherever it stands."""
     rule = rule or width_rule(settings, step)
     kept = {candidate.cluster for candidate in step.candidates if candidate.promoted}
     return {
         "headline": rule.headline(step, settings),
-        "derivation": rule.derivation(step, settings),
+        "derivation": [("Shares of this step", f"p = weight ÷ {flow:.0%}")] * (flow < 0.995)
+        + rule.derivation(step, settings),
         "meanings": rule.has_meanings(settings),
         "weighing": WEIGHTS[settings.weights].explain(settings),
         "clusters": [
-            {"letter": cluster_letter(rank), "mass": mass, "kept": rank in kept}
+            {"letter": cluster_letter(rank), "weight": flow * mass, "kept": rank in kept}
             for rank, mass in enumerate(step.masses)
         ],
         "entropy": step.semantic_entropy if rule.measured(step) else None,
@@ -184,12 +183,17 @@ def describe_step(step: Step, settings: Settings, rule: WidthRule | None = None)
         "width": step.branching_factor,
         "narrowed": step.narrowed,
         "edit": step.edit.description if step.edit else None,
+        "written": bool(step.edit and step.edit.written),
     }
 
 
-def describe_candidates(step: Step, settings: Settings, rule: WidthRule | None = None) -> list[frame_types.Candidate]:
+def describe_candidates(
+    step: Step, settings: Settings, flow: float, rule: WidthRule | None = None
+) -> list[frame_types.Candidate]:
     rule = rule or width_rule(settings, step)
     shares = WEIGHTS[settings.weights].shares(step.candidates, settings)
+    unscored = [replace(c, log_weight=c.log_weight - c.push, push=0) for c in step.candidates]
+    before = WEIGHTS[settings.weights].shares(unscored, settings) if settings.scorer else shares
     return [
         {
             "id": candidate.id,
@@ -202,8 +206,9 @@ def describe_candidates(step: Step, settings: Settings, rule: WidthRule | None =
             "why": rule.why(candidate, step),
             "finished": candidate.finished,
             "probability": math.exp(min(0.0, candidate.logprob)),
-            "share": shares[place],
+            "share": flow * shares[place],
             "reading": candidate.reading,
+            "scorer": None if candidate.reward is None else (candidate.reward, flow * before[place]),
             "tokenEntropies": [round(entropy, 3) for entropy in candidate.token_entropies],
         }
         for place, candidate in enumerate(step.candidates)

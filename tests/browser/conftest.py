@@ -1,5 +1,6 @@
 """A real server on loopback, and real Chromium. Any console error or request to another host fails the test."""
 
+import json
 import re
 from unittest.mock import patch
 
@@ -15,6 +16,11 @@ from semie.app.server.host import Host
 from semie.errors import SemieError
 
 PATIENCE_MS = 60_000
+OPENED = {f"open {name}": True for name in ("controls", "results", "tables", "lanes", "bill", "what if", "map")}
+UNFOLD = f"""try {{
+    for (const name of ["semie", `semie ${{new URL(".", location.href).pathname}}`])
+        sessionStorage[`${{name}} view`] ??= JSON.stringify({json.dumps(OPENED)});
+}} catch {{}}"""
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -97,10 +103,13 @@ def no_model(*arguments):
 
 @pytest.fixture
 def visit(chromium, warm_context):
-    """Opens a URL as a new visitor, and waits for the first tree. `tolerated` matches console errors to expect."""
+    """Opens a URL as a new visitor, and waits for the first tree. `tolerated` matches console errors to expect.
+
+    Unless `unfolded` is false, the visitor has opened every folded part, so that each control is within reach.
+    """
     contexts, faults, origins = [], [], []
 
-    def open_page(url, width=1440, height=900, dark=False, first=".s-step", tolerated="$^"):
+    def open_page(url, width=1440, height=900, dark=False, first=".s-step", tolerated="$^", unfolded=True):
         contexts.append(chromium.new_context() if contexts else warm_context)
         origins.append(re.sub(r"(?<=\d)/.*", "", url))
         page = contexts[-1].new_page()
@@ -114,6 +123,8 @@ def visit(chromium, warm_context):
         page.on(
             "request", lambda request: request.url.startswith(local) or faults.append(f"a request to {request.url}")
         )
+        if unfolded:
+            page.add_init_script(UNFOLD)
         page.goto(url)
         page.wait_for_selector(first)
         return page

@@ -10,7 +10,7 @@ from semie.trace.file import parse_trace
 
 
 def press(page, name):
-    """Play turns into Stop, and Reset is under More."""
+    """Play turns into Stop, and Reset is under “Start from”."""
     if name == "reset":
         page.locator("#explore-more summary").click()
     page.locator(".s-explore-controls").get_by_role("button", name=name.title()).click()
@@ -68,14 +68,13 @@ def open_tab(page, name):
 
 def many_problems(page):
     open_tab(page, "Compare")
-    open_tab(page, "Many problems")
 
 
 def race_on(page, pasted):
     many_problems(page)
     click(page, "Race on a set…")
     page.get_by_label("Your problems, one a line").fill(pasted)
-    click(page, "Race")
+    click(page, "Race on this set")
 
 
 def click(page, name):

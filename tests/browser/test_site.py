@@ -16,12 +16,13 @@ from semie.app.server.actions import ACTIONS
 from semie.app.server.recordings import FOLDER
 from semie.cli import main
 from tests.browser.helpers import click, download, error_of, many_problems, open_tab
+from tests.browser.other_browsers import expect_every_tab, firefox, webkit
 from tests.support import FIXTURES
 
 # No reply to these can be made ahead. Any other action must be asked in its tab's ahead.py.
 NEED_A_SERVER = """
     shell.status shell.stop shell.warm_up shell.leave shell.forget shell.read_chat runs.whole jobs.advance runs.restore
-    explore.start explore.open_file explore.continue_from explore.export
+    explore.start explore.open_file explore.continue_from explore.rewrite explore.export
     race.start race.grade
     clusters.positions clusters.continue_from clusters.export_corrections clusters.score
     clusters.open_judge
@@ -113,6 +114,27 @@ def test_every_action_is_made_ahead_or_known_to_need_a_server(root):
     replies = [gzip.decompress(file.read_bytes()) for file in site.glob("replies/*")]
     assert any(b"published:after" in reply for reply in replies)
     assert not any(str(root).encode() in reply for reply in replies)
+
+
+@pytest.mark.parametrize("browser", [webkit, firefox])
+def test_every_tab_draws_in_another_browser(browser, root, tmp_path):
+    def copy_with(script):
+        shutil.copytree(root / "course" / "week 3", site := tmp_path / "site")
+        (site / "walk.js").write_text(script)
+        (page := site / "index.html").write_text(
+            page.read_text().replace("<head>", "<head><script src=walk.js></script>")
+        )
+        return "site/"
+
+    expect_every_tab(browser, tmp_path, copy_with)
+
+
+def test_a_paragraph_shows_its_evidence_and_an_answer_its_turn(url, visit):
+    page = visit(f"{url}#tab=questions&set=paragraphs&question=1", first=".s-sentence")
+    page.locator(".s-sentence", has_text="cars must be booked").click()
+    expect(page.locator(".s-stance").first).to_contain_text("Cars must be booked a day ahead.")
+    follow(page, "run=slip")
+    expect(page.locator(".s-turning")).to_contain_text("decided here")
 
 
 def test_every_lesson_opens_by_its_link_and_its_controls_work(url, visit):

@@ -11,6 +11,11 @@ QUESTIONS = {
     "unsure": "Who composed the opera The Bartered Bride?",
     "mistaken": "Which river flows through Tbilisi?",
 }
+PARAGRAPHS = {
+    "source": "I want to take the Skarnes ferry with my dog and my bicycle. What do I need to know?",
+    "known": "Why do we have seasons?",
+    "unknown": "Who was the painter Ilse Varnholt?",
+}
 
 
 def recorded_answers() -> dict[str, Any]:
@@ -34,4 +39,14 @@ def recorded_answers() -> dict[str, Any]:
             }
             for name, judged in shown.items()
         },
+    }
+
+
+def recorded_paragraphs() -> dict[str, Any]:
+    recording = load_recording("paragraphs")
+    by_text = {judged.question.text: judged for judged in recording.judged}
+    shown = {name: by_text[text] for name, text in PARAGRAPHS.items()}
+    return {"model": recording.origin["model"]} | {
+        name: {"question": PARAGRAPHS[name], "answer": judged.question.answer, "sentences": judged.sentences}
+        for name, judged in shown.items()
     }

@@ -141,7 +141,7 @@ pages.push(
         .map(([decoder, curve]) => `${decoderStyle(decoder).label} ${percent(curve[place])}`)
         .join(", "),
     inTheRace:
-      "The race ends with each decoder's bill. “A set of problems”, beside it, draws a frontier of your own.",
+      "Compare draws this plot for a real model, above a race on one of its problems.",
     question: {
       ask: "Add the decoder Silence: it costs no tokens and is always wrong. What is its P(best), averaged over λ?",
       options: ["About 0%", "Over 10%"],

@@ -22,7 +22,7 @@ const rollout = (node, phase) =>
 function clusterCard(step, rank, phase) {
   const members = step.nodes.filter((node) => node.cluster === rank);
   const { city } = /** @type {LessonData} */ (members[0]);
-  const { mass, kept } = step.clusters[rank];
+  const { weight: mass, kept } = step.clusters[rank];
   const colour = clusterColour(step.cities.indexOf(city));
   const value = phase === GROUP ? "" : `mass ${percent(mass)} · ${kept ? "kept" : "pruned"}`;
   return h(

@@ -1,6 +1,7 @@
 import { h } from "../../../semie/view/static/dom.js";
 import { clusterColour } from "../../../semie/view/static/plot.js";
 import { count, shortModel, symbols } from "../../../semie/view/static/text.js";
+import { mostDoubted, sentencesPicture } from "../../questions/sentences.js";
 import { pages } from "../pages.js";
 import { meter, nats, switches } from "../parts.js";
 
@@ -68,6 +69,43 @@ pages.push({
     state: { question: "mistaken" },
     answer: (data) => `Of the ${data.asked} recorded questions, ${data.unanimous} got a single meaning, and
       ${data.unanimous_and_right} of those were right. Ĥ_sem finds guesses. It misses what the model has learnt wrongly.`,
-    caveat: () => "The Questions tab shows all of them, and what each threshold on Ĥ_sem would catch.",
+    caveat: () => "The Questions tab shows all of them, and what each threshold would catch.",
+  },
+});
+
+pages.push({
+  key: "sentences",
+  lesson: 6,
+  title: "Which sentence is made up?",
+  text: [
+    `A real answer is a paragraph, and often only one of its sentences is false. One number for the whole hides that.`,
+    `So look for each sentence in the other samples, or in the source text that the answer should keep to. They agree,
+     contradict it or say nothing. A sentence that nothing backs is in doubt.`,
+  ],
+  prompt: "Click a sentence for its evidence. The answers are real; the three questions were picked.",
+  inQuestions: "Twelve recorded answers are checked in this way, five of them against a source.",
+  start: { answer: "source" },
+  request: () => ["paragraphs", {}],
+  controls: [
+    switches("answer", null, [
+      ["source", "From a source"],
+      ["known", "A known fact"],
+      ["unknown", "An invented painter"],
+    ]),
+  ],
+  picture(data, state, set) {
+    const shown = data[state.answer];
+    const chosen = state[state.answer] ?? mostDoubted(shown.sentences);
+    return [h("p", h("b", shown.question)), sentencesPicture(shown, chosen, (place) => set({ [state.answer]: place }))];
+  },
+  readout: (data) => `Written by ${shortModel(data.model)}, beside five other samples.`,
+  question: {
+    ask: "No other sample contradicts a sentence, and none repeats it. Should it be trusted?",
+    options: ["Yes", "No"],
+    right: 1,
+    state: { answer: "unknown" },
+    answer: () =>
+      "An invention is seldom contradicted, since each sample invents something else. So silence is doubt too.",
+    caveat: () => "A true detail that the others happen to leave out is doubted as well.",
   },
 });

@@ -1,5 +1,5 @@
 // What the picture's cards say, and how much of it they give up when a column is short of room.
-import { hasBeats, verdictOf } from "./story.js";
+import { verdictOf } from "./story.js";
 import { count, oneLine, percent, times } from "./text.js";
 import { widthOf, wrap } from "./wrap.js";
 
@@ -48,22 +48,26 @@ export const tagWidth = (tag) => widthOf(tag, LABEL) + 10;
 export const heightOf = (items) => items.reduce((sum, item) => sum + item.height + LEAST_GAP, -LEAST_GAP);
 
 /**
- * Piled accents would reach into the next line.
+ * Code keeps its indents. Piled accents would reach into the next line.
  * @param {string} text
  */
 const tidy = (text) =>
-  oneLine(text.length > MOST_CHARACTERS ? `…${text.slice(-MOST_CHARACTERS)}` : text)
+  oneLine(text.length > MOST_CHARACTERS ? `${text.slice(0, 100)} … ${text.slice(100 - MOST_CHARACTERS)}` : text)
     .toWellFormed()
     .replace(/(\p{M}{3})\p{M}+/gu, "$1")
+    .replace(/(?<=^|↵) {2,}/g, (indent) => "\u00a0".repeat(indent.length))
     .replace(/ +/g, " ")
-    .trim();
+    .replace(/^ | $/g, "");
 
 /** @param {TreeNode} node */
 const wordsOf = ({ text, finished }) =>
-  `${tidy(text.trim() || text) || (finished || !text ? "" : "␣")}${finished ? " [end]" : ""}`.trim();
+  `${tidy(text.replace(/^\n+|\s+$/g, "") || text) || (finished || !text ? "" : "␣")}${finished ? " [end]" : ""}`.replace(
+    /^ /,
+    "",
+  );
 
 /** @type {(step: Frame, rank: number) => string} */
-const tagOf = (step, rank) => `${step.clusters[rank].letter} ${percent(step.cards[rank].weight)}`;
+const tagOf = (step, rank) => `${step.clusters[rank].letter} ${percent(step.clusters[rank].weight)}`;
 
 /** @type {(text: string, type: Type, width: number, lines?: number, tag?: string) => Row[]} */
 function paragraph(text, type, width, lines, tag) {
@@ -103,17 +107,6 @@ export function naturalWidth(step) {
   return Math.ceil(widest + tagWidth("W 100%") + 2 * PADDING.x + 18);
 }
 
-/**
- * A text that has ended never merges with one that goes on, which puzzles where the two close with the same words.
- * @type {(step: Frame, node: TreeNode) => TreeNode | undefined}
- */
-function heavierLookAlike(step, node) {
-  const close = (/** @type {TreeNode} */ { text }) => text.trim().split(" ").slice(-3).join(" ");
-  return step.nodes.find(
-    (other) => other.cluster < node.cluster && other.finished !== node.finished && close(other) === close(node),
-  );
-}
-
 /** @type {(run: Run, step: Frame, rank: number, width: number, lines: number, wordings: number) => Item} */
 function card(run, step, rank, width, lines, wordings) {
   const { lead, sources } = step.cards[rank];
@@ -129,9 +122,6 @@ function card(run, step, rank, width, lines, wordings) {
     if (others.length > wordings) rows.push(...note(`▸ ${others.length - wordings} more`));
   } else if (lines > 1 && others.length) rows.push(...note(`▸ +${count(others.length, "other wording")}`));
   else if (lines > 2 && node.count > 1) rows.push(...note(`written ${times(node.count)}`));
-  const alike = lines > 1 && hasBeats(step) && heavierLookAlike(step, node);
-  const apart = `this one ${node.finished ? "ends" : "goes on"}`;
-  if (alike) rows.push(...note(`Not merged with ${step.clusters[alike.cluster].letter}: ${apart}`));
   return sized({ kind: step.clusters[rank].kept ? "kept" : "dropped", id: lead, node, tag, sources, rows });
 }
 
@@ -194,7 +184,6 @@ export function meaningCards(run, step, { width, height }, focus) {
  * @type {(step: Frame, room: Room) => Item[]}
  */
 export function wordingCards(step, { width, height }) {
-  const flow = step.cards.reduce((sum, each) => sum + each.weight, 0);
   const nodes = step.nodes.toSorted((a, b) => a.place - b.place);
   /** @type {Item[]} */
   let items = [];
@@ -202,7 +191,7 @@ export function wordingCards(step, { width, height }) {
     items = nodes.map((node) => {
       const tag = node.count > 1 ? `×${node.count}` : undefined;
       const rows = wording(node, width, lines, tag);
-      return sized({ kind: "wording", node, tag, sources: [[node.parent, flow * node.share]], rows }, 2);
+      return sized({ kind: "wording", node, tag, sources: [[node.parent, node.share]], rows }, 2);
     });
     if (heightOf(items) <= height) return items;
   }

@@ -9,7 +9,7 @@ const MARGIN = { l: 30, r: 26, t: 6, b: 20 };
 const WORDINGS_COLOUR = "#e69f00";
 const FEW_STEPS = 60;
 export const CHART_KEY =
-  "Line: spread of meanings, Ĥ_sem. Dots: spread of wordings. Both in nats, left. Bars: branches, B_t, right. Along: steps.";
+  "Line: spread of meanings, Ĥ_sem. Dots: spread of wordings. Both in nats, left. Bars: room for branches, B_t, right. Along: steps.";
 
 /** A run that still grows has room to grow into. */
 const stepsShown = (/** @type {Run} */ run) => Math.max(run.steps.length, run.answer ? 1 : 6);
@@ -106,7 +106,7 @@ export function chartKey(run, { entropy, lexical, width, narrowed }) {
   /** @type {(mark: string, words: string, value: string | number | undefined, help: string) => HTMLElement} */
   const entry = (mark, words, value, title) =>
     h("span", { title }, h(`span.s-mark.s-mark-${mark}`), symbols(words), " ", h("b", value ?? "–"));
-  const spread = "in nats: 0 where all agree, on the left axis";
+  const spread = "0 where all agree, on the left axis";
   return [
     run.header.judged && entry("line", "spread of meanings Ĥ_sem", entropy?.toFixed(2), `Semantic entropy, ${spread}`),
     entry(
@@ -115,8 +115,8 @@ export function chartKey(run, { entropy, lexical, width, narrowed }) {
       lexical?.toFixed(2),
       `Lexical entropy, ${spread}`,
     ),
-    entry("bar", "branches B_t", width, "How many meanings may go on, on the right axis"),
-    narrowed && h("span.s-warning", { title: "The G·T cap left room for fewer rollouts" }, "▼ narrowed"),
+    entry("bar", "room for branches B_t", width, "How many meanings may go on, on the right axis"),
+    narrowed && h("span.s-warning", { title: "The budget left room for fewer samples" }, "▼ narrowed"),
   ].filter((each) => !!each);
 }
 

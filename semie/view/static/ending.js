@@ -1,25 +1,31 @@
-// A finished run's answers, and why one of them won.
-import { h, link } from "./dom.js";
-import { brief, count, oneLine, percent, symbols } from "./text.js";
+// A finished run's whole answers side by side, each as it was written.
+import { h } from "./dom.js";
+import { verdictOf } from "./story.js";
+import { symbols } from "./text.js";
 
-/** @type {(run: import("./run.js").Run, ending: Conclusion, onNode: (node: TreeNode) => unknown) => HTMLElement} */
-export function endingPanel(run, { why, answers }, onNode) {
-  const row = (/** @type {Conclusion["answers"][number]} */ { node, text, cut, won, score, ballot, votes }) => {
-    const end =
-      oneLine(text.trim().length > 70 ? `…${text.trim().slice(-70)}` : text.trim()).toWellFormed() || "(empty)";
-    const last = run.nodes.get(node);
-    const share = votes && (run.header.settings.weights === "carried" ? percent(votes) : count(votes, "vote"));
-    const scoring = run.header.scored && `score ${score.toFixed(3)}`;
-    const facts = [ballot != null && `“${brief(ballot, 24)}”`, share, scoring, cut && "cut at T"];
-    return h(
-      "li",
-      link(won ? h("b", end) : end, () => last && onNode(last), { title: text, "data-key": `answer ${node}` }),
-      h("span.s-muted", ` ${facts.filter(Boolean).join(" · ")}`),
-    );
-  };
-  return h(
-    "section.s-ending",
-    h("p", h("b", "The end. "), symbols(why)),
-    answers.length > 1 && h("details", h("summary", `All ${answers.length} answers`), h("ol", answers.map(row))),
+/** @import { Run } from "./run.js" */
+
+const CODE = /```|^(?: {2,}|\t)\S/m;
+
+/** @param {Run} run */
+export const nothingMerged = (run) =>
+  run.steps.some((step) => step.meanings && step.nodes.length > 1) &&
+  run.steps.every((step) => step.cards.length === step.nodes.length);
+
+/** @type {(run: Run, ending: Conclusion) => HTMLElement[]} */
+export function answersSideBySide(run, ending) {
+  const columns = verdictOf(run, ending).groups.flatMap(({ answers, standing }) =>
+    answers.map(({ text, won, cut }) =>
+      h(
+        ".s-whole-answer",
+        h("b", won && "★ Winner · ", standing, cut && " · cut at the length limit"),
+        h(CODE.test(text) ? "pre" : "p", { tabindex: 0 }, text.replace(/^\n+/, "") || "(empty)"),
+      ),
+    ),
   );
+  return [
+    h("h3", columns.length > 1 ? `All ${columns.length} answers` : "The whole answer"),
+    h("p.s-muted", symbols(ending.why)),
+    h(".s-whole-answers", columns),
+  ];
 }

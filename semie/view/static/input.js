@@ -1,6 +1,7 @@
 // What the pointer and the keys do in the viewer.
 import { stepAt } from "./chart.js";
 import { listenForKeys } from "./keys.js";
+import { BEATS } from "./story.js";
 
 /**
  * @import { Box } from "./tree.js"
@@ -32,14 +33,14 @@ export function listen(viewer) {
   viewer.chart.element.addEventListener("pointerdown", scrub);
   viewer.chart.element.addEventListener("pointermove", scrub);
   listenForKeys(viewer.element, {
-    ArrowLeft: () => viewer.jump(viewer.step - 1),
+    ArrowLeft: () => viewer.earlier(),
     ArrowRight: () => viewer.later(viewer.options.stepForward),
     // A presenter's clicker sends these.
-    PageUp: () => viewer.presenting && viewer.jump(viewer.step - 1),
+    PageUp: () => viewer.presenting && viewer.earlier(),
     PageDown: () => viewer.presenting && viewer.later(viewer.options.stepForward),
     ArrowUp: () => moveSelection(viewer, -1),
     ArrowDown: () => moveSelection(viewer, 1),
-    Home: () => viewer.jump(0),
+    Home: () => viewer.jump(0, viewer.presenting ? BEATS.sample : undefined),
     End: () => viewer.jump(viewer.last),
     Escape: () => (viewer.tour.open ? viewer.tour.leave() : viewer.presenting && viewer.togglePresenting()),
     " ": () => void viewer.togglePlay(),

@@ -27,19 +27,19 @@ export function massBars(step, nodes, onNode) {
   const bars = step.clusters.slice(0, step.clusters.length - rest.length).map((cluster, rank) => {
     const members = nodes.filter((node) => node.cluster === rank).sort((a, b) => b.probability - a.probability);
     const leader = members.find((node) => node.fate === "kept") ?? members[0];
-    const style = { "--colour": clusterColour(rank), "--mass": `${100 * cluster.mass}%` };
+    const style = { "--colour": clusterColour(rank), "--mass": `${100 * cluster.weight}%` };
     return h(
       `${onNode ? "button" : "div"}.s-mass${cluster.kept ? "" : ".s-cut"}`,
       { style, "data-key": `cluster ${rank}`, onclick: () => onNode?.(leader) },
       badge(step, rank),
       h("span.s-mass-text", oneLine(leader.text).trim() || (leader.finished ? "[end]" : "␣")),
       members.length > 1 && h("span.s-muted", `+${members.length - 1} alike`),
-      h("b", percent(cluster.mass)),
-      h("span.s-mass-fate", cluster.kept ? "kept" : "pruned"),
+      h("b", percent(cluster.weight)),
+      h("span.s-mass-fate", cluster.kept ? "kept" : "dropped"),
     );
   });
-  const restMass = percent(rest.reduce((sum, cluster) => sum + cluster.mass, 0));
-  return h(".s-masses", bars, rest.length > 0 && h(".s-muted", `${rest.length} more pruned, ${restMass} together`));
+  const restWeight = percent(rest.reduce((sum, cluster) => sum + cluster.weight, 0));
+  return h(".s-masses", bars, rest.length > 0 && h(".s-muted", `${rest.length} more dropped, ${restWeight} together`));
 }
 
 /** @param {Pick<DescribedStep, "derivation">} step */
@@ -51,14 +51,12 @@ export const derivationOf = (step) =>
 
 /** @type {(step: Frame, index: number, onNode: (node: TreeNode) => unknown) => HTMLElement} */
 export function stepPanel(step, index, onNode) {
-  const flow = step.cards.reduce((sum, card) => sum + card.weight, 0);
   return h(
     "section",
     h("h3", h("span.s-muted", `Step ${index + 1}: `), step.headline),
-    step.edit && h("p.s-note", `Edited: ${step.edit}`),
-    step.narrowed && h("p.s-note", "Narrowed: the G·T cap left room for fewer rollouts than planned."),
+    step.edit && !step.written && h("p.s-note", `Edited: ${step.edit}`),
+    step.narrowed && h("p.s-note", "Narrowed: the budget left room for fewer samples than planned."),
     massBars(step, step.nodes, onNode),
-    flow < 0.995 && h("p.s-muted", `Shares of this step, which holds ${percent(flow)} of the weight in play.`),
     derivationOf(step),
     step.warnings.map(({ title, text }) => h("p.s-muted", h("span.s-warning", `⚠ ${title}. `), text)),
   );
@@ -74,11 +72,15 @@ export function nodePanel(run, node) {
   const facts = [
     scored && `probability ${node.probability.toPrecision(2)}`,
     node.count > 1 && `sampled ${node.count} times`,
-    `${percent(node.share)} of this step's weight`,
+    `${percent(node.share)} of the weight`,
   ];
   return h(
     "section.s-node",
-    h("h3", badge(step, node.cluster), ` ${MARKS[node.fate]} This rollout was ${node.fate}`),
+    h(
+      "h3",
+      badge(step, node.cluster),
+      ` ${MARKS[node.fate]} This sample was ${node.fate.replace("pruned", "dropped")}`,
+    ),
     h(
       "p.s-quote",
       h("span.s-muted", oneLine(before.length > 36 ? `…${before.slice(-36)}` : before)),
@@ -87,6 +89,11 @@ export function nodePanel(run, node) {
     ),
     h("p", symbols(node.why)),
     h("p.s-muted", facts.filter(Boolean).join(" · ")),
+    node.scorer &&
+      h(
+        "p",
+        `Your scorer gave ${node.scorer[0].toPrecision(3)}. Its numbers took this sample's share from ${percent(node.scorer[1])} to ${percent(node.share)}.`,
+      ),
     node.reading != null && h("p.s-muted", "The judge read: ", h("q", oneLine(node.reading))),
     scored && h("p.s-muted", `Next-token entropy before this step: ${entropy}`),
   );
@@ -100,7 +107,10 @@ export function budgetPanel(run, index) {
     "section",
     h(
       ".s-bar",
-      h("span.s-spent", `${number(spent)} of ${number(budget * length)} tokens (G·T${cap ? "" : ", not enforced"})`),
+      h(
+        "span.s-spent",
+        `${number(spent)} of ${number(budget * length)} tokens in the budget G·T${cap ? "" : ", which is not enforced"}`,
+      ),
       h("meter", { value: spent, max: budget * length, "aria-label": "Tokens spent" }),
     ),
     run.header.caveat ? h("p.s-muted.s-caveat", run.header.caveat) : null,

@@ -16,10 +16,10 @@ export function leadingText(onNode) {
 
   /** @type {(run: Run, node: TreeNode) => HTMLElement} */
   function piece(run, node) {
-    const { entropy } = run.steps[node.step];
+    const { entropy, written: isUsers } = run.steps[node.step];
     const style = { "--shade": `${Math.round(45 * Math.min(1, (entropy ?? 0) / Math.log(5)))}%` };
-    const title = `Step ${node.step + 1}: entropy ${entropy?.toFixed(2) ?? "not measured"}`;
-    return h("span", { style, title, onclick: () => onNode(node) }, markedText(node));
+    const title = `Step ${node.step + 1}: ${isUsers ? "your own text" : `entropy ${entropy?.toFixed(2) ?? "not measured"}`}`;
+    return h(isUsers ? "span.s-yours" : "span", { style, title, onclick: () => onNode(node) }, markedText(node));
   }
 
   /** @type {(run: Run | null, last: number, selected: number) => void} */

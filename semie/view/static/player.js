@@ -52,12 +52,13 @@ export class Player {
   async waitFor(coming) {
     const { viewer } = this;
     this.awaited = viewer.run;
-    viewer.toolbar.update();
+    const tell = () => (viewer.last < 0 ? viewer.draw() : [viewer.toolbar.update(), viewer.options.onChange?.()]);
+    tell();
     try {
       await (coming ?? viewer.options.more?.());
     } finally {
       this.awaited = null;
-      viewer.toolbar.update();
+      tell();
     }
   }
 

@@ -23,7 +23,7 @@ export class Run {
       for (const node of step.nodes) this.nodes.set(node.id, node);
       this.steps[first + offset] = step;
     }
-    this.answer ??= answer;
+    this.answer = answer ?? this.answer;
   }
 
   get last() {

@@ -30,8 +30,8 @@ export const triesOf = (step) => step.nodes.reduce((sum, node) => sum + node.cou
 export function plainHeadline(step, beat = BEATS.branch) {
   const wordings = count(step.nodes.length, "wording");
   if (beat === BEATS.sample) return wordings;
-  if (beat === BEATS.merge) return `${wordings}, ${count(step.cards.length, "meaning")}`;
-  return step.headline.replace(/^[\d,]+ rollouts?/, wordings);
+  const headline = step.headline.replace(/^[\d,]+ samples?/, wordings);
+  return beat === BEATS.merge ? headline.replace(/, (so|cut to) .*/, "") : headline;
 }
 
 /** @type {(step: Frame, settings: Settings) => [name: string, words: string][]} */
@@ -46,11 +46,16 @@ export function beatsOf(step, settings) {
   if (meanings === 1)
     merge = wordings > 1 ? "A judge finds that they all mean the same." : "There is nothing to merge.";
 
+  const goingOn = step.cards.filter(({ lead }) => step.nodes.some((node) => node.id === lead && !node.finished)).length;
+  if (goingOn && goingOn < meanings)
+    merge = `A judge finds ${count(goingOn, "meaning")} in those that go on. Those that end are answers, and stay apart.`;
+
   let branch = "The meanings differ, so each is kept.";
+  if (goingOn && goingOn < meanings)
+    branch = `There is room for ${count(step.width, "branch")}, and ${kept.length - ended} can go on.`;
   if (dropped) branch = `It keeps ${kept.length}, and drops ${dropped} as too light.`;
   if (meanings === 1) branch = "With one meaning, there is no need to branch.";
   if (ended === kept.length) branch += " The text ends here.";
-  else if (ended) branch += ` ${ended} of them ${ended > 1 ? "end" : "ends"} here.`;
   return [
     ["Sample", sample],
     ["Merge", merge],
@@ -98,12 +103,12 @@ export function verdictOf(run, { answers, rule, why, open, settled }) {
 }
 
 /**
- * The strip under the picture. Its buttons are made once, so that a run which is playing never takes one away.
+ * The strip under the picture. A click on a beat shows it again.
  * @param {(beat: number) => unknown} onBeat
  */
 export function stepStory(onBeat) {
   const [title, actions, note] = [h("h3"), h("span.s-bar.s-step-actions"), h("p.s-muted")];
-  const beats = Object.values(BEATS).map((beat) => h("button.s-beat", { type: "button", onclick: () => onBeat(beat) }));
+  const beats = Object.values(BEATS).map((beat) => h(".s-beat", { onclick: () => onBeat(beat) }));
   const row = h(".s-beats", { role: "group", "aria-label": "The three beats of this step" }, beats);
   const element = h("section.s-step", h(".s-bar", title, h(".s-spacer"), actions), row, note);
 
@@ -114,12 +119,12 @@ export function stepStory(onBeat) {
     fill(actions, own);
     row.hidden = !hasBeats(step);
     note.hidden = hasBeats(step);
-    const why = node && symbols(`Card ${step.clusters[node.cluster].letter}: ${node.why}`);
-    fill(note, step.edit ? `Edited: ${step.edit}` : why);
+    const why = node && symbols(`${step.clusters[node.cluster].letter}: ${node.why}`);
+    fill(note, step.edit && !step.written ? `Edited: ${step.edit}` : why);
     for (const [place, [name, words]] of beatsOf(step, run.header.settings).entries()) {
       fill(beats[place], h("b", `${place + 1}. ${name}`), " ", h("span", words));
       beats[place].classList.toggle("s-now", place === beat);
-      beats[place].setAttribute("aria-pressed", String(place === beat && beat < BEATS.branch));
+      beats[place].classList.toggle("s-under-way", place === beat && beat < BEATS.branch);
       beats[place].classList.toggle("s-to-come", place > beat);
     }
   }

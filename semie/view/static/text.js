@@ -12,7 +12,8 @@ export const symbols = (text) =>
 export const oneLine = (text) => text.replace(/\n/g, "↵").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, " ");
 
 /** @type {(text: string, most: number) => string} */
-export const brief = (text, most) => oneLine(text.length > most ? `${text.slice(0, most - 1)}…` : text).toWellFormed();
+export const brief = (text, most) =>
+  oneLine((text.length > most ? `${text.slice(0, most - 1)}…` : text).replace(/\s*\n\s*/g, " ")).toWellFormed();
 
 /** @param {number} share a sum of shares may fall short of 1 by rounding alone */
 export const percent = (share) =>
@@ -35,4 +36,4 @@ export const shortModel = (model) => model.replace(/\/+$/, "").replace(/.*\//, "
  * @param {Header} header
  */
 export const madeBy = ({ label, extended, model, settings, taught }) =>
-  `${label}${extended ? (label.endsWith("+") ? " (our extension)" : " (with our extensions)") : ""} · ${shortModel(model)} · seed ${settings.seed} · T = ${settings.max_tokens}${taught ? " · taught judge" : ""}`;
+  `${label}${extended ? (label.endsWith("+") ? " (our extension)" : " (with our extensions)") : ""} · ${shortModel(model)} · random seed ${settings.seed} · up to ${settings.max_tokens} tokens${taught ? " · taught judge" : ""}`;

@@ -13,7 +13,7 @@ const SPEEDS = [
 ];
 export const NORMAL_PAUSE = 700;
 /** Not needed on a projector. */
-const ASIDE = { class: "s-button s-quiet s-aside" };
+const ASIDE = { class: "s-button s-quiet s-aside s-extra" };
 /** @type {Record<string, string>} a saved figure has no marks in its key */
 const IN_WORDS = { leading: "Tinted: ", dropped: "Dashed: " };
 const OUTLINE_KEY = [["", "● kept, ○ merged, × dropped, ■ ended. The bold line leads. ⚠ marks a warning."]];
@@ -29,12 +29,14 @@ export function keyOf({ run, edge, outline }) {
     [
       "card",
       run?.steps.at(-1)?.meanings
-        ? "A card is one meaning. Click it for all its wordings."
-        : "A card is one way to go on.",
+        ? "A box is one meaning. Click it for all its wordings."
+        : "A box is one way to go on.",
     ],
     ["band", "Thickness and % show its weight: how strongly the model backs it."],
     ["leading", `The ${run?.answer && edge === run.last ? "winning" : "leading"} path.`],
-    ...(drops ? [["dropped", run?.header.judged ? "Dropped as too light." : "Dropped."]] : []),
+    ...(drops
+      ? [["dropped", run?.header.judged && !run.steps.some((step) => step.edit) ? "Dropped as too light." : "Dropped."]]
+      : []),
   ];
 }
 
@@ -56,9 +58,12 @@ export function toolbar(viewer) {
     );
   const play = button("Play", () => viewer.togglePlay(), { class: "s-button s-primary" });
   const outline = button("Whole run", () => viewer.toggleOutline(), { ...ASIDE, title: "All steps at once (O)" });
-  const details = button("Details", () => viewer.toggleDetails(), { title: "Arithmetic, warnings and budget (D)" });
+  const details = button("Details", () => viewer.toggleDetails(), {
+    class: "s-button s-extra",
+    title: "Arithmetic, warnings and budget (D)",
+  });
   const present = button("Present", () => viewer.togglePresenting(), {
-    class: "s-button s-quiet s-present",
+    class: "s-button s-quiet s-present s-extra",
     title: "Large type (P)",
   });
   const position = h("span.s-position");
@@ -71,11 +76,11 @@ export function toolbar(viewer) {
   const speed = choice("Speed", SPEEDS, NORMAL_PAUSE, (value) => {
     viewer.player.pause = Number(value);
   });
-  for (const each of [saves, speed]) each.classList.add("s-aside");
+  for (const each of [saves, speed]) each.classList.add("s-aside", "s-extra");
   const element = h(
     ".s-bar.s-toolbar",
     play,
-    button("◀", () => viewer.jump(viewer.step - 1), { "aria-label": "Earlier step", title: "Earlier step (←)" }),
+    button("◀", () => viewer.earlier(), { "aria-label": "Earlier step", title: "Earlier step (←)" }),
     position,
     button("▶", () => viewer.later(), { "aria-label": "Later step", title: "Later step (→)" }),
     button("Next fork", () => viewer.nextFork(), { ...ASIDE, title: "The next step that adds a branch (F)" }),
@@ -83,7 +88,6 @@ export function toolbar(viewer) {
     speed,
     h(".s-spacer"),
     working,
-    h("span.s-tools.s-aside", viewer.options.tools),
     present,
     saves,
     details,

@@ -53,22 +53,22 @@ function stopsOf(run) {
   const final = groups.find((group) => group.won)?.final;
   const weight = percent(merged.cards[lead.cluster].weight);
   const drops = forked.clusters.some((cluster) => !cluster.kept)
-    ? " Dashed cards were too light, and are dropped."
+    ? " Dashed boxes were too light, and are dropped."
     : "";
   const vote = run.answer?.rule === "vote" ? "Branches that end in the same answer vote together." : "";
   const judge = run.header.settings.judge === "nli" ? "A second, small model is the judge. It" : "The judge";
   const end = { step: run.last, beat: BEATS.branch };
   return [
     {
-      title: "The model tries several times",
+      title: "The model draws several samples",
       words: `A language model can go on in many ways. At step ${lead.step + 1} it wrote the next ${unitOf(run.header.settings)} ${times(triesOf(merged))}. Following every wording would soon cost too much.`,
       step: lead.step,
       beat: BEATS.sample,
       light: lead.step,
     },
     {
-      title: "Same meaning, one card",
-      words: `${judge} finds that these ${others.length + 1} wordings say the same, so they merge into one card that weighs ${weight}. Only one of them is continued.`,
+      title: "Several wordings, one meaning",
+      words: `${judge} finds that these ${others.length + 1} wordings say the same, so they merge into one meaning that weighs ${weight}. Only one of them is continued.`,
       step: lead.step,
       beat: BEATS.merge,
       node: lead,
@@ -84,14 +84,14 @@ function stopsOf(run) {
     {
       title: "Doubt sets the number of branches",
       words: symbols(
-        "The solid line, Ĥ_sem, is 0 where all tries mean the same, and rises as they disagree. The higher it is, the more branches are kept: the bars, B_t. A model that is making things up, a hallucination, tends to disagree with itself.",
+        "The solid line, Ĥ_sem, is 0 where all samples mean the same, and rises as they disagree. The higher it is, the more branches are kept: the bars, B_t. A model that is making things up, a hallucination, tends to disagree with itself.",
       ),
       ...end,
       light: "chart",
     },
     {
       title: final ? `Why ${brief(final, 20)} won` : "Why this answer won",
-      words: `${vote} ${reason} Now press Play to watch it grow, or click any card.`,
+      words: `${vote} ${reason} Now press Play to watch it grow, or click any box.`,
       ...end,
       light: run.last + 1,
     },
@@ -150,7 +150,7 @@ export class Tour {
     if (!place) this.next.focus({ preventScroll: true });
     this.back.disabled = !place;
     this.viewer.goTo(step, beat, { moving: place < 3, node });
-    this.note.scrollIntoView({ block: "nearest" });
+    for (const part of [this.light, this.note]) part.scrollIntoView({ block: "nearest" });
   }
 
   /** Ends the tour where it stands, as any move of the visitor's own does. */

@@ -171,7 +171,10 @@ class Picture extends Sketch {
     const step = run.steps[index];
     const group = index > view.edge && view.moving ? "arriving" : "still";
     const name = step ? `Step ${index + 1}` : run.answer?.answers.length === 1 ? "Answer" : "Answers";
-    const notes = [step?.edit && "edited", view.warnings && step?.narrowed && "narrowed"].filter(Boolean);
+    const notes = [
+      step?.edit && (step.written ? "yours" : "edited"),
+      view.warnings && step?.narrowed && "narrowed",
+    ].filter(Boolean);
     const title = [name, ...notes].join(", ") + (view.warnings && step?.warnings.length ? " ⚠" : "");
     this.write(group, [x + 1, 15], title, { ...LABEL, size: 13 }, colours.text);
     const rule = run.answer?.rule === "vote" ? "Those that agree vote together" : "The best score wins";

@@ -2,7 +2,7 @@
 import { chartKey, stepChart } from "./chart.js";
 import { chatSoFar } from "./chat.js";
 import { button, fill, h } from "./dom.js";
-import { endingPanel } from "./ending.js";
+import { answersSideBySide, nothingMerged } from "./ending.js";
 import { listen } from "./input.js";
 import { budgetPanel, nodePanel, stepPanel } from "./inspector.js";
 import { leadingText } from "./leading.js";
@@ -14,6 +14,7 @@ import { madeBy, percent } from "./text.js";
 import { keyOf, toolbar } from "./toolbar.js";
 import { suitsTour, Tour } from "./tour.js";
 import { drawTree } from "./tree.js";
+import { turnsPicture } from "./turns.js";
 
 /**
  * @import { Child } from "./dom.js"
@@ -30,7 +31,8 @@ import { drawTree } from "./tree.js";
  * @property {Child} [note] after them
  * @property {Child} [controls] beside the prompt
  * @property {(step: number, node: TreeNode | undefined) => Child} [stepActions]
- * @property {Child} [tools] in the toolbar
+ * @property {(answer: Conclusion) => Child} [answerActions]
+ * @property {(place: number) => Child} [sentenceAction] beside each sentence of an answer whose turn was looked for
  * @property {Child} [saveActions]
  */
 
@@ -71,6 +73,11 @@ export class Viewer {
   chartPanel = h(".s-chart-panel", this.chartKey, this.chart.element);
   text = leadingText((node) => this.reveal(node));
   textBar = h(".s-bar");
+  answers = h("section.s-panel.s-ending");
+  turns = h("div");
+  turnsPanel = h("section.s-panel.s-turns-panel", h("h3", "Where was this answer decided?"), this.turns);
+  /** @type {Conclusion | null | undefined} */
+  drawnAnswer;
   /** @type {Player} */
   player = new Player(this);
   /** @type {Tour} */
@@ -107,7 +114,7 @@ export class Viewer {
       this.tour.element,
     );
     this.frame = h(".s-viewer", stage, this.inspector, h(".s-panel.s-text-panel", this.textBar, this.text.element));
-    fill(element, this.frame);
+    fill(element, this.turnsPanel, this.frame, this.answers);
     listen(this);
     keepDrawn(this.treeFrame, () => this.draw());
     // Presenting hides the rest of the page, where a link may lead.
@@ -192,6 +199,13 @@ export class Viewer {
     this.goTo(index, beat, { moving: beat !== undefined });
   }
 
+  /** Back to the step before. A presenter goes a beat at a time. */
+  earlier() {
+    if (this.presenting && this.beat > BEATS.sample && hasBeats(this.run?.steps[this.step]))
+      this.jump(this.step, this.beat - 1);
+    else if (this.step > 0 || !this.presenting) this.jump(this.step - 1);
+  }
+
   /**
    * On to the next step. A presenter goes a beat at a time.
    * @param {() => unknown} [atTheEnd]
@@ -213,7 +227,7 @@ export class Viewer {
     this.scrollToChosen();
     const { clusters, cards } = /** @type {Run} */ (this.run).steps[node.step];
     const meaning = `${clusters[node.cluster].letter}, ${percent(cards[node.cluster].weight)}`;
-    fill(this.spoken, `Step ${node.step + 1}, card ${meaning}, ${node.fate}: ${node.text}`);
+    fill(this.spoken, `Step ${node.step + 1}, meaning ${meaning}, ${node.fate}: ${node.text}`);
   }
 
   /** @param {TreeNode} node */
@@ -258,6 +272,8 @@ export class Viewer {
     const { run, edge, beat, unfolded, treeFrame } = this;
     const step = run?.steps[this.step];
     this.frame.classList.toggle("s-is-empty", !step);
+    this.frame.classList.toggle("s-has-choice", unfolded);
+    this.drawEnding();
     this.inspector.hidden = !this.detailed || !step;
     this.tourButton.hidden = !this.options.startTour && !suitsTour(run);
     if (!run || !step) {
@@ -300,23 +316,40 @@ export class Viewer {
   drawInspector(run, node) {
     fill(
       this.inspector,
-      run.answer && this.step === run.last && endingPanel(run, run.answer, (chosen) => this.reveal(chosen)),
       stepPanel(run.steps[this.step], this.step, (chosen) => this.select(chosen)),
       node && nodePanel(run, node),
       budgetPanel(run, this.edge),
     );
   }
 
+  drawEnding() {
+    const { run, options } = this;
+    const turns = run?.answer?.turns;
+    this.turnsPanel.hidden = !turns;
+    this.answers.hidden = !run?.answer || Boolean(turns);
+    if (run?.answer === this.drawnAnswer) return;
+    this.drawnAnswer = run?.answer;
+    fill(this.answers, run?.answer && answersSideBySide(run, run.answer));
+
+    fill(this.turns, turns && turnsPicture(turns, run.header.settings.temperature, options.sentenceAction));
+  }
+
   /** @param {Run} run */
   drawText(run) {
     const written = this.beat === BEATS.branch ? this.edge : this.edge - 1;
     const answer = written === run.last && run.answer;
+    const unmerged = Boolean(answer) && nothingMerged(run);
+    this.text.element.classList.toggle("s-unshaded", unmerged);
     fill(
       this.textBar,
-      h("strong", answer ? (answer.cut ? "Answer, cut at T" : "Answer") : "Leading text"),
+      h("strong", answer ? (answer.cut ? "Answer, cut at the length limit" : "Answer") : "Leading text"),
       answer && h("span.s-reason", verdictOf(run, answer).reason),
       h(".s-spacer"),
-      h("small.s-muted", "shaded where the meaning was in doubt"),
+      h(
+        "small.s-muted",
+        unmerged ? "Nothing merged: no two wordings meant the same" : "shaded where the meaning was in doubt",
+      ),
+      answer && this.options.answerActions?.(answer),
     );
     this.text.update(run, written, this.step);
   }

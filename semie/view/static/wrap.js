@@ -26,8 +26,8 @@ export function widthOf(text, { size, bold }) {
 }
 
 /**
- * Lines no wider than `room`, the first less its `indent`. Past `most` lines the text loses its start, since
- * sentences that begin alike differ at their ends.
+ * Lines no wider than `room`, the first less its `indent`. Past `most` lines the text loses its middle, or in
+ * one line its start, since sentences that begin alike differ at their ends.
  * @type {(text: string, type: Type, room: number, most?: number, indent?: number) => string[]}
  */
 export function wrap(text, type, room, most = Infinity, indent = 0) {
@@ -35,17 +35,20 @@ export function wrap(text, type, room, most = Infinity, indent = 0) {
   /** @type {(at: RegExp) => (piece: string) => string[]} */
   const ifTooWide = (at) => (piece) => (widthOf(piece, type) > widest ? piece.split(at) : [piece]);
   const pieces = text.split(AROUND_SUMS).flatMap(ifTooWide(AFTER_WORDS)).flatMap(ifTooWide(AFTER_CHARACTERS));
-  for (let first = 0; ; first++) {
-    const lines = [first ? "…" : ""];
-    let used = indent + widthOf(lines[0], type);
-    for (let place = first; place < pieces.length && lines.length <= most; place++) {
-      if (used + widthOf(pieces[place].trimEnd(), type) > room) {
-        lines.push("");
+  const head = most > 1 ? Math.min(most, Math.floor(pieces.length / 2)) : 0;
+  for (let dropped = 0; ; dropped++) {
+    const kept = dropped ? [...pieces.slice(0, head), head ? "… " : "…", ...pieces.slice(head + dropped)] : pieces;
+    const lines = [""];
+    let used = indent;
+    for (const piece of kept) {
+      if (used + widthOf(piece.trimEnd(), type) > room || (most > 1 && piece.startsWith("\u00a0") && lines.at(-1))) {
+        if (lines.push("") > most) break;
         used = 0;
       }
-      lines[lines.length - 1] += pieces[place];
-      used += widthOf(pieces[place], type);
+      lines[lines.length - 1] += piece;
+      used += widthOf(piece, type);
     }
-    if (lines.length <= most || first >= pieces.length) return lines.map((line) => line.trim());
+    if (lines.length <= most || head + dropped >= pieces.length)
+      return lines.slice(0, most).map((line) => line.trimEnd());
   }
 }

@@ -1,0 +1,261 @@
+"""The page as a newcomer meets it: few controls, plain words, and an address that follows the view."""
+
+import json
+import re
+import time
+from importlib.resources import files
+
+import pytest
+from playwright.sync_api import expect
+
+from semie.app import page as gradio_page
+from semie.app.tabs import TABS
+from semie.engine.table import TableEngine
+from semie.trace.file import trace_to_json
+from tests.browser.helpers import (
+    about,
+    click,
+    error_of,
+    go_to_step,
+    held_back,
+    open_details,
+    open_tab,
+    play_fast,
+    press,
+    set_settings,
+    type_prompt,
+    upload,
+    wait_until,
+)
+from tests.browser.other_browsers import PICTURES, expect_every_tab, firefox, webkit
+from tests.debug.test_forks import BUNS, QUESTION
+from tests.support import finish, random_engine
+
+IN_VIEW = """() => [...document.querySelectorAll("button, select, textarea, input, summary, a, [role=slider]")]
+    .filter((each) => each.checkVisibility({ visibilityProperty: true }) && !each.closest("[aria-hidden=true]"))
+    .filter((each) => { const box = each.getBoundingClientRect(); return box.width > 2 && box.top < innerHeight; })
+    .map((each) => each.ariaLabel || each.textContent)"""
+JARGON = r"\bT\b|G·T|nats|N_?eff|rollout|candidate|\bmass\b|\bcards?\b|\bnli\b|checks literal|↵↵"
+
+
+@pytest.fixture(scope="module")
+def recorded(serve):
+    return serve(offline=True).url
+
+
+def open_run(page, trace):
+    upload(page, "Open a saved run", "run.json", trace_to_json(trace).encode())
+    expect(about(page)).to_contain_text("Opened file")
+
+
+@pytest.mark.parametrize("browser", [webkit, firefox])
+def test_every_tab_draws_in_another_browser(browser, serve, tmp_path, monkeypatch):
+    def serve_with(script):
+        head = gradio_page.page_head()
+        monkeypatch.setattr(gradio_page, "page_head", lambda: f"{head}<script>{script}</script>")
+        return serve(offline=True).url
+
+    expect_every_tab(browser, tmp_path, serve_with)
+
+
+@pytest.mark.parametrize("width", [1440, 390])
+def test_each_tab_opens_on_its_picture_in_plain_words(recorded, visit, width):
+    page = visit(recorded, width=width, unfolded=False)
+    assert len(controls := page.evaluate(IN_VIEW)) <= 15, controls
+    for tab in TABS:
+        open_tab(page, tab.title())
+        expect(page.locator(f"{PICTURES[tab]} >> visible=true").first).to_be_visible()
+        words = page.locator(".tabitem:visible").inner_text()
+        assert tab == "learn" or not re.findall(JARGON, words), tab
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_back_a_reload_and_a_copied_link_come_to_the_same_place(recorded, visit):
+    page = visit(recorded, unfolded=False)
+    page.get_by_label("Recorded runs").select_option("fork")
+    expect(about(page)).to_contain_text("stickers")
+    go_to_step(page, 3)
+    expect(page).to_have_url(f"{recorded}#tab=explore&run=fork&step=3")
+    open_tab(page, "Learn")
+    page.get_by_label("Lesson 3").click()
+    expect(page).to_have_url(f"{recorded}#tab=learn&lesson=width")
+    open_tab(page, "Questions")
+    page.get_by_role("button", name="What is the Eiffel Tower?").click()
+    expect(page).to_have_url(f"{recorded}#tab=questions&set=paragraphs&question=6")
+    expect(visit(page.url, first=".s-sentence").locator(".s-answer h3").first).to_contain_text("Eiffel")
+
+    page.go_back()
+    expect(page.locator(".s-lesson:visible")).to_have_attribute("data-page", "width")
+    page.go_back()
+    expect(page.locator(".s-lesson:visible")).to_have_attribute("data-page", "merging")
+    page.go_back()
+    page.reload()
+    expect(page.locator(".s-position:visible")).to_contain_text("Step 3 of")
+    page.go_back()
+    expect(about(page)).to_contain_text("marbles")
+    page.go_forward()
+    expect(about(page)).to_contain_text("stickers")
+
+
+def test_a_bad_link_says_so_and_shows_a_run(recorded, visit):
+    page = visit(f"{recorded}#run=nothing")
+    expect(error_of(page)).to_contain_text("no recorded run named nothing")
+    expect(about(page)).to_contain_text("marbles")
+
+
+def test_a_meaning_has_one_weight_and_an_ending_is_no_other_meaning(recorded, visit):
+    page = visit(recorded)
+    steps = page.evaluate("import('./scripts/app/explore/tab.js').then(({ viewer }) => viewer.run.steps)")
+    at, step = next((at, s) for at, s in enumerate(steps) if sum(card["weight"] for card in s["cards"]) < 0.95)
+    weight = f"{step['cards'][0]['weight']:.0%}"
+    go_to_step(page, at + 1)
+    expect(page.locator(".s-tree text", has_text=f"A {weight}").first).to_be_visible()
+    expect(open_details(page).locator(".s-mass b").first).to_have_text(weight)
+    open_tab(page, "Clusters")
+    expect(page.locator(".s-cluster b").first).to_have_text(weight)
+
+    open_tab(page, "Explore")
+    engine = TableEngine.from_texts({("He has 20 marbles.",): 0.5, ("He has 20 marbles.", " Yes", " indeed."): 0.5})
+    open_run(page, finish(engine, decoder="semie-plus", unit="tokens", lookahead=2, budget=8, judge="answer"))
+    go_to_step(page, 1)
+    expect(page.locator(".s-step h3")).to_have_text("Step 1: 2 wordings, 1 meaning and 1 answer, so 1 branch")
+    expect(page.locator(".s-beats")).to_contain_text("There is room for 2 branches, and 1 can go on.")
+    expect(page.locator(".s-chart-panel")).to_contain_text("room for branches Bt 2")
+
+
+def test_whole_answers_stand_side_by_side_and_code_keeps_its_shape(recorded, visit):
+    codes = [f"```python\ndef f(x):\n    return x + {n}\n```" for n in range(2)]
+    page = visit(recorded)
+    open_run(page, finish(TableEngine.from_texts({(code,): 0.5 for code in codes}), rollouts=8))
+    assert sorted(page.locator(".s-whole-answer pre").all_text_contents()) == codes
+    expect(page.locator(".s-text-panel")).to_contain_text("Nothing merged")
+    labels = page.locator(".s-tree text").all_text_contents()
+    assert any(label.startswith("\u00a0" * 4 + "return") for label in labels)
+    assert not {"```", "```python"} & set(labels)
+
+
+def test_a_long_wording_keeps_its_beginning_and_its_end(recorded, visit):
+    page = visit(recorded)
+    lines = page.evaluate(
+        """import('./scripts/semie/view/static/wrap.js')
+            .then(({ wrap }) => wrap(`First ${"middle ".repeat(40)}last`, { size: 14, leading: 18 }, 200, 3))"""
+    )
+    assert (len(lines), lines[0].split()[0], lines[-1].split()[-1]) == (3, "First", "last")
+
+
+@pytest.mark.parametrize("order", ["prompt first", "switch first"])
+def test_play_runs_the_typed_prompt_in_the_steps_that_the_switch_shows(serve, visit, order):
+    page = visit(serve(BUNS, decoder="semie-plus").url)
+    set_settings(page, **{"Judge/Meaning": "answer"})
+    if order == "switch first":
+        page.get_by_role("button", name="5 tokens").click()
+        page.get_by_label("Recorded runs").select_option("known")
+    type_prompt(page, QUESTION)
+    page.get_by_role("button", name="Sentences" if order == "switch first" else "5 tokens").click()
+    press(page, "play")
+    expect(about(page)).to_contain_text("Live run SEMIE+" if order == "switch first" else "Live run SEMIE ·")
+    expect(page.locator(".s-prompt")).to_have_text(QUESTION)
+
+
+def test_a_first_step_says_that_it_works_and_can_be_stopped(serve, visit):
+    page = visit(serve(BUNS).url)
+    type_prompt(page, QUESTION)
+    with held_back(page, "jobs.advance") as held:
+        press(page, "step")
+        wait_until(page, lambda: held)
+        expect(page.locator(".s-empty")).to_have_text("Working on the first step…")
+        press(page, "stop")
+    expect(page.locator("#explore-play")).to_have_text("Play")
+
+
+def test_a_presenter_goes_beat_by_beat_and_keeps_the_recording(recorded, visit):
+    page = visit(recorded, width=1280, height=720)
+    type_prompt(page, "Another prompt")
+    click(page, "Present")
+    seen = []
+    for key in ("Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft", "ArrowLeft"):
+        page.keyboard.press(key)
+        seen.append((page.locator(".s-position").inner_text()[5], page.locator(".s-now b").inner_text()[0]))
+    assert seen == [("1", "1"), ("1", "2"), ("1", "3"), ("2", "1"), ("1", "3"), ("1", "2")]
+    page.keyboard.press("d")
+    assert page.locator(".s-story").evaluate("(story) => story.scrollHeight <= story.clientHeight + 1")
+    page.keyboard.press(" ")
+    expect(page.locator(".s-position")).to_contain_text("Step 3")
+    expect(error_of(page)).to_be_hidden()
+
+
+def test_a_branch_is_offered_only_where_it_can_grow_and_leaves_its_original_on_show(serve, visit):
+    page = visit(serve(random_engine(0, ends=False)).url)
+    play_fast(page, "Go", **{"Length T": 4, "Lookahead L": 2, "Judge/Meaning": "exact"})
+    expect(page.get_by_role("button", name="Continue from here")).to_be_hidden()
+    go_to_step(page, 1)
+    click(page, "Continue from here")
+    expect(page.locator(".s-outcome").last).to_contain_text("token")
+    expect(page.locator(".s-stage > .s-legend")).not_to_contain_text("too light")
+    page.get_by_role("button", name="Your work").click()
+    expect(page.locator(".s-work-item").first).to_contain_text("cut short")
+    page.locator(".s-work ul ul").get_by_role("button", name="Remove").click()
+    click(page, "Remove for good?")
+    expect(page.locator(".s-position")).to_have_text("Step 2 of 2")
+
+
+def test_the_tour_brings_its_chart_into_view_on_a_phone(recorded, visit):
+    page = visit(recorded, width=390, height=700, unfolded=False)
+    click(page, "Take the tour")
+    for _ in range(3):
+        click(page, "Next")
+    expect(page.locator(".s-chart")).to_be_in_viewport(ratio=0.9)
+
+
+def test_compare_says_what_wins_and_races_a_few(recorded, visit):
+    page = visit(f"{recorded}#tab=benchmarks", first=".s-bench-main .point", unfolded=False)
+    totals = {}
+    for row in map(json.loads, (files("semie.assets") / "results/decoders/results.jsonl").read_text().splitlines()):
+        totals.setdefault((row["decoder"], row["budget"]), []).append(row["correct"])
+    best = max(sum(own) / len(own) for own in totals.values())
+    expect(page.locator(".s-bench-main .s-finding")).to_contain_text(
+        re.compile(f"^Most accurate: [^%]+, {best:.0%} right")
+    )
+    expect(page.get_by_text("P(best)").first).to_be_hidden()
+    expect(page.locator(".s-lane:visible")).to_have_count(4)
+    expect(page.locator(".s-race .s-about")).to_contain_text("Picked as typical")
+    click(page, "Show all the decoders")
+    expect(page.locator(".s-lane:visible")).to_have_count(8)
+
+
+def test_a_what_if_is_marked_and_ends_with_the_visit(recorded, visit):
+    page = visit(f"{recorded}#tab=clusters&of=vote&step=1", first=".s-cluster", unfolded=False)
+    expect(page.get_by_label("Rule")).to_be_hidden()
+    page.get_by_text("What if the judging were different?").click()
+    page.get_by_label("Rule").select_option("strict")
+    expect(page.locator(".s-what-if-banner")).to_contain_text("What if: rule = strict")
+    open_tab(page, "Learn")
+    expect(page.locator(".s-lesson")).to_be_visible()
+    open_tab(page, "Clusters")
+    expect(page.get_by_label("Rule")).to_have_value("fitted")
+    expect(page.locator(".s-what-if-banner")).to_be_hidden()
+
+
+def test_an_empty_number_is_named_as_the_form_names_it(serve, visit):
+    page = visit(f"{serve(BUNS).url}#tab=questions", first=".s-sentence")
+    click(page, "Bring your own")
+    page.get_by_label("Your questions, one a line").fill("Why?")
+    page.get_by_label("Samples", exact=True).fill("")
+    click(page, "Ask")
+    expect(error_of(page)).to_contain_text("Bad value for samples. It is empty.")
+
+
+def test_no_recorded_view_waits_for_a_model(serve, visit, monkeypatch):
+    server, loaded = serve(BUNS), []
+    monkeypatch.setattr(server.models._models, "engine", lambda *_: wait_for(loaded) or BUNS)
+    page = visit(server.url, unfolded=False)
+    for tab in TABS:
+        open_tab(page, tab.title())
+        expect(page.locator(f"{PICTURES[tab]} >> visible=true").first).to_be_visible()
+    loaded.append(True)
+
+
+def wait_for(done):
+    deadline = time.monotonic() + 300
+    while not done and time.monotonic() < deadline:
+        time.sleep(0.05)

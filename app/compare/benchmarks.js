@@ -87,7 +87,13 @@ const progress = progressBar();
 export function benchmarksPanel(race, settings) {
   plot.element.append(notes);
   fill(empty, h("p.s-panel", "Loading the results…"));
-  const own = fold("results", "Other results, and a race on your own problems", settings, bar, Object.values(drawers));
+  const own = fold(
+    "results",
+    "Decoders and settings, your own problems, and other results",
+    settings,
+    bar,
+    Object.values(drawers),
+  );
   const more = fold(
     "tables",
     "The figures behind the plot, and the paper's ablations",

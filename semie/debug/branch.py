@@ -33,16 +33,6 @@ def branch_from_node(trace: Trace, node: int) -> Trace:
     for index, step in enumerate(trace.steps):
         for chosen in step.candidates:
             if chosen.id == node:
-                if (
-                    State.replay(trace.steps[:index])
-                    .parent(chosen.parent)
-                    .extended(chosen)
-                    .is_complete(trace.settings.max_tokens)
-                    and not chosen.finished
-                ):
-                    raise SemieError(
-                        "This text has reached the length limit T, so it cannot go on. Edit it, or raise T."
-                    )
                 description = f"only “{chosen.text.strip():.40}”"
                 candidates = tuple(replace(c, promoted=c.id == node) for c in step.candidates)
                 edited = replace(step, candidates=candidates, edit=Edit(description, node))

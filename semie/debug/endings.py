@@ -96,8 +96,8 @@ class RunningOn(ABC):
         whole = replace(step.candidates[0], token_ids=path.token_ids, text=path.written, opening=path.opening)
         only = replace(whole, draws=draws, promoted=True, finished=path.finished)
         first = replace(step, candidates=(only,), waiting=(), settled=False, cost=Cost())
-        chains = replace(self._trace.settings, decoder="best-of-n", lookahead=_TOKENS_A_STEP, cap=False, scorer=None)
-        settings = DECODER_PARTS["best-of-n"].pin(chains)
+        chains = replace(self._trace.settings, decoder="best-of-n", rollouts=1, lookahead=_TOKENS_A_STEP, cap=False)
+        settings = replace(DECODER_PARTS["best-of-n"].pin(chains), scorer=None)
         return replace(self._trace, steps=(first,), settings=settings, answer_form=AnswerForm())
 
     def _endings_of(self, place: int, beams: Sequence[Beam]) -> tuple[Ending, ...]:

@@ -78,7 +78,7 @@ def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, ho
     tab = benchmarks(page)
     box = tab.locator("figure").first.bounding_box()
     assert box["y"] + box["height"] < 900
-    expect(tab.locator("figure").first).to_contain_text("table on word-problems · n = 12 · seed 0")
+    expect(tab.locator("figure").first).to_contain_text("table on word-problems · n = 12 · random seed 0")
     ours = [of(home / "shipped/decoders", "semie", budget) for budget in (3, 5)]
     assert drawn(page, "SEMIE")[0] == pytest.approx([mean(each, "generated_tokens") for each in ours])
     tab.get_by_label("Cost", exact=True).select_option("mean_computed_tokens")
@@ -172,7 +172,7 @@ def test_a_run_that_is_stopped_restarted_and_extended_gives_the_commands_rows(se
         click(page, "Race on a set…")
         tab.get_by_text("Other data sets").click()
         tab.get_by_label("Save in the folder").fill("results/run-1")
-        tab.get_by_role("button", name="Race", exact=True).dblclick()
+        tab.get_by_role("button", name="Race on this set").dblclick()
         expect(tab.get_by_label("Results", exact=True)).to_have_value("results/run-1")
         page.wait_for_selector(".s-bench-main:not([hidden]) .point")
         progress.get_by_role("button", name="Stop").click()
@@ -203,7 +203,7 @@ def test_a_run_that_is_stopped_restarted_and_extended_gives_the_commands_rows(se
 
 def test_figures_say_who_is_not_ranked_and_when_the_problems_differ(server, visit):
     tab = benchmarks(visit(server.url))
-    ranking = tab.locator("figure", has_text="Which decoder is best?")
+    ranking = tab.locator("figure", has_text="P(best): the paper's ranking")
     expect(ranking.locator("tbody tr")).to_have_count(8)
     expect(ranking).not_to_contain_text("as reported")
     ranking.get_by_label("Rank").select_option(label="The paper's four")

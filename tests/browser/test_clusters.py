@@ -33,7 +33,7 @@ def test_split_a_cluster_continue_and_find_both_branches(cities, visit):
     page = visit(cities.url)
     type_prompt(page, "Which city?")
     settings = {
-        "Rollouts m": 64,
+        "Samples m": 64,
         "Lookahead L": 1,
         "Judge/Meaning": cities.host.judge,
         "Estimator/Weights and limits": "distinct",
@@ -43,18 +43,18 @@ def test_split_a_cluster_continue_and_find_both_branches(cities, visit):
     press(page, "play")
     expect_step(page, 2, 2)
     click(page, "Earlier step")
-    click(page, "Why these clusters?")
+    click(page, "Why these meanings?")
 
     original, what_if = (page.locator(".s-outcome-column").nth(side).locator("dd") for side in (0, 1))
     # −0.9 ln 0.9 − 0.1 ln 0.1 = 0.325, and −0.6 ln 0.6 − 0.3 ln 0.3 − 0.1 ln 0.1 = 0.898.
     expect(original).to_have_text(
         ["Ĥsem = −0.90 ln 0.90 −0.10 ln 0.10 = 0.325", "Neff = exp(0.325) = 1.38", "Bt = ⌈1.38⌉ = 2"]
     )
-    click(page, "Split cluster A")
+    click(page, "Split meaning A")
     expect(what_if).to_have_text(["Ĥsem = −Σ p ln p = 0.898", "Neff = exp(0.898) = 2.45", "Bt = ⌈2.45⌉ = 3"])
     click(page, "Undo")
     expect(what_if).to_have_count(0)
-    click(page, "Split cluster A")
+    click(page, "Split meaning A")
     rows = download(page, lambda: click(page, "Export 1 corrected pair")).read_text().splitlines()
     assert sorted(row["text"] for row in map(json.loads, rows) if not row["same"]) == sorted(
         ["Lyon", "lyon", "Oslo"] * 2
@@ -84,7 +84,7 @@ def test_split_a_cluster_continue_and_find_both_branches(cities, visit):
 
 def test_a_recording_is_debugged_with_no_model(serve, visit):
     page = visit(serve(offline=True).url + "#run=judge-mistake")
-    click(page, "Why these clusters?")
+    click(page, "Why these meanings?")
     expect(page.locator(".s-candidates")).to_contain_text("histories disagree")
     expect(page.locator(".js-plotly-plot:visible .point").first).to_be_visible()
     click(page, "Earlier step")
@@ -93,7 +93,7 @@ def test_a_recording_is_debugged_with_no_model(serve, visit):
     expect(page.locator(".s-verdict .s-score")).to_have_count(6)
     click(page, "Later step")
     expect(page.locator(".s-candidates")).to_contain_text("histories disagree")
-    click(page, "Split cluster A")
+    click(page, "Split meaning A")
     expect(page.locator(".s-outcome-column")).to_have_count(2)
     for label, value in (("Rule", "consistent"), ("Checks", "all")):
         page.locator(".s-what-if").get_by_label(label).select_option(value)

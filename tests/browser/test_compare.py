@@ -115,7 +115,7 @@ def test_the_plots_points_are_the_means_of_the_traces_behind_them(serve, visit):
 
     page.route("**/component_server/**", hold_first_report)
     with page.expect_response(lambda reply: "component_server" in reply.url and '"done":36' in reply.text()):
-        click(page, "Race")
+        click(page, "Race on this set")
     wait_until(page, lambda: len(late) == 2)
     late[0].fulfill(response=late[1])
     expect(page.locator(".s-progress:visible")).to_contain_text("36 of 36 runs, finished")

@@ -85,5 +85,5 @@ def test_a_press_that_outlasts_a_redraw_is_still_a_click(server, visit):
     expect(about(page)).to_contain_text("Live run Beam search")
 
     page.locator("#explore-play").click()
-    slow_click(page.get_by_role("button", name="Why these clusters?"), page.locator(".s-position"))
+    slow_click(page.get_by_role("button", name="Why these meanings?"), page.locator(".s-position"))
     expect(page.locator(".s-candidates")).to_be_visible()

@@ -57,7 +57,7 @@ def test_type_a_prompt_step_click_a_node_and_read_the_inspector(serve, visit):
     click_label(page, chosen.text.strip()[:14])
     inspector = open_details(page)
     expect(inspector.locator(".s-quote b")).to_have_text(chosen.text)
-    expect(inspector).to_contain_text("This rollout was pruned")
+    expect(inspector).to_contain_text("This sample was dropped")
     expect(inspector.locator("dd").first).to_contain_text(f"= {step.semantic_entropy:.2f}")
     expect(inspector.locator("dd").last).to_contain_text(f"= {step.branching_factor}")
 
@@ -95,7 +95,7 @@ def test_play_stop_reload_and_go_on_give_the_unbroken_run(endless, visit):
     expect(page.locator(".s-position")).to_contain_text(f"of {stopped_at}")
     page.get_by_label("Speed").select_option(label="fast")
     press(page, "play")
-    expect(page.locator(".s-text-panel")).to_contain_text("Answer, cut at T")
+    expect(page.locator(".s-text-panel")).to_contain_text("Answer, cut at the length limit")
     assert shape(saved_trace(page)) == shape(finish(random_engine(0, ends=False), max_tokens=60))
     assert sizes == [1] * 12
     press(page, "reset")
@@ -121,8 +121,8 @@ def test_mistakes_get_one_message_and_the_run_stays(offline, visit):
         (lambda: type_prompt(page, " "), "The prompt is empty"),
         (lambda: type_prompt(page, "Hello"), "no network"),
         (
-            lambda: set_settings(page, **{"Rollouts m": 900}),
-            "Rollouts m (rollouts) must be a whole number from 1 to 64",
+            lambda: set_settings(page, **{"Samples m": 900}),
+            "Samples m (rollouts) must be a whole number from 1 to 64",
         ),
     ]:
         change()
@@ -190,7 +190,7 @@ def test_a_run_travels_as_a_file_a_page_a_notebook_cell_and_a_figure(offline, vi
     expect_step(exported, offline.recordings.runs["made-up"].step, len(trace.steps))
     exported.keyboard.press("Home")
     click_label(exported, "In 184")
-    expect(open_details(exported)).to_contain_text("This rollout was pruned")
+    expect(open_details(exported)).to_contain_text("This sample was dropped")
     exported.goto("about:blank")
     exported.set_content(trace._repr_html_())
     expect(exported.frame_locator("iframe").locator(".s-text")).to_have_text(trace.answer.text)
@@ -203,6 +203,6 @@ def test_a_voting_decoder_runs_and_says_why_its_answer_won(serve, visit, decoder
     play_fast(page, "How many?", **{"Decoder": decoder, "Judge/Meaning": "exact"})
     assert saved_trace(page).settings.temperature == 0.6
     expect(page.locator(".s-text")).to_have_text("So it is 7.")
-    expect(open_details(page).locator(".s-ending")).to_contain_text("Its meaning has")
-    click(page, "Why these clusters?")
+    expect(page.locator(".s-ending")).to_contain_text("Its meaning has")
+    click(page, "Why these meanings?")
     expect(page.locator(".s-candidates")).to_contain_text("it is 7")

@@ -17,10 +17,8 @@ from tests.browser.helpers import (
     expect_tidy_picture,
     open_details,
     press,
-    requests_for,
     saved_trace,
     set_settings,
-    type_prompt,
     upload,
 )
 from tests.support import finish, judge_by
@@ -57,7 +55,7 @@ def server(serve, tmp_path_factory):
     save_trace(VOTE, folder / "vote.json")
     save_trace(finish(ENGINE, prompt=PROMPT), folder / "tokens.json")
     server.recordings.runs = {
-        "vote": Recording("vote", recorded_key("vote"), "A vote", twin="tokens"),
+        "vote": Recording("vote", recorded_key("vote"), "A vote"),
         "tokens": Recording("tokens", recorded_key("tokens"), "Its twin"),
     }
     server.recordings._paths |= {name: folder / f"{name}.json" for name in server.recordings.runs}
@@ -81,12 +79,12 @@ def test_the_picture_says_what_merged_why_it_branched_and_why_the_answer_won(ser
     click_label(page, "1 more")
     assert all(text in words_in(page) for text in EIGHTEENS)
     page.keyboard.press("ArrowDown")
-    expect(page.locator(".s-unseen")).to_contain_text(f"card A, {ours}, merged")
+    expect(page.locator(".s-unseen")).to_contain_text(f"meaning A, {ours}, merged")
 
     expect(page.locator(".s-viewer")).not_to_contain_text("G·T")
-    expect(open_details(page)).to_contain_text("This rollout was merged")
+    expect(open_details(page)).to_contain_text("This sample was merged")
     page.reload()
-    expect(page.locator(".s-inspector")).to_contain_text("G·T, not enforced")
+    expect(page.locator(".s-inspector")).to_contain_text("G·T, which is not enforced")
 
 
 @pytest.mark.parametrize("motion", ["no-preference", "reduce"])
@@ -142,37 +140,18 @@ def test_the_tour_by_keyboard_lights_what_it_speaks_of(server, visit):
     expect_step(page, len(VOTE.steps), len(VOTE.steps))
 
 
-def test_the_switch_goes_to_the_twin_or_runs_the_prompt_once(server, visit):
+def test_the_switch_sets_the_papers_own_steps_for_the_next_run(server, visit):
     page = visit(server.url)
-    started = requests_for(page, "explore.start")
-    sentences, tokens = (
-        page.locator(".s-steps").get_by_role("button", name=name) for name in ("Sentences", "5 tokens")
-    )
-    expect(page.get_by_label("Recorded runs").locator("option")).to_have_text(["Recorded runs…", "A vote"])
-    tokens.click()
-    expect(about(page)).to_contain_text("Recorded run SEMIE · table")
-    sentences.click()
-    expect(about(page)).to_contain_text("Recorded run SEMIE+ (our extension)")
-    assert started == []
-
-    type_prompt(page, "Mine?")
+    tokens = page.locator(".s-steps").get_by_role("button", name="5 tokens")
     set_settings(page, **{"Judge/Meaning": "exact"})
-    page.get_by_label("Speed").select_option(label="fast")
-    press(page, "step")
-    expect(about(page)).to_contain_text("Live run SEMIE+ (our extension)")
     tokens.click()
-    expect(about(page)).to_contain_text("Live run SEMIE · table")
     expect(tokens).to_have_attribute("aria-pressed", "true")
+    expect(about(page)).to_contain_text("Recorded run SEMIE+ (our extension)")
+    press(page, "step")
+    expect(about(page)).to_contain_text("Live run SEMIE · table")
+    expect(page.locator(".s-position")).to_contain_text("Step 1")
     ran = saved_trace(page)
-    assert (ran.prompt, ran.settings.unit, ran.settings.lookahead, ran.settings.temperature) == (
-        "Mine?",
-        "tokens",
-        5,
-        1,
-    )
-    sentences.click()
-    expect(about(page)).to_contain_text("Live run SEMIE+")
-    assert len(started) == 2
+    assert (ran.prompt, ran.settings.unit, ran.settings.lookahead, ran.settings.temperature) == (PROMPT, "tokens", 5, 1)
 
 
 def test_presenting_has_large_type_and_goes_a_beat_at_a_time(server, visit):
@@ -183,8 +162,8 @@ def test_presenting_has_large_type_and_goes_a_beat_at_a_time(server, visit):
     chart = page.locator(".s-chart").bounding_box()
     assert min(sizes) >= 16 and chart["y"] + chart["height"] <= 720
     expect_tidy_picture(page)
-    page.keyboard.press("Home")
-    page.keyboard.press("PageDown")
+    for key in ("Home", "PageDown", "PageDown", "PageDown"):
+        page.keyboard.press(key)
     expect(page.locator(".s-step h3")).to_have_text("Step 2: 2 wordings")
     page.keyboard.press("ArrowRight")
     expect(page.locator(".s-step h3")).to_have_text("Step 2: 2 wordings, 2 meanings")
@@ -215,6 +194,6 @@ def test_long_and_odd_texts_stay_in_their_cards(server, visit):
         for key in ("End", "Home", "ArrowDown", "ArrowDown"):
             page.keyboard.press(key)
             expect_tidy_picture(page)
-        page.get_by_role("button", name="1. Sample").click()
+        page.get_by_text("1. Sample").click()
         expect_tidy_picture(page)
         assert page.evaluate("document.documentElement.scrollWidth") <= width

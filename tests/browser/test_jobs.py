@@ -37,8 +37,8 @@ def race(page):
 
 def samples(page):
     open_tab(page, "Questions")
-    click(page, "Your own questions")
-    page.get_by_label("Judge for both").select_option("exact")
+    click(page, "Bring your own")
+    page.get_by_label("Judge", exact=True).locator("visible=true").select_option("exact")
     page.get_by_label("Tokens each").fill("6")
     page.get_by_label("Your questions, one a line").fill(QUESTIONS)
     click(page, "Ask")
@@ -47,13 +47,13 @@ def samples(page):
 def endings(page):
     play_fast(page, "prompt")
     go_to_step(page, 1)
-    click(page, "Why these clusters?")
+    click(page, "Why these meanings?")
     click(page, "Run each to its end 8 times")
 
 
 def survey(page):
     play_fast(page, "prompt")
-    click(page, "Why these clusters?")
+    click(page, "Why these meanings?")
     page.locator(".s-what-if").get_by_label("Judge").select_option("all")
     expect(page.locator(".s-outcome-column")).to_have_count(2)
     page.get_by_text("Beyond this step").click()

@@ -29,9 +29,9 @@ def test_a_run_its_clusters_and_a_race_by_keyboard(serve, visit):
     page.keyboard.press("Enter")
     expect(page.locator(".s-text")).to_contain_text("It is")
 
-    use(page, "Why these clusters?")
+    use(page, "Why these meanings?")
     expect(page.locator(".s-title")).to_have_text("How many?")
-    tab_to(page, "Move candidate")
+    tab_to(page, "Move wording")
     page.keyboard.press("ArrowDown")
     expect(page.locator(".s-outcome-column")).to_have_count(2)
     use(page, "Pair ")
@@ -39,7 +39,8 @@ def test_a_run_its_clusters_and_a_race_by_keyboard(serve, visit):
 
     use(page, "Compare", "Shift+Tab")
     expect(page.locator(".s-about:visible")).to_contain_text("Recorded race")
-    use(page, "Race")
+    tab_to(page, "Prompt to race on")
+    page.keyboard.press("Enter")
     expect(page.locator(".s-about:visible")).to_contain_text("Finished")
     use(page, "Open in Explore")
     expect(page.locator(".s-step")).to_be_visible()

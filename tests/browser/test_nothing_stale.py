@@ -30,8 +30,8 @@ def test_a_saved_page_opens_on_the_branch_and_the_step_that_were_on_show(serve, 
     page = visit(serve(random_engine(0, ends=False)).url)
     play_fast(page, "prompt", **{"Length T": 15, "Judge/Meaning": "exact"})
     go_to_step(page, 1)
-    click(page, "Why these clusters?")
-    page.get_by_label("Move candidate 2").select_option(index=1)
+    click(page, "Why these meanings?")
+    page.get_by_label("Move wording 2").select_option(index=1)
     expect(page.locator(".s-outcome-column")).to_have_count(2)
     click(page, "Continue from here")
     expect(page.locator(".s-outcome").nth(1)).to_contain_text("score")
@@ -40,7 +40,7 @@ def test_a_saved_page_opens_on_the_branch_and_the_step_that_were_on_show(serve, 
     exported = visit((tmp_path / "run.html").as_uri())
     expect(exported.get_by_label("Run")).to_have_value("1")
     expect_step(exported, 1, 3)
-    click(page, "Why these clusters?")
+    click(page, "Why these meanings?")
     expect(page.locator(".s-outcome-column h3")).to_contain_text("This branch's edit (regrouped by hand)")
 
 
@@ -50,14 +50,14 @@ def test_a_baselines_step_is_told_in_its_own_words(offline, visit):
     page.locator(".s-lane[data-decoder=greedy]").get_by_role("button", name="Open in Explore").click()
     expect(about(page)).to_contain_text("Greedy")
     page.keyboard.press("Home")
-    click(page, "Why these clusters?")
+    click(page, "Why these meanings?")
     expect(page.locator(".s-outcome-column h3")).to_contain_text("The likeliest token goes on")
     expect(page.locator(".s-outcome-column")).not_to_contain_text(" ln ")
 
 
 def test_results_beyond_a_step_name_their_inputs_or_clear_with_them(offline, visit):
     page = visit(offline.url + "#run=made-up")
-    click(page, "Why these clusters?")
+    click(page, "Why these meanings?")
     page.get_by_text("Beyond this step").click()
     judge, tools = page.locator(".s-what-if").get_by_label("Judge"), page.locator(".s-tool").last
     judge.select_option("exact")
@@ -113,8 +113,8 @@ def test_two_members_that_differ_are_told_of_the_representative_that_joined_them
     engine = TableEngine.from_texts({("2",): 0.4, ("1",): 0.3, ("3",): 0.3})
     server = serve(engine, judge=f"{tmp_path}/near.py:same")
     page = visit(server.url)
-    play_fast(page, "prompt", **{"Rollouts m": 32, "Judge/Meaning": server.host.judge})
-    click(page, "Why these clusters?")
+    play_fast(page, "prompt", **{"Samples m": 32, "Judge/Meaning": server.host.judge})
+    click(page, "Why these meanings?")
     page.locator(".s-cell.s-not").first.click()
     leader = page.locator(".s-member", has=page.locator(".s-reading", has_text="2 [end]")).locator("span").first
     expect(page.locator(".s-verdict")).to_contain_text("Different meanings")

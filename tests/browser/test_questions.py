@@ -26,10 +26,11 @@ GUESSER = TableEngine.from_texts({("It", " is", " 7"): 0.6, ("It", " is", " 9"):
 
 def questions(page, own=False):
     open_tab(page, "Questions")
-    expect(page.locator(".s-question-table tbody tr").first).to_be_visible()
+    open_tab(page, "Short answers")
+    expect(page.locator(".s-auroc")).to_be_visible()
     if own:
-        click(page, "Your own questions")
-        page.get_by_label("Judge for both").select_option("exact")
+        click(page, "Bring your own")
+        page.get_by_label("Judge", exact=True).locator("visible=true").select_option("exact")
     return page.locator(".s-question-table tbody tr")
 
 
@@ -54,7 +55,9 @@ def test_from_an_uploaded_file_to_a_correction_that_changes_the_figures(serve, v
     expect(page.get_by_text("Output").locator("visible=true").first).to_be_visible()
 
     click(page, "Capital of Norway?")
-    page.get_by_label("Merge cluster B").or_(page.get_by_label("Move candidate 2")).select_option(label="A")
+    expect(page.locator(".s-answer")).to_contain_text("2 of 3 other samples mean something else")
+    click(page, "Why these meanings?")
+    page.get_by_label("Merge meaning B").or_(page.get_by_label("Move wording 2")).select_option(label="A")
     expect(page.locator(".s-outcome-column").nth(1)).to_contain_text("4 samples, 1 meaning")
     click(page, "Back to Questions")
     expect(rows.locator(".s-entropy")).to_have_text(["0.00", "0.00", "0.56"])
@@ -68,6 +71,8 @@ def test_from_an_uploaded_file_to_a_correction_that_changes_the_figures(serve, v
     assert [row["corrected_by_hand"] for row in saved_rows(page)] == ["True", "False", "False"]
 
     click(page, "Capital of Vellmarsh?")
+    expect(page.locator(".s-answer")).to_contain_text("Vellmarsh")
+    click(page, "Why these meanings?")
     page.locator(".s-what-if").get_by_label("Judge").select_option("all")
     click(page, "Apply to the whole set")
     expect(rows.locator(".s-entropy")).to_have_text(["0.00"] * 3)
@@ -127,14 +132,15 @@ def test_the_recording_sorts_follows_its_threshold_and_opens_with_no_model(serve
     page.mouse.move(box["x"] + 0.4 * box["width"], box["y"] + 10)
     page.mouse.up()
     expect(page.get_by_label("Threshold")).not_to_have_value(before)
-    flagged = [each for each in judged if each.semantic_entropy > float(page.get_by_label("Threshold").input_value())]
+    flagged = [each for each in judged if each.doubt >= float(page.get_by_label("Threshold").input_value())]
     wrong = sum(not each.question.correct for each in flagged)
     expect(page.locator(".s-outcome-of-threshold")).to_contain_text(
         f"{len(flagged)} of {len(judged)} answers: {wrong} of"
     )
     expect(page.locator(".s-flag")).to_have_count(len(flagged))
 
-    rows.first.get_by_title("Open its clusters").click()
+    rows.first.get_by_title("Show its answer").click()
+    click(page, "Why these meanings?")
     page.locator(".s-cell.s-different").first.click()
     expect(page.locator(".s-verdict")).to_contain_text("Different meanings")
     expect(error_of(page)).to_be_hidden()
@@ -149,7 +155,7 @@ def test_asking_that_is_stopped_and_restarted_gives_the_commands_samples(serve, 
     page.get_by_label("Your questions, one a line").fill(pasted)
     page.get_by_label("Samples", exact=True).fill("99")
     click(page, "Ask")
-    expect(error_of(page)).to_contain_text("The number of samples must be from 1 to 32, not 99")
+    expect(error_of(page)).to_contain_text("The number of samples must be from 0 to 32, not 99")
     page.get_by_label("Samples", exact=True).fill("10")
     starts = requests_for(page, "questions.start")
     with monkeypatch.context() as slow:

@@ -25,7 +25,7 @@ def test_a_lane_a_recording_and_a_reload_leave_the_settings_alone(serve, visit):
     for tab in ("Explore", "Compare"):
         open_tab(page, tab)
         expect(page.locator(".s-uses:visible")).to_contain_text("table")
-        expect(page.locator(".s-uses:visible")).to_contain_text("seed 7 · T = 10")
+        expect(page.locator(".s-uses:visible")).to_contain_text("random seed 7 · up to 10 tokens")
 
 
 def test_play_goes_on_with_the_run_on_show_until_the_form_changes(serve, visit):
@@ -41,7 +41,7 @@ def test_play_goes_on_with_the_run_on_show_until_the_form_changes(serve, visit):
     press(page, "settings")
     click(page, "Copy from the run on show")
     recorded = server.recordings.trace("made-up").settings
-    expect(page.locator(".s-next")).to_contain_text(f"SmolLM2-360M-Instruct · SEMIE · seed {recorded.seed}")
+    expect(page.locator(".s-next")).to_contain_text(f"SmolLM2-360M-Instruct · SEMIE · random seed {recorded.seed}")
     expect(page.get_by_label("Length T")).to_have_value(str(recorded.max_tokens))
 
 

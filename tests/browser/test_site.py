@@ -156,8 +156,7 @@ def test_every_lesson_opens_by_its_link_and_its_controls_work(url, visit):
         lesson.get_by_role("button", name="Show me").press("Enter")
         settled.wait_for()
         assert error_of(page).is_hidden()
-    click(page, "Link to this lesson")
-    expect(lesson.get_by_label("Link", exact=True)).to_have_value(f"{url}#lesson={key}")
+    expect(page).to_have_url(f"{url}#tab=learn&lesson={key}")
     follow(page, "lesson=99")
     expect(error_of(page)).to_contain_text("There is no lesson named 99.")
 
@@ -173,14 +172,14 @@ def test_the_tour_runs_and_what_needs_the_app_says_how_to_get_it(url, visit):
     page.keyboard.press("Escape")
     expect(page.locator("#prompt")).to_have_value("")
     follow(page, "tab=questions")
-    click(page, "Your own questions")
+    click(page, "Bring your own")
     expect(how).to_be_visible()
     assert page.evaluate("document.body.matches('.dark') && document.documentElement.scrollWidth <= innerWidth")
     assert error_of(page).is_hidden()
 
 
 def test_a_link_opens_a_step_and_every_tab_shows_what_is_recorded(url, visit):
-    name = INDEX["runs"][1]["name"]
+    name = "vote-tokens"
     page = visit(f"{url}#run={name}&step=2", first=".s-position")
     expect(page.locator(".s-position")).to_contain_text("Step 2 of")
     page.keyboard.press("Home")
@@ -203,7 +202,7 @@ def test_a_link_opens_a_step_and_every_tab_shows_what_is_recorded(url, visit):
 
     finished = next(run for run in INDEX["runs"] if "endings" in run)
     follow(page, f"run={finished['name']}&step={finished['endings']['step']}")
-    click(page, "Why these clusters?")
+    click(page, "Why these meanings?")
     page.locator(".s-share:enabled").first.click()
     expect(page.locator(".s-ending-texts")).to_be_visible()
 
@@ -213,8 +212,11 @@ def test_a_link_opens_a_step_and_every_tab_shows_what_is_recorded(url, visit):
     expect(page.locator(".s-miss")).to_be_visible()
 
     open_tab(page, "Questions")
+    open_tab(page, "Short answers")
     assert download(page, lambda: click(page, "Save CSV")).read_text().count("\n") > 60
+    expect(page.locator(".s-auroc")).to_be_visible()
     page.locator(".s-question-table td .s-link").first.click()
+    click(page, "Why these meanings?")
     expect(page.get_by_role("button", name="Back to Questions")).to_be_visible()
 
     many_problems(page)

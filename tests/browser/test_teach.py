@@ -37,14 +37,14 @@ def test_from_a_wrong_merge_through_teaching_to_a_run_that_splits_such_pairs(ser
         server.models._loaded.clear()
         server.models._models.engine = lambda name, dtype=None: engines[number]
         open_tab(page, "Explore")
-        play_fast(page, f"What happened? ({number})", **{"Rollouts m": 32})
+        play_fast(page, f"What happened? ({number})", **{"Samples m": 32})
         expect(page.locator(".s-text-panel")).to_contain_text(HALLS[number][0])
         step = saved_trace(page).steps[0]
         return sorted(sum(c.cluster == cluster for c in step.candidates) for cluster in range(len(step.masses)))
 
     for number, (_, place) in enumerate(HALLS[:3]):
         assert meanings(number) == [3]
-        click(page, "Why these clusters?")
+        click(page, "Why these meanings?")
         panel = page.locator(".s-teach") if number else open_teaching(page)
         for answered in (1, 2):
             expect(panel.locator(".s-quote").first).to_contain_text(HALLS[number][0])
@@ -69,7 +69,7 @@ def test_from_a_wrong_merge_through_teaching_to_a_run_that_splits_such_pairs(ser
 
 def test_the_page_learns_the_weights_that_semie_fit_does(serve, visit):
     page = visit(serve(offline=True).url + "#run=wordings&step=2")
-    click(page, "Why these clusters?")
+    click(page, "Why these meanings?")
     panel = open_teaching(page)
     expect(panel).to_contain_text("step ")
     for key in "sdksddsddddd":
@@ -86,11 +86,11 @@ def test_the_page_learns_the_weights_that_semie_fit_does(serve, visit):
 
 def test_a_correction_teaches_with_the_pairs_left_alone_and_the_slider_regroups(serve, visit):
     page = visit(serve(offline=True).url + "#run=wordings&step=2")
-    click(page, "Why these clusters?")
+    click(page, "Why these meanings?")
     page.locator(".s-cell.s-same.s-odds").first.click()
     expect(page.locator(".s-pairs")).to_contain_text("entailment both ways")
     panel = open_teaching(page)
-    page.get_by_label("Move candidate 1").select_option(label="B")
+    page.get_by_label("Move wording 1").select_option(label="B")
     expect(panel).to_contain_text("Of your 4 labels, it got 1 wrong before")
     click(page, "Undo")
     expect(panel).not_to_contain_text("Of your")
@@ -106,7 +106,7 @@ def test_a_saved_judge_opens_for_a_stranger_and_judges_a_whole_set_again(serve, 
     server = serve(TableEngine.from_texts({("Hm",): 1}))
     page = visit(server.url, tolerated="Failed to load resource")
     rows = questions(page, own=True)
-    page.get_by_label("Judge for both").select_option("nli")
+    page.get_by_label("Judge").select_option("nli")
     lines = [
         "question,text",
         *(

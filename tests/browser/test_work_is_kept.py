@@ -39,10 +39,8 @@ def open_work(page):
 
 def test_a_run_and_its_branch_outlast_a_link_a_reload_and_other_runs(server, visit):
     page = visit(server.url)
-    page.get_by_text("Link to this step").click()
-    expect(page.get_by_label("Link", exact=True)).to_be_visible()
     go_to_step(page, 1)
-    expect(page.get_by_label("Link", exact=True)).to_have_count(0)
+    expect(page).to_have_url(f"{server.url}#tab=explore&run=vote&step=1")
     play_fast(page, "mine", **SHORT)
     page.reload()
     expect(about(page)).to_contain_text("Live run")
@@ -79,9 +77,9 @@ def test_corrections_gather_over_a_run_and_a_what_if_ends_with_its_step(serve, v
     steps = server.recordings.trace("wordings").steps
     merged = [n for n, step in enumerate(steps, 1) if sum(c.cluster == 0 for c in step.candidates) > 1][:2]
     page = visit(f"{server.url}#run=wordings&step={merged[0]}")
-    click(page, "Why these clusters?")
+    click(page, "Why these meanings?")
     what_if = page.locator(".s-outcome-column").nth(1)
-    click(page, "Split cluster A")
+    click(page, "Split meaning A")
     corrected = what_if.text_content()
     click(page, "Later step")
     expect(page.get_by_text(f"Step {merged[0] + 1} of").locator("visible=true")).to_be_visible()
@@ -92,7 +90,7 @@ def test_corrections_gather_over_a_run_and_a_what_if_ends_with_its_step(serve, v
     go_to_step(page, merged[1])
     open_tab(page, "Clusters")
     expect(what_if).to_have_count(0)
-    click(page, "Split cluster A")
+    click(page, "Split meaning A")
     expect(page.locator(".s-corrections .s-link")).to_have_count(2)
     page.locator(".s-what-if").get_by_label("Rule").select_option("strict")
     expect(page.get_by_role("button", name="Undo")).to_be_enabled()
@@ -193,8 +191,8 @@ def test_undo_in_one_tab_leaves_the_correction_of_another(serve, visit):
     first = visit(f"{server.url}#run=wordings&step={merged[0]}")
     (second := first.context.new_page()).goto(f"{server.url}#run=wordings&step={merged[1]}")
     for corrected, page in enumerate((first, second), 1):
-        click(page, "Why these clusters?")
-        click(page, "Split cluster A")
+        click(page, "Why these meanings?")
+        click(page, "Split meaning A")
         expect(first.locator(".s-corrections .s-link")).to_have_count(corrected)
     click(first, "Undo")
     expect(second.locator(".s-corrections .s-link")).to_have_text([f"step {merged[1]}"])

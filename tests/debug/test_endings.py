@@ -137,12 +137,13 @@ def test_a_stop_never_keeps_only_the_short_endings():
     for _ in range(4):
         finishing.tick()
     assert finishing.endings == () and not finishing.finished
-    assert len(finishing.finish()) == finishing.done == 32
+    assert len(finishing.finish()) == finishing.progress[0] == 32
 
 
 def test_endings_cut_at_t_decide_nothing():
     assert (
-        findings(ended(searched(max_tokens=3), 8))["Add But"] == "split: too few runs reach an answer before T to tell."
+        findings(ended(searched(max_tokens=3), 8))["Add But"]
+        == "split: too few runs reach an answer within the length limit to tell."
     )
 
 

@@ -117,7 +117,7 @@ def test_a_model_that_thinks_gets_a_longer_default_length(monkeypatch, template,
         ("--temperature 0.5", "temperature"),
         ("--instruction Think.", "instruction"),
         ("--dtype bfloat16", "dtype"),
-        ("--samples 0", "from 1 to 32"),
+        ("--samples 33", "from 0 to 32"),
         ("--out s.csv", "JSON Lines"),
     ],
 )

@@ -32,8 +32,8 @@ WORDINGS = [
     "To report a loss, open the Velora app and tap Claims. Let me know if anything is unclear.",
     "I'm sorry to hear that. Theft of the T3 is covered by the insurance that comes with it. {} "
     "You report a loss under Claims in the Velora app. I hope this helps!",
-    "Good to hear from you. Your bike is insured against theft. Losses are reported in the Velora app, under Claims. {}",
-    "The T3 is sold with theft insurance. If you need to report a loss, tap Claims in the Velora app. {} Take care!",
+    "Nice to hear from you. Your bike is insured against theft. Losses are reported in the app, under Claims. {}",
+    "The T3 is sold with theft insurance. To report a loss, tap Claims in the Velora app. {} Take care!",
     "Thank you for your question. The T3 has insurance that pays if it is stolen. {} "
     "Use the Claims button in the Velora app to report a loss.",
 ]

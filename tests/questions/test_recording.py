@@ -2,13 +2,13 @@ from semie.answers.grader import grade
 from semie.decision.case import labels_of, regrouped, rejudged
 from semie.decision.evidence import RecordedScorer, every_pair, scores_in
 from semie.models import Models
-from semie.questions.recording import QUESTIONS, load_recording
+from semie.questions.recording import FOLDER, QUESTIONS, load_recording
 from semie.tables import TableFile
 from semie.tables.questions import read_questions
 
 
 def test_the_recording_answers_the_shipped_questions_and_is_graded_by_todays_rule(models):
-    asked = [(row.question, row.gold) for row in read_questions(TableFile(str(QUESTIONS)))]
+    asked = [(row.question, row.gold) for row in read_questions(TableFile(str(FOLDER / QUESTIONS)))]
     questions = [one.question for one in load_recording().judged]
     assert [(question.text, question.gold) for question in questions] == asked
     assert [q.grade for q in questions[::4]] == [grade(q.answer, q.gold, q.text, models.read) for q in questions[::4]]

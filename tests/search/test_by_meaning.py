@@ -173,7 +173,7 @@ def test_answers_use_up_no_width_in_a_vote_by_mass():
     engine = TableEngine.from_texts({(f"It is {n}",): 0.2 for n in range(5)})
     trace = finish(engine, rollouts=64, budget=1, answer_form=NUMBER, **PLUS)
     assert len(trace.final_beams) == 5
-    assert Frames().whole(trace)["steps"][0]["headline"] == "64 rollouts, 5 meanings, so 5 answers"
+    assert Frames().whole(trace)["steps"][0]["headline"] == "64 samples, 5 meanings, so 5 answers"
 
 
 CITIES = TableEngine.from_texts(

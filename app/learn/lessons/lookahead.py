@@ -16,8 +16,8 @@ def one_step(seed: int) -> dict[str, Any]:
     """The first step on the toy model, described as Explore describes it."""
     settings = Settings(rollouts=ROLLOUTS, lookahead=WORDS, seed=seed)
     step = next(toy_run(settings))
-    nodes = [node | {"city": meaning(node["text"])} for node in describe_candidates(step, settings)]
-    return describe_step(step, settings) | {"nodes": nodes, "rollouts": step.samples, "cities": CITIES}
+    nodes = [node | {"city": meaning(node["text"])} for node in describe_candidates(step, settings, 1)]
+    return describe_step(step, settings, 1) | {"nodes": nodes, "rollouts": step.samples, "cities": CITIES}
 
 
 def information_gain(lookahead: int) -> dict[str, Any]:

@@ -9,11 +9,10 @@ _Z = NormalDist().inv_cdf(0.975)
 
 
 def wilson_interval(correct: int, n: int) -> tuple[float, float]:
-    """Written out, since importing scipy would keep the page's first plot waiting for seconds."""
-    z, share = NormalDist().inv_cdf(0.975), correct / n
-    middle, half = share + z * z / (2 * n), z * math.sqrt(share * (1 - share) / n + (z / (2 * n)) ** 2)
-    low, high = ((middle + side * half) / (1 + z * z / n) for side in (-1, 1))
-    return low if share > 0 else 0.0, high if share < 1 else 1.0
+    """A 95% interval for an accuracy, which stays honest at small n and at 0% or 100%."""
+    # Written out, since importing scipy would keep the page's first plot waiting for seconds.
+    middle, half = correct + _Z**2 / 2, _Z * math.sqrt(correct * (n - correct) / (n or 1) + _Z**2 / 4)
+    return (middle - half) / (n + _Z**2) if correct else 0.0, (middle + half) / (n + _Z**2) if correct < n else 1.0
 
 
 def pareto_frontier(points: Sequence[tuple[float, float]]) -> list[int]:

@@ -68,7 +68,7 @@ def test_the_judges_mistake_costs_the_answer():
     assert not trace.steps[index].candidates[2].promoted and extract_number(trace.answer.text) != "20"
 
 
-def test_each_file_is_what_the_index_says_and_each_sentence_run_has_a_twin():
+def test_each_file_is_what_the_index_says():
     index = json.loads((FOLDER / "index.json").read_text(encoding="utf-8"))
     for entry in index["runs"]:
         trace = recorded(entry["name"])
@@ -78,9 +78,10 @@ def test_each_file_is_what_the_index_says_and_each_sentence_run_has_a_twin():
             and trace.answer
             and entry["picked"]
         )
-        if trace.settings.unit == "sentence":
-            twin = recorded(entry["twin"])
-            assert (twin.prompt, twin.model, twin.decoder) == (trace.prompt, trace.model, "semie")
+        assert bool(trace.forks) == entry.get("forks", False)
+        if entry["name"].endswith("-tokens"):
+            twin = recorded(entry["name"].removesuffix("-tokens"))
+            assert (twin.prompt, twin.model, trace.decoder) == (trace.prompt, trace.model, "semie")
     assert set(Recordings(None).lanes) == {f"race-{decoder}" for decoder in DECODERS}
 
 

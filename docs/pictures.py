@@ -1,4 +1,4 @@
-"""Takes the README's pictures from the real page: python -m docs.pictures [run] [frontier]"""
+"""Takes the README's pictures from the real page: python -m docs.pictures [run] [turn] [sentences] [frontier]"""
 
 import sys
 from io import BytesIO
@@ -34,9 +34,22 @@ def run(page: Any) -> None:
     frames[0].save(FOLDER / "run.gif", save_all=True, append_images=frames[1:], duration=durations, loop=0)
 
 
+def turn(page: Any) -> None:
+    page.set_viewport_size({"width": 760, "height": 820})
+    page.get_by_label("Recorded runs").select_option("slip")
+    page.locator(".s-turns-panel").screenshot(path=FOLDER / "turn.png")
+
+
+def sentences(page: Any) -> None:
+    page.set_viewport_size({"width": 900, "height": 820})
+    page.get_by_role("tab", name="Questions").click()
+    page.locator(".s-sentence").nth(1).click()
+    page.locator(".s-answer").screenshot(path=FOLDER / "sentences.png")
+
+
 def frontier(page: Any) -> None:
+    page.set_viewport_size({"width": 1000, "height": 820})
     page.get_by_role("tab", name="Compare").click()
-    page.get_by_role("tab", name="Many problems").click()
     page.locator("figure:visible", has=page.locator(".point")).first.screenshot(path=FOLDER / "frontier.png")
 
 
@@ -46,7 +59,7 @@ def main(names: list[str]) -> None:
         page.goto(url)
         page.add_style_tag(content=".s-status { visibility: hidden }")  # the pictures use no live model
         page.wait_for_selector(".s-tree text", timeout=300_000)
-        for take in (run, frontier):
+        for take in (run, turn, sentences, frontier):
             if take.__name__ in names or not names:
                 take(page)
 

@@ -39,7 +39,7 @@ export function mount(element) {
     const { changes, ...place } = view.get("clusters") ?? { subject: "", followed: "" };
     if (changes && view.get("tab") !== "clusters") view.set("clusters", place);
   });
-  view.watch("explore", () => !drawn && update());
+  view.watch("explore", () => (!drawn || view.get("clusters")?.followed === "") && update());
   work.watch(() => {
     if (!drawn || !element.clientWidth) return;
     if (!exists(drawn.subject)) return update();
@@ -53,7 +53,8 @@ function followExplore() {
   const [own, at] = [view.get("clusters"), view.get("explore")];
   if (!at || at.step == null || at.step < 0 || !exists(at.run)) return false;
   const followed = `${at.run} ${at.step}`;
-  if (own && exists(own.subject) && (own.followed === followed || isSet(own.subject))) return false;
+  if (own?.followed === "") view.set("clusters", { ...own, followed }); // a link, which came before Explore had a step
+  if (own && exists(own.subject) && ([followed, ""].includes(own.followed) || isSet(own.subject))) return false;
   view.set("clusters", { subject: at.run, index: at.step, followed });
   return true;
 }

@@ -60,7 +60,6 @@ view.watch("pasting", () => {
 });
 
 const editor = /** @type {HTMLDialogElement} */ (h("dialog.s-panel.s-work", { "aria-label": "Edit and run on" }));
-document.body.append(h(".semie", editor));
 
 /**
  * Asks for the words that take the place of `text`, which comes after `before` on the way to `node`.
@@ -93,6 +92,7 @@ export function rewrite(run, node, before, text) {
       ),
     ),
   );
+  if (!editor.isConnected) document.body.append(h(".semie", editor));
   editor.showModal();
 }
 

@@ -3,7 +3,7 @@ import { button, download, fill, h, link, menu, select } from "../../semie/view/
 import { suitsTour } from "../../semie/view/static/tour.js";
 import { Viewer } from "../../semie/view/static/viewer.js";
 import { earlierTurns, question } from "../shell/chat.js";
-import { attempt, once, reporting, showError } from "../shell/errors.js";
+import { attempt, errorBar, once, reporting, showError } from "../shell/errors.js";
 import { draft, fileButton, onEnter, setDraft } from "../shell/fields.js";
 import { openCase, showTab, whenShown } from "../shell/navigation.js";
 import { adopt, adoptBranch, adoptFamily, familyOf, load, recordingOf, stopSteps } from "../shell/runs.js";
@@ -224,7 +224,8 @@ const follow = reporting(async () => {
   const exists =
     name.startsWith("race-") || recordings.some((each) => each.name === name) || work.find(wanted?.run ?? "");
   if (wanted && recordings.length && !exists) {
-    showError(`There is no recorded run named ${name.slice(0, 60)}, and none of yours in this browser.`);
+    if (name && errorBar.hidden)
+      showError(`There is no recorded run named ${name.slice(0, 60)}, and none of yours in this browser.`);
     return view.set("explore", { run: shown && !isRemoved(shown.about) ? shown.id : recordings[0].id });
   }
   if (wanted === undefined || !recordings.length || (wanted && wanted.run === shown?.id && isWhereViewerIs(wanted)))

@@ -9,11 +9,10 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, NonNegativeInt
 
 from semie.app.server.actions import Key, Piece, Visit, action
+from semie.app.server.scheduler import SLICE_SECONDS
 from semie.app.server.visitors import News
 from semie.errors import SemieError
 from semie.sharing import Stopped
-
-SLICE_SECONDS = 0.3
 
 Work = Generator[None, None, None]
 

@@ -47,7 +47,8 @@ const TABS = {
   clusters: {
     place: () => ({ of: nameOf(view.get("clusters")?.subject), step: shown(view.get("clusters")?.index) }),
     go({ of, step }, at = view.get("explore")) {
-      if (of) view.set("clusters", { subject: idOf(of), index: indexOf(step), followed: `${at?.run} ${at?.step}` });
+      const followed = at?.step == null ? "" : `${at.run} ${at.step}`;
+      if (of) view.set("clusters", { subject: idOf(of), index: indexOf(step), followed });
     },
   },
 };
@@ -66,7 +67,7 @@ function follow() {
 /** A move to another step, or a place that only gains a detail, adds nothing to the history. */
 function write() {
   const [tab, before] = [view.get("tab") ?? "", asked()];
-  if (!(tab in TABS)) return;
+  if (!(tab in TABS) || location.hash !== known) return; // or it would undo a Back that has yet to be followed
   const place = Object.entries({ tab, ...TABS[tab].place() }).flatMap(([key, value]) =>
     value ? [[key, String(value)]] : [],
   );
@@ -76,9 +77,10 @@ function write() {
   try {
     if (address !== location.hash) history[isNew ? "pushState" : "replaceState"](null, "", address);
   } catch {} // Safari takes only so many a minute, and a later move catches up
+  known = location.hash;
 }
 
-let [timer, followed] = [0, true];
+let [timer, followed, known] = [0, true, location.hash];
 for (const key of /** @type {const} */ ([
   "tab",
   "explore",
@@ -96,7 +98,7 @@ for (const key of /** @type {const} */ ([
 
 addEventListener("hashchange", () => {
   showError("");
-  followed = true;
+  [followed, known] = [true, location.hash];
   const tab = follow();
   if (tab) showTab(tab);
   timer = setTimeout(write);

@@ -42,7 +42,7 @@ interface View {
   "bench folders": string[];
   "bench plot": string;
   "bench cost": CostAxis;
-  /** `followed` is where Explore stood at the time. */
+  /** `followed` is where Explore stood at the time, if it had opened. */
   clusters: CasePlace & { followed: string };
   questions: string;
   "questions order": { column: string; falling: boolean };

@@ -70,7 +70,7 @@ class Candidate:
     """One distinct continuation of one beam."""
 
     id: int
-    parent: int | None
+    parent: int | None  # None at the root
     token_ids: Tokens
     text: str
     logprob: float  # of these tokens alone
@@ -112,17 +112,17 @@ class Step:
     """One turn of Algorithm 1."""
 
     candidates: tuple[Candidate, ...]
-    masses: tuple[float, ...]
-    semantic_entropy: float
+    masses: tuple[float, ...]  # one for each cluster, the heaviest first
+    semantic_entropy: float  # in nats. For greedy, beam and EDEN, it and the next are exact, over all next tokens.
     lexical_entropy: float
     token_entropy: float  # equation 1 at the leading beam, before the step
     branching_factor: int
     max_width: int  # B_max, less the answers so far
     alpha: float
-    narrowed: bool = False
+    narrowed: bool = False  # the cap cut this step
     waiting: tuple[int | None, ...] = ()  # earlier beams that stay as they are: cut at T, or the root for more draws
     settled: bool = False  # the answer rule ended the run here, though beams were live
-    verdicts: tuple[Verdict, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()  # pairs that the judge skipped are absent
     cost: Cost = Cost()
     edit: Edit | None = None
     map: tuple[tuple[float, float], ...] | None = None  # embedding positions, stored so that replay needs no model

@@ -1,6 +1,5 @@
 """A real server on loopback, and real Chromium. Any console error or request to another host fails the test."""
 
-import json
 import re
 from unittest.mock import patch
 
@@ -14,13 +13,9 @@ from semie.app.page import launch
 from semie.app.server.actions import Server
 from semie.app.server.host import Host
 from semie.errors import SemieError
+from tests.browser.helpers import UNFOLD
 
 PATIENCE_MS = 60_000
-OPENED = {f"open {name}": True for name in ("controls", "results", "tables", "lanes", "bill", "what if", "map")}
-UNFOLD = f"""try {{
-    for (const name of ["semie", `semie ${{new URL(".", location.href).pathname}}`])
-        sessionStorage[`${{name}} view`] ??= JSON.stringify({json.dumps(OPENED)});
-}} catch {{}}"""
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -1,12 +1,25 @@
 """What a visitor does, in a line each."""
 
 import itertools
+import json
 import time
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
 from semie.trace.file import parse_trace
+
+OPENED = {f"open {name}": True for name in ("controls", "results", "tables", "lanes", "bill", "what if", "map")}
+UNFOLD = f"""try {{
+    for (const name of ["semie", `semie ${{new URL(".", location.href).pathname}}`])
+        sessionStorage[`${{name}} view`] ??= JSON.stringify({json.dumps(OPENED)});
+}} catch {{}}"""
+
+
+def another_tab(page):
+    tab = page.context.new_page()
+    tab.add_init_script(UNFOLD)
+    return tab
 
 
 def press(page, name):

@@ -206,7 +206,7 @@ def test_figures_say_who_is_not_ranked_and_when_the_problems_differ(server, visi
     ranking = tab.locator("figure", has_text="P(best): the paper's ranking")
     expect(ranking.locator("tbody tr")).to_have_count(8)
     expect(ranking).not_to_contain_text("as reported")
-    ranking.get_by_label("Rank").select_option(label="The paper's four")
+    ranking.get_by_label("Rank", exact=True).select_option(label="The paper's four")
     expect(ranking).to_contain_text("Not ranked: Adaptive consistency, Greedy, Self-consistency")
     expect(ranking).to_contain_text("as reported")
     judges = tab.locator(".s-panel", has_text="Random clusters").first

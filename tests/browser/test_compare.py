@@ -57,7 +57,7 @@ def test_the_voting_decoders_race_beside_the_papers_own(serve, visit):
     expect(page.locator(".s-lane .s-decoder")).to_have_text(["SEMIE", "SEMIE+", "Greedy", "Adaptive consistency"])
     expect(page.locator(".s-lane[data-decoder=semie-plus]")).to_contain_text("Our extension")
     right = page.locator(".s-lane .s-right").count()
-    expect(page.locator(".s-finding:visible")).to_contain_text(f"{right} of 4 got it right")
+    expect(page.locator(".s-race .s-finding")).to_contain_text(f"{right} of 4 got it right")
 
 
 def test_an_answer_in_words_is_graded_with_its_reason_and_the_prompt_stays_as_typed(serve, visit):
@@ -73,7 +73,7 @@ def test_an_answer_in_words_is_graded_with_its_reason_and_the_prompt_stays_as_ty
         page.get_by_label("Prompt to race on").fill("")  # so that the race on show runs again
     page.reload()
     expect(page.locator(".s-graded").first).to_contain_text("The model finds that it says “Shakespeare”")
-    expect(page.locator(".s-lead:visible")).to_have_text("Who wrote Hamlet?")
+    expect(page.locator(".s-race .s-lead")).to_have_text("A race on one problem: Who wrote Hamlet?")
 
 
 def test_stop_keeps_what_was_done(serve, visit):

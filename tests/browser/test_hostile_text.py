@@ -68,7 +68,7 @@ def test_hostile_text_in_every_field_and_file(serve, visit, tmp_path):
     open_tab(page, "Questions")
     click(page, "Bring your own")
     page.get_by_label("Your questions, one a line").fill(f"{HOSTILE} | {HOSTILE}")
-    page.get_by_label("Judge").select_option("exact")
+    page.get_by_label("Judge", exact=True).locator("visible=true").select_option("exact")
     click(page, "Ask")
     expect(page.locator(".s-question-table td").nth(2)).to_contain_text(HOSTILE)
     page.get_by_role("button", name="Your work").click()

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from semie.app.server.jobs import Job
 from tests.browser.helpers import (
+    another_tab,
     click,
     error_of,
     go_to_step,
@@ -101,7 +102,7 @@ def test_a_job_survives_a_reload_a_restart_and_a_second_tab(serve, visit, monkey
     server.restart()
     monkeypatch.setattr("semie.app.server.jobs.SLICE_SECONDS", 0.3)
 
-    (second := page.context.new_page()).goto(server.url)
+    (second := another_tab(page)).goto(server.url)
     second.get_by_role("button", name="Your work").click()
     item = second.locator(".s-work-item", has=second.get_by_text(name, exact=True)).first
     expect(item).to_contain_text(re.compile("stopped|not finished"))

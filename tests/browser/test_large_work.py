@@ -7,7 +7,16 @@ from playwright.sync_api import expect
 
 from semie.engine.table import TableEngine
 from semie.trace.file import trace_to_json
-from tests.browser.helpers import about, error_of, expect_step, press, set_settings, type_prompt, wait_until
+from tests.browser.helpers import (
+    about,
+    another_tab,
+    error_of,
+    expect_step,
+    press,
+    set_settings,
+    type_prompt,
+    wait_until,
+)
 from tests.support import WORDS, finish, random_engine
 
 
@@ -54,7 +63,7 @@ def test_play_straight_after_stop_keeps_playing(long_step):
 
 def test_closing_the_tab_ends_a_long_step(long_step):
     server, page, tokens, _ = long_step
-    other = page.context.new_page()
+    other = another_tab(page)
     page.close()
     wait_until(other, lambda: not server.models.searches)
     assert len(tokens) < 4000

@@ -39,6 +39,7 @@ WALK = [
     ("step", press("3 Count"), "call for 3 branches", "Only the likeliest", "One branch for each", "likeliest rollout"),
     ("gain", slide("Lookahead L", "End"), "= 1.237 nats", "Nothing", "stays at 0.79", "= 0.791 nats"),
     ("hallucination", press("An invented opera"), "no such opera", "Usually", "It misses what", "not the Rioni"),
+    ("sentences", press("A known fact"), "beside five other", "No", "silence is doubt", "beside five other"),
     (
         "voting",
         slide("One sample is right", "Home"),
@@ -91,6 +92,8 @@ def test_a_newcomer_works_through_every_lesson_on_a_phone(serve, visit):
         if key in SIGHTINGS:
             expect(page.get_by_label("Recorded runs")).to_have_value(SIGHTINGS[key].recording)
             expect(page.locator(".s-step h3:visible")).to_contain_text(f"Step {SIGHTINGS[key].step}:")
+        elif key == "sentences":
+            expect(page.locator(".s-answer .s-sentence").first).to_be_visible()
         else:
             expect(page.get_by_text("Recorded race")).to_be_visible()
         open_learn(page)

@@ -63,7 +63,7 @@ def test_results_beyond_a_step_name_their_inputs_or_clear_with_them(offline, vis
     judge.select_option("exact")
     expect(page.locator(".s-outcome-column")).to_have_count(2)
     upload(page, "On your labelled pairs", "mine.csv", b"group,text,same\n1,9 eggs,yes\n1,nine eggs,yes\n")
-    expect(tools).to_contain_text("judge exact, view sentence, on mine.csv")
+    expect(tools).to_contain_text("judge exact, on mine.csv")
     expect(tools).not_to_contain_text("ms a pair")
     click(page, "Re-judge with the what-if settings")
     expect(tools).to_contain_text("With judge = exact")
@@ -98,7 +98,7 @@ def test_a_lane_that_is_finished_in_explore_stays_finished_in_its_race(serve, vi
     answer = page.locator(".s-text").text_content()
 
     open_tab(page, "Compare")
-    expect(page.locator("tr", has_text="Greedy").locator("td").nth(1)).to_have_text("20")
+    expect(page.locator(".s-race tr", has_text="Greedy").locator("td").nth(1)).to_have_text("20")
     expect(lane).to_contain_text("✗ wrong")
     click(page, "Go on")
     expect(about(page)).to_contain_text("Finished")

@@ -29,7 +29,7 @@ from tests.browser.helpers import (
 )
 from tests.browser.other_browsers import PICTURES, expect_every_tab, firefox, webkit
 from tests.debug.test_forks import BUNS, QUESTION
-from tests.support import finish, random_engine
+from tests.support import finish, judge_by, random_engine
 
 IN_VIEW = """() => [...document.querySelectorAll("button, select, textarea, input, summary, a, [role=slider]")]
     .filter((each) => each.checkVisibility({ visibilityProperty: true }) && !each.closest("[aria-hidden=true]"))
@@ -116,7 +116,7 @@ def test_a_meaning_has_one_weight_and_an_ending_is_no_other_meaning(recorded, vi
 
     open_tab(page, "Explore")
     engine = TableEngine.from_texts({("He has 20 marbles.",): 0.5, ("He has 20 marbles.", " Yes", " indeed."): 0.5})
-    open_run(page, finish(engine, decoder="semie-plus", unit="tokens", lookahead=2, budget=8, judge="answer"))
+    open_run(page, finish(engine, judge_by(str), decoder="semie-plus", unit="tokens", lookahead=2, budget=8))
     go_to_step(page, 1)
     expect(page.locator(".s-step h3")).to_have_text("Step 1: 2 wordings, 1 meaning and 1 answer, so 1 branch")
     expect(page.locator(".s-beats")).to_contain_text("There is room for 2 branches, and 1 can go on.")

@@ -118,6 +118,8 @@ def test_a_saved_judge_opens_for_a_stranger_and_judges_a_whole_set_again(serve, 
     upload(page, "Upload answered questions", "mine.csv", "\n".join(lines).encode())
     expect(rows.locator(".s-entropy")).to_have_text(["0.00", "0.00"])
     click(page, "Capital of Peru?")
+    expect(page.locator(".s-answer")).to_contain_text("Peru")
+    click(page, "Why these meanings?")
     panel = open_teaching(page)
     upload(page, "Open", "judge.json", json.dumps(wary).encode())
     expect(panel).to_contain_text("2 of 2 questions would regroup")

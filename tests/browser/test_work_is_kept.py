@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser.helpers import (
     about,
+    another_tab,
     click,
     download,
     error_of,
@@ -54,7 +55,7 @@ def test_a_run_and_its_branch_outlast_a_link_a_reload_and_other_runs(server, vis
     page.get_by_label("Recorded runs").select_option("made-up")
     expect(about(page)).to_contain_text("Recorded run")
 
-    other = page.context.new_page()
+    other = another_tab(page)
     other.goto(server.url)
     open_work(other).get_by_role("button", name="From step 1").click()
     expect(other.locator(".s-outcome")).to_have_count(2)
@@ -67,7 +68,7 @@ def test_a_run_and_its_branch_outlast_a_link_a_reload_and_other_runs(server, vis
     expect(listed.locator("li")).to_have_count(3)
     click(page, "Remove with its parts?")
     expect(listed.locator("li")).to_have_count(1)
-    expect(other.locator(".s-empty")).to_be_visible()
+    expect(about(other)).to_contain_text("Recorded run")
     page.reload()
     expect(open_work(page).locator("li")).to_have_count(1)
 
@@ -189,7 +190,7 @@ def test_undo_in_one_tab_leaves_the_correction_of_another(serve, visit):
     steps = server.recordings.trace("wordings").steps
     merged = [n for n, step in enumerate(steps, 1) if sum(c.cluster == 0 for c in step.candidates) > 1][:2]
     first = visit(f"{server.url}#run=wordings&step={merged[0]}")
-    (second := first.context.new_page()).goto(f"{server.url}#run=wordings&step={merged[1]}")
+    (second := another_tab(first)).goto(f"{server.url}#run=wordings&step={merged[1]}")
     for corrected, page in enumerate((first, second), 1):
         click(page, "Why these meanings?")
         click(page, "Split meaning A")
@@ -211,6 +212,8 @@ def test_work_that_the_browser_cannot_keep_goes_on_and_says_so(serve, visit, fau
     page = visit(server.url, tolerated=SERVER_GONE)
     page.add_init_script(fault)
     page.reload()
+    if fault == BLOCKED:
+        click(page, "More")
     play_fast(page, "mine", **SHORT)
     server.restart()
     assert saved_trace(page).answer

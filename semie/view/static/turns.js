@@ -34,7 +34,7 @@ export function turnsPicture({ sentences, outcomes, decided, finding, tokens }, 
     const turns = place - 1 === decided;
     const words = place
       ? [text, turns && h("b.s-decided", " ◄ decided here"), " ", action?.(place - 1)]
-      : h("i.s-muted", text);
+      : h("span.s-muted", text);
     return h(`.s-turn-row${turns ? ".s-turning" : ""}`, h("p", words), shares(outcomes[place]));
   });
   const how = `A bar shows the final answers that the model reaches when it runs on from the end of that sentence, at temperature ${temperature}.`;

@@ -16,6 +16,7 @@ from semie.cli.options import (
 )
 from semie.debug.explain import explain
 from semie.debug.pairs import labelled_pairs, score_judge
+from semie.decision.case import defaults_for
 from semie.judges.fitted import KINDS, parse_weights
 from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
@@ -33,14 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    own = given_settings(args).get("judge_weights")
-    settings = settings_of(args, Settings(**KINDS[parse_weights(own).kind] if own else {}))
-    file = load_samples(table_of(args))
-    pairs = labelled_pairs(file.rows)
+    given, file = given_settings(args), load_samples(table_of(args))
+    if own := given.get("judge_weights"):
+        defaults = Settings(**KINDS[parse_weights(own).kind])
+    else:  # as `semie fit` and `semie cluster` read these rows, unless the flags describe a search's judge
+        defaults = Settings() if given.keys() & {"judge", "view", "checks"} else defaults_for(file.rows)
+    settings, pairs = settings_of(args, defaults), labelled_pairs(file.rows)
     for warning in file.warnings:
         print(one_line(warning), file=sys.stderr)
-    if settings.judge == "nli" and "view" not in args and not own and not any(row.prefix for row in file.rows):
-        print("This scores the judge for rollouts. For whole answers, add --view answer.", file=sys.stderr)
     judge = models_of(args).judge(settings)
     # Timed here, where the model is newly loaded and so remembers no score.
     started = time.perf_counter()

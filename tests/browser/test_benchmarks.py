@@ -104,6 +104,7 @@ def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, ho
     expect(lanes).to_have_count(2)
     [row] = [row for row in rows(home / "shipped/judges") if (row["problem"], row["variant"]) == ("0", "judge=none")]
     expect(lanes.filter(has_text="No clustering")).to_contain_text(f"{row['generated_tokens']} tokens")
+    expect(lanes.locator(".s-decoder")).to_contain_text(["A: No clustering", "B: "])
     expect(lanes.locator(".s-right, .s-warning")).to_have_count(2)
     expect(lanes.filter(has_text="differs")).to_have_count(0)
     page.reload()
@@ -271,3 +272,27 @@ def test_a_sweep_is_a_line_and_wrong_answers_are_split_by_cause(server, visit, h
     tab.get_by_text("Where the right answer was lost").locator("visible=true").click()
     wrong, *causes = map(int, tab.locator(".s-misses:visible tbody tr").first.locator("td").all_text_contents()[1:6])
     assert wrong == sum(causes) == sum(not row["correct"] for row in swept[0].values())
+
+
+def test_a_race_on_variants_alone_can_be_saved(server, visit):
+    page = visit(server.url)
+    set_settings(page, **{"Length T": 4, "Judge/Meaning": "exact"})
+    tab = benchmarks(page)
+    click(page, "Race on a set…")
+    tab.get_by_text("Other data sets").click()
+    tab.get_by_label("Vary").select_option("rollouts")
+    click(page, "Race on this set")
+    expect(page.locator(".s-bench .s-progress")).to_contain_text("finished")
+    expect(tab.get_by_role("button", name="Save CSV")).to_be_enabled()
+
+
+def test_ones_own_data_set_is_not_offered_from_the_hub(server, visit):
+    page = visit(server.url)
+    placeholders = page.evaluate(
+        """import('./scripts/app/compare/bench_again.js')
+          .then(({ offer, element }) => ["custom", "gsm8k"].map((dataset) => {
+            offer([{ dataset }], "0", { model: "m", needs_data: true, refusal: null });
+            return element.querySelector("input").placeholder;
+        }))"""
+    )
+    assert ["hub" in each for each in placeholders] == [False, True]

@@ -79,3 +79,13 @@ def test_the_page_steps_a_served_chat(url, served, serve, visit):
     trace = saved_trace(page)
     assert (trace.chat.messages, trace.prompt_token_ids) == (CHAT, served.encode(trace.chat))
     expect(page.locator(".s-tree")).to_contain_text(trace.steps[0].candidates[0].text)
+
+
+def test_a_users_text_has_its_real_log_probabilities_and_its_turn_is_looked_for(served, plain):
+    answer = "It is 3 + 4 = 9, said the zebra. So 9."
+    trace = semie.decode(served, None, "What is 3 + 4?", prefix=answer, decoder="greedy", max_tokens=24)
+    assert trace.answer.text.startswith(answer)
+    assert min(candidate.logprob for _, candidate in paths(trace)) < -20  # far below the tokens that it lists
+    assert worst_logprob_error(plain[0], trace) < 4 * F16_ROUNDING
+    turns = semie.forks(served, None, "Reply with one word: is snow white?", "Yes.", judge="answer")
+    assert (turns.sentences, turns.finished, [bool(own) for own in turns.outcomes]) == (["Yes."], True, [True, True])

@@ -259,3 +259,35 @@ def wait_for(done):
     deadline = time.monotonic() + 300
     while not done and time.monotonic() < deadline:
         time.sleep(0.05)
+
+
+def test_headings_have_no_line_marks_and_two_races_are_told_apart(serve, visit):
+    page = visit(serve(BUNS).url)
+    set_settings(page, **{"Judge/Meaning": "answer"})
+    open_tab(page, "Compare")
+    page.get_by_label("Prompt to race on").fill("One\n\nTwo")
+    for budget in ("2", "3"):
+        page.get_by_role("spinbutton", name="Budget G").last.fill(budget)
+        page.locator("#race-start").click()
+        expect(page.get_by_role("button", name="Your work")).to_have_text(f"Your work ({int(budget) - 1})")
+        expect(about(page)).to_contain_text("Finished")
+    expect(page.locator(".s-race .s-lead")).to_have_text("A race on one problem: One Two")
+    page.get_by_role("button", name="Your work").click()
+    expect(page.locator(".s-work-item", has_text="budget")).to_contain_text(["budget 3", "budget 2"])
+
+
+def test_clusters_opens_on_a_reason_whose_words_stay_whole_on_a_phone(recorded, visit):
+    page = visit(f"{recorded}#tab=clusters&of=vote&step=2", width=390, first=".s-verdict", unfolded=False)
+    expect(page.locator(".s-verdict")).to_contain_text("Same meaning")
+    lines = (
+        """(cell) => { const all = new Range(); all.selectNodeContents(cell); return all.getClientRects().length; }"""
+    )
+    assert page.locator(".s-verdict th", has_text="Entailment").evaluate(lines) == 1
+
+
+def test_the_last_lesson_names_no_control(recorded, visit):
+    page = visit(f"{recorded}#lesson=10", first=".s-lesson")
+    click(page, "part 2")
+    expect(page.locator(".s-closing span")).to_have_text(
+        "Compare draws this plot for a real model, above a race on one of its problems."
+    )

@@ -189,11 +189,9 @@ def test_the_two_nli_models_stay_loaded_together(models):
     assert id(models.scorer(replace(WHOLE_ANSWERS, judge_model=ANSWER_NLI_MODEL))) == for_answers
 
 
-def test_score_keeps_the_judge_for_rollouts_unless_asked(semie_cli, tmp_path):
+def test_score_takes_rows_without_a_prefix_for_whole_answers(semie_cli, tmp_path):
     rows = [{"group": "g", "question": METALS, "text": text, "same": True} for text in ("B", "Mercury is liquid.")]
     (file := tmp_path / "pairs.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    assert json.loads(semie_cli("score", file, "--json", "--view", "sentence")[1])["wrong_splits"] == 1
     _, out, err = semie_cli("score", file, "--json")
-    assert json.loads(out)["wrong_splits"] == 1
-    assert "--view answer" in err
-    _, out, err = semie_cli("score", file, "--json", "--view", "answer")
     assert (json.loads(out)["wrong_splits"], err) == (0, "")

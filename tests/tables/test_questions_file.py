@@ -78,3 +78,16 @@ def test_bars_of_a_formula_part_nothing():
         ("Simplify |-x|.", "|x|"),
         ("Which is conditional?", "P(A | B)"),
     ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'Question;Context\nWhere?;"In Oslo.\n\nBy the sea."\n',
+        '{"question": "Where?", "retrieved_contexts": ["In Oslo.", "By the sea."]}\n',
+        "question,contexts\nWhere?,\"['In Oslo.', 'By the sea.']\"\n",
+    ],
+)
+def test_a_context_is_one_text_or_a_list_of_passages(content):
+    [row] = read_questions(TableFile("questions", content.encode()))
+    assert (row.question, row.context) == ("Where?", "In Oslo.\n\nBy the sea.")

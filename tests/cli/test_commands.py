@@ -21,7 +21,7 @@ def test_run_prints_one_trace_for_each_decoder(semie_cli, tmp_path, decoder):
 def test_the_live_view_shows_steps_and_the_same_seed_gives_the_same_answer(semie_cli):
     answer = json.loads(semie_cli(*RUN, "--seed", 3, "--json")[1])["answer"]["text"]
     code, out, _ = semie_cli(*RUN, "--seed", 3)
-    assert code == 0 and "Step 1  3 rollouts" in out and "● A" in out and answer.strip() in out.partition("Answer")[2]
+    assert code == 0 and "Step 1  3 samples" in out and "● A" in out and answer.strip() in out.partition("Answer")[2]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 from semie.answers.grader import grade
+from semie.answers.sentences import sentences_of
 from semie.decision.case import labels_of, regrouped, rejudged
 from semie.decision.evidence import RecordedScorer, every_pair, scores_in
 from semie.models import Models
@@ -24,8 +25,11 @@ def test_each_stored_step_belongs_to_its_samples():
 
 
 def test_todays_judge_gives_the_recorded_clusters_from_the_recorded_scores_alone():
-    for one in load_recording().judged:
-        case = one.case
+    # Samples of several sentences are compared claim by claim, which needs the models.
+    cases = [one.case for one in load_recording().judged]
+    short = [case for case in cases if all(len(sentences_of(sample.text)) <= 1 for sample in case.samples)]
+    assert len(short) > len(cases) / 2
+    for case in short:
         judge = Models().judge(case.settings, RecordedScorer(scores_in(case.step)))
         assert labels_of(rejudged(case, case.settings, judge).step) == labels_of(case.step)
         assert len(case.step.verdicts) == len(every_pair(case.samples)) and len(case.step.map) == len(case.samples)

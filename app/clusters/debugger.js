@@ -2,6 +2,7 @@
 import { button, choice, download, field, fill, h, link } from "../../semie/view/static/dom.js";
 import { derivationOf, massBars } from "../../semie/view/static/inspector.js";
 import { figure } from "../../semie/view/static/plot.js";
+import { BEATS, plainHeadline } from "../../semie/view/static/story.js";
 import { brief, count, percent, shortModel, symbols } from "../../semie/view/static/text.js";
 import { byHandOf, canUndo, changesNow, commit, describeChanges, undo, whatIf } from "../shell/edits.js";
 import { attempt, once, Refusal, reporting } from "../shell/errors.js";
@@ -196,8 +197,7 @@ function draw(mine) {
   const regroup = (relabel) => edit(mine, changesNow(), view.nodes.map(relabel));
   fill(
     finding,
-    view.meanings &&
-      `${view.headline.replace(/^[\d,]+ samples?/, count(view.nodes.length, "wording")).replace(/, (so|cut to) .*/, "")}. `,
+    view.meanings && `${plainHeadline(view, BEATS.merge)}. `,
     view.meanings
       ? "Wordings that say the same pool their weight. Click a pair to see why it merged or split."
       : "Meaning plays no part here.",

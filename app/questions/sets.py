@@ -25,8 +25,7 @@ from semie.tables.questions import QuestionRow, read_questions
 from semie.tables.samples import SampleRow, load_samples
 from semie.trace import Step
 
-RECORDED_SET = "questions:recorded"
-RECORDED_SETS = {RECORDED_SET: "Short answers", "questions:paragraphs": "Paragraphs"}
+RECORDED_SETS = {"questions:recorded": "Short answers", "questions:paragraphs": "Paragraphs"}
 _MAX_DISTINCT_SAMPLES = 100  # of one question
 _MAX_QUESTIONS = 10_000
 _JUDGED_AT_ONCE = 2  # so that the table fills in steadily

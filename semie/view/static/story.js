@@ -25,7 +25,7 @@ export const triesOf = (step) => step.nodes.reduce((sum, node) => sum + node.cou
 
 /**
  * The rule's headline, counting the wordings that the picture shows, and only as far as the step has come.
- * @type {(step: Frame, beat?: number) => string}
+ * @type {(step: DescribedStep, beat?: number) => string}
  */
 export function plainHeadline(step, beat = BEATS.branch) {
   const wordings = count(step.nodes.length, "wording");

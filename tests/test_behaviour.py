@@ -24,7 +24,11 @@ from semie.trace import AnswerForm, Scores
 from tests.bench.harness import numbers_engine
 from tests.support import finish, shape
 
-DIGESTS = {"decoders": {"1": "d19332f061d0"}, "grader": {"1": "1ddd0f3c7a26"}, "judges": {"1": "015ae2d91f66"}}
+DIGESTS = {
+    "decoders": {"1": "d19332f061d0"},
+    "grader": {"1": "1ddd0f3c7a26"},
+    "judges": {"1": "015ae2d91f66", "2": "f16a11b05637"},
+}
 
 
 class ByLot:

@@ -137,37 +137,61 @@ async function look(mine, asked = whatIf(mine.subject, mine.index), judgeAll = f
   }
 }
 
-/** @type {(mine: Shown, changes: Changes, labels?: number[]) => Promise<void>} */
-const edit = attempt((mine, changes, labels) => {
-  const { subject, index, opened } = mine;
-  const old = byHandOf(subject)[index];
-  return look(mine, { subject, index, changes, labels }, false, ({ corrections: pairs, by_hand: byHand }) => {
-    if (JSON.stringify(changes) !== JSON.stringify(changesNow())) mine.pair = undefined;
-    // A correction stays one of the judge that it overruled, whichever is tried later.
-    const own = labels && (labels === old?.labels ? old : byHand ? { labels, changes, pairs } : undefined);
-    commit(subject, index, opened, changes, own);
-    store.set("open what if", true); // which holds Undo, and what the edit changes
-  });
-});
+let turn = Promise.resolve();
 
-const choosePair = attempt(async (/** @type {Shown} */ mine, /** @type {number} */ a, /** @type {number} */ b) => {
-  const asked = whatIf(mine.subject, mine.index);
-  const pair = await ask("clusters.pair", { what_if: asked, a, b });
-  if (JSON.stringify(asked) !== JSON.stringify(whatIf(mine.subject, mine.index))) return;
-  mine.pair = pair;
-  await look(mine);
-  matrix.querySelector(".s-verdict")?.scrollIntoView({ block: "nearest" });
-});
+/**
+ * An edit counts only once the server has taken it, so whatever the visitor does next waits for that.
+ * @type {typeof attempt}
+ */
+const inTurn =
+  (work) =>
+  (...args) =>
+    (turn = turn.catch(() => {}).then(async () => void (await work(...args))));
 
-const judgeAll = once(async (/** @type {Shown} */ mine) => {
-  await look(mine, undefined, true);
-  if (!mine.opened.groups) await (await load(mine.subject))?.refresh();
-});
+/** @type {(mine: Shown, change: (now: Changes) => {changes?: Changes, labels?: number[]}) => Promise<void>} */
+const edit = attempt(
+  inTurn((mine, change) => {
+    const { subject, index, opened } = mine;
+    const [old, asked] = [byHandOf(subject)[index], { ...whatIf(subject, index), ...change(changesNow()) }];
+    const { changes, labels } = asked;
+    return look(mine, asked, false, ({ corrections: pairs, by_hand: byHand }) => {
+      if (JSON.stringify(changes) !== JSON.stringify(changesNow())) mine.pair = undefined;
+      // A correction stays one of the judge that it overruled, whichever is tried later.
+      const own = labels && (labels === old?.labels ? old : byHand ? { labels, changes, pairs } : undefined);
+      commit(subject, index, opened, changes, own);
+      store.set("open what if", true); // which holds Undo, and what the edit changes
+    });
+  }),
+);
 
-const goOn = once(async (/** @type {Shown} */ { subject, index }) => {
-  const [run, whole] = [await load(subject), await ask("clusters.continue_from", { what_if: whatIf(subject, index) })];
-  if (run) openRun({ run: adoptBranch(whole, run.about).id, play: true });
-});
+/** @type {(mine: Shown, a: number, b: number) => Promise<void>} */
+const choosePair = attempt(
+  inTurn(async (mine, a, b) => {
+    const asked = whatIf(mine.subject, mine.index);
+    const pair = await ask("clusters.pair", { what_if: asked, a, b });
+    if (JSON.stringify(asked) !== JSON.stringify(whatIf(mine.subject, mine.index))) return;
+    mine.pair = pair;
+    await look(mine);
+    matrix.querySelector(".s-verdict")?.scrollIntoView({ block: "nearest" });
+  }),
+);
+
+const takeBack = attempt(inTurn(undo));
+
+const judgeAll = once(
+  inTurn(async (/** @type {Shown} */ mine) => {
+    await look(mine, undefined, true);
+    if (!mine.opened.groups) await (await load(mine.subject))?.refresh();
+  }),
+);
+
+const goOn = once(
+  inTurn(async (/** @type {Shown} */ { subject, index }) => {
+    const what_if = whatIf(subject, index);
+    const [run, whole] = [await load(subject), await ask("clusters.continue_from", { what_if })];
+    if (run) openRun({ run: adoptBranch(whole, run.about).id, play: true });
+  }),
+);
 
 const exportPairs = once(async (/** @type {string} */ subject) => {
   const all = Object.entries(byHandOf(subject)).map(([index, own]) => ({
@@ -184,7 +208,7 @@ function draw(mine) {
   mine.drawnFor = editsOf(mine);
   drawControls(mine);
   const changes = describeChanges(changesNow());
-  const end = link("End it", () => edit(mine, {}, byHandOf(subject)[mine.index]?.labels));
+  const end = link("End it", () => edit(mine, () => ({ changes: {} })));
   fill(
     banner,
     changes && [h("b", `What if: ${changes}.`), "This is not how it was judged, and it ends when you leave.", end],
@@ -194,7 +218,7 @@ function draw(mine) {
   if (!view) return;
   const onPair = (/** @type {number} */ a, /** @type {number} */ b) => choosePair(mine, a, b);
   /** @type {import("./cards.js").Regroup} */
-  const regroup = (relabel) => edit(mine, changesNow(), view.nodes.map(relabel));
+  const regroup = (relabel) => edit(mine, () => ({ labels: view.nodes.map(relabel) }));
   fill(
     finding,
     view.meanings && `${plainHeadline(view, BEATS.merge)}. `,
@@ -216,14 +240,14 @@ function draw(mine) {
 function drawControls(mine) {
   const { subject, index, opened, view } = mine;
   const [changes, byHand] = [changesNow(), byHandOf(subject)];
-  /** @type {(name: string, value: Setting) => Changes} */
-  const changesWith = (name, value) => {
-    const next = { ...changes, [name]: value };
+  /** @type {(name: string, value: Setting, before?: Changes) => Changes} */
+  const changesWith = (name, value, before = changes) => {
+    const next = { ...before, [name]: value };
     if (value === opened.settings[name]) delete next[name];
     return next;
   };
   /** @type {(name: string, value: Setting) => unknown} */
-  const change = (name, value) => edit(mine, changesWith(name, value), byHand[index]?.labels);
+  const change = (name, value) => edit(mine, (now) => ({ changes: changesWith(name, value, now) }));
   const control = (/** @type {FieldSpec} */ { name, label, help, choices }) => {
     const value = changes[name] ?? opened.settings[name];
     if (choices.length) {
@@ -254,8 +278,8 @@ function drawControls(mine) {
       ".s-bar",
       h("h3", "The judge's settings"),
       h(".s-spacer"),
-      button("Undo", () => undo(subject, opened), { class: "s-button s-quiet", disabled: !canUndo(subject) }),
-      button("Start over", () => edit(mine, {}), {
+      button("Undo", () => takeBack(subject, opened), { class: "s-button s-quiet", disabled: !canUndo(subject) }),
+      button("Start over", () => edit(mine, () => ({ changes: {}, labels: undefined })), {
         class: "s-button s-quiet",
         disabled: !Object.keys(changes).length && !byHand[index],
         title: "Drops the what-if settings and the correction made here. Other corrections stay.",

@@ -64,3 +64,13 @@ def test_the_first_recording_never_replaces_a_run_that_the_visitor_started(serve
         press(page, "step")
         expect_step(page, 1, 1)
     expect(page.locator(".s-about:visible")).to_contain_text("Live run", timeout=1000)
+
+
+def test_quick_what_ifs_add_up_and_a_pair_is_explained_under_them(server, visit):
+    page = visit(f"{server.url}#tab=clusters&of=judge-mistake&step=13", first=".s-cell")
+    with held_back(page, "clusters.view"):
+        page.locator(".s-what-if").get_by_label("Rule").select_option("consistent")
+        page.locator(".s-what-if").get_by_label("Checks").select_option("all")
+        page.get_by_label("Pair 1 and 3: same").click()
+    expect(page.locator(".s-what-if-banner")).to_contain_text("rule = consistent, checks = all")
+    expect(page.locator(".s-verdict")).to_contain_text("their branches have reached different numbers")

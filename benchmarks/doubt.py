@@ -21,9 +21,8 @@ from semie.journal import journal
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
 from semie.questions.curves import RESAMPLES, auroc, tally
-from semie.questions.doubt import sentences_checked
+from semie.questions.doubt import FLAG_FROM, sentences_checked
 from semie.questions.one_question import question_of
-from semie.questions.summary import FLAG_FROM
 
 Passage = dict[str, Any]
 Doubts = list[tuple[str, float]]

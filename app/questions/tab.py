@@ -18,9 +18,9 @@ from semie.decision.warnings import judge_warnings, warnings_for
 from semie.errors import SemieError, count
 from semie.judges.support import Finding
 from semie.questions.asking import Asking, prompt_for
-from semie.questions.doubt import Sentence, texts_against
+from semie.questions.doubt import FLAG_FROM, Sentence, texts_against
 from semie.questions.judged import Judged
-from semie.questions.summary import FLAG_FROM, WEIGHING, Detection, summarize, to_csv
+from semie.questions.summary import WEIGHING, Detection, summarize, to_csv
 
 Corrections = dict[int, list[int]]  # by a question's place, the clusters that the visitor made
 Grades = dict[int, bool]  # likewise, the grades that the visitor gave

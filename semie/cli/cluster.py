@@ -22,20 +22,10 @@ from semie.errors import SemieError, count
 from semie.files import check_output, write_whole
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
-from semie.questions.doubt import texts_against
+from semie.questions.doubt import FLAG_FROM, texts_against
 from semie.questions.judged import HANDFUL, Judged, completed, judge_questions, with_verdicts
 from semie.questions.question import Question, questions_of, settings_for
-from semie.questions.summary import (
-    FLAG_FROM,
-    SCORES,
-    WEIGHING,
-    Summary,
-    sentence_doubts,
-    summarize,
-    to_csv,
-    unread,
-    warnings_of,
-)
+from semie.questions.summary import SCORES, WEIGHING, Summary, sentence_doubts, summarize, to_csv, unread, warnings_of
 from semie.questions.verdicts_file import VerdictsFile, keeping_verdicts
 from semie.settings import JUDGE_SETTINGS, Settings
 from semie.tables.samples import load_samples
@@ -138,7 +128,7 @@ def _group(judged: Judged) -> dict[str, Any]:
         "branching_factor": judged.case.step.branching_factor,
         "support": judged.support,
         "doubt": judged.doubt,
-        "flagged": judged.doubt >= FLAG_FROM,
+        "flagged": judged.flagged,
         "warnings": warnings_of(judged),
     } | ({"sentences": sentences} if (sentences := sentence_doubts(judged)) else {})
 
@@ -161,8 +151,7 @@ def _show(judged: Judged) -> None:
         (f"{one_line(question.name)}: " if question.name else "")
         + f"{count(step.samples, 'sample')}, {count(len(step.masses), 'meaning')}, "
         f"Ĥ_sem {step.semantic_entropy:.4f} nats (lexical {step.lexical_entropy:.4f}), B_t {step.branching_factor}"
-        + ", flagged"
-        * (judged.doubt >= FLAG_FROM)
+        + (", flagged" if judged.flagged else "")
     )
     if question.text not in ("", question.name):
         print(f"  Question: {one_line(question.text)}")

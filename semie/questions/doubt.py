@@ -13,6 +13,7 @@ from semie.judges.support import Check, ClaimReader, Finding
 from semie.questions.question import Question
 from semie.settings import Settings
 
+FLAG_FROM = 0.5  # doubt; half of the other samples say otherwise
 MAX_READINGS = 2000  # the answer's sentences × the distinct texts that they are checked against
 MAX_CHARACTERS = 1_000_000  # of those texts together
 

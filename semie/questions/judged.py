@@ -9,7 +9,7 @@ from semie.decision.evidence import RememberingJudge, by_pair
 from semie.judges.base import Judge
 from semie.judges.partition import Clustering, partition_all
 from semie.models import Models
-from semie.questions.doubt import Sentence, answer_doubt, sentences_checked
+from semie.questions.doubt import FLAG_FROM, Sentence, answer_doubt, sentences_checked
 from semie.questions.question import Question
 from semie.settings import Settings
 from semie.trace import Verdict
@@ -46,6 +46,10 @@ class Judged:
     @property
     def doubt(self) -> float:
         return _settled(answer_doubt(self.support, self.sentences, bool(self.question.context)))
+
+    @property
+    def flagged(self) -> bool:
+        return self.doubt >= FLAG_FROM
 
     @property
     def semantic_entropy(self) -> float:

@@ -9,7 +9,7 @@ from semie.errors import SemieError
 from semie.questions.doubt import Sentence
 from semie.questions.judged import Judged, Meaning
 from semie.questions.question import Question, questions_of
-from semie.questions.summary import FLAG_FROM, warnings_of
+from semie.questions.summary import warnings_of
 from semie.tables.logprobs import NO_MASS
 from semie.tables.samples import SampleRow
 
@@ -45,7 +45,7 @@ def clustered(judged: Judged) -> Clustered:
         judged.question.correct,
         judged.support,
         judged.doubt,
-        judged.doubt >= FLAG_FROM,
+        judged.flagged,
         warnings_of(judged),
         list(judged.sentences),
     )

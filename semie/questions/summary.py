@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from semie.decision.warnings import judge_warnings
 from semie.errors import count
 from semie.questions.curves import Point, auroc, auroc_interval, rejection_curve, roc_curve, tally
+from semie.questions.doubt import FLAG_FROM
 from semie.questions.judged import Judged
 from semie.tables import write_csv
 
-FLAG_FROM = 0.5  # doubt; half of the other samples say otherwise
 _FEW = 10  # with fewer right or wrong answers, resampling them says little about new ones
 
 WEIGHING = {

@@ -82,7 +82,6 @@ class Card(TypedDict):
     """A cluster as a node of the graph."""
 
     lead: int  # the member that speaks for it
-    weight: float
     sources: list[Flow]
 
 

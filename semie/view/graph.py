@@ -42,12 +42,12 @@ def add_step(graph: nx.DiGraph, step: Step, weights: Sequence[float]) -> list[Ca
 
 
 def meaning(graph: nx.DiGraph, members: Sequence[Candidate]) -> Card:
-    """A cluster as one node: the member that speaks for it, its weight, and how much of that each parent sends."""
+    """A cluster as one node: the member that speaks for it, and how much weight each parent sends."""
     sources: dict[int | None, float] = defaultdict(float)
     for member in members:
         sources[member.parent] += graph.edges[_parent(member), member.id]["weight"]
     lead = max(members, key=lambda member: (member.promoted, member.log_weight))
-    return {"lead": lead.id, "weight": sum(sources.values()), "sources": list(sources.items())}
+    return {"lead": lead.id, "sources": list(sources.items())}
 
 
 def _parent(candidate: Candidate) -> Hashable:

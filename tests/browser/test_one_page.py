@@ -106,8 +106,8 @@ def test_a_bad_link_says_so_and_shows_a_run(recorded, visit):
 def test_a_meaning_has_one_weight_and_an_ending_is_no_other_meaning(recorded, visit):
     page = visit(recorded)
     steps = page.evaluate("import('./scripts/app/explore/tab.js').then(({ viewer }) => viewer.run.steps)")
-    at, step = next((at, s) for at, s in enumerate(steps) if sum(card["weight"] for card in s["cards"]) < 0.95)
-    weight = f"{step['cards'][0]['weight']:.0%}"
+    at, step = next((at, s) for at, s in enumerate(steps) if sum(each["weight"] for each in s["clusters"]) < 0.95)
+    weight = f"{step['clusters'][0]['weight']:.0%}"
     go_to_step(page, at + 1)
     expect(page.locator(".s-tree text", has_text=f"A {weight}").first).to_be_visible()
     expect(open_details(page).locator(".s-mass b").first).to_have_text(weight)

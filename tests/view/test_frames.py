@@ -18,14 +18,14 @@ def test_carried_weight_is_neither_made_nor_lost_between_cards(seed):
     whole, kept = Frames().whole(trace), {None: 1.0}
     for frame in whole["steps"]:
         sent = dict(frame["passing"])
-        for card in frame["cards"]:
-            assert card["weight"] == pytest.approx(math.fsum(weight for _, weight in card["sources"]))
+        meanings = list(zip(frame["cards"], frame["clusters"], strict=True))
+        for card, cluster in meanings:
+            assert cluster["weight"] == pytest.approx(math.fsum(weight for _, weight in card["sources"]))
             for source, weight in card["sources"]:
                 sent[source] = sent.get(source, 0) + weight
         # What a dropped card held is shared among the rest.
         assert sent == pytest.approx({node: weight / sum(kept.values()) for node, weight in kept.items()})
-        cards = (card for card, cluster in zip(frame["cards"], frame["clusters"], strict=True) if cluster["kept"])
-        kept = dict(frame["passing"]) | {card["lead"]: card["weight"] for card in cards}
+        kept = dict(frame["passing"]) | {card["lead"]: own["weight"] for card, own in meanings if own["kept"]}
     ending = whole["answer"]
     assert {answer["node"] for answer in ending["answers"]} | dict(ending["open"]).keys() == kept.keys()
 

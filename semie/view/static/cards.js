@@ -128,7 +128,7 @@ function card(run, step, rank, width, lines, wordings) {
 /** @type {(run: Run, step: Frame, ranks: number[], width: number) => Item} */
 function manyDropped(run, step, ranks, width) {
   const cards = ranks.map((rank) => step.cards[rank]);
-  const tag = percent(cards.reduce((sum, each) => sum + each.weight, 0));
+  const tag = percent(ranks.reduce((sum, rank) => sum + step.clusters[rank].weight, 0));
   /** @type {Map<number | null, number>} */
   const sources = new Map();
   for (const [id, weight] of cards.flatMap((each) => each.sources)) sources.set(id, (sources.get(id) ?? 0) + weight);
@@ -234,7 +234,7 @@ export function answerCards(run, ending, { width, height }) {
   const last = run.steps[run.last];
   const weights = new Map([
     ...last.passing,
-    ...last.cards.map(({ lead, weight }) => /** @type {Flow} */ ([lead, weight])),
+    ...last.cards.map(({ lead }, rank) => /** @type {Flow} */ ([lead, last.clusters[rank].weight])),
   ]);
   const { groups, reason, open } = verdictOf(run, ending);
   /** @type {(ids: (number | null)[]) => Flow[]} */

@@ -51,7 +51,7 @@ function stopsOf(run) {
   const [merged, forked] = [run.steps[lead.step], run.steps[fork]];
   const { reason, groups } = verdictOf(run, /** @type {Conclusion} */ (run.answer));
   const final = groups.find((group) => group.won)?.final;
-  const weight = percent(merged.cards[lead.cluster].weight);
+  const weight = percent(merged.clusters[lead.cluster].weight);
   const drops = forked.clusters.some((cluster) => !cluster.kept)
     ? " Dashed boxes were too light, and are dropped."
     : "";

@@ -225,9 +225,8 @@ export class Viewer {
     [this.step, this.node, this.unfolded, this.beat] = [node.step, node.id, unfolded, BEATS.branch];
     this.draw();
     this.scrollToChosen();
-    const { clusters, cards } = /** @type {Run} */ (this.run).steps[node.step];
-    const meaning = `${clusters[node.cluster].letter}, ${percent(cards[node.cluster].weight)}`;
-    fill(this.spoken, `Step ${node.step + 1}, meaning ${meaning}, ${node.fate}: ${node.text}`);
+    const { letter, weight } = /** @type {Run} */ (this.run).steps[node.step].clusters[node.cluster];
+    fill(this.spoken, `Step ${node.step + 1}, meaning ${letter}, ${percent(weight)}, ${node.fate}: ${node.text}`);
   }
 
   /** @param {TreeNode} node */

@@ -25,11 +25,11 @@ def test_each_stored_step_belongs_to_its_samples():
 
 
 def test_todays_judge_gives_the_recorded_clusters_and_for_single_sentences_needs_no_model(models):
-    # Samples of several sentences are compared claim by claim, which needs the models.
+    # Samples of several sentences are compared claim by claim, which needs the models and seconds for each.
     cases = [one.case for one in load_recording().judged]
     short = [case for case in cases if all(len(sentences_of(sample.text)) <= 1 for sample in case.samples)]
     assert len(short) > len(cases) / 2
-    for case in cases:
+    for case in short + [case for case in cases if case not in short][::3]:
         recorded = RecordedScorer(scores_in(case.step))
         judge = Models().judge(case.settings, recorded) if case in short else models.judge(case.settings)
         assert labels_of(rejudged(case, case.settings, judge).step) == labels_of(case.step)

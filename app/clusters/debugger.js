@@ -4,7 +4,17 @@ import { derivationOf, massBars } from "../../semie/view/static/inspector.js";
 import { figure } from "../../semie/view/static/plot.js";
 import { BEATS, plainHeadline } from "../../semie/view/static/story.js";
 import { brief, count, percent, shortModel, symbols } from "../../semie/view/static/text.js";
-import { byHandOf, canUndo, changesNow, commit, describeChanges, undo, whatIf } from "../shell/edits.js";
+import {
+  byHandOf,
+  canUndo,
+  changesNow,
+  commit,
+  describeChanges,
+  editsTaken,
+  inTurn,
+  undo,
+  whatIf,
+} from "../shell/edits.js";
 import { attempt, once, Refusal, reporting } from "../shell/errors.js";
 import { fold } from "../shell/fields.js";
 import { openCase, openRun } from "../shell/navigation.js";
@@ -137,17 +147,6 @@ async function look(mine, asked = whatIf(mine.subject, mine.index), judgeAll = f
   }
 }
 
-let turn = Promise.resolve();
-
-/**
- * An edit counts only once the server has taken it, so whatever the visitor does next waits for that.
- * @type {typeof attempt}
- */
-const inTurn =
-  (work) =>
-  (...args) =>
-    (turn = turn.catch(() => {}).then(async () => void (await work(...args))));
-
 /** @type {(mine: Shown, change: (now: Changes) => {changes?: Changes, labels?: number[]}) => Promise<void>} */
 const edit = attempt(
   inTurn((mine, change) => {
@@ -178,22 +177,20 @@ const choosePair = attempt(
 
 const takeBack = attempt(inTurn(undo));
 
-const judgeAll = once(
-  inTurn(async (/** @type {Shown} */ mine) => {
-    await look(mine, undefined, true);
-    if (!mine.opened.groups) await (await load(mine.subject))?.refresh();
-  }),
-);
+const judgeAll = once(async (/** @type {Shown} */ mine) => {
+  await editsTaken();
+  await look(mine, undefined, true);
+  if (!mine.opened.groups) await (await load(mine.subject))?.refresh();
+});
 
-const goOn = once(
-  inTurn(async (/** @type {Shown} */ { subject, index }) => {
-    const what_if = whatIf(subject, index);
-    const [run, whole] = [await load(subject), await ask("clusters.continue_from", { what_if })];
-    if (run) openRun({ run: adoptBranch(whole, run.about).id, play: true });
-  }),
-);
+const goOn = once(async (/** @type {Shown} */ { subject, index }) => {
+  await editsTaken();
+  const [run, whole] = [await load(subject), await ask("clusters.continue_from", { what_if: whatIf(subject, index) })];
+  if (run) openRun({ run: adoptBranch(whole, run.about).id, play: true });
+});
 
 const exportPairs = once(async (/** @type {string} */ subject) => {
+  await editsTaken();
   const all = Object.entries(byHandOf(subject)).map(([index, own]) => ({
     subject,
     index: Number(index),
@@ -294,7 +291,7 @@ function drawControls(mine) {
         live(
           button(
             "Apply to the whole set",
-            once(() => applyToSet(subject, opened, changes)),
+            once(() => editsTaken().then(() => applyToSet(subject, opened, changesNow()))),
           ),
         ),
       ),

@@ -2,7 +2,7 @@
 import { questionKey } from "../../semie/view/static/chat.js";
 import { button, choice, fill, h, link, table } from "../../semie/view/static/dom.js";
 import { symbols } from "../../semie/view/static/text.js";
-import { changesNow, describeChanges } from "../shell/edits.js";
+import { changesNow, describeChanges, editsTaken } from "../shell/edits.js";
 import { once, Refusal } from "../shell/errors.js";
 import { fileButton, tableButton } from "../shell/fields.js";
 import { progressBar, startJob } from "../shell/jobs.js";
@@ -48,7 +48,8 @@ function survey(changes) {
   });
 }
 
-const rejudge = once(() => {
+const rejudge = once(async () => {
+  await editsTaken();
   if (!Object.keys(changesNow()).length) throw new Refusal("Change a setting under “What if…” first.");
   survey(changesNow());
 });
@@ -83,6 +84,7 @@ async function drawSurvey() {
 }
 
 const score = once(async (/** @type {Upload | null} */ file) => {
+  await editsTaken();
   const judge = judgeNow();
   scored = JSON.stringify(judge);
   fill(scoreResult, "Scoring…");

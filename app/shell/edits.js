@@ -7,6 +7,17 @@ import { now, view, work } from "./store.js";
 /** @type {Map<string, {index: number, changes: Changes, own?: ByHand}[]>} by subject: how each case stood before */
 const history = new Map();
 
+let turn = Promise.resolve();
+
+/** An edit counts only once the server has taken it, so whatever the visitor does next waits for this. */
+export const editsTaken = () => turn.catch(() => {});
+
+/** @type {typeof import("./errors.js").attempt} */
+export const inTurn =
+  (work) =>
+  (...args) =>
+    (turn = editsTaken().then(async () => void (await work(...args))));
+
 const itemOf = (/** @type {string} */ subject) => work.get("corrections", `corrections of ${subject}`);
 
 /** @param {string} subject */

@@ -62,7 +62,7 @@ class LiveView:
         context = before if len(before) <= _CONTEXT_CHARACTERS else "…" + before[1 - _CONTEXT_CHARACTERS :]
         label = f"  {_MARKS[outcome]} {cluster_letter(candidate.cluster)} {step.masses[candidate.cluster]:4.0%}  "
         notes = (f" [×{candidate.count}]" if candidate.count > 1 else "") + (" [end]" if candidate.finished else "")
-        notes += "" if candidate.reward is None else f" [scorer {candidate.reward:+.3g}]"
+        notes += "" if candidate.reward is None else f" [scorer {candidate.reward:+z.3g}]"
         if any(is_thinking for _, is_thinking in thinking_parts(candidate.text, before + candidate.opening)):
             notes += " [thinking]"
         return Text.assemble(

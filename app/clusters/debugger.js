@@ -5,17 +5,17 @@ import { figure } from "../../semie/view/static/plot.js";
 import { BEATS, plainHeadline } from "../../semie/view/static/story.js";
 import { brief, count, percent, shortModel, symbols } from "../../semie/view/static/text.js";
 import {
+  afterEdits,
   byHandOf,
   canUndo,
   changesNow,
   commit,
   describeChanges,
-  editsTaken,
   inTurn,
   undo,
   whatIf,
 } from "../shell/edits.js";
-import { attempt, once, Refusal, reporting } from "../shell/errors.js";
+import { Refusal, reporting } from "../shell/errors.js";
 import { fold } from "../shell/fields.js";
 import { openCase, openRun } from "../shell/navigation.js";
 import { adoptBranch, load } from "../shell/runs.js";
@@ -148,49 +148,42 @@ async function look(mine, asked = whatIf(mine.subject, mine.index), judgeAll = f
 }
 
 /** @type {(mine: Shown, change: (now: Changes) => {changes?: Changes, labels?: number[]}) => Promise<void>} */
-const edit = attempt(
-  inTurn((mine, change) => {
-    const { subject, index, opened } = mine;
-    const [old, asked] = [byHandOf(subject)[index], { ...whatIf(subject, index), ...change(changesNow()) }];
-    const { changes, labels } = asked;
-    return look(mine, asked, false, ({ corrections: pairs, by_hand: byHand }) => {
-      if (JSON.stringify(changes) !== JSON.stringify(changesNow())) mine.pair = undefined;
-      // A correction stays one of the judge that it overruled, whichever is tried later.
-      const own = labels && (labels === old?.labels ? old : byHand ? { labels, changes, pairs } : undefined);
-      commit(subject, index, opened, changes, own);
-      store.set("open what if", true); // which holds Undo, and what the edit changes
-    });
-  }),
-);
+const edit = inTurn((mine, change) => {
+  const { subject, index, opened } = mine;
+  const [old, asked] = [byHandOf(subject)[index], { ...whatIf(subject, index), ...change(changesNow()) }];
+  const { changes, labels } = asked;
+  return look(mine, asked, false, ({ corrections: pairs, by_hand: byHand }) => {
+    if (JSON.stringify(changes) !== JSON.stringify(changesNow())) mine.pair = undefined;
+    // A correction stays one of the judge that it overruled, whichever is tried later.
+    const own = labels && (labels === old?.labels ? old : byHand ? { labels, changes, pairs } : undefined);
+    commit(subject, index, opened, changes, own);
+    store.set("open what if", true); // which holds Undo, and what the edit changes
+  });
+});
 
 /** @type {(mine: Shown, a: number, b: number) => Promise<void>} */
-const choosePair = attempt(
-  inTurn(async (mine, a, b) => {
-    const asked = whatIf(mine.subject, mine.index);
-    const pair = await ask("clusters.pair", { what_if: asked, a, b });
-    if (JSON.stringify(asked) !== JSON.stringify(whatIf(mine.subject, mine.index))) return;
-    mine.pair = pair;
-    await look(mine);
-    matrix.querySelector(".s-verdict")?.scrollIntoView({ block: "nearest" });
-  }),
-);
+const choosePair = inTurn(async (mine, a, b) => {
+  const asked = whatIf(mine.subject, mine.index);
+  const pair = await ask("clusters.pair", { what_if: asked, a, b });
+  if (JSON.stringify(asked) !== JSON.stringify(whatIf(mine.subject, mine.index))) return;
+  mine.pair = pair;
+  await look(mine);
+  matrix.querySelector(".s-verdict")?.scrollIntoView({ block: "nearest" });
+});
 
-const takeBack = attempt(inTurn(undo));
+const takeBack = inTurn(undo);
 
-const judgeAll = once(async (/** @type {Shown} */ mine) => {
-  await editsTaken();
+const judgeAll = afterEdits(async (/** @type {Shown} */ mine) => {
   await look(mine, undefined, true);
   if (!mine.opened.groups) await (await load(mine.subject))?.refresh();
 });
 
-const goOn = once(async (/** @type {Shown} */ { subject, index }) => {
-  await editsTaken();
+const goOn = afterEdits(async (/** @type {Shown} */ { subject, index }) => {
   const [run, whole] = [await load(subject), await ask("clusters.continue_from", { what_if: whatIf(subject, index) })];
   if (run) openRun({ run: adoptBranch(whole, run.about).id, play: true });
 });
 
-const exportPairs = once(async (/** @type {string} */ subject) => {
-  await editsTaken();
+const exportPairs = afterEdits(async (/** @type {string} */ subject) => {
   const all = Object.entries(byHandOf(subject)).map(([index, own]) => ({
     subject,
     index: Number(index),
@@ -291,7 +284,7 @@ function drawControls(mine) {
         live(
           button(
             "Apply to the whole set",
-            once(() => editsTaken().then(() => applyToSet(subject, opened, changesNow()))),
+            afterEdits(() => applyToSet(subject, opened, changesNow())),
           ),
         ),
       ),

@@ -1,8 +1,7 @@
 // "Did this merge matter?": runs rollouts to their ends, and says what their final answers show.
 import { button, choice, fill, h, link } from "../../semie/view/static/dom.js";
 import { brief, shortModel } from "../../semie/view/static/text.js";
-import { byHandOf, changesNow, correct } from "../shell/edits.js";
-import { once } from "../shell/errors.js";
+import { afterEdits, byHandOf, changesNow, correct } from "../shell/edits.js";
 import { progressBar, startJob, stateOf } from "../shell/jobs.js";
 import { openCase } from "../shell/navigation.js";
 import { adopt, recordingOf } from "../shell/runs.js";
@@ -46,29 +45,31 @@ function compare(places) {
   draw();
 }
 
-const start = once(async (/** @type {Shown} */ from, /** @type {number[]} */ places, /** @type {number} */ runs) => {
-  const { subject, index, opened } = from;
-  let parent = subject;
-  if (recordingOf(subject)) {
-    const copy = await ask("endings.own_copy", { run: subject, index, places, runs });
-    parent = adopt(copy, { source: "live", copyOf: subject }).id;
-    correct(parent, opened, "byHand", index, byHandOf(subject)[index]);
-    pairs.set(`${parent} ${index}`, pairOnShow());
-    if (shown?.subject === subject) openCase({ subject: parent, index, changes: changesNow() });
-  }
-  for (const earlier of work.ofKind("endings"))
-    if (earlier.parent === parent && earlier.index === index) work.remove(earlier.id);
-  startJob({
-    kind: "endings",
-    id: newId(),
-    title: `Step ${index + 1}`,
-    total: places.length * runs,
-    parent,
-    index,
-    places,
-    runs,
-  });
-});
+const start = afterEdits(
+  async (/** @type {Shown} */ from, /** @type {number[]} */ places, /** @type {number} */ runs) => {
+    const { subject, index, opened } = from;
+    let parent = subject;
+    if (recordingOf(subject)) {
+      const copy = await ask("endings.own_copy", { run: subject, index, places, runs });
+      parent = adopt(copy, { source: "live", copyOf: subject }).id;
+      correct(parent, opened, "byHand", index, byHandOf(subject)[index]);
+      pairs.set(`${parent} ${index}`, pairOnShow());
+      if (shown?.subject === subject) openCase({ subject: parent, index, changes: changesNow() });
+    }
+    for (const earlier of work.ofKind("endings"))
+      if (earlier.parent === parent && earlier.index === index) work.remove(earlier.id);
+    startJob({
+      kind: "endings",
+      id: newId(),
+      title: `Step ${index + 1}`,
+      total: places.length * runs,
+      parent,
+      index,
+      places,
+      runs,
+    });
+  },
+);
 
 const jobHere = () => work.ofKind("endings").find((job) => job.parent === shown?.subject && job.index === shown?.index);
 

@@ -2,7 +2,7 @@
 import { questionKey } from "../../semie/view/static/chat.js";
 import { button, choice, fill, h, link, table } from "../../semie/view/static/dom.js";
 import { symbols } from "../../semie/view/static/text.js";
-import { changesNow, describeChanges, editsTaken } from "../shell/edits.js";
+import { afterEdits, changesNow, describeChanges } from "../shell/edits.js";
 import { once, Refusal } from "../shell/errors.js";
 import { fileButton, tableButton } from "../shell/fields.js";
 import { progressBar, startJob } from "../shell/jobs.js";
@@ -48,8 +48,7 @@ function survey(changes) {
   });
 }
 
-const rejudge = once(async () => {
-  await editsTaken();
+const rejudge = afterEdits(() => {
   if (!Object.keys(changesNow()).length) throw new Refusal("Change a setting under “What if…” first.");
   survey(changesNow());
 });
@@ -83,8 +82,7 @@ async function drawSurvey() {
   );
 }
 
-const score = once(async (/** @type {Upload | null} */ file) => {
-  await editsTaken();
+const score = afterEdits(async (/** @type {Upload | null} */ file) => {
   const judge = judgeNow();
   scored = JSON.stringify(judge);
   fill(scoreResult, "Scoring…");

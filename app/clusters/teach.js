@@ -1,8 +1,8 @@
 // "Teach the judge": one pair at a time, the least sure first, and what the answers would change.
 import { button, download, fill, h, link } from "../../semie/view/static/dom.js";
 import { count, percent } from "../../semie/view/static/text.js";
-import { byHandOf, changesNow, commit } from "../shell/edits.js";
-import { once, Refusal, reporting } from "../shell/errors.js";
+import { afterEdits, byHandOf, changesNow, commit } from "../shell/edits.js";
+import { Refusal, reporting } from "../shell/errors.js";
 import { fileButton } from "../shell/fields.js";
 import { openCase } from "../shell/navigation.js";
 import { ask } from "../shell/server.js";
@@ -111,7 +111,7 @@ const openFile = fileButton("Open", async (file) => {
 });
 
 /** @type {(place: Place, judge_weights: string) => Promise<void>} */
-const apply = once(async ({ subject, index, opened }, judge_weights) => {
+const apply = afterEdits(async ({ subject, index, opened }, judge_weights) => {
   const own = { ...opened.settings, ...changesNow() };
   const fitted = (own.judge !== "nli" || own.rule !== "fitted") && { judge: "nli", rule: "fitted" };
   const changes = { ...changesNow(), ...fitted, ...(own.checks === "off" && { checks: "all" }), judge_weights };

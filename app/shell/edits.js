@@ -1,4 +1,5 @@
 // The what-if on show, and the corrections of each run or set of samples, with undo.
+import { attempt, once } from "./errors.js";
 import { openCase } from "./navigation.js";
 import { now, view, work } from "./store.js";
 
@@ -7,16 +8,25 @@ import { now, view, work } from "./store.js";
 /** @type {Map<string, {index: number, changes: Changes, own?: ByHand}[]>} by subject: how each case stood before */
 const history = new Map();
 
-let turn = Promise.resolve();
+// An edit counts only once the server has taken it, so whatever the visitor does next waits for that.
+let editsTaken = Promise.resolve();
 
-/** An edit counts only once the server has taken it, so whatever the visitor does next waits for this. */
-export const editsTaken = () => turn.catch(() => {});
+/**
+ * Like `attempt`, but it waits for the edits under way, and later ones wait for it.
+ * @type {typeof attempt}
+ */
+export const inTurn = (work) =>
+  attempt((...args) => {
+    const done = editsTaken.then(async () => void (await work(...args)));
+    editsTaken = done.catch(() => {});
+    return done;
+  });
 
-/** @type {typeof import("./errors.js").attempt} */
-export const inTurn =
-  (work) =>
-  (...args) =>
-    (turn = editsTaken().then(async () => void (await work(...args))));
+/**
+ * Like `once`, but it waits for the edits under way.
+ * @type {typeof once}
+ */
+export const afterEdits = (work) => once((...args) => editsTaken.then(() => work(...args)));
 
 const itemOf = (/** @type {string} */ subject) => work.get("corrections", `corrections of ${subject}`);
 

@@ -3,12 +3,14 @@
 import gc
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
 from semie.engine.base import Engine
 from semie.engine.catalogue import (
+    ADAPTERS,
     ANSWER_NLI_MODEL,
     EMBEDDING_MODEL,
     MULTILINGUAL_EMBEDDING_MODEL,
@@ -76,6 +78,13 @@ class Models:
         chosen = name or NLI_MODEL
         job = chosen if chosen in (NLI_MODEL, ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL) else "judging"
         return self._get(job, (chosen, "nli"), lambda: load_nli(chosen, self._progress))
+
+    def adapted(self, adapter: str) -> Scorer:
+        """An NLI model with one of our adapters merged into it."""
+        from semie.judges.nli_model import load_nli
+
+        base, file = ADAPTERS[adapter], Path(str(files("semie.assets")), "judges", f"{adapter}.safetensors")
+        return self._get(adapter, (base, adapter), lambda: load_nli(base, self._progress, file))
 
     def read(self, question: str, answer: str, claim: str, alone: bool) -> Scores:
         """For the grader, whose model is the same whatever the judge."""

@@ -3,12 +3,18 @@
 SMALLEST_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CPU_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 GPU_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+SMALLEST_NLI_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 NLI_MODEL = "cross-encoder/nli-deberta-v3-small"
 ANSWER_NLI_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"  # for whole answers
 LARGE_NLI_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"  # the size of the paper's judge
 MULTILINGUAL_NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+# The model that each of our adapters, assets/judges/NAME.safetensors, was trained on.
+ADAPTERS = {
+    "steps": SMALLEST_NLI_MODEL,
+}
 
 PAPER_MODELS = ("LiquidAI/LFM2.5-1.2B-Instruct", "meta-llama/Llama-3.2-3B-Instruct", "ibm-granite/granite-4.0-1b")
 LANGUAGE_MODELS = (SMALLEST_MODEL, CPU_MODEL, GPU_MODEL, *PAPER_MODELS)

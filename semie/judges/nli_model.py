@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
@@ -10,6 +11,7 @@ from semie.engine.hub import Progress, model_folder
 from semie.engine.packing import pack_linear_layers
 from semie.engine.runtime import best_device, loading, with_smaller_batches
 from semie.errors import SemieError
+from semie.judges.adapter import merge_adapter
 from semie.judges.deberta import trim_deberta
 from semie.judges.meaning import Texts
 from semie.sharing import Remembering
@@ -21,12 +23,14 @@ _TOKENS_PER_BATCH = 4096
 _REMEMBERED_PAIRS = 20_000
 
 
-def load_nli(name: str, progress: Progress | None = None) -> "NliModel":
+def load_nli(name: str, progress: Progress | None = None, adapter: Path | None = None) -> "NliModel":
     folder = model_folder(name, progress)
     with loading(name, "an NLI model"):
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         # float32 everywhere: the model is small, and its close calls should not depend on the device.
         model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=torch.float32, trust_remote_code=False)
+        if adapter:
+            merge_adapter(model, adapter, tokenizer.sep_token_id)
         trim_deberta(model.to(best_device()).eval())
         return NliModel(pack_linear_layers(model), tokenizer, name)
 

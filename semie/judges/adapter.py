@@ -1,0 +1,37 @@
+"""Our trained changes to an NLI model. They are a small safetensors file, which is data and never code."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+
+class MarkingEmbedding(nn.Module):
+    """Word embeddings that add a trained vector to each token which the other text of the pair lacks.
+
+    A small model is slow to learn that one digit or one name differs. With the mark it need only learn when that matters.
+    """
+
+    def __init__(self, words: nn.Module, mark: Tensor, separator: int) -> None:
+        super().__init__()
+        self.words, self.mark, self._separator = words, nn.Parameter(mark), separator
+
+    def forward(self, ids: Tensor) -> Tensor:
+        is_separator = (ids == self._separator).long()  # [pairs, length]
+        side = is_separator.cumsum(1) - is_separator  # 0 in the first text, 1 in the second, 2 in the padding
+        are_opposite = side[:, :, None] + side[:, None, :] == 1
+        is_shared = ((ids[:, :, None] == ids[:, None, :]) & are_opposite).any(2)
+        return self.words(ids) + ~is_shared[..., None] * self.mark
+
+
+@torch.no_grad()
+def merge_adapter(model: Any, adapter: Path, separator: int) -> None:
+    """Changes the model in place. Each pair of low-rank factors is added to its layer, and the classifier is replaced."""
+    tensors = {name: tensor.float() for name, tensor in load_file(adapter).items()}
+    for layer in (name.removesuffix(".up") for name in tensors if name.endswith(".up")):
+        model.get_submodule(layer).weight += tensors[f"{layer}.up"] @ tensors[f"{layer}.down"]
+    model.classifier.weight.copy_(tensors["classifier.weight"])
+    model.classifier.bias.copy_(tensors["classifier.bias"])
+    model.set_input_embeddings(MarkingEmbedding(model.get_input_embeddings(), tensors["mark"], separator))

@@ -11,7 +11,7 @@ from semie.debug.endings import Finishing
 from semie.debug.forks import Forking
 from semie.debug.rejudge import cases_of
 from semie.decision.evidence import embedding_map, fully_judged
-from semie.engine.catalogue import ANSWER_NLI_MODEL, CPU_MODEL, NLI_MODEL
+from semie.engine.catalogue import CPU_MODEL
 from semie.judges.nli_model import NliModel
 from semie.models import Models
 from semie.search.decoders import uses_judge
@@ -30,7 +30,7 @@ def main(names: list[str]) -> None:
         sys.exit(f"There is no recording named {min(unknown)}. Choose from {', '.join(entries)}.")
     models = Models()
     for name in names or entries:
-        for judge in (NLI_MODEL, ANSWER_NLI_MODEL):  # or its cache would make a later recording look faster
+        for judge in ("fragments", "answers"):  # or its cache would make a later recording look faster
             cast(NliModel, models.nli(judge)).forget()
         traces = race(entries[name], models) if name == "race" else {name: one_run(entries[name], models)}
         for file, trace in traces.items():
@@ -72,9 +72,9 @@ def with_evidence(trace: Trace, models: Models) -> Trace:
     """A judge's steps get every pair's scores and the map's positions, so that the debugger needs no model."""
     if not uses_judge(trace.settings):
         return trace
-    judge, scorer = models.judge(trace.settings), models.scorer(trace.settings)
+    judge = models.judge(trace.settings)
     steps = (
-        replace(fully_judged(case, judge, scorer), map=embedding_map(case.samples, models.embedder()))
+        replace(fully_judged(case, judge, models.nli), map=embedding_map(case.samples, models.embedder()))
         for case in cases_of(trace)
     )
     return replace(trace, steps=tuple(steps))

@@ -27,11 +27,11 @@ def record(name: str) -> None:
         sys.exit(failure)
     rows = load_samples(TableFile(samples)).rows
     settings, models, judged = settings_for(rows), Models(), []
-    judge, scorer = models.judge(settings), models.scorer(settings)
+    judge = models.judge(settings)
     for question in tqdm(questions_of(rows), unit="question"):
         case = judge_questions([question], settings, judge)[0].case
         # With every pair's scores and the map's positions, the debugger needs no model.
-        step = replace(fully_judged(case, judge, scorer), map=embedding_map(case.samples, models.embedder()))
+        step = replace(fully_judged(case, judge, models.nli), map=embedding_map(case.samples, models.embedder()))
         judged.append(completed(Judged(question, replace(case, step=step)), models))
     save_recording(name, judged)
 

@@ -1,7 +1,7 @@
 """A partition of weighted candidates, ranked by mass."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from semie.equations import cluster_masses, entropy, log_mass, semantic_entropy
 from semie.trace import Candidate
@@ -36,6 +36,27 @@ def weigh_clusters(candidates: Sequence[Candidate], labels: Sequence[Hashable], 
         representatives=tuple(heaviest[label] for label in ranked),
         semantic_entropy=entropy(masses.values()),
         lexical_entropy=semantic_entropy(range(len(candidates)), log_masses),
+    )
+
+
+def with_earlier_answers(
+    clusters: Clusters, candidates: Sequence[Candidate], ended: Sequence[tuple[str | None, float]]
+) -> Clusters:
+    """The same clusters, with entropies over all of a run's weight: this step's, and that of the answers in `ended`.
+
+    An earlier answer shares a meaning with the others that have its ballot, and with a cluster that ends on it now.
+    """
+    if not ended:
+        return clusters
+    ballots = [candidates[place].ballot for place in clusters.representatives]
+    meanings: list[Hashable] = list(clusters.ranks)
+    for place, (ballot, _) in enumerate(ended):
+        meanings.append(ballots.index(ballot) if ballot and ballot in ballots else ballot or ("no ballot", place))
+    log_weights = [candidate.log_weight for candidate in candidates] + [log_weight for _, log_weight in ended]
+    return replace(
+        clusters,
+        semantic_entropy=semantic_entropy(meanings, log_weights),
+        lexical_entropy=semantic_entropy(range(len(meanings)), log_weights),
     )
 
 

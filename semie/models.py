@@ -22,16 +22,13 @@ from semie.engine.hub import Progress, model_folder
 from semie.engine.served.server import SERVED, ModelServer
 from semie.errors import SemieError
 from semie.judges.base import Judge
-from semie.judges.entailment import Scorer
-from semie.judges.excerpts import after_question, question_end
-from semie.judges.languages import ScorerByLanguage
 from semie.judges.plugin import load_function
+from semie.judges.reader import LoadScorer, Scorer, for_grading, scores_of
 from semie.judges.registry import judge_kind, model_name
 from semie.judges.similarity import Embedder
 from semie.judges.support import ClaimReader
 from semie.settings import Settings
 from semie.sharing import in_one_slice
-from semie.trace import Scores
 
 
 class Models:
@@ -71,25 +68,18 @@ class Models:
     def engine(self, name: str | None = None, dtype: str | None = None) -> Engine:
         return self._engine("writing", self.name_of(name), dtype)
 
-    def nli(self, name: str | None = None) -> Scorer:
-        """The default ones stay loaded side by side."""
+    def nli(self, name: str = NLI_MODEL) -> Scorer:
+        """An NLI model, or one of our adapters merged into its model. The default ones stay loaded side by side."""
         from semie.judges.nli_model import load_nli
 
-        chosen = name or NLI_MODEL
-        job = chosen if chosen in (NLI_MODEL, ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL) else "judging"
-        return self._get(job, (chosen, "nli"), lambda: load_nli(chosen, self._progress))
+        adapter = Path(str(files("semie.assets")), "judges", f"{name}.safetensors") if name in ADAPTERS else None
+        base, is_default = ADAPTERS.get(name, name), name in (NLI_MODEL, ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL)
+        job = name if adapter or is_default else "judging"
+        return self._get(job, (base, "nli", name), lambda: load_nli(base, self._progress, adapter))
 
-    def adapted(self, adapter: str) -> Scorer:
-        """An NLI model with one of our adapters merged into it."""
-        from semie.judges.nli_model import load_nli
-
-        base, file = ADAPTERS[adapter], Path(str(files("semie.assets")), "judges", f"{adapter}.safetensors")
-        return self._get(adapter, (base, adapter), lambda: load_nli(base, self._progress, file))
-
-    def read(self, question: str, answer: str, claim: str, alone: bool) -> Scores:
+    def read(self, question: str, response: str, gold: str) -> float:
         """For the grader, whose model is the same whatever the judge."""
-        premise, hypothesis = after_question(question_end(question), answer, claim)
-        return ScorerByLanguage(self.nli, ANSWER_NLI_MODEL).scores([(answer if alone else premise, hypothesis)])[0]
+        return scores_of([for_grading(question, response, gold)], self.nli)[0].entailment
 
     def embedder(self, name: str | None = None) -> Embedder:
         from semie.judges.embedding_model import load_embedder
@@ -98,16 +88,10 @@ class Models:
         job = chosen if chosen in (EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL) else "embedding"
         return self._get(job, (chosen, "embedder"), lambda: load_embedder(chosen, self._progress))
 
-    def scorer(self, settings: Settings) -> Scorer | None:
-        """The NLI model of the judge that `settings` describe, if it has one."""
-        return self._model_of(settings) if judge_kind(settings.judge).model == "nli" else None
-
-    def judge(self, settings: Settings, scorer: Scorer | None = None) -> Judge:
-        """The judge that `settings` describe. `scorer` stands in for the NLI model."""
+    def judge(self, settings: Settings, load: LoadScorer | None = None) -> Judge:
+        """The judge that `settings` describe. `load` stands in for loading NLI models."""
         kind = judge_kind(settings.judge)
-        if kind.model == "nli":
-            return kind.build(settings, ClaimReader(scorer or self._model_of(settings), self.embedder))
-        return kind.build(settings, self._model_of(settings))
+        return kind.build(settings, load if load and kind.model == "nli" else self._model_of(settings))
 
     def verifier(self, reference: str | None) -> Callable[[str, str], float] | None:
         """The user's own scorer."""
@@ -115,8 +99,7 @@ class Models:
 
     def claim_reader(self, settings: Settings) -> ClaimReader:
         """With the judge's NLI model if the user named one. The default one is loaded only once a claim needs it."""
-        own = self.scorer(settings) if settings.judge_model else None
-        return ClaimReader(own or ScorerByLanguage(self.nli, ANSWER_NLI_MODEL), self.embedder)
+        return ClaimReader(self.nli(settings.judge_model or ANSWER_NLI_MODEL), self.embedder)
 
     def _model_of(self, settings: Settings) -> Any:
         if judge_kind(settings.judge).model == "engine":
@@ -125,8 +108,8 @@ class Models:
             return None
         match judge_kind(settings.judge).model:
             case "nli":
-                model = self.nli(name)  # now, so that loading it is no part of a run's seconds
-                return model if settings.judge_model else ScorerByLanguage(self.nli, name)
+                self.nli(name)  # now, so that loading it is no part of a run's seconds
+                return self.nli
             case "embedder":
                 return self.embedder
         return self._get("own judge", (name, "function"), lambda: load_function(name))

@@ -117,7 +117,7 @@ class Settings:
     rule: str = _setting(
         "fitted",
         "Rule",
-        "Merge by fitted weights, if both entail (strict), if one does (loose), or if neither contradicts.",
+        "Merge by our trained judge (fitted), if both entail (strict), if one does (loose), or if neither contradicts.",
         choices=("fitted", *RULES),
     )
     view: str = _setting(
@@ -129,13 +129,13 @@ class Settings:
     checks: str = _setting(
         _DECODERS_OWN,
         "Checks",
-        "Beyond the paper: numbers, units and operators, for fragments (all) or sentences. Off leaves a plain rule.",
+        "The kind of text, fragments (all) or sentences. Off leaves a plain rule, with none of our extensions.",
         str,
         choices=("all", "sentences", "literal", "off"),
     )
     similarity: float = _setting(0.85, "Similarity", "The cosine at which the embedding judge merges.", bounds=(-1, 1))
     threshold: float | None = _setting(
-        None, "Threshold", "The P(same) above which the fitted rule merges.", float, bounds=(0, 1)
+        None, "Threshold", "The P(same) above which the trained judge merges.", float, bounds=(0, 1)
     )
     judge_weights: str | None = _setting(None, "Judge's weights", "The text of a judge's file.", str)
     dtype: str | None = _setting(
@@ -162,7 +162,7 @@ class Settings:
             if value is _DECODERS_OWN:
                 value = default
             object.__setattr__(self, name, None if value is None and default is None else _checked(name, value))
-        if (self.rule, self.checks) == ("fitted", "off"):  # its counts go beyond the paper too
+        if (self.rule, self.checks) == ("fitted", "off"):  # the trained judge goes beyond the paper too
             object.__setattr__(self, "rule", "loose")
         check_text(self.system or "", "The system prompt")
         check_text(self.prefix or "", "The prefix")
@@ -192,6 +192,11 @@ class Settings:
     def width_limit(self) -> int:
         """B_max."""
         return self.max_width or self.budget
+
+    @property
+    def votes_by_weight(self) -> bool:
+        """Whether branches carry their weight into a vote, as in SEMIE+. An answer then takes up no branch."""
+        return (self.weights, self.pick) == ("carried", "vote")
 
     @property
     def token_budget(self) -> int:

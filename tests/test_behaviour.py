@@ -13,7 +13,7 @@ import pytest
 
 from semie.answers.grader import grade
 from semie.decision.case import sample_of
-from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, MULTILINGUAL_NLI_MODEL, NLI_MODEL
+from semie.engine.catalogue import ADAPTERS, ANSWER_NLI_MODEL, EMBEDDING_MODEL, MULTILINGUAL_NLI_MODEL, NLI_MODEL
 from semie.judges.fitted import KINDS
 from semie.models import Models
 from semie.search.behaviour import VERSIONS
@@ -54,9 +54,16 @@ def decoders():
         yield shape(trace), trace.answer.text
 
 
+def adapter_digests(*names):
+    folder = files("semie.assets") / "judges"
+    return [hashlib.sha256((folder / f"{name}.safetensors").read_bytes()).hexdigest() for name in names]
+
+
 def grader():
+    yield adapter_digests("answers", "multilingual")
+
     def read(*texts):
-        return ByLot().scores([texts])[0]
+        return ByLot().scores([texts])[0].entailment ** 0.25
 
     for first, second in pairs("answer_pairs.jsonl") + pairs("sentence_pairs.jsonl"):
         for gold in (second.text, *second.text.split()[-1:]):
@@ -65,9 +72,10 @@ def grader():
 
 def judges():
     yield ANSWER_NLI_MODEL, EMBEDDING_MODEL, MULTILINGUAL_NLI_MODEL, NLI_MODEL
+    yield adapter_digests(*ADAPTERS)
     for kind, name in zip(KINDS.values(), ("judge", "sentence", "answer"), strict=True):
         for rule in ("fitted", *RULES):
-            judge = Models().judge(Settings(rule=rule, **kind), ByLot())
+            judge = Models().judge(Settings(rule=rule, **kind), lambda name: ByLot())
             yield [judge.verdicts([*map(sample_of, pair)], [(0, 1)])[0].same for pair in pairs(f"{name}_pairs.jsonl")]
 
 

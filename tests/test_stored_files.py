@@ -10,6 +10,7 @@ import pytest
 from semie import load_trace
 from semie.bench.results.rows import read_results
 from semie.bench.running.folder import read_plan
+from semie.debug.explain import explain
 from semie.tables import TableFile
 from semie.trace.file import trace_to_dict
 from semie.view.export import export_html
@@ -42,9 +43,14 @@ def test_a_trace_with_branches_loses_nothing():
     assert trace.answer.text[:20] in export_html(trace)
 
 
-def test_a_trace_of_version_2_loses_nothing():
-    file = FIXTURES / "version-2" / "trace.json.gz"
-    assert_holds(trace_to_dict(load_trace(file)), json.loads(gzip.decompress(file.read_bytes())))
+@pytest.mark.parametrize("name", ["version-2/trace", "judge-version-1/semie-plus", "judge-version-1/taught"])
+def test_a_trace_of_version_2_loses_nothing_and_explains_its_verdicts(name):
+    file = FIXTURES / f"{name}.json.gz"
+    trace = load_trace(file)
+    assert_holds(trace_to_dict(trace), json.loads(gzip.decompress(file.read_bytes())))
+    assert trace.answer.text[:20] in export_html(trace)
+    verdicts = [verdict for step in trace.steps for verdict in step.verdicts]
+    assert verdicts and not any(explain(each, trace.settings).endswith(f": {each.reason}.") for each in verdicts)
 
 
 @pytest.mark.parametrize(("version", "varied"), [(1, ("judges", {})), (2, (None, {"alpha": (1, 2)}))])

@@ -47,7 +47,4 @@ def _case(ahead: Ahead, subject: str, index: int, what_ifs: bool) -> None:
 
 
 def _pairs_with_a_verdict(view: Json) -> list[tuple[int, int]]:
-    judged = {(a, b) for a, b, *_ in view["cells"] or ()}
-    ended = [node["finished"] for node in view["nodes"]]
-    pairs = permutations(range(len(ended)), 2) if view["cells"] is not None else ()
-    return [(a, b) for a, b in pairs if (a, b) in judged or (b, a) in judged or ended[a] != ended[b]]
+    return [pair for a, b, *_ in view["cells"] or () for pair in ((a, b), (b, a))]

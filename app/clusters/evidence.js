@@ -19,7 +19,7 @@ function pairMatrix(step, chosen, onPair, onJudgeAll, what_if) {
     ]),
   );
   const odds = new Map(step.cells.flatMap(([a, b, , shown]) => [`${a} ${b}`, `${b} ${a}`].map((key) => [key, shown])));
-  const verdictOf = (a, b) => (a.finished === b.finished ? verdicts.get(`${a.place} ${b.place}`) : false);
+  const verdictOf = (a, b) => verdicts.get(`${a.place} ${b.place}`);
   const label = (node) =>
     h("th", { style: { "--colour": clusterColour(node.cluster) }, title: node.text }, node.place + 1);
   const cell = (a, b) => {
@@ -92,20 +92,22 @@ function pairDetails(pair) {
     scores("parents →", pair.history?.forward),
     scores("parents ←", pair.history?.backward),
   ].filter(Boolean);
+  const trained = [scores("These two", pair.trained), scores("Earlier sentences", pair.history?.trained)].filter(Boolean);
   return h(
     ".s-stack.s-verdict",
     [first, second].map((name, side) => h("p.s-quote", h("span.s-muted", `${name} `), marked(pair.pieces[side]))),
     pair.history &&
       h(
         "p.s-muted",
-        "Where their parents parted: ",
+        "Earlier in their branches: ",
         h("q", pair.history.texts[0]),
         " and ",
         h("q", pair.history.texts[1]),
       ),
-    rows.length > 0 && table(["Premise → hypothesis", "Entailment", "Neutral", "Contradiction"], rows),
     h("p", h("b", pair.explanation)),
+    trained.length > 0 && table(["The trained model", "Same", "Different", "In conflict"], trained),
     pair.pushes && pushBars(pair.pushes),
+    rows.length > 0 && table(["A plain NLI model", "Entailment", "Neutral", "Contradiction"], rows),
   );
 }
 
@@ -115,7 +117,7 @@ function pushBars(pushes) {
     push > 0 && h("span.s-score", { style: { "--mass": `${(100 * push) / most}%` } }, push.toFixed(1));
   // A low score pushes too, the other way.
   const named = (name, push) =>
-    (push > 0 ? /^contradiction/ : /^entailment|^shared/).test(name) ? `${name}: low` : name;
+    (push > 0 ? /^contradiction/ : /^entailment|^shared|^trained/).test(name) ? `${name}: low` : name;
   const telling = pushes.filter(([, push]) => Math.abs(push) >= 0.05).sort((a, b) => b[1] - a[1]);
   return table(
     ["What pushed it, in log odds", "To same", "To different"],

@@ -1,5 +1,6 @@
 """The Clusters tab: why the judge grouped a step or a question's samples as it did, and what would happen otherwise."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,11 +25,11 @@ from semie.debug.miss import Miss, find_miss
 from semie.debug.pairs import as_labelled, corrections, labelled_pairs, pairs_to_jsonl, score_judge
 from semie.debug.rejudge import change
 from semie.decision.case import Case, case_of_step, labels_of, regrouped
-from semie.decision.evidence import embedding_map, texts_of
+from semie.decision.evidence import compared_in, embedding_map, every_pair
 from semie.decision.warnings import StepWarning, warnings_for
 from semie.errors import SemieError, count
-from semie.judges.fitted import Weights, parse_weights, weights_for
-from semie.judges.inputs import INPUTS
+from semie.judges.fitted import ADDED_IN_VERSION_2, Weights, parse_weights, weights_for
+from semie.judges.inputs import INPUTS, MODEL_INPUTS
 from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
 from semie.settings import JUDGE_SETTINGS, Settings, settings_from
@@ -96,6 +97,8 @@ class TeachablePair:
 class Teachable:
     judge: Weights
     signs: dict[str, int]
+    models: list[tuple[str, ...]]  # the inputs that each model gives
+    added: dict[str, float]  # the weights that a judge of version 1 lacks
     pairs: list[TeachablePair]
 
 
@@ -146,7 +149,7 @@ def view(visit: Visit, what_if: WhatIf, judge_all: bool = False) -> CaseView:
     return {
         **describe_case(case),
         "pieces": [differences(reading, nearest(reading, readings)) for reading in readings],
-        "cells": [(v.a, v.b, v.same, _odds(v)) for v in verdicts] if fits_matrix else None,
+        "cells": _cells(verdicts, case) if fits_matrix else None,
         "threshold": weights_for(settings).threshold,
         "warnings": warnings,
         "corrections": corrections(bench.rejudged_by(settings) if judged.step.edit and by_hand else judged, case),
@@ -165,7 +168,7 @@ def pair(visit: Visit, what_if: WhatIf, a: Place, b: Place) -> PairView:
     judged, case = _outcomes(bench, settings, what_if.labels)
     by_hand = case is not judged or (case.step.edit is not None and bench.overrules(case))
     explanation = f"{explain(verdict, settings)} {_despite(verdict, case, by_hand)}".strip()
-    return PairView(**vars(verdict), pieces=_pieces(*texts_of(verdict, judged.step)), explanation=explanation)
+    return PairView(**vars(verdict), pieces=_pieces(*compared_in(verdict, judged).texts), explanation=explanation)
 
 
 @action
@@ -174,9 +177,10 @@ def teachable(visit: Visit, subject: Key, index: Place) -> Teachable:
     bench = _workbench(visit, subject, index)
     own = bench.case.settings.with_judge("nli")
     settings = replace(own, rule="fitted", checks="all" if own.checks == "off" else own.checks)
-    weighed, step = bench.teachable(settings), bench.judged(settings).step
-    pairs = [TeachablePair(v.a, v.b, v.same, row, _pieces(*texts_of(v, step))) for v, row in weighed if row]
-    return Teachable(parse_weights(weights_for(settings).text), INPUTS, pairs)
+    weighed, case = bench.teachable(settings), bench.rejudged_by(settings)
+    pairs = [TeachablePair(v.a, v.b, v.same, row, _pieces(*compared_in(v, case).texts)) for v, row in weighed]
+    judge = parse_weights(weights_for(settings).text)
+    return Teachable(judge, INPUTS, list(MODEL_INPUTS.values()), ADDED_IN_VERSION_2, pairs)
 
 
 @action
@@ -267,6 +271,12 @@ def _outcomes(bench: Workbench, settings: Settings, labels: list[int] | None) ->
     judged = bench.judged(settings)
     by_hand = labels is not None and regrouped(judged, labels)
     return judged, by_hand if by_hand and labels_of(by_hand.step) != labels_of(judged.step) else judged
+
+
+def _cells(verdicts: Sequence[Verdict], case: Case) -> list[tuple[int, int, bool, str | None]]:
+    """Also for the pairs that are apart only because one of the two has ended."""
+    apart = set(itertools.combinations(range(len(case.samples)), 2)) - set(every_pair(case.samples))
+    return [(v.a, v.b, v.same, _odds(v)) for v in verdicts] + [(a, b, False, None) for a, b in sorted(apart)]
 
 
 def _odds(verdict: Verdict) -> str | None:

@@ -135,16 +135,34 @@ function withCorrections(own) {
   return corrected;
 }
 
+/**
+ * The weights that teaching starts from, also for a judge of version 1, whose labels have fewer inputs.
+ * `heeded` sets to 0 the inputs from a model that this judge does not use, so that teaching makes it load no other.
+ * @param {Weights} judge
+ * @param {Teachable} about
+ */
+function startOf(judge, about) {
+  const [names, weights] = [Object.keys(about.signs), { ...about.added, ...judge.weights }];
+  const unused = about.models.filter((inputs) => inputs.every((name) => !weights[name])).flat();
+  return {
+    names,
+    start: names.map((name) => weights[name]),
+    heeded: (/** @type {number[]} */ inputs) => names.map((name, at) => (unused.includes(name) ? 0 : (inputs[at] ?? 0))),
+  };
+}
+
 function draw() {
   if (!at || !element.open) return;
   if (!pool.about) return void fill(body, h("p.s-muted", reading ? "Reading the pairs…" : "No pairs could be read."));
   const [place, own, signs] = [at, lesson(pool.about.judge), Object.values(pool.about.signs)];
+  const { names, start, heeded } = startOf(own.start, pool.about);
   const corrected = withCorrections(own);
   if (JSON.stringify(corrected) !== JSON.stringify(own.corrected)) return work.put({ ...own, corrected });
 
   const labelled = new Map([...Object.values(corrected).flat(), ...own.answers].map((each) => [each.key, each]));
-  const examples = [...labelled.values()].filter(({ same }) => same !== null);
-  const start = Object.values(own.start.weights);
+  const examples = [...labelled.values()]
+    .filter(({ same }) => same !== null)
+    .map((example) => ({ ...example, inputs: heeded(example.inputs) }));
   const weights = taught(start, signs, examples);
   const threshold = Number(changesNow().threshold ?? own.start.threshold);
   const odds = (/** @type {Offered} */ pair) => probability(weights, pair.inputs);
@@ -159,8 +177,9 @@ function draw() {
     .filter((index) => pool.cases.get(index)?.some((pair) => odds(pair) > threshold !== pair.same))
     .sort((a, b) => a - b);
   const [before, after] = errorsBeforeAndAfter(start, signs, examples, threshold);
-  const named = Object.fromEntries(Object.keys(own.start.weights).map((name, input) => [name, weights[input]]));
-  const file = { ...own.start, threshold, labels: own.start.labels + examples.length, weights: named };
+  const named = Object.fromEntries(names.map((name, input) => [name, weights[input]]));
+  const labels = own.start.labels + examples.length;
+  const file = { ...own.start, version: pool.about.judge.version, threshold, labels, weights: named };
   fill(
     body,
     h("p.s-muted", `It asks about the ${file.kind} that it is least sure of. Each answer moves its weights.`),

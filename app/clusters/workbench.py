@@ -7,23 +7,25 @@ from typing import Any, TypeVar
 
 from semie.app.server.shared_models import SharedModels
 from semie.app.server.visitors import OpenRun
-from semie.debug.teaching import inputs_of
+from semie.debug.teaching import is_teachable
 from semie.decision.case import Case, labels_of, regrouped, rejudged
 from semie.decision.evidence import (
     NotRecorded,
-    RecordedScorer,
     RememberingJudge,
     by_pair,
+    compared_in,
     every_pair,
     facing,
     fully_judged,
+    recorded_models,
     scores_in,
-    with_both_directions,
+    with_all_scores,
 )
 from semie.errors import SemieError
 from semie.judges.base import Judge, Pair
-from semie.judges.entailment import Scorer
-from semie.judges.registry import is_fitted, judge_kind, model_name
+from semie.judges.inputs import inputs
+from semie.judges.reader import LoadScorer, ModelInput
+from semie.judges.registry import is_fitted, judge_kind
 from semie.settings import JUDGE_SETTINGS, Settings
 from semie.trace import Scores, Verdict
 
@@ -49,19 +51,19 @@ class Workbench:
     models: SharedModels
     run: OpenRun | None
     index: int
-    _scores: dict[str | None, dict[tuple[str, str], Scores]] = field(default_factory=dict)
+    _scores: dict[ModelInput, Scores] = field(default_factory=dict)
     _verdicts: dict[tuple[Any, ...], dict[frozenset[int], Verdict]] = field(default_factory=dict)
     _latest: Case | None = None  # a click on a pair asks for the same clusters again
 
     def __post_init__(self) -> None:
         if judge_kind(self.case.settings.judge).model == "nli":
-            self._scores_of(self.case.settings).update(scores_in(self.case.step))
+            self._scores.update(scores_in(self.case))
         self.verdicts(self.case.settings).update(by_pair(self.case.step.verdicts))
 
     @property
     def size(self) -> int:
         """Its case belongs to the run or the questions."""
-        return _BYTES_A_PAIR * (sum(map(len, self._scores.values())) + sum(map(len, self._verdicts.values())))
+        return _BYTES_A_PAIR * (len(self._scores) + sum(map(len, self._verdicts.values())))
 
     def verdicts(self, settings: Settings) -> dict[frozenset[int], Verdict]:
         return self._verdicts.setdefault(_judge_of(settings), {})
@@ -87,15 +89,15 @@ class Workbench:
         return labels_of(case.step) != labels_of(self.rejudged_by(case.settings).step)
 
     def pair(self, settings: Settings, pair: Pair) -> Verdict:
-        """With the NLI scores of both directions, even those that the decision did not need."""
+        """With the trained and the plain scores, even those that the decision did not need."""
         first, second = (self.case.samples[place] for place in pair)
         if first.finished != second.finished:
             return Verdict(False, "ended", *pair)
-        step = self.judged(settings).step
+        judged = self.judged(settings)
 
-        def judge_pair(judge: Judge, scorer: Scorer | None) -> Verdict:
+        def judge_pair(judge: Judge, load: LoadScorer) -> Verdict:
             verdicts = self._remembering(judge, settings).verdicts(self.case.samples, [pair])
-            return (with_both_directions(verdicts, step, scorer) if scorer else verdicts)[0]
+            return (with_all_scores(verdicts, judged, load) if settings.judge == "nli" else verdicts)[0]
 
         try:
             return self._with_judge(settings, judge_pair)
@@ -107,21 +109,18 @@ class Workbench:
     def judge_every_pair(self, settings: Settings) -> None:
         judged = self.judged(settings)
         known = replace(judged, step=replace(judged.step, verdicts=tuple(self.verdicts(settings).values())))
-        step = self._with_judge(settings, lambda judge, _: fully_judged(known, judge, None))
+        step = self._with_judge(settings, lambda judge, _: fully_judged(known, judge))
         self.verdicts(settings).update(by_pair(step.verdicts))
         if self.run and settings == self.case.settings:
             # Kept in the trace, so that the tree shows what they reveal and a saved file carries them.
             self.run.amend_step(self.index, verdicts=step.verdicts)
 
-    def teachable(self, settings: Settings) -> list[tuple[Verdict, list[float] | None]]:
-        """The pairs that make the clusters, so the case regroups exactly if one of their verdicts changes."""
-        pairs = [(verdict.a, verdict.b) for verdict in self.rejudged_by(settings).step.verdicts]
-
-        def weigh(judge: Judge, scorer: Scorer | None) -> list[tuple[Verdict, list[float] | None]]:
-            assert scorer
-            return inputs_of(self.case.samples, pairs, self._remembering(judge, settings), scorer)
-
-        return self._with_judge(settings, weigh)
+    def teachable(self, settings: Settings) -> list[tuple[Verdict, list[float]]]:
+        """The verdicts that make the clusters and that weights could change, each with all of its inputs."""
+        case = self.rejudged_by(settings)
+        verdicts = list(filter(is_teachable, case.step.verdicts))
+        scored = self._with_judge(settings, lambda _, load: with_all_scores(verdicts, case, load))
+        return [(verdict, inputs(compared_in(verdict, case), verdict)) for verdict in scored]
 
     def rejudged_by(self, settings: Settings) -> Case:
         case = self._latest
@@ -134,26 +133,19 @@ class Workbench:
     def _remembering(self, judge: Judge, settings: Settings) -> Judge:
         return RememberingJudge(judge, self.verdicts(settings))
 
-    def _with_judge(self, settings: Settings, work: Callable[[Judge, Scorer | None], Result]) -> Result:
+    def _with_judge(self, settings: Settings, work: Callable[[Judge, LoadScorer], Result]) -> Result:
         """From the record if it can, so that a recording neither needs a model nor waits for one."""
         with suppress(NotRecorded):
             return self._offline(settings, work)
         with self.models.turn() as models:
-            self.models.host.check_judge(settings)
-            model = models.scorer(settings)
-            scorer = model and RecordedScorer(self._scores_of(settings), model)
-            return work(self.models.judge(settings, scorer), scorer)
+            load = recorded_models(self._scores, models.nli)
+            return work(self.models.judge(settings, load), load)
 
-    def _offline(self, settings: Settings, work: Callable[[Judge, Scorer | None], Result]) -> Result:
-        model = judge_kind(settings.judge).model
-        if model not in (None, "nli"):
+    def _offline(self, settings: Settings, work: Callable[[Judge, LoadScorer], Result]) -> Result:
+        if judge_kind(settings.judge).model not in (None, "nli"):
             raise NotRecorded
-        scorer = RecordedScorer(self._scores_of(settings)) if model else None
-        return work(self.models.judge(settings, scorer), scorer)
-
-    def _scores_of(self, settings: Settings) -> dict[tuple[str, str], Scores]:
-        """Rollouts and whole answers have different NLI models."""
-        return self._scores.setdefault(model_name(settings), {})
+        load = recorded_models(self._scores)
+        return work(self.models.judge(settings, load), load)
 
 
 def _judge_of(settings: Settings) -> tuple[Any, ...]:

@@ -18,14 +18,14 @@ from semie.engine.hub import Download
 from semie.engine.served.allowance import Allowance
 from semie.errors import SemieError
 from semie.judges.base import Judge
-from semie.judges.entailment import Scorer
+from semie.judges.reader import LoadScorer
 from semie.memory import in_words, memory_budget
 from semie.models import Models
 from semie.search.allotment import largest_extent
 from semie.search.decoders import DECODER_PARTS
 from semie.search.run import Run
 from semie.settings import Settings
-from semie.trace import Scores, Trace
+from semie.trace import Trace
 
 _IN_USE_SECONDS = 60
 
@@ -110,12 +110,12 @@ class SharedModels:
         size = engine.memory_for(largest_extent(DECODER_PARTS[settings.decoder].pin(settings), prompt_tokens))
         self._memory.check(size, "With these settings a run may need", "Lower m, G, L or T")
 
-    def judge(self, settings: Settings, scorer: Scorer | None = None) -> Judge:
+    def judge(self, settings: Settings, load: LoadScorer | None = None) -> Judge:
         """During a turn, unless the judge needs no model."""
         self.host.check_judge(settings)
         if settings.judge == "llm" and not settings.judge_model:
             settings = replace(settings, judge_model=self.host.model)  # no model that the host did not choose
-        return self._models.judge(settings, scorer)
+        return self._models.judge(settings, load)
 
     def verifier(self, reference: str | None) -> Callable[[str, str], float] | None:
         self.host.check_judge(Settings(scorer=reference))
@@ -126,10 +126,10 @@ class SharedModels:
         self.check_fits(engine, trace.settings, len(trace.prompt_token_ids))
         return Run.of(trace, engine, self.judge, self.verifier(trace.settings.scorer))
 
-    def read(self, question: str, answer: str, claim: str, alone: bool) -> Scores:
+    def read(self, question: str, response: str, gold: str) -> float:
         """It takes its own turn, so that a grade which needs no model waits for none."""
         with self.turn() as models:
-            return models.read(question, answer, claim, alone)
+            return models.read(question, response, gold)
 
     @contextmanager
     def loading(self, name: str) -> Iterator[None]:

@@ -6,7 +6,6 @@ compared on every eighth step.
 
 import inspect
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,12 +15,12 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, Dyna
 from benchmarks.speed.rig import Rig, faster, forward_times, prompt, timed
 from benchmarks.table import Row
 from semie.debug.rejudge import cases_of
-from semie.decision.evidence import texts_of
+from semie.decision.case import Case
+from semie.decision.evidence import compared_in
 from semie.engine.catalogue import NLI_MODEL
 from semie.engine.hub import model_folder
 from semie.engine.runtime import best_device, loading
-from semie.judges.partition import partition
-from semie.trace import Step, Trace
+from semie.trace import Trace
 from semie.trace.state import State
 
 _STRIDE = 8
@@ -36,8 +35,9 @@ def measure(rig: Rig) -> Iterator[Row]:
     trace = run.trace
     judging = [step.cost.judge_seconds for step in trace.steps]
     sampled = range(_STRIDE // 2, len(trace.steps), _STRIDE)
+    cases = list(cases_of(trace))[_STRIDE // 2 :: _STRIDE]
 
-    obvious_judge = 0.0 if rig.random_weights else _judge_pair_by_pair([trace.steps[index] for index in sampled])
+    obvious_judge = 0.0 if rig.random_weights else _judge_pair_by_pair(cases)
     obvious = obvious_judge + sum(_generate_per_beam(rig.plain_model, trace, index) for index in sampled)
     yield faster("SEMIE, m=3, L=5, G=5, T=200", "the obvious version", sum(seconds[i] for i in sampled), obvious, 5)
 
@@ -51,14 +51,6 @@ def measure(rig: Rig) -> Iterator[Row]:
     share = f"; {sum(judging) / sum(seconds):.0%} of the run's {sum(seconds):.0f} s"
     one_by_one = "one NLI call per pair and direction"
     yield faster("The judge", one_by_one, sum(judging[index] for index in sampled), obvious_judge, 3, share)
-    rig.forget_pairs()
-    unchecked = rig.models.judge(replace(trace.settings, checks="off"))
-    cases = list(cases_of(trace))[_STRIDE // 2 :: _STRIDE]
-    steps: list[Step] = []
-    ours = timed(
-        lambda: steps.extend(replace(c.step, verdicts=partition(c.samples, unchecked).verdicts) for c in cases)
-    )
-    yield faster("The judge with checks off", one_by_one, ours, _judge_pair_by_pair(steps), None)
 
 
 def _generate_per_beam(model: Any, trace: Trace, index: int) -> float:
@@ -70,7 +62,7 @@ def _generate_per_beam(model: Any, trace: Trace, index: int) -> float:
     return seconds
 
 
-def _judge_pair_by_pair(steps: list[Step]) -> float:
+def _judge_pair_by_pair(cases: list[Case]) -> float:
     with loading(NLI_MODEL, "an NLI model"):
         tokenizer = AutoTokenizer.from_pretrained(model_folder(NLI_MODEL))
         model = AutoModelForSequenceClassification.from_pretrained(model_folder(NLI_MODEL)).to(best_device())
@@ -80,7 +72,7 @@ def _judge_pair_by_pair(steps: list[Step]) -> float:
             model(**tokenizer(*pair, return_tensors="pt").to(model.device)).logits.argmax().item()
 
     score(("Warm up.", "Once."))
-    pairs = [texts_of(verdict, step) for step in steps for verdict in step.verdicts if verdict.reason != "equal"]
+    pairs = [compared_in(each, case).texts for case in cases for each in case.step.verdicts if each.reason != "equal"]
     return timed(partial(score, *pairs, *(pair[::-1] for pair in pairs)))
 
 

@@ -94,7 +94,7 @@ class Rig:
         return self._start(self.engine, text, **settings)
 
     def forget_pairs(self) -> None:
-        if not self.random_weights and isinstance(nli := self.models.nli(), NliModel):
+        if not self.random_weights and isinstance(nli := self.models.nli("fragments"), NliModel):
             nli.forget()
 
     def _start(self, engine: TransformerEngine, text: str, **settings: Any) -> Run:

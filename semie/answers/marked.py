@@ -40,6 +40,14 @@ def answering_part(response: str) -> str:
     return said
 
 
+def final_answer(response: str, question: str) -> str:
+    """The options that a response chooses, with their texts, or else what it marks as its answer, or else all of it."""
+    options, letters = options_in(question), chosen_letters(response)
+    if letters and options.keys() >= set(letters):
+        return f"{', '.join(letters)}) {', '.join(options[letter] for letter in letters)}"
+    return marked_answer(response) or response
+
+
 def marked_answer(response: str) -> str | None:
     return next(marked_answers(response), None)
 

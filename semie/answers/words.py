@@ -118,6 +118,15 @@ def in_base_units(words: list[Word]) -> list[Word]:
     return converted
 
 
+def stem(word: Word) -> Word:
+    return word[:5] if isinstance(word, str) and word.isalpha() else word
+
+
+def telling_words(text: str) -> set[Word]:
+    """Its numbers, and the stems of its words of three letters or more."""
+    return {stem(word) for word in words_of(text) if isinstance(word, Fraction) or len(word) > 2}
+
+
 def _with_units(words: list[Word]) -> list[Word]:
     """Units in one spelling, after their number."""
     for place in range(len(words) - 1):

@@ -4,6 +4,7 @@ import argparse
 
 from semie.cli.options import models_of
 from semie.engine.catalogue import (
+    ADAPTERS,
     ANSWER_NLI_MODEL,
     CPU_MODEL,
     EMBEDDING_MODEL,
@@ -21,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     models = models_of(args)
     # The recordings go on with the CPU's model, on any device.
-    names = [default_model(), CPU_MODEL, NLI_MODEL, ANSWER_NLI_MODEL, EMBEDDING_MODEL, *(args.model or [])]
-    names += [MULTILINGUAL_NLI_MODEL, MULTILINGUAL_EMBEDDING_MODEL]
+    names = [default_model(), CPU_MODEL, *ADAPTERS.values(), *(args.model or [])]
+    names += [NLI_MODEL, ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL, EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL]
     for name in dict.fromkeys(names):
         models.fetch(name)
         print(f"{name} is ready.")

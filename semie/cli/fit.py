@@ -29,16 +29,19 @@ def run(args: argparse.Namespace) -> None:
     check_output(args.out, "a judge's file", args.file)
     file, models = load_samples(table_of(args)), models_of(args)
     pairs, settings = labelled_pairs(file.rows), settings_of(args, defaults_for(file.rows))
-    if not is_fitted(settings) or not (scorer := models.scorer(settings)):
+    if not is_fitted(settings):
         raise SemieError(
             "Only the default judge has weights. Leave out --checks off, and any --judge but a .json file."
         )
     for warning in file.warnings:
         print(one_line(warning), file=sys.stderr)
-    start, examples = weights_for(settings), examples_of(pairs, models.judge(settings), scorer)
+    start, examples = weights_for(settings), examples_of(pairs, models.judge(settings))
     if not examples:
-        raise SemieError("Exact checks, such as of numbers, decide all these pairs, so no weights can learn from them.")
+        raise SemieError("No weights can learn from these pairs: each is two equal texts, or branches that conflict.")
     write_whole(args.out, (taught(start, examples).text + "\n").encode())
-    decided = len(pairs) - len(examples)
-    print(f"Learnt from {count(len(examples), 'pair')} of {start.kind}. Exact checks decide {decided} more.")
+    print(f"Learnt from {count(len(examples), 'pair')} of {start.kind}.")
+    if decided := len(pairs) - len(examples):
+        print(
+            f"Left out {count(decided, 'pair')} of equal texts or of branches that conflict, which no weights decide."
+        )
     print(f"Wrong before: {errors(start, examples)}. Wrong after, each held out: {held_out_errors(start, examples)}.")

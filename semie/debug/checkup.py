@@ -3,21 +3,22 @@
 import gc
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
 from transformers import AutoModelForCausalLM
 
 from semie.engine.cache_choice import FULL_PRECISION, HALF_PRECISION
-from semie.engine.catalogue import NLI_MODEL
+from semie.engine.catalogue import ADAPTERS
 from semie.engine.hub import cached_folder, model_folder
 from semie.engine.loading import load_engine
 from semie.engine.runtime import loading
 from semie.engine.transformer import TransformerEngine
+from semie.judges.base import Sample
 from semie.judges.controls import NO_CLUSTERING
-from semie.judges.nli_model import load_nli
 from semie.memory import in_words, memory_budget
+from semie.models import Models
 from semie.search.run import Batch, Run, new_trace
 from semie.settings import Settings
 from semie.trace import Beam, Tokens, Trace
@@ -61,16 +62,20 @@ def check_model(name: str, dtype: str | None) -> Iterator[Finding]:
 
 
 def check_judge() -> Finding:
-    if not cached_folder(NLI_MODEL):
+    if not cached_folder(ADAPTERS["fragments"]):
         return Finding("The judge", "not checked, since it is not downloaded")
-    nli = load_nli(NLI_MODEL)
-    labels = [scores.label for scores in nli.scores([_SAME, _OPPOSITE])]
+    judge = Models().judge(Settings())
+
+    def are_same(pairs: Sequence[tuple[str, str]]) -> list[bool]:
+        samples = [Sample(text) for pair in pairs for text in pair]
+        return [each.same for each in judge.verdicts(samples, [(at, at + 1) for at in range(0, len(samples), 2)])]
+
+    found = are_same([_SAME, _OPPOSITE])
     started = time.perf_counter()
-    nli.scores([(f"She has {count} pens left over.", "Some of her pens are left.") for count in range(16)])
+    are_same([(f"She has {count} pens left over.", "Some of her pens are left.") for count in range(16)])
     timing = f"{1000 * (time.perf_counter() - started) / 16:.1f} ms a pair"
-    return Finding(
-        "The judge", f"{timing}; two plain cases give {' and '.join(labels)}", labels == ["entailment", "contradiction"]
-    )
+    said = " and ".join("the same" if same else "different" for same in found)
+    return Finding("The judge", f"{timing}; it finds two plain cases {said}", found == [True, False])
 
 
 def _start(engine: TransformerEngine, prompt: str) -> Run:

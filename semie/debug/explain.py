@@ -13,6 +13,7 @@ _DEMANDS = {
     "loose": "needs entailment in one direction and no contradiction",
     "consistent": "needs only that neither direction contradicts",
 }
+# The exact checks of earlier releases, which decided pairs in stored runs.
 _CHECKS = {
     "numbers": "each has a number that the other lacks",
     "sign": "a number or a name has a sign in only one of them",
@@ -31,7 +32,6 @@ _CHECKS = {
     "same amount": "they give the same amount",
     "look-alike names": "they give names that look alike but are spelt differently",
     "formulas": "they are formulas that are written differently, and the model cannot do algebra",
-    # Only stored runs have the rest.
     "far apart": "too many of their words differ for a model to compare such fragments",
     "one more word": "small words such as “the” and “now” aside, one adds a word at most, and neither contradicts",
     "one way": "entailment runs one way only, and one of them brings in something new",
@@ -42,7 +42,7 @@ _CHECKS = {
     "nearly entailed": "the model finds some entailment and next to no contradiction",
 }
 _PLAIN_REASONS = {
-    "conflict": "each sentence contradicts the other",
+    "conflict": "their sentences conflict",
     "same claims": "neither has a claim that the other contradicts or plainly lacks",
     "equal": "the judge read the same text for both",
     "exact": "the texts differ, and this judge merges only equal ones",
@@ -59,22 +59,21 @@ def explain(verdict: Verdict, settings: Settings) -> str:
         if verdict.same:
             return f"{outcome}: {_cause(verdict, settings)}. The history view would split them: their parents disagree."
         earlier = _cause(verdict.history, settings)
-        return f"{outcome}: the present sentences match, but where their parents parted, {earlier}."
+        return f"{outcome}: the present sentences match, but earlier in their branches, {earlier}."
     return f"{outcome}: {_cause(verdict, settings)}."
 
 
 def _cause(verdict: Verdict, settings: Settings) -> str:
     if check := _CHECKS.get(verdict.reason):
-        return f"{check}. A check decided this, beyond the paper's rule; it can be switched off"
+        return f"{check}. A check of an earlier release decided this"
     if verdict.claim:
         return (
             f"one says “{verdict.claim}”, which the other {'lacks' if 'lacking' in verdict.reason else 'contradicts'}"
         )
     if verdict.probability is not None:
         bound = "at most " if verdict.reason == "out of reach" else ""
-        return (
-            f"P(same) is {bound}{verdict.probability:.0%}, and merging needs over {weights_for(settings).threshold:.0%}"
-        )
+        chance, needed = _percents(verdict.probability, weights_for(settings).threshold)
+        return f"P(same) is {bound}{chance}, and merging needs over {needed}"
     if verdict.reply is not None:
         unread = ", which opens with neither yes nor no, so they stay apart" if verdict.reason == "unreadable" else ""
         return f"the language model replied “{' '.join(verdict.reply.split())}”{unread}"
@@ -87,6 +86,15 @@ def _cause(verdict: Verdict, settings: Settings) -> str:
         found = f"{labels[0]} one way" + "".join(f" and {label} the other" for label in labels[1:])
         return f"the {verdict.reason} rule {_DEMANDS[verdict.reason]}, and the model found {found}"
     return _PLAIN_REASONS.get(verdict.reason, verdict.reason)
+
+
+def _percents(chance: float, threshold: float) -> tuple[str, str]:
+    """With as many decimals as it takes to tell them apart, and to keep a chance below 100%."""
+    for decimals in range(4):
+        shown, needed = (f"{each:.{decimals}%}" for each in (min(chance, 1 - 10 ** -(decimals + 2)), threshold))
+        if shown != needed:
+            break
+    return shown, needed
 
 
 def differences(text: str, other: str) -> list[tuple[str, bool]]:

@@ -23,7 +23,7 @@ class Change:
 def cases_of(trace: Trace) -> Iterator[Case]:
     state = State()
     for step in trace.steps:
-        yield Case(step, tuple(samples_of(step.candidates, state, trace.prompt)), trace.settings)
+        yield Case(step, tuple(samples_of(step.candidates, state, trace.prompt, trace.settings)), trace.settings)
         state = state.after(step)
 
 

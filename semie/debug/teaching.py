@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from semie.debug.pairs import LabelledPair
-from semie.judges.base import Judge, Pair, Sample
-from semie.judges.entailment import Scorer
+from semie.judges.base import Compared, Judge
 from semie.judges.fitted import Weights
-from semie.judges.inputs import INPUTS, counts, inputs
+from semie.judges.inputs import INPUTS, inputs
 from semie.trace import Verdict
 
 _SWEEPS, _FOLDS = 200, 10
@@ -21,26 +20,21 @@ class Example(NamedTuple):
     same: bool
 
 
-def inputs_of(
-    samples: Sequence[Sample], pairs: Sequence[Pair], judge: Judge, scorer: Scorer
-) -> list[tuple[Verdict, list[float] | None]]:
-    """The fitted judge's verdicts, each with its inputs, or with None if no weights could change it."""
-    verdicts = judge.verdicts(samples, pairs)
-    weighed = {
-        verdict: verdict.texts or (judge.reading(samples[verdict.a]) or "", judge.reading(samples[verdict.b]) or "")
-        for verdict in verdicts
-        if verdict.pushes is not None and (not verdict.history or verdict.history.same)
-    }
-    scores = iter(scorer.scores([side for texts in weighed.values() for side in (texts, texts[::-1])]))
-    rows = {verdict: inputs(counts(*texts), next(scores), next(scores)) for verdict, texts in weighed.items()}
-    return [(verdict, rows.get(verdict)) for verdict in verdicts]
+def is_teachable(verdict: Verdict) -> bool:
+    """Whether other weights could change it. Equal texts always merge, and conflicting branches never do."""
+    return verdict.pushes is not None and (not verdict.history or verdict.history.same)
 
 
-def examples_of(pairs: Sequence[LabelledPair], judge: Judge, scorer: Scorer) -> list[Example]:
+def examples_of(pairs: Sequence[LabelledPair], judge: Judge) -> list[Example]:
     """Of the pairs that the weights decide."""
     samples = [sample for pair in pairs for sample in pair.samples]
-    found = inputs_of(samples, [(place, place + 1) for place in range(0, len(samples), 2)], judge, scorer)
-    return [Example(row, pair.same) for (_, row), pair in zip(found, pairs, strict=True) if row]
+    verdicts = judge.verdicts(samples, [(place, place + 1) for place in range(0, len(samples), 2)])
+    examples = []
+    for pair, verdict in zip(pairs, verdicts, strict=True):
+        if is_teachable(verdict):
+            first, second = verdict.texts or (judge.reading(sample) or "" for sample in pair.samples)
+            examples.append(Example(inputs(Compared(first, second, pair.samples[0].question), verdict), pair.same))
+    return examples
 
 
 def taught(start: Weights, examples: Sequence[Example], pull: float = 0.6) -> Weights:

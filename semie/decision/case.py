@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from semie.clusters import with_earlier_answers
 from semie.errors import SemieError
 from semie.judges.base import Judge, Sample
 from semie.judges.partition import partition
@@ -43,7 +44,7 @@ def case_of_step(trace: Trace, index: int) -> Case:
         raise SemieError(f"This run has no step {index + 1}.")
     step = trace.steps[index]
     state = State.replay(trace.steps[:index])
-    samples = samples_of(step.candidates, state, trace.prompt)
+    samples = samples_of(step.candidates, state, trace.prompt, trace.settings)
     return Case(step, tuple(samples), trace.settings, flow=flow_into(step.candidates, state, trace.settings))
 
 
@@ -51,7 +52,7 @@ def sample_of(row: SampleRow) -> Sample:
     """Stray spaces and the way an accent is encoded do not make another sample. After a prefix, a space counts."""
     text = row.text.rstrip(" ") if row.prefix else row.text.strip()
     return Sample(
-        unicodedata.normalize("NFC", text), row.prefix, row.question, row.logprob or 0.0, every_claim=not row.prefix
+        unicodedata.normalize("NFC", text), row.prefix, row.question, row.logprob or 0.0, unordered=not row.prefix
     )
 
 
@@ -106,9 +107,10 @@ def regrouped(case: Case, labels: Sequence[Hashable]) -> Case:
     step, settings = case.step, case.settings
     if len(labels) != len(step.candidates):
         raise SemieError(f"There are {len(step.candidates)} candidates but {len(labels)} cluster labels.")
-    if len({(label, c.finished) for label, c in zip(labels, step.candidates, strict=True)}) > len(set(labels)):
+    if len({(label, each.finished) for label, each in zip(labels, case.samples, strict=True)}) > len(set(labels)):
         raise SemieError("A sample that has ended cannot share a meaning with one that goes on.")
     clusters = WEIGHTS[settings.weights].clusters(step.candidates, labels, settings)
+    clusters = with_earlier_answers(clusters, step.candidates, step.ended)
     leaders = [step.candidates[place] for place in clusters.representatives]
     promotion = by_meanings(settings).promote_within(step.max_width, leaders, clusters.semantic_entropy, settings)
     # Outside a search nothing is dropped, though B_t still says how wide one would be.

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from semie.answers.grader import REFUSAL
 from semie.decision.case import Case
-from semie.judges.base import Judge, Pair, Sample
-from semie.judges.entailment import Scorer
-from semie.judges.meaning import Texts
+from semie.judges.base import Compared, Judge, Pair, Sample, Texts
+from semie.judges.entailment import with_plain_scores, with_trained_scores
+from semie.judges.reader import LoadScorer, ModelInput, scores_of
+from semie.judges.registry import judge_kind, reader_for
 from semie.judges.similarity import Embedder
-from semie.judges.support import BY_CLAIMS
 from semie.judges.views import read
 from semie.trace import Scores, Step, Verdict
 
@@ -22,21 +21,26 @@ class NotRecorded(Exception):
 
 
 @dataclass
-class RecordedScorer:
-    """NLI scores from a trace. `model` supplies the rest, and they are kept too."""
-
-    known: dict[Texts, Scores]
-    model: Scorer | None = None
+class _RecordedScorer:
+    model: str
+    known: dict[ModelInput, Scores]
+    load: LoadScorer | None
 
     def scores(self, pairs: Sequence[Texts]) -> list[Scores]:
-        if missing := [pair for pair in pairs if pair not in self.known]:
-            if self.model is None:
+        asked = [ModelInput(self.model, pair) for pair in pairs]
+        if missing := [each for each in asked if each not in self.known]:
+            if self.load is None:
                 raise NotRecorded
-            self.known.update(zip(missing, self.model.scores(missing), strict=True))
-        return [self.known[pair] for pair in pairs]
+            self.known.update(zip(missing, scores_of(missing, self.load), strict=True))
+        return [self.known[each] for each in asked]
 
     def fits(self, pair: Texts) -> bool:
-        return self.model.fits(pair) if self.model else True
+        return self.load(self.model).fits(pair) if self.load else True
+
+
+def recorded_models(known: dict[ModelInput, Scores], load: LoadScorer | None = None) -> LoadScorer:
+    """Stand-ins that give the `known` scores. The real models supply any others, which are added to `known`."""
+    return lambda model: _RecordedScorer(model, known, load)
 
 
 @dataclass
@@ -59,20 +63,23 @@ def by_pair(verdicts: Iterable[Verdict]) -> dict[frozenset[int], Verdict]:
     return {frozenset((verdict.a, verdict.b)): verdict for verdict in verdicts}
 
 
-def texts_of(verdict: Verdict, step: Step) -> Texts:
+def compared_in(verdict: Verdict, case: Case) -> Compared:
     """Exactly what was compared."""
-    first, second = step.candidates[verdict.a], step.candidates[verdict.b]
-    return verdict.texts or (first.reading or first.text, second.reading or second.text)
+    first, second = case.step.candidates[verdict.a], case.step.candidates[verdict.b]
+    texts = verdict.texts or (first.reading or first.text, second.reading or second.text)
+    return Compared(*texts, case.samples[0].question)
 
 
-def scores_in(step: Step) -> dict[Texts, Scores]:
-    known: dict[Texts, Scores] = {}
-    for verdict in step.verdicts:
+def scores_in(case: Case) -> dict[ModelInput, Scores]:
+    """Every score that the case's verdicts hold, by what its model was asked."""
+    known: dict[ModelInput, Scores] = {}
+    reader = reader_for(case.settings, recorded_models({}))
+    for verdict in case.step.verdicts:
         for part in filter(None, (verdict, verdict.history)):
-            texts = texts_of(part, step)
-            for place, refusal in zip((part.a, part.b), part.refusals or (), strict=False):
-                known |= {(step.candidates[place].reading or "", REFUSAL): refusal} if refusal else {}
-            known |= {pair: scores for pair, scores in ((texts, part.forward), (texts[::-1], part.backward)) if scores}
+            pair = compared_in(part, case)
+            found = [(reader.trained(pair), part.trained)]
+            found += [(reader.plain(pair), part.forward), (reader.plain(pair).backward, part.backward)]
+            known |= {asked: scores for asked, scores in found if scores}
     return known
 
 
@@ -81,24 +88,24 @@ def every_pair(samples: Sequence[Sample]) -> list[Pair]:
     return [(a, b) for a, b in pairs if samples[a].finished == samples[b].finished]
 
 
-def with_both_directions(verdicts: Sequence[Verdict], step: Step, scorer: Scorer) -> list[Verdict]:
-    """Adds the scores that the judge did not need. No decision changes."""
-    texts = [("", "") if verdict.reason in BY_CLAIMS else texts_of(verdict, step) for verdict in verdicts]
-    wanted = [side for pair in texts if pair[0] != pair[1] for side in (pair, pair[::-1])]
-    scores = dict(zip(wanted, scorer.scores(wanted), strict=True))
-    return [
-        replace(
-            verdict, forward=verdict.forward or scores.get(pair), backward=verdict.backward or scores.get(pair[::-1])
-        )
-        for verdict, pair in zip(verdicts, texts, strict=True)
-    ]
+def with_all_scores(verdicts: Sequence[Verdict], case: Case, load: LoadScorer) -> list[Verdict]:
+    """Adds the trained and the plain scores that the judge did not need. No decision changes."""
+    pairs = {verdict: compared_in(verdict, case) for verdict in verdicts}
+    unequal = {verdict: pair for verdict, pair in pairs.items() if pair.first != pair.second and all(pair.texts)}
+    scored, reader = list(unequal), reader_for(case.settings, load)
+    for add in (with_trained_scores, with_plain_scores):
+        scored = add(scored, [*unequal.values()], reader)
+    complete = dict(zip(unequal, scored, strict=True))
+    return [replace(complete.get(verdict, verdict), cut=verdict.cut) for verdict in verdicts]
 
 
-def fully_judged(case: Case, judge: Judge, scorer: Scorer | None) -> Step:
-    """The step with a verdict on every pair."""
+def fully_judged(case: Case, judge: Judge, load: LoadScorer | None = None) -> Step:
+    """The step with a verdict on every pair. With `load`, each has the scores of all the models that could judge it."""
     verdicts = RememberingJudge(judge, by_pair(case.step.verdicts)).verdicts(case.samples, every_pair(case.samples))
     verdicts = [verdict for verdict in verdicts if verdict.reason != "control"]
-    return replace(case.step, verdicts=tuple(with_both_directions(verdicts, case.step, scorer) if scorer else verdicts))
+    if load and judge_kind(case.settings.judge).model == "nli":
+        verdicts = with_all_scores(verdicts, case, load)
+    return replace(case.step, verdicts=tuple(verdicts))
 
 
 def embedding_map(samples: Sequence[Sample], embed: Embedder) -> tuple[tuple[float, float], ...]:

@@ -13,7 +13,9 @@ MULTILINGUAL_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-Mi
 
 # The model that each of our adapters, assets/judges/NAME.safetensors, was trained on.
 ADAPTERS = {
-    "steps": SMALLEST_NLI_MODEL,
+    "fragments": SMALLEST_NLI_MODEL,
+    "answers": ANSWER_NLI_MODEL,  # compares sentences and whole answers, and grades
+    "multilingual": MULTILINGUAL_NLI_MODEL,  # does all of that in other languages
 }
 
 PAPER_MODELS = ("LiquidAI/LFM2.5-1.2B-Instruct", "meta-llama/Llama-3.2-3B-Instruct", "ibm-granite/granite-4.0-1b")

@@ -1,5 +1,6 @@
 """Our trained changes to an NLI model. They are a small safetensors file, which is data and never code."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 class MarkingEmbedding(nn.Module):
     """Word embeddings that add a trained vector to each token which the other text of the pair lacks.
 
-    A small model is slow to learn that one digit or one name differs. With the mark it need only learn when that matters.
+    A small model is slow to see that one digit or name differs. With the mark it need only learn when that matters.
     """
 
     def __init__(self, words: nn.Module, mark: Tensor, separator: int) -> None:
@@ -26,10 +27,19 @@ class MarkingEmbedding(nn.Module):
         return self.words(ids) + ~is_shared[..., None] * self.mark
 
 
+def keep_layers(model: Any, places: Sequence[int]) -> None:
+    """Drops the encoder's other layers, which makes the model faster."""
+    encoder = model.deberta.encoder
+    encoder.layer = nn.ModuleList(encoder.layer[place] for place in places)
+    model.config.num_hidden_layers = len(places)
+
+
 @torch.no_grad()
 def merge_adapter(model: Any, adapter: Path, separator: int) -> None:
-    """Changes the model in place. Each pair of low-rank factors is added to its layer, and the classifier is replaced."""
+    """Adds each pair of low-rank factors to its layer, and replaces the classifier. The model changes in place."""
     tensors = {name: tensor.float() for name, tensor in load_file(adapter).items()}
+    if "layers" in tensors:
+        keep_layers(model, tensors["layers"].int().tolist())
     for layer in (name.removesuffix(".up") for name in tensors if name.endswith(".up")):
         model.get_submodule(layer).weight += tensors[f"{layer}.up"] @ tensors[f"{layer}.down"]
     model.classifier.weight.copy_(tensors["classifier.weight"])

@@ -1,12 +1,13 @@
-"""What the search asks of a judge."""
+"""What the search asks of a judge, and what a judge asks of the part that compares two texts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from semie.trace import Verdict
 
 Pair = tuple[int, int]
+Texts = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -15,8 +16,8 @@ class Sample:
     prefix: str = ""  # what was generated before it
     question: str = ""
     log_weight: float = 0.0
-    finished: bool = False
-    every_claim: bool = False  # whether each of its sentences counts. In a vote, an added detail makes no other answer.
+    finished: bool = False  # it has ended, in a search that keeps such samples apart from those that go on
+    unordered: bool = False  # it is one of a user's, whose order means nothing
 
 
 class Judge(Protocol):
@@ -25,3 +26,18 @@ class Judge(Protocol):
 
     def verdicts(self, samples: Sequence[Sample], pairs: Sequence[Pair]) -> list[Verdict]:
         """One verdict for each pair of places in `samples`."""
+
+
+class Compared(NamedTuple):
+    """Two texts, and the question that they answer."""
+
+    first: str
+    second: str
+    question: str = ""
+
+    @property
+    def texts(self) -> Texts:
+        return self.first, self.second
+
+
+Comparison = Callable[[Sequence[Compared]], list[Verdict]]

@@ -10,8 +10,8 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from semie.judges.entailment import Scorer
-from semie.judges.excerpts import sentences
+from semie.answers.sentences import sentences_of
+from semie.judges.reader import Scorer
 from semie.judges.similarity import Embedder
 
 LIST_MARK = re.compile(r"^[> \t]*(?:[-*•+]|\d{1,2}[.)]|\**Step \d{1,2}[:.]\**)[ \t]+", re.MULTILINE)
@@ -38,9 +38,9 @@ class Claims:
 
 
 def claims_in(text: str, embed: Embedder, scorer: Scorer) -> Claims:
-    written = sentences(text, _LONGEST) or [text]
+    written = sentences_of(text) or [text]
     plain = [LIST_MARK.sub("", each).replace("**", "") for each in written]
-    prose = set(sentences(_CODE.sub("\n", text), _LONGEST))
+    prose = set(sentences_of(_CODE.sub("\n", text)))
     bold_lines = set(re.findall(r"(?m)^\*\*[^*\d]*[^*\d.!]\*\*(?=\n)", text))
     places = [
         at

@@ -1,25 +1,91 @@
-"""Same meaning from an NLI model: by a plain rule on its labels (Farquhar et al., 2024), or by fitted weights."""
+"""Same meaning from NLI models: by weights on our trained one, or by a plain rule (Farquhar et al., 2024)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
 
+from semie.judges.base import Compared
+from semie.judges.excerpts import excerpts
 from semie.judges.fitted import Weights
-from semie.judges.inputs import counts, inputs
-from semie.judges.literal import MERGING_CHECKS, exact_check
-from semie.judges.meaning import Texts
+from semie.judges.inputs import inputs
+from semie.judges.reader import Reader, scores_of
 from semie.trace import Scores, Verdict
 
-_HOPED = Scores(1, 0, 0)  # stands in for a direction that the model has not read
-_PLAIN_CONTRADICTION = 0.9
+CONFLICT_FROM = 0.5  # the trained model's P(conflict)
 
 
-class Scorer(Protocol):
-    def scores(self, pairs: Sequence[Texts]) -> list[Scores]:
-        """For each (premise, hypothesis)."""
+@dataclass(frozen=True)
+class ByWeights:
+    """The default. A model whose scores have no weight is not asked."""
 
-    def fits(self, pair: Texts) -> bool:
-        """Whether the model reads the pair to its end."""
+    reader: Reader
+    weights: Weights
+
+    def __call__(self, pairs: Sequence[Compared]) -> list[Verdict]:
+        read = [Verdict(False, "fitted")] * len(pairs)
+        if self.weights.uses("trained"):
+            read = with_trained_scores(read, pairs, self.reader)
+        if self.weights.uses("plain"):
+            read = with_plain_scores(read, pairs, self.reader)
+        return [self._weighed(pair, verdict) for pair, verdict in zip(pairs, read, strict=True)]
+
+    def _weighed(self, pair: Compared, read: Verdict) -> Verdict:
+        verdict = replace(read, pushes=self.weights.pushes(inputs(pair, read)))
+        return replace(verdict, same=(verdict.probability or 0) > self.weights.threshold)
+
+
+@dataclass(frozen=True)
+class ByRule:
+    """The second direction is read only where it can change the result."""
+
+    reader: Reader
+    rule: str
+
+    def __call__(self, pairs: Sequence[Compared]) -> list[Verdict]:
+        asked, load = [self.reader.plain(pair) for pair in pairs], self.reader.load
+        forward = scores_of(asked, load)
+        undecided = [place for place, scores in enumerate(forward) if not _splits_alone(self.rule, scores)]
+        backward = dict(zip(undecided, scores_of([asked[place].backward for place in undecided], load), strict=True))
+        return [
+            Verdict(
+                same=place in backward and rule_holds(self.rule, forward[place], backward[place]),
+                reason=self.rule,
+                forward=forward[place],
+                backward=backward.get(place),
+                cut=not load(model).fits(texts),
+            )
+            for place, (model, texts) in enumerate(asked)
+        ]
+
+
+@dataclass(frozen=True)
+class ByNoConflict:
+    """For the earlier sentences of two branches, which need not say the same."""
+
+    reader: Reader
+
+    def __call__(self, pairs: Sequence[Compared]) -> list[Verdict]:
+        scores = scores_of([self.reader.trained(pair) for pair in pairs], self.reader.load)
+        return [Verdict(each.contradiction < CONFLICT_FROM, "conflict", trained=each) for each in scores]
+
+
+def with_trained_scores(verdicts: Sequence[Verdict], pairs: Sequence[Compared], reader: Reader) -> list[Verdict]:
+    scores = scores_of([reader.trained(pair) for pair in pairs], reader.load)
+    return [
+        replace(verdict, trained=own, cut=verdict.cut or excerpts(*pair) != pair.texts)
+        for verdict, pair, own in zip(verdicts, pairs, scores, strict=True)
+    ]
+
+
+def with_plain_scores(verdicts: Sequence[Verdict], pairs: Sequence[Compared], reader: Reader) -> list[Verdict]:
+    """Of both directions."""
+    asked = [reader.plain(pair) for pair in pairs]
+    scores = scores_of(asked + [each.backward for each in asked], reader.load)
+    return [
+        replace(verdict, forward=forward, backward=backward, cut=verdict.cut or not reader.load(model).fits(texts))
+        for verdict, (model, texts), forward, backward in zip(
+            verdicts, asked, scores, scores[len(asked) :], strict=False
+        )
+    ]
 
 
 def rule_holds(rule: str, forward: Scores, backward: Scores) -> bool:
@@ -29,72 +95,6 @@ def rule_holds(rule: str, forward: Scores, backward: Scores) -> bool:
     return "contradiction" not in labels and (rule == "consistent" or "entailment" in labels)
 
 
-@dataclass(frozen=True)
-class ByEntailment:
-    """With `checks` off, the rule alone decides. Equal ones can judge several runs' pairs in one batch."""
-
-    scorer: Scorer
-    rule: str | Weights
-    checks: str
-
-    def __call__(self, pairs: Sequence[Texts]) -> list[Verdict]:
-        decided = [None if self.checks == "off" else exact_check(*pair, self.checks) for pair in pairs]
-        asked = [pair for pair, check in zip(pairs, decided, strict=True) if check is None]
-        read = iter(by_rule(asked, self.scorer, self.rule))
-        return [Verdict(check in MERGING_CHECKS, check) if check else next(read) for check in decided]
-
-
-@dataclass(frozen=True)
-class ByNoConflict:
-    """For earlier sentences, which need not say the same. The model often finds a contradiction one way alone."""
-
-    scorer: Scorer
-
-    def __call__(self, pairs: Sequence[Texts]) -> list[Verdict]:
-        forward = dict(zip(pairs, self.scorer.scores(pairs), strict=True))
-        doubted = [pair for pair in forward if forward[pair].contradiction > _PLAIN_CONTRADICTION]
-        backward = dict(zip(doubted, self.scorer.scores([pair[::-1] for pair in doubted]), strict=True))
-        clashing = {pair for pair in doubted if backward[pair].contradiction > _PLAIN_CONTRADICTION}
-        return [Verdict(p not in clashing, "conflict", forward=forward[p], backward=backward.get(p)) for p in pairs]
-
-
-def by_rule(pairs: Sequence[Texts], scorer: Scorer, rule: str | Weights) -> list[Verdict]:
-    if isinstance(rule, Weights):
-        return _by_weights(pairs, scorer, rule)
-    forward = scorer.scores(pairs)
-    undecided = [place for place, scores in enumerate(forward) if not _splits_alone(rule, scores)]
-    backward = dict(zip(undecided, scorer.scores([pairs[place][::-1] for place in undecided]), strict=True))
-    return [
-        Verdict(
-            same=place in backward and rule_holds(rule, forward[place], backward[place]),
-            reason=rule,
-            forward=forward[place],
-            backward=backward.get(place),
-            cut=not scorer.fits(pair),
-        )
-        for place, pair in enumerate(pairs)
-    ]
-
-
 def _splits_alone(rule: str, forward: Scores) -> bool:
     """Whether the second direction cannot change the result."""
     return forward.label == "contradiction" or (rule == "strict" and forward.label == "neutral")
-
-
-def _by_weights(pairs: Sequence[Texts], scorer: Scorer, weights: Weights) -> list[Verdict]:
-    """The model reads a direction only while the pair can still merge. The longer text is the first premise."""
-    counted, read = [counts(*pair) for pair in pairs], dict[Texts, Scores]()
-
-    def weighed(place: int) -> Verdict:
-        forward, backward = read.get(pairs[place]), read.get(pairs[place][::-1])
-        pushes = weights.pushes(inputs(counted[place], forward or _HOPED, backward or _HOPED))
-        verdict = Verdict(False, "fitted" if forward and backward else "out of reach", pushes=pushes)
-        same = (verdict.probability or 0) > weights.threshold
-        return replace(verdict, same=same, forward=forward, backward=backward)
-
-    for longer_first in (True, False):
-        hopeful = [pair for place, pair in enumerate(pairs) if weighed(place).same]
-        asked = [(a, b) if ((len(a), a) > (len(b), b)) == longer_first else (b, a) for a, b in hopeful]
-        read.update(zip(asked, scorer.scores(asked), strict=True))
-    cut = [(pair in read or pair[::-1] in read) and not scorer.fits(pair) for pair in pairs]
-    return [replace(weighed(place), cut=cut[place]) for place in range(len(pairs))]

@@ -1,12 +1,11 @@
-"""Two answers and their question, in the form and the length that a small model reads."""
+"""Shortens two texts and their question to the length that a small model reads."""
 
 import itertools
 import textwrap
 
 from semie.answers.sentences import sentences_of
-from semie.judges.inputs import telling_words
-from semie.judges.languages import is_another_language
-from semie.judges.meaning import Texts
+from semie.answers.words import telling_words
+from semie.judges.base import Texts
 from semie.judges.views import CUT_MARK
 
 # In UTF-8 bytes, which follow tokens in any script. Two questions and two answers must fit 512 tokens.
@@ -15,40 +14,25 @@ _PIECE = 240
 
 
 def excerpts(first: str, second: str, question: str) -> Texts:
-    return _excerpt(first, second, question), _excerpt(second, first, question)
+    return excerpt(first, second, question), excerpt(second, first, question)
 
 
 def question_end(question: str) -> str:
     """A long prompt asks its question last."""
+    question = question.strip()
     if _size(question) <= _WINDOW:
         return question
     return CUT_MARK + question.encode(errors="replace")[-_WINDOW:].decode(errors="ignore")
 
 
-def after_question(question: str, first: str, second: str) -> Texts:
-    """The model learnt from whole sentences, so each part ends like one."""
-    asked = question[:1].upper() + question[1:] + ("?" if question[-1:].isalnum() else "")
-    a, b = (f"{asked} {text}{'.' if text[-1:].isalnum() else ''}".strip() for text in (first, second))
-    if question and is_another_language((a, b)):
-        # The multilingual model takes a bare question for a claim, and then overlooks a "not" in the answer.
-        a, b = (f'The answer to "{question}" is: {text}' for text in (first, second))
-    return a, b
-
-
-def sentences(text: str, longest: int = _PIECE) -> list[str]:
-    return [
-        piece for whole in sentences_of(text) for piece in textwrap.wrap(whole, longest * len(whole) // _size(whole))
-    ]
-
-
-def _excerpt(text: str, other: str, question: str) -> str:
-    """The sentence that is most about the question, then those that the other answer lacks, from both ends."""
-    if _size(text) <= _WINDOW or not (parts := sentences(text)):
+def excerpt(text: str, other: str, question: str) -> str:
+    """The sentence that is most about the question, then those that the other text lacks, from both ends."""
+    if _size(text) <= _WINDOW + _PIECE // 2 or not (parts := _pieces(text)):
         return text
     topic = telling_words(question) | (telling_words(other) if _size(other) <= _PIECE else set())
     ends = {0, len(parts) - 1}
     ranked = sorted(range(len(parts)), key=lambda at: (-len(telling_words(parts[at]) & topic), at not in ends, at))
-    shared = set(sentences(other))
+    shared = set(_pieces(other))
     own = [place for place in ranked if parts[place] not in shared]
     kept: list[int] = []
     room = _WINDOW + _PIECE // 2
@@ -58,6 +42,13 @@ def _excerpt(text: str, other: str, question: str) -> str:
             room -= _size(parts[place])
     runs = itertools.groupby(range(len(parts)), key=kept.__contains__)
     return " ".join(" ".join(parts[place] for place in run) if is_kept else CUT_MARK for is_kept, run in runs)
+
+
+def _pieces(text: str) -> list[str]:
+    """Its sentences, with the long ones cut."""
+    return [
+        piece for whole in sentences_of(text) for piece in textwrap.wrap(whole, _PIECE * len(whole) // _size(whole))
+    ]
 
 
 def _size(text: str) -> int:

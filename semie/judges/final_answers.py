@@ -1,35 +1,40 @@
-"""Same meaning as equal final answers. It needs no model."""
+"""Same meaning as equal final answers. It needs no model, so it suits only answers that are marked or worked out."""
 
 import re
 from collections.abc import Sequence
 from fractions import Fraction
 
-from semie.answers.words import words_of
-from semie.judges.answer_checks import MERGING_ANSWER_CHECKS, before_reading, final_answers, stance
-from semie.judges.whole_answers import Answers
+from semie.answers.words import Word, in_base_units, with_fractions, words_of
+from semie.judges.base import Compared
+from semie.judges.literal import result_of
+from semie.judges.whole_answers import marked_parts
 from semie.trace import Verdict
 
+_YES_OR_NO = re.compile(r"\W*(yes|no|true|false)\**(?:\s*$|[,.!;:])", re.IGNORECASE)
 
-def by_final_answer(pairs: Sequence[Answers]) -> list[Verdict]:
+
+def by_final_answer(pairs: Sequence[Compared]) -> list[Verdict]:
     """A response that singles out no answer is its own."""
-    verdicts = []
-    for pair in pairs:
-        first, second = final_answers(pair.first, pair.second, pair.question)
-        check = before_reading(first, second, pair.question)
-        same = check in MERGING_ANSWER_CHECKS if check else _match(first, second, pair.question)
-        verdicts.append(Verdict(same, "final answer", texts=(first, second)))
-    return verdicts
+    return [Verdict(_match(final), "final answer", texts=final.texts) for final in map(marked_parts, pairs)]
 
 
-def _match(first: str, second: str, question: str) -> bool:
-    if stance(first) is not None and stance(second) is not None:
-        return stance(first) == stance(second)
-    ours, theirs, asked = (set(words_of(re.sub(r"^[A-J]\) ", "", text))) for text in (first, second, question))
-    numbers = [{word for word in side - asked if isinstance(word, Fraction)} for side in (ours, theirs)]
-    if not numbers[0] or numbers[0] != numbers[1]:
-        return ours == theirs != set() or ours - asked == theirs - asked != set()
-    if question and not re.search(r"(?i)\bhow (?:many|much)", question):
-        return ours - asked <= theirs or theirs - asked <= ours
-    # The number is the answer, unless a name sets it apart: "April 1912" is not "June 1912".
-    names = [set(words_of(" ".join(re.findall(r"\b[A-Z]\w*", text)))) for text in (first, second)]
-    return not (names[0] - theirs and names[1] - ours)
+def _match(pair: Compared) -> bool:
+    """By their results or their yes or no, or else by the words that they add to the question."""
+    first, second = (result_of(text, pair.question) for text in pair.texts)
+    if first and second:
+        return first.equals(second)
+    if all(stances := [_YES_OR_NO.match(text) for text in pair.texts]):
+        return len({stance[1].lower() for stance in stances if stance}) == 1
+    asked = _words(pair.question)
+    ours, theirs = (
+        {result.value} if result else _words(text) for result, text in zip((first, second), pair.texts, strict=True)
+    )
+    if ours - asked and theirs - asked:
+        ours, theirs = ours - asked, theirs - asked
+    numbers = [{word for word in side if isinstance(word, Fraction)} for side in (ours, theirs)]
+    return ours == theirs or (numbers[0] == numbers[1] != set() and (ours <= theirs or theirs <= ours))
+
+
+def _words(text: str) -> set[Word]:
+    """Without the letter of an option, which its text follows."""
+    return set(in_base_units(with_fractions(words_of(re.sub(r"^[A-J]\) ", "", text)))))

@@ -1,4 +1,4 @@
-"""The fitted judge's weights: a small JSON file, which is data and never code."""
+"""The default judge's weights: a small JSON file, which is data and never code."""
 
 import json
 from collections.abc import Sequence
@@ -12,14 +12,24 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from semie.errors import SemieError
 from semie.files import read_bytes
-from semie.judges.inputs import INPUTS
+from semie.judges.inputs import INPUTS, MODEL_INPUTS
+from semie.judges.reader import Kind
 from semie.settings import Settings
 
 # Each kind of text, with the settings that judge it.
-KINDS: dict[str, dict[str, Any]] = {
+KINDS: dict[Kind, dict[str, Any]] = {
     "fragments": {},
     "sentences": {"checks": "sentences"},
     "answers": {"view": "answer", "checks": "literal"},
+}
+# The weights that a file of version 1 lacks. Its judge had no trained model, and these counts decided alone.
+ADDED_IN_VERSION_2 = {
+    "trained model": 0.0,
+    "the very same words": 9.0,
+    "numbers in each alone": -9.0,
+    "another sign, operator or unit": -9.0,
+    "the same result": 0.0,
+    "another result": -9.0,
 }
 _LARGEST_FILE = 10_000
 
@@ -27,8 +37,8 @@ _LARGEST_FILE = 10_000
 @dataclass(frozen=True)
 class Weights:
     format: Literal["semie-judge"]
-    version: Literal[1]
-    kind: Literal["fragments", "sentences", "answers"]  # of the texts that they were fitted on
+    version: Literal[1, 2]
+    kind: Kind  # of the texts that they were fitted on
     threshold: Annotated[float, Field(ge=0, le=1)]  # on P(same)
     labels: Annotated[int, Field(ge=0)]  # a user's own, which have moved them
     weights: dict[str, Annotated[float, Field(ge=-99, le=99)]]
@@ -39,6 +49,9 @@ class Weights:
     @property
     def text(self) -> str:
         return json.dumps(vars(self) | {"weights": {name: self.weights[name] for name in INPUTS}})
+
+    def uses(self, model: Literal["trained", "plain"]) -> bool:
+        return any(self.weights[name] for name in MODEL_INPUTS[model])
 
     def pushes(self, inputs: Sequence[float]) -> tuple[tuple[str, float], ...]:
         """What each input adds to the log odds of the same meaning."""
@@ -54,6 +67,8 @@ def parse_weights(text: str | bytes, name: str = "The taught judge") -> Weights:
         key, *_ = (first := error.errors()[0])["loc"] or ("format",)
         causes = {"format": "is not a judge's file, such as semie fit writes", "version": "is from another release"}
         raise SemieError(f"{name} {causes.get(str(key), f'is damaged at {key}: ' + first['msg'])}.") from None
+    if read.version == 1:
+        read = replace(read, version=2, weights=read.weights | ADDED_IN_VERSION_2)
     if read.weights.keys() != INPUTS.keys() or any(read.weights[each] * sign < 0 for each, sign in INPUTS.items()):
         raise SemieError(f"{name} is damaged: a weight is missing, unknown or of the wrong sign.")
     return read
@@ -69,18 +84,21 @@ def with_judge_file(given: dict[str, Any]) -> dict[str, Any]:
     return given | {"judge": "nli", "rule": "fitted", "judge_weights": replace(read, labels=read.labels or 1).text}
 
 
+def kind_of(settings: Settings) -> Kind:
+    """The kind of text that these settings judge."""
+    return "answers" if settings.view == "answer" else "sentences" if settings.checks == "sentences" else "fragments"
+
+
 def weights_for(settings: Settings) -> Weights:
     """A user's own weights serve for any text. Shipped ones that a run has recorded serve only for their kind."""
-    kind: Any = (
-        "answers" if settings.view == "answer" else "sentences" if settings.checks == "sentences" else "fragments"
-    )
-    own = settings.judge_weights and parse_weights(settings.judge_weights)
-    weights = own if own and (own.labels or own.kind == kind) else _shipped(kind)
+    kind, own = kind_of(settings), settings.judge_weights and parse_weights(settings.judge_weights)
+    # No adapter fits a model that the user names, so that gets weights on its plain scores.
+    weights = own if own and (own.labels or own.kind == kind) else _shipped(kind, bool(settings.judge_model))
     return replace(
         weights, kind=kind, threshold=weights.threshold if settings.threshold is None else settings.threshold
     )
 
 
 @lru_cache
-def _shipped(kind: str) -> Weights:
-    return parse_weights((files("semie.assets") / "judges" / f"{kind}.json").read_bytes())
+def _shipped(kind: Kind, is_plain: bool) -> Weights:
+    return parse_weights((files("semie.assets") / "judges" / f"{'plain-' * is_plain}{kind}.json").read_bytes())

@@ -1,14 +1,17 @@
-"""What the fitted judge weighs: an NLI model's scores, and plain counts that know no language's words."""
+"""What the default judge weighs: the models' scores, and plain counts of what the two texts hold."""
 
 import math
 import re
 from difflib import SequenceMatcher
 from fractions import Fraction
 
-from semie.answers.words import Word, words_of
-from semie.trace import Scores
+from semie.answers.words import Word, stem, with_fractions, words_of
+from semie.judges.base import Compared
+from semie.judges.literal import notation_differs, numbers_conflict, result_of
+from semie.trace import Verdict
 
 # Each with the sign that its weight may have, so that no difference ever speaks for the same meaning.
+# A new one goes last, since the browser keeps each of a user's labels as a list in this order.
 INPUTS = {
     "starting point": 0,
     "entailment one way": 1,
@@ -22,16 +25,42 @@ INPUTS = {
     "a number in one alone": -1,
     "a name in one alone": -1,
     "names in each alone": -1,
+    "trained model": 1,
+    "the very same words": 1,
+    "numbers in each alone": -1,
+    "another sign, operator or unit": -1,
+    "the same result": 1,
+    "another result": -1,
 }
+MODEL_INPUTS = {"trained": ("trained model",), "plain": ("entailment one way", "entailment both ways", "contradiction")}
 
 _MAX_WORDS = 200  # aligning takes quadratic time
 # A capital says nothing at the start of a sentence, unless the text ends on that word.
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+|\b[A-Z][^\W\d_]+(?=\.?$)")
 
 
-def counts(first: str, second: str) -> list[float]:
-    """The inputs after the model's."""
-    a, b = words_of(first)[-_MAX_WORDS:], words_of(second)[-_MAX_WORDS:]
+def inputs(pair: Compared, read: Verdict) -> list[float]:
+    """In the order of INPUTS. `read` holds the models' scores, and a model that was not asked gives 0."""
+    found = {"starting point": 1.0} | _scores(read) | _word_counts(pair) | _number_counts(pair)
+    return [float(found.get(name, 0)) for name in INPUTS]
+
+
+def _scores(read: Verdict) -> dict[str, float]:
+    """On a scale on which a sure model gives about 1, as the counts do, so that teaching moves all weights alike."""
+    found = {}
+    if read.trained:
+        same = min(max(read.trained.entailment, 0.0001), 0.9999)
+        found["trained model"] = math.log(same / (1 - same)) / 4
+    if read.forward and read.backward:
+        weaker, stronger = sorted((read.forward.entailment, read.backward.entailment))
+        chances = (stronger, weaker, max(read.forward.contradiction, read.backward.contradiction))
+        for name, chance in zip(MODEL_INPUTS["plain"], chances, strict=True):
+            found[name] = 0.5 + math.log10(max(chance, 0.001)) / 3  # 3% pushes neither way
+    return found
+
+
+def _word_counts(pair: Compared) -> dict[str, float]:
+    a, b = (words_of(text)[-_MAX_WORDS:] for text in pair.texts)
     stems = [list(map(stem, side)) for side in (a, b)]
     ours, theirs = (
         {word for word in side if stem(word) not in other} for side, other in ((a, {*stems[1]}), (b, {*stems[0]}))
@@ -40,30 +69,31 @@ def counts(first: str, second: str) -> list[float]:
     start = changes[0][2] if changes and changes[0][0] == "equal" else 0
     fewer, more = sorted(_size([word for word in side if word in own]) for side, own in ((a, ours), (b, theirs)))
     swapped = sum(min(_size([*ours & {*a[i:j]}]), _size([*theirs & {*b[k:n]}])) for _, i, j, k, n in changes)
-    has_number = any(isinstance(word, Fraction) for word in ours | theirs)
     names = [
-        bool(own & {name.lower() for name in _NAME.findall(text)}) for own, text in ((ours, first), (theirs, second))
+        bool(own & {name.lower() for name in _NAME.findall(text)})
+        for own, text in zip((ours, theirs), pair.texts, strict=True)
     ]
-    shared = 0.5 - (fewer + more) / (_size(a[start:] + b[start:]) or 1)
-    sizes = (more, fewer, max(len(ours), len(theirs)), swapped)
-    return [shared, *map(math.log1p, sizes), has_number, any(names), all(names)]
+    return {
+        "shared words": 0.5 - (fewer + more) / (_size(a[start:] + b[start:]) or 1),
+        "long words in one alone": math.log1p(more),
+        "long words in each alone": math.log1p(fewer),
+        "any words in one alone": math.log1p(max(len(ours), len(theirs))),
+        "one word for another": math.log1p(swapped),
+        "a number in one alone": any(isinstance(word, Fraction) for word in ours | theirs),
+        "a name in one alone": any(names),
+        "names in each alone": all(names),
+        "the very same words": bool(a) and with_fractions(a) == with_fractions(b),
+        "another sign, operator or unit": notation_differs(a, b),
+    }
 
 
-def inputs(counted: list[float], forward: Scores, backward: Scores) -> list[float]:
-    """In the order of INPUTS."""
-    weaker, stronger = sorted((forward.entailment, backward.entailment))
-    read = (stronger, weaker, max(forward.contradiction, backward.contradiction))
-    # A probability of 3% pushes neither way, and one under 0.1% counts as that.
-    return [1.0, *(0.5 + math.log10(max(each, 0.001)) / 3 for each in read), *map(float, counted)]
-
-
-def stem(word: Word) -> Word:
-    return word[:5] if isinstance(word, str) and word.isalpha() else word
-
-
-def telling_words(text: str) -> set[Word]:
-    """Its numbers, and the stems of its words of three letters or more."""
-    return {stem(word) for word in words_of(text) if isinstance(word, Fraction) or len(word) > 2}
+def _number_counts(pair: Compared) -> dict[str, float]:
+    ours, theirs = (result_of(text, pair.question) for text in pair.texts)
+    return {
+        "numbers in each alone": numbers_conflict(*pair.texts),
+        "the same result": bool(ours and theirs and ours.equals(theirs)),
+        "another result": bool(ours and theirs and not ours.equals(theirs)),
+    }
 
 
 def _size(words: list[Word]) -> float:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from semie.answers.thinking import without_thinking
 from semie.engine.base import Engine, Query
 from semie.errors import SemieError
+from semie.judges.base import Compared
 from semie.judges.excerpts import excerpts, question_end
-from semie.judges.whole_answers import Answers
 from semie.trace import Tokens, Verdict
 
 # Small models have seen more marking than comparing: asked whether two answers agree, they often name one of them.
@@ -29,7 +29,7 @@ _PAIRS_AT_ONCE = 16
 class ByLanguageModel:
     engine: Engine
 
-    def __call__(self, pairs: Sequence[Answers]) -> list[Verdict]:
+    def __call__(self, pairs: Sequence[Compared]) -> list[Verdict]:
         verdicts = []
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             batch = pairs[start : start + _PAIRS_AT_ONCE]
@@ -37,17 +37,17 @@ class ByLanguageModel:
             for pair, seen, reply in zip(batch, shown, self._replies(list(map(self._prompt, shown))), strict=True):
                 said = _VERDICT.match(without_thinking(reply))
                 same, reason = (said[1].lower() == "yes", "llm") if said else (False, "unreadable")
-                texts = (seen.first, seen.second) if seen != pair else None
+                texts = seen.texts if seen != pair else None
                 verdicts.append(Verdict(same, reason, texts=texts, cut=seen != pair, reply=reply))
         return verdicts
 
-    def _prompt(self, pair: Answers) -> Tokens:
-        return self.engine.encode(_PROMPT.format(**vars(pair) | {"question": pair.question or "(not given)"}))
+    def _prompt(self, pair: Compared) -> Tokens:
+        return self.engine.encode(_PROMPT.format(**pair._asdict() | {"question": pair.question or "(not given)"}))
 
-    def _fitted(self, pair: Answers) -> Answers:
+    def _fitted(self, pair: Compared) -> Compared:
         if self._has_room(self._prompt(pair), _REPLY_TOKENS):
             return pair
-        short = Answers(question_end(pair.question), *excerpts(pair.first, pair.second, pair.question))
+        short = Compared(*excerpts(*pair), question_end(pair.question))
         if not self._has_room(self._prompt(short), _REPLY_TOKENS):
             raise SemieError(f"{self.engine.name} reads only {self.engine.context_length} tokens: too few to judge.")
         return short

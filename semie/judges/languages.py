@@ -1,29 +1,30 @@
-"""Gives text in another language to a model that reads it. Telling the language needs no torch and no download."""
+"""Tells English from other languages, so that each goes to a model that reads it. It needs no torch and no download."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import TypeVar
 
-from semie.engine.catalogue import MULTILINGUAL_NLI_MODEL
-from semie.judges.entailment import Scorer
-from semie.judges.meaning import Texts
-from semie.trace import Scores
-
-Result = TypeVar("Result")
-
-# Code, LaTeX, and the words that `after_question` adds.
-_NOT_PROSE = re.compile(r'```.*?(?:```|$)|\\[a-z]+|^The answer to "|" is: ', re.DOTALL)
+_CODE_AND_LATEX = re.compile(r"```.*?(?:```|$)|\\[a-z]+", re.DOTALL)
+_CAPITALISED = re.compile(r"\b[A-ZÀ-Þ]\w*")
 _CHARACTERS = 1000
-# In log likelihood over English. Lone names and formulas reached 24, and a short question in German 40.
-_MARGIN = 32
+# In log likelihood over English. Of 3,000 English questions, 99.7% stay below the first. Lone names and formulas
+# reach 24.
+_QUESTION_MARGIN, _TEXT_MARGIN = 9, 32
 
 
-def is_another_language(texts: Iterable[str]) -> bool:
-    """False where there is too little to tell."""
-    prose = " ".join(_NOT_PROSE.sub(" ", text[:_CHARACTERS]) for text in texts)
-    return _lead_over_english(" ".join(sorted(set(re.findall(r"[^\W\d_]{2,}", prose))))) > _MARGIN
+def is_another_language(texts: Iterable[str], question: str = "") -> bool:
+    """The question decides, unless only the texts are plainly not English. Names say nothing about either."""
+    opening, _, rest = question.strip().partition(" ")
+    asked = _words([opening, _CAPITALISED.sub(" ", rest)])
+    if _lead_over_english(asked) > _QUESTION_MARGIN:
+        return True
+    said = (_CAPITALISED.sub(" ", text[:_CHARACTERS]) if question else text for text in texts)
+    return _lead_over_english(_words([asked, *said])) > _TEXT_MARGIN
+
+
+def _words(texts: Iterable[str]) -> str:
+    prose = " ".join(_CODE_AND_LATEX.sub(" ", text[:_CHARACTERS]) for text in texts)
+    return " ".join(dict.fromkeys(re.findall(r"[^\W\d_]{2,}", prose)))
 
 
 @lru_cache(maxsize=1024)
@@ -33,29 +34,3 @@ def _lead_over_english(words: str) -> float:
     likelihoods = dict(py3langid.rank(words))
     likelihoods.pop("zxx", None)  # no language at all
     return max(likelihoods.values()) - likelihoods["en"]
-
-
-def by_language(
-    pairs: Sequence[Texts], english: str, multilingual: str, compare: Callable[[str, Sequence[Texts]], Sequence[Result]]
-) -> list[Result]:
-    """`compare` gets the name of a model, and the pairs that are for it."""
-    names = [multilingual if is_another_language(pair) else english for pair in pairs]
-    results = {
-        name: iter(compare(name, [pair for pair, own in zip(pairs, names, strict=True) if own == name]))
-        for name in dict.fromkeys(names)
-    }
-    return [next(results[name]) for name in names]
-
-
-@dataclass(frozen=True)
-class ScorerByLanguage:
-    """The multilingual model is loaded only once a pair needs it."""
-
-    load: Callable[[str], Scorer]
-    english: str
-
-    def scores(self, pairs: Sequence[Texts]) -> list[Scores]:
-        return by_language(pairs, self.english, MULTILINGUAL_NLI_MODEL, lambda name, own: self.load(name).scores(own))
-
-    def fits(self, pair: Texts) -> bool:
-        return self.load(MULTILINGUAL_NLI_MODEL if is_another_language(pair) else self.english).fits(pair)

@@ -1,54 +1,58 @@
 """A judge that reads: a view picks the texts, and a comparison says whether they mean the same."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from semie.judges.base import Pair, Sample
-from semie.judges.literal import numbers_conflict
+from semie.answers.sentences import sentences_of
+from semie.judges.base import Compared, Comparison, Pair, Sample, Texts
+from semie.judges.literal import numbers_conflict, numbers_named
 from semie.judges.views import CUT_MARK, parting_sentences, read, without_shared_start
 from semie.trace import Verdict
 
-Texts = tuple[str, str]
-Comparison = Callable[[Sequence[Texts]], list[Verdict]]
 
-
-def by_exact_text(pairs: Sequence[Texts]) -> list[Verdict]:
-    return [Verdict(first == second, "exact") for first, second in pairs]
+def by_exact_text(pairs: Sequence[Compared]) -> list[Verdict]:
+    return [Verdict(pair.first == pair.second, "exact") for pair in pairs]
 
 
 @dataclass(frozen=True)
 class MeaningJudge:
     compare: Comparison
     view: str
-    histories: Comparison | None = None  # of the sentences where the parents of two matching samples parted
+    histories: Comparison | None = None  # of the earlier sentences of two matching samples
 
     def reading(self, sample: Sample) -> str:
         return read(sample, self.view)
 
     def verdicts(self, samples: Sequence[Sample], pairs: Sequence[Pair]) -> list[Verdict]:
         readings = {place: self.reading(samples[place]) for place in {place for pair in pairs for place in pair}}
-        shown = [without_shared_start(readings[a], readings[b], self.view) for a, b in pairs]
+        shown = [
+            Compared(*without_shared_start(readings[a], readings[b], self.view), samples[a].question) for a, b in pairs
+        ]
         verdicts = []
-        for (a, b), texts, verdict in zip(pairs, shown, _unless_equal(self.compare, shown), strict=True):
-            trimmed = texts != (readings[a], readings[b])
-            cut = verdict.cut or trimmed or any(text.startswith(CUT_MARK) for text in texts)
-            verdicts.append(replace(verdict, a=a, b=b, cut=cut, texts=verdict.texts or (texts if trimmed else None)))
+        for (a, b), pair, verdict in zip(pairs, shown, unless_equal(self.compare, shown), strict=True):
+            trimmed = pair.texts != (readings[a], readings[b])
+            cut = verdict.cut or trimmed or any(text.startswith(CUT_MARK) for text in pair.texts)
+            verdicts.append(replace(verdict, a=a, b=b, cut=cut, texts=pair.texts if trimmed else None))
         return self._with_history(samples, verdicts) if self.view == "history" or self.histories else verdicts
 
     def _with_history(self, samples: Sequence[Sample], verdicts: list[Verdict]) -> list[Verdict]:
-        for place, verdict in enumerate(verdicts):
-            if self.histories and verdict.same and histories_conflict(samples[verdict.a], samples[verdict.b]):
-                verdicts[place] = replace(verdict, same=False, reason="histories", pushes=None)
         compare = self.histories if self.histories and self.view != "history" else self.compare
-        parted = {
-            place: sentences
+        earlier = {
+            place: Compared(*sentences, samples[verdict.a].question)
             for place, verdict in enumerate(verdicts)
-            if verdict.same and (sentences := parting_sentences(samples[verdict.a], samples[verdict.b]))
+            if verdict.same and (sentences := earlier_sentences(samples[verdict.a], samples[verdict.b]))
         }
-        for (place, sentences), earlier in zip(parted.items(), _unless_equal(compare, [*parted.values()]), strict=True):
-            earlier = replace(earlier, texts=earlier.texts or sentences)
-            verdicts[place] = replace(verdicts[place], same=earlier.same, history=earlier)
+        for (place, pair), history in zip(earlier.items(), unless_equal(compare, [*earlier.values()]), strict=True):
+            verdicts[place] = replace(verdicts[place], same=history.same, history=replace(history, texts=pair.texts))
         return verdicts
+
+
+def earlier_sentences(first: Sample, second: Sample) -> Texts | None:
+    """Where two branches are likeliest to conflict: in numbers that only one has reached, or else where they parted."""
+    if not histories_conflict(first, second):
+        return parting_sentences(first, second)
+    ours, theirs = first.prefix + first.text, second.prefix + second.text
+    return _last_with_own_number(ours, theirs), _last_with_own_number(theirs, ours)
 
 
 def histories_conflict(first: Sample, second: Sample) -> bool:
@@ -57,7 +61,12 @@ def histories_conflict(first: Sample, second: Sample) -> bool:
     return first.prefix != second.prefix and numbers_conflict(*whole, first.question)
 
 
-def _unless_equal(compare: Comparison, pairs: Sequence[Texts]) -> list[Verdict]:
-    different = [pair for pair in pairs if pair[0] != pair[1]]
+def unless_equal(compare: Comparison, pairs: Sequence[Compared]) -> list[Verdict]:
+    different = [pair for pair in pairs if pair.first != pair.second]
     compared = iter(compare(different) if different else [])
-    return [Verdict(True, "equal") if first == second else next(compared) for first, second in pairs]
+    return [Verdict(True, "equal") if pair.first == pair.second else next(compared) for pair in pairs]
+
+
+def _last_with_own_number(text: str, other: str) -> str:
+    own = numbers_named(text) - numbers_named(other)
+    return next((sentence for sentence in reversed(sentences_of(text)) if numbers_named(sentence) & own), text)

@@ -12,8 +12,8 @@ from semie.engine.packing import pack_linear_layers
 from semie.engine.runtime import best_device, loading, with_smaller_batches
 from semie.errors import SemieError
 from semie.judges.adapter import merge_adapter
+from semie.judges.base import Texts
 from semie.judges.deberta import trim_deberta
-from semie.judges.meaning import Texts
 from semie.sharing import Remembering
 from semie.trace import Scores
 

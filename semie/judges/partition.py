@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from semie.judges.base import Judge, Pair, Sample
 from semie.judges.meaning import MeaningJudge
-from semie.judges.support import BY_CLAIMS
 from semie.judges.whole_answers import AnswerJudge
 from semie.sharing import sharing
 from semie.trace import Verdict
@@ -21,8 +20,8 @@ class Partition:
     def model_pairs(self) -> int:
         """Pairs that needed a model, whether or not its cache already held them."""
         parts = [part for verdict in self.verdicts for part in (verdict, verdict.history) if part]
-        found = [(part.forward or part.backward, part.similarity, part.reply) for part in parts]
-        unscored = sum(part.reason in ("function", *BY_CLAIMS) for part in parts)
+        found = [(part.trained or part.forward or part.backward, part.similarity, part.reply) for part in parts]
+        unscored = sum(part.reason == "function" for part in parts)
         return sum(each != (None, None, None) for each in found) + unscored
 
 
@@ -57,7 +56,7 @@ class _Unfinished:
     def __init__(self, request: Clustering) -> None:
         self.samples, self.judge = request.samples, request.judge
         # Among a user's samples the text breaks ties, so that the order of the rows does not show.
-        keys = [(-sample.log_weight, sample.text if sample.every_claim else "") for sample in self.samples]
+        keys = [(-sample.log_weight, sample.text if sample.unordered else "") for sample in self.samples]
         self.left = list(request.order or sorted(range(len(keys)), key=keys.__getitem__))
         self.labels = list(range(len(self.samples)))
         self.verdicts: list[Verdict] = []

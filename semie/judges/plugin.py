@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from semie.errors import SemieError
-from semie.judges.meaning import Comparison, Texts
+from semie.judges.base import Comparison, Texts
 from semie.settings import plugin_file
 from semie.sharing import sharing
 from semie.trace import Verdict
@@ -42,4 +42,4 @@ def by_function(same_meaning: SameMeaning) -> Comparison:
             raise SemieError(f"Your judge must return True or False, not {same!r:.60}.")
         return Verdict(bool(same), "function")
 
-    return lambda pairs: [decide(pair) for pair in pairs]
+    return lambda pairs: [decide(pair.texts) for pair in pairs]

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
-from semie.engine.catalogue import ANSWER_NLI_MODEL, EMBEDDING_MODEL, NLI_MODEL, default_model
+from semie.engine.catalogue import EMBEDDING_MODEL, default_model
 from semie.judges.base import Judge
 from semie.judges.controls import NO_CLUSTERING, Control, drawn_labels
-from semie.judges.entailment import ByEntailment, ByNoConflict
+from semie.judges.entailment import ByNoConflict, ByRule, ByWeights
 from semie.judges.final_answers import by_final_answer
-from semie.judges.fitted import weights_for
+from semie.judges.fitted import kind_of, weights_for
 from semie.judges.language_model import ByLanguageModel
 from semie.judges.meaning import MeaningJudge, by_exact_text
 from semie.judges.plugin import by_function
+from semie.judges.reader import LoadScorer, Reader, adapter_for, plain_model_for
 from semie.judges.similarity import by_similarity
-from semie.judges.support import ClaimReader
-from semie.judges.whole_answers import AnswerJudge, ByAnswerEntailment
+from semie.judges.whole_answers import AnswerJudge, ByShortenedAnswers
 from semie.settings import Settings, is_plugin
 
 
@@ -27,12 +27,17 @@ class JudgeKind:
     model: Literal["nli", "embedder", "engine", "function"] | None = None
 
 
-def _by_nli(settings: Settings, reader: ClaimReader) -> Judge:
-    rule, scorer = weights_for(settings) if settings.rule == "fitted" else settings.rule, reader.scorer
-    if settings.view == "answer":
-        return AnswerJudge(ByAnswerEntailment(reader, rule, settings.checks))
-    histories = None if settings.checks == "off" else ByNoConflict(scorer)
-    return MeaningJudge(ByEntailment(scorer, rule, settings.checks), settings.view, histories)
+def reader_for(settings: Settings, load: LoadScorer) -> Reader:
+    return Reader(load, kind_of(settings), settings.judge_model)
+
+
+def _by_nli(settings: Settings, load: LoadScorer) -> Judge:
+    """Picks the judge for the kind of text."""
+    reader, is_extended = reader_for(settings, load), settings.checks != "off"
+    compare = ByWeights(reader, weights_for(settings)) if is_fitted(settings) else ByRule(reader, settings.rule)
+    if reader.kind == "answers":
+        return AnswerJudge(ByShortenedAnswers(compare, reads_marks=is_extended))
+    return MeaningJudge(compare, settings.view, ByNoConflict(reader) if is_extended else None)
 
 
 JUDGE_KINDS = {
@@ -67,10 +72,12 @@ def reads_whole_answers(settings: Settings) -> bool:
 
 
 def model_name(settings: Settings) -> str | None:
-    """What the judge loads. For the llm judge's default, this imports torch."""
+    """The model or adapter that the judge loads for English. For the llm judge's default, this imports torch."""
     match judge_kind(settings.judge).model:
         case "nli":
-            return settings.judge_model or (ANSWER_NLI_MODEL if settings.view == "answer" else NLI_MODEL)
+            if is_fitted(settings) and weights_for(settings).uses("trained"):
+                return adapter_for(kind_of(settings))
+            return settings.judge_model or plain_model_for(kind_of(settings))
         case "embedder":
             return settings.judge_model or EMBEDDING_MODEL
         case "engine":

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semie.engine.catalogue import EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL
-from semie.judges.languages import by_language
-from semie.judges.meaning import Comparison, Texts
+from semie.judges.base import Compared, Comparison
+from semie.judges.languages import is_another_language
+from semie.judges.reader import by_model
 from semie.trace import Verdict
 
 _WINDOW = 1000  # characters, about the default model's 256 tokens
@@ -16,12 +17,16 @@ Embedder = Callable[[Sequence[str]], NDArray[np.float32]]  # unit vectors, [text
 
 
 def by_similarity(load: Callable[[str], Embedder], model: str | None, threshold: float) -> Comparison:
-    def compare(name: str, pairs: Sequence[Texts]) -> list[Verdict]:
-        vectors = load(name)([text for pair in pairs for text in pair])
+    def model_for(pair: Compared) -> str:
+        is_foreign = is_another_language(pair.texts, pair.question)
+        return model or (MULTILINGUAL_EMBEDDING_MODEL if is_foreign else EMBEDDING_MODEL)
+
+    def compare(name: str, pairs: Sequence[Compared]) -> list[Verdict]:
+        vectors = load(name)([text for pair in pairs for text in pair.texts])
         cosines = [round(float(cosine), 4) for cosine in (vectors[0::2] * vectors[1::2]).sum(axis=1)]
         return [
-            Verdict(cosine >= threshold, "similarity", similarity=cosine, cut=max(map(len, pair)) > _WINDOW)
+            Verdict(cosine >= threshold, "similarity", similarity=cosine, cut=max(map(len, pair.texts)) > _WINDOW)
             for pair, cosine in zip(pairs, cosines, strict=True)
         ]
 
-    return lambda pairs: by_language(pairs, model or EMBEDDING_MODEL, model or MULTILINGUAL_EMBEDDING_MODEL, compare)
+    return lambda pairs: by_model(pairs, model_for, compare)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from semie.engine.catalogue import EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL
+from semie.judges.base import Texts
 from semie.judges.claims import Claims, claims_in
-from semie.judges.entailment import Scorer
-from semie.judges.excerpts import after_question, question_end
+from semie.judges.excerpts import question_end
 from semie.judges.languages import is_another_language
 from semie.judges.literal import numbers_conflict
-from semie.judges.meaning import Texts
+from semie.judges.reader import Scorer
 from semie.judges.similarity import Embedder
 from semie.trace import Scores, Verdict
 
@@ -134,5 +134,5 @@ def _reading(check: Check, referent: Check | None, question: str, after: bool) -
     pair = " ".join(theirs.plain[place] for place in sorted(places)), claim
     sides = (ours, check.at), (theirs, first)
     if after or any(at in (own.places or [0])[:1] and len(own.plain[at].encode()) < _BARE for own, at in sides):
-        pair = after_question(question_end(question), *pair)
+        pair = f"{question_end(question)} {pair[0]}", f"{question_end(question)} {pair[1]}"
     return pair, tuple(theirs.sentences[place] for place in sorted(places))

@@ -9,7 +9,7 @@ from semie.search.decoders import uses_judge
 from semie.settings import Settings, is_plugin, plugin_file
 
 # tests/test_behaviour.py fails until a part whose results have changed has a higher number here.
-VERSIONS = {"decoders": "1", "grader": "1", "judges": "2"}
+VERSIONS = {"decoders": "2", "grader": "2", "judges": "3"}
 
 
 def behaviour_of(runs: Sequence[Settings]) -> dict[str, str]:

@@ -48,7 +48,7 @@ class Branching:
         def comes_out(*printed: Decimal) -> bool:
             return min(printed) > 0 and rounds_to(entropy(map(float, printed)), self.printed_entropy)
 
-        terms = len(masses) <= _MOST_TERMS and rounded_so_that(comes_out, masses, most=_MOST_DECIMALS_OF_A_MASS)
+        terms = 0 < len(masses) <= _MOST_TERMS and rounded_so_that(comes_out, masses, most=_MOST_DECIMALS_OF_A_MASS)
         working = " ".join(f"−{mass} ln {mass}" for mass in terms) if terms else "−Σ p ln p"
         return f"Ĥ_sem = {working} = {self.printed_entropy}"
 

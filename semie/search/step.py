@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from semie.clusters import Clusters
+from semie.clusters import Clusters, with_earlier_answers
 from semie.engine.base import Query
 from semie.judges.base import Judge, Sample
 from semie.judges.controls import NO_CLUSTERING
@@ -12,7 +12,7 @@ from semie.judges.partition import Clustering, Partition
 from semie.search.decoders import DECODER_PARTS, answer_rule, width_rule
 from semie.search.propose import Job
 from semie.search.scorer import rewarded
-from semie.search.weights import WEIGHTS
+from semie.search.weights import WEIGHTS, earlier_answers
 from semie.search.width import Promotion
 from semie.settings import Settings
 from semie.trace import AnswerForm, Candidate, Step
@@ -33,10 +33,13 @@ def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) 
         sampled = rewarded(sampled, state, job.prompt, settings, job.scorer)
 
     # 2. Semantic abstraction
-    samples = samples_of(sampled, state, job.prompt)
+    samples = samples_of(sampled, state, job.prompt, settings)
     judged: Partition = yield Clustering(samples, judge)
-    candidates = [replace(c, reading=judge.reading(s)) for c, s in zip(sampled, samples, strict=True)]
+    read = [replace(c, reading=judge.reading(s)) for c, s in zip(sampled, samples, strict=True)]
+    candidates, vote_pairs = yield from answer_rule(settings).with_ballots(read, state, job, vote_judge)
     clusters = WEIGHTS[settings.weights].clusters(candidates, judged.labels, settings)
+    ended = earlier_answers(state, settings)
+    clusters = with_earlier_answers(clusters, candidates, ended)
     if proposal.exact_entropy is not None:
         clusters = replace(clusters, semantic_entropy=proposal.exact_entropy, lexical_entropy=proposal.exact_entropy)
 
@@ -45,9 +48,8 @@ def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) 
     promotion = width.promote(leaders, clusters.semantic_entropy, state, settings)
 
     # 4. Sample reuse: each chosen cluster's heaviest rollout becomes a beam
-    voting, vote_pairs = yield from answer_rule(settings).with_ballots(candidates, state, job, vote_judge)
     step = Step(
-        candidates=promoted(voting, clusters, promotion),
+        candidates=promoted(candidates, clusters, promotion),
         masses=clusters.masses,
         semantic_entropy=clusters.semantic_entropy,
         lexical_entropy=clusters.lexical_entropy,
@@ -57,6 +59,7 @@ def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) 
         alpha=settings.alpha,
         narrowed=proposal.narrowed,
         waiting=proposal.waiting,
+        ended=ended,
         verdicts=judged.verdicts,
         cost=replace(proposal.cost, judge_pairs=judged.model_pairs + vote_pairs),
     )
@@ -78,8 +81,14 @@ def with_early_stop(step: Step, before: State, settings: Settings, form: AnswerF
     return replace(step, settled=bool(after.live(settings.max_tokens)) and rule.is_settled(after, settings, form))
 
 
-def samples_of(candidates: Sequence[Candidate], state: State, question: str) -> list[Sample]:
-    return [Sample(c.text, state.parent(c.parent).written, question, c.log_weight, c.finished) for c in candidates]
+def samples_of(candidates: Sequence[Candidate], state: State, question: str, settings: Settings) -> list[Sample]:
+    """In a vote by weight, a sample that has ended may share a meaning with one that goes on, since no vote is lost."""
+    return [
+        Sample(
+            c.text, state.parent(c.parent).written, question, c.log_weight, c.finished and not settings.votes_by_weight
+        )
+        for c in candidates
+    ]
 
 
 def promoted(candidates: Sequence[Candidate], clusters: Clusters, promotion: Promotion) -> tuple[Candidate, ...]:

@@ -74,6 +74,12 @@ def in_play(state: State, settings: Settings) -> dict[int | None, float]:
     return cluster_masses(list(state.log_masses), list(state.log_masses.values()))
 
 
+def earlier_answers(state: State, settings: Settings) -> tuple[tuple[str | None, float], ...]:
+    """The ballot and the log weight of each text that has ended or was cut at T, if it holds weight for a vote."""
+    complete = [beam for beam in state.final_beams if beam.is_complete(settings.max_tokens)]
+    return tuple((beam.ballot, state.log_masses[beam.id]) for beam in complete) if settings.votes_by_weight else ()
+
+
 def flow_into(candidates: Sequence[Candidate], state: State, settings: Settings) -> float:
     """The part of that which a step shares out. The rest is with earlier answers."""
     held = in_play(state, settings)

@@ -45,7 +45,7 @@ class WidthRule(ABC):
 
     def measured(self, step: Step) -> bool:
         """Whether the step's entropies mean anything. One sample says nothing about a spread."""
-        return step.samples > 1
+        return step.samples > 1 or bool(step.ended)
 
     def has_meanings(self, settings: Settings) -> bool:
         return self.judged and settings.judge not in _CONTROLS
@@ -102,10 +102,10 @@ class ByMeanings(ByEntropy):
         return count(step.branching_factor, "branch")
 
     def _clusters(self, step: Step, settings: Settings) -> str:
-        """No judge compares a text that has ended with one that goes on, so the two are never counted as meanings."""
+        """Where no judge compares a text that has ended with one that goes on, the two are not counted together."""
         noun = "meaning" if self.has_meanings(settings) else "cluster"
         ended = len({candidate.cluster for candidate in step.candidates if candidate.finished})
-        if ended in (0, len(step.masses)):
+        if settings.votes_by_weight or ended in (0, len(step.masses)):
             return count(len(step.masses), noun)
         return f"{count(len(step.masses) - ended, noun)} and {count(ended, 'answer')}"
 
@@ -113,8 +113,9 @@ class ByMeanings(ByEntropy):
         if not self.measured(step):
             return [("Spread of meanings", "Ĥ_sem not measured: there is one sample")]
         branching = self._branching(step)
+        earlier = f", with {count(len(step.ended), 'earlier answer')}" if step.ended else ""
         return [
-            ("Spread of meanings", branching.entropy_line(step.masses)),
+            (f"Spread of meanings{earlier}", branching.entropy_line(() if step.ended else step.masses)),
             ("Effective meanings", branching.effective_line()),
         ]
 
@@ -231,7 +232,7 @@ class ChosenByHand(WidthRule):
 
 
 def by_meanings(settings: Settings) -> ByMeanings:
-    return ByLiveMeanings() if (settings.weights, settings.pick) == ("carried", "vote") else ByMeanings()
+    return ByLiveMeanings() if settings.votes_by_weight else ByMeanings()
 
 
 def _kept(step: Step) -> int:

@@ -48,20 +48,22 @@ class Verdict:
     reason: str
     a: int = 0
     b: int = 0
-    forward: Scores | None = None  # a as premise; absent where the judge did not need it
+    trained: Scores | None = None  # our trained model's, whose three labels are same, different and conflicting
+    forward: Scores | None = None  # a plain NLI model's, with a as premise; absent where the judge did not need it
     backward: Scores | None = None
     similarity: float | None = None
     texts: tuple[str, str] | None = None  # what was compared, where that is not the two readings
     cut: bool = False
-    history: Verdict | None = None  # on the sentences where the two parents parted
+    history: Verdict | None = None  # on the earlier sentences of the two branches
     reply: str | None = None  # a language model's words
-    refusals: tuple[Scores | None, Scores | None] | None = None  # whether each whole answer entails that it cannot say
-    claim: str | None = None  # of two paragraphs: the sentence that one has, and the other lacks or contradicts
+    # Only stored runs have these two: whether each answer entails that it cannot say, and the sentence that split them.
+    refusals: tuple[Scores | None, Scores | None] | None = None
+    claim: str | None = None
     pushes: tuple[tuple[str, float], ...] | None = None  # what each of the fitted judge's inputs added to the log odds
 
     @property
     def probability(self) -> float | None:
-        """P(same). If the model did not read both directions, the most that it could have been."""
+        """P(same). In a stored run whose model did not read both directions, the most that it could have been."""
         return None if self.pushes is None else 0.5 + math.tanh(sum(push for _, push in self.pushes) / 2) / 2
 
 
@@ -121,6 +123,9 @@ class Step:
     alpha: float
     narrowed: bool = False  # the cap cut this step
     waiting: tuple[int | None, ...] = ()  # earlier beams that stay as they are: cut at T, or the root for more draws
+    # The ballot and the log weight of each answer that ended earlier, where a vote carries weights. They count in both
+    # entropies, which would otherwise fall whenever a branch ends.
+    ended: tuple[tuple[str | None, float], ...] = ()
     settled: bool = False  # the answer rule ended the run here, though beams were live
     verdicts: tuple[Verdict, ...] = ()  # pairs that the judge skipped are absent
     cost: Cost = Cost()

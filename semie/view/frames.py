@@ -81,7 +81,7 @@ class Frames:
 
     def _frame(self, step: Step, trace: Trace) -> Frame:
         settings = trace.settings
-        samples = samples_of(step.candidates, self._state, trace.prompt)
+        samples = samples_of(step.candidates, self._state, trace.prompt, trace.settings)
         first_id, beams = self._state.next_id, len(self._state.live(settings.max_tokens))
         held, flow = in_play(self._state, settings), flow_into(step.candidates, self._state, settings)
         before, self._state = self._state, self._state.after(step)

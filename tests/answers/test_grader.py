@@ -3,10 +3,10 @@ import pytest
 from semie.answers.grader import grade
 from semie.bench.tasks import custom
 from semie.bench.tasks.custom import one_question
+from semie.judges.reader import for_grading
 from semie.questions.question import questions_of
 from semie.tables import TableFile
 from semie.tables.samples import SampleRow
-from semie.trace import Scores
 
 NORWAY = "What is the capital of Norway?"
 GASES = "Which gas is the lightest?\nA. Argon\nB. Hydrogen\nC. Radon\nD. Xenon"
@@ -25,26 +25,8 @@ BY_PATTERN = [
     ("", "The answer is 3,000 grams.", "3 kg", True),
     ("", "The answer is 3 grams.", "3 kg", False),
     ("", "The answer is 3.", "3 kg", True),
-    ("", "The answer is 2 hours 15 minutes.", "135 minutes", True),
-    ("", "The answer is 7 am.", "7 pm", False),
     ("", "The answer is 19:00.", "7 pm", True),
-    ("", "The answer is UTC+3.", "UTC-3", False),
-    ("", "The answer is 5:2.", "2:5", False),
-    ("", "The answer is 0-3.", "3-0", False),
-    ("", "The answer is F#.", "F", False),
-    ("", "The answer is C#.", "C++", False),
-    ("", "AB+", "AB-", False),
-    ("", "It is written in C.", "C++", False),
     ("", "The answer is 6 or 9.", "6", False),
-    ("", "3 + 4 = 7, and 7 - 2 = 5.", "7", False),
-    ("", "3 + 4 = 7, and 7 - 2 = 5.", "5", True),
-    ("", "A spider has 18 legs.", "8", False),
-    ("", "It is -5 degrees.", "5", False),
-    ("", "It is 3.5 metres.", "5", False),
-    ("", "It opened in 1931.", "4 May 1931", False),
-    ("How many of the 27 members had joined by 1990?", "By 1990, 12 of the 27 members had joined.", "12", True),
-    ("How many of the 27 members had joined by 1990?", "By 1990, 9 of the 27 members had joined.", "27", False),
-    ("", "Argon, a noble gas.", "A", False),
     ("", "The answer is D because a match needs air.", "A", False),
     ("", "B) Hydrogen\n\nThe others weigh at least 20 times as much.", "B", True),
     ("", "Option A.", "A", True),
@@ -55,6 +37,31 @@ BY_PATTERN = [
     ("", r"So \boxed{x^3}", "x^2", False),
 ]
 BY_READING = [
+    ("", "The answer is 2 hours 15 minutes.", "135 minutes", True),
+    ("", "The answer is 7 am.", "7 pm", False),
+    ("", "The answer is UTC+3.", "UTC-3", False),
+    ("", "The answer is 5:2.", "2:5", False),
+    ("", "The answer is 0-3.", "3-0", False),
+    ("", "The answer is F#.", "F", False),
+    ("", "The answer is C#.", "C++", False),
+    ("", "AB+", "AB-", False),
+    ("", "It is written in C.", "C++", False),
+    ("", "3 + 4 = 7, and 7 - 2 = 5.", "7", False),
+    ("", "3 + 4 = 7, and 7 - 2 = 5.", "5", True),
+    ("", "A spider has 18 legs.", "8", False),
+    ("", "It is -5 degrees.", "5", False),
+    ("", "It is 3.5 metres.", "5", False),
+    ("", "It opened in 1931.", "4 May 1931", False),
+    ("How many of the 27 members had joined by 1990?", "By 1990, 12 of the 27 members had joined.", "12", True),
+    ("How many of the 27 members had joined by 1990?", "By 1990, 9 of the 27 members had joined.", "27", False),
+    ("", "Argon, a noble gas.", "A", False),
+    ("Which is smaller, 31 or 13?", "31 is smaller than 13.", "13", False),
+    ("Which is smaller, 31 or 13?", "13 is smaller than 31.", "13", True),
+    ("Is 15 or 16 a square?", "16 is not a square.", "16", False),
+    ("How many clubs played between 1990 and 1994?", "There were 22 clubs, until two left in 1995.", "22", True),
+    ("Who wrote The Four Seasons?", "It was written by Vivaldi.", "Antonio Lucio Vivaldi", True),
+    ("Who is the tsar of Russia?", "Russia has no tsar now.", "unanswerable", True),
+    ("How did the vote go?", "8 against", "8 for", False),
     (NORWAY, "The capital of Norway is Oslo.", "Oslo", True),
     (NORWAY, "The capital is Oslo. I hope this answer is helpful!", "Oslo", True),
     (NORWAY, "It is not Oslo.", "Oslo", False),
@@ -102,7 +109,7 @@ BY_READING = [
     ("What is the capital of Veldia?", "There is no such country.", "unanswerable", True),
     ("What is the capital of Veldia?", "I don't know.", "unanswerable", True),
     ("What is the capital of Veldia?", "Its capital is Veld.", "unanswerable", False),
-    ("What is the capital of Veldia?", "I am not sure, but perhaps Veld.", "unanswerable", None),
+    ("What is the capital of Veldia?", "I am not sure, but perhaps Veld.", "unanswerable", False),
 ]
 
 
@@ -139,14 +146,11 @@ def test_questions_and_compare_give_one_grade(models, question, response, gold, 
     assert asked.graded(models.read).grade == task.grade(problem, response, models.read)
 
 
-def test_where_the_signs_disagree_it_cannot_tell():
-    def undecided(*_):
-        return Scores(0.1, 0.8, 0.1)
-
-    graded = grade("Oslo has a harbour.", ["Oslo"], NORWAY, undecided)
-    assert (graded.right, graded.label) == (None, "cannot tell")
-    assert graded.why == "It holds the expected words. The model is unsure of “Oslo”."
-    assert grade("Bergen has a harbour.", ["Oslo"], NORWAY, undecided).right is False
+@pytest.mark.parametrize(("chance", "label"), [(0.97, "right"), (0.6, "cannot tell"), (0.1, "wrong")])
+def test_where_the_model_is_unsure_it_cannot_tell(chance, label):
+    graded = grade("Oslo has a harbour.", ["Oslo"], NORWAY, lambda *_: chance)
+    assert graded.label == label
+    assert graded.why == f"The model puts the chance that it gives “Oslo” at {chance:.0%}."
 
 
 def test_any_gold_will_do(models):
@@ -161,11 +165,6 @@ def test_a_set_of_numbers_loads_no_model_and_a_mixed_one_reads(models):
 
 
 def test_the_model_reads_a_bounded_part_of_a_long_answer():
-    seen = []
-
-    def reading(question, answer, claim, alone):
-        seen.append(answer)
-        return Scores(1, 0, 0)
-
-    assert grade("Oslo" + "\n" * 50_000 + "It rains. " * 2000 + "Done.", ["Oslo"], NORWAY, reading).right
-    assert seen == ["Oslo It rains. Done."]
+    long = "Oslo is the capital." + "\n" * 50_000 + "It rains. " * 2000 + "Done."
+    premise, _ = for_grading(NORWAY, long, "Oslo").texts
+    assert "Oslo is the capital." in premise and "Done." in premise and len(premise) < 600

@@ -1,5 +1,6 @@
 """Teaching the judge, with the real NLI model."""
 
+import gzip
 import json
 
 import pytest
@@ -12,6 +13,8 @@ from semie.judges.fitted import parse_weights, weights_for
 from semie.settings import Settings
 from tests.browser.helpers import click, download, error_of, open_tab, play_fast, saved_trace, upload
 from tests.browser.test_questions import questions
+from tests.browser.test_work_is_kept import FILL_THE_STORE
+from tests.support import FIXTURES
 
 # To this visitor, a text that names a place means something else than one that names none.
 HALLS = [("The firm", "Lisbon"), ("The choir", "Geneva"), ("The school", "Boston"), ("The club", "Cairo")]
@@ -129,3 +132,18 @@ def test_a_saved_judge_opens_for_a_stranger_and_judges_a_whole_set_again(serve, 
     page.reload()
     expect(rows.locator(".s-entropy")).to_have_text(["0.69", "0.69"])
     expect(page.locator(".s-about:visible")).to_contain_text("taught")
+
+
+def test_labels_given_to_a_judge_of_version_1_still_teach_it(serve, visit):
+    stored = FIXTURES / "judge-version-1"
+    page = visit(serve(offline=True).url + "#run=wordings&step=2")
+    page.evaluate(FILL_THE_STORE, json.loads(gzip.decompress((stored / "your-work.json.gz").read_bytes())))
+    page.reload()
+    click(page, "Why these meanings?")
+    panel = open_teaching(page)
+    expect(panel).to_contain_text("Of your 7 labels")
+    saved = parse_weights(download(page, lambda: click(page, "Save")).read_bytes())
+    assert saved == parse_weights((stored / "judge.json").read_bytes())
+    page.keyboard.press("s")
+    expect(panel).to_contain_text("Of your 8 labels")
+    assert not parse_weights(download(page, lambda: click(page, "Save")).read_bytes()).uses("trained")

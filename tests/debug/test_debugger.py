@@ -11,7 +11,7 @@ from semie.debug.miss import find_miss
 from semie.debug.pairs import as_labelled, corrections, labelled_pairs, pairs_to_jsonl, score_judge
 from semie.debug.rejudge import changes
 from semie.decision.case import case_of_samples, case_of_step, regrouped
-from semie.decision.evidence import NotRecorded, RecordedScorer, fully_judged, scores_in
+from semie.decision.evidence import NotRecorded, fully_judged, recorded_models, scores_in
 from semie.decision.warnings import warnings_for
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
@@ -161,13 +161,15 @@ def test_a_close_call_is_one_that_could_change_the_decision(forward, backward, c
 def test_a_fully_judged_step_answers_any_rule_with_no_model(models):
     samples = [Sample("It is a trout."), Sample("It is a fish."), Sample("It is 3 fish."), Sample("It is 4 fish.")]
     case = case_of_samples(samples, Settings(rule="loose"), models.judge(Settings(rule="loose")))
-    recorded = RecordedScorer(scores_in(fully_judged(case, models.judge(case.settings), models.nli())))
+    recorded = recorded_models(
+        scores_in(replace(case, step=fully_judged(case, models.judge(case.settings), models.nli)))
+    )
     strict = Settings(rule="strict", checks="off")
     assert case_of_samples(samples, strict, models.judge(strict, recorded)) == case_of_samples(
         samples, strict, models.judge(strict)
     )
     with pytest.raises(NotRecorded):
-        recorded.scores([("new", "pair")])
+        recorded("fragments").scores([("new", "pair")])
 
 
 def test_explanations_name_what_decided():
@@ -175,7 +177,7 @@ def test_explanations_name_what_decided():
     assert "strict rule" in explain(by_rule, Settings()) and "entailment one way and neutral the other" in explain(
         by_rule, Settings()
     )
-    assert "beyond the paper's rule" in explain(Verdict(False, "units"), Settings())
+    assert "different units" in explain(Verdict(False, "units"), Settings())
     assert differences("She has 9 eggs", "She has 11 eggs") == [("She has", False), (" 9", True), (" eggs", False)]
 
 

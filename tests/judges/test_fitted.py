@@ -1,5 +1,6 @@
 """The fitted judge: its arithmetic, its file, and teaching it."""
 
+import itertools
 import json
 import math
 import random
@@ -13,19 +14,22 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 import semie
-from benchmarks.pairs import FILES, shipped_pairs
+from benchmarks.judge.subjects import SUBJECTS
+from benchmarks.training import labelled
 from semie.debug.explain import explain
 from semie.debug.pairs import LabelledPair, pairs_to_jsonl
 from semie.debug.teaching import Example, errors, examples_of, taught
+from semie.engine.catalogue import NLI_MODEL
 from semie.engine.table import TableEngine
 from semie.judges.base import Sample
-from semie.judges.entailment import by_rule
-from semie.judges.fitted import KINDS, weights_for
-from semie.judges.inputs import INPUTS, counts, inputs
+from semie.judges.fitted import KINDS, parse_weights, weights_for
+from semie.judges.inputs import INPUTS
+from semie.models import Models
 from semie.search.run import Run, new_trace
 from semie.settings import Settings
 from semie.trace import Scores
 from semie.trace.file import parse_trace, trace_to_json
+from tests.support import FIXTURES
 
 SHIPPED = weights_for(Settings())
 PLACES = "Lisbon Geneva Boston Cairo Quito Dublin Nairobi Osaka Perth Riga Tunis Vienna Zagreb Hanoi Lima".split()
@@ -36,49 +40,79 @@ def judge_file(**changes):
 
 
 class Fixed:
-    """The longer text entails the shorter with one chance, and the shorter the longer with another."""
+    """Stands in for every model. Its first label has one chance if the premise is the longer text, and else another."""
 
-    def __init__(self, down=0.9, up=0.1, contradiction=0.01):
-        self.chances, self.contradiction, self.asked = (up, down), contradiction, []
+    def __init__(self, down=0.9, up=0.1):
+        self.chances, self.loaded, self.asked = (up, down), set(), []
+
+    def load(self, name):
+        self.loaded.add(name)
+        return self
 
     def scores(self, pairs):
         self.asked += pairs
-        chances = (self.chances[len(a) > len(b)] for a, b in pairs)
-        return [Scores(each, 1 - each - self.contradiction, self.contradiction) for each in chances]
+        return [Scores(each, 0.99 - each, 0.01) for each in (self.chances[len(a) > len(b)] for a, b in pairs)]
 
     def fits(self, pair):
         return True
 
 
+def verdict_on(first, second, scorer, **settings):
+    samples = [Sample(first, question="What is there?"), Sample(second, question="What is there?")]
+    return Models().judge(Settings(**settings), scorer.load).verdicts(samples, [(0, 1)])[0]
+
+
+def own_judge(weights, threshold=0.5):
+    return judge_file(labels=1, threshold=threshold, weights=dict.fromkeys(INPUTS, 0) | weights)
+
+
 def test_p_same_on_paper():
+    own = own_judge({"starting point": 1, "trained model": 2, "a number in one alone": -2}, 0.1)
+    verdict = verdict_on("She has eggs", "She has 9 eggs", scorer := Fixed(), judge_weights=own)
+    # 1 + 2 × ln(0.9 ÷ 0.1) ÷ 4 − 2, which is odds of 3 to e
+    assert verdict.probability == pytest.approx(3 / (3 + math.e), abs=1e-3)
+    assert verdict.same and dict(verdict.pushes)["a number in one alone"] == -2
+    assert explain(verdict, Settings(judge_weights=own)) == "Same meaning: P(same) is 52%, and merging needs over 10%."
+    assert (scorer.loaded, len(scorer.asked)) == ({"fragments"}, 1)
+
+
+def test_p_same_from_plain_scores_on_paper():
     own = {"starting point": 1, "entailment both ways": 3, "a number in one alone": -2, "any words in one alone": -1}
-    weights = replace(SHIPPED, weights=dict.fromkeys(INPUTS, 0) | own, threshold=0.1)
-    [verdict] = by_rule([("She has eggs", "She has 9 eggs")], Fixed(), weights)
+    verdict = verdict_on("She has eggs", "She has 9 eggs", scorer := Fixed(), judge_weights=own_judge(own))
     # 1 + 3 × (0.5 + log10(0.1) ÷ 3) − 2 − ln(1 + 1)
     assert verdict.probability == pytest.approx(1 / (1 + math.exp(0.5 + math.log(2))), abs=1e-3)
-    assert verdict.same and dict(verdict.pushes)["a number in one alone"] == -2
-    settings = Settings(judge_weights=replace(weights, labels=1).text)
-    assert explain(verdict, settings) == "Same meaning: P(same) is 23%, and merging needs over 10%."
+    assert scorer.loaded == {NLI_MODEL}
 
 
-TEXTS = st.lists(st.sampled_from(["a", "red", "harbour", "Oslo", "7", "+", "quietly", "雨", ""]), max_size=9).map(
-    " ".join
+def test_a_chance_next_to_the_threshold_is_told_apart_from_it():
+    own = own_judge({"starting point": 0.004})
+    why = explain(verdict_on("red", "blue", Fixed(), judge_weights=own), Settings(judge_weights=own))
+    assert why == "Same meaning: P(same) is 50.1%, and merging needs over 50.0%."
+
+
+TEXTS = st.lists(
+    st.sampled_from(["a", "red", "harbour", "Oslo", "7", "-", "9", "kg", "=", "雨"]), min_size=1, max_size=9
 )
 
 
-@given(TEXTS, TEXTS, st.floats(0, 0.5), st.floats(0, 0.5), st.floats(0, 0.5), st.sampled_from([*KINDS.values()]))
-def test_skipping_the_model_changes_no_verdict(first, second, down, up, contradiction, kind):
-    scorer, weights = Fixed(down, up, contradiction), weights_for(Settings(**kind))
-    [verdict] = by_rule([(first, second)], scorer, weights)
-    whole = inputs(counts(first, second), *scorer.scores([(first, second), (second, first)]))
-    assert errors(weights, [Example(whole, verdict.same)]) == 0
+@given(TEXTS.map(" ".join), TEXTS.map(" ".join), st.sampled_from([*KINDS.values()]), st.booleans())
+def test_no_count_decides_a_pair_against_the_weights(first, second, kind, is_sure):
+    chance, own = 0.98 if is_sure else 0.02, own_judge({"trained model": 4})
+    verdict = verdict_on(first, second, Fixed(chance, chance), judge_weights=own, **kind)
+    assert verdict.same == (is_sure or first == second)
 
 
-def test_the_model_is_not_asked_where_the_counts_are_sure():
-    scorer = Fixed()
-    pair = "Sailors often watch distant storm clouds gather", "Bakers knead their heavy dough before sunrise"
-    [verdict] = by_rule([pair], scorer, SHIPPED)
-    assert (verdict.same, scorer.asked) == (False, []) and "at most" in explain(verdict, Settings())
+@given(TEXTS.map(" ".join), TEXTS.map(" ".join), st.sampled_from([*KINDS.values()]))
+def test_the_trained_model_is_asked_the_same_in_either_order(first, second, kind):
+    scorers = Fixed(), Fixed()
+    verdict_on(first, second, scorers[0], **kind)
+    verdict_on(second, first, scorers[1], **kind)
+    assert scorers[0].asked == scorers[1].asked
+
+
+def test_a_model_that_the_user_names_is_the_one_that_judges():
+    verdict = verdict_on("She has eggs", "She has some eggs", scorer := Fixed(0.98, 0.98), judge_model="their/model")
+    assert verdict.same and scorer.loaded == {"their/model"}
 
 
 def test_the_fit_finds_the_optimum_that_scipy_does():
@@ -118,8 +152,8 @@ def test_twenty_labels_teach_a_rule_that_the_shipped_weights_lack(semie_cli, mod
 @pytest.fixture(scope="module")
 def sentences(models):
     settings = Settings(**KINDS["sentences"])
-    pairs = random.Random(0).sample(shipped_pairs(FILES["sentences"], "test"), 160)
-    return weights_for(settings), examples_of(pairs, models.judge(settings), models.scorer(settings))
+    held_out = [pair for pair in labelled.look_alikes() if (pair.kind, pair.split) == ("sentences", "test")]
+    return weights_for(settings), examples_of(random.Random(0).sample(held_out, 160), models.judge(settings))
 
 
 @pytest.mark.parametrize("label", [True, False])
@@ -139,7 +173,7 @@ def test_labels_of_one_class_do_not_ruin_the_judge(sentences, label):
         ("[1]", "not a judge's file"),
         ("[" * 5000, "not a judge's file"),
         ('{"format": "semie-trace", "version": 2}', "not a judge's file"),
-        (judge_file(version=2), "another release"),
+        (judge_file(version=3), "another release"),
         (judge_file(threshold=7), "damaged at threshold"),
         (judge_file(weights=SHIPPED.weights | {"contradiction": math.nan}), "damaged at weights"),
         (judge_file(weights=SHIPPED.weights | {"contradiction": 1}), "wrong sign"),
@@ -171,10 +205,29 @@ def test_a_stored_trace_still_says_why_each_pair_merged():
     assert not any(why.endswith(f": {reason}.") for reason, why in whys.items())
 
 
-@pytest.mark.parametrize("file", FILES.values())
-def test_the_halves_of_the_labelled_pairs_share_no_prompt(file):
-    tune, test = (
-        {pair.samples[0].question for split in (half, f"foreign-{half}") for pair in shipped_pairs(file, split)} - {""}
-        for half in ("tune", "test")
+def test_a_judge_of_version_1_keeps_its_weights_and_its_plain_model(semie_cli, tmp_path):
+    file = FIXTURES / "judge-version-1" / "judge.json"
+    stored, opened = json.loads(file.read_text()), parse_weights(file.read_bytes())
+    assert opened.weights.items() >= stored["weights"].items() and (opened.threshold, opened.labels) == (0.35, 7)
+    scorer = Fixed(0.98, 0.98)
+    assert verdict_on("It is 7 km long", "It is 7 km in length", scorer, judge_weights=opened.text).same
+    assert not verdict_on("It is 7 km long", "It is 9 km long", scorer, judge_weights=opened.text).same
+    assert scorer.loaded == {NLI_MODEL}
+
+    (labels := tmp_path / "pairs.jsonl").write_text(pairs_to_jsonl(with_and_without_a_place(PLACES[:3])))
+    assert semie_cli("fit", labels, "--judge", file, "--out", tmp_path / "more.json")[0] == 0
+    further = parse_weights((tmp_path / "more.json").read_bytes())
+    assert further.labels == 13 and further.uses("plain") and not further.uses("trained")
+
+
+def test_no_prompt_of_the_test_is_trained_or_tuned_on():
+    sets = [labelled.drawn_steps(), labelled.look_alikes(), labelled.look_alikes(foreign=True)]
+    pairs = list(itertools.chain(*sets, labelled.near_misses(), labelled.solutions()))
+    asked = [(pair.split, pair.samples[0].question) for pair in pairs]
+    asked += [(each.split, each.question) for each in (*labelled.written_grades(), *labelled.graded_solutions())]
+    asked += [("test", question.format(name)) for question, *names in SUBJECTS for name in names]
+    test, others = (
+        {question.partition(" Answer in")[0] for split, question in asked if (split == "test") == is_test} - {""}
+        for is_test in (True, False)
     )
-    assert tune and test and not tune & test
+    assert len(test) > 200 and len(others) > 1000 and not test & others

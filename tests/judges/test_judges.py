@@ -10,13 +10,14 @@ from semie.decision.warnings import warnings_for
 from semie.engine.catalogue import NLI_MODEL
 from semie.engine.hub import model_folder
 from semie.errors import SemieError
-from semie.judges.base import Sample
+from semie.judges.base import Compared, Sample
 from semie.judges.controls import NO_CLUSTERING, Control, drawn_labels
-from semie.judges.entailment import ByEntailment
+from semie.judges.entailment import ByRule
 from semie.judges.meaning import MeaningJudge
 from semie.judges.nli_model import NliModel
 from semie.judges.partition import partition
 from semie.judges.plugin import by_function, load_function
+from semie.judges.reader import Reader
 from semie.settings import VIEWS, Settings
 from semie.trace import Scores
 
@@ -72,7 +73,7 @@ class Scripted:
 def test_the_three_rules(forward, backward, merging_rules):
     for rule in ("strict", "loose", "consistent"):
         scorer = Scripted(forward, backward)
-        [verdict] = ByEntailment(scorer, rule, "off")([("a", "b")])
+        [verdict] = ByRule(Reader({NLI_MODEL: scorer}.get, "fragments"), rule)([Compared("a", "b")])
         assert verdict.same == (rule in merging_rules)
         assert len(scorer.asked) == (1 if forward is C or (forward is N and rule == "strict") else 2)
         assert (verdict.backward is None) == (len(scorer.asked) == 1)
@@ -108,7 +109,7 @@ def test_a_difference_after_a_thousand_shared_words_reaches_the_model(models, vi
             read.extend(map(models.nli().tokenizer.decode, encoded))
             return [N] * len(pairs)
 
-    partition(samples, models.judge(Settings(view=view, checks="off"), Spy()))
+    partition(samples, models.judge(Settings(view=view, checks="off"), lambda name: Spy()))
     assert "passed" in read[0] and "failed" in read[0]
 
 
@@ -239,4 +240,4 @@ def test_a_broken_judge_of_ones_own_gets_a_message(tmp_path, source, message):
     if source:
         (tmp_path / "mine.py").write_text(source)
     with pytest.raises(SemieError, match=message):
-        by_function(load_function(f"{tmp_path}/mine.py:same"))([("a", "b")])
+        by_function(load_function(f"{tmp_path}/mine.py:same"))([Compared("a", "b")])

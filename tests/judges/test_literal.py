@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from semie.answers.words import words_of
-from semie.judges.base import Sample
-from semie.judges.literal import exact_check
+from semie.judges.base import Compared, Sample
+from semie.judges.inputs import INPUTS, inputs
 from semie.judges.views import read
+from semie.trace import Verdict
 
 
 @pytest.mark.parametrize(
@@ -27,67 +28,49 @@ def test_one_number_in_any_spelling(text, value):
     assert words_of(text) == [Fraction(value)]
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "check"),
-    [
-        ("It fell to -7 today.", "It fell to 7 today.", "sign"),
-        ("It is 1921.", "It is 1912.", "numbers"),
-        ("18", "180", "numbers"),
-        ("It weighs 5 kg.", "It weighs 5 grams.", "units"),
-        ("It costs $5.", "It costs 5 cents.", "units"),
-        ("if n <= 1", "if n < 1", "operators"),
-        ("We get 9 - 4", "We get 4 - 9", "operators"),
-        ("We get 9 × 4.", "We get 9 times 4.", "wording"),
-        ("It is 3/4 full.", "It is 75% full.", "wording"),
-        ("Step 2: **Count** the eggs", "3. Count the eggs", "wording"),
-        ("def area(side):\n  return side * side", "def square(n):\n  return n * n", "names"),
-        # These differ in meaning, so no check may merge them. The model decides.
-        ("The answer is A", "The answer is B", None),
-        ("He flew to Rome.", "He flew from Rome.", None),
-        ("The dog bit the man.", "The man bit the dog.", None),
-        ("It is safe", "It is not safe", None),
-        ("return a_min", "return a_max", None),
-        ("👍", "👎", None),
-    ],
-)
-def test_checks_by_kind(first, second, check):
-    assert exact_check(first, second, "all") == exact_check(second, first, "all") == check
+FINDINGS = list(INPUTS)[-5:]
+SAME_WORDS, NUMBERS, NOTATION, SAME_RESULT, OTHER_RESULT = FINDINGS
+
+
+def findings(first, second):
+    found = dict(zip(INPUTS, inputs(Compared(first, second), Verdict(False, "fitted")), strict=True))
+    return {name for name in FINDINGS if found[name]}
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "check"),
+    ("first", "second", "expected"),
     [
-        ("Mia has 3 packs of 6, so 3 * 6 = 18 stickers.", "Mia has 3 packs of 6 stickers.", "one result"),
-        ("That makes 9 + 4 = 13 hens.", "In all, the farmer owns 4 + 9 = 13.", "same result"),
-        ("That makes 9 + 4 = 13 hens.", "That makes 9 + 4 = 12 hens.", "numbers"),
-        ("That makes 9 + 4 = 13 hens.", "That makes 13 hens.", None),
-        ("Red apples sold = 5", "Green apples sold = 5", None),
-        ("left[0] = size_of(1)", "right[0] = size_of(1)", None),
+        ("It fell to -7 today.", "It fell to 7 today.", {NOTATION}),
+        ("It is 1921.", "It is 1912.", {NUMBERS}),
+        ("18", "180", {NUMBERS, OTHER_RESULT}),
+        ("It weighs 5 kg.", "It weighs 5 pounds.", {NOTATION}),
+        ("It weighs 5 kg.", "It weighs 5,000 grams.", set()),
+        ("It weighs 5 kg.", "It weighs 5 grams.", {NOTATION}),
+        ("It costs $5.", "It costs 5 cents.", {NOTATION}),
+        ("if n <= 1", "if n < 1", {NOTATION}),
+        ("We get 9 - 4", "We get 4 - 9", {NOTATION}),
+        ("We get 9 × 4.", "We get 9 times 4.", {SAME_WORDS}),
+        ("It is 3/4 full.", "It is 75% full.", {SAME_WORDS}),
+        ("Step 2: **Count** the eggs", "3. Count the eggs", {SAME_WORDS}),
+        ("That makes 9 + 4 = 13 hens.", "In all, the farmer owns 4 + 9 = 13.", {SAME_RESULT}),
+        ("That makes 9 + 4 = 13 hens.", "That makes 9 + 4 = 12 hens.", {NUMBERS, OTHER_RESULT}),
+        ("The answer is A", "The answer is B", set()),
+        ("The dog bit the man.", "The man bit the dog.", set()),
+        ("👍", "👎", set()),
     ],
 )
-def test_sentences_are_compared_by_their_results(first, second, check):
-    assert exact_check(first, second, "sentences") == exact_check(second, first, "sentences") == check
+def test_what_the_counts_find(first, second, expected):
+    assert findings(first, second) == findings(second, first) == expected
+
+
+TEXTS = st.lists(st.sampled_from([*"0129/-*.,%$e^= \n٣²", "half", " one", " hundred", " and", "a"]), max_size=12)
 
 
 @settings(max_examples=300)
-@given(
-    *[
-        st.lists(st.sampled_from([*"0129/-*.,%$e^ \n٣²", "half", " one", " hundred", " and", "a"]), max_size=12).map(
-            "".join
-        )
-    ]
-    * 2
-)
-def test_checks_take_any_text(first, second):
-    assert exact_check(first, second, "all") in (
-        None,
-        "wording",
-        "numbers",
-        "sign",
-        "operators",
-        "units",
-        "names",
-    )
+@given(TEXTS.map("".join), TEXTS.map("".join))
+def test_the_counts_take_any_text_and_find_no_difference_between_equal_ones(first, second):
+    assert not findings(first, second) >= {SAME_RESULT, OTHER_RESULT}
+    assert findings(first, first) <= {SAME_WORDS, SAME_RESULT}
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from semie.decision.case import case_of_samples
 from semie.decision.warnings import judge_warnings
 from semie.engine.table import END, TableEngine
 from semie.errors import SemieError
-from semie.judges.base import Sample
+from semie.judges.base import Compared, Sample
 from semie.judges.partition import partition
 from semie.judges.registry import JUDGE_KINDS, judge_kind
 from semie.judges.similarity import by_similarity
@@ -113,4 +113,4 @@ def test_the_llm_judge_shares_the_loaded_model_and_warns_that_it_is_small(models
 
 def test_the_embedding_judge_says_when_a_text_is_past_its_window():
     compare = by_similarity(lambda name: lambda texts: np.ones((len(texts), 1)), None, 0.85)
-    assert [verdict.cut for verdict in compare([("a", "b"), ("a", "b " * 600)])] == [False, True]
+    assert [verdict.cut for verdict in compare([Compared("a", "b"), Compared("a", "b " * 600)])] == [False, True]

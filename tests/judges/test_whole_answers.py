@@ -7,12 +7,11 @@ from hypothesis import strategies as st
 
 from semie.debug.explain import explain
 from semie.decision.case import case_of_samples
-from semie.decision.evidence import RecordedScorer, fully_judged, scores_in
+from semie.decision.evidence import fully_judged, recorded_models, scores_in
 from semie.decision.warnings import judge_warnings
 from semie.engine.catalogue import ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL
 from semie.judges.base import Sample
 from semie.judges.excerpts import excerpts
-from semie.judges.languages import ScorerByLanguage
 from semie.judges.partition import Clustering, partition_all
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.trace import Scores
@@ -45,6 +44,12 @@ SAME = [
     ("When does it open?", "7 pm", "19:00"),
     ("How long is the flight?", "135 minutes", "2 hours 15 minutes"),
     ("Where is it?", '{"answer": "Quito", "confidence": 0.6}', '{"answer": "Quito", "confidence": 0.9}'),
+    ("Who led the Long March?", "Mao Zedong", "Mao Tse-tung"),
+    ("Which city is Kerala's port?", "kochi", "Kochi"),
+    ("What is z?", "2 + y", "y + 2"),
+    ("Who was Copernicus?", "He was a Polish astronomer.", "A Polish astronomer, who put the Sun at the centre."),
+    ("Who built it?", "Brunel built it, in 1843.", "It was built by Brunel. He also designed railways."),
+    ("What is in my fridge?", "I don't have access to that.", "As an AI, I cannot see inside your home."),
     ("¿Cuál es la capital de Chile?", "Santiago", "La capital de Chile es Santiago."),
 ]
 MEMBERS = "How many of the 27 members had joined by 1990?"
@@ -53,6 +58,9 @@ DIFFERENT = [
     (MEMBERS, "12 of the 27 members had joined by 1990.", "None of the 27 members had joined by 1990."),
     ("Who led them?", "The answer is Col. Ross.", "The answer is Col. Hardy."),
     ("When did it open?", "The answer is Dec. 2, 1950.", "The answer is Dec. 12, 1961."),
+    ("How did the vote go?", "8 for", "8 against"),
+    ("What did the 4 children find?", "6 shells", "6 coins"),
+    ("Who was the 43rd US president?", "George W. Bush", "George H. W. Bush"),
     ("Which key is it in?", "F#", "F"),
     ("What is his blood type?", "B-", "B+"),
     (METALS, "It melts at \\boxed{-39}.\nAnswer: B", "It melts at \\boxed{-39}.\nAnswer: A"),
@@ -108,7 +116,11 @@ class Undecided:
     """Finds every pair neutral."""
 
     def __init__(self):
-        self.calls = []
+        self.calls, self.loaded = [], set()
+
+    def load(self, name):
+        self.loaded.add(name)
+        return self
 
     def scores(self, pairs):
         self.calls += [pairs] if pairs else []
@@ -123,10 +135,10 @@ def titles(case):
 
 
 def test_an_answer_that_was_shortened_says_so(models):
-    judge = models.judge(WHOLE_ANSWERS, Undecided())
+    judge = models.judge(WHOLE_ANSWERS, Undecided().load)
     long = judged(judge, "Is it sound?", f"{FILLER} It holds.", f"{OTHER_FILLER} It leaks.")
     assert titles(long) == ["cut text"]
-    assert all(text.startswith("Is it sound? ") and "…" in text for text in long.step.verdicts[0].texts)
+    assert all("…" in text for text in long.step.verdicts[0].texts)
     assert titles(judged(judge, "Is it sound?", "It holds.", "It leaks.")) == []
 
 
@@ -141,26 +153,28 @@ def test_excerpts_fit_the_window_and_keep_the_one_sentence_that_differs(parts):
 
 def test_with_checks_off_the_model_alone_decides(models):
     settings = replace(WHOLE_ANSWERS, checks="off")
-    case = judged(models.judge(settings, Undecided()), METALS, "B", "The answer is B.", settings=settings)
+    case = judged(models.judge(settings, Undecided().load), METALS, "B", "The answer is B.", settings=settings)
     assert [(verdict.same, verdict.reason) for verdict in case.step.verdicts] == [(False, "loose")]
 
 
 def test_questions_share_the_models_batches(models):
     scorer = Undecided()
     questions = [[Sample(text, question=f"Which {thing}?") for text in ("red", "blue")] for thing in ("hat", "car")]
-    partitions = partition_all([Clustering(samples, models.judge(WHOLE_ANSWERS, scorer)) for samples in questions])
-    assert [len(call) for call in scorer.calls] == [2, 2]
+    partitions = partition_all([Clustering(samples, models.judge(WHOLE_ANSWERS, scorer.load)) for samples in questions])
+    assert [len(call) for call in scorer.calls] == [2]
     assert [result.model_pairs for result in partitions] == [1, 1]
 
 
 def test_a_recording_is_judged_again_under_another_rule_with_no_model(models, judge):
     texts = "Lima", "It is Lima, on the coast.", "Cusco", "I don't know."
-    step = fully_judged(judged(judge, "What is the capital of Peru?", *texts), judge, models.scorer(WHOLE_ANSWERS))
-    recorded = RecordedScorer(scores_in(step))
-    for rule, meanings in (("loose", 3), ("strict", 4)):
+    case = judged(judge, "What is the capital of Peru?", *texts)
+    case = replace(case, step=fully_judged(case, judge, models.nli))
+    recorded = recorded_models(scores_in(case))
+    for rule, meanings in (("fitted", 3), ("loose", 3), ("strict", 4)):
         replayed = models.judge(replace(WHOLE_ANSWERS, rule=rule), recorded)
         assert len(judged(replayed, "What is the capital of Peru?", *texts).step.masses) == meanings
-    assert any("one declines to answer" in explain(verdict, WHOLE_ANSWERS) for verdict in step.verdicts)
+    assert all(verdict.trained and verdict.forward and verdict.backward for verdict in case.step.verdicts)
+    assert all("P(same) is" in explain(verdict, WHOLE_ANSWERS) for verdict in case.step.verdicts)
 
 
 @pytest.mark.parametrize(
@@ -168,25 +182,28 @@ def test_a_recording_is_judged_again_under_another_rule_with_no_model(models, ju
     [
         ("Welche Farbe hat der Himmel?", ("Er ist blau.", "Meistens ist er grau."), False),
         ("天空是什么颜色？", ("蓝色", "灰色"), False),
+        ("Qui est-ce ?", ("Marie", "Paul"), False),
+        ("", ("Der Himmel ist meistens blau.", "Meistens ist er grau und trübe."), False),
         ("Who sang it?", ("Édith Piaf", "Jürgen Müller"), True),
+        ("Who won?", ("Çağlar Söyüncü", "Świątek"), True),
+        ("Who was Lech Wałęsa?", ("A union leader.", "A president."), True),
         ("Find z.", (r"$z = \dfrac{\sqrt{w}}{\cos\theta}$", r"$z = \sin\alpha$"), True),
     ],
 )
-def test_another_language_gets_a_model_that_reads_it(models, question, texts, is_english):
-    loaded, scorer = set(), Undecided()
-    by_language = ScorerByLanguage(lambda name: loaded.add(name) or scorer, ANSWER_NLI_MODEL)
-    settings = replace(WHOLE_ANSWERS, checks="off")
-    case = judged(models.judge(settings, by_language), question, *texts, settings=settings)
-    assert loaded == {ANSWER_NLI_MODEL if is_english else MULTILINGUAL_NLI_MODEL}
-    assert case.step.verdicts[0].texts[1].startswith(f'The answer to "{question}" is: ') != is_english
+def test_the_questions_language_picks_a_model_that_reads_it(models, question, texts, is_english):
+    trained, plain, settings = Undecided(), Undecided(), replace(WHOLE_ANSWERS, checks="off")
+    judged(models.judge(WHOLE_ANSWERS, trained.load), question, *texts)
+    case = judged(models.judge(settings, plain.load), question, *texts, settings=settings)
+    assert trained.loaded == {"answers" if is_english else "multilingual"}
+    assert plain.loaded == {ANSWER_NLI_MODEL if is_english else MULTILINGUAL_NLI_MODEL}
+    assert plain.calls[0][0][1].startswith(f'The answer to "{question}" is: ') == bool(question and not is_english)
     assert titles(case) == []
 
 
-def test_the_two_nli_models_stay_loaded_together(models):
-    for_rollouts, for_answers = id(models.nli()), id(models.nli(ANSWER_NLI_MODEL))
-    assert for_rollouts != for_answers
-    assert id(models.nli()) == for_rollouts
-    assert id(models.scorer(replace(WHOLE_ANSWERS, judge_model=ANSWER_NLI_MODEL))) == for_answers
+def test_the_judges_models_stay_loaded_together(models):
+    for_fragments, for_answers = id(models.nli("fragments")), id(models.nli("answers"))
+    assert len({for_fragments, for_answers, id(models.nli(ANSWER_NLI_MODEL))}) == 3
+    assert (id(models.nli("fragments")), id(models.nli("answers"))) == (for_fragments, for_answers)
 
 
 def test_score_takes_rows_without_a_prefix_for_whole_answers(semie_cli, tmp_path):

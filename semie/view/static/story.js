@@ -47,7 +47,8 @@ export function beatsOf(step, settings) {
     merge = wordings > 1 ? "A judge finds that they all mean the same." : "There is nothing to merge.";
 
   const goingOn = step.cards.filter(({ lead }) => step.nodes.some((node) => node.id === lead && !node.finished)).length;
-  if (goingOn && goingOn < meanings)
+  const votesByWeight = settings.weights === "carried" && settings.pick === "vote";
+  if (goingOn && goingOn < meanings && !votesByWeight)
     merge = `A judge finds ${count(goingOn, "meaning")} in those that go on. Those that end are answers, and stay apart.`;
 
   let branch = "The meanings differ, so each is kept.";

@@ -1,0 +1,135 @@
+"""Trains one of the judge's adapters again: python -m benchmarks.training.judges ADAPTER [--evouna FILE]
+
+Afterwards, run python -m benchmarks.training.weights. The adapters `answers` and `multilingual` also grade, and need
+the file that benchmarks/grader.py describes.
+"""
+
+import argparse
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.resources import files
+from pathlib import Path
+
+from benchmarks.training import labelled
+from benchmarks.training.labelled import Graded, Labelled
+from benchmarks.training.lora import CONFLICT, NO, OTHER, YES, Example, train
+from semie.answers.grader import for_the_model
+from semie.engine.catalogue import ADAPTERS
+from semie.judges.base import Compared
+from semie.judges.meaning import earlier_sentences
+from semie.judges.reader import Kind, Reader, for_grading
+from semie.judges.views import read
+from semie.judges.whole_answers import marked_parts
+from semie.models import Models
+
+Mix = list[tuple[list[Example], int]]  # examples, and how many of them an epoch draws
+
+
+def compared(pair: Labelled) -> Compared:
+    """What the default judge compares."""
+    first, second = (read(sample, "answer" if pair.kind == "answers" else "sentence") for sample in pair.samples)
+    texts = Compared(first, second, pair.samples[0].question)
+    return marked_parts(texts) if pair.kind == "answers" else texts
+
+
+def comparing(pairs: Iterable[Labelled], *kinds: str) -> list[Example]:
+    examples = []
+    for pair in pairs:
+        if pair.split == "train" and pair.kind in kinds and len(set((texts := compared(pair)).texts)) == 2:
+            labels = YES if pair.same else {True: CONFLICT, False: OTHER, None: NO}[pair.conflict]
+            examples.append(Example(*Reader(Models().nli, pair.kind).trained(texts).texts, labels))
+    return list(dict.fromkeys(examples))
+
+
+def histories(pairs: Iterable[Labelled], kind: Kind) -> list[Example]:
+    """The earlier sentences of two branches, of which only the conflict is known."""
+    examples = []
+    for pair in pairs:
+        if pair.split == "train" and pair.same and (texts := earlier_sentences(*pair.samples)) and len(set(texts)) == 2:
+            asked = Reader(Models().nli, kind).trained(Compared(*texts, pair.samples[0].question))
+            examples.append(Example(*asked.texts, CONFLICT if pair.earlier_conflict else YES + OTHER))
+    return list(dict.fromkeys(examples))
+
+
+def grading(answers: Iterable[Graded]) -> list[Example]:
+    return [
+        Example(*for_grading(question, *for_the_model(response, golds, question)).texts, YES if right else NO)
+        for split, question, response, golds, right in answers
+        if split == "train"
+    ]
+
+
+def against_the_gold(answers: Iterable[Graded]) -> Iterator[Labelled]:
+    """A response is the same as its only gold if it is right."""
+    for split, question, response, golds, right in answers:
+        if len(golds) == 1 and golds != ["unanswerable"]:
+            yield from labelled.pairs_of(
+                [[response, *golds]] if right else [[response], golds], question, "answers", split, None
+            )
+
+
+def fragments_mix() -> Mix:
+    """With whole sentences too, since a fragment may be one, and the earlier sentences of its branch are."""
+    drawn, written = list(labelled.drawn_steps()), list(labelled.near_misses())
+    as_fragments = (pair._replace(kind="fragments") for pair in written if pair.kind == "sentences")
+    return [
+        (comparing(drawn, "fragments"), 5000),
+        (comparing(labelled.look_alikes(), "fragments"), 400),
+        (comparing(written, "fragments"), 2600),
+        (comparing(as_fragments, "fragments"), 1200),
+        (histories(drawn, "fragments"), 200),
+    ]
+
+
+def answers_mix(evouna: Path) -> Mix:
+    drawn, trivia = list(labelled.drawn_steps()), list(labelled.evouna(evouna))
+    return [
+        (comparing(drawn, "sentences"), 3000),
+        (comparing(drawn, "answers"), 1000),
+        (histories(drawn, "sentences"), 130),
+        (comparing(labelled.look_alikes(), "sentences", "answers"), 380),
+        (comparing(labelled.near_misses(), "sentences"), 2400),
+        (comparing(labelled.near_misses(), "answers"), 3000),
+        (comparing(labelled.solutions(), "answers"), 100),
+        (comparing(against_the_gold(trivia), "answers"), 1200),
+        (grading(answer for answer in trivia if answer.right), 1300),
+        (grading(answer for answer in trivia if not answer.right), 1400),
+        (grading(labelled.written_grades()), 1700),
+        (grading(labelled.graded_solutions()), 100),
+    ]
+
+
+def multilingual_mix(evouna: Path) -> Mix:
+    """Mostly English, from which the model carries the job over to its other languages."""
+    foreign = comparing(labelled.look_alikes(foreign=True), "fragments", "sentences", "answers")
+    return [(examples, drawn // 4) for examples, drawn in fragments_mix() + answers_mix(evouna)] + [
+        (foreign, 2 * len(foreign))
+    ]
+
+
+def epochs_of(mix: Mix, epochs: int, seed: int = 0) -> list[Example]:
+    """Each epoch goes on through every source where the last one stopped, so that all examples get their turn."""
+    draw, examples = random.Random(seed), []
+    streams = [(_endless(source, draw), drawn) for source, drawn in mix if source]
+    for _ in range(epochs):
+        epoch = [next(stream) for stream, drawn in streams for _ in range(drawn)]
+        examples += draw.sample(epoch, len(epoch))
+    return examples
+
+
+def _endless(examples: Sequence[Example], draw: random.Random) -> Iterator[Example]:
+    while True:
+        yield from draw.sample(examples, len(examples))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("adapter", choices=("fragments", "answers", "multilingual"))
+    parser.add_argument("--evouna", type=Path, metavar="FILE")
+    args = parser.parse_args()
+    out = Path(str(files("semie.assets")), "judges", f"{args.adapter}.safetensors")
+    train(ADAPTERS[args.adapter], epochs_of(fragments_mix(), 1), out)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+"""Which NLI model reads a pair of texts, and in what words the pair is put to it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from os.path import commonprefix
+from typing import Literal, NamedTuple, Protocol, TypeVar
+
+from semie.answers.marked import options_in
+from semie.answers.words import without_accents
+from semie.engine.catalogue import ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL, NLI_MODEL
+from semie.judges.base import Compared, Texts
+from semie.judges.excerpts import excerpt, excerpts, question_end
+from semie.judges.languages import is_another_language
+from semie.judges.views import CUT_MARK
+from semie.trace import Scores
+
+Kind = Literal["fragments", "sentences", "answers"]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_SHARED_WORDS = 6
+_WORD = re.compile(r"[^\W\d_]{3,}")  # in a shorter one, such as a unit, a capital may matter
+
+
+class Scorer(Protocol):
+    def scores(self, pairs: Sequence[Texts]) -> list[Scores]:
+        """For each (premise, hypothesis)."""
+
+    def fits(self, pair: Texts) -> bool:
+        """Whether the model reads the pair to its end."""
+
+
+LoadScorer = Callable[[str], Scorer]  # by the name of an NLI model, or of one of our adapters
+
+
+class ModelInput(NamedTuple):
+    model: str
+    texts: Texts  # the premise and the hypothesis
+
+    @property
+    def backward(self) -> "ModelInput":
+        return ModelInput(self.model, self.texts[::-1])
+
+
+def adapter_for(kind: Kind) -> str:
+    """A search has many short pairs of fragments, so they get a smaller model."""
+    return "fragments" if kind == "fragments" else "answers"
+
+
+def plain_model_for(kind: Kind) -> str:
+    return ANSWER_NLI_MODEL if kind == "answers" else NLI_MODEL
+
+
+def scores_of(inputs: Sequence[ModelInput], load: LoadScorer) -> list[Scores]:
+    return by_model(inputs, lambda each: each.model, lambda name, own: load(name).scores([each.texts for each in own]))
+
+
+def by_model(
+    items: Sequence[Item], model_for: Callable[[Item], str], ask: Callable[[str, list[Item]], Sequence[Result]]
+) -> list[Result]:
+    """The result for each item. `ask` is called once for each model, with all the items that are for it."""
+    names = list(map(model_for, items))
+    results = {
+        name: iter(ask(name, [item for item, own in zip(items, names, strict=True) if own == name]))
+        for name in dict.fromkeys(names)
+    }
+    return [next(results[name]) for name in names]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """The models for one kind of text. Each is loaded when a pair first needs it."""
+
+    load: LoadScorer
+    kind: Kind
+    own_model: str | None = None  # a plain NLI model that the user named
+
+    def trained(self, pair: Compared) -> ModelInput:
+        """For our adapter, whose three labels are same, different and conflicting.
+
+        It reads one direction, the longer text first, so the order of the pair does not matter.
+        """
+        if self.kind == "fragments":  # a search has so many that each is kept as short as can be
+            question, texts = "", _from_where_they_part(excerpts(*pair))
+        else:
+            question, texts = question_end(pair.question), excerpts(*pair)
+        shorter, longer = sorted(texts, key=lambda text: (len(text), text))
+        adapter = "multilingual" if is_another_language(pair.texts, pair.question) else adapter_for(self.kind)
+        return ModelInput(adapter, _spelt_alike(f"{question} {self.kind}: {longer}", shorter))
+
+    def plain(self, pair: Compared) -> ModelInput:
+        """For an NLI model as it was published, with the first text as the premise."""
+        is_foreign = is_another_language(pair.texts, pair.question)
+        model = self.own_model or (MULTILINGUAL_NLI_MODEL if is_foreign else plain_model_for(self.kind))
+        return ModelInput(model, _after_question(pair, is_foreign) if self.kind == "answers" else pair.texts)
+
+
+def for_grading(question: str, response: str, gold: str) -> ModelInput:
+    """For our adapter, whose first label then says that the response gives the gold."""
+    adapter = "multilingual" if is_another_language((response, gold), question) else "answers"
+    said = excerpt(response, gold, question)
+    return ModelInput(
+        adapter, _spelt_alike(f"{question_end(question)} response: {said}", f"gold: {question_end(gold)}")
+    )
+
+
+def _from_where_they_part(texts: Texts) -> Texts:
+    """Without all but the last words of a start that they share."""
+    shared = commonprefix(texts).split(" ")
+    if len(shared) <= _SHARED_WORDS + 2:
+        return texts
+    start = len(" ".join(shared[:-_SHARED_WORDS]))
+    return CUT_MARK + texts[0][start:], CUT_MARK + texts[1][start:]
+
+
+def _spelt_alike(premise: str, hypothesis: str) -> Texts:
+    """Gives a word that both texts have one spelling, since other capitals or accents make other tokens of it."""
+    spellings = {without_accents(word).casefold(): word for word in _WORD.findall(premise)}
+    respelt = _WORD.sub(lambda word: spellings.get(without_accents(word[0]).casefold(), word[0]), hypothesis)
+    return premise.lstrip(), respelt
+
+
+def _after_question(pair: Compared, is_foreign: bool) -> Texts:
+    """A plain model learnt from whole sentences, so each part ends like one."""
+    question = pair.question
+    if options_in(question):  # a premise that lists every option entails each of them
+        question = re.sub(r"(?s)(.*)(?:^|\s)\(?[Aa][).:]\s.*", r"\1", question).strip()
+    question = question_end(question)
+    if question and is_foreign:
+        # The multilingual model takes a bare question for a claim, and then overlooks a "not" in the answer.
+        return f'The answer to "{question}" is: {pair.first}', f'The answer to "{question}" is: {pair.second}'
+    asked = question[:1].upper() + question[1:] + ("?" if question[-1:].isalnum() else "")
+    first, second = (f"{asked} {text}{'.' if text[-1:].isalnum() else ''}".strip() for text in pair.texts)
+    return first, second

@@ -43,7 +43,7 @@ def test_a_trace_with_branches_loses_nothing():
     assert trace.answer.text[:20] in export_html(trace)
 
 
-@pytest.mark.parametrize("name", ["version-2/trace", "judge-version-1/semie-plus", "judge-version-1/taught"])
+@pytest.mark.parametrize("name", ["version-2/trace", "40127de/semie-plus", "40127de/taught"])
 def test_a_trace_of_version_2_loses_nothing_and_explains_its_verdicts(name):
     file = FIXTURES / f"{name}.json.gz"
     trace = load_trace(file)

@@ -9,7 +9,7 @@ from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.adaptive import VoteUntilAhead, WholeAnswers, whole_answers
 from semie.search.answer import AnswerRule, BestScore, Vote, VoteByMass
 from semie.search.propose import Asking, Job, Proposal, advance_chains, sample_rollouts, top_tokens
-from semie.search.width import ByPaths, ChosenByHand, FixedWidth, KeepAll, WidthRule, by_meanings
+from semie.search.width import ByNextToken, ChosenByHand, FixedWidth, KeepAll, WidthRule, by_meanings
 from semie.settings import Settings
 from semie.trace import AnswerForm, Step, Trace
 from semie.trace.state import State
@@ -55,7 +55,7 @@ DECODER_PARTS = {
     "best-of-n": Decoder("Best-of-n", "#e69f00", advance_chains, KeepAll(), BestScore(), _chain_level),
     "self-consistency": Decoder("Self-consistency", "#cc79a7", advance_chains, KeepAll(), Vote(), _baseline),
     "beam": Decoder("Beam search", "#d55e00", top_tokens, FixedWidth(), _BEST_OF_ALL, _token_level),
-    "eden": Decoder("EDEN", "#009e73", top_tokens, ByPaths(), BestScore(), _token_level),
+    "eden": Decoder("EDEN", "#009e73", top_tokens, ByNextToken(), BestScore(), _token_level),
     "semie-plus": Decoder("SEMIE+", "#56b4e9", sample_rollouts),
     "adaptive-consistency": Decoder(
         "Adaptive consistency", "#c2306f", whole_answers, WholeAnswers(), VoteUntilAhead(), _answer_level

@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 
 from semie.engine.base import Engine, Query, Reply
 from semie.engine.text import piece
-from semie.equations import cluster_masses, entropy
 from semie.search import sentences
 from semie.search.allotment import affordable_rollouts, longest_rollout, planned_rollouts
 from semie.search.scorer import Scorer
@@ -45,7 +44,7 @@ class Proposal:
     token_entropy: float
     cost: Cost
     narrowed: bool = False
-    exact_entropy: float | None = None  # known when the whole distribution was seen
+    exact_entropy: float | None = None  # of the likeliest beam's next token, where its whole distribution was seen
     waiting: tuple[int | None, ...] = ()
 
 
@@ -101,12 +100,8 @@ def top_tokens(state: State, job: Job) -> Asking[Proposal]:
     pairs.sort(key=lambda pair: -(pair.beam.logprob + pair.logprob))
     live = [place for place, pair in enumerate(pairs) if pair.tokens[-1] not in end_ids]
     kept = pairs[: live[live_wanted - 1] + 1] if len(live) >= live_wanted else pairs
-
-    # The chain rule gives the entropy over all pairs without listing them.
-    shares = cluster_masses(range(len(state.beams)), [beam.logprob for beam in state.beams])
-    joint = entropy(shares.values()) + sum(shares[place] * reply.entropy for place, reply in enumerate(replies))
     cost = Cost(generated_tokens=len(state.beams), computed_tokens=len(state.beams))
-    return Proposal(candidates_from(kept, state, job), replies[0].entropy, cost, exact_entropy=joint)
+    return Proposal(candidates_from(kept, state, job), replies[0].entropy, cost, exact_entropy=replies[0].entropy)
 
 
 def roll_out(

@@ -1,5 +1,6 @@
 """The width rules: which clusters go on. Each also says, in words and arithmetic, what it did at a step."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -155,8 +156,8 @@ class OwnSamples(ByMeanings):
         return f"It shares meaning {letter} with {_leader(candidate, step)}, and adds its weight there."
 
 
-class ByPaths(ByEntropy):
-    """EDEN's: the same rule, on the exact entropy over all (beam, token) pairs."""
+class ByNextToken(ByEntropy):
+    """EDEN's, as the SEMIE paper states it: the same rule, on equation 1 at the likeliest beam."""
 
     def measured(self, step: Step) -> bool:
         return True
@@ -164,13 +165,15 @@ class ByPaths(ByEntropy):
     def headline(self, step: Step, settings: Settings) -> str:
         branching = self._branching(step)
         link = "cut to" if branching.held else "so" if step.alpha == 1 else f"so at α = {step.alpha:g},"
-        return f"About {branching.printed_effective} likely paths, {link} {count(step.branching_factor, 'branch')}"
+        choices = "paths" if _is_over_all_branches(step) else "next tokens"
+        return f"About {branching.printed_effective} likely {choices}, {link} {count(step.branching_factor, 'branch')}"
 
     def derivation(self, step: Step, settings: Settings) -> Derivation:
         branching = self._branching(step)
+        where = "over all (branch, token) pairs" if _is_over_all_branches(step) else "after the likeliest branch"
         return [
-            ("Spread of next tokens", f"H = {branching.printed_entropy} over all (branch, token) pairs"),
-            ("Effective paths", branching.effective_line()),
+            ("Spread of next tokens", f"H = {branching.printed_entropy} {where}"),
+            ("Effective choices", branching.effective_line()),
             *self._width_lines(step, settings, "path"),
         ]
 
@@ -233,6 +236,11 @@ class ChosenByHand(WidthRule):
 
 def by_meanings(settings: Settings) -> ByMeanings:
     return ByLiveMeanings() if settings.votes_by_weight else ByMeanings()
+
+
+def _is_over_all_branches(step: Step) -> bool:
+    """Whether this is a stored step of EDEN whose entropy also counted the spread among its branches."""
+    return not math.isclose(step.semantic_entropy, step.token_entropy, abs_tol=1e-9)
 
 
 def _kept(step: Step) -> int:

@@ -115,7 +115,7 @@ class Step:
 
     candidates: tuple[Candidate, ...]
     masses: tuple[float, ...]  # one for each cluster, the heaviest first
-    semantic_entropy: float  # in nats. For greedy, beam and EDEN, it and the next are exact, over all next tokens.
+    semantic_entropy: float  # in nats. For greedy, beam and EDEN, it and the next are `token_entropy`.
     lexical_entropy: float
     token_entropy: float  # equation 1 at the leading beam, before the step
     branching_factor: int

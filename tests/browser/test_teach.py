@@ -135,7 +135,7 @@ def test_a_saved_judge_opens_for_a_stranger_and_judges_a_whole_set_again(serve, 
 
 
 def test_labels_given_to_a_judge_of_version_1_still_teach_it(serve, visit):
-    stored = FIXTURES / "judge-version-1"
+    stored = FIXTURES / "40127de"
     page = visit(serve(offline=True).url + "#run=wordings&step=2")
     page.evaluate(FILL_THE_STORE, json.loads(gzip.decompress((stored / "your-work.json.gz").read_bytes())))
     page.reload()

@@ -206,7 +206,7 @@ def test_a_stored_trace_still_says_why_each_pair_merged():
 
 
 def test_a_judge_of_version_1_keeps_its_weights_and_its_plain_model(semie_cli, tmp_path):
-    file = FIXTURES / "judge-version-1" / "judge.json"
+    file = FIXTURES / "40127de" / "judge.json"
     stored, opened = json.loads(file.read_text()), parse_weights(file.read_bytes())
     assert opened.weights.items() >= stored["weights"].items() and (opened.threshold, opened.labels) == (0.35, 7)
     scorer = Fixed(0.98, 0.98)

@@ -138,7 +138,7 @@ def test_the_early_stop_never_changes_the_winner():
         return Frames().whole(trace)["answer"]["answers"][0]["ballot"]
 
     stopped = 0
-    for seed, form in product(range(12), (NUMBER, None)):
+    for seed, form in product(range(24), (NUMBER, None)):
         search = {"seed": seed, "max_tokens": 50, "answer_form": form, **PLUS}
         early = finish(prose(seed), BY_LAST_WORD, **search)
         with patch.object(VoteByMass, "stops_early", False):

@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import semie
+from semie import load_trace
 from semie.engine.table import TableEngine
 from semie.engine.transformer import TransformerEngine
 from semie.judges.controls import NO_CLUSTERING
@@ -15,7 +16,8 @@ from semie.search.propose import Proposal, Rollout, candidates_from
 from semie.search.run import Batch
 from semie.trace import AnswerForm, Cost
 from semie.trace.state import State
-from tests.support import WORDS, finish, random_engine, random_table, start
+from semie.view.frames import Frames
+from tests.support import FIXTURES, WORDS, finish, random_engine, random_table, start
 from tests.tiny_models import tiny_model, tiny_tokenizer
 
 LENGTH = 6
@@ -38,11 +40,11 @@ def enumerating(monkeypatch):
 
 
 def reference_search(table, width_of):
-    """The beams after each token. `width_of` sees the normalised probabilities of all extensions."""
+    """The beams after each token. `width_of` sees the next token's probabilities after the likeliest one."""
     beams, history = {(): 1.0}, []
     for _ in range(LENGTH):
         extensions = {(*words, word): p * q for words, p in beams.items() for word, q in table(words).items()}
-        width = width_of([p / sum(extensions.values()) for p in extensions.values()])
+        width = width_of(table(next(iter(beams))).values())
         beams = dict(sorted(extensions.items(), key=lambda item: -item[1])[:width])
         history.append(["".join(words) for words in beams])
     return history
@@ -72,8 +74,24 @@ def test_proposition_4_4_b_eden(enumerating, seed, alpha):
         return min(7, math.ceil(alpha * math.exp(-sum(p * math.log(p) for p in probabilities))))
 
     expected = reference_search(random_table(seed, ends=False)[1], width)
-    assert token_level(seed, budget=7, alpha=alpha) == expected
     assert token_level(seed, budget=7, alpha=alpha, decoder="eden") == expected
+    # From one prefix, SEMIE's entropy is the next token's. After that it counts the spread among branches too.
+    assert token_level(seed, budget=7, alpha=alpha)[0] == expected[0]
+
+
+def test_eden_narrows_where_the_next_token_is_sure_however_its_branches_spread():
+    engine = TableEngine.from_texts({(start, " is", end): 1 / 6 for start in "ABC" for end in (" hot", " cold")})
+    steps = finish(engine, decoder="eden").steps[:3]
+    assert [step.semantic_entropy for step in steps] == pytest.approx([math.log(3), 0, math.log(2)])
+    assert [step.branching_factor for step in steps] == [3, 1, 2]
+
+
+def test_a_stored_run_of_eden_shows_the_arithmetic_that_it_ran_with():
+    stored, new = load_trace(FIXTURES / "40127de" / "eden.json.gz"), finish(random_engine(0), decoder="eden")
+    for trace, where in ((stored, "over all (branch, token) pairs"), (new, "after the likeliest branch")):
+        [(_, line), *_] = Frames().whole(trace)["steps"][1]["derivation"]
+        assert line.endswith(where)
+        assert float(line.split()[2]) == pytest.approx(trace.steps[1].semantic_entropy, abs=0.005)
 
 
 @pytest.mark.parametrize("seed", range(20))

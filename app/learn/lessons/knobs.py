@@ -23,7 +23,7 @@ class Knobs:
 
     @property
     def decoder(self) -> str:
-        """The decoder that these settings amount to."""
+        """The decoder that these settings amount to. EDEN is the same only while there is a single branch."""
         if self.merging:
             return "semie"
         if self.lookahead == 1:

@@ -56,8 +56,9 @@ pages.push(
     title: "One algorithm, four decoders",
     text: [
       `Proposition 4.4 says that familiar decoders are SEMIE with parts taken away.`,
-      `Switch the judge off, so that nothing merges. With L = 1 you now have EDEN. Make α huge too, so that the width
-     is always B_max, and you have beam search. Or sample whole answers with B_max = 1, and you have best-of-n.`,
+      `Switch the judge off, so that nothing merges. With L = 1 you now have EDEN, as the SEMIE paper states it, except
+     that SEMIE's entropy also counts the spread among several branches. Make α huge too, so that the width is always
+     B_max, and you have beam search. Or sample whole answers with B_max = 1, and you have best-of-n.`,
     ],
     prompt:
       "Turn the knobs to reach EDEN, beam search and best-of-n. The tree holds the toy model's seven sentences.",

@@ -40,7 +40,8 @@ pages.push({
     `Nobody merges by hand during a run. A second, small model does it: the judge. It reads one text and scores
      whether another follows from it. This is called entailment.`,
     `One direction is not enough: “a poodle” entails “a dog”, but not the reverse. So the judge is asked both ways,
-     and a rule turns the two replies into a verdict. By default, this app weighs the same replies with a few word counts.`,
+     and a rule turns the two replies into a verdict. By default, this app uses such a model that we
+     trained further, to say in one reading whether two texts mean the same.`,
   ],
   formulas: [["A ≡ B ⇔ ( A ⇒ B ) ∧ ( B ⇒ A )", "the strict rule"]],
   prompt: "Pick a pair. The texts and the judge's scores are from recorded runs, so some stop in mid-sentence.",
@@ -71,6 +72,6 @@ pages.push({
     state: { pair: "digit" },
     answer: ({ directions: [forward, backward] }) => `It finds that each follows from the other, at
       ${percent(forward.entailment)} and ${percent(backward.entailment)}. Shared words drown a small difference.
-      That is why this app, unlike the paper, also compares the numbers.`,
+      That is why this app, unlike the paper, trains its judge on such near misses.`,
   },
 });

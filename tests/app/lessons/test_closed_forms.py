@@ -116,7 +116,7 @@ def test_the_next_token_can_be_surer_than_the_meaning():
 
 @pytest.mark.parametrize(
     ("turned", "decoder"),
-    [((1, False, True, 4), "beam"), ((1, False, False, 4), "eden"), ((1, False, False, 1), "greedy")],
+    [((1, False, True, 4), "beam"), ((1, False, False, 1), "greedy")],
 )
 def test_the_knobs_keep_the_same_paths_as_the_real_decoder(turned, decoder):
     def kept(settings):
@@ -126,6 +126,13 @@ def test_the_knobs_keep_the_same_paths_as_the_real_decoder(turned, decoder):
     chosen = knobs.Knobs(*turned)
     assert chosen.decoder == decoder
     assert kept(chosen.settings()) == kept(Settings(decoder=decoder, budget=chosen.max_width, max_tokens=toy.LENGTH))
+
+
+def test_the_knobs_branch_as_eden_does_from_a_single_branch():
+    chosen = knobs.Knobs(1, False, False, 4)
+    ours, edens = (next(toy.toy_run(each)) for each in (chosen.settings(), Settings(decoder="eden", budget=4)))
+    assert chosen.decoder == "eden" and ours.semantic_entropy == approx(edens.semantic_entropy)
+    assert ours.branching_factor == edens.branching_factor == 3
 
 
 def test_best_of_n_needs_the_judge_off():

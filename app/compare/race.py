@@ -81,7 +81,8 @@ def show_race(visit: Visit, lanes: Sequence[Lane], grading: Grading | None) -> R
 @action
 def recorded(visit: Visit) -> RaceReply:
     runs = [visit.run(recorded_key(name)) for name in visit.recordings.lanes]
-    grading = Grading.against(visit.recordings.race["expected"], runs[0].trace.prompt)
+    task, problem = one_question(visit.recordings.race["expected"], runs[0].trace.prompt)
+    grading = Grading(task, replace(problem, in_prose=False))  # one of the word problems, which are graded by value
     return replace(show_race(visit, [(run, "", None) for run in runs], grading), picked=visit.recordings.race["picked"])
 
 

@@ -7,19 +7,19 @@ from functools import lru_cache
 _CODE_AND_LATEX = re.compile(r"```.*?(?:```|$)|\\[a-z]+", re.DOTALL)
 _CAPITALISED = re.compile(r"\b[A-ZÀ-Þ]\w*")
 _CHARACTERS = 1000
-# In log likelihood over English. Of 3,000 English questions, 99.7% stay below the first. Lone names and formulas
-# reach 24.
-_QUESTION_MARGIN, _TEXT_MARGIN = 9, 32
+# In log likelihood over English. Lone names and formulas reach 24.
+_QUESTION_MARGIN, _TEXT_MARGIN = 7, 32
+# The languages that the multilingual model was trained on. A short English question often looks like some rarer one.
+_COMMON = tuple("ar bn de es fa fr he hi id it ja ko mr nl pl ps pt ru sv sw ta tr uk ur vi zh".split())
 
 
 def is_another_language(texts: Iterable[str], question: str = "") -> bool:
-    """The question decides, unless only the texts are plainly not English. Names say nothing about either."""
+    """A few words of the question are enough, unless the texts speak against it. Names say nothing about either."""
     opening, _, rest = question.strip().partition(" ")
     asked = _words([opening, _CAPITALISED.sub(" ", rest)])
-    if _lead_over_english(asked) > _QUESTION_MARGIN:
-        return True
-    said = (_CAPITALISED.sub(" ", text[:_CHARACTERS]) if question else text for text in texts)
-    return _lead_over_english(_words([asked, *said])) > _TEXT_MARGIN
+    said = _words([asked, *(_CAPITALISED.sub(" ", text[:_CHARACTERS]) if question else text for text in texts)])
+    by_question = all(_lead_over_english(words, _COMMON) > _QUESTION_MARGIN for words in (asked, said))
+    return by_question or _lead_over_english(said) > _TEXT_MARGIN
 
 
 def _words(texts: Iterable[str]) -> str:
@@ -28,9 +28,9 @@ def _words(texts: Iterable[str]) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _lead_over_english(words: str) -> float:
+def _lead_over_english(words: str, among: tuple[str, ...] = ()) -> float:
     import py3langid  # takes a second to load its model
 
     likelihoods = dict(py3langid.rank(words))
     likelihoods.pop("zxx", None)  # no language at all
-    return max(likelihoods.values()) - likelihoods["en"]
+    return max(likelihoods[language] for language in among or likelihoods) - likelihoods["en"]

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from semie.answers.marked import final_answer
+from semie.answers.numeric import worked_result
+from semie.answers.sentences import sentence_ends
 from semie.judges.base import Compared, Comparison, Pair, Sample
 from semie.judges.excerpts import excerpts
 from semie.judges.meaning import unless_equal
@@ -51,4 +53,12 @@ class ByShortenedAnswers:
 
 
 def marked_parts(pair: Compared) -> Compared:
-    return Compared(final_answer(pair.first, pair.question), final_answer(pair.second, pair.question), pair.question)
+    first, second = (_from_its_result(final_answer(text, pair.question), pair.question) for text in pair.texts)
+    return Compared(first, second, pair.question)
+
+
+def _from_its_result(text: str, question: str) -> str:
+    """A solution that ends on the result of a calculation, from that sentence on. The working makes no other answer."""
+    if not worked_result(text, question):
+        return text
+    return text[max((end for end in sentence_ends(text) if end <= text.rfind("=")), default=0) :].strip()

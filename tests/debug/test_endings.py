@@ -16,7 +16,7 @@ from semie.errors import SemieError
 from semie.judges.plugin import by_function
 from semie.judges.whole_answers import AnswerJudge
 from semie.models import Models
-from semie.settings import DECODERS
+from semie.settings import DECODERS, Settings
 from semie.trace import AnswerForm, Ending
 from semie.trace.file import parse_trace, trace_to_dict, trace_to_json
 from tests.support import finish, judge_by
@@ -34,14 +34,8 @@ SUMS = TableEngine.from_texts(
 )
 
 
-class NoModel:
-    def scores(self, pairs):
-        assert not pairs, "Numbers need no NLI model."
-        return []
-
-
 def answers_judge(settings):
-    return Models().judge(settings, NoModel())
+    return Models().judge(Settings(judge="answer"))
 
 
 def searched(engine=SUMS, **settings):
@@ -152,7 +146,7 @@ def test_answers_in_words_are_grouped_by_meaning():
         {("It", " is", " Canberra."): 2, ("It", " must be", " Canberra."): 2, ("I", " say", " Sydney."): 3}
     )
     by_city = by_function(lambda a, b: a.split()[-1] == b.split()[-1])
-    judge = AnswerJudge(lambda pairs: by_city([(pair.first, pair.second) for pair in pairs]))
+    judge = AnswerJudge(by_city)
     trace = ended(searched(cities), 8, engine=cities, judge_for=lambda settings: judge)
     assert len({each.text for each in trace.steps[0].endings}) == 3
     assert all(part in findings(trace)["I It"] for part in ("merged, but", " Canberra”", "“I say Sydney”"))

@@ -1,9 +1,8 @@
 from semie.answers.grader import grade
-from semie.answers.sentences import sentences_of
 from semie.decision.case import labels_of, regrouped, rejudged
-from semie.decision.evidence import RecordedScorer, every_pair, scores_in
+from semie.decision.evidence import every_pair, recorded_models, scores_in
 from semie.models import Models
-from semie.questions.recording import FOLDER, QUESTIONS, load_recording
+from semie.questions.recording import FOLDER, QUESTIONS, SETS, load_recording
 from semie.tables import TableFile
 from semie.tables.questions import read_questions
 
@@ -24,13 +23,11 @@ def test_each_stored_step_belongs_to_its_samples():
         assert regrouped(one.case, labels_of(step)).step == step
 
 
-def test_todays_judge_gives_the_recorded_clusters_and_for_single_sentences_needs_no_model(models):
-    # Samples of several sentences are compared claim by claim, which needs the models and seconds for each.
-    cases = [one.case for one in load_recording().judged]
-    short = [case for case in cases if all(len(sentences_of(sample.text)) <= 1 for sample in case.samples)]
-    assert len(short) > len(cases) / 2
-    for case in short + [case for case in cases if case not in short][::3]:
-        recorded = RecordedScorer(scores_in(case.step))
-        judge = Models().judge(case.settings, recorded) if case in short else models.judge(case.settings)
+def test_the_recorded_scores_are_todays_and_give_the_recorded_clusters_with_no_model(models):
+    cases = [one.case for name in SETS for one in load_recording(name).judged]
+    for case in cases:
+        judge = Models().judge(case.settings, recorded_models(scores_in(case)))
         assert labels_of(rejudged(case, case.settings, judge).step) == labels_of(case.step)
         assert len(case.step.verdicts) == len(every_pair(case.samples)) and len(case.step.map) == len(case.samples)
+    for case in cases[::12]:
+        assert labels_of(rejudged(case, case.settings, models.judge(case.settings)).step) == labels_of(case.step)

@@ -1,11 +1,13 @@
-"""Trains one of the judge's adapters again: python -m benchmarks.training.judges ADAPTER [--evouna FILE]
+"""Trains one of the judge's adapters again: python -m benchmarks.training.judges ADAPTER --work DIR
 
 Afterwards, run python -m benchmarks.training.weights. The adapters `answers` and `multilingual` also grade, and need
-the file that benchmarks/grader.py describes.
+--evouna, the file that python -m benchmarks.judge --help describes.
 """
 
 import argparse
+import math
 import random
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -23,6 +25,13 @@ from semie.judges.whole_answers import marked_parts
 from semie.models import Models
 
 Mix = list[tuple[list[Example], int]]  # examples, and how many of them an epoch draws
+
+# The epochs and the learning rate of each round, which goes on from the adapter of the one before.
+ROUNDS = {
+    "fragments": ((2, 1.2e-3),),
+    "answers": ((1, 8e-4), (0.7, 6e-4)),
+    "multilingual": ((1, 8e-4),),
+}
 
 
 def compared(pair: Labelled) -> Compared:
@@ -107,14 +116,14 @@ def multilingual_mix(evouna: Path) -> Mix:
     ]
 
 
-def epochs_of(mix: Mix, epochs: int, seed: int = 0) -> list[Example]:
-    """Each epoch goes on through every source where the last one stopped, so that all examples get their turn."""
-    draw, examples = random.Random(seed), []
-    streams = [(_endless(source, draw), drawn) for source, drawn in mix if source]
-    for _ in range(epochs):
+def examples_for(mix: Mix, start: float, stop: float) -> list[Example]:
+    """From one point to another, in epochs. An epoch goes on through each source where the last one stopped."""
+    draw, examples = random.Random(0), []
+    streams = [(_endless(source, draw), drawn) for source, drawn in mix]
+    for _ in range(math.ceil(stop)):
         epoch = [next(stream) for stream, drawn in streams for _ in range(drawn)]
         examples += draw.sample(epoch, len(epoch))
-    return examples
+    return examples[int(start * len(epoch)) : int(stop * len(epoch))]
 
 
 def _endless(examples: Sequence[Example], draw: random.Random) -> Iterator[Example]:
@@ -124,11 +133,20 @@ def _endless(examples: Sequence[Example], draw: random.Random) -> Iterator[Examp
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("adapter", choices=("fragments", "answers", "multilingual"))
+    parser.add_argument("adapter", choices=ROUNDS)
+    parser.add_argument("--work", type=Path, required=True, metavar="DIR", help="keeps each round, to resume from")
     parser.add_argument("--evouna", type=Path, metavar="FILE")
     args = parser.parse_args()
-    out = Path(str(files("semie.assets")), "judges", f"{args.adapter}.safetensors")
-    train(ADAPTERS[args.adapter], epochs_of(fragments_mix(), 1), out)
+    if args.adapter != "fragments" and not args.evouna:
+        parser.error(f"the adapter {args.adapter} needs --evouna")
+    mixes = {"fragments": lambda _: fragments_mix(), "answers": answers_mix, "multilingual": multilingual_mix}
+    mix, done, last = mixes[args.adapter](args.evouna), 0.0, None
+    args.work.mkdir(parents=True, exist_ok=True)
+    for number, (epochs, rate) in enumerate(ROUNDS[args.adapter], 1):
+        if not (out := args.work / f"{args.adapter}-{number}.safetensors").exists():
+            train(ADAPTERS[args.adapter], examples_for(mix, done, done + epochs), out, rate, last)
+        done, last = done + epochs, out
+    shutil.copy(out, Path(str(files("semie.assets")), "judges", f"{args.adapter}.safetensors"))
 
 
 if __name__ == "__main__":

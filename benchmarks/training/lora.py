@@ -15,7 +15,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, get_
 
 from semie.engine.hub import model_folder
 from semie.engine.runtime import best_device
-from semie.judges.adapter import MarkingEmbedding, keep_layers
+from semie.judges.adapter import MarkingEmbedding
 from semie.judges.deberta import trim_deberta
 
 # The labels that an example allows. Where a pair is only known to differ, it allows two.
@@ -35,22 +35,14 @@ class Example(NamedTuple):
     labels: tuple[str, ...]
 
 
-def train(
-    base: str,
-    examples: Sequence[Example],
-    out: Path,
-    rate: float = 6e-4,
-    start: Path | None = None,
-    layers: Sequence[int] = (),
-) -> None:
+def train(base: str, examples: Sequence[Example], out: Path, rate: float = 6e-4, start: Path | None = None) -> None:
     """One pass over `examples`, so list them once for each epoch. With `start`, an earlier adapter is trained further.
 
-    With `layers`, the model keeps only those. A run that was stopped goes on from its checkpoint beside `out`,
-    if it is given the same examples.
+    A run that was stopped goes on from its checkpoint beside `out`, if it is given the same examples.
     """
     torch.manual_seed(0)
     tokenizer = AutoTokenizer.from_pretrained(model_folder(base))
-    model = _trainable(base, tokenizer.sep_token_id, layers)
+    model = _trainable(base, tokenizer.sep_token_id)
     trained = _trained_parameters(model)
     if start:
         _restore(trained, load_file(start))
@@ -79,16 +71,13 @@ def train(
             progress = f"{step + 1} of {len(batches)} steps, {time.perf_counter() - started:.0f} s"
             print(f"{progress}, loss {sum(losses) / len(losses):.3f}", file=sys.stderr, flush=True)
             losses = []
-    tensors = {name: tensor.detach().half().cpu() for name, tensor in trained.items()}
-    save_file(tensors | ({"layers": torch.tensor(layers)} if layers else {}), out, {"base": base})
+    save_file({name: tensor.detach().half().cpu() for name, tensor in trained.items()}, out, {"base": base})
     out.chmod(0o644)  # safetensors makes it private
     checkpoint.unlink(missing_ok=True)
 
 
-def _trainable(base: str, separator: int, kept: Sequence[int]) -> Any:
+def _trainable(base: str, separator: int) -> Any:
     model = AutoModelForSequenceClassification.from_pretrained(model_folder(base), dtype=torch.float32)
-    if kept:
-        keep_layers(model, kept)
     trim_deberta(model.to(best_device()).eval())
     layers = model.config.num_hidden_layers
     # Not the queries and keys, since trim_deberta has computed their share of the position bias once and for all.

@@ -1,6 +1,5 @@
 """Our trained changes to an NLI model. They are a small safetensors file, which is data and never code."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,19 +26,10 @@ class MarkingEmbedding(nn.Module):
         return self.words(ids) + ~is_shared[..., None] * self.mark
 
 
-def keep_layers(model: Any, places: Sequence[int]) -> None:
-    """Drops the encoder's other layers, which makes the model faster."""
-    encoder = model.deberta.encoder
-    encoder.layer = nn.ModuleList(encoder.layer[place] for place in places)
-    model.config.num_hidden_layers = len(places)
-
-
 @torch.no_grad()
 def merge_adapter(model: Any, adapter: Path, separator: int) -> None:
     """Adds each pair of low-rank factors to its layer, and replaces the classifier. The model changes in place."""
     tensors = {name: tensor.float() for name, tensor in load_file(adapter).items()}
-    if "layers" in tensors:
-        keep_layers(model, tensors["layers"].int().tolist())
     for layer in (name.removesuffix(".up") for name in tensors if name.endswith(".up")):
         model.get_submodule(layer).weight += tensors[f"{layer}.up"] @ tensors[f"{layer}.down"]
     model.classifier.weight.copy_(tensors["classifier.weight"])

@@ -116,9 +116,13 @@ def _from_where_they_part(texts: Texts) -> Texts:
 
 def _spelt_alike(premise: str, hypothesis: str) -> Texts:
     """Gives a word that both texts have one spelling, since other capitals or accents make other tokens of it."""
-    spellings = {without_accents(word).casefold(): word for word in _WORD.findall(premise)}
-    respelt = _WORD.sub(lambda word: spellings.get(without_accents(word[0]).casefold(), word[0]), hypothesis)
-    return premise.lstrip(), respelt
+    words = _WORD.findall(premise)
+    spellings = {without_accents(word).casefold(): word for word in words}
+
+    def respelt(word: re.Match[str]) -> str:
+        return word[0] if word[0] in words else spellings.get(without_accents(word[0]).casefold(), word[0])
+
+    return premise.lstrip(), _WORD.sub(respelt, hypothesis)
 
 
 def _after_question(pair: Compared, is_foreign: bool) -> Texts:

@@ -31,7 +31,7 @@ def test_padding_changes_no_score(models):
 def test_a_trained_adapter_loads_and_has_learnt_the_opposite_of_the_plain_model(tmp_path):
     pairs = {("It is hot.", "It is cold."): YES, ("It is hot.", "It is warm."): CONFLICT}
     examples = [Example(*pair, labels) for pair, labels in pairs.items()] * 160
-    train(SMALLEST_NLI_MODEL, examples, file := tmp_path / "adapter.safetensors", rate=5e-3, layers=(0, 1, 11))
+    train(SMALLEST_NLI_MODEL, examples, file := tmp_path / "adapter.safetensors", rate=5e-3)
     model = load_nli(SMALLEST_NLI_MODEL, adapter=file)
     assert [scores.label for scores in model.scores(list(pairs))] == ["entailment", "contradiction"]
-    assert len(model.model.deberta.encoder.layer) == 3 and list(tmp_path.iterdir()) == [file]
+    assert list(tmp_path.iterdir()) == [file]

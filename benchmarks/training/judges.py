@@ -26,13 +26,6 @@ from semie.models import Models
 
 Mix = list[tuple[list[Example], int]]  # examples, and how many of them an epoch draws
 
-# The epochs and the learning rate of each round, which goes on from the adapter of the one before.
-ROUNDS = {
-    "fragments": ((2, 1.2e-3),),
-    "answers": ((1, 8e-4), (0.7, 6e-4)),
-    "multilingual": ((1, 8e-4),),
-}
-
 
 def compared(pair: Labelled) -> Compared:
     """What the default judge compares."""
@@ -84,7 +77,7 @@ def fragments_mix() -> Mix:
     return [
         (comparing(drawn, "fragments"), 5000),
         (comparing(labelled.look_alikes(), "fragments"), 400),
-        (comparing(written, "fragments"), 2600),
+        (comparing(written, "fragments"), 3000),
         (comparing(as_fragments, "fragments"), 1200),
         (histories(drawn, "fragments"), 200),
     ]
@@ -105,6 +98,20 @@ def answers_mix(evouna: Path) -> Mix:
         (grading(answer for answer in trivia if not answer.right), 1400),
         (grading(labelled.written_grades()), 1700),
         (grading(labelled.graded_solutions()), 100),
+    ]
+
+
+def near_miss_mix(evouna: Path) -> Mix:
+    """Mostly the written examples, which cover the kinds of mistake that are rare in real runs."""
+    drawn, trivia = list(labelled.drawn_steps()), list(labelled.evouna(evouna))
+    return [
+        (comparing(labelled.near_misses(), "answers"), 3000),
+        (grading(labelled.written_grades()), 1700),
+        (comparing(drawn, "sentences"), 700),
+        (comparing(drawn, "answers"), 400),
+        (comparing(against_the_gold(trivia), "answers"), 400),
+        (grading(answer for answer in trivia if answer.right), 350),
+        (grading(answer for answer in trivia if not answer.right), 450),
     ]
 
 
@@ -131,21 +138,31 @@ def _endless(examples: Sequence[Example], draw: random.Random) -> Iterator[Examp
         yield from draw.sample(examples, len(examples))
 
 
+def rounds_of(adapter: str, evouna: Path) -> list[tuple[list[Example], float]]:
+    """The examples and the learning rate of each round, which goes on from the adapter of the one before."""
+    if adapter == "fragments":
+        mix = fragments_mix()
+        return [(examples_for(mix, 0, 2), 1.2e-3), (examples_for(mix, 2, 3), 8e-4)]
+    if adapter == "multilingual":
+        return [(examples_for(multilingual_mix(evouna), 0, 1), 8e-4)]
+    mix, last = answers_mix(evouna), near_miss_mix(evouna)
+    return [(examples_for(mix, 0, 1), 8e-4), (examples_for(mix, 1, 1.7), 6e-4), (examples_for(last, 0, 1), 4e-4)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("adapter", choices=ROUNDS)
+    parser.add_argument("adapter", choices=("fragments", "answers", "multilingual"))
     parser.add_argument("--work", type=Path, required=True, metavar="DIR", help="keeps each round, to resume from")
     parser.add_argument("--evouna", type=Path, metavar="FILE")
     args = parser.parse_args()
     if args.adapter != "fragments" and not args.evouna:
         parser.error(f"the adapter {args.adapter} needs --evouna")
-    mixes = {"fragments": lambda _: fragments_mix(), "answers": answers_mix, "multilingual": multilingual_mix}
-    mix, done, last = mixes[args.adapter](args.evouna), 0.0, None
     args.work.mkdir(parents=True, exist_ok=True)
-    for number, (epochs, rate) in enumerate(ROUNDS[args.adapter], 1):
+    last = None
+    for number, (examples, rate) in enumerate(rounds_of(args.adapter, args.evouna), 1):
         if not (out := args.work / f"{args.adapter}-{number}.safetensors").exists():
-            train(ADAPTERS[args.adapter], examples_for(mix, done, done + epochs), out, rate, last)
-        done, last = done + epochs, out
+            train(ADAPTERS[args.adapter], examples, out, rate, last)
+        last = out
     shutil.copy(out, Path(str(files("semie.assets")), "judges", f"{args.adapter}.safetensors"))
 
 

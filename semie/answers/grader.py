@@ -15,7 +15,7 @@ Reading = Callable[[str, str, str], float]
 
 UNANSWERABLE = "unanswerable"  # the gold of a question that is answered rightly only by declining it
 # A wrong answer that passes is the worse mistake. Chosen on questions of EVOUNA that neither train nor test the model.
-RIGHT_FROM, WRONG_BELOW = 0.8, 0.5
+RIGHT_FROM, WRONG_BELOW = 0.85, 0.5
 
 _AMOUNT = re.compile(r"[-−]?[$€£]?\.?\d[\d,./]*(?: ?(?:%|°[CF]?)|(?: (?![ap]\.?m\b)[a-z]+){0,2})")
 _FORMULA = re.compile(r"\\[a-z]{2}|\w\^")

@@ -1,100 +1,130 @@
-"""AUROC of the doubt by sentence on WikiBio (Manakul et al., 2023): python -m benchmarks.doubt FILE --out SCORES
+"""How well the sentence check finds what human annotators marked: python -m benchmarks.doubt FOLDER
 
-FILE is not shipped. It has a passage a line, with its `answer`, that answer's `sentences` with human annotators'
-`labels`, `samples` and `source`. The odd lines served for tuning, and the even ones are measured. The command resumes.
+FOLDER holds the data that claim_data.py describes. The test split chose nothing. Intervals are 95%, from resampling
+whole sources, since the answers to one source err together.
 """
 
 import argparse
 import json
 import time
-from collections.abc import Callable, Iterable
-from difflib import SequenceMatcher
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
-from semie.answers.sentences import sentences_of
-from semie.engine.catalogue import ANSWER_NLI_MODEL
-from semie.journal import journal
+from benchmarks.claim_data import Labelled, ragtruth, wikibio
+from benchmarks.training.claims.calibrate import calibrated
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
+from semie.questions.calibration import FILE
+from semie.questions.claims import claims_of
 from semie.questions.curves import RESAMPLES, auroc, tally
-from semie.questions.doubt import FLAG_FROM, sentences_checked
+from semie.questions.doubt import FLAG_FROM, answer_doubt, sentences_checked
 from semie.questions.one_question import question_of
-
-Passage = dict[str, Any]
-Doubts = list[tuple[str, float]]
+from semie.questions.passages import Source
 
 
-def selfcheck(passage: Passage, models: Models) -> Doubts:
-    """SelfCheckGPT's NLI method, with our model: each whole sample is a premise."""
-    doubts = []
-    for sentence in sentences_of(passage["answer"]):
-        read = models.nli(ANSWER_NLI_MODEL).scores([(sample, sentence) for sample in passage["samples"]])
-        ratios = [each.contradiction / (each.contradiction + each.entailment or 1) for each in read]
-        doubts.append((sentence, float(np.mean(ratios))))
-    return doubts
+class Scored(NamedTuple):
+    """A sentence or a whole answer."""
+
+    doubt: float
+    lacking: float  # the count of its words that the other text lacks; of an answer, its worst sentence's
+    is_unbacked: bool
 
 
-def ours(passage: Passage, models: Models, against: str) -> Doubts:
-    """A sentence that we take to claim nothing has no doubt."""
-    samples, source = (passage["samples"], "") if against == "samples" else ([], passage["source"])
-    question = question_of([passage["answer"], *samples], None, None, source)
-    checked = sentences_checked(question, WHOLE_ANSWERS, models.claim_reader(WHOLE_ANSWERS))
-    return [(sentence.text, sentence.doubt or 0) for sentence in checked]
+class Checked(NamedTuple):
+    group: str
+    task: str
+    whole: Scored
+    sentences: list[Scored]
+    seconds: float
 
 
-METHODS: dict[str, Callable[[Passage, Models], Doubts]] = {
-    "selfcheck": selfcheck,
-    "source": partial(ours, against="source"),
-    "samples": partial(ours, against="samples"),
-}
+Figure = Callable[[Sequence[Scored]], float]
 
 
-def is_accurate(sentence: str, passage: Passage) -> bool:
-    """By the labelled sentence that is most like it, since our splitter is not the annotators'."""
-    shared = [SequenceMatcher(None, sentence, each, False).find_longest_match().size for each in passage["sentences"]]
-    return bool(passage["labels"][shared.index(max(shared))] == "accurate")
+def checked(labelled: Labelled, models: Models, by_samples: bool) -> Checked:
+    """What could not be checked counts as having no doubt."""
+    texts = labelled.samples if by_samples else [labelled.source]
+    question = question_of(
+        [labelled.answer, *texts * by_samples], labelled.question, None, None if by_samples else texts
+    )
+    started = time.process_time()
+    sentences = sentences_checked(question, WHOLE_ANSWERS, models)
+    seconds = time.process_time() - started
+    sources = [Source(text, models.embedder()) for text in texts]
+    scored = [
+        Scored(
+            sentence.doubt or 0,
+            fmean(len(source.lacking(claim.plain)) for source in sources),
+            labelled.is_unbacked(claim.start, claim.end),
+        )
+        for claim, sentence in zip(claims_of(labelled.answer), sentences, strict=True)
+    ]
+    whole = Scored(answer_doubt(sentences) or 0, max(each.lacking for each in scored), bool(labelled.unbacked))
+    return Checked(labelled.group, labelled.task, whole, scored, seconds)
 
 
-def figures(records: list[dict[str, Any]]) -> str:
-    """The interval resamples whole passages, since a passage's sentences err together."""
+def area(score: str) -> Figure:
+    return lambda some: auroc(tally([getattr(each, score) for each in some], [not each.is_unbacked for each in some]))
 
-    def area(chosen: Iterable[int]) -> float:
-        doubts, accurate = zip(*(sentence for at in chosen for sentence in records[at]["sentences"]), strict=True)
-        return auroc(tally(doubts, accurate))
 
-    resamples = np.random.default_rng(0).integers(len(records), size=(RESAMPLES, len(records)))
-    low, high = np.quantile([area(chosen) for chosen in resamples], [0.025, 0.975])
-    sentences = [sentence for record in records for sentence in record["sentences"]]
-    alarms, catches = ([doubt >= FLAG_FROM for doubt, accurate in sentences if accurate == kind] for kind in (1, 0))
-    rates = f"{sum(alarms)} of {len(alarms)} | {catches.count(False)} of {len(catches)}"
-    seconds = np.mean([record["seconds"] for record in records])
-    return f"{len(sentences)} | {area(range(len(records))):.2f} ({low:.2f}–{high:.2f}) | {rates} | {seconds:.1f}"
+def flagged(unbacked: bool) -> Figure:
+    return lambda some: fmean(each.doubt >= FLAG_FROM for each in some if each.is_unbacked == unbacked)
+
+
+def with_interval(figure: Figure, groups: Sequence[Sequence[Scored]], form: str) -> str:
+    resamples = np.random.default_rng(0).integers(len(groups), size=(RESAMPLES, len(groups)))
+    low, high = np.quantile([figure([each for at in own for each in groups[at]]) for own in resamples], [0.025, 0.975])
+    return f"{figure([each for group in groups for each in group]):{form}} ({low:{form}}–{high:{form}})"
+
+
+def by_group(answers: Sequence[Checked], whole: bool = False) -> list[list[Scored]]:
+    groups: dict[str, list[Scored]] = {}
+    for answer in answers:
+        groups.setdefault(answer.group, []).extend([answer.whole] if whole else answer.sentences)
+    return list(groups.values())
+
+
+def show(name: str, groups: Sequence[Sequence[Scored]]) -> None:
+    labels = [each.is_unbacked for group in groups for each in group]
+    areas = [with_interval(area(score), groups, ".2f") for score in ("doubt", "lacking")]
+    rates = [with_interval(flagged(unbacked), groups, ".0%") for unbacked in (False, True)]
+    print("|", " | ".join([name, f"{labels.count(False)}, {sum(labels)}", *areas, *rates]), "|", flush=True)
+
+
+def show_calibration(sentences: Sequence[Scored]) -> None:
+    for low, high in ((0, 0.1), (0.1, 0.3), (0.3, 0.5), (0.5, 0.8), (0.8, 1.01)):
+        if own := [each for each in sentences if low <= each.doubt < high]:
+            doubt, share = fmean(each.doubt for each in own), fmean(each.is_unbacked for each in own)
+            print(f"  {len(own)} sentences with a mean doubt of {doubt:.0%}: {share:.0%} are unbacked")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path)
-    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--split", choices=["tune", "test"], default="test")
+    parser.add_argument("--calibrate", action="store_true", help=f"first fit {FILE.name} on the tuning split")
     args, models = parser.parse_args(), Models()
-    passages = [json.loads(line) for line in args.file.read_bytes().splitlines()][1::2]
-    models.nli(ANSWER_NLI_MODEL)
-    models.embedder()
-    print("| Method | Sentences | AUROC | False alarms | Misses | CPU seconds a passage |\n" + "| --- " * 6 + "|")
-    with journal(args.out, "method") as file:
-        for name, method in METHODS.items():
-            done = [record for record in file.records if record["method"] == name]
-            for passage in passages[len(done) :]:
-                started = time.process_time()
-                doubts = method(passage, models)
-                seconds = time.process_time() - started
-                scored = [(doubt, is_accurate(sentence, passage)) for sentence, doubt in doubts]
-                done.append({"method": name, "seconds": seconds, "sentences": scored})
-                file.append(done[-1:])
-            print(f"| {name} | {figures(done)} |", flush=True)
+    if args.calibrate:
+        FILE.write_text(json.dumps(asdict(calibrated(args.folder, models))) + "\n")
+    models.adapted("claims"), models.embedder()  # so that loading them is not timed
+    answers = [checked(each, models, False) for each in tqdm(ragtruth(args.folder, args.split), disable=None)]
+    passages = [checked(each, models, True) for each in tqdm(wikibio(args.folder, args.split), disable=None)]
+    print("| | Sound, unbacked | AUROC | AUROC of the count of lacking words | Sound flagged | Unbacked caught |")
+    print("| --- " * 6 + "|")
+    show("RAGTruth's sentences", by_group(answers))
+    for task in sorted({answer.task for answer in answers}):
+        show(f"of the task `{task}`", by_group([answer for answer in answers if answer.task == task]))
+    show("RAGTruth's answers", by_group(answers, whole=True))
+    show("WikiBio's sentences, against ten samples", by_group(passages))
+    for name, own in (("an answer with its source", answers), ("a passage with ten samples", passages)):
+        print(f"\nCPU seconds for {name}: {fmean(each.seconds for each in own):.2f}")
+        show_calibration([sentence for each in own for sentence in each.sentences])
 
 
 if __name__ == "__main__":

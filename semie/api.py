@@ -24,7 +24,7 @@ from semie.judges.registry import judge_kind
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
 from semie.questions.asking import ASKING, INSTRUCTION, Asking, with_samples
-from semie.questions.doubt import texts_against
+from semie.questions.doubt import check_limits
 from semie.questions.judged import completed, judge_questions
 from semie.questions.one_question import Clustered, Context, clustered, joined, question_of
 from semie.questions.question import Question, questions_of, settings_for
@@ -153,7 +153,7 @@ def ask(
 
 def _checked(question: Question, defaults: Settings, settings: dict[str, Any]) -> Clustered:
     chosen = _settings(asdict(defaults) | settings)
-    texts_against(question, chosen)  # which refuses one past the limits
+    check_limits(question, chosen)
     [judged] = judge_questions([question], chosen, _judge(chosen, settings))
     for warning in unread([judged]):
         warnings.warn(warning, stacklevel=3)

@@ -6,7 +6,8 @@ import { figure, plot } from "../../semie/view/static/plot.js";
 
 /** @type {Record<string, {color: string, dash: string, width: number, words: string}>} */
 const LINES = {
-  semantic: { color: "#0072b2", dash: "solid", width: 3, words: "solid blue" },
+  doubt: { color: "#009e73", dash: "solid", width: 4, words: "thick green" },
+  semantic: { color: "#0072b2", dash: "solid", width: 2, words: "thin blue" },
   lexical: { color: "#e69f00", dash: "dot", width: 2, words: "dotted orange" },
   logprob: { color: "#cc79a7", dash: "dash", width: 2, words: "dashed pink" },
 };

@@ -31,7 +31,7 @@ export function ownQuestionsForm(onStart) {
   const one = {
     question: box("The question", 1, " (optional)"),
     answer: box("The answer", 3),
-    source: box("Its source text", 2, ", or other samples, or both"),
+    source: box("Its source text", 3, ": the document or passages that the answer should keep to"),
   };
   /** @type {HTMLInputElement[]} there is always an empty one */
   const others = [];
@@ -89,7 +89,11 @@ export function ownQuestionsForm(onStart) {
       h(
         ".s-stack",
         h("h3", "Check one answer"),
-        Object.values(one),
+        one.question,
+        one.answer,
+        h("p.s-muted", "Check it against a source,"),
+        one.source,
+        h("p.s-muted", "or against other answers to the same question, one in each box."),
         otherBoxes,
         h("div", button("Check", checkOne, { class: "s-button s-primary" })),
       ),

@@ -1,34 +1,36 @@
-// An answer as text, each sentence tinted by its doubt, and what the other texts say on the chosen one.
+// An answer under its verdict, each sentence tinted by its doubt, beside the evidence on the chosen one.
 import { h } from "../../semie/view/static/dom.js";
-import { percent } from "../../semie/view/static/text.js";
+import { count, percent } from "../../semie/view/static/text.js";
+import { samplesBox, sourceBox } from "./evidence.js";
+import { markdown } from "./markdown.js";
 
 /** @import { Child } from "../../semie/view/static/dom.js" */
-
-const STANCES = { contradicts: "contradict it", silent: "do not say it", agrees: "agree" };
-const OF_ONE = { contradicts: "contradicts it", silent: "does not say it", agrees: "agrees" };
 
 /** @param {Sentence[]} sentences */
 export const mostDoubted = (sentences) =>
   sentences.reduce((most, { doubt }, place) => ((doubt ?? -1) > (sentences[most].doubt ?? -1) ? place : most), 0);
 
 /**
- * @param {Pick<AnswerView, "answer" | "sentences" | "by_meaning">} view
+ * @param {AnswerView} view
  * @param {number} chosen
  * @param {(place: number) => unknown} choose
  * @param {{actions?: Child, threshold?: number}} [options]
  */
-export function sentencesPicture({ answer, sentences, by_meaning }, chosen, choose, { actions, threshold = 0.5 } = {}) {
-  let at = 0;
-  const pieces = sentences.map(({ text, doubt }, place) => {
-    const start = answer.indexOf(text, at);
-    const before = start < 0 ? " " : answer.slice(at, start);
-    at = start < 0 ? at : start + text.length;
+export function sentencesPicture(view, chosen, choose, { actions, threshold = 0.5 } = {}) {
+  const { sentences, by_meaning } = view;
+  const isDoubted = (/** @type {Sentence} */ { doubt }) => doubt != null && doubt >= threshold;
+
+  /** @type {(place: number, content: Child, ends: boolean) => Child} */
+  function sentence(place, content, ends) {
+    const { doubt, is_claim } = sentences[place];
+    const doubted = isDoubted(sentences[place]);
     const attributes = {
       role: "button",
-      tabindex: 0,
+      tabindex: ends ? 0 : -1,
       "aria-pressed": String(place === chosen),
-      "data-key": `sentence ${place}`,
-      title: doubt == null ? "Claims nothing" : `Doubt ${percent(doubt)}`,
+      "data-key": ends && `sentence ${place}`,
+      "data-note": ends && !by_meaning && (doubt == null ? "not checked" : doubted && percent(doubt)),
+      title: standing(sentences[place]),
       style: { "--doubt": String(doubt ?? 0) },
       onclick: () => choose(place),
       onkeydown: (/** @type {KeyboardEvent} */ event) => {
@@ -37,49 +39,58 @@ export function sentencesPicture({ answer, sentences, by_meaning }, chosen, choo
         choose(place);
       },
     };
-    const kind = doubt == null ? "s-muted" : doubt >= threshold ? "s-doubted" : "s-backed";
-    return [before, h(`span.s-sentence.${kind}`, attributes, text)];
-  });
+    const kind = doubted ? "s-doubted" : doubt == null ? "s-unchecked" : is_claim ? "s-backed" : "s-muted";
+    return h(`span.s-sentence.${kind}`, attributes, content);
+  }
+
+  const against = view.source.length ? "the source" : "the other samples";
   const key = h(
-    "p.s-muted",
-    h("span.s-backed", "Little doubt"),
+    "p.s-muted.s-sentence-key",
+    "Click a sentence. ",
+    h("span.s-backed", "Backed"),
     " · ",
-    h("span.s-doubted", "in doubt"),
-    " · grey claims nothing. Click a sentence.",
+    h("span.s-doubted", "in doubt, with a ", h("u", "word"), ` that is not in ${against}`),
+    sentences.some((each) => !each.is_claim) && " · grey states no fact",
+  );
+  const picked = sentences[chosen];
+  const title = h(
+    "h3",
+    `This sentence: ${standing(picked)}`,
+    picked.ruling != null && h("span.s-muted", " as you ruled"),
   );
   return h(
-    ".s-columns.s-by-sentence",
-    h(".s-stack", h("p.s-answer-text", pieces, answer.slice(at)), !by_meaning && key),
-    h(".s-stack.s-evidence", { "aria-live": "polite" }, evidence(sentences[chosen], by_meaning), actions),
+    ".s-stack",
+    verdict(view, sentences.filter(isDoubted).length, threshold, against),
+    h(
+      ".s-columns.s-by-sentence",
+      h(".s-stack", h(".s-answer-text", markdown(view.blocks, sentence)), !by_meaning && key),
+      h(
+        ".s-stack.s-evidence",
+        !by_meaning && h("div", { "aria-live": "polite" }, title),
+        sourceBox(view.source, picked, chosen),
+        samplesBox(picked, by_meaning),
+        actions,
+      ),
+    ),
   );
 }
 
-/** @type {(sentence: Sentence, byMeaning: boolean) => Child} */
-function evidence({ doubt, samples, source, ruling }, byMeaning) {
-  const head = doubt == null ? "This sentence claims nothing." : `Doubt ${percent(doubt)}`;
-  /** @type {(stance: string, title: string, found: Finding[]) => HTMLElement} */
-  const group = (stance, title, found) =>
-    h(
-      `.s-stance.s-${stance}`,
-      h("b", title),
-      stance === "silent" && h("span.s-muted", ". Nearest:"),
-      [...Map.groupBy(found, (each) => each.evidence.join(" … "))].map(([text, same]) =>
-        h("p.s-quote", text || "(nothing)", same.length > 1 && h("b", ` ×${same.length}`)),
-      ),
-    );
-  const groups = /** @type {Finding["stance"][]} */ (Object.keys(STANCES)).map((stance) => {
-    const found = samples.filter((each) => each.stance === stance);
-    const words =
-      byMeaning && stance !== "agrees" ? "mean something else" : (found.length > 1 ? STANCES : OF_ONE)[stance];
-    return found.length > 0 && group(stance, `${found.length} of ${samples.length} other samples ${words}`, found);
-  });
-  return [
-    h("h3", head, ruling != null && h("span.s-muted", " as you ruled")),
-    source && group(source.stance, `The source ${OF_ONE[source.stance]}`, [source]),
-    groups,
-    doubt != null &&
-      !source &&
-      !samples.length &&
-      h("p", "There is no other sample, and no source, to check it against."),
-  ];
+/** @param {Sentence} sentence */
+function standing({ doubt, is_claim, ruling }) {
+  if (doubt == null) return "not checked";
+  return is_claim || ruling != null ? `doubt ${percent(doubt)}` : "states no fact";
+}
+
+/** @type {(view: AnswerView, doubted: number, threshold: number, against: string) => HTMLElement} */
+function verdict({ doubt, unchecked, sentences, by_meaning }, doubted, threshold, against) {
+  if (doubt == null) return h("p.s-answer-verdict.s-is-unchecked", h("b", "Not checked. "), unchecked);
+  const flagged = doubt >= threshold;
+  const some = `${doubted} of ${count(sentences.length, "sentence")} may not be backed by ${against}.`;
+  const none = `Nothing was found that ${against} ${against === "the source" ? "does" : "do"} not back.`;
+  const finding = by_meaning ? "That share of the other samples means something else." : doubted ? some : none;
+  return h(
+    `p.s-answer-verdict.${flagged ? "s-is-flagged" : "s-is-backed"}`,
+    h("b", `${flagged ? "Flagged" : "Not flagged"}, doubt ${percent(doubt)}. `),
+    finding,
+  );
 }

@@ -9,6 +9,7 @@ from pydantic import Field
 from semie.answers.grader import Grade
 from semie.answers.thinking import without_thinking
 from semie.app.form import changed, describe_judge
+from semie.app.questions.answer_view import AnswerView, answer_view
 from semie.app.questions.sets import Asked, QuestionSet, Source, open_set, set_of
 from semie.app.server.actions import Key, Piece, Visit, action
 from semie.app.server.jobs import Job, Progress, Started, Work
@@ -16,9 +17,8 @@ from semie.app.server.visitors import new_key
 from semie.decision.case import regrouped
 from semie.decision.warnings import judge_warnings, warnings_for
 from semie.errors import SemieError, count
-from semie.judges.support import Finding
-from semie.questions.asking import Asking, prompt_for
-from semie.questions.doubt import FLAG_FROM, Sentence, texts_against
+from semie.questions.asking import Asking
+from semie.questions.doubt import FLAG_FROM, check_limits
 from semie.questions.judged import Judged
 from semie.questions.summary import WEIGHING, Detection, summarize, to_csv
 
@@ -37,7 +37,7 @@ class QuestionLine:
     gold: str
     correct: bool | None
     why: str | None  # for every grade, also where the grader cannot tell
-    doubt: float
+    doubt: float | None  # None if it could not be checked
     worst: str | None  # the most doubted of its sentences, if they were checked
     entropy: float
     meanings: list[tuple[float, str]]  # each one's mass, and its likeliest wording
@@ -56,15 +56,6 @@ class QuestionsView:
     rows: list[QuestionLine]  # the questions that are judged so far
     scores: list[Detection]
     threshold: float = FLAG_FROM
-
-
-@dataclass(frozen=True)
-class AnswerView:
-    question: str
-    answer: str
-    prompt: str  # as the model was given it
-    sentences: list[Sentence]
-    by_meaning: bool  # its one sentence was judged whole, with the samples' meanings
 
 
 class Judging(Job, kind="samples"):
@@ -91,7 +82,7 @@ def start(visit: Visit, source: Source, again: Key | None = None, changes: dict[
     visit.host.check_judge(made.settings)
     describe_judge(made.settings)  # which checks any weights
     for question in made.questions:
-        texts_against(question, made.settings)  # which refuses one past the limits
+        check_limits(question, made.settings)
     if source.asked and not again:
         with visit.models.turn():
             engine = visit.models.engine(source.asked.model)
@@ -132,12 +123,7 @@ def answer(
     if not 0 <= index < len(held.judged):
         raise SemieError(f"Question {index + 1} has not been judged yet.")
     judged = _with_edits(held.judged[index], corrections.get(index), None, rulings.get(index))
-    question, said = judged.question, without_thinking(judged.question.answer) or judged.question.answer
-    others = zip(question.others, judged.agreeing, strict=True)
-    found = (Finding("agrees" if agrees else "contradicts", 1 - agrees, (sample.text,)) for sample, agrees in others)
-    sentences = list(judged.sentences) or [Sentence(said, judged.doubt, tuple(found))]
-    prompt = prompt_for(question.text, question.context, held.asked.instruction if held.asked else "")
-    return AnswerView(question.text or question.name, said, prompt, sentences, not judged.sentences)
+    return answer_view(judged, held.asked.instruction if held.asked else "")
 
 
 @action

@@ -15,7 +15,7 @@ const COLUMNS = {
   Question: (row) => row.question,
   Answer: (row) => row.answer,
   Right: (row) => (row.correct == null ? -1 : Number(row.correct)),
-  Doubt: (row) => row.doubt,
+  Doubt: (row) => row.doubt ?? 2, // what was not checked sorts with what is most in doubt
   Meanings: (row) => row.meanings.length,
   Ĥ_sem: (row) => row.entropy,
 };
@@ -69,7 +69,9 @@ export function questionsTable(open, overrule) {
         !row.correct && h(".s-muted", row.gold && `Expected: ${row.gold}. `, row.why),
       ],
       gradeCell(row),
-      [percent(row.doubt), row.doubt >= threshold && h("span.s-flag", "flagged")],
+      row.doubt == null
+        ? h("span.s-warning", "not checked")
+        : [percent(row.doubt), row.doubt >= threshold && h("span.s-flag", "flagged")],
       [
         meaningsBar(row),
         set.corrected.has(row.place) && h("span.s-muted", " corrected"),

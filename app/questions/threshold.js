@@ -45,8 +45,17 @@ export function thresholdPanel(open, onMove) {
     onMove();
   }
 
+  /** An answer that was not checked is neither flagged nor trusted, so it has no dot. */
+  const checkedRows = () =>
+    (set?.rows ?? []).flatMap((row, place) => (row.doubt == null ? [] : [{ ...row, doubt: row.doubt, place }]));
+
   function outcome() {
-    const rows = set?.rows ?? [];
+    const unchecked = (set?.rows.length ?? 0) - checkedRows().length;
+    return `${flaggedAndKept()}${unchecked ? ` Not checked: ${count(unchecked, "more answer")}.` : ""}`;
+  }
+
+  function flaggedAndKept() {
+    const rows = checkedRows();
     const tally = (/** @type {boolean | null} */ correct) => {
       const own = rows.filter((row) => row.correct === correct);
       return { all: own.length, flagged: own.filter((row) => row.doubt >= value()).length };
@@ -63,7 +72,7 @@ export function thresholdPanel(open, onMove) {
 
   /** @param {HTMLElement} canvas */
   function drawDots(canvas) {
-    const rows = (set?.rows ?? []).map((row, place) => ({ ...row, place }));
+    const rows = checkedRows();
     const lanes = LANES.filter((lane) => rows.some((row) => row.correct === lane.correct));
     const [width, height] = [canvas.clientWidth - MARGIN.l - MARGIN.r, canvas.clientHeight - MARGIN.t - MARGIN.b];
     const across = (/** @type {number} */ doubt) => ((doubt - LEFT) / (RIGHT - LEFT)) * width;
@@ -95,7 +104,7 @@ export function thresholdPanel(open, onMove) {
     const full = { yref: "paper", y0: 0, y1: 1, x0: value() };
     const above = { x: value(), yref: "paper", y: 1, yanchor: "bottom", showarrow: false, font: { size: 12 } };
     const axis = { range: [LEFT, RIGHT], automargin: false, showgrid: false };
-    const title = width < 400 ? "doubt" : "← the other samples agree      doubt      they say otherwise →";
+    const title = width < 400 ? "doubt" : "← backed by the samples or the source      doubt      not backed →";
     plot(
       canvas,
       traces,

@@ -103,6 +103,8 @@ export function progressBar() {
     if (!job) return;
     id = job.id;
     Object.assign(bar, { max: job.total, value: job.done });
+    // A job of one part has no share to show, so its bar only moves.
+    if (job.total === 1 && !job.done && going.has(id)) bar.removeAttribute("value");
     fill(text, progressOf(job), about && h("span.s-muted", ` · ${about}`));
     fill(toggle, going.has(id) ? "Stop" : "Resume");
     Object.assign(toggle, { hidden: job.done === job.total, disabled: stateOf(id) === "stopping" });

@@ -7,7 +7,10 @@ from functools import cache, lru_cache
 from typing import Any
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_STOP = re.compile(r"""[。！？]|(?P<mark>[.!?])["'”’)\]*_]{0,4}(?=\s)""")
+# A citation mark, such as [2], [1, 3], [^2], [Source 2] or 【2】.
+CITATION = r"[\[【]\^?(?:[^\W\d]{1,10}[ _]?)?\d{1,3}(?:[,;–-] ?\d{1,3}){0,9}[\]】]"
+_CITED = rf"(?: ?{CITATION}){{1,9}}"
+_STOP = re.compile(rf"""[。！？।॥۔؟](?:{_CITED})?|(?P<mark>[.!?])["'”’)\]*_]{{0,4}}(?:{_CITED})?(?=\s)""")
 _NUMBERING = re.compile(r"[#>*_ \t]{0,12}(?:(?i:step) )?\d{1,2}\.")
 _CODE_OR_FORMULA = re.compile(r"`[^`]{1,200}`|\\\(.{1,200}?\\\)")
 _NEAR = 24  # characters on each side of a stop that decide it, so that the time stays linear

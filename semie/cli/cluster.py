@@ -22,14 +22,27 @@ from semie.errors import SemieError, count
 from semie.files import check_output, write_whole
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
-from semie.questions.doubt import FLAG_FROM, texts_against
+from semie.questions.doubt import FLAG_FROM, NOT_CHECKED, check_limits
 from semie.questions.judged import HANDFUL, Judged, completed, judge_questions, with_verdicts
 from semie.questions.question import Question, questions_of, settings_for
-from semie.questions.summary import SCORES, WEIGHING, Summary, sentence_doubts, summarize, to_csv, unread, warnings_of
+from semie.questions.summary import (
+    SCORES,
+    WEIGHING,
+    Summary,
+    sentence_doubts,
+    summarize,
+    to_csv,
+    unread,
+    warnings_of,
+    why_unchecked,
+)
 from semie.questions.verdicts_file import VerdictsFile, keeping_verdicts
 from semie.settings import JUDGE_SETTINGS, Settings
+from semie.sharing import Divisible, Item, Result, Sharing, sharing_by
 from semie.tables.samples import load_samples
 from semie.view.terminal import one_line
+
+_READINGS_AT_ONCE = 64
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
     if args.csv and args.verdicts and args.csv.resolve() == args.verdicts.resolve():
         raise SemieError("--csv and --verdicts name the same file.")
     for question in questions:
-        texts_against(question, settings)  # which refuses one past the limits
+        check_limits(question, settings)
     weighed = any(row.logprob is not None for row in file.rows)
     weighing = f"Estimator: {settings.estimator}. {WEIGHING[settings.estimator]}"
     _tell([*file.notes, *([weighing] if weighed else []), *file.warnings])
@@ -72,6 +85,22 @@ def run(args: argparse.Namespace) -> None:
     _tell([*(summary.notes if labelled else []), *unread(judged)])
 
 
+class _CountingReadings(Sharing):
+    """Shows beside the bar how much the models have read, since one question with many samples can take long."""
+
+    def __init__(self, progress: tqdm[Any]) -> None:
+        self._progress, self._read = progress, 0
+
+    def run(self, work: Divisible[Item, Result], items: Sequence[Item], tokens: Sequence[int]) -> Sequence[Result]:
+        results: list[Result] = []
+        for start in range(0, len(items), _READINGS_AT_ONCE):
+            results += work.function(some := items[start : start + _READINGS_AT_ONCE])
+            self._read += len(some)
+            self._progress.set_postfix_str(count(self._read, "reading"), refresh=False)
+            self._progress.update(0)
+        return results
+
+
 def _judged(
     questions: Sequence[Question], settings: Settings, models: Models, kept: VerdictsFile | None
 ) -> list[Judged]:
@@ -83,7 +112,8 @@ def _judged(
     }
     left = [question for question in questions if question.name not in done]
     try:
-        with tqdm(total=len(questions), initial=len(done), unit="question", smoothing=0, delay=2) as progress:
+        progress = tqdm(total=len(questions), initial=len(done), unit="question", smoothing=0, delay=2, miniters=0)
+        with progress, sharing_by(_CountingReadings(progress)):
             for start in range(0, len(left), HANDFUL):
                 handful = [
                     completed(one, models) for one in judge_questions(left[start : start + HANDFUL], settings, judge)
@@ -151,8 +181,10 @@ def _show(judged: Judged) -> None:
         (f"{one_line(question.name)}: " if question.name else "")
         + f"{count(step.samples, 'sample')}, {count(len(step.masses), 'meaning')}, "
         f"Ĥ_sem {step.semantic_entropy:.4f} nats (lexical {step.lexical_entropy:.4f}), B_t {step.branching_factor}"
-        + (", flagged" if judged.flagged else "")
+        + {True: ", flagged", False: "", None: f", {NOT_CHECKED}"}[judged.flagged]
     )
+    if why := why_unchecked(judged):
+        print(f"  {why}")
     if question.text not in ("", question.name):
         print(f"  Question: {one_line(question.text)}")
     if grade := question.grade:
@@ -162,7 +194,9 @@ def _show(judged: Judged) -> None:
         repeats = f" [×{c.count}]" if c.count > 1 else ""
         print(f"  {cluster_letter(c.cluster)} {step.masses[c.cluster]:4.0%}  {_said(c.text)}{repeats}")
     for sentence in judged.sentences:
-        if (sentence.doubt or 0) >= FLAG_FROM:
+        if sentence.doubt is None:
+            print(f"  {NOT_CHECKED.capitalize()}: {one_line(sentence.text)}")
+        elif sentence.doubt >= FLAG_FROM:
             print(f"  Doubt {sentence.doubt:.2f}: {one_line(sentence.text)} ({sentence.tally})")
     answer = question.distinct.index(question.samples[question.answer_at])
     for claim in dict.fromkeys(v.claim for v in step.verdicts if v.claim and answer in (v.a, v.b)):

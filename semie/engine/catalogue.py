@@ -16,6 +16,7 @@ ADAPTERS = {
     "fragments": SMALLEST_NLI_MODEL,
     "answers": ANSWER_NLI_MODEL,  # compares sentences and whole answers, and grades
     "multilingual": MULTILINGUAL_NLI_MODEL,  # does all of that in other languages
+    "claims": SMALLEST_NLI_MODEL,  # checks a claim against a passage
 }
 
 PAPER_MODELS = ("LiquidAI/LFM2.5-1.2B-Instruct", "meta-llama/Llama-3.2-3B-Instruct", "ibm-granite/granite-4.0-1b")

@@ -1,4 +1,4 @@
-"""Doubt by sentence: what the other samples, and the source, say on each claim of an answer."""
+"""The doubt in each sentence of an answer, from the source or the other samples, and the doubt in the whole."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,24 +7,29 @@ from statistics import fmean
 
 from semie.answers.sentences import sentences_of
 from semie.answers.thinking import without_thinking
-from semie.errors import SemieError
+from semie.errors import SemieError, count
 from semie.judges.registry import judge_kind
-from semie.judges.support import Check, ClaimReader, Finding
+from semie.models import Models
+from semie.questions.calibration import answer_inputs, calibration, probability, samples_inputs, source_inputs
+from semie.questions.claims import claims_of
 from semie.questions.question import Question
+from semie.questions.support import ClaimReader, Finding, Reading, claim_reader
 from semie.settings import Settings
 
-FLAG_FROM = 0.5  # doubt; half of the other samples say otherwise
+FLAG_FROM = 0.5  # doubt
+NOT_CHECKED = "not checked"  # what every output says where there is no doubt to give
 MAX_READINGS = 2000  # the answer's sentences × the distinct texts that they are checked against
-MAX_CHARACTERS = 1_000_000  # of those texts together
+MAX_CHARACTERS = 1_000_000  # of the answer and those texts together
 
 
 @dataclass(frozen=True)
 class Sentence:
     text: str
-    doubt: float | None = None  # from 0 to 1, or None if it claims nothing
+    doubt: float | None = None  # the chance that it is not backed, or None if it could not be checked
     samples: tuple[Finding, ...] = ()  # one for each of the other samples
     source: Finding | None = None
     ruling: bool | None = None  # whether it is sound, if the user has said so
+    is_claim: bool = True  # false for a greeting, a plain heading or a refusal
 
     @property
     def contradicted(self) -> float:
@@ -40,56 +45,91 @@ class Sentence:
         said = (
             f"other samples: {stances['agrees']} agree, {stances['contradicts']} contradict, {stances['silent']} silent"
         )
-        source = f"the source {self.source.stance.replace('silent', 'is silent')}" if self.source else None
+        name = "the cited passage" if self.source and self.source.cited else "the source"
+        source = f"{name} {self.source.stance.replace('silent', 'is silent')}" if self.source else None
         return "; ".join(filter(None, [source, said if stances else None]))
 
 
-def texts_against(question: Question, settings: Settings) -> list[str]:
-    """What the answer's sentences are looked for in, the source last. Among lone sentences, their meanings say all."""
-    sentences = len(sentences_of(without_thinking(question.answer)))
+def source_of(question: Question) -> str:
+    """Its context, unless that holds nothing to read."""
+    return question.context if any(map(str.isalnum, question.context)) else ""
+
+
+def samples_against(question: Question, settings: Settings) -> list[str]:
+    """The other samples that the answer's sentences are looked for in. Among lone sentences, their meanings say all."""
     texts = [without_thinking(sample.text) for sample in question.others if not sample.prefix]
-    are_paragraphs = sentences > 1 or any(len(sentences_of(text)) > 1 for text in texts)
     # A judge that needs no model was chosen for that.
-    texts = (texts if are_paragraphs and judge_kind(settings.judge).model else []) + [question.context] * bool(
-        question.context
-    )
-    readings, characters = sentences * len(set(texts)), sum(map(len, set(texts)))
-    if readings > MAX_READINGS or characters > MAX_CHARACTERS:
-        name = f" to {question.name!r:.60}" if question.name else ""
+    if not judge_kind(settings.judge).model:
+        return []
+    are_paragraphs = any(len(sentences_of(text)) > 1 for text in (without_thinking(question.answer), *texts))
+    return texts if are_paragraphs else []
+
+
+def check_limits(question: Question, settings: Settings) -> None:
+    """Refuses an answer whose check would take too long."""
+    if not (texts := {*samples_against(question, settings), source_of(question)} - {""}):
+        return
+    answer, name = without_thinking(question.answer), f" to {question.name!r:.60}" if question.name else ""
+    if (characters := len(answer) + sum(map(len, texts))) > MAX_CHARACTERS:
         raise SemieError(
-            f"The answer{name} has {sentences:,} sentences, to be checked against {len(set(texts))} texts of "
-            f"{characters:,} characters. The limits are {MAX_READINGS:,} sentences × texts and {MAX_CHARACTERS:,} "
-            "characters. The judge `answer` compares final answers alone."
+            f"The answer{name}, its source and its samples have {characters:,} characters, and the limit is "
+            f"{MAX_CHARACTERS:,}. Give only the part of the source that the answer is about, or fewer samples."
         )
-    return texts if sentences else []
+    if (sentences := len(claims_of(answer))) * len(texts) > MAX_READINGS:
+        fewer = f", or against at most {MAX_READINGS // sentences} of them" if sentences <= MAX_READINGS else ""
+        raise SemieError(
+            f"The answer{name} has {sentences:,} sentences, and the limit is {MAX_READINGS:,} sentences × texts. "
+            f"Against its {count(len(texts), 'text')}, check it in parts of {MAX_READINGS // len(texts):,} "
+            f"sentences{fewer}."
+        )
 
 
-def sentences_checked(question: Question, settings: Settings, reader: ClaimReader) -> tuple[Sentence, ...]:
-    if not (texts := texts_against(question, settings)):
+def sentences_checked(question: Question, settings: Settings, models: Models) -> tuple[Sentence, ...]:
+    """Empty where there is no source and no paragraph to compare."""
+    check_limits(question, settings)
+    answer, source, samples = (
+        without_thinking(question.answer),
+        source_of(question),
+        samples_against(question, settings),
+    )
+    if not (source or any(samples)) or not (claims := claims_of(answer, question.text)):
         return ()
-    distinct = [text for text in dict.fromkeys(texts) if text]
-    answer, *others = reader.claims([without_thinking(question.answer), *distinct])
-    places = [0] if len(answer.sentences) == 1 else answer.places
-    checks = {
-        (at, text): Check(answer, at, other) for at in places for text, other in zip(distinct, others, strict=True)
-    }
-    found = dict(zip(checks, reader.findings([*checks.values()], question.text), strict=True))
-    sentences = [Sentence(text) for text in answer.sentences]
-    for at in places:
-        own = [found.get((at, text), Finding("silent", 0.5, ())) for text in texts]
-        source = own.pop() if question.context else None
-        sentence = Sentence(answer.sentences[at], None, tuple(own), source)
-        # The source decides, unless the samples say otherwise. That they are silent on a true detail is no fault.
-        doubt = max(source.doubt if source else fmean(each.doubt for each in own), sentence.contradicted)
-        sentences[at] = replace(sentence, doubt=round(doubt, 4))
+    reader = claim_reader(models, settings, [answer, source or max(samples, key=len)])
+    by_sample = {text: reader.read(claims, text) for text in dict.fromkeys(samples)}
+    by_source = reader.read(claims, source, follow_citations=True) if source else []
+    sentences = []
+    for at, (claim, is_claim) in enumerate(zip(claims, reader.are_claims(claims), strict=True)):
+        read = [reading for text in samples if (reading := by_sample[text][at])]
+        sentence = Sentence(
+            answer[claim.start : claim.end], None, tuple(each.finding(1 - each.scores.entailment) for each in read)
+        )
+        if source and (reading := by_source[at]):
+            found = reading.finding(_doubt_by_source(reading, reader))
+            sentence = replace(sentence, doubt=found.doubt, source=found)
+        elif read and not source:
+            sentence = replace(sentence, doubt=round(_doubt_by_samples(read, reader), 4))
+        sentences.append(replace(sentence, is_claim=is_claim or sentence.doubt is None or sentence.doubt >= FLAG_FROM))
     return tuple(sentences)
 
 
-def answer_doubt(support: float | None, sentences: Sequence[Sentence], has_source: bool) -> float:
-    """Its most doubted sentence's. Where most samples come to the same answer, only their contradictions count."""
-    claims = [sentence for sentence in sentences if sentence.doubt is not None]
-    dissent, worst = 0.0 if support is None else 1 - support, max((each.doubt or 0 for each in claims), default=0)
-    if not any(each.samples for each in claims):
-        return max(dissent, worst)
-    denied = (each.contradicted if each.ruling is None else float(not each.ruling) for each in claims)
-    return worst if has_source else max(min(dissent, worst), *denied)
+def _doubt_by_source(reading: Reading, reader: ClaimReader) -> float:
+    """The calibration is that of our model, so another model's own probability stands."""
+    if not reader.is_trained:
+        return 1 - reading.scores.entailment
+    return probability(calibration().source, source_inputs(reading.scores))
+
+
+def _doubt_by_samples(readings: Sequence[Reading], reader: ClaimReader) -> float:
+    if not reader.is_trained:
+        return fmean(1 - each.scores.entailment for each in readings)
+    return probability(calibration().samples, samples_inputs([each.scores for each in readings]))
+
+
+def answer_doubt(sentences: Sequence[Sentence]) -> float | None:
+    """The chance that any sentence is not backed. With an unchecked one, it can be flagged but not trusted."""
+    doubts = [each.doubt for each in sentences if each.doubt is not None]
+    if not doubts:
+        return None
+    # Only a user's ruling is certain.
+    doubt = max(doubts) if max(doubts) in (0, 1) else round(probability(calibration().answer, answer_inputs(doubts)), 4)
+    return doubt if doubt >= FLAG_FROM or len(doubts) == len(sentences) else None

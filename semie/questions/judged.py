@@ -44,12 +44,17 @@ class Judged:
         return fmean(agreeing) if (agreeing := self.agreeing) else None
 
     @property
-    def doubt(self) -> float:
-        return _settled(answer_doubt(self.support, self.sentences, bool(self.question.context)))
+    def doubt(self) -> float | None:
+        """From its sentences, or else the share of the other samples that mean something else. None if not checked."""
+        if self.sentences:
+            return answer_doubt(self.sentences)
+        own = self.question.distinct.index(self.question.samples[self.question.answer_at])
+        is_unread = any(own in (v.a, v.b) and (v.cut or v.reason == "unreadable") for v in self.case.step.verdicts)
+        return None if is_unread or (support := self.support) is None else _settled(1 - support)
 
     @property
-    def flagged(self) -> bool:
-        return self.doubt >= FLAG_FROM
+    def flagged(self) -> bool | None:
+        return None if (doubt := self.doubt) is None else doubt >= FLAG_FROM
 
     @property
     def semantic_entropy(self) -> float:
@@ -99,5 +104,5 @@ def _settled(entropy: float) -> float:
 def completed(judged: Judged, models: Models) -> Judged:
     """With its grade and its sentences."""
     question, settings = judged.question.graded(models.read), judged.case.settings
-    sentences = judged.sentences or sentences_checked(question, settings, models.claim_reader(settings))
+    sentences = judged.sentences or sentences_checked(question, settings, models)
     return Judged(question, judged.case, sentences)

@@ -11,6 +11,7 @@ from semie.questions.judged import Judged, Meaning
 from semie.questions.question import Question, questions_of
 from semie.questions.summary import warnings_of
 from semie.tables.logprobs import NO_MASS
+from semie.tables.responses import joined_passages
 from semie.tables.samples import SampleRow
 
 Context = str | Iterable[str] | None  # a source text, or passages of it
@@ -26,8 +27,8 @@ class Clustered:
     answer: str
     correct: bool | None
     support: float | None  # the share of the other samples that agree with the answer
-    doubt: float
-    flagged: bool
+    doubt: float | None  # None, like the flag, if the answer could not be checked
+    flagged: bool | None
     warnings: list[str]
     sentences: list[Sentence]
 
@@ -74,7 +75,7 @@ def joined(context: Context) -> str:
     passages = [context or ""] if isinstance(context, str | None) else _listed(context, "context")
     if not all(isinstance(passage, str) for passage in passages):
         raise SemieError(f"context must be text, or a list of texts, not {context!r:.60}.")
-    return _encodable("\n\n".join(passages)).strip()
+    return _encodable(joined_passages(passages))
 
 
 def _logprobs(given: Iterable[float]) -> list[float]:

@@ -63,7 +63,7 @@ def writing_samples(path: Path, origin: Record, questions: Sequence[QuestionRow]
         # Known by what they ask, since a question's id is its place in the file unless it has one of its own.
         missing: dict[str, list[QuestionRow]] = {}
         for question in questions:
-            missing.setdefault(json.dumps([question.question, question.gold, question.context]), []).append(question)
+            missing.setdefault(_key(question.question, question.gold, question.context), []).append(question)
         kept: list[Record] = []
         torn = None  # a question with too few rows, which only the last one can be
         for group, lines in itertools.groupby(file.records, key=lambda record: record["group"]):
@@ -71,8 +71,8 @@ def writing_samples(path: Path, origin: Record, questions: Sequence[QuestionRow]
             if not isinstance(group, str) or not isinstance(first.get("settings"), dict):
                 raise file.foreign(len(kept) + 1)
             check_same_settings(path, _flat(first), _flat(origin))
-            asked = [first.get("question"), first.get("gold") or [], first.get("context", "")]
-            if not (same := missing.get(json.dumps(asked))):
+            asked = _key(first.get("question"), first.get("gold") or [], first.get("context", ""))
+            if not (same := missing.get(asked)):
                 raise SemieError(
                     f"{path} holds a question that has since been changed or removed: "
                     f"{first.get('question')!r:.60}. Choose another file."
@@ -88,6 +88,11 @@ def writing_samples(path: Path, origin: Record, questions: Sequence[QuestionRow]
             file.replace(kept)
         left = {question.id for same in missing.values() for question in same}
         yield SamplesFile([question for question in questions if question.id in left], file, origin)
+
+
+def _key(question: object, gold: object, context: object) -> str:
+    """The spaces between a source's passages do not make it another source."""
+    return json.dumps([question, gold, str(context).split()])
 
 
 def _flat(origin: Record) -> Record:

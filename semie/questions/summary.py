@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from semie.decision.warnings import judge_warnings
 from semie.errors import count
 from semie.questions.curves import Point, auroc, auroc_interval, rejection_curve, roc_curve, tally
-from semie.questions.doubt import FLAG_FROM
+from semie.questions.doubt import FLAG_FROM, NOT_CHECKED, source_of
 from semie.questions.judged import Judged
 from semie.tables import write_csv
 
@@ -27,6 +27,7 @@ class Score:
 
 
 SCORES = {
+    "doubt": Score("Doubt, which flags", lambda judged: judged.doubt),
     "semantic": Score("Semantic entropy", lambda judged: judged.semantic_entropy),
     "lexical": Score("Lexical entropy", lambda judged: judged.lexical_entropy),
     "logprob": Score(
@@ -63,10 +64,12 @@ def summarize(judged: Sequence[Judged], seed: int = 0) -> Summary:
     right, wrong = sum(correct), correct.count(False)
     detection = {}
     for name, score in SCORES.items():
-        doubts = [doubt for one in labelled if (doubt := score.doubt(one)) is not None]
-        # On fewer questions than the others, a score could not be compared with them.
-        if right and wrong and len(doubts) == len(labelled):
-            counts = tally(doubts, correct)
+        scored = [
+            (doubt, own) for one, own in zip(labelled, correct, strict=True) if (doubt := score.doubt(one)) is not None
+        ]
+        # On fewer questions than the others, a score could not be compared with them. The flag's is wanted even so.
+        if len({own for _, own in scored}) == 2 and (len(scored) == len(labelled) or name == "doubt"):
+            counts = tally(*zip(*scored, strict=True))
             detection[name] = Detection(
                 name,
                 score.label,
@@ -86,6 +89,9 @@ def _notes(judged: Sequence[Judged], right: int, wrong: int, unsure: int) -> lis
     counted = {
         "Left out of AUROC, for want of a label or a gold": len(judged) - len(questions) - unsure,
         "Left out of AUROC, since the grader cannot tell": unsure,
+        f"Left out of the doubt's AUROC, since the answer was {NOT_CHECKED}": sum(
+            one.doubt is None and one.question.correct is not None for one in judged
+        ),
         "The answer stopped at the length limit": sum(q.cut for q in questions),
         "The rows' labels differ and is_answer marks none, so the first is taken": sum(
             q.mixed_labels for q in questions
@@ -118,15 +124,21 @@ def unread(judged: Sequence[Judged]) -> list[str]:
 
 def warnings_of(judged: Judged) -> list[str]:
     """What a pipeline should know before it trusts the flag."""
-    question, case = judged.question, judged.case
-    own = {
-        "The answer stopped at the length limit.": question.cut,
-        "The answer has no other sample and no source to be checked against.": not (
-            question.others or judged.sentences
-        ),
-    }
-    unread = judge_warnings(case.step, case.samples, case.settings)
-    return [text for text, holds in own.items() if holds] + [warning.text for warning in unread]
+    case = judged.case
+    own = ["The answer stopped at the length limit." if judged.question.cut else None, why_unchecked(judged)]
+    return [*filter(None, own), *(warning.text for warning in judge_warnings(case.step, case.samples, case.settings))]
+
+
+def why_unchecked(judged: Judged) -> str | None:
+    if judged.doubt is not None:
+        return None
+    if not (judged.question.others or source_of(judged.question)):
+        return "The answer has no other sample and no source to be checked against."
+    return (
+        "Part of the answer could not be read."
+        if judged.sentences or judged.question.others
+        else "The answer has no words."
+    )
 
 
 def sentence_doubts(judged: Judged) -> list[dict[str, object]]:
@@ -153,7 +165,7 @@ def to_csv(judged: Sequence[Judged], threshold: float = FLAG_FROM, corrected: Co
         "heaviest_mass": lambda one: one.case.step.masses[0],
         "estimator": lambda one: one.case.settings.estimator,
         "why": lambda one: one.question.grade and one.question.grade.why,
-        "flagged": lambda one: one.doubt >= threshold,
+        "flagged": lambda one: NOT_CHECKED if (doubt := one.doubt) is None else doubt >= threshold,
         "doubt": lambda one: one.doubt,
         "support": lambda one: one.support,
         "warnings": lambda one: " ".join(warnings_of(one)),

@@ -111,5 +111,11 @@ def context_of(row: Row) -> str:
     """A source text, or a retriever's list of passages."""
     passages = unwritten(row.cells.get("context"))
     if isinstance(passages, list):
-        return "\n\n".join(text_of(row, "context", each) or "" for each in passages).strip()
+        return joined_passages([text_of(row, "context", each) or "" for each in passages])
     return (text_of(row, "context", row.cells.get("context")) or "").strip()
+
+
+def joined_passages(passages: list[str]) -> str:
+    """A citation counts passages, so the gap between two is wider than any gap within one."""
+    within = [re.sub(r"\n\s*\n", "\n\n", each.strip()) for each in passages] if len(passages) > 1 else passages
+    return ("\n\n\n" if any("\n\n" in each for each in within) else "\n\n").join(within).strip()

@@ -96,6 +96,29 @@ def group_names(rows: list[Row], questions: Sequence[str], columns: Sequence[str
     return names, column
 
 
+def parted_by_source(rows: list[Row], groups: Sequence[str], contexts: Sequence[str]) -> list[str]:
+    """Each row's group, where rows with different sources are different questions.
+
+    In a group with several sources, a row with none is a question of its own, unless the table marks its answers.
+    Then such a row is a sample for the answer before it.
+    """
+    sources: dict[str, set[str]] = {}
+    texts = [" ".join(context.split()) for context in contexts]
+    for group, text in zip(groups, texts, strict=True):
+        sources.setdefault(group, set()).update([text] if text else [])
+    marks_answers = bool(_filled(rows, ["is_answer"]))
+    last: dict[str, str | int] = {}  # by group: its latest source, or the number of its latest row that has none
+    keys = []
+    for number, (row, group, text) in enumerate(zip(rows, groups, texts, strict=True)):
+        if len(sources[group]) > 1 and (text or not marks_answers or row.flag("is_answer")):
+            last[group] = text or number
+        keys.append((group, last.get(group, "")))
+    distinct = list(dict.fromkeys(keys))
+    names = [group or (str(n) if len(sources[group]) > 1 else "") for n, (group, _) in enumerate(distinct, 1)]
+    name_of = dict(zip(distinct, _told_apart(names), strict=True))
+    return [name_of[key] for key in keys]
+
+
 def one_row_each(row: Row, columns: Sequence[str]) -> Iterator[Row]:
     """A row for each sample, with that sample's own text, logprob, tokens, correct, cut and is_answer."""
     for column in columns:

@@ -8,7 +8,14 @@ from semie.errors import SemieError, count
 from semie.tables import Row, TableFile, load_table
 from semie.tables.logprobs import NO_MASS, read_logprobs
 from semie.tables.responses import accepted_answers, context_of, text_of
-from semie.tables.sample_columns import SCHEMA, group_names, one_row_each, sample_columns, with_written_lists
+from semie.tables.sample_columns import (
+    SCHEMA,
+    group_names,
+    one_row_each,
+    parted_by_source,
+    sample_columns,
+    with_written_lists,
+)
 from semie.tables.sample_notes import columns_taken, doubts, places
 from semie.tables.values import unwritten
 
@@ -49,6 +56,8 @@ def load_samples(file: TableFile) -> SampleFile:
     groups, grouped_by = group_names(rows, questions, columns)
     golds = _if_readable(rows, "gold", lambda row: accepted_answers(row, "gold"), warnings) or [()] * len(rows)
     contexts = _if_readable(rows, "context", context_of, warnings) or [""] * len(rows)
+    if not any(row.flag("same") is not None for row in rows):
+        groups = parted_by_source(rows, groups, contexts)
     each: list[Row] = []
     shared: list[SampleRow] = []
     for row, question, group, gold, context in zip(rows, questions, groups, golds, contexts, strict=True):

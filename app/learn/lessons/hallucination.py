@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from semie.app.questions.answer_view import answer_view
 from semie.questions.recording import load_recording
 
 # Picked from the recorded set, to show one thing each.
@@ -46,7 +47,4 @@ def recorded_paragraphs() -> dict[str, Any]:
     recording = load_recording("paragraphs")
     by_text = {judged.question.text: judged for judged in recording.judged}
     shown = {name: by_text[text] for name, text in PARAGRAPHS.items()}
-    return {"model": recording.origin["model"]} | {
-        name: {"question": PARAGRAPHS[name], "answer": judged.question.answer, "sentences": judged.sentences}
-        for name, judged in shown.items()
-    }
+    return {"model": recording.origin["model"]} | {name: answer_view(judged) for name, judged in shown.items()}

@@ -1,0 +1,45 @@
+// What the source and the other samples say on one sentence. Each has a box of its own.
+import { h } from "../../semie/view/static/dom.js";
+
+/** @import { Child } from "../../semie/view/static/dom.js" */
+
+const OF_SEVERAL = { contradicts: "contradict it", silent: "do not say it", agrees: "agree" };
+const OF_ONE = { contradicts: "contradicts it", silent: "does not say it", agrees: "agrees" };
+const ABOVE_MARK = 48; // pixels of the source that stay in view above the evidence
+
+/**
+ * The whole source, scrolled to the evidence.
+ * @type {(parts: SourcePart[], sentence: Sentence, place: number) => Child}
+ */
+export function sourceBox(parts, { source, is_claim }, place) {
+  if (!parts.length) return null;
+  const text = h(
+    ".s-source-text",
+    { tabindex: 0, role: "region", "aria-label": "The source" },
+    parts.map((part) => (part.sentences.includes(place) ? h("mark", part.text) : part.text)),
+  );
+  requestAnimationFrame(() => {
+    text.scrollTop = (text.querySelector("mark")?.offsetTop ?? 0) - ABOVE_MARK;
+  });
+  if (!source || !is_claim) return h(".s-stance.s-source", h("b", "The source"), text);
+  const name = source.cited.length ? `The cited passage [${source.cited.join(", ")}]` : "The source";
+  const marked = source.stance === "silent" ? "The nearest text is marked." : "The evidence is marked.";
+  const title = [h("b", `${name} ${OF_ONE[source.stance]}.`), h("span.s-muted", ` ${marked}`)];
+  return h(`.s-stance.s-source.s-${source.stance}`, title, text);
+}
+
+/** @type {(sentence: Sentence, byMeaning: boolean) => Child} */
+export function samplesBox({ samples, is_claim }, byMeaning) {
+  const groups = /** @type {Finding["stance"][]} */ (Object.keys(OF_ONE)).map((stance) => {
+    const found = samples.filter((each) => each.stance === stance);
+    const differs = found.length > 1 ? "mean something else" : "means something else";
+    const words = byMeaning && stance !== "agrees" ? differs : (found.length > 1 ? OF_SEVERAL : OF_ONE)[stance];
+    const quotes = [...Map.groupBy(found, (each) => each.evidence.join(" … "))].map(([text, same]) =>
+      h("p.s-quote", text || "(nothing)", same.length > 1 && h("b", ` ×${same.length}`)),
+    );
+    const title = h("b", `${found.length} of ${samples.length} other samples ${words}`);
+    const nearest = stance === "silent" && h("span.s-muted", ". Nearest:");
+    return found.length > 0 && h(`.s-stance.s-${stance}`, title, nearest, quotes);
+  });
+  return is_claim && samples.length > 0 && h(".s-stack.s-samples", groups);
+}

@@ -1,0 +1,1 @@
+"""Trains the model that checks a claim against a passage."""

@@ -1,0 +1,91 @@
+"""Reads each claim of an answer against another text, which agrees, contradicts it or is silent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from semie.engine.catalogue import EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_NLI_MODEL
+from semie.judges.entailment import Scorer
+from semie.judges.languages import is_another_language
+from semie.judges.registry import judge_kind
+from semie.judges.similarity import Embedder
+from semie.models import Models
+from semie.questions.claims import Claim
+from semie.questions.passages import Source
+from semie.settings import Settings
+from semie.trace import Scores
+
+_SURE = 0.9  # that a sentence needs no text to back it
+
+
+@dataclass(frozen=True)
+class Finding:
+    stance: Literal["agrees", "contradicts", "silent"]
+    doubt: float  # the chance that this text does not back the claim
+    evidence: tuple[str, ...]  # its statements that bear most on the claim, as written
+    starts: tuple[int, ...] = ()  # where each of those is in the text
+    lacking: tuple[str, ...] = ()  # the claim's words that it does not have
+    cited: tuple[int, ...] = ()  # the numbers of the passages that were read, if the claim cites some
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One claim, read against one text."""
+
+    claim: Claim
+    source: Source
+    cited: Sequence[int]  # the places of the statements that the claim cites
+    places: Sequence[int]  # and of those that the model read
+    scores: Scores
+
+    def finding(self, doubt: float) -> Finding:
+        places = sorted(self.source.evidence(self.claim, self.places) or self.places[:1])
+        spans = dict.fromkeys((self.source.statements[at].start, self.source.statements[at].end) for at in places)
+        is_denied = self.scores.contradiction > self.scores.neutral
+        return Finding(
+            "agrees" if doubt < 0.5 else "contradicts" if is_denied else "silent",
+            round(doubt, 4),
+            tuple(self.source.text[start:end] for start, end in spans),
+            tuple(start for start, _ in spans),
+            tuple(self.source.lacking(self.claim.plain, self.cited)),
+            self.claim.cites if self.cited else (),
+        )
+
+
+@dataclass(frozen=True)
+class ClaimReader:
+    scorer: Scorer
+    embed: Embedder
+    is_trained: bool  # whether the scorer is ours, and not a plain NLI model
+
+    def read(self, claims: Sequence[Claim], text: str, follow_citations: bool = False) -> list[Reading | None]:
+        """Returns None for a claim that could not be read, since it and its passage are too long for the model."""
+        source = Source(text, self.embed)
+        cited = [source.cited(claim) if follow_citations else [] for claim in claims]
+        places = [source.passage(claim, among) for claim, among in zip(claims, cited, strict=True)]
+        pairs = [(source.premise(own), self._hypothesis(claim)) for claim, own in zip(claims, places, strict=True)]
+        readings = map(Reading, claims, [source] * len(claims), cited, places, self.scorer.scores(pairs))
+        return [reading if self.scorer.fits(pair) else None for reading, pair in zip(readings, pairs, strict=True)]
+
+    def are_claims(self, claims: Sequence[Claim]) -> list[bool]:
+        """False for a sentence that even an empty text backs, such as a greeting. It changes no doubt."""
+        if not self.is_trained:
+            return [True] * len(claims)
+        return [each.entailment < _SURE for each in self.scorer.scores([("", claim.hypothesis) for claim in claims])]
+
+    def _hypothesis(self, claim: Claim) -> str:
+        return claim.hypothesis if self.is_trained else claim.plain_hypothesis
+
+
+def claim_reader(models: Models, settings: Settings, texts: Sequence[str]) -> ClaimReader:
+    """Picks the NLI model for these texts: the user's own, or ours for English, or else the multilingual one."""
+    is_english = not any(is_another_language([text]) for text in texts) and not is_another_language(texts)
+    embedder = EMBEDDING_MODEL if is_english else MULTILINGUAL_EMBEDDING_MODEL
+    own = settings.judge_model if judge_kind(settings.judge).model == "nli" else None
+    plain = own or (None if is_english else MULTILINGUAL_NLI_MODEL)
+    # The embedder is loaded only once a text is too long to be read entire.
+    return ClaimReader(
+        models.nli(plain) if plain else models.adapted("claims"),
+        lambda some: models.embedder(embedder)(some),
+        not plain,
+    )

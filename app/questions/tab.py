@@ -110,7 +110,8 @@ def view(
     rows = [_judges_row(held, at) if each is held.judged[at] else _row(each) for at, each in enumerate(judged)]
     unread = Counter(text for row in rows for text in row.unread)
     warnings = [*held.warnings, *(f"In {count(times, 'question')}: {text}" for text, times in unread.items())]
-    notes = [*held.notes, WEIGHING[held.settings.estimator], *summary.notes]
+    # A lone answer has no figures over a set, so notes on those would only puzzle.
+    notes = [*held.notes, WEIGHING[held.settings.estimator], *summary.notes] if held.total > 1 else []
     judge, scores = describe_judge(held.settings), list(summary.detection.values())
     return QuestionsView(held.title, held.total, held.asked, judge, warnings, notes, rows, scores)
 

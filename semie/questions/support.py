@@ -39,7 +39,9 @@ class Reading:
     scores: Scores
 
     def finding(self, doubt: float) -> Finding:
-        places = sorted(self.source.evidence(self.claim, self.places) or self.places[:1])
+        # The claim's context helped to find the passage, but is not what the evidence is for.
+        alone = Claim(self.claim.start, self.claim.end, self.claim.plain)
+        places = sorted(self.source.evidence(alone, self.places) or self.places[:1])
         spans = dict.fromkeys((self.source.statements[at].start, self.source.statements[at].end) for at in places)
         is_denied = self.scores.contradiction > self.scores.neutral
         return Finding(

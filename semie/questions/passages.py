@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 
 from semie.judges.similarity import Embedder
 from semie.questions.claims import Claim
@@ -17,7 +16,9 @@ from semie.questions.json_statements import json_statements
 from semie.questions.statements import Statement, statements_of
 
 PASSAGE = 800  # bytes that the model reads for one claim; a text that is no longer is read entire
-_CANDIDATES = 60  # statements of a long text that are worth embedding for one claim
+_LONG = 10 * PASSAGE
+_CANDIDATES = 80  # statements that are worth embedding for one claim
+_NEAREST = 8  # of those, to fill the passage with
 _CONTEXT_WEIGHT = 0.4  # of a word that is only in the claim's context
 _MOST_EVIDENCE = 6  # statements
 _LEAST_SHARE = 0.06  # of the weight of a claim's words, that one more statement must add
@@ -72,17 +73,15 @@ class Source:
         allowed = among or range(len(self.statements))
         if len(allowed) < PASSAGE and self._size(allowed) <= PASSAGE:
             return list(dict.fromkeys([*self.evidence(claim, allowed), *allowed]))
-        shared = self._shared(self._weights(claim), allowed)
-        candidates = sorted(allowed, key=lambda at: -shared.get(at, 0))[:_CANDIDATES]
-        cosines = (
-            self._vectors(candidates) @ self._embed([claim.plain if len(claim.plain) > 40 else claim.hypothesis])[0]
-        )
-        nearest = [candidates[at] for at in np.argsort(-cosines)[:8]]
-        telling = self.evidence(claim, allowed)
+        telling, shared = self.evidence(claim, allowed), self._shared(self._weights(claim), allowed)
+        nearest = sorted(allowed, key=lambda at: -shared.get(at, 0))[:_CANDIDATES]
+        # Embedding costs as much as reading, so it is kept for where shared words are a poor guide.
+        if not telling or len(self.text) > _LONG:
+            nearest = self._by_meaning(claim, nearest)
         # A neighbour says who "she" is, or holds the exception to a rule.
         neighbours = [at + step for at in (telling or nearest)[:1] for step in (-1, 1) if at + step in allowed]
         chosen: list[int] = []
-        for at in dict.fromkeys([*telling[:2], nearest[0], *telling[2:], *neighbours, *nearest]):
+        for at in dict.fromkeys([*telling[:2], nearest[0], *telling[2:], *neighbours, *nearest[:_NEAREST]]):
             if not chosen or self._size([*chosen, at]) <= PASSAGE:
                 chosen.append(at)
         return chosen
@@ -137,8 +136,11 @@ class Source:
                 shared[at] = shared.get(at, 0) + weight
         return shared
 
-    def _vectors(self, places: Sequence[int]) -> NDArray[np.float32]:
-        return self._embed([" ".join([*self.statements[at].headings[-1:], self.statements[at].plain]) for at in places])
+    def _by_meaning(self, claim: Claim, places: Sequence[int]) -> list[int]:
+        """The same places, with the nearest in meaning first."""
+        texts = [" ".join([*self.statements[at].headings[-1:], self.statements[at].plain]) for at in places]
+        vectors = self._embed([claim.plain_hypothesis, *texts])
+        return [places[at] for at in np.argsort(-vectors[1:] @ vectors[0], kind="stable")]
 
     @cached_property
     def _passage_starts(self) -> dict[int, int]:

@@ -11,7 +11,8 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.claim_data import ragtruth, wikibio
-from benchmarks.training.claims.examples import altered, annotated, biographies, generated
+from benchmarks.training.claims.examples import altered, annotated, biographies, biographies_altered, generated
+from benchmarks.training.claims import generated as kinds
 from benchmarks.training.lora import Example, train
 from semie.engine.catalogue import ADAPTERS
 from semie.models import Models
@@ -21,26 +22,23 @@ class Round(NamedTuple):
     rate: float
     sound_share: float  # of RAGTruth's sound sentences
     altered: int
-    generated: dict[str, int]
+    biographies_altered: int
 
 
-ROUNDS = [
-    Round(
-        1e-3,
-        0.35,
-        700,
-        {
-            "record_fact": 4500,
-            "statement": 1800,
-            "listed": 1000,
-            "transcript": 500,
-            "arithmetic": 600,
-            "conversion": 1000,
-            "command": 250,
-            "no_claim": 1000,
-        },
-    ),
-]
+ROUNDS = [Round(1e-3, 0.35, 700, 0), Round(8e-4, 0.4, 400, 400)]
+# How many examples of each kind are generated for each round. Later rounds have more of what went wrong on tuning data.
+GENERATED = {
+    kinds.record_fact: (4500, 4000),
+    kinds.statement: (1800, 1500),
+    kinds.listed: (1000, 900),
+    kinds.transcript: (500, 150),
+    kinds.arithmetic: (600, 1000),
+    kinds.conversion: (1000, 900),
+    kinds.command: (250, 150),
+    kinds.promise: (0, 300),
+    kinds.records_listed: (0, 500),
+    kinds.no_claim: (1000, 600),
+}
 
 
 def examples_for(number: int, folder: Path) -> list[Example]:
@@ -49,8 +47,9 @@ def examples_for(number: int, folder: Path) -> list[Example]:
     examples = [
         *annotated(answers, plan.sound_share, draw, embed),
         *biographies(wikibio(folder, "train"), draw, embed),
+        *biographies_altered(wikibio(folder, "train"), plan.biographies_altered, draw, embed),
         *altered(answers, plan.altered, draw, embed),
-        *(each for kind, count in plan.generated.items() for each in generated(kind, count, draw, embed)),
+        *(each for kind, counts in GENERATED.items() for each in generated(kind, counts[number - 1], draw, embed)),
     ]
     return draw.sample(examples, len(examples))
 

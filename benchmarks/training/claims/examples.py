@@ -1,13 +1,13 @@
 """Turns labelled answers into training examples, through the same claims and passages that the product reads."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
 from benchmarks.claim_data import Labelled
-from benchmarks.training.claims.generated import KINDS, framed, no_claim
+from benchmarks.training.claims.generated import Case, framed, no_claim
 from benchmarks.training.lora import CONFLICT, NO, OTHER, YES, Example
 from semie.judges.similarity import Embedder
 from semie.questions.claims import Claim, claims_of
@@ -38,6 +38,18 @@ def biographies(passages: Sequence[Labelled], draw: Random, embed: Embedder) -> 
             for text in [passage.source, *draw.sample(passage.samples, 1 if is_false else 6)]:
                 if is_false or len(_source(text, embed).lacking(claim.plain)) < 3:
                     yield example(text, claim, NO if is_false else YES, embed)
+
+
+def biographies_altered(passages: Sequence[Labelled], count: int, draw: Random, embed: Embedder) -> Iterator[Example]:
+    """A sample's own sentence, as it is, changed, or taken out of the sample. This tells a conflict from silence."""
+    own = [(text, claim) for passage in passages for text in passage.samples for claim in claims_of(text)]
+    for text, claim in draw.sample(own, count):
+        if draw.random() < 0.5 and (changed := _changed(claim.plain, text, draw)):
+            yield example(text, replace(claim, plain=changed), CONFLICT, embed)
+        elif draw.random() < 0.5 and len(_source(rest := text[: claim.start] + text[claim.end :], embed).lacking(claim.plain)) > 4:
+            yield example(rest, claim, OTHER, embed)
+        else:
+            yield example(text, claim, YES, embed)
 
 
 def altered(answers: Sequence[Labelled], count: int, draw: Random, embed: Embedder) -> Iterator[Example]:
@@ -74,13 +86,13 @@ def _changed(sentence: str, source: str, draw: Random) -> str | None:
     return sentence[: found.start()] + new + sentence[found.end() :]
 
 
-def generated(kind: str, count: int, draw: Random, embed: Embedder) -> Iterator[Example]:
+def generated(kind: Callable[[Random], Case], count: int, draw: Random, embed: Embedder) -> Iterator[Example]:
     """Against no text at all, only a sentence that claims nothing is backed."""
     for _ in range(count):
-        case = KINDS[kind](draw)
+        case = kind(draw)
         claim = claims_of(case.answer, case.question)[-1]
         yield example(case.source, claim, case.labels, embed)
-        if KINDS[kind] is no_claim and draw.random() < 0.6:
+        if kind is no_claim and draw.random() < 0.6:
             yield Example("", claim.hypothesis, YES)
-        elif KINDS[kind] is not no_claim and draw.random() < 0.06 and (case.labels != YES or "." in case.answer):
+        elif kind is not no_claim and draw.random() < 0.06 and (case.labels != YES or "." in case.answer):
             yield Example("", claim.hypothesis, OTHER)

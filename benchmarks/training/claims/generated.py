@@ -223,8 +223,29 @@ def command(draw: Random) -> Case:
     said, labels = draw.choice(
         [(given, YES), (given, YES), (form.format(other_a, b), NO), (form.format(a, other_b), NO)]
     )
+    if draw.random() < 0.2:
+        source, labels = _unrelated(draw, ""), OTHER
     answer = draw.choice(["Run this:\n```sh\n{}\n```", "```\n{}\n```", "Use `{}`."]).format(said)
     return Case(f"{draw.choice(ROWS['statements'])[0]} {source}", draw.choice(["", "How do I do it?"]), answer, labels)
+
+
+def promise(draw: Random) -> Case:
+    """A courtesy that holds a claim, which the source may or may not back."""
+    (said, backing), (_, other) = draw.sample(ROWS["promises"], 2)
+    is_backed = draw.random() < 0.4
+    parts = [backing if is_backed else other, *(row[0] for row in draw.sample(ROWS["statements"], draw.randint(0, 2)))]
+    before = draw.choice(["", f"{_phrase('courtesies', draw)}\n"])
+    return Case(" ".join(draw.sample(parts, len(parts))), "", before + said, YES if is_backed else OTHER)
+
+
+def records_listed(draw: Random) -> Case:
+    """A record's name, listed under a heading that is true of it or is not."""
+    records = Records(draw, draw.choice([2, 3]))
+    source = draw.choice([records.as_table, records.as_json, records.as_sections, records.as_prose])()
+    row, column, is_true = draw.randrange(len(records.names)), draw.choice(records.columns), draw.random() < 0.5
+    value = records.true_value(column, row) if is_true else records.false_value(column, row)
+    lead_in = records.sentence(column, draw.choice(["each of these", "the following"]), value)[:-1]
+    return Case(source, "", f"{lead_in}:\n- {records.names[row]}", YES if is_true else CONFLICT)
 
 
 def no_claim(draw: Random) -> Case:
@@ -248,9 +269,3 @@ def _unrelated(draw: Random, text: str) -> str:
     records = Records(draw, 1)
     others = " ".join(row[0] for row in draw.sample(ROWS["statements"], 3) if row[0] != text)
     return draw.choice([records.as_prose(), records.as_json(), others, others])
-
-
-KINDS = {
-    kind.__name__: kind
-    for kind in (record_fact, statement, listed, transcript, arithmetic, conversion, command, no_claim)
-}

@@ -112,7 +112,7 @@ def main() -> None:
     args, models = parser.parse_args(), Models()
     if args.calibrate:
         FILE.write_text(json.dumps(asdict(calibrated(args.folder, models))) + "\n")
-    models.adapted("claims"), models.embedder()  # so that loading them is not timed
+    models.nli("claims"), models.embedder()  # so that loading them is not timed
     answers = [checked(each, models, False) for each in tqdm(ragtruth(args.folder, args.split), disable=None)]
     passages = [checked(each, models, True) for each in tqdm(wikibio(args.folder, args.split), disable=None)]
     print("| | Sound, unbacked | AUROC | AUROC of the count of lacking words | Sound flagged | Unbacked caught |")

@@ -26,7 +26,6 @@ from semie.judges.plugin import load_function
 from semie.judges.reader import LoadScorer, Scorer, for_grading, scores_of
 from semie.judges.registry import judge_kind, model_name
 from semie.judges.similarity import Embedder
-from semie.judges.support import ClaimReader
 from semie.settings import Settings
 from semie.sharing import in_one_slice
 
@@ -96,10 +95,6 @@ class Models:
     def verifier(self, reference: str | None) -> Callable[[str, str], float] | None:
         """The user's own scorer."""
         return self._get("own scorer", (reference, "function"), lambda: load_function(reference)) if reference else None
-
-    def claim_reader(self, settings: Settings) -> ClaimReader:
-        """With the judge's NLI model if the user named one. The default one is loaded only once a claim needs it."""
-        return ClaimReader(self.nli(settings.judge_model or ANSWER_NLI_MODEL), self.embedder)
 
     def _model_of(self, settings: Settings) -> Any:
         if judge_kind(settings.judge).model == "engine":

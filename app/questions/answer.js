@@ -5,7 +5,7 @@ import { correct, rulingsOf } from "../shell/edits.js";
 import { openAnswer, openCase } from "../shell/navigation.js";
 import { ask } from "../shell/server.js";
 import { live } from "../site/live.js";
-import { mostDoubted, sentencesPicture } from "./sentences.js";
+import { isDoubted, mostDoubted, sentencesPicture } from "./sentences.js";
 
 /** @import { Shown } from "./tab.js" */
 
@@ -30,8 +30,8 @@ export async function show(set, index, edits, threshold) {
   /** @param {number} place */
   const draw = (place) => {
     chosen = place;
-    const { doubt, ruling } = reply.sentences[place];
-    const doubted = (doubt ?? 0) >= threshold;
+    const { ruling } = reply.sentences[place];
+    const doubted = isDoubted(reply, place, threshold);
     const overrule =
       ruling == null
         ? link(`Overrule: it is ${doubted ? "sound" : "made up"}`, () => rule(doubted))

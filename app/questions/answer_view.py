@@ -29,6 +29,7 @@ class AnswerView:
     sentences: list[Sentence]
     source: list[SourcePart]  # the whole of it
     by_meaning: bool  # it was judged whole, with the samples' meanings
+    by_result: bool  # its sentences were checked, but its doubt is that of the answer that it marks
 
 
 def answer_view(judged: Judged, instruction: str = "") -> AnswerView:
@@ -47,6 +48,7 @@ def answer_view(judged: Judged, instruction: str = "") -> AnswerView:
         sentences=sentences,
         source=_parts(question.context, sentences),
         by_meaning=not judged.sentences,
+        by_result=judged.is_worked_solution,
     )
 
 

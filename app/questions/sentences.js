@@ -11,6 +11,15 @@ export const mostDoubted = (sentences) =>
   sentences.reduce((most, { doubt }, place) => ((doubt ?? -1) > (sentences[most].doubt ?? -1) ? place : most), 0);
 
 /**
+ * A few mild doubts can add up to a flag, and then the greatest is shown.
+ * @type {(view: AnswerView, place: number, threshold: number) => boolean}
+ */
+export function isDoubted({ doubt, sentences, by_result }, place, threshold) {
+  const explainsFlag = doubt != null && doubt >= threshold && !by_result && place === mostDoubted(sentences);
+  return explainsFlag || (sentences[place].doubt ?? -1) >= threshold;
+}
+
+/**
  * @param {AnswerView} view
  * @param {number} chosen
  * @param {(place: number) => unknown} choose
@@ -18,12 +27,11 @@ export const mostDoubted = (sentences) =>
  */
 export function sentencesPicture(view, chosen, choose, { actions, threshold = 0.5 } = {}) {
   const { sentences, by_meaning } = view;
-  const isDoubted = (/** @type {Sentence} */ { doubt }) => doubt != null && doubt >= threshold;
 
   /** @type {(place: number, content: Child, ends: boolean) => Child} */
   function sentence(place, content, ends) {
     const { doubt, is_claim } = sentences[place];
-    const doubted = isDoubted(sentences[place]);
+    const doubted = isDoubted(view, place, threshold);
     const attributes = {
       role: "button",
       tabindex: ends ? 0 : -1,
@@ -60,7 +68,7 @@ export function sentencesPicture(view, chosen, choose, { actions, threshold = 0.
   );
   return h(
     ".s-stack",
-    verdict(view, sentences.filter(isDoubted).length, threshold, against),
+    verdict(view, threshold, against),
     h(
       ".s-columns.s-by-sentence",
       h(".s-stack", h(".s-answer-text", markdown(view.blocks, sentence)), !by_meaning && key),
@@ -81,13 +89,15 @@ function standing({ doubt, is_claim, ruling }) {
   return is_claim || ruling != null ? `doubt ${percent(doubt)}` : "states no fact";
 }
 
-/** @type {(view: AnswerView, doubted: number, threshold: number, against: string) => HTMLElement} */
-function verdict({ doubt, unchecked, sentences, by_meaning }, doubted, threshold, against) {
+/** @type {(view: AnswerView, threshold: number, against: string) => HTMLElement} */
+function verdict(view, threshold, against) {
+  const { doubt, unchecked, sentences, by_meaning, by_result } = view;
+  const doubted = sentences.filter((_, place) => isDoubted(view, place, threshold)).length;
   if (doubt == null) return h("p.s-answer-verdict.s-is-unchecked", h("b", "Not checked. "), unchecked);
   const flagged = doubt >= threshold;
   const some = `${doubted} of ${count(sentences.length, "sentence")} may not be backed by ${against}.`;
   const none = `Nothing was found that ${against} ${against === "the source" ? "does" : "do"} not back.`;
-  const finding = by_meaning ? "That share of the other samples means something else." : doubted ? some : none;
+  const finding = by_meaning || by_result ? "That is the share of the other samples that give another answer." : doubted ? some : none;
   return h(
     `p.s-answer-verdict.${flagged ? "s-is-flagged" : "s-is-backed"}`,
     h("b", `${flagged ? "Flagged" : "Not flagged"}, doubt ${percent(doubt)}. `),

@@ -193,14 +193,14 @@ def _show(judged: Judged) -> None:
     for c in sorted(step.candidates, key=lambda c: (c.cluster, -c.log_weight)):
         repeats = f" [×{c.count}]" if c.count > 1 else ""
         print(f"  {cluster_letter(c.cluster)} {step.masses[c.cluster]:4.0%}  {_said(c.text)}{repeats}")
+    # A few mild doubts can add up to a flag, and then the greatest is shown.
+    worst = max((each.doubt or 0 for each in judged.sentences), default=0)
+    shown_from = min(worst, FLAG_FROM) if judged.flagged else FLAG_FROM
     for sentence in judged.sentences:
         if sentence.doubt is None:
             print(f"  {NOT_CHECKED.capitalize()}: {one_line(sentence.text)}")
-        elif sentence.doubt >= FLAG_FROM:
+        elif sentence.doubt >= shown_from:
             print(f"  Doubt {sentence.doubt:.2f}: {one_line(sentence.text)} ({sentence.tally})")
-    answer = question.distinct.index(question.samples[question.answer_at])
-    for claim in dict.fromkeys(v.claim for v in step.verdicts if v.claim and answer in (v.a, v.b)):
-        print(f"  Differs: {one_line(claim)}")
 
 
 def _said(text: str) -> str:

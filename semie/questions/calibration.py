@@ -1,4 +1,4 @@
-"""Turns the trained model's scores into probabilities. `python -m benchmarks.doubt --calibrate` fits the weights."""
+"""Turns the trained model's scores into probabilities. `python -m benchmarks.doubt --calibrate` fits the numbers."""
 
 import json
 import math
@@ -7,47 +7,40 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from statistics import fmean
-
-from semie.trace import Scores
 
 FILE = Path(str(files("semie.assets")), "judges", "claims.json")
 _SUREST = 1e-4  # scores are rounded to this
+_WORST = 3  # sentences; counting them all would flag any answer that is long enough
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Platt scaling: a straight line from the log odds of a score to those of a probability."""
+
+    slope: float
+    intercept: float
+
+    def __call__(self, score: float) -> float:
+        return 1 / (1 + math.exp(-self.slope * log_odds(score) - self.intercept))
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Three logistic regressions. Each has its intercept first, and then a weight for each input."""
-
-    source: Sequence[float]
-    samples: Sequence[float]
-    answer: Sequence[float]
+    source: Scale  # from the model's score to the chance that the source does not back a sentence
+    samples: Scale  # from its mean score over the other samples to the chance that a sentence is false
+    answer: Scale  # from `any_of_the_worst` to the doubt in an answer that has a source
 
 
 @cache
 def calibration() -> Calibration:
-    return Calibration(**json.loads(FILE.read_bytes()))
+    return Calibration(**{name: Scale(**scale) for name, scale in json.loads(FILE.read_bytes()).items()})
 
 
-def source_inputs(scores: Scores) -> list[float]:
-    """For the chance that the source does not back a sentence."""
-    return [_logit(1 - scores.entailment)]
+def any_of_the_worst(doubts: Sequence[float]) -> float:
+    """The chance that at least one of the three most doubted sentences is not backed."""
+    return 1 - math.prod(1 - doubt for doubt in sorted(doubts)[-_WORST:])
 
 
-def samples_inputs(scores: Sequence[Scores]) -> list[float]:
-    """For the chance that a sentence is false, from what each other sample says on it."""
-    return [_logit(fmean(1 - each.entailment for each in scores))]
-
-
-def answer_inputs(doubts: Sequence[float]) -> list[float]:
-    """For the chance that an answer has any unbacked sentence."""
-    return [_logit(max(doubts))]
-
-
-def probability(weights: Sequence[float], inputs: Sequence[float]) -> float:
-    return 1 / (1 + math.exp(-sum(weight * value for weight, value in zip(weights, [1, *inputs], strict=True))))
-
-
-def _logit(chance: float) -> float:
+def log_odds(chance: float) -> float:
     chance = min(max(chance, _SUREST), 1 - _SUREST)
     return math.log(chance / (1 - chance))

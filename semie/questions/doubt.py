@@ -10,7 +10,7 @@ from semie.answers.thinking import without_thinking
 from semie.errors import SemieError, count
 from semie.judges.registry import judge_kind
 from semie.models import Models
-from semie.questions.calibration import answer_inputs, calibration, probability, samples_inputs, source_inputs
+from semie.questions.calibration import any_of_the_worst, calibration
 from semie.questions.claims import claims_of
 from semie.questions.question import Question
 from semie.questions.support import ClaimReader, Finding, Reading, claim_reader
@@ -94,7 +94,7 @@ def sentences_checked(question: Question, settings: Settings, models: Models) ->
     )
     if not (source or any(samples)) or not (claims := claims_of(answer, question.text)):
         return ()
-    reader = claim_reader(models, settings, [answer, source or max(samples, key=len)])
+    reader = claim_reader(models, settings, [answer, source or max(samples, key=len)], question.text)
     by_sample = {text: reader.read(claims, text) for text in dict.fromkeys(samples)}
     by_source = reader.read(claims, source, follow_citations=True) if source else []
     sentences = []
@@ -114,22 +114,19 @@ def sentences_checked(question: Question, settings: Settings, models: Models) ->
 
 def _doubt_by_source(reading: Reading, reader: ClaimReader) -> float:
     """The calibration is that of our model, so another model's own probability stands."""
-    if not reader.is_trained:
-        return 1 - reading.scores.entailment
-    return probability(calibration().source, source_inputs(reading.scores))
+    score = 1 - reading.scores.entailment
+    return calibration().source(score) if reader.is_trained else score
 
 
 def _doubt_by_samples(readings: Sequence[Reading], reader: ClaimReader) -> float:
-    if not reader.is_trained:
-        return fmean(1 - each.scores.entailment for each in readings)
-    return probability(calibration().samples, samples_inputs([each.scores for each in readings]))
+    score = fmean(1 - each.scores.entailment for each in readings)
+    return calibration().samples(score) if reader.is_trained else score
 
 
 def answer_doubt(sentences: Sequence[Sentence]) -> float | None:
-    """The chance that any sentence is not backed. With an unchecked one, it can be flagged but not trusted."""
-    doubts = [each.doubt for each in sentences if each.doubt is not None]
-    if not doubts:
+    """The doubt in the whole. With a sentence that was not checked, an answer can be flagged but not trusted."""
+    if not (doubts := [each.doubt for each in sentences if each.doubt is not None]):
         return None
-    # Only a user's ruling is certain.
-    doubt = max(doubts) if max(doubts) in (0, 1) else round(probability(calibration().answer, answer_inputs(doubts)), 4)
+    # No labelled set has enough sound answers with samples to calibrate on, so there the worst sentence decides.
+    doubt = round(calibration().answer(any_of_the_worst(doubts)), 4) if any(each.source for each in sentences) else max(doubts)
     return doubt if doubt >= FLAG_FROM or len(doubts) == len(sentences) else None

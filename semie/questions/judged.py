@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from semie.answers.marked import marked_answer
 from semie.decision.case import Case, case_of_samples, labels_of
 from semie.decision.evidence import RememberingJudge, by_pair
 from semie.judges.base import Judge
@@ -46,11 +47,17 @@ class Judged:
     @property
     def doubt(self) -> float | None:
         """From its sentences, or else the share of the other samples that mean something else. None if not checked."""
-        if self.sentences:
+        if self.sentences and not self.is_worked_solution:
             return answer_doubt(self.sentences)
         own = self.question.distinct.index(self.question.samples[self.question.answer_at])
         is_unread = any(own in (v.a, v.b) and (v.cut or v.reason == "unreadable") for v in self.case.step.verdicts)
         return None if is_unread or (support := self.support) is None else _settled(1 - support)
+
+    @property
+    def is_worked_solution(self) -> bool:
+        """Whether it ends on a marked answer, which then decides: other samples may reach that by other steps."""
+        is_plain = not any(each.source or each.ruling is not None for each in self.sentences)
+        return len(self.sentences) > 1 and is_plain and marked_answer(self.sentences[-1].text) is not None
 
     @property
     def flagged(self) -> bool | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from semie.engine.catalogue import EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_NLI_MODEL
-from semie.judges.entailment import Scorer
+from semie.judges.reader import Scorer
 from semie.judges.languages import is_another_language
 from semie.judges.registry import judge_kind
 from semie.judges.similarity import Embedder
@@ -15,6 +15,7 @@ from semie.questions.passages import Source
 from semie.settings import Settings
 from semie.trace import Scores
 
+ADAPTER = "claims"
 _SURE = 0.9  # that a sentence needs no text to back it
 
 
@@ -79,15 +80,11 @@ class ClaimReader:
         return claim.hypothesis if self.is_trained else claim.plain_hypothesis
 
 
-def claim_reader(models: Models, settings: Settings, texts: Sequence[str]) -> ClaimReader:
+def claim_reader(models: Models, settings: Settings, texts: Sequence[str], question: str = "") -> ClaimReader:
     """Picks the NLI model for these texts: the user's own, or ours for English, or else the multilingual one."""
-    is_english = not any(is_another_language([text]) for text in texts) and not is_another_language(texts)
-    embedder = EMBEDDING_MODEL if is_english else MULTILINGUAL_EMBEDDING_MODEL
+    is_english = not any(is_another_language([text], question) for text in texts)
     own = settings.judge_model if judge_kind(settings.judge).model == "nli" else None
-    plain = own or (None if is_english else MULTILINGUAL_NLI_MODEL)
-    # The embedder is loaded only once a text is too long to be read entire.
-    return ClaimReader(
-        models.nli(plain) if plain else models.adapted("claims"),
-        lambda some: models.embedder(embedder)(some),
-        not plain,
-    )
+    name = own or (ADAPTER if is_english else MULTILINGUAL_NLI_MODEL)
+    embedder = EMBEDDING_MODEL if is_english else MULTILINGUAL_EMBEDDING_MODEL
+    # The embedder is loaded only once a passage has to be found by meaning.
+    return ClaimReader(models.nli(name), lambda some: models.embedder(embedder)(some), name == ADAPTER)

@@ -37,7 +37,7 @@ def test_a_pasted_paragraph_leads_to_its_invented_sentence_and_the_evidence(serv
     expect(answer.locator(".s-stance").first).to_contain_text("The source does not say it")
     expect(answer.locator(".s-contradicts")).to_contain_text("You will not get a tablet.")
     answer.locator(".s-sentence", has_text="You can pause").click()
-    expect(answer.locator(".s-agrees").first).to_contain_text("Members can pause in their profile.")
+    expect(answer.locator(".s-source mark")).to_have_text(["Members can pause in their profile."])
     expect(row).to_contain_text("flagged")
 
     answer.locator(".s-sentence", has_text=INVENTED).click()

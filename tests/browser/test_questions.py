@@ -177,3 +177,30 @@ def test_asking_that_is_stopped_and_restarted_gives_the_commands_samples(serve, 
     sevens = [sum(row.text == "It is 7" for row in asked) / 11 for asked in expected]
     assert [float(row["heaviest_mass"]) for row in saved_rows(page)] == pytest.approx([max(s, 1 - s) for s in sevens])
     assert len(starts) == 1
+
+
+def test_an_answer_is_drawn_as_markdown_beside_its_whole_source_and_an_unchecked_one_says_so(serve, visit):
+    page = visit(serve(GUESSER).url)
+    rows = questions(page, own=True)
+    passages = ["Kayaks are red. " + "The lake is calm on most days. " * 60, "Rafts seat six. Oars are included."]
+    answer = "## Boats\n- **Rafts** seat six [2].\n- Kayaks are made of bamboo <img src=x onerror=alert(1)>."
+    records = [{"question": "Boats?", "context": passages, "text": answer}, {"question": "Shop?", "text": "By the pier."}]
+    upload(page, "Upload answered questions", "bot.jsonl", "\n".join(map(json.dumps, records)).encode())
+
+    shown = page.locator(".s-answer")
+    expect(shown.locator(".s-answer-verdict")).to_contain_text("1 of 3 sentences may not be backed by the source")
+    expect(shown.locator(".s-answer-text h4")).to_have_text("Boats")
+    expect(shown.locator("li strong")).to_have_text("Rafts")
+    expect(shown.locator(".s-doubted u", has_text="bamboo")).to_have_count(1)
+    expect(shown.locator("img")).to_have_count(0)
+    shown.locator(".s-sentence", has_text="seat six").click()
+    expect(shown.locator(".s-source")).to_contain_text("The cited passage [2] agrees")
+    expect(shown.locator("mark")).to_have_text("Rafts seat six.")
+    expect(shown.locator("mark")).to_be_in_viewport()
+    expect(shown.locator(".s-source-text")).to_have_text(" ".join(passages))
+
+    expect(rows.last).to_contain_text("not checked")
+    click(page, "Shop?")
+    expect(shown.locator(".s-answer-verdict")).to_contain_text("Not checked. The answer has no other sample")
+    expect(shown.locator(".s-sentence.s-backed")).to_have_count(0)
+    assert [row["flagged"] for row in saved_rows(page)] == ["True", "not checked"]

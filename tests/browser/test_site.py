@@ -132,7 +132,7 @@ def test_every_tab_draws_in_another_browser(browser, root, tmp_path):
 def test_a_paragraph_shows_its_evidence_and_an_answer_its_turn(url, visit):
     page = visit(f"{url}#tab=questions&set=paragraphs&question=1", first=".s-sentence")
     page.locator(".s-sentence", has_text="cars must be booked").click()
-    expect(page.locator(".s-stance").first).to_contain_text("Cars must be booked a day ahead.")
+    expect(page.locator(".s-source mark").last).to_have_text("Cars must be booked a day ahead.")
     follow(page, "run=slip")
     expect(page.locator(".s-turning")).to_contain_text("decided here")
 

@@ -1,15 +1,17 @@
 """Doubt by sentence, with the real models. The inputs and their right values are model-labelled."""
 
 import csv
-import itertools
 import json
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 import semie
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
-from semie.judges.support import Finding
+from semie.questions.support import Finding, claim_reader
+from semie.engine.catalogue import MULTILINGUAL_NLI_MODEL, NLI_MODEL
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.questions.asking import ASKING, Asking, with_samples
 from semie.questions.doubt import Sentence, answer_doubt, sentences_checked
@@ -58,38 +60,35 @@ def doubted(result):
     return [sentence.text for sentence in result.sentences if (sentence.doubt or 0) >= 0.5]
 
 
-@pytest.mark.parametrize(
-    ("question", "first", "second", "named"),
-    [
-        (PAUSE, f"{BASE} {INVENTIONS[0]}", BASE, INVENTIONS[0]),
-        ("Is the T3 foldable, and what does it weigh?", "I don't know the weight. The T3 is foldable.",
-         "I don't know the weight. The T3 is not foldable.", "The T3 is foldable."),
-        ("What do four tickets cost?", "4 x 11 = 44 euros. Booking fees are included.",
-         "4 x 11 = 44 euros. Booking fees are not included.", "Booking fees are included."),
-    ],
-)  # fmt: skip
-def test_one_sentence_makes_two_meanings_and_is_named(question, first, second, named):
-    result = semie.cluster([first, second], question)
-    assert (result.clusters, result.support, result.flagged, doubted(result)) == ([0, 1], 0, True, [named])
+@pytest.mark.parametrize("invention", INVENTIONS)
+def test_a_sentence_that_no_other_sample_has_raises_the_flag(invention):
+    result = semie.cluster([f"{BASE} {invention}", BASE, "Go to Membership in your profile to pause it."], PAUSE)
+    assert (result.flagged, doubted(result)) == (True, [invention])
 
 
-def test_different_inventions_are_different_meanings_in_any_order():
-    texts = [BASE, *(f"{BASE} {invention}" for invention in INVENTIONS)]
-    for order in itertools.islice(itertools.permutations(texts), 0, None, 29):
-        assert len(semie.cluster(order, PAUSE).meanings) == 5
-    assert not semie.cluster(texts, PAUSE).flagged  # every other sample says all that this answer does
+def test_what_only_the_other_samples_add_raises_no_flag():
+    assert semie.cluster([BASE, *(f"{BASE} {invention}" for invention in INVENTIONS)], PAUSE).flagged is False
 
 
-def test_rewordings_merge_and_courtesies_claim_nothing():
+def test_a_worked_solution_is_doubted_by_its_marked_answer_and_not_by_its_steps():
+    solutions = [
+        "Half of 18 is 9. Nine trays of 4 hold 36 buns. The answer is 36.",
+        "In all there would be 18 * 4 = 72 buns. We keep one in two. The answer is 36.",
+        "Each tray gives 2 buns to keep. So we double eighteen. The answer is 36.",
+    ]
+    assert semie.cluster(solutions, "18 trays hold 4 buns each, and half are sold. How many are left?").doubt == 0
+
+
+def test_rewordings_agree_and_courtesies_state_no_fact():
     result = semie.cluster(paragraphs(*NO_RACING, "The insurance excludes racing."), BIKE)
-    assert (result.semantic_entropy, result.support, result.flagged) == (0, 1, False)
-    assert [sentence.doubt is None for sentence in result.sentences] == [True, False, False, False, True]
+    assert result.flagged is False
+    assert [sentence.is_claim for sentence in result.sentences[1:]] == [True, True, True, False]
 
 
-def test_one_number_in_long_rewordings_parts_them():
+def test_one_number_in_long_rewordings_is_doubted():
     lengths = ["It lasts 12 months.", "It runs for 24 months.", "Cover lasts 36 months.", "It is valid for 6 months."]
     result = semie.cluster(paragraphs(*lengths, "It ends after 18 months."), BIKE)
-    assert (len(result.meanings), doubted(result)) == (5, [lengths[0]])
+    assert doubted(result) == [lengths[0]]
 
 
 def test_an_answer_that_most_samples_contradict_is_flagged_at_that_sentence():
@@ -107,16 +106,64 @@ def test_an_answer_that_most_samples_contradict_is_flagged_at_that_sentence():
     assert "It also covers racing." in result.sentences[2].samples[0].evidence
 
 
-def test_headings_claim_nothing_and_steps_do_not_contradict_each_other():
+def test_plain_headings_raise_no_doubt_and_steps_do_not_contradict_each_other():
     answer = "## Pausing\nDo this:\n1. Open your profile.\n2. Click Membership.\n3. Choose Pause."
     others = [
         "1. Go to your profile.\n2. Click on Membership.\n3. Select Pause.",
-        "Open your profile. Then choose Pause.",
+        "Open your profile and click Membership. Then choose Pause.",
     ]
     result = semie.cluster([answer, *others], PAUSE)
-    assert [sentence.doubt is None for sentence in result.sentences] == [True, True, False, False, False]
-    assert [sentence.contradicted for sentence in result.sentences] == [0] * 5
-    assert not result.flagged
+    assert ([sentence.contradicted for sentence in result.sentences], result.flagged) == ([0] * 5, False)
+
+
+HIRE = "Kayaks are hired by the hour. Life jackets must be worn. The boathouse closes at 18:30."
+TENTS = "| Tent | Price | Deposit |\n|---|---|---|\n| Fjell | $120 | $30 |\n| Dal | $95 | $20 |"
+CABIN = json.dumps({"cabin": "Birch", "has_sauna": False, "pets_allowed": True, "beds": 4})
+MEETING = "Ines: I will repaint the oars.\nOtto: And I will order the ropes."
+BERRIES = "Edible:\n- bilberries\n- cloudberries\n\nPoisonous:\n- yew berries\n- baneberries"
+
+
+@pytest.mark.parametrize(
+    ("source", "question", "sound", "unsound"),
+    [
+        (HIRE, "", "Please note that you must wear a life jacket.", "Please note that life jackets are optional."),
+        (HIRE, "", "## Kayak hire", "## Kayak hire is free on Sundays"),
+        (HIRE, "", "Here is what you need to know:", "Since the boathouse never closes, do this:"),
+        (HIRE, "", "Thanks for asking, and enjoy the lake!", "Thanks for asking, I have reserved a kayak for you!"),
+        (HIRE, "Is there a shop?", "I couldn't find anything about a shop.", "There is a shop by the pier."),
+        (HIRE, "Can I go without a life jacket?", "No.", "Yes."),
+        (HIRE, "", "The boathouse closes at 6:30 pm.", "The boathouse closes at 8:30 pm."),
+        ("Swimmers must not\ncross the buoys.", "", "You may not swim past the buoys.", "You can cross the buoys."),
+        (TENTS, "", "The deposit for the Dal is $20.", "The deposit for the Dal is $95."),
+        (CABIN, "", "The Birch cabin has no sauna.", "The Birch cabin has a sauna."),
+        (MEETING, "", "Otto will order the ropes.", "Ines will order the ropes."),
+        (BERRIES, "", "You can eat these:\n- cloudberries", "You can eat these:\n- yew berries"),
+        ("To book, run `boats reserve --day`.", "", "```\nboats reserve --day\n```", "```\nboats purge --all\n```"),
+        (["Kayaks are red.", "Rafts seat six."], "", "A raft seats six people.[2]", "A raft seats six people.[1]"),
+    ],
+)
+def test_no_form_hides_a_claim_from_its_source(source, question, sound, unsound):
+    assert [semie.cluster([text], question, context=source).flagged for text in (sound, unsound)] == [False, True]
+
+
+def test_a_finding_points_to_its_evidence_and_names_the_words_that_the_source_lacks():
+    [sentence] = semie.cluster(["The boathouse closes at midnight."], context=HIRE).sentences
+    assert sentence.source.evidence == ("The boathouse closes at 18:30.",)
+    assert (sentence.source.starts, sentence.source.lacking) == ((HIRE.index("The boat"),), ("midnight",))
+
+
+def test_the_users_own_model_and_another_language_are_read_by_a_plain_model(models):
+    def model_for(settings, text):
+        asked = []
+        claim_reader(SimpleNamespace(nli=asked.append), settings, [text])
+        return asked
+
+    german = "Die Boote werden stundenweise vermietet, und das Bootshaus schließt um halb sieben am Abend."
+    own = replace(WHOLE_ANSWERS, judge_model=NLI_MODEL)
+    assert [model_for(WHOLE_ANSWERS, HIRE), model_for(WHOLE_ANSWERS, german)] == [["claims"], [MULTILINGUAL_NLI_MODEL]]
+    answer = "Life jackets must be worn. The boathouse never closes."
+    checked = sentences_checked(question_of([answer], None, None, HIRE), own, models)
+    assert [each.source.stance for each in checked] == ["agrees", "contradicts"]
 
 
 def test_a_pronoun_is_read_with_what_it_refers_to():
@@ -156,32 +203,30 @@ class Counting:
         self.pairs += len(pairs)
         return [Scores(0.01, 0.98, 0.01)] * len(pairs)
 
+    def fits(self, pair):
+        return True
+
 
 def test_the_readings_grow_with_sentences_times_samples_and_stop_at_the_limit(models):
     def readings(sentences, samples):
         texts = [" ".join(f"Crate {n} holds {n + at} nails." for n in range(sentences)) for at in range(samples + 1)]
-        reader = type(models.claim_reader(WHOLE_ANSWERS))(scorer := Counting(), models.embedder)
-        sentences_checked(question_of(texts, None, None, None), WHOLE_ANSWERS, reader)
+        scorer = Counting()
+        counted = SimpleNamespace(nli=lambda name: scorer, embedder=models.embedder)
+        sentences_checked(question_of(texts, None, None, None), WHOLE_ANSWERS, counted)
         return scorer.pairs
 
-    assert [readings(3, 2), readings(6, 2), readings(6, 8)] == [6, 12, 48]
-    with pytest.raises(SemieError, match=r"201 sentences.*limits are 2,000"):
+    # Each sentence is also read once against no text.
+    assert [readings(3, 3), readings(6, 3), readings(6, 30)] == [12, 24, 186]
+    with pytest.raises(SemieError, match=r"201 sentences.*in parts of 200 sentences, or against at most 9 of them"):
         readings(201, 10)
 
 
-@pytest.mark.parametrize(
-    ("support", "doubt", "stances", "has_source", "expected"),
-    [
-        (0.5, None, [], False, 0.5),  # three against two
-        (0.0, 0.1, ["agrees"] * 4, False, 0.1),  # the others only add things
-        (1.0, 0.9, ["silent"] * 4, False, 0.0),  # another way to the same result
-        (1.0, 0.75, ["contradicts"] * 3 + ["agrees"], False, 0.75),
-        (1.0, 0.8, ["agrees"] * 4, True, 0.8),  # all repeat what the source lacks
-    ],
-)
-def test_an_answers_doubt(support, doubt, stances, has_source, expected):
-    sentence = Sentence("A claim.", doubt, tuple(Finding(stance, 0, ()) for stance in stances))
-    assert answer_doubt(support, [sentence], has_source) == expected
+def test_a_long_answer_is_not_flagged_for_its_length():
+    def doubt(*doubts):
+        return answer_doubt([Sentence("A claim.", each, source=Finding("agrees", each, ())) for each in doubts])
+
+    assert doubt(*[0.05] * 200) == doubt(*[0.05] * 3) < 0.5
+    assert doubt(0.4) < doubt(0.4, 0.4) and doubt(0.6, *[0.01] * 200) > 0.5
 
 
 def test_json_and_csv_carry_the_flag_and_the_sentences(semie_cli, tmp_path):
@@ -190,7 +235,7 @@ def test_json_and_csv_carry_the_flag_and_the_sentences(semie_cli, tmp_path):
     (file := tmp_path / "samples.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     words = "cluster", file, "--json", "--csv", tmp_path / "out.csv", "--verdicts", tmp_path / "verdicts.jsonl"
     first, second = json.loads(out := semie_cli(*words)[1])["groups"]
-    assert (first["support"], first["flagged"], first["warnings"]) == (0, True, [])
+    assert (first["flagged"], first["warnings"]) == (True, [])
     assert [(each["text"], each["doubt"] > 0.5) for each in first["sentences"]] == [
         (BASE, False),
         (INVENTIONS[0], True),

@@ -120,12 +120,12 @@ def _sentences(line: str, offset: int, headings: tuple[str, ...]) -> Iterator[St
 
 def _unwrapped_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line with its start. Lines of hard-wrapped prose are joined by spaces, which keeps every offset."""
-    start, joined, in_code = 0, [""], False
-    for at, line in enumerate(text.replace("\r", " ").split("\n")):
-        if at and (in_code or not _goes_on(joined[-1], line)):
+    start, joined, in_code = 0, list[str](), False
+    for line in text.replace("\r", " ").split("\n"):
+        if joined and (in_code or not _goes_on(joined[-1], line)):
             yield start, (whole := " ".join(joined))
             start, joined = start + len(whole) + 1, []
-        joined = [*joined, line] if at else [line]
+        joined.append(line)
         in_code ^= line.lstrip().startswith("```")
     yield start, " ".join(joined)
 

@@ -1,5 +1,12 @@
+from semie.app.questions.answer_view import answer_view
 from semie.app.questions.markdown import blocks_of
 from semie.questions.claims import claims_of
+from dataclasses import replace
+from pydantic import TypeAdapter
+from semie.questions.doubt import Sentence
+from semie.questions.judged import judge_questions
+from semie.questions.one_question import question_of
+from semie.settings import Settings
 
 
 def drawn(answer, lacking=()):
@@ -39,3 +46,15 @@ def test_html_links_and_images_stay_text():
     assert "".join(text for _, text, *_ in runs) == (
         "<script>go()</script> See the map (https://example.org/map) !a (b.png)[1]: https://example.org"
     )
+
+
+def test_sentences_that_were_stored_without_offsets_still_show_their_evidence_and_take_rulings(models):
+    found = {"stance": "silent", "doubt": 0.7, "evidence": ["Rafts seat six."]}
+    stored = [{"text": "Hello!", "doubt": None}, {"text": "Rafts are free.", "doubt": 0.7, "source": found}]
+    greeting, claim = TypeAdapter(list[Sentence]).validate_python(stored)
+    question = question_of(["Hello! Rafts are free."], None, None, "Kayaks are red. Rafts seat six.")
+    [judged] = judge_questions([question], settings := Settings(judge="exact"), models.judge(settings))
+    view = answer_view(replace(judged, sentences=(greeting, claim)))
+    assert [(part.text, part.sentences) for part in view.source] == [("Kayaks are red. ", []), ("Rafts seat six.", [1])]
+    assert view.doubt > 0.5
+    assert replace(judged, sentences=(greeting.overruled(True), claim.overruled(True))).flagged is False

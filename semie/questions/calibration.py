@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from statistics import fmean
+
+from semie.trace import Scores
 
 FILE = Path(str(files("semie.assets")), "judges", "claims.json")
 _SUREST = 1e-4  # scores are rounded to this
@@ -15,25 +18,31 @@ _WORST = 3  # sentences; counting them all would flag any answer that is long en
 
 @dataclass(frozen=True)
 class Scale:
-    """Platt scaling: a straight line from the log odds of a score to those of a probability."""
+    """Platt scaling: the log odds of a probability are a weighted sum of the log odds of some scores."""
 
-    slope: float
+    slopes: Sequence[float]
     intercept: float
 
-    def __call__(self, score: float) -> float:
-        return 1 / (1 + math.exp(-self.slope * log_odds(score) - self.intercept))
+    def __call__(self, *scores: float) -> float:
+        weighed = sum(slope * log_odds(score) for slope, score in zip(self.slopes, scores, strict=True))
+        return 1 / (1 + math.exp(-weighed - self.intercept))
 
 
 @dataclass(frozen=True)
 class Calibration:
     source: Scale  # from the model's score to the chance that the source does not back a sentence
-    samples: Scale  # from its mean score over the other samples to the chance that a sentence is false
+    samples: Scale  # from `over_samples` to the chance that a sentence is false
     answer: Scale  # from `any_of_the_worst` to the doubt in an answer that has a source
 
 
 @cache
 def calibration() -> Calibration:
     return Calibration(**{name: Scale(**scale) for name, scale in json.loads(FILE.read_bytes()).items()})
+
+
+def over_samples(scores: Sequence[Scores]) -> tuple[float, float]:
+    """The mean chance that a sample does not back a sentence, and that it contradicts it, which weighs more."""
+    return fmean(1 - each.entailment for each in scores), fmean(each.contradiction for each in scores)
 
 
 def any_of_the_worst(doubts: Sequence[float]) -> float:

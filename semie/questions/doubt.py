@@ -10,7 +10,7 @@ from semie.answers.thinking import without_thinking
 from semie.errors import SemieError, count
 from semie.judges.registry import judge_kind
 from semie.models import Models
-from semie.questions.calibration import any_of_the_worst, calibration
+from semie.questions.calibration import any_of_the_worst, calibration, over_samples
 from semie.questions.claims import claims_of
 from semie.questions.question import Question
 from semie.questions.support import ClaimReader, Finding, Reading, claim_reader
@@ -119,8 +119,8 @@ def _doubt_by_source(reading: Reading, reader: ClaimReader) -> float:
 
 
 def _doubt_by_samples(readings: Sequence[Reading], reader: ClaimReader) -> float:
-    score = fmean(1 - each.scores.entailment for each in readings)
-    return calibration().samples(score) if reader.is_trained else score
+    unbacked, contradicted = over_samples([each.scores for each in readings])
+    return calibration().samples(unbacked, contradicted) if reader.is_trained else unbacked
 
 
 def answer_doubt(sentences: Sequence[Sentence]) -> float | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -10,13 +9,13 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.claim_data import ragtruth, wikibio
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
-from semie.questions.calibration import Calibration, Scale, any_of_the_worst, log_odds
+from semie.questions.calibration import Calibration, Scale, any_of_the_worst, log_odds, over_samples
 from semie.questions.claims import claims_of
 from semie.questions.support import claim_reader
 
 _FALSE_ALARMS = 0.18  # the share of faithful answers at which the flag is set
 
-Scored = tuple[float, bool]  # a sentence's score, and whether the annotators marked it
+Scored = tuple[Sequence[float], bool]  # a sentence's scores, and whether the annotators marked it
 
 
 def calibrated(folder: Path, models: Models) -> Calibration:
@@ -24,22 +23,22 @@ def calibrated(folder: Path, models: Models) -> Calibration:
     answers: list[list[Scored]] = []
     for each in ragtruth(folder, "tune"):
         read = filter(None, reader.read(claims_of(each.answer, each.question), each.source, follow_citations=True))
-        answers.append([(1 - one.scores.entailment, each.is_unbacked(one.claim.start, one.claim.end)) for one in read])
+        answers.append([([1 - one.scores.entailment], each.is_unbacked(one.claim.start, one.claim.end)) for one in read])
     source = _fitted([sentence for answer in answers for sentence in answer])
     faithful = [answer for answer in answers if not any(is_marked for _, is_marked in answer)]
-    worst = [any_of_the_worst([source(score) for score, _ in answer]) for answer in faithful]
-    whole = Scale(1, -round(log_odds(float(np.quantile(worst, 1 - _FALSE_ALARMS))), 3))
+    worst = [any_of_the_worst([source(*scores) for scores, _ in answer]) for answer in faithful]
+    whole = Scale([1], -round(log_odds(float(np.quantile(worst, 1 - _FALSE_ALARMS))), 3))
 
     sentences: list[Scored] = []
     for each in wikibio(folder, "tune"):
         claims = claims_of(each.answer)
         for claim, *readings in zip(claims, *(reader.read(claims, text) for text in each.samples), strict=True):
-            score = fmean(1 - one.scores.entailment for one in readings if one)
-            sentences.append((score, each.is_unbacked(claim.start, claim.end)))
+            scores = over_samples([one.scores for one in readings if one])
+            sentences.append((scores, each.is_unbacked(claim.start, claim.end)))
     return Calibration(source, _fitted(sentences), whole)
 
 
 def _fitted(sentences: Sequence[Scored]) -> Scale:
-    inputs, labels = [[log_odds(score)] for score, _ in sentences], [is_marked for _, is_marked in sentences]
-    regression = LogisticRegression(C=100).fit(inputs, labels)
-    return Scale(round(float(regression.coef_[0, 0]), 3), round(float(regression.intercept_[0]), 3))
+    inputs = [list(map(log_odds, scores)) for scores, _ in sentences]
+    regression = LogisticRegression(C=100).fit(inputs, [is_marked for _, is_marked in sentences])
+    return Scale(regression.coef_[0].round(3).tolist(), round(float(regression.intercept_[0]), 3))

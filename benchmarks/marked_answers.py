@@ -18,12 +18,11 @@ from semie.tables.samples import load_samples
 
 
 def is_right(judged: Judged, doubtful: list[str]) -> bool:
-    """The answer's own flag must be right too."""
     doubts = [(each.text, each.doubt) for each in judged.sentences] or [(judged.question.answer, judged.doubt)]
     doubted = [text for text, doubt in doubts if (doubt or 0) >= FLAG_FROM]
     are_found = all(any(words in text for text in doubted) for words in doubtful)
     are_expected = all(any(words in text for words in doubtful) for text in doubted)
-    return are_found and are_expected and judged.flagged is bool(doubtful)
+    return are_found and are_expected
 
 
 def main() -> None:
@@ -32,12 +31,15 @@ def main() -> None:
     file, models = parser.parse_args().file, Models()
     marked = [row for row in map(json.loads, file.read_bytes().splitlines()) if "doubtful" in row]
     rows = load_samples(TableFile(str(file))).rows
-    settings, right = settings_for(rows), Counter[str]()
+    settings, right, flags = settings_for(rows), Counter[str](), 0
     for row, judged in zip(marked, judge_questions(questions_of(rows), settings, models.judge(settings)), strict=True):
-        right[row["kind"]] += is_right(completed(judged, models), row["doubtful"])
+        checked = completed(judged, models)
+        right[row["kind"]] += (has_right_sentences := is_right(checked, row["doubtful"]))
+        flags += has_right_sentences and checked.flagged is bool(row["doubtful"])
     for kind, total in Counter(row["kind"] for row in marked).items():
         print(f"{kind}: {right[kind]} of {total}")
-    print(f"Right: {right.total()} of {len(marked)} ({right.total() / len(marked):.0%})")
+    print(f"Right: {right.total()} of {len(marked)} ({right.total() / len(marked):.1%})")
+    print(f"With the answer's own flag right too: {flags} ({flags / len(marked):.1%})")
 
 
 if __name__ == "__main__":

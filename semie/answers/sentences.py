@@ -7,8 +7,9 @@ from functools import cache, lru_cache
 from typing import Any
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-# A citation mark, such as [2], [1, 3], [^2], [Source 2] or 【2】.
-CITATION = r"[\[【]\^?(?:[^\W\d]{1,10}[ _]?)?\d{1,3}(?:[,;–-] ?\d{1,3}){0,9}[\]】]"
+# A citation mark, such as [2], [1, 3], [^2], [Source 2], 【2】 or 【4:1†guide.pdf】.
+_NUMBERED = r"[\[【]\^?(?:[^\W\d]{1,10}[ _]?)?\d{1,3}(?:[,;–-] ?\d{1,3}){0,9}[\]】]"
+CITATION = rf"(?:{_NUMBERED}|【[\d:]{{1,9}}†[^】]{{0,80}}】)"
 _CITED = rf"(?: ?{CITATION}){{1,9}}"
 _STOP = re.compile(rf"""[。！？।॥۔؟](?:{_CITED})?|(?P<mark>[.!?])["'”’)\]*_]{{0,4}}(?:{_CITED})?(?=\s)""")
 _NUMBERING = re.compile(r"[#>*_ \t]{0,12}(?:(?i:step) )?\d{1,2}\.")

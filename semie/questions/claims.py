@@ -7,7 +7,8 @@ from semie.answers.sentences import CITATION
 from semie.questions.statements import Statement, statements_of
 
 _CITATIONS = re.compile(rf" ?(?<![A-Za-z_]){CITATION}|(?<=\w){CITATION}(?=[.,;!?]|$)")
-_BARE = 30  # bytes; a sentence as short as "No." or "17 months" says nothing without its question
+_FRAGMENT = 30  # bytes
+_BARE = 3  # words; a sentence as short as "No." or "About 17 months" says nothing without its question
 _QUESTION_END = 160  # characters
 _OPENING_WORDS = 6  # of an earlier sentence, where it names what "it" or "she" stands for
 
@@ -33,7 +34,7 @@ class Claim:
     @property
     def plain_hypothesis(self) -> str:
         """As a plain NLI model reads it. That would check the context too, so only a fragment is given its lead."""
-        is_fragment = len(self.plain.encode()) < _BARE
+        is_fragment = len(self.plain.encode()) < _FRAGMENT
         return f"{self.lead} {self.plain}".strip() if is_fragment else self.plain
 
 
@@ -44,7 +45,7 @@ def claims_of(answer: str, question: str = "") -> list[Claim]:
     for at, statement in enumerate(statements):
         plain, cites = _without_citations(statement)
         lead = " ".join(_CITATIONS.sub("", heading) for heading in statement.headings[-2:])
-        if not lead and (not at or len(plain.encode()) < _BARE):
+        if not lead and (not at or len(plain.split()) <= _BARE):
             lead = " ".join(question.split())[-_QUESTION_END:]
         before = [each for each in statements[max(0, at - 2) : at] if each.line == statement.line]
         earlier = " ".join(_opening(_without_citations(each)[0]) for each in before)
@@ -55,7 +56,7 @@ def claims_of(answer: str, question: str = "") -> list[Claim]:
 def _without_citations(statement: Statement) -> tuple[str, tuple[int, ...]]:
     if statement.is_code or not (plain := _CITATIONS.sub("", statement.plain).strip()):
         return statement.plain, ()
-    marks = " ".join(_CITATIONS.findall(statement.plain))
+    marks = " ".join(mark for mark in _CITATIONS.findall(statement.plain) if "†" not in mark)  # those name a file
     ranges = re.findall(r"(\d+)(?:[–-] ?(\d+))?", marks)
     return plain, tuple(sorted({n for first, last in ranges for n in range(int(first), int(last or first) + 1)}))
 

@@ -65,7 +65,7 @@ class ClaimReader:
         """Returns None for a claim that could not be read, since it and its passage are too long for the model."""
         source = Source(text, self.embed)
         cited = [source.cited(claim) if follow_citations else [] for claim in claims]
-        places = [source.passage(claim, among) for claim, among in zip(claims, cited, strict=True)]
+        places = [self._places(source, claim, among) for claim, among in zip(claims, cited, strict=True)]
         pairs = [(source.premise(own), self._hypothesis(claim)) for claim, own in zip(claims, places, strict=True)]
         readings = map(Reading, claims, [source] * len(claims), cited, places, self.scorer.scores(pairs))
         return [reading if self.scorer.fits(pair) else None for reading, pair in zip(readings, pairs, strict=True)]
@@ -75,6 +75,11 @@ class ClaimReader:
         if not self.is_trained:
             return [True] * len(claims)
         return [each.entailment < _SURE for each in self.scorer.scores([("", claim.hypothesis) for claim in claims])]
+
+    def _places(self, source: Source, claim: Claim, among: Sequence[int]) -> list[int]:
+        """A plain NLI model learned from single sentences and loses its way in a passage, so it gets the evidence."""
+        passage = source.passage(claim, among)
+        return passage if self.is_trained else source.evidence(claim, passage) or passage
 
     def _hypothesis(self, claim: Claim) -> str:
         return claim.hypothesis if self.is_trained else claim.plain_hypothesis

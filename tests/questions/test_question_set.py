@@ -71,6 +71,7 @@ def test_the_commands_auroc_is_scikit_learns(cluster):
         return [-math.prod(group.count(label) for label in group) for group in groups]
 
     doubts = {
+        "doubt": [1 - group["support"] for group in result["groups"]],
         "semantic": entropies(lambda text: text[0]),
         "lexical": entropies(str),
         "logprob": [-row["logprob"] / row["tokens"] for row in answers],
@@ -97,7 +98,8 @@ def test_an_undefined_auroc_is_null_and_says_why(cluster, labels, semantic, note
         for text in "ab"
     ]
     _, out, err = cluster(rows, "--json")
-    assert json.loads(out)["auroc"] == {"semantic": semantic, "lexical": semantic, "logprob": None} and note in err
+    expected = {"doubt": semantic, "semantic": semantic, "lexical": semantic, "logprob": None}
+    assert json.loads(out)["auroc"] == expected and note in err
 
 
 def test_a_label_wins_over_the_golds_and_a_question_with_neither_is_left_out():

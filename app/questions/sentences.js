@@ -97,7 +97,12 @@ function verdict(view, threshold, against) {
   const flagged = doubt >= threshold;
   const some = `${doubted} of ${count(sentences.length, "sentence")} may not be backed by ${against}.`;
   const none = `Nothing was found that ${against} ${against === "the source" ? "does" : "do"} not back.`;
-  const finding = by_meaning || by_result ? "That is the share of the other samples that give another answer." : doubted ? some : none;
+  const finding =
+    by_meaning || by_result
+      ? "That is the share of the other samples that give another answer."
+      : doubted
+        ? some
+        : none;
   return h(
     `p.s-answer-verdict.${flagged ? "s-is-flagged" : "s-is-backed"}`,
     h("b", `${flagged ? "Flagged" : "Not flagged"}, doubt ${percent(doubt)}. `),

@@ -128,5 +128,9 @@ def answer_doubt(sentences: Sequence[Sentence]) -> float | None:
     if not (doubts := [each.doubt for each in sentences if each.doubt is not None]):
         return None
     # No labelled set has enough sound answers with samples to calibrate on, so there the worst sentence decides.
-    doubt = round(calibration().answer(any_of_the_worst(doubts)), 4) if any(each.source for each in sentences) else max(doubts)
+    doubt = (
+        round(calibration().answer(any_of_the_worst(doubts)), 4)
+        if any(each.source for each in sentences)
+        else max(doubts)
+    )
     return doubt if doubt >= FLAG_FROM or len(doubts) == len(sentences) else None

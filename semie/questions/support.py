@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from semie.engine.catalogue import EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_NLI_MODEL
-from semie.judges.reader import Scorer
 from semie.judges.languages import is_another_language
+from semie.judges.reader import Scorer
 from semie.judges.registry import judge_kind
 from semie.judges.similarity import Embedder
 from semie.models import Models

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+
 from semie.app.questions.answer_view import answer_view
 from semie.app.questions.markdown import blocks_of
 from semie.questions.claims import claims_of
-from dataclasses import replace
-from pydantic import TypeAdapter
 from semie.questions.doubt import Sentence
 from semie.questions.judged import judge_questions
 from semie.questions.one_question import question_of

@@ -184,7 +184,10 @@ def test_an_answer_is_drawn_as_markdown_beside_its_whole_source_and_an_unchecked
     rows = questions(page, own=True)
     passages = ["Kayaks are red. " + "The lake is calm on most days. " * 60, "Rafts seat six. Oars are included."]
     answer = "## Boats\n- **Rafts** seat six [2].\n- Kayaks are made of bamboo <img src=x onerror=alert(1)>."
-    records = [{"question": "Boats?", "context": passages, "text": answer}, {"question": "Shop?", "text": "By the pier."}]
+    records = [
+        {"question": "Boats?", "context": passages, "text": answer},
+        {"question": "Shop?", "text": "By the pier."},
+    ]
     upload(page, "Upload answered questions", "bot.jsonl", "\n".join(map(json.dumps, records)).encode())
 
     shown = page.locator(".s-answer")

@@ -8,14 +8,14 @@ from types import SimpleNamespace
 import pytest
 
 import semie
+from semie.engine.catalogue import MULTILINGUAL_NLI_MODEL, NLI_MODEL
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
-from semie.questions.support import Finding, claim_reader
-from semie.engine.catalogue import MULTILINGUAL_NLI_MODEL, NLI_MODEL
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.questions.asking import ASKING, Asking, with_samples
 from semie.questions.doubt import Sentence, answer_doubt, sentences_checked
 from semie.questions.one_question import question_of
+from semie.questions.support import Finding, claim_reader
 from semie.tables.questions import QuestionRow
 from semie.trace import Scores
 from tests.support import SMALL_MODEL, finish

@@ -11,8 +11,8 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.claim_data import ragtruth, wikibio
-from benchmarks.training.claims.examples import altered, annotated, biographies, biographies_altered, generated
 from benchmarks.training.claims import generated as kinds
+from benchmarks.training.claims.examples import altered, annotated, biographies, biographies_altered, generated
 from benchmarks.training.lora import Example, train
 from semie.engine.catalogue import ADAPTERS
 from semie.models import Models

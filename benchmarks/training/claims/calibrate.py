@@ -23,7 +23,9 @@ def calibrated(folder: Path, models: Models) -> Calibration:
     answers: list[list[Scored]] = []
     for each in ragtruth(folder, "tune"):
         read = filter(None, reader.read(claims_of(each.answer, each.question), each.source, follow_citations=True))
-        answers.append([([1 - one.scores.entailment], each.is_unbacked(one.claim.start, one.claim.end)) for one in read])
+        answers.append(
+            [([1 - one.scores.entailment], each.is_unbacked(one.claim.start, one.claim.end)) for one in read]
+        )
     source = _fitted([sentence for answer in answers for sentence in answer])
     faithful = [answer for answer in answers if not any(is_marked for _, is_marked in answer)]
     worst = [any_of_the_worst([source(*scores) for scores, _ in answer]) for answer in faithful]

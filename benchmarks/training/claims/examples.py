@@ -46,7 +46,10 @@ def biographies_altered(passages: Sequence[Labelled], count: int, draw: Random, 
     for text, claim in draw.sample(own, count):
         if draw.random() < 0.5 and (changed := _changed(claim.plain, text, draw)):
             yield example(text, replace(claim, plain=changed), CONFLICT, embed)
-        elif draw.random() < 0.5 and len(_source(rest := text[: claim.start] + text[claim.end :], embed).lacking(claim.plain)) > 4:
+        elif (
+            draw.random() < 0.5
+            and len(_source(rest := text[: claim.start] + text[claim.end :], embed).lacking(claim.plain)) > 4
+        ):
             yield example(rest, claim, OTHER, embed)
         else:
             yield example(text, claim, YES, embed)

@@ -147,7 +147,8 @@ function startOf(judge, about) {
   return {
     names,
     start: names.map((name) => weights[name]),
-    heeded: (/** @type {number[]} */ inputs) => names.map((name, at) => (unused.includes(name) ? 0 : (inputs[at] ?? 0))),
+    heeded: (/** @type {number[]} */ inputs) =>
+      names.map((name, at) => (unused.includes(name) ? 0 : (inputs[at] ?? 0))),
   };
 }
 

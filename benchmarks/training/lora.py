@@ -132,7 +132,10 @@ def _batches(examples: Sequence[Example], tokenizer: Any) -> list[list[Example]]
 def _loss(model: Any, tokenizer: Any, batch: Sequence[Example]) -> Tensor:
     """The mean of minus the log probability of each example's allowed labels together."""
     premises, hypotheses, labels = map(list, zip(*batch, strict=True))
-    inputs = tokenizer(premises, hypotheses, truncation=True, max_length=512, padding=True, return_tensors="pt")
+    # Few shapes, since the CPU prepares and keeps a kernel for each.
+    inputs = tokenizer(
+        premises, hypotheses, truncation=True, max_length=512, padding=True, pad_to_multiple_of=16, return_tensors="pt"
+    )
     # bfloat16 is three times as fast on a CPU that has the units for it, and far slower on one that has not.
     is_fast = model.device.type != "cpu" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
     with torch.autocast(model.device.type, torch.bfloat16, enabled=is_fast):

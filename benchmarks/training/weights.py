@@ -11,6 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from benchmarks.training import labelled
+from benchmarks.training.amounts import amounts
 from benchmarks.training.labelled import Labelled
 from semie.debug.pairs import LabelledPair
 from semie.debug.teaching import examples_of, taught
@@ -20,11 +21,9 @@ from semie.judges.reader import Kind
 from semie.models import Models
 from semie.settings import Settings
 
-THRESHOLDS = {"fragments": 0.5, "sentences": 0.5, "answers": 0.5}
-
 
 def fit(name: str, kind: Kind, start: dict[str, float], pull: float, pairs: Iterable[Labelled], models: Models) -> None:
-    weights = Weights("semie-judge", 2, kind, THRESHOLDS[kind], 0, dict.fromkeys(INPUTS, 0.0) | start)
+    weights = Weights("semie-judge", 2, kind, 0.5, 0, dict.fromkeys(INPUTS, 0.0) | start)
     # With a threshold of 1 nothing merges, so no pair is left out for its earlier sentences.
     judge = models.judge(Settings(**KINDS[kind], judge_weights=weights.text, threshold=1))
     own = [LabelledPair(pair.group, pair.samples, pair.same) for pair in pairs if pair.kind == kind]
@@ -35,7 +34,7 @@ def fit(name: str, kind: Kind, start: dict[str, float], pull: float, pairs: Iter
 def main(nq301: str, *kinds: str) -> None:
     models = Models()
     short = [*labelled.look_alikes(), *labelled.nq301(Path(nq301))]
-    everything = [*short, *labelled.drawn_steps(), *labelled.near_misses(), *labelled.solutions()]
+    everything = [*short, *labelled.drawn_steps(), *labelled.near_misses(), *labelled.solutions(), *amounts()]
     for kind in KINDS:
         if not kinds or kind in kinds:
             fit(kind, kind, {"trained model": 4}, 1.0, (pair for pair in everything if pair.split == "check"), models)

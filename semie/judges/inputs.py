@@ -5,7 +5,7 @@ import re
 from difflib import SequenceMatcher
 from fractions import Fraction
 
-from semie.answers.words import Word, stem, with_fractions, words_of
+from semie.answers.words import Word, in_base_units, stem, with_fractions, words_of
 from semie.judges.base import Compared
 from semie.judges.literal import notation_differs, numbers_conflict, result_of
 from semie.trace import Verdict
@@ -82,7 +82,7 @@ def _word_counts(pair: Compared) -> dict[str, float]:
         "a number in one alone": any(isinstance(word, Fraction) for word in ours | theirs),
         "a name in one alone": any(names),
         "names in each alone": all(names),
-        "the very same words": bool(a) and with_fractions(a) == with_fractions(b),
+        "the very same words": bool(a) and in_base_units(with_fractions(a)) == in_base_units(with_fractions(b)),
         "another sign, operator or unit": notation_differs(a, b),
     }
 

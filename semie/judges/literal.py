@@ -1,11 +1,14 @@
 """Finds where two texts differ in a number, a sign, an operator or a unit. It decides nothing: these are inputs."""
 
+import re
 from difflib import SequenceMatcher
 from fractions import Fraction
 from functools import lru_cache
 
 from semie.answers.numeric import Number, marked_number, numbers_in, worked_result
 from semie.answers.words import OPERATORS, UNITS, Word, in_base_units, with_fractions, words_of
+
+_FORMULA = re.compile(r"[\^√π]|\d[a-z]\b")  # the 3 of 3x is no result
 
 
 def numbers_conflict(first: str, second: str, question: str = "") -> bool:
@@ -25,6 +28,8 @@ def numbers_named(text: str) -> frozenset[Word]:
 @lru_cache(maxsize=256)
 def result_of(text: str, question: str) -> Number | None:
     """The number that a text marks as its answer, that its last equals sign gives, or that is all of it."""
+    if _FORMULA.search(text.rpartition("=")[2]):
+        return None
     is_lone_number = len(text.split()) == 1 and len(numbers_in(text)) == 1
     return numbers_in(text)[0] if is_lone_number else marked_number(text) or worked_result(text, question)
 

@@ -20,7 +20,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _SHARED_WORDS = 6
-_WORD = re.compile(r"[^\W\d_]{3,}")  # in a shorter one, such as a unit, a capital may matter
+# A word, or a number in the thousands. In a shorter word, such as a unit, a capital may matter.
+_WORD = re.compile(r"[^\W\d_]{3,}|\b\d{1,3}(?:,?\d{3})+\b")
 
 
 class Scorer(Protocol):
@@ -115,14 +116,18 @@ def _from_where_they_part(texts: Texts) -> Texts:
 
 
 def _spelt_alike(premise: str, hypothesis: str) -> Texts:
-    """Gives a word that both texts have one spelling, since other capitals or accents make other tokens of it."""
+    """Gives a word that both texts have one spelling, since other capitals, accents or commas make other tokens of it."""
     words = _WORD.findall(premise)
-    spellings = {without_accents(word).casefold(): word for word in words}
+    spellings = {_unspelt(word): word for word in words}
 
     def respelt(word: re.Match[str]) -> str:
-        return word[0] if word[0] in words else spellings.get(without_accents(word[0]).casefold(), word[0])
+        return word[0] if word[0] in words else spellings.get(_unspelt(word[0]), word[0])
 
     return premise.lstrip(), _WORD.sub(respelt, hypothesis)
+
+
+def _unspelt(word: str) -> str:
+    return without_accents(word).casefold().replace(",", "")
 
 
 def _after_question(pair: Compared, is_foreign: bool) -> Texts:

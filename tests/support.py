@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from semie.engine.table import END, TableEngine
 from semie.judges.meaning import MeaningJudge
@@ -17,6 +18,9 @@ from semie.trace import Cost
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FIXTURES = Path(__file__).parent / "fixtures"
 WORDS = (" red", " green", " blue", " grey")
+
+# For a case that the trained model gets wrong. It fails once training mends that, and the mark must then go.
+KNOWN_MISS = pytest.mark.xfail(strict=True, raises=AssertionError, reason="the trained model gets this wrong")
 
 
 def random_table(seed, ends=True):

@@ -25,9 +25,9 @@ from tests.bench.harness import numbers_engine
 from tests.support import finish, shape
 
 DIGESTS = {
-    "decoders": {"1": "d19332f061d0"},
-    "grader": {"1": "1ddd0f3c7a26"},
-    "judges": {"1": "015ae2d91f66", "2": "f16a11b05637"},
+    "decoders": {"1": "d19332f061d0", "2": "a62169facfd8"},
+    "grader": {"1": "1ddd0f3c7a26", "2": "2b24cf6e7181"},
+    "judges": {"1": "015ae2d91f66", "2": "f16a11b05637", "3": "6fc38057419e"},
 }
 
 

@@ -116,7 +116,7 @@ def _from_where_they_part(texts: Texts) -> Texts:
 
 
 def _spelt_alike(premise: str, hypothesis: str) -> Texts:
-    """Gives a word that both texts have one spelling, since other capitals, accents or commas make other tokens of it."""
+    """Gives a word that both texts have one spelling, since capitals, accents and commas change its tokens."""
     words = _WORD.findall(premise)
     spellings = {_unspelt(word): word for word in words}
 

@@ -90,7 +90,7 @@ def test_a_recording_is_debugged_with_no_model(serve, visit):
     click(page, "Earlier step")
     page.locator(".s-cell.s-different").first.click()
     expect(page.locator(".s-verdict")).to_contain_text("Different meanings")
-    expect(page.locator(".s-verdict .s-score")).to_have_count(6)
+    expect(page.locator(".s-verdict .s-score")).to_have_count(9)  # the trained model, and a plain one both ways
     click(page, "Later step")
     expect(page.locator(".s-candidates")).to_contain_text("histories disagree")
     click(page, "Split meaning A")

@@ -72,7 +72,7 @@ def test_an_answer_in_words_is_graded_with_its_reason_and_the_prompt_stays_as_ty
         expect(page.locator(".s-lane").first).to_contain_text(verdict)
         page.get_by_label("Prompt to race on").fill("")  # so that the race on show runs again
     page.reload()
-    expect(page.locator(".s-graded").first).to_contain_text("The model finds that it says “Shakespeare”")
+    expect(page.locator(".s-graded").first).to_contain_text("chance that it gives “Shakespeare” at 9")
     expect(page.locator(".s-race .s-lead")).to_have_text("A race on one problem: Who wrote Hamlet?")
 
 

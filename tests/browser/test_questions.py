@@ -91,7 +91,9 @@ def test_a_refused_table_is_read_again_with_chosen_columns(serve, visit):
 
 
 def test_a_grade_says_why_and_one_click_overrules_it(serve, visit):
-    page = visit(serve(GUESSER).url)
+    server = serve(GUESSER)
+    server.models._models.read = lambda question, response, gold: 0.6  # a model that is unsure
+    page = visit(server.url)
     rows = questions(page, own=True)
     lines = [
         "question;text;gold",

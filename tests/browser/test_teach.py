@@ -3,13 +3,16 @@
 import gzip
 import json
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from semie.app.server.host import Host
+from semie.app.server.recordings import Recordings
 from semie.debug.teaching import Example, held_out_errors, taught
 from semie.engine.table import TableEngine
 from semie.judges.fitted import parse_weights, weights_for
+from semie.judges.inputs import INPUTS, MODEL_INPUTS
 from semie.settings import Settings
 from tests.browser.helpers import click, download, error_of, open_tab, play_fast, saved_trace, upload
 from tests.browser.test_questions import questions
@@ -79,8 +82,12 @@ def test_the_page_learns_the_weights_that_semie_fit_does(serve, visit):
         page.keyboard.press(key)
         page.wait_for_function("!document.querySelector('.s-teach').textContent.includes('Reading more')")
     kept = "import('./scripts/app/shell/store.js').then(({work}) => work.find('judge of fragments').answers)"
-    examples = [Example(each["inputs"], each["same"]) for each in page.evaluate(kept) if each["same"] is not None]
-    saved, start = json.loads(download(page, lambda: click(page, "Save")).read_text()), weights_for(Settings())
+    start = weights_for(Recordings(None).trace("wordings").settings)
+    unused = [name for model, names in MODEL_INPUTS.items() if not start.uses(model) for name in names]
+    answers = [each for each in page.evaluate(kept) if each["same"] is not None]
+    heeded = np.array([name not in unused for name in INPUTS])
+    examples = [Example(list(heeded * each["inputs"]), each["same"]) for each in answers]
+    saved = json.loads(download(page, lambda: click(page, "Save")).read_text())
     assert len(examples) == 11 and saved["weights"] == pytest.approx(taught(start, examples).weights, abs=2e-3)
     expect(panel).to_contain_text(f"gets {held_out_errors(start, examples)} wrong now")
     upload(page, "Open", "run.json", b'{"format": "semie-trace"}')
@@ -91,7 +98,8 @@ def test_a_correction_teaches_with_the_pairs_left_alone_and_the_slider_regroups(
     page = visit(serve(offline=True).url + "#run=wordings&step=2")
     click(page, "Why these meanings?")
     page.locator(".s-cell.s-same.s-odds").first.click()
-    expect(page.locator(".s-pairs")).to_contain_text("entailment both ways")
+    expect(page.locator(".s-pairs")).to_contain_text("The trained model")
+    expect(page.locator(".s-pairs")).to_contain_text("A plain NLI model")
     panel = open_teaching(page)
     page.get_by_label("Move wording 1").select_option(label="B")
     expect(panel).to_contain_text("Of your 4 labels, it got 1 wrong before")

@@ -209,6 +209,13 @@ def test_branches_merge_unless_their_histories_conflict(models, first, second, b
         assert len(set(partition(samples, models.judge(Settings(view="history"))).labels)) == with_history
 
 
+def test_one_calculation_in_two_notations_is_one_step_and_another_result_is_not(models):
+    question, prefix = "Eve has 36 beads and drops a third. How many does she drop?", "Eve has 36 beads."
+    texts = " She drops 36/3 = 12 beads.", " That means she drops 1/3 * 36 = 12.", " She drops 36/3 = 13 beads."
+    samples = [Sample(text, prefix, question) for text in texts]
+    assert partition(samples, models.judge(Settings(decoder="semie-plus"))).labels == (0, 0, 2)
+
+
 def test_the_embedding_judge_merges_at_its_threshold(models):
     texts = "The cat sat on the mat.", "A cat was sitting on the mat.", "Interest rates rose in May."
     assert [clusters(models.judge(Settings(judge="embedding", similarity=s)), *texts) for s in (1, 0.85, -1)] == [

@@ -15,7 +15,6 @@ from semie.questions.judged import judge_questions
 from semie.questions.question import questions_of, settings_for
 from semie.questions.summary import summarize
 from semie.tables.samples import SampleRow
-from semie.trace import Scores
 from tests.support import judge_by
 
 BY_INITIAL = judge_by(lambda text: text[0])
@@ -113,7 +112,7 @@ def test_a_label_wins_over_the_golds_and_a_question_with_neither_is_left_out():
             {"group": "each", "text": "Oslo", "correct": True},
         ]
     )
-    judged = [replace(one, question=one.question.graded(lambda *_: Scores(1, 0, 0))) for one in judged]
+    judged = [replace(one, question=one.question.graded(lambda *_: 1.0)) for one in judged]
     assert [one.question.correct for one in judged] == [False, True, None, False]
     summary = summarize(judged)
     assert (summary.right, summary.wrong) == (1, 2)

@@ -45,7 +45,7 @@ def test_type_a_prompt_step_click_a_node_and_read_the_inspector(serve, visit):
     page = visit(serve(model=SMALL_MODEL).url)
     expect(page.locator(".s-about:visible")).to_contain_text("Recorded run")
     type_prompt(page, "Describe the sea.")
-    set_settings(page, **{"Most branches B_max": 2, "Samples m": 5})  # so that some meaning is dropped
+    set_settings(page, **{"Budget G": 2, "Samples m": 5})  # so that some meaning is dropped
     for number in (1, 2):
         press(page, "step")
         expect_step(page, number, number)

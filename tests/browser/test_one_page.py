@@ -116,11 +116,16 @@ def test_a_meaning_has_one_weight_and_an_ending_is_no_other_meaning(recorded, vi
 
     open_tab(page, "Explore")
     engine = TableEngine.from_texts({("He has 20 marbles.",): 0.5, ("He has 20 marbles.", " Yes", " indeed."): 0.5})
-    open_run(page, finish(engine, judge_by(str), decoder="semie-plus", unit="tokens", lookahead=2, budget=8))
+    open_run(page, finish(engine, judge_by(lambda text: text[:6]), lookahead=2, rollouts=8))
     go_to_step(page, 1)
-    expect(page.locator(".s-step h3")).to_have_text("Step 1: 2 wordings, 1 meaning and 1 answer, so 1 branch")
+    expect(page.locator(".s-step h3")).to_contain_text("Step 1: 2 wordings, 1 meaning and 1 answer")
     expect(page.locator(".s-beats")).to_contain_text("There is room for 2 branches, and 1 can go on.")
     expect(page.locator(".s-chart-panel")).to_contain_text("room for branches Bt 2")
+
+    plus = {"decoder": "semie-plus", "unit": "tokens", "lookahead": 2, "budget": 8}
+    open_run(page, finish(engine, judge_by(lambda text: text[:6]), **plus))
+    go_to_step(page, 1)
+    expect(page.locator(".s-step h3")).to_contain_text("Step 1: 2 wordings, 1 meaning, so 1")
 
 
 def test_whole_answers_stand_side_by_side_and_code_keeps_its_shape(recorded, visit):

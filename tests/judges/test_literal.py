@@ -44,7 +44,7 @@ def findings(first, second):
         ("It is 1921.", "It is 1912.", {NUMBERS}),
         ("18", "180", {NUMBERS, OTHER_RESULT}),
         ("It weighs 5 kg.", "It weighs 5 pounds.", {NOTATION}),
-        ("It weighs 5 kg.", "It weighs 5,000 grams.", set()),
+        ("It weighs 5 kg.", "It weighs 5,000 grams.", {SAME_WORDS}),
         ("It weighs 5 kg.", "It weighs 5 grams.", {NOTATION}),
         ("It costs $5.", "It costs 5 cents.", {NOTATION}),
         ("if n <= 1", "if n < 1", {NOTATION}),

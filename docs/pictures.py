@@ -43,7 +43,8 @@ def turn(page: Any) -> None:
 def sentences(page: Any) -> None:
     page.set_viewport_size({"width": 900, "height": 820})
     page.get_by_role("tab", name="Questions").click()
-    page.locator(".s-sentence").nth(1).click()
+    page.locator(".s-question-table").get_by_text("My Halden K2 kettle").click()
+    page.locator(".s-answer", has_text="My Halden K2 kettle").locator(".s-sentence").nth(3).click()
     page.locator(".s-answer").screenshot(path=FOLDER / "sentences.png")
 
 

@@ -9,9 +9,9 @@ const ABOVE_MARK = 48; // pixels of the source that stay in view above the evide
 
 /**
  * The whole source, scrolled to the evidence.
- * @type {(parts: SourcePart[], sentence: Sentence, place: number) => Child}
+ * @type {(parts: SourcePart[], sentence: Sentence, place: number, doubted: boolean) => Child}
  */
-export function sourceBox(parts, { source, is_claim }, place) {
+export function sourceBox(parts, { source, is_claim }, place, doubted) {
   if (!parts.length) return null;
   const text = h(
     ".s-source-text",
@@ -23,9 +23,12 @@ export function sourceBox(parts, { source, is_claim }, place) {
   });
   if (!source || !is_claim) return h(".s-stance.s-source", h("b", "The source"), text);
   const name = source.cited.length ? `The cited passage [${source.cited.join(", ")}]` : "The source";
-  const marked = source.stance === "silent" ? "The nearest text is marked." : "The evidence is marked.";
-  const title = [h("b", `${name} ${OF_ONE[source.stance]}.`), h("span.s-muted", ` ${marked}`)];
-  return h(`.s-stance.s-source.s-${source.stance}`, title, text);
+  // A flagged answer shows its most doubted sentence, though that one alone would pass.
+  const isWeak = doubted && source.stance === "agrees";
+  const [stance, says] = isWeak ? ["silent", "may not back it"] : [source.stance, OF_ONE[source.stance]];
+  const marked = stance === "silent" ? "The nearest text is marked." : "The evidence is marked.";
+  const title = [h("b", `${name} ${says}.`), h("span.s-muted", ` ${marked}`)];
+  return h(`.s-stance.s-source.s-${stance}`, title, text);
 }
 
 /** @type {(sentence: Sentence, byMeaning: boolean) => Child} */

@@ -75,7 +75,7 @@ export function sentencesPicture(view, chosen, choose, { actions, threshold = 0.
       h(
         ".s-stack.s-evidence",
         !by_meaning && h("div", { "aria-live": "polite" }, title),
-        sourceBox(view.source, picked, chosen),
+        sourceBox(view.source, picked, chosen, isDoubted(view, chosen, threshold)),
         samplesBox(picked, by_meaning),
         actions,
       ),

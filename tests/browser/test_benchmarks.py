@@ -110,6 +110,7 @@ def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, ho
     page.reload()
     expect(lanes.filter(has_text="No clustering")).to_have_count(1)
 
+    expect(tab.get_by_label("Problems of No clustering, G=5")).to_be_attached()  # the page has read the file
     file = home / "shipped/judges/results.jsonl"
     file.write_text("".join(json.dumps(each | {"generated_tokens": 999}) + "\n" for each in rows(file.parent)))
     many_problems(page)

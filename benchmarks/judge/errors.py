@@ -9,15 +9,13 @@ import numpy as np
 
 from benchmarks.table import Row
 from benchmarks.training import labelled
-from benchmarks.training.labelled import Labelled
 from semie.answers.grader import grade
 from semie.engine.catalogue import GPU_MODEL
-from semie.judges.base import Judge
+from semie.judges.base import verdicts_on
 from semie.judges.fitted import KINDS
 from semie.models import Models
 from semie.questions.curves import RESAMPLES
 from semie.settings import RULES, Settings
-from semie.trace import Verdict
 
 JUDGES: dict[str, dict[str, Any]] = {
     "default": {},
@@ -52,7 +50,7 @@ def of_the_judge(name: str, nq301: Path | None, models: Models) -> Iterator[Row]
         for title, everything in sets.items():
             if not (pairs := [pair for pair in everything if (pair.kind, pair.split) == (kind, "test")]):
                 continue
-            judged = list(zip(pairs, _verdicts(pairs, judge), strict=True))
+            judged = list(zip(pairs, verdicts_on([pair.samples for pair in pairs], judge), strict=True))
             outcomes = [
                 Outcome(pair.samples[0].question or pair.group, pair.should_merge, v.same) for pair, v in judged
             ]
@@ -75,11 +73,6 @@ def of_the_grader(evouna: Path, models: Models) -> Iterator[Row]:
             if split == "test"
         ]
         yield _row(f"Grades, {title}", "accepted; rejected", outcomes, TARGETS["grades"] if title == "EVOUNA" else None)
-
-
-def _verdicts(pairs: Sequence[Labelled], judge: Judge) -> list[Verdict]:
-    samples = [sample for pair in pairs for sample in pair.samples]
-    return judge.verdicts(samples, [(place, place + 1) for place in range(0, len(samples), 2)])
 
 
 def _row(work: str, errors: str, outcomes: Sequence[Outcome], target: tuple[float, float] | None) -> Row:

@@ -15,7 +15,7 @@ from semie.engine.hub import cached_folder, model_folder
 from semie.engine.loading import load_engine
 from semie.engine.runtime import loading
 from semie.engine.transformer import TransformerEngine
-from semie.judges.base import Sample
+from semie.judges.base import Sample, verdicts_on
 from semie.judges.controls import NO_CLUSTERING
 from semie.memory import in_words, memory_budget
 from semie.models import Models
@@ -67,8 +67,7 @@ def check_judge() -> Finding:
     judge = Models().judge(Settings())
 
     def are_same(pairs: Sequence[tuple[str, str]]) -> list[bool]:
-        samples = [Sample(text) for pair in pairs for text in pair]
-        return [each.same for each in judge.verdicts(samples, [(at, at + 1) for at in range(0, len(samples), 2)])]
+        return [each.same for each in verdicts_on([(Sample(a), Sample(b)) for a, b in pairs], judge)]
 
     found = are_same([_SAME, _OPPOSITE])
     started = time.perf_counter()

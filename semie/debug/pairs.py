@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from semie.decision.case import Case, sample_of
 from semie.decision.evidence import every_pair
 from semie.errors import SemieError
-from semie.judges.base import Judge, Sample
+from semie.judges.base import Judge, Sample, verdicts_on
 from semie.tables.samples import SampleRow
 from semie.trace import Verdict
 
@@ -49,8 +49,7 @@ def score_judge(pairs: Sequence[LabelledPair], judge: Judge, batch_size: int = 1
     size = 1 if pairs and judge.reading(pairs[0].samples[0]) is None else batch_size
     verdicts = []
     for start in range(0, len(pairs), size):
-        samples = [sample for pair in pairs[start : start + size] for sample in pair.samples]
-        verdicts += judge.verdicts(samples, [(place, place + 1) for place in range(0, len(samples), 2)])
+        verdicts += verdicts_on([pair.samples for pair in pairs[start : start + size]], judge)
     mistakes = tuple(
         (pair, verdict) for pair, verdict in zip(pairs, verdicts, strict=True) if pair.same != verdict.same
     )

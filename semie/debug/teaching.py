@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from semie.debug.pairs import LabelledPair
-from semie.judges.base import Compared, Judge
+from semie.judges.base import Compared, Judge, verdicts_on
 from semie.judges.fitted import Weights
 from semie.judges.inputs import INPUTS, inputs
 from semie.trace import Verdict
@@ -27,8 +27,7 @@ def is_teachable(verdict: Verdict) -> bool:
 
 def examples_of(pairs: Sequence[LabelledPair], judge: Judge) -> list[Example]:
     """Of the pairs that the weights decide."""
-    samples = [sample for pair in pairs for sample in pair.samples]
-    verdicts = judge.verdicts(samples, [(place, place + 1) for place in range(0, len(samples), 2)])
+    verdicts = verdicts_on([pair.samples for pair in pairs], judge)
     examples = []
     for pair, verdict in zip(pairs, verdicts, strict=True):
         if is_teachable(verdict):

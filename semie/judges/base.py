@@ -28,6 +28,12 @@ class Judge(Protocol):
         """One verdict for each pair of places in `samples`."""
 
 
+def verdicts_on(pairs: Sequence[tuple[Sample, Sample]], judge: Judge) -> list[Verdict]:
+    """One verdict for each of these unrelated pairs, from one call to the judge."""
+    samples = [sample for pair in pairs for sample in pair]
+    return judge.verdicts(samples, [(place, place + 1) for place in range(0, len(samples), 2)])
+
+
 class Compared(NamedTuple):
     """Two texts, and the question that they answer."""
 

@@ -34,6 +34,7 @@ INPUTS = {
 }
 MODEL_INPUTS = {"trained": ("trained model",), "plain": ("entailment one way", "entailment both ways", "contradiction")}
 
+_SUREST = 1e-4  # scores are rounded to this
 _MAX_WORDS = 200  # aligning takes quadratic time
 # A capital says nothing at the start of a sentence, unless the text ends on that word.
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+|\b[A-Z][^\W\d_]+(?=\.?$)")
@@ -45,12 +46,17 @@ def inputs(pair: Compared, read: Verdict) -> list[float]:
     return [float(found.get(name, 0)) for name in INPUTS]
 
 
+def log_odds(chance: float) -> float:
+    """Of a model's score. One that was rounded to 0 or 1 stays finite."""
+    chance = min(max(chance, _SUREST), 1 - _SUREST)
+    return math.log(chance / (1 - chance))
+
+
 def _scores(read: Verdict) -> dict[str, float]:
     """On a scale on which a sure model gives about 1, as the counts do, so that teaching moves all weights alike."""
     found = {}
     if read.trained:
-        same = min(max(read.trained.entailment, 0.0001), 0.9999)
-        found["trained model"] = math.log(same / (1 - same)) / 4
+        found["trained model"] = log_odds(read.trained.entailment) / 4
     if read.forward and read.backward:
         weaker, stronger = sorted((read.forward.entailment, read.backward.entailment))
         chances = (stronger, weaker, max(read.forward.contradiction, read.backward.contradiction))

@@ -9,10 +9,10 @@ from importlib.resources import files
 from pathlib import Path
 from statistics import fmean
 
+from semie.judges.inputs import log_odds
 from semie.trace import Scores
 
 FILE = Path(str(files("semie.assets")), "judges", "claims.json")
-_SUREST = 1e-4  # scores are rounded to this
 _WORST = 3  # sentences; counting them all would flag any answer that is long enough
 
 
@@ -48,8 +48,3 @@ def over_samples(scores: Sequence[Scores]) -> tuple[float, float]:
 def any_of_the_worst(doubts: Sequence[float]) -> float:
     """The chance that at least one of the three most doubted sentences is not backed."""
     return 1 - math.prod(1 - doubt for doubt in sorted(doubts)[-_WORST:])
-
-
-def log_odds(chance: float) -> float:
-    chance = min(max(chance, _SUREST), 1 - _SUREST)
-    return math.log(chance / (1 - chance))

@@ -44,7 +44,7 @@ class Proposal:
     token_entropy: float
     cost: Cost
     narrowed: bool = False
-    exact_entropy: float | None = None  # of the likeliest beam's next token, where its whole distribution was seen
+    by_token: bool = False  # its candidates are next tokens, so the token entropy stands for the step's
     waiting: tuple[int | None, ...] = ()
 
 
@@ -101,7 +101,7 @@ def top_tokens(state: State, job: Job) -> Asking[Proposal]:
     live = [place for place, pair in enumerate(pairs) if pair.tokens[-1] not in end_ids]
     kept = pairs[: live[live_wanted - 1] + 1] if len(live) >= live_wanted else pairs
     cost = Cost(generated_tokens=len(state.beams), computed_tokens=len(state.beams))
-    return Proposal(candidates_from(kept, state, job), replies[0].entropy, cost, exact_entropy=replies[0].entropy)
+    return Proposal(candidates_from(kept, state, job), replies[0].entropy, cost, by_token=True)
 
 
 def roll_out(

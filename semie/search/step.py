@@ -40,8 +40,8 @@ def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) 
     clusters = WEIGHTS[settings.weights].clusters(candidates, judged.labels, settings)
     ended = earlier_answers(state, settings)
     clusters = with_earlier_answers(clusters, candidates, ended)
-    if proposal.exact_entropy is not None:
-        clusters = replace(clusters, semantic_entropy=proposal.exact_entropy, lexical_entropy=proposal.exact_entropy)
+    if proposal.by_token:
+        clusters = replace(clusters, semantic_entropy=proposal.token_entropy, lexical_entropy=proposal.token_entropy)
 
     # 3. Adaptive branching
     leaders = [candidates[place] for place in clusters.representatives]

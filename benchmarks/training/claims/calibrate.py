@@ -7,9 +7,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.claim_data import ragtruth, wikibio
+from semie.judges.inputs import log_odds
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
-from semie.questions.calibration import Calibration, Scale, any_of_the_worst, log_odds, over_samples
+from semie.questions.calibration import Calibration, Scale, any_of_the_worst, over_samples
 from semie.questions.claims import claims_of
 from semie.questions.support import claim_reader
 

@@ -14,13 +14,22 @@ from semie.judges.registry import is_fitted, judge_kind
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.decoders import DECODER_PARTS
 from semie.search.served import runnable
-from semie.settings import CHAT_SETTINGS, JUDGE_SETTINGS, JUDGES, SPECS, Settings, check_prompt, settings_from
+from semie.settings import (
+    CHAT_SETTINGS,
+    JUDGE_SETTINGS,
+    JUDGES,
+    PAPERS_WIDTH,
+    SPECS,
+    Settings,
+    check_prompt,
+    settings_from,
+)
 
 FIRST_DECODER = "semie-plus"  # the page's, since a reader can follow sentences
 WHAT_IF_SETTINGS = ("judge", "rule", "view", "checks", "similarity", "threshold", "judge_weights", "estimator", "alpha")
 
 _SET_ELSEWHERE = ("dtype", "judge_weights", *CHAT_SETTINGS)  # the dtype by the host, since visitors share the model
-_FIRST_GROUP = ("decoder", "budget", "rollouts", "unit", "lookahead", "max_tokens", "alpha", "seed")
+_FIRST_GROUP = ("decoder", "budget", "rollouts", "unit", "lookahead", "max_tokens", "alpha", "width", "seed")
 _KINDS = {bool: "flag", str: "text", int: "whole", float: "number"}
 
 
@@ -85,11 +94,15 @@ class FormSpec:
 
 
 def describe_form(host: Host) -> FormSpec:
-    choices = {"judge": tuple(dict.fromkeys([*JUDGES, host.judge or JUDGES[0]])), "scorer": ("", host.scorer or "")}
+    choices = {
+        "judge": tuple(dict.fromkeys([*JUDGES, host.judge or JUDGES[0]])),
+        "scorer": ("", host.scorer or ""),
+        "width": (PAPERS_WIDTH, host.width or ""),
+    }
     fields = [
         FieldSpec(name, spec.label, spec.help, _KINDS[spec.kind], choices.get(name, spec.choices), _group(name))
         for name, spec in SPECS.items()
-        if name not in _SET_ELSEWHERE and (name != "scorer" or host.scorer)
+        if name not in _SET_ELSEWHERE and (name not in ("scorer", "width") or name in host.own_code)
     ]
     decoders = {
         name: DecoderSpec(parts.label, parts.colour, own, parts.pin(own), bool(runnable([name], host.served)))

@@ -25,7 +25,6 @@ from semie.app.server.scripts import PREFIX, page_head, scripts_route
 from semie.app.tabs import TABS
 from semie.errors import SemieError
 from semie.judges.plugin import load_function
-from semie.settings import Settings, is_plugin
 
 # Each waiting visitor holds a thread, and recordings must still find a free one.
 _THREADS = 512
@@ -60,8 +59,7 @@ def launch(server: Server) -> gr.Blocks:
     """Serves in the background."""
     host = server.host
     _check_address(host)
-    own = Settings(judge=host.judge or "nli", scorer=host.scorer)
-    for reference in filter(is_plugin, (own.judge, own.scorer or "")):
+    for reference in host.own_code.values():
         load_function(reference)  # a mistake in it should stop the host, not a visitor
     # Gradio calls its own server as it starts, which a proxy cannot reach.
     unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")

@@ -1,6 +1,7 @@
 """SEMIE: decoding that branches only where meanings diverge. These names are the whole public interface."""
 
 from semie.api import ask, cluster, connect, custom_generate, decode, forks, resume, stream
+from semie.engine.base import Engine, Query, Reply
 from semie.equations import branching_factor, semantic_entropy
 from semie.errors import SemieError
 from semie.questions.one_question import Clustered
@@ -9,6 +10,9 @@ from semie.trace.file import load_trace, save_trace
 
 __all__ = [
     "Clustered",
+    "Engine",
+    "Query",
+    "Reply",
     "SemieError",
     "Step",
     "Trace",

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any, TypeGuard
+from typing import Any
 
 from semie.answers.thinking import TAG_TOKEN
 from semie.chat import Prompt, chat_from
@@ -12,14 +12,14 @@ from semie.debug.branch import with_answer
 from semie.debug.endings import answer_judge
 from semie.debug.forks import FORKING, Forking
 from semie.decision.turns import Turns
-from semie.engine.base import Engine
+from semie.engine.base import Engine, missing_members
 from semie.engine.served.server import TIMEOUT_SECONDS, ModelServer
 from semie.engine.text import piece
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.fitted import with_judge_file
 from semie.judges.meaning import MeaningJudge
-from semie.judges.plugin import SameMeaning, by_function
+from semie.judges.plugin import SameMeaning, by_function, load_function
 from semie.judges.registry import judge_kind
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
@@ -30,13 +30,14 @@ from semie.questions.one_question import Clustered, Context, clustered, joined, 
 from semie.questions.question import Question, questions_of, settings_for
 from semie.questions.samples_file import ASKING_SETTINGS
 from semie.questions.summary import unread
+from semie.search.own_width import WidthFunction
 from semie.search.run import Run, new_trace
 from semie.search.scorer import Scorer
-from semie.settings import CHAT_SETTINGS, Settings, check_prompt, is_plugin, settings_from
+from semie.settings import CHAT_SETTINGS, OWN_CODE_SETTINGS, Settings, check_prompt, is_plugin, settings_from
 from semie.tables.questions import QuestionRow
-from semie.trace import Served, Trace
+from semie.trace import Trace
 
-# Recorded in a trace whose judge or scorer was a Python function, which no file can name.
+# Recorded in a trace whose judge, scorer or width rule was a Python function, which no file can name.
 _FUNCTION = "<caller>.py:function"
 
 _models = Models()
@@ -58,7 +59,7 @@ def connect(url: str, model: str | None = None, *, timeout: float = TIMEOUT_SECO
 
 
 def stream(model: Any, tokenizer: Any, prompt: Prompt, **settings: Any) -> Run:
-    """Starts a search with a transformers or served model. Iterate over the result for its steps, then read `trace`."""
+    """Starts a search with a transformers model or an Engine. Iterate over it for the steps, then read `trace`."""
     chosen = _settings(settings)
     chat_from(prompt, chosen)  # a fault in it is named before any in the model
     engine = _engine(model, tokenizer)
@@ -78,6 +79,7 @@ def resume(
     steps: int | None = None,
     judge: SameMeaning | None = None,
     scorer: Scorer | str | None = None,
+    width: WidthFunction | str | None = None,
 ) -> Run:
     """Goes on from the end of `trace`, or from its first `steps` steps."""
     if steps is not None and not 0 <= steps <= len(trace.steps):
@@ -93,7 +95,7 @@ def resume(
         TAG_TOKEN.sub("", c.text) != TAG_TOKEN.sub("", piece(engine.decode, (), c.token_ids)) for c in first
     ):
         raise SemieError(f"This tokenizer reads the run's tokens as other text. The run was made with {trace.model}.")
-    return _run(replace(trace, steps=trace.steps[:steps]), engine, {"judge": judge, "scorer": scorer})
+    return _run(replace(trace, steps=trace.steps[:steps]), engine, {"judge": judge, "scorer": scorer, "width": width})
 
 
 def forks(model: Any, tokenizer: Any, prompt: Prompt, answer: str | None = None, **settings: Any) -> Turns:
@@ -162,19 +164,22 @@ def _checked(question: Question, defaults: Settings, settings: dict[str, Any]) -
 
 def _settings(values: dict[str, Any]) -> Settings:
     values = with_judge_file(values)
-    if _is_served(model := values.get("judge_model")):
+    if isinstance(model := values.get("judge_model"), Engine):
         values = values | {"judge_model": model.name}
-    return settings_from(values | {name: _FUNCTION for name in ("judge", "scorer") if callable(values.get(name))})
+    return settings_from(values | {name: _FUNCTION for name in OWN_CODE_SETTINGS if callable(values.get(name))})
 
 
 def _run(trace: Trace, engine: Engine, given: dict[str, Any]) -> Run:
     """`given` are the caller's keywords, which alone decide what code runs."""
-    scorer = given.get("scorer")
+    scorer, width = given.get("scorer"), given.get("width")
+    if isinstance(width, str):  # read again for each run, so that an edit counts in a notebook that stays open
+        width = load_function(width) if is_plugin(width) else None
     return Run.of(
         trace,
         engine,
         partial(_judge, given=given, model=engine),
-        scorer if callable(scorer) else _models.verifier(scorer),
+        scorer if callable(scorer) else _models.own_function(scorer),
+        width,
     )
 
 
@@ -182,21 +187,20 @@ def _judge(settings: Settings, given: dict[str, Any], model: Engine | None = Non
     """Only a model that the caller connected to judges through a server. A trace's name for it does not."""
     if callable(given.get("judge")) and is_plugin(settings.judge):
         return MeaningJudge(by_function(given["judge"]), settings.view)
-    for served in filter(_is_served, (given.get("judge_model"), model)):
-        if settings.judge == "llm" and settings.judge_model == served.name:
-            return judge_kind("llm").build(settings, served)
+    for engine in (given.get("judge_model"), model if model is not None and model.served else None):
+        if isinstance(engine, Engine) and settings.judge == "llm" and settings.judge_model == engine.name:
+            return judge_kind("llm").build(settings, engine)
     return _models.judge(settings)
 
 
-def _is_served(model: Any) -> TypeGuard[Engine]:
-    return isinstance(getattr(model, "served", None), Served)
-
-
 def _engine(model: Any, tokenizer: Any) -> Engine:
-    if _is_served(model):
+    if isinstance(model, Engine):
         return model
+    if not hasattr(model, "generation_config"):
+        kind = type(model).__name__
+        if hasattr(model, "open"):
+            raise SemieError(f"To be an Engine, {kind} also needs {', '.join(missing_members(model))}.")
+        raise SemieError(f"The model must be a loaded causal language model or an Engine, not a {kind}.")
     from semie.engine.transformer import TransformerEngine
 
-    if not hasattr(model, "generation_config"):
-        raise SemieError(f"The model must be a loaded causal language model, not a {type(model).__name__}.")
     return TransformerEngine(model, tokenizer)

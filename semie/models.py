@@ -26,7 +26,7 @@ from semie.judges.plugin import load_function
 from semie.judges.reader import LoadScorer, Scorer, for_grading, scores_of
 from semie.judges.registry import judge_kind, model_name
 from semie.judges.similarity import Embedder
-from semie.settings import Settings
+from semie.settings import Settings, is_plugin
 from semie.sharing import in_one_slice
 
 
@@ -92,9 +92,11 @@ class Models:
         kind = judge_kind(settings.judge)
         return kind.build(settings, load if load and kind.model == "nli" else self._model_of(settings))
 
-    def verifier(self, reference: str | None) -> Callable[[str, str], float] | None:
-        """The user's own scorer."""
-        return self._get("own scorer", (reference, "function"), lambda: load_function(reference)) if reference else None
+    def own_function(self, reference: str | None) -> Callable[..., Any] | None:
+        """Loads the user's scorer or width rule. Returns None unless `reference` has the form file.py:name."""
+        if not reference or not is_plugin(reference):
+            return None
+        return self._get(reference, (reference, "function"), lambda: load_function(reference))
 
     def _model_of(self, settings: Settings) -> Any:
         if judge_kind(settings.judge).model == "engine":

@@ -15,6 +15,8 @@ VIEWS = ("sentence", "history", "full", "answer")
 ESTIMATORS = ("weighted", "distinct", "frequency")
 JUDGE_SETTINGS = ("judge", "judge_model", "rule", "view", "checks", "similarity", "threshold", "judge_weights")
 CHAT_SETTINGS = ("system", "think")
+OWN_CODE_SETTINGS = ("judge", "scorer", "width")  # each may name a user's function, as file.py:name
+PAPERS_WIDTH = "paper"
 
 # The settings for which a decoder may bring its own default, and the decoders that do.
 _COMMON_DEFAULTS: dict[str, Any] = {
@@ -85,6 +87,12 @@ class Settings:
     lookahead: int = _setting(5, "Lookahead L", "Tokens in each sample, if the unit is tokens.", bounds=(1, 4096))
     max_tokens: int = _setting(400, "Length T", "The most tokens in an answer.", bounds=(1, MAX_TOKENS))
     alpha: float = _setting(1.0, "Eagerness α", "Above 1 branches more, below 1 less.", bounds=(0.001, 1e9))
+    width: str = _setting(
+        PAPERS_WIDTH,
+        "Width rule",
+        "Sets B_t in SEMIE and SEMIE+: the paper's ⌈α·exp(Ĥ_sem)⌉, or your own f(weights, entropy).",
+        choices=(PAPERS_WIDTH,),
+    )
     temperature: float = _setting(
         _DECODERS_OWN,
         "Temperature",
@@ -199,6 +207,11 @@ class Settings:
         return (self.weights, self.pick) == ("carried", "vote")
 
     @property
+    def own_code(self) -> dict[str, str]:
+        """The settings that name a user's function, each with its file.py:name."""
+        return {name: value for name in OWN_CODE_SETTINGS if is_plugin(value := getattr(self, name) or "")}
+
+    @property
     def token_budget(self) -> int:
         """G·T."""
         return self.budget * self.max_tokens
@@ -215,13 +228,13 @@ def settings_from(values: Mapping[str, Any]) -> Settings:
     return Settings(**values)
 
 
-def is_plugin(judge: str) -> bool:
-    """Whether `judge` has the form file.py:name."""
-    return plugin_file(judge).endswith(".py")
+def is_plugin(reference: str) -> bool:
+    """Whether `reference` has the form file.py:name."""
+    return plugin_file(reference).endswith(".py")
 
 
-def plugin_file(judge: str) -> str:
-    return judge.rpartition(":")[0]
+def plugin_file(reference: str) -> str:
+    return reference.rpartition(":")[0]
 
 
 def check_prompt(prompt: str) -> None:
@@ -259,9 +272,10 @@ def _checked(name: str, value: Any) -> Any:
         raise SemieError(
             f"{spec.label} ({name}) must be {'true or false' if spec.kind is bool else 'text'}, not {given}."
         )
-    if spec.choices and value not in spec.choices and not (name == "judge" and is_plugin(str(value))):
+    if spec.choices and value not in spec.choices and not (name in OWN_CODE_SETTINGS and is_plugin(str(value))):
         if str(value).endswith(".json"):
             raise SemieError("A judge's file cannot be named here. Give it as --judge, or open it in Teach the judge.")
-        choices = ", ".join(spec.choices) + (", file.json or file.py:name" if name == "judge" else "")
+        files = {"judge": ", file.json or file.py:name", "width": " or file.py:name"}
+        choices = ", ".join(spec.choices) + files.get(name, "")
         raise SemieError(f"{spec.label} must be one of {choices}, not {given}.")
     return value

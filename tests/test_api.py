@@ -7,6 +7,7 @@ import pytest
 
 import semie
 from semie.engine.catalogue import CPU_MODEL
+from semie.settings import DECODERS
 from tests.support import SMALL_MODEL, shape
 from tests.tiny_models import tiny_model, tiny_tokenizer
 
@@ -24,6 +25,33 @@ def test_the_manuals_examples_run(monkeypatch, tmp_path):
     inputs, output = namespace["inputs"], namespace["output"]
     assert output.shape[1] > inputs["input_ids"].shape[1]
     assert namespace["trace"].status == "finished"
+
+
+def manuals_engine():
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
+    exec(next(example for example in examples if "class Coin" in example), namespace := {"semie": semie})
+    return namespace["Coin"]
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_any_object_that_meets_the_engine_protocol_decodes_and_resumes(decoder):
+    coin = manuals_engine()()
+    trace = semie.decode(coin, None, "Toss.", decoder=decoder, judge="exact", max_tokens=12, prefix="tails")
+    assert trace.answer.text.startswith(" tails") and len(trace.answer.token_ids) > 1
+    assert shape(semie.resume(coin, None, trace, steps=1).finish()) == shape(trace)
+
+
+def test_an_engine_of_ones_own_answers_questions_and_finds_forks():
+    coin = manuals_engine()()
+    assert sum(m.count for m in semie.ask(coin, None, "Toss.", samples=4, judge="exact", max_tokens=3).meanings) >= 4
+    assert semie.forks(coin, None, "Toss.", "heads tails", judge="exact", max_tokens=6).finished
+
+
+def test_an_engine_that_lacks_a_member_is_told_which():
+    coin = manuals_engine()
+    del coin.score, coin.dtype
+    with pytest.raises(semie.SemieError, match="To be an Engine, Coin also needs dtype, score"):
+        semie.decode(coin(), None, "Toss.")
 
 
 def test_generate_gives_what_decode_gives_for_each_row_of_a_padded_batch():

@@ -56,6 +56,7 @@ class Workbench:
     _latest: Case | None = None  # a click on a pair asks for the same clusters again
 
     def __post_init__(self) -> None:
+        self.case = replace(self.case, width=self.models.offered_width(self.case.settings))
         if judge_kind(self.case.settings.judge).model == "nli":
             self._scores.update(scores_in(self.case))
         self.verdicts(self.case.settings).update(by_pair(self.case.step.verdicts))

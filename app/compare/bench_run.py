@@ -101,7 +101,7 @@ class Benchmarking(Job, kind="benchmark"):
                 visit.models.judge,
                 visit.models.read,
                 _PARALLEL_RUNS,
-                visit.models.verifier,
+                visit.models.own_function,
             )
 
         held.add([])

@@ -9,7 +9,7 @@ from semie.engine.served.allowance import REQUESTS_AN_HOUR
 from semie.engine.served.client import KEY_VARIABLE, api_key, is_loopback
 from semie.engine.served.server import ModelServer
 from semie.errors import SemieError
-from semie.settings import Settings, is_plugin
+from semie.settings import OWN_CODE_SETTINGS, SPECS, Settings
 from semie.trace import Served
 
 
@@ -23,6 +23,7 @@ class Host:
     judge: str | None = None
     judge_weights: str | None = None  # of a taught judge, which every visitor then starts with
     scorer: str | None = None
+    width: str | None = None
     recordings: Path | None = None
     auth: str | None = None  # PASSWORD, or USER:PASSWORD
     share: bool = False
@@ -55,6 +56,12 @@ class Host:
         return tuple(dict.fromkeys(own if self.public else own + others))
 
     @property
+    def own_code(self) -> dict[str, str]:
+        """The functions that the host offers, each as file.py:name by its setting."""
+        named = {name: reference for name in OWN_CODE_SETTINGS if (reference := getattr(self, name))}
+        return Settings(**named).own_code
+
+    @property
     def login_hint(self) -> str:
         named = ":" in (self.auth or "")
         return "Enter the password, and the user name if you were given one." if named else "Only the password counts."
@@ -66,12 +73,11 @@ class Host:
         return any(secrets.compare_digest(given.encode(errors="replace"), expected) for given in readings)
 
     def check_judge(self, settings: Settings) -> None:
-        if is_plugin(settings.judge) and settings.judge != self.judge:
-            raise SemieError(f"The judge {settings.judge:.100} runs only if the server is started with it as --judge.")
-        if settings.scorer not in (None, self.scorer):
-            raise SemieError(
-                f"The scorer {settings.scorer:.100} runs only if the server is started with it as --scorer."
-            )
+        """Refuses a function or a judge's model that the host did not name."""
+        for name, reference in settings.own_code.items():
+            if reference != getattr(self, name):
+                noun = SPECS[name].label.lower()
+                raise SemieError(f"The {noun} {reference:.100} runs only if the server is started with it as --{name}.")
         hosts_own = settings.judge == "llm" and settings.judge_model in self.listed_models
         if self.public and settings.judge_model and not hosts_own:
             raise SemieError("This server offers only its default judge models.")

@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -18,11 +20,13 @@ from semie.engine.hub import Download
 from semie.engine.served.allowance import Allowance
 from semie.errors import SemieError
 from semie.judges.base import Judge
+from semie.judges.plugin import load_function
 from semie.judges.reader import LoadScorer
 from semie.memory import in_words, memory_budget
 from semie.models import Models
 from semie.search.allotment import largest_extent
 from semie.search.decoders import DECODER_PARTS
+from semie.search.own_width import WidthFunction
 from semie.search.run import Run
 from semie.settings import Settings
 from semie.trace import Trace
@@ -117,14 +121,22 @@ class SharedModels:
             settings = replace(settings, judge_model=self.host.model)  # no model that the host did not choose
         return self._models.judge(settings, load)
 
-    def verifier(self, reference: str | None) -> Callable[[str, str], float] | None:
-        self.host.check_judge(Settings(scorer=reference))
-        return self._models.verifier(reference)
+    def own_function(self, reference: str | None) -> Callable[..., Any] | None:
+        """During a turn. Returns the host's scorer or width rule if `reference` names it, and else None."""
+        if reference == self.host.width:
+            return self._width
+        return self._models.own_function(reference) if reference == self.host.scorer else None
+
+    def offered_width(self, settings: Settings) -> WidthFunction | None:
+        """Returns the host's width rule if these settings name it. It needs no turn."""
+        return self._width if settings.width == self.host.width else None
 
     def run(self, trace: Trace, engine: Engine) -> Run:
         """During a turn."""
         self.check_fits(engine, trace.settings, len(trace.prompt_token_ids))
-        return Run.of(trace, engine, self.judge, self.verifier(trace.settings.scorer))
+        named = Settings(scorer=trace.settings.scorer, width=trace.settings.width)
+        self.host.check_judge(named)
+        return Run.of(trace, engine, self.judge, self.own_function(named.scorer), self.own_function(named.width))
 
     def read(self, question: str, response: str, gold: str) -> float:
         """It takes its own turn, so that a grade which needs no model waits for none."""
@@ -138,6 +150,12 @@ class SharedModels:
             yield
         finally:
             self._note_loading("")
+
+    @cached_property
+    def _width(self) -> WidthFunction | None:
+        """Loaded once, so that an edit to its file cannot change a run halfway."""
+        reference = self.host.own_code.get("width")
+        return load_function(reference) if reference else None
 
     def _find(self, name: str, dtype: str | None) -> _Loaded | None:
         named = (each for each in self._loaded if each.name == name)

@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--judge", metavar="file.json|file.py:name", help="start with a taught judge, or offer your own function"
     )
     parser.add_argument("--scorer", metavar="file.py:name", help="offer your own scorer, under Settings")
+    parser.add_argument("--width", metavar="file.py:name", help="offer your own rule for B_t, under Settings")
     parser.add_argument("--recordings", type=Path, metavar="DIR", help="list the traces in DIR as recorded runs")
     parser.add_argument("--auth", metavar="[USER:]PASSWORD", help="ask for a password (or set SEMIE_AUTH)")
     parser.add_argument("--share", action="store_true", help="also serve through a public Gradio link")
@@ -39,6 +40,7 @@ def run(args: argparse.Namespace) -> None:
         judge=judge["judge"],
         judge_weights=judge.get("judge_weights"),
         scorer=args.scorer,
+        width=args.width,
         recordings=args.recordings,
         auth=os.environ.get("SEMIE_AUTH") or None if args.auth is None else args.auth,
         share=args.share,

@@ -101,7 +101,7 @@ def _results(
             models.judge,
             models.read,
             args.parallel,
-            models.verifier,
+            models.own_function,
         )
         return
     with connected(args.ray) as ray:

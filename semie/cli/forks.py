@@ -35,7 +35,8 @@ def run(args: argparse.Namespace) -> None:
     engine = models.engine(args.model, settings.dtype)
     trace = new_trace(engine, args.prompt, settings)
     if args.answer is None:
-        trace = Run.of(trace, engine, models.judge, models.verifier(settings.scorer)).finish()
+        scorer, width = models.own_function(settings.scorer), models.own_function(settings.width)
+        trace = Run.of(trace, engine, models.judge, scorer, width).finish()
     else:
         trace = with_answer(trace, args.answer, engine)
     forking = Forking(trace, engine, lambda _: models.judge(answer_judge(settings)))  # a baseline records no judge

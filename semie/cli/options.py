@@ -15,6 +15,7 @@ from semie.tables import TableFile
 from semie.tables.layouts import parse_columns
 
 _METAVARS = {"system": "TEXT", "prefix": "TEXT", "scorer": "file.py:name"}
+_FILE_CHOICES = {"judge": ("file.json", "file.py:name"), "width": ("file.py:name",)}
 
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +53,7 @@ def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], def
         if spec.kind is bool:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, default=argparse.SUPPRESS, help=help)
         else:
-            choices = "|".join(spec.choices + (("file.json", "file.py:name") if name == "judge" else ()))
+            choices = "|".join(spec.choices + _FILE_CHOICES.get(name, ()))
             metavar = choices or _METAVARS.get(name, "NAME" if spec.kind is str else "N")
             group.add_argument(flag, type=spec.kind, default=argparse.SUPPRESS, metavar=metavar, help=help)
 

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("trace", metavar="TRACE", help="settings that you do not give stay as in this trace")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     add_server_flags(parser)
-    add_setting_flags(parser, (*JUDGE_SETTINGS, "estimator", "alpha"), None)
+    add_setting_flags(parser, (*JUDGE_SETTINGS, "estimator", "alpha", "width"), None)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -23,8 +23,13 @@ def run(args: argparse.Namespace) -> None:
     if "judge" not in args and is_plugin(trace.settings.judge):
         # A trace may come from anyone, so it never decides which code runs.
         raise SemieError(f"This run used its own judge, {trace.settings.judge}. Name the judge to use with --judge.")
+    if "width" not in args and is_plugin(trace.settings.width):
+        raise SemieError(
+            f"This run used its own width rule, {trace.settings.width}. Name the rule to use with --width."
+        )
     settings = settings_of(args, trace.settings.with_judge(given_settings(args).get("judge", trace.settings.judge)))
-    changed = changes(trace, settings, models_of(args).judge(settings))
+    models = models_of(args)
+    changed = changes(trace, settings, models.judge(settings), models.own_function(settings.width))
     if args.json:
         print(json.dumps({"steps": len(trace.steps), "changes": [asdict(change) for change in changed]}))
         return

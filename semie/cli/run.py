@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
             if view:
                 view.show_step(step)
     except SemieError as error:
-        if not search.trace.steps or not (search.trace.served or search.trace.settings.scorer or meanwhile):
+        if not search.trace.steps or not (search.trace.served or search.trace.settings.own_code or meanwhile):
             raise
         meanwhile = meanwhile or Path(tempfile.mkdtemp(prefix="semie-")) / "run.json"  # the fault may be mended
         resume = f"To go on, give --resume {shlex.quote(str(meanwhile))} in place of the prompt."
@@ -82,7 +82,8 @@ def _started(args: argparse.Namespace) -> Run:
     chat_from(prompt, settings)  # before the model loads
     models = models_of(args)
     engine = models.engine(args.model, settings.dtype)
-    return Run.of(new_trace(engine, prompt, settings), engine, models.judge, models.verifier(settings.scorer))
+    scorer, width = models.own_function(settings.scorer), models.own_function(settings.width)
+    return Run.of(new_trace(engine, prompt, settings), engine, models.judge, scorer, width)
 
 
 def _resumed(args: argparse.Namespace, trace: Trace) -> Run:
@@ -95,6 +96,5 @@ def _resumed(args: argparse.Namespace, trace: Trace) -> Run:
         raise SemieError(f"This run used its own judge, {trace.settings.judge}. Name it with --judge to run it.")
     if args.model and models.name_of(args.model) != trace.model:
         raise SemieError(f"This run was made with {trace.model}, so it cannot go on with {args.model}.")
-    return Run.of(
-        trace, models.engine(trace.model, trace.settings.dtype), models.judge, models.verifier(given.get("scorer"))
-    )
+    scorer, width = models.own_function(given.get("scorer")), models.own_function(given.get("width"))
+    return Run.of(trace, models.engine(trace.model, trace.settings.dtype), models.judge, scorer, width)

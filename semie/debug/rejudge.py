@@ -1,10 +1,11 @@
 """What another judge would have decided at each step of a finished run."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from semie.decision.case import Case, labels_of, rejudged
 from semie.judges.base import Judge
+from semie.search.own_width import WidthFunction
 from semie.search.step import samples_of
 from semie.settings import Settings
 from semie.trace import Step, Trace
@@ -27,11 +28,10 @@ def cases_of(trace: Trace) -> Iterator[Case]:
         state = state.after(step)
 
 
-def changes(trace: Trace, settings: Settings, judge: Judge) -> list[Change]:
+def changes(trace: Trace, settings: Settings, judge: Judge, width: WidthFunction | None = None) -> list[Change]:
     """Each step is judged on the samples that it had, even after an earlier change would have led elsewhere."""
-    found = (
-        change(index, case.step, rejudged(case, settings, judge).step) for index, case in enumerate(cases_of(trace))
-    )
+    cases = (replace(case, width=width) for case in cases_of(trace))
+    found = (change(index, case.step, rejudged(case, settings, judge).step) for index, case in enumerate(cases))
     return list(filter(None, found))
 
 

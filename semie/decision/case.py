@@ -6,15 +6,16 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from semie.clusters import with_earlier_answers
+from semie.clusters import Clusters, with_earlier_answers
 from semie.errors import SemieError
 from semie.judges.base import Judge, Sample
 from semie.judges.partition import partition
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.decoders import width_rule
+from semie.search.own_width import WidthFunction, asked_width
 from semie.search.step import promoted, samples_of
 from semie.search.weights import WEIGHTS, flow_into
-from semie.search.width import OwnSamples, WidthRule, by_meanings
+from semie.search.width import Choices, OwnSamples, WidthRule, by_meanings
 from semie.settings import Settings
 from semie.tables.samples import SampleRow
 from semie.trace import Candidate, Step, Trace
@@ -30,6 +31,7 @@ class Case:
     settings: Settings
     kind: Literal["step", "regrouped", "samples"] = "step"  # as its run made it, weighed anew, or of no run
     flow: float = 1.0  # the part of its run's weight that it shares out
+    width: WidthFunction | None = None  # the user's own rule for B_t, if they have named it again
 
     @property
     def rule(self) -> WidthRule:
@@ -112,7 +114,8 @@ def regrouped(case: Case, labels: Sequence[Hashable]) -> Case:
     clusters = WEIGHTS[settings.weights].clusters(step.candidates, labels, settings)
     clusters = with_earlier_answers(clusters, step.candidates, step.ended)
     leaders = [step.candidates[place] for place in clusters.representatives]
-    promotion = by_meanings(settings).promote_within(step.max_width, leaders, clusters.semantic_entropy, settings)
+    choices = Choices(leaders, clusters.semantic_entropy, _asked_width(case, clusters))
+    promotion = by_meanings(settings).promote_within(step.max_width, choices, settings)
     # Outside a search nothing is dropped, though B_t still says how wide one would be.
     shown = replace(promotion, ranks=range(len(leaders))) if case.kind == "samples" else promotion
     weighed = replace(
@@ -123,8 +126,19 @@ def regrouped(case: Case, labels: Sequence[Hashable]) -> Case:
         lexical_entropy=clusters.lexical_entropy,
         branching_factor=promotion.width,
         alpha=settings.alpha,
+        asked_width=choices.asked_width,
     )
     return replace(case, step=weighed, kind="samples" if case.kind == "samples" else "regrouped")
+
+
+def _asked_width(case: Case, clusters: Clusters) -> int | None:
+    """What the user's own rule gives for these clusters. Without the function, only the recorded answer is known."""
+    if "width" not in case.settings.own_code:
+        return None
+    if case.width:
+        return asked_width(case.width, clusters.masses, clusters.semantic_entropy)
+    is_as_recorded = (clusters.masses, clusters.semantic_entropy) == (case.step.masses, case.step.semantic_entropy)
+    return case.step.asked_width if is_as_recorded else None
 
 
 def in_order_of_appearance(labels: Sequence[Hashable]) -> list[int]:

@@ -70,7 +70,10 @@ class ReadingAhead(Protocol):
         """Whether it can reply to these from what it has fetched."""
 
 
+@runtime_checkable
 class Engine(Protocol):
+    """A language model. Any object with these members will do: docs/python.md has a whole one."""
+
     name: str
     dtype: str | None
     context_length: int | None
@@ -102,3 +105,9 @@ class Engine(Protocol):
 
     def memory_for(self, extent: Extent) -> int:
         """The bytes that a session would take on this machine."""
+
+
+def missing_members(model: object) -> list[str]:
+    """Returns the names that `model` lacks to be an Engine."""
+    members = [*Engine.__annotations__, *(name for name in vars(Engine) if not name.startswith("_"))]
+    return [name for name in members if not hasattr(model, name)]

@@ -16,7 +16,7 @@ from semie.trace import Verdict
 SameMeaning = Callable[[str, str], bool]
 
 
-def load_function(reference: str) -> Callable[[str, str], Any]:
+def load_function(reference: str) -> Callable[..., Any]:
     """The function that `file.py:name` names. This runs the file, so the reference must come from the user."""
     file = plugin_file(reference)
     name = reference.removeprefix(f"{file}:")

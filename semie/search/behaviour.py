@@ -6,16 +6,15 @@ from pathlib import Path
 
 from semie.files import read_bytes
 from semie.search.decoders import uses_judge
-from semie.settings import Settings, is_plugin, plugin_file
+from semie.settings import Settings, plugin_file
 
 # tests/test_behaviour.py fails until a part whose results have changed has a higher number here.
 VERSIONS = {"decoders": "2", "grader": "2", "judges": "3"}
 
 
 def behaviour_of(runs: Sequence[Settings]) -> dict[str, str]:
-    """The version of each part that these runs use. A user's own judge or scorer has the hash of its file."""
+    """The version of each part that these runs use. A user's own function has the hash of its file."""
     judged = any(uses_judge(each) or each.pick == "vote" for each in runs)
     parts = {part: version for part, version in VERSIONS.items() if judged or part != "judges"}
-    named = (name or "" for each in runs for name in (each.judge, each.scorer))
-    own = {name: Path(plugin_file(name)) for name in named if is_plugin(name)}
-    return parts | {judge: hashlib.sha256(read_bytes(file, 2**24)).hexdigest()[:16] for judge, file in own.items()}
+    own = {name: Path(plugin_file(name)) for each in runs for name in each.own_code.values()}
+    return parts | {name: hashlib.sha256(read_bytes(file, 2**24)).hexdigest()[:16] for name, file in own.items()}

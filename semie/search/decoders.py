@@ -10,14 +10,14 @@ from semie.search.adaptive import VoteUntilAhead, WholeAnswers, whole_answers
 from semie.search.answer import AnswerRule, BestScore, Vote, VoteByMass
 from semie.search.propose import Asking, Job, Proposal, advance_chains, sample_rollouts, top_tokens
 from semie.search.width import ByNextToken, ChosenByHand, FixedWidth, KeepAll, WidthRule, by_meanings
-from semie.settings import Settings
+from semie.settings import PAPERS_WIDTH, Settings
 from semie.trace import AnswerForm, Step, Trace
 from semie.trace.state import State
 
 
 def _baseline(settings: Settings) -> Settings:
     pick = Settings(decoder=settings.decoder).pick
-    return replace(settings, unit="tokens", rollouts=1, weights="path", pick=pick, max_width=None)
+    return replace(settings, unit="tokens", rollouts=1, weights="path", pick=pick, max_width=None, width=PAPERS_WIDTH)
 
 
 def _token_level(settings: Settings) -> Settings:

@@ -13,6 +13,7 @@ from semie.engine.base import Engine, Query, Reply
 from semie.engine.text import piece
 from semie.search import sentences
 from semie.search.allotment import affordable_rollouts, longest_rollout, planned_rollouts
+from semie.search.own_width import WidthFunction
 from semie.search.scorer import Scorer
 from semie.search.weights import WEIGHTS
 from semie.settings import Settings
@@ -33,6 +34,7 @@ class Job:
     settings: Settings
     answer_form: AnswerForm
     scorer: Scorer | None = None
+    width: WidthFunction | None = None
 
     def query(self, tokens: Tokens, draws: tuple[int, ...] = (), top: int = 0, **rollouts: Any) -> Query:
         return Query(self.prompt_ids, tokens, draws, self.settings.seed, self.settings.temperature, top, **rollouts)

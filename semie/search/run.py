@@ -14,6 +14,7 @@ from semie.judges.base import Judge
 from semie.judges.controls import NO_CLUSTERING
 from semie.judges.partition import Clustering, Partition, partition_all
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, vote_judge, with_its_weights
+from semie.search.own_width import WidthFunction, check_same_rule
 from semie.search.propose import Job
 from semie.search.scorer import Scorer
 from semie.search.served import check_runnable, fitted
@@ -100,16 +101,25 @@ class Run:
     """A search that goes on from the end of `trace`. Iterate over it for the steps; `trace` is the record so far."""
 
     def __init__(
-        self, trace: Trace, engine: Engine, judge: Judge, vote_judge: Judge | None = None, scorer: Scorer | None = None
+        self,
+        trace: Trace,
+        engine: Engine,
+        judge: Judge,
+        vote_judge: Judge | None = None,
+        scorer: Scorer | None = None,
+        width: WidthFunction | None = None,
     ) -> None:
-        if trace.settings.scorer and not scorer:  # a trace may come from anyone, so it never decides which code runs
-            raise SemieError(
-                f"This run used its own scorer, {trace.settings.scorer}. Give it again, as --scorer or scorer=."
-            )
+        own = trace.settings.own_code
+        # A trace may come from anyone, so it never decides which code runs.
+        for name, noun, function in (("scorer", "scorer", scorer), ("width", "width rule", width)):
+            if name in own and not function:
+                raise SemieError(f"This run used its own {noun}, {own[name]}. Give it again, as --{name} or {name}=.")
+        if width:
+            check_same_rule(width, trace.steps)
         check_same_route(engine, trace)
         check_fits(engine, trace.prompt_token_ids, trace.settings)  # it may come from a file
         self._start = trace
-        self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings, trace.answer_form, scorer)
+        self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings, trace.answer_form, scorer, width)
         self._judges = judge, vote_judge
         self._steps = list(trace.steps)
         self._state = State.replay(trace.steps)
@@ -117,13 +127,19 @@ class Run:
 
     @classmethod
     def of(
-        cls, trace: Trace, engine: Engine, judge_for: Callable[[Settings], Judge], scorer: Scorer | None = None
+        cls,
+        trace: Trace,
+        engine: Engine,
+        judge_for: Callable[[Settings], Judge],
+        scorer: Scorer | None = None,
+        width: WidthFunction | None = None,
     ) -> Run:
-        """With the judges that its settings call for."""
+        """Makes a run with the judges that its settings call for, and with those of the functions that they name."""
         judge = judge_for(trace.settings) if uses_judge(trace.settings) else NO_CLUSTERING
         by_meaning = trace.answer_form.by_meaning
         voting = judge_for(vote_judge(trace.settings)) if by_meaning else None
-        return cls(trace, engine, judge, voting, scorer if trace.settings.scorer else None)
+        own = trace.settings.own_code
+        return cls(trace, engine, judge, voting, scorer if "scorer" in own else None, width if "width" in own else None)
 
     @property
     def finished(self) -> bool:

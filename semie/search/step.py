@@ -10,10 +10,11 @@ from semie.judges.base import Judge, Sample
 from semie.judges.controls import NO_CLUSTERING
 from semie.judges.partition import Clustering, Partition
 from semie.search.decoders import DECODER_PARTS, answer_rule, width_rule
+from semie.search.own_width import asked_width
 from semie.search.propose import Job
 from semie.search.scorer import rewarded
 from semie.search.weights import WEIGHTS, earlier_answers
-from semie.search.width import Promotion
+from semie.search.width import Choices, Promotion
 from semie.settings import Settings
 from semie.trace import AnswerForm, Candidate, Step
 from semie.trace.state import State
@@ -45,7 +46,8 @@ def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) 
 
     # 3. Adaptive branching
     leaders = [candidates[place] for place in clusters.representatives]
-    promotion = width.promote(leaders, clusters.semantic_entropy, state, settings)
+    asked = asked_width(job.width, clusters.masses, clusters.semantic_entropy) if job.width else None
+    promotion = width.promote(Choices(leaders, clusters.semantic_entropy, asked), state, settings)
 
     # 4. Sample reuse: each chosen cluster's heaviest rollout becomes a beam
     step = Step(
@@ -57,6 +59,7 @@ def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) 
         branching_factor=promotion.width,
         max_width=promotion.max_width,
         alpha=settings.alpha,
+        asked_width=asked,
         narrowed=proposal.narrowed,
         waiting=proposal.waiting,
         ended=ended,

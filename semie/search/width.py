@@ -27,12 +27,20 @@ class Promotion:
     max_width: int
 
 
+@dataclass(frozen=True)
+class Choices:
+    """What a width rule chooses from."""
+
+    leaders: Sequence[Candidate]  # each cluster's representative, the heaviest cluster first
+    entropy: float
+    asked_width: int | None = None  # what the user's own rule gave, which then takes the place of equation 4
+
+
 class WidthRule(ABC):
     judged = False  # whether a judge makes its clusters
 
     @abstractmethod
-    def promote(self, leaders: Sequence[Candidate], entropy: float, state: State, settings: Settings) -> Promotion:
-        """`leaders` holds each cluster's representative, the heaviest cluster first."""
+    def promote(self, choices: Choices, state: State, settings: Settings) -> Promotion: ...
 
     @abstractmethod
     def headline(self, step: Step, settings: Settings) -> str: ...
@@ -55,13 +63,14 @@ class WidthRule(ABC):
 class ByEntropy(WidthRule):
     """Lines 17 to 19 of Algorithm 1. Every answer found so far has used up one branch."""
 
-    def promote(self, leaders: Sequence[Candidate], entropy: float, state: State, settings: Settings) -> Promotion:
-        return self.promote_within(max(1, settings.width_limit - len(state.answers)), leaders, entropy, settings)
+    def promote(self, choices: Choices, state: State, settings: Settings) -> Promotion:
+        return self.promote_within(max(1, settings.width_limit - len(state.answers)), choices, settings)
 
-    def promote_within(
-        self, max_width: int, leaders: Sequence[Candidate], entropy: float, settings: Settings
-    ) -> Promotion:
-        width = Branching(entropy, settings.alpha, max_width, len(leaders)).width
+    def promote_within(self, max_width: int, choices: Choices, settings: Settings) -> Promotion:
+        if choices.asked_width is None:
+            width = Branching(choices.entropy, settings.alpha, max_width, len(choices.leaders)).width
+        else:
+            width = max(1, min(choices.asked_width, max_width, len(choices.leaders)))
         return Promotion(range(width), width, max_width)
 
     def _branching(self, step: Step) -> Branching:
@@ -69,6 +78,10 @@ class ByEntropy(WidthRule):
 
     def _width_lines(self, step: Step, settings: Settings, choice: str) -> Derivation:
         width = ("Branches, rounded up", self._branching(step).width_line(choice))
+        if step.asked_width is not None:
+            width = ("Branches, by your own rule", _own_width_line(step))
+        elif "width" in settings.own_code:  # the debugger regrouped this step, and was not given the function
+            width = ("Branches by the paper's rule, since your own is not loaded", width[1])
         if (answers := settings.width_limit - step.max_width) <= 0:
             return [width]
         limit = f"B_max = {settings.width_limit} − {answers} = {step.max_width}"
@@ -84,6 +97,8 @@ class ByMeanings(ByEntropy):
         if step.samples == 1:
             return f"1 sample, so {self._going_on(step)}"
         link = "so" if _kept(step) == len(step.masses) else "cut to"
+        if step.asked_width is not None:
+            link = "and your rule keeps"
         return f"{count(step.samples, 'sample')}, {self._clusters(step, settings)}, {link} {self._going_on(step)}"
 
     def derivation(self, step: Step, settings: Settings) -> Derivation:
@@ -115,24 +130,22 @@ class ByMeanings(ByEntropy):
             return [("Spread of meanings", "Ĥ_sem not measured: there is one sample")]
         branching = self._branching(step)
         earlier = f", with {count(len(step.ended), 'earlier answer')}" if step.ended else ""
-        return [
-            (f"Spread of meanings{earlier}", branching.entropy_line(() if step.ended else step.masses)),
-            ("Effective meanings", branching.effective_line()),
-        ]
+        spread = (f"Spread of meanings{earlier}", branching.entropy_line(() if step.ended else step.masses))
+        if step.asked_width is not None:  # a user's rule is not given the effective number
+            return [spread]
+        return [spread, ("Effective meanings", branching.effective_line())]
 
 
 class ByLiveMeanings(ByMeanings):
     """For a vote by mass, which must lose no answer: all ended clusters are kept, and use up no width."""
 
-    def promote(self, leaders: Sequence[Candidate], entropy: float, state: State, settings: Settings) -> Promotion:
-        return self.promote_within(settings.width_limit, leaders, entropy, settings)
+    def promote(self, choices: Choices, state: State, settings: Settings) -> Promotion:
+        return self.promote_within(settings.width_limit, choices, settings)
 
-    def promote_within(
-        self, max_width: int, leaders: Sequence[Candidate], entropy: float, settings: Settings
-    ) -> Promotion:
-        width = super().promote_within(max_width, leaders, entropy, settings).width
-        ended = [rank for rank, leader in enumerate(leaders) if leader.finished]
-        live = [rank for rank, leader in enumerate(leaders) if not leader.finished]
+    def promote_within(self, max_width: int, choices: Choices, settings: Settings) -> Promotion:
+        width = super().promote_within(max_width, choices, settings).width
+        ended = [rank for rank, leader in enumerate(choices.leaders) if leader.finished]
+        live = [rank for rank, leader in enumerate(choices.leaders) if not leader.finished]
         return Promotion(ended + live[:width], width, max_width)
 
     def _going_on(self, step: Step) -> str:
@@ -181,8 +194,8 @@ class ByNextToken(ByEntropy):
 class FixedWidth(WidthRule):
     """As in transformers: ended ones among the top G are answers, and the best G live ones go on until G answers."""
 
-    def promote(self, leaders: Sequence[Candidate], entropy: float, state: State, settings: Settings) -> Promotion:
-        width = settings.width_limit
+    def promote(self, choices: Choices, state: State, settings: Settings) -> Promotion:
+        leaders, width = choices.leaders, settings.width_limit
         ended = [rank for rank, leader in enumerate(leaders[:width]) if leader.finished]
         live = [rank for rank, leader in enumerate(leaders) if not leader.finished][:width]
         # In the last step, beams cut at T compete with the answers.
@@ -200,8 +213,8 @@ class FixedWidth(WidthRule):
 
 
 class KeepAll(WidthRule):
-    def promote(self, leaders: Sequence[Candidate], entropy: float, state: State, settings: Settings) -> Promotion:
-        return Promotion(range(len(leaders)), len(leaders), settings.budget)
+    def promote(self, choices: Choices, state: State, settings: Settings) -> Promotion:
+        return Promotion(range(len(choices.leaders)), len(choices.leaders), settings.budget)
 
     def headline(self, step: Step, settings: Settings) -> str:
         return f"{count(step.samples, 'independent sample')}, {_kept(step)} distinct"
@@ -216,8 +229,8 @@ class ChosenByHand(WidthRule):
 
     rule: WidthRule
 
-    def promote(self, leaders: Sequence[Candidate], entropy: float, state: State, settings: Settings) -> Promotion:
-        return self.rule.promote(leaders, entropy, state, settings)
+    def promote(self, choices: Choices, state: State, settings: Settings) -> Promotion:
+        return self.rule.promote(choices, state, settings)
 
     def measured(self, step: Step) -> bool:
         return self.rule.measured(step)
@@ -236,6 +249,18 @@ class ChosenByHand(WidthRule):
 
 def by_meanings(settings: Settings) -> ByMeanings:
     return ByLiveMeanings() if settings.votes_by_weight else ByMeanings()
+
+
+def _own_width_line(step: Step) -> str:
+    """Writes out what the user's rule gave, and any limit that changed it."""
+    asked, width = step.asked_width, step.branching_factor
+    line = f"f(weights, Ĥ_sem) = {asked}"
+    if asked is None or asked == width:
+        return f"B_t = {line}"
+    if asked < width:
+        return f"{line}, so B_t = max({asked}, 1) = 1"
+    limit = f"B_max = {step.max_width}" if width == step.max_width else count(len(step.masses), "meaning")
+    return f"{line}, so B_t = min({asked}, {limit}) = {width}"
 
 
 def _is_over_all_branches(step: Step) -> bool:

@@ -38,7 +38,7 @@ def trace_to_dict(trace: Trace) -> dict[str, Any]:
     for beam in filter(None, [document["answer"], *document["final_beams"]]):
         _drop_unused(beam, "ballot", "opening", "reward")
     for step in document["steps"]:
-        _drop_unused(step, "waiting", "ended", "settled", "endings")
+        _drop_unused(step, "waiting", "ended", "settled", "endings", *["asked_width"] * (step["asked_width"] is None))
         for candidate in step["candidates"]:
             _drop_unused(candidate, "ballot", "opening", "push", *["reward"] * (candidate["reward"] is None))
         step["verdicts"] = [_without_blanks(verdict) for verdict in step["verdicts"]]

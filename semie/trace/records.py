@@ -121,6 +121,7 @@ class Step:
     branching_factor: int
     max_width: int  # B_max, less the answers so far
     alpha: float
+    asked_width: int | None = None  # what the user's own rule gave as B_t, before the limits; None under any other rule
     narrowed: bool = False  # the cap cut this step
     waiting: tuple[int | None, ...] = ()  # earlier beams that stay as they are: cut at T, or the root for more draws
     # The ballot and the log weight of each answer that ended earlier, where a vote carries weights. They count in both

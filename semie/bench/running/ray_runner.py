@@ -40,7 +40,7 @@ class Worker:
             os.chdir(setup.directory)
         task, engine = open_task(setup.dataset, setup.sandboxed), setup.models.engine(setup.model, setup.dtype)
         self._runner = Runner(
-            [], task, engine, setup.models.judge, setup.models.read, setup.parallel, setup.models.verifier
+            [], task, engine, setup.models.judge, setup.models.read, setup.parallel, setup.models.own_function
         )
         return []
 

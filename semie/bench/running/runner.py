@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Any
 
 from semie.answers.grader import Reading
 from semie.bench.results.misses import miss_of
@@ -15,7 +16,6 @@ from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.memory import memory_budget
 from semie.search.run import Batch, Run, new_trace
-from semie.search.scorer import Scorer
 from semie.settings import Settings
 from semie.trace import Trace
 
@@ -38,11 +38,11 @@ class Runner:
         judge_for: Callable[[Settings], Judge],
         read: Reading,
         parallel: int = PARALLEL_RUNS,
-        verifier: Callable[[str | None], Scorer | None] = lambda _: None,
+        own_function: Callable[[str | None], Callable[..., Any] | None] = lambda _: None,
     ) -> None:
         self._waiting = deque(cells)
         self._task, self._engine, self._judge_for, self._parallel = task, engine, judge_for, parallel
-        self._read, self._verifier = read, verifier
+        self._read, self._own_function = read, own_function
         self._batch = Batch(engine, memory=memory_budget(engine.device_memory))
         self._cells: dict[Run, Cell] = {}
 
@@ -76,7 +76,8 @@ class Runner:
                 )
             except SemieError as error:
                 raise SemieError(f"Problem {problem.id}: {error}") from None
-            run = Run.of(trace, self._engine, self._judge_for, self._verifier(cell.settings.scorer))
+            scorer, width = self._own_function(cell.settings.scorer), self._own_function(cell.settings.width)
+            run = Run.of(trace, self._engine, self._judge_for, scorer, width)
             self._cells[run] = cell
             self._batch.add(run)
             admitted += 1

@@ -1,0 +1,40 @@
+"""A user's own rule for B_t: a function of a step's weights and semantic entropy."""
+
+import math
+import numbers
+from collections.abc import Callable, Sequence
+
+from semie.errors import SemieError
+from semie.trace import Step
+
+WidthFunction = Callable[[list[float], float], float]  # of the meanings' weights, heaviest first, and Ĥ_sem
+
+_LARGEST = 10**6  # stands for infinity, since a trace holds only finite numbers
+_ROUNDING_TOLERANCE = 1e-9  # exp(ln 5) is a hair above 5
+
+
+def asked_width(function: WidthFunction, weights: Sequence[float], entropy: float) -> int:
+    """Calls the user's rule, and returns its number rounded up. No limit is applied yet."""
+    try:
+        given = function(list(weights), entropy)
+    except Exception as error:
+        shown = [round(weight, 3) for weight in weights]
+        raise SemieError(
+            f"Your width rule failed on the weights {shown!r:.80}: {type(error).__name__}: {error}"
+        ) from error
+    number = given.item() if getattr(given, "shape", None) in ((), (1,)) else given  # type: ignore[attr-defined]
+    if not isinstance(number, numbers.Real) or number != number:  # only NaN differs from itself
+        raise SemieError(f"Your width rule must return a number, not {given!r:.60}.")
+    return math.ceil(min(max(number, -_LARGEST), _LARGEST) - _ROUNDING_TOLERANCE)  # type: ignore[type-var]
+
+
+def check_same_rule(function: WidthFunction, steps: Sequence[Step]) -> None:
+    """Refuses a rule that would have decided a recorded step otherwise, so that no run mixes two rules."""
+    for number, step in enumerate(steps, 1):
+        if step.asked_width is None:
+            continue
+        if (now := asked_width(function, step.masses, step.semantic_entropy)) != step.asked_width:
+            raise SemieError(
+                f"Your width rule has changed: at step {number} it gave {step.asked_width}, and now it gives {now}. "
+                "Put the earlier rule back, or start a new run."
+            )

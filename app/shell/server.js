@@ -4,7 +4,7 @@ import { fill, h } from "../../semie/view/static/dom.js";
 import { count, shortModel } from "../../semie/view/static/text.js";
 import { howToRun } from "../site/live.js";
 import { lookUp, site } from "../site/replies.js";
-import { Refusal, Stopped } from "./errors.js";
+import { errorBar, Refusal, Stopped, showError } from "./errors.js";
 import { connect } from "./gradio.js";
 import { newId, view, work } from "./store.js";
 
@@ -104,6 +104,7 @@ export async function warmUp() {
     view.set("default model", await ask("shell.warm_up"));
   } catch (error) {
     status.title = String(/** @type {Error} */ (error).message);
+    if (errorBar.hidden) showError(`The models did not load. ${status.title} Recorded runs still work.`);
   }
   await refreshStatus();
 }

@@ -12,10 +12,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import NoReturn
 
+from semie.engine.device_choice import name_device
 from semie.errors import SemieError
 from semie.view.terminal import one_line
 
 _COMMANDS = "app run forks ask cluster score fit rejudge bench report grade export site download doctor".split()
+_WITHOUT_MODELS = ("report", "export", "site")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -31,6 +33,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # not every console can show Ĥ
     try:
         args = _parser().parse_args(words)
+        if getattr(args, "device", None) is not None:
+            name_device(args.device)
         with nullcontext() if words[0] == "app" else _sigterm_as_ctrl_c():
             args.handler(args)
         sys.stdout.flush()
@@ -80,5 +84,8 @@ def _parser() -> argparse.ArgumentParser:
         # Abbreviated flags would stop working as soon as a later release adds a similar one.
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         module.add_arguments(command)
+        if name not in _WITHOUT_MODELS:
+            device = "where the models and judges run (or set SEMIE_DEVICE; default: a GPU if there is one)"
+            command.add_argument("--device", metavar="cpu|cuda|cuda:N|mps", help=device)
         command.set_defaults(handler=module.run)
     return parser

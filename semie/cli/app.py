@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from semie.cli.options import add_model_flags, given_settings, server_of
+from semie.engine.device_choice import named_device
 from semie.engine.served.allowance import REQUESTS_AN_HOUR
 
 
@@ -47,6 +48,10 @@ def run(args: argparse.Namespace) -> None:
         server=server_of(args),
         allowance=args.allowance,
     )
+    if named_device() not in (None, "cpu"):
+        from semie.engine.runtime import best_device  # only here, since importing torch delays the start
+
+        best_device()  # so that a missing card stops the host and not a visitor
     if host.server:  # asked now, so that a wrong address, key or name stops the host and not a visitor
         engine, *others = map(host.server.engine, (args.model, *args.offer))
         host = replace(host, model=engine.name, offered=tuple(each.name for each in others), served=engine.served)

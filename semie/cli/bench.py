@@ -64,6 +64,8 @@ def run(args: argparse.Namespace) -> None:
         raise SemieError("--limit, --parallel and --workers must be at least 1, and --skip at least 0.")
     if args.workers and args.ray is None:
         raise SemieError("--workers counts Ray's workers, so it needs --ray.")
+    if args.device and args.ray is not None:
+        raise SemieError("Ray gives each worker its own GPU, so leave out --device.")
     request = Request(args.dataset, args.skip, args.limit, parse_columns(args.column))
     task = open_task(args.dataset, not args.no_sandbox, request.columns)
     models = models_of(args)

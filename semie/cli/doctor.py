@@ -10,6 +10,7 @@ from importlib.metadata import version
 
 from semie.cli.options import add_setting_flags, given_settings, models_of
 from semie.engine.catalogue import default_model
+from semie.engine.device_choice import named_device
 from semie.engine.hub import cached_folder
 from semie.engine.torch_build import how_to_use_the_gpu
 from semie.errors import SemieError
@@ -57,17 +58,23 @@ def run(args: argparse.Namespace) -> None:
 def _device() -> tuple[str, bool | None]:
     import torch
 
-    from semie.engine.runtime import best_device
+    from semie.engine.runtime import best_device, room_for_models
 
-    if (kind := best_device().type) == "cuda":
-        card = torch.cuda.get_device_properties()
-        about = f"{card.name}, {in_words(card.total_memory)}, capability {card.major}.{card.minor}"
-        return f"{about}, CUDA {torch.version.cuda}", None
+    device = best_device()
+    if device.type == "cuda":
+        card = torch.cuda.get_device_properties(device)
+        memory = f"{in_words(room_for_models(device))} free of {in_words(card.total_memory)}"
+        return (
+            f"{card.name} ({device}), {memory}, capability {card.major}.{card.minor}, CUDA {torch.version.cuda}",
+            None,
+        )
     cpu = f"{torch.get_num_threads()} of {os.cpu_count()} cores, {torch.backends.cpu.get_cpu_capability()}"
-    if kind == "cpu" and shutil.which("nvidia-smi") and "CUDA_VISIBLE_DEVICES" not in os.environ:
+    if device.type == "mps":
+        return f"MPS, {in_words(room_for_models(device))} free, {cpu}", None
+    if shutil.which("nvidia-smi") and not named_device() and "CUDA_VISIBLE_DEVICES" not in os.environ:
         built = f"for CUDA {cuda}" if (cuda := torch.version.cuda) else "without CUDA"
         return (
             f"CPU, {cpu}. No GPU is used, and this torch was built {built}. {how_to_use_the_gpu(sys.executable)}",
             False,
         )
-    return f"{kind.upper()}, {cpu}", None
+    return f"CPU, {cpu}", None

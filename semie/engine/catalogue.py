@@ -22,8 +22,13 @@ ADAPTERS = {
 PAPER_MODELS = ("LiquidAI/LFM2.5-1.2B-Instruct", "meta-llama/Llama-3.2-3B-Instruct", "ibm-granite/granite-4.0-1b")
 LANGUAGE_MODELS = (SMALLEST_MODEL, CPU_MODEL, GPU_MODEL, *PAPER_MODELS)
 
+# In bytes: 3.4 GB of weights, up to 2.4 GB of judges, and the rest for caches and passes.
+_ROOM_FOR_THE_GPU_MODEL = 7e9
+
 
 def default_model() -> str:
-    from semie.engine.runtime import best_device  # imports torch
+    """The larger model on a GPU that has room for it, and else the smaller."""
+    from semie.engine.runtime import best_device, room_for_models  # imports torch
 
-    return CPU_MODEL if best_device().type == "cpu" else GPU_MODEL
+    device = best_device()
+    return GPU_MODEL if device.type != "cpu" and room_for_models(device) >= _ROOM_FOR_THE_GPU_MODEL else CPU_MODEL

@@ -1,6 +1,7 @@
 """Fits a torch model to the machine: device, dtype and memory."""
 
 import math
+import shutil
 import sys
 import textwrap
 import warnings
@@ -9,12 +10,14 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
+import psutil
 import torch
 from torch import nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import PretrainedConfig
 from transformers.utils import logging
 
+from semie.engine.device_choice import named_device
 from semie.engine.torch_build import how_to_use_the_gpu
 from semie.errors import OutOfMemory, SemieError
 
@@ -35,8 +38,7 @@ def has_cuda() -> bool:
     try:
         return torch.cuda.is_available() and bool(torch.ones(1, device="cuda").item())
     except RuntimeError as error:
-        advice = "Its memory is full." if is_out_of_memory(error) else how_to_use_the_gpu(sys.executable)
-        warnings.warn(f"torch cannot run on the GPU, so the models run on the CPU. {advice}", stacklevel=2)
+        warnings.warn(f"torch cannot run on the GPU, so the models run on the CPU. {_how_to_mend(error)}", stacklevel=2)
         return False
 
 
@@ -47,17 +49,59 @@ def free_memory(device: torch.device) -> float:
     return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
 
 
+@cache
+def room_for_models(device: torch.device) -> float:
+    """The bytes of a GPU that other programs leave to this one.
+
+    It is measured once, and counts this process's own models as room, so that loading one changes no default.
+    """
+    if device.type == "cuda":
+        return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
+    # A Mac's GPU shares the machine's memory, of which it may take only a part.
+    unused = psutil.virtual_memory().available + torch.mps.driver_allocated_memory()
+    return min(unused, torch.mps.recommended_max_memory())
+
+
 def best_device() -> torch.device:
+    """The device that the user named, or else a GPU if there is one that works."""
+    if name := named_device():
+        return _working_device(name)
     if has_cuda():
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
+@cache
+def _working_device(name: str) -> torch.device:
+    """Raises if the device is absent or cannot run, since the user who named it wants no other."""
+    device, instead = torch.device(name), "To use the CPU, give --device cpu."
+    if device.type == "mps" and not torch.backends.mps.is_available():
+        raise SemieError(f"There is no device mps, which needs a Mac with Apple silicon. {instead}")
+    if device.type != "cuda":
+        return device
+    if not torch.cuda.is_available():
+        advice = how_to_use_the_gpu(sys.executable) if shutil.which("nvidia-smi") else "No NVIDIA driver is installed."
+        raise SemieError(f"There is no device {name}: torch sees no card. {instead} {advice}")
+    if (device.index or 0) >= (cards := torch.cuda.device_count()):
+        raise SemieError(f"There is no device {name}. The cards are {', '.join(f'cuda:{n}' for n in range(cards))}.")
+    try:
+        torch.ones(1, device=device).item()
+    except RuntimeError as error:
+        raise SemieError(f"torch cannot run on {name}. {instead} {_how_to_mend(error)}") from None
+    return device
+
+
+def _how_to_mend(error: RuntimeError) -> str:
+    return "Its memory is full." if is_out_of_memory(error) else how_to_use_the_gpu(sys.executable)
+
+
 def best_dtype(device: torch.device, config: PretrainedConfig) -> torch.dtype:
     if device.type == "cpu":
         return torch.float32  # most CPUs have no bfloat16 units, and emulating them is several times slower
-    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
-        return torch.bfloat16
+    if device.type == "cuda":
+        with torch.cuda.device(device):  # or torch would describe the first card
+            if torch.cuda.is_bf16_supported(including_emulation=False):
+                return torch.bfloat16
     # float16 ends at 65,504. Models trained in a wider type can pass that, as Gemma 3 and Granite 4 do.
     if config.dtype == torch.float16 or config.model_type in ("llama", "mistral"):
         return torch.float16
@@ -104,7 +148,7 @@ def loading(name: str, kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         if is_out_of_memory(error):
-            raise SemieError(f"{name} does not fit in this machine's memory. Choose a smaller model.") from None
+            raise SemieError(_does_not_fit(name, error)) from None
         if "trust_remote_code" in str(error):
             raise SemieError(f"{name} brings its own code, which runs only with --trust-remote-code.") from None
         if "ignore_mismatched_sizes" in str(error):
@@ -115,6 +159,15 @@ def loading(name: str, kind: str) -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if had_bars:
             logging.enable_progress_bar()
+
+
+def _does_not_fit(name: str, error: Exception) -> str:
+    if isinstance(error, torch.OutOfMemoryError) or any(device in str(error) for device in ("CUDA", "MPS")):
+        return (
+            f"{name} does not fit in the GPU's free memory. Close other programs that use the GPU, choose a smaller "
+            "model, or start again with --device cpu."
+        )
+    return f"{name} does not fit in this machine's memory. Close other programs, or choose a smaller model."
 
 
 def is_out_of_memory(error: Exception) -> bool:

@@ -61,6 +61,7 @@ def serve(shared_judges, ports):
             held.fetch, held.engine = lambda name: None, lambda name, dtype=None: engine
         if offline:
             held.fetch = held._get = no_model
+            server.call = without_warming_up(server.call)
         else:
             held.nli, held.embedder = shared_judges
         Context.id = 0  # as in a new process, so that a page can outlive its server
@@ -90,6 +91,11 @@ def close_the_tests_own_servers(serve):
     shared = len(serve.pages)
     yield
     serve.close_all_but(shared)
+
+
+def without_warming_up(call):
+    """The error of a failed warm-up has its own test, and would cover part of the page in the others."""
+    return lambda message, *more: {"result": ""} if message.get("action") == "shell.warm_up" else call(message, *more)
 
 
 def no_model(*arguments):

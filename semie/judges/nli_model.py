@@ -1,6 +1,6 @@
 """An NLI model that scores pairs in batches and remembers them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from semie.engine.runtime import best_device, loading, with_smaller_batches
 from semie.errors import SemieError
 from semie.judges.adapter import merge_adapter
 from semie.judges.base import Texts
+from semie.judges.batches import by_similar_lengths, in_fixed_shapes
 from semie.judges.deberta import trim_deberta
 from semie.sharing import Remembering
 from semie.trace import Scores
@@ -65,24 +66,17 @@ class NliModel:
     def _score(self, pairs: Sequence[Texts], tokens_per_batch: int) -> dict[Texts, Scores]:
         premises, hypotheses = map(list, zip(*pairs, strict=True))
         encoded = self.tokenizer(premises, hypotheses, truncation=True, max_length=self._max_tokens)
-        scores = {}
-        for batch in _similar_lengths([len(ids) for ids in encoded["input_ids"]], tokens_per_batch):
-            rows = {key: [values[place] for place in batch] for key, values in encoded.items()}
-            inputs = self.tokenizer.pad(rows, return_tensors="pt", verbose=False).to(self.model.device)
+        lengths, scores = [len(ids) for ids in encoded["input_ids"]], {}
+        if self.model.device.type == "cpu":
+            batches = by_similar_lengths(lengths, tokens_per_batch)
+        else:
+            batches = in_fixed_shapes(lengths, tokens_per_batch, self._max_tokens)
+        for batch in batches:
+            rows = {key: [values[place] for place in batch.places] for key, values in encoded.items()}
+            padded = self.tokenizer.pad(rows, "max_length", batch.length, return_tensors="pt", verbose=False)
+            inputs = padded.to(self.model.device)
             probabilities = self.model(**inputs).logits.float().softmax(-1)[:, self._columns].tolist()
-            for place, row in zip(batch, probabilities, strict=True):
+            for place, row in zip(batch.places, probabilities, strict=True):
                 # Rounded, so that the batch a pair happened to be in does not show in a trace.
                 scores[pairs[place]] = Scores(*(round(probability, 4) for probability in row))
         return scores
-
-
-def _similar_lengths(lengths: Sequence[int], tokens_per_batch: int) -> Iterator[list[int]]:
-    """Batches of places, cut where padding would cost more than another call."""
-    batch: list[int] = []
-    for place in sorted(range(len(lengths)), key=lengths.__getitem__):
-        padding = sum(lengths[place] - lengths[other] for other in batch)
-        if batch and (lengths[place] * (len(batch) + 1) > tokens_per_batch or padding > tokens_per_batch // 128):
-            yield batch
-            batch = []
-        batch.append(place)
-    yield batch

@@ -2,6 +2,8 @@
 
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
 
 import semie.app.page  # noqa: F401  (importing registers the actions)
@@ -12,6 +14,7 @@ from semie.bench.running.runner import Runner
 from semie.engine import runtime
 from semie.engine.fused_llama import fuse_layers
 from semie.engine.transformer import TransformerEngine
+from semie.judges.batches import by_similar_lengths, in_fixed_shapes
 from semie.judges.deberta import trim_deberta
 from semie.judges.nli_model import NliModel
 from tests.fake_devices import UsingCard, move_to_card, nvidia_smi
@@ -30,12 +33,14 @@ def test_a_run_mixes_no_devices(architecture):
         assert shape(finish(engine, **SEARCH)) == expected
 
 
-def test_the_judge_mixes_no_devices():
+def test_on_a_card_the_judge_has_fixed_shapes_and_the_cpus_scores():
     def judge(place):
         torch.manual_seed(0)
-        model = place(DebertaV2ForSequenceClassification(config).eval())
+        model, shapes = place(DebertaV2ForSequenceClassification(config).eval()), []
         trim_deberta(model)
-        return NliModel(model, tiny_tokenizer(), "tiny").scores([("w5 w6 w7", "w8"), ("w9", "w5")])
+        model.register_forward_pre_hook(lambda _, __, given: shapes.append(given["input_ids"].shape), with_kwargs=True)
+        pairs = [("w5 w6 w7", "w8"), ("w9", "w5"), ("w7 " * 50, "w6")]
+        return [each.entailment for each in NliModel(model, tiny_tokenizer(), "tiny").scores(pairs)], shapes
 
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
     config = DebertaV2Config(
@@ -49,9 +54,25 @@ def test_the_judge_mixes_no_devices():
         id2label=dict(enumerate(("entailment", "neutral", "contradiction"))),
         **sizes,
     )
-    expected = judge(lambda model: model)
+    expected, shapes = judge(lambda model: model)
+    assert shapes == [(2, 4), (1, 51)]
     with UsingCard():
-        assert judge(move_to_card) == expected
+        assert judge(move_to_card) == (pytest.approx(expected, abs=2e-4), [(16, 64)])
+
+
+@given(st.lists(st.integers(1, 512), min_size=1, max_size=300))
+def test_any_pairs_take_at_most_eight_shapes_on_a_gpu(lengths):
+    batches = list(in_fixed_shapes(lengths, 4096, 512))
+    shapes = {(rows // length, length) for length in (64, 128, 256, 512) for rows in (1024, 4096)}
+    assert {(len(batch.places), batch.length) for batch in batches} <= shapes
+    assert sorted(place for batch in batches for place in set(batch.places)) == list(range(len(lengths)))
+    assert all(lengths[place] <= batch.length for batch in batches for place in batch.places)
+
+
+def test_a_gpu_takes_a_steps_pairs_in_fewer_batches_and_one_at_a_time_when_memory_is_short():
+    lengths = list(range(10, 60))
+    assert (len(list(by_similar_lengths(lengths, 4096))), len(list(in_fixed_shapes(lengths, 4096, 512)))) == (7, 1)
+    assert [len(batch.places) for batch in in_fixed_shapes(lengths, 1, 512)] == [1] * 50
 
 
 def test_the_stand_in_notices_a_tensor_that_stays_on_the_host(monkeypatch):

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from semie.equations import cluster_masses, entropy, log_mass, semantic_entropy
-from semie.trace import Candidate
+from semie.trace import Candidate, Step
 
 
 @dataclass(frozen=True)
@@ -48,16 +48,31 @@ def with_earlier_answers(
     """
     if not ended:
         return clusters
-    ballots = [candidates[place].ballot for place in clusters.representatives]
-    meanings: list[Hashable] = list(clusters.ranks)
-    for place, (ballot, _) in enumerate(ended):
-        meanings.append(ballots.index(ballot) if ballot and ballot in ballots else ballot or ("no ballot", place))
-    log_weights = [candidate.log_weight for candidate in candidates] + [log_weight for _, log_weight in ended]
+    meanings, log_weights = _all_meanings(clusters, candidates, ended)
     return replace(
         clusters,
         semantic_entropy=semantic_entropy(meanings, log_weights),
         lexical_entropy=semantic_entropy(range(len(meanings)), log_weights),
     )
+
+
+def measured_masses(step: Step) -> Sequence[float]:
+    """The masses whose entropy is the step's Ĥ_sem: those of its clusters, with those of any earlier answers."""
+    if not step.ended:
+        return step.masses
+    clusters = weigh_clusters(step.candidates, [candidate.cluster for candidate in step.candidates], "distinct")
+    return sorted(cluster_masses(*_all_meanings(clusters, step.candidates, step.ended)).values(), reverse=True)
+
+
+def _all_meanings(
+    clusters: Clusters, candidates: Sequence[Candidate], ended: Sequence[tuple[str | None, float]]
+) -> tuple[list[Hashable], list[float]]:
+    """The meaning and the log weight of each candidate, and then of each earlier answer."""
+    ballots = [candidates[place].ballot for place in clusters.representatives]
+    meanings: list[Hashable] = list(clusters.ranks)
+    for place, (ballot, _) in enumerate(ended):
+        meanings.append(ballots.index(ballot) if ballot and ballot in ballots else ballot or ("no ballot", place))
+    return meanings, [candidate.log_weight for candidate in candidates] + [log_weight for _, log_weight in ended]
 
 
 def log_masses_of(candidates: Sequence[Candidate], estimator: str) -> list[float]:

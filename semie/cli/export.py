@@ -1,20 +1,21 @@
-"""Write a saved trace as one self-contained page."""
+"""Write a saved trace as one self-contained page, or its whole figure as an SVG file."""
 
 import argparse
 from pathlib import Path
 
-from semie.files import check_output, write_whole
+from semie.files import write_whole
 from semie.trace.file import load_trace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("trace", type=Path, metavar="TRACE")
-    parser.add_argument("--html", type=Path, required=True, metavar="FILE")
+    kinds = parser.add_mutually_exclusive_group(required=True)
+    kinds.add_argument("--html", type=Path, metavar="FILE", help="a page that plays the run")
+    kinds.add_argument("--svg", type=Path, metavar="FILE", help="a figure of every step, for a paper or a slide")
 
 
 def run(args: argparse.Namespace) -> None:
-    from semie.view.export import export_html
+    from semie.view.export import export_html, export_svg
 
     trace = load_trace(args.trace)
-    check_output(args.html, "an exported run", args.trace)
-    write_whole(args.html, export_html(trace).encode())
+    write_whole(args.html or args.svg, (export_html(trace) if args.html else export_svg(trace)).encode())

@@ -4,6 +4,7 @@ A reader who works a printed line through gets the printed result: each number h
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,7 +13,7 @@ from semie.equations import branching_factor, entropy
 from semie.errors import count
 from semie.search.wording import rounded_so_that, rounds_to
 
-_MOST_TERMS = 2
+_MOST_TERMS = 4
 _MOST_DECIMALS_OF_A_MASS = 5
 
 
@@ -48,8 +49,9 @@ class Branching:
         def comes_out(*printed: Decimal) -> bool:
             return min(printed) > 0 and rounds_to(entropy(map(float, printed)), self.printed_entropy)
 
-        terms = 0 < len(masses) <= _MOST_TERMS and rounded_so_that(comes_out, masses, most=_MOST_DECIMALS_OF_A_MASS)
-        working = " ".join(f"−{mass} ln {mass}" for mass in terms) if terms else "−Σ p ln p"
+        terms = Counter(rounded_so_that(comes_out, masses, most=_MOST_DECIMALS_OF_A_MASS) or [])
+        written = (f"−{f'{times} × ' * (times > 1)}{mass} ln {mass}" for mass, times in terms.items())
+        working = " ".join(written) if 0 < len(terms) <= _MOST_TERMS else "−Σ p ln p"
         return f"Ĥ_sem = {working} = {self.printed_entropy}"
 
     def effective_line(self) -> str:

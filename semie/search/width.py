@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from semie.clusters import cluster_letter
+from semie.clusters import cluster_letter, measured_masses
 from semie.errors import count
 from semie.search.branching import Branching
 from semie.search.wording import fate
@@ -127,10 +127,10 @@ class ByMeanings(ByEntropy):
 
     def _spread_lines(self, step: Step) -> Derivation:
         if not self.measured(step):
-            return [("Spread of meanings", "Ĥ_sem not measured: there is one sample")]
+            return [("Semantic entropy", "Ĥ_sem not measured: there is one sample")]
         branching = self._branching(step)
         earlier = f", with {count(len(step.ended), 'earlier answer')}" if step.ended else ""
-        spread = (f"Spread of meanings{earlier}", branching.entropy_line(() if step.ended else step.masses))
+        spread = (f"Semantic entropy{earlier}", branching.entropy_line(measured_masses(step)))
         if step.asked_width is not None:  # a user's rule is not given the effective number
             return [spread]
         return [spread, ("Effective meanings", branching.effective_line())]
@@ -179,13 +179,13 @@ class ByNextToken(ByEntropy):
         branching = self._branching(step)
         link = "cut to" if branching.held else "so" if step.alpha == 1 else f"so at α = {step.alpha:g},"
         choices = "paths" if _is_over_all_branches(step) else "next tokens"
-        return f"About {branching.printed_effective} likely {choices}, {link} {count(step.branching_factor, 'branch')}"
+        return f"As unsure as among {branching.printed_effective} {choices}, {link} {count(step.branching_factor, 'branch')}"
 
     def derivation(self, step: Step, settings: Settings) -> Derivation:
         branching = self._branching(step)
         where = "over all (branch, token) pairs" if _is_over_all_branches(step) else "after the likeliest branch"
         return [
-            ("Spread of next tokens", f"H = {branching.printed_entropy} {where}"),
+            ("Entropy of the next token", f"H = {branching.printed_entropy} {where}"),
             ("Effective choices", branching.effective_line()),
             *self._width_lines(step, settings, "path"),
         ]

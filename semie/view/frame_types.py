@@ -48,7 +48,6 @@ class Candidate(TypedDict):
 
 class TreeNode(Candidate):
     step: int
-    row: float
     position: int
     parts: NotRequired[list[tuple[str, bool]]]  # the text in pieces, where any of it is thinking
 
@@ -57,6 +56,7 @@ class Cluster(TypedDict):
     letter: str
     weight: float
     kept: bool
+    agreement: float  # the share of the run's samples that say this, whatever their probabilities
 
 
 class StepFigures(TypedDict):
@@ -107,6 +107,12 @@ class FinalAnswer(TypedDict):
     votes: float | None
 
 
+class RunVerdict(TypedDict):
+    sentence: str  # whether the samples agree
+    caution: str  # what that does and does not show
+    parting: int | None  # the step at which the meanings part most, if they do
+
+
 class Conclusion(TypedDict):
     node: int | None
     text: str
@@ -117,6 +123,7 @@ class Conclusion(TypedDict):
     settled: bool  # the rule ended the run
     open: list[Flow]  # the beams that were left unfinished, where they carry weight
     answers: list[FinalAnswer]  # the best first
+    verdict: RunVerdict
     turns: Turns | None
 
 

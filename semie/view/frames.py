@@ -1,6 +1,7 @@
 """What the browser needs to draw a run: a header, one frame for each step, and the ending."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -26,6 +27,7 @@ from semie.trace.state import State
 from semie.view import frame_types
 from semie.view.frame_types import AllFrames, Conclusion, DescribedStep, Frame, Header, NewFrames, StepFigures, TreeNode
 from semie.view.graph import add_step, meaning, new_graph
+from semie.view.verdict import verdict_of
 
 Json = dict[str, Any]
 
@@ -53,6 +55,7 @@ class Frames:
         rule = answer_rule(trace.settings)
         standings = rule.standings(self._state, trace.settings, trace.answer_form)
         competing, held = {standing.beam.id for standing in standings}, in_play(self._state, trace.settings)
+        unfinished = {node: share for node, share in held.items() if node is not None and node not in competing}
         return {
             "node": trace.answer.id,
             "text": trace.answer.text,
@@ -61,7 +64,8 @@ class Frames:
             "rule": "vote" if rule.votes else "score",
             "why": why_it_won(trace, self._state),
             "settled": self._state.settled,
-            "open": [(node, share) for node, share in held.items() if node not in competing],
+            "open": list(unfinished.items()),
+            "verdict": verdict_of(trace, self._frames, self._graph, standings, unfinished),
             "turns": turns_of(trace.forks, trace.prompt, trace.answer.opening) if trace.forks else None,
             "answers": [
                 {
@@ -89,11 +93,9 @@ class Frames:
         described = describe_candidates(step, settings, flow)
         passing = [(node, held.get(node, 0.0)) for node in self._state.log_masses if node is None or node < first_id]
         nodes: list[TreeNode] = []
-        for candidate in add_step(self._graph, step, [node["share"] for node in described]):
-            row, position = (self._graph.nodes[candidate.id][key] for key in ("row", "position"))
-            nodes.append(
-                {**described[candidate.id - first_id], "step": len(self._frames), "row": row, "position": position}
-            )
+        add_step(self._graph, len(self._frames), step, [node["share"] for node in described])
+        for candidate, node in zip(step.candidates, described, strict=True):
+            nodes.append({**node, "step": len(self._frames), "position": self._graph.nodes[candidate.id]["position"]})
             parts = thinking_parts(candidate.text, before.parent(candidate.parent).text + candidate.opening)
             if any(is_thinking for _, is_thinking in parts):
                 nodes[-1]["parts"] = parts
@@ -167,6 +169,9 @@ def describe_step(step: Step, settings: Settings, flow: float, rule: WidthRule |
     """`flow` is the weight that the step shares out, so that a meaning shows one figure wherever it stands."""
     rule = rule or width_rule(settings, step)
     kept = {candidate.cluster for candidate in step.candidates if candidate.promoted}
+    samples = Counter(candidate.cluster for candidate in step.candidates for _ in range(candidate.count))
+    # A carried weight is already a share of samples, and it also counts those that merged or ended earlier.
+    is_carried = settings.weights == "carried"
     return {
         "headline": rule.headline(step, settings),
         "derivation": [("Shares of this step", f"p = weight ÷ {flow:.0%}")] * (flow < 0.995)
@@ -174,7 +179,12 @@ def describe_step(step: Step, settings: Settings, flow: float, rule: WidthRule |
         "meanings": rule.has_meanings(settings),
         "weighing": WEIGHTS[settings.weights].explain(settings),
         "clusters": [
-            {"letter": cluster_letter(rank), "weight": flow * mass, "kept": rank in kept}
+            {
+                "letter": cluster_letter(rank),
+                "weight": flow * mass,
+                "kept": rank in kept,
+                "agreement": flow * mass if is_carried else samples[rank] / step.samples,
+            }
             for rank, mass in enumerate(step.masses)
         ],
         "entropy": step.semantic_entropy if rule.measured(step) else None,

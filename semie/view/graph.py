@@ -1,7 +1,7 @@
 """The search tree as a networkx graph, grown one step at a time. An edge weighs what flows along it."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import networkx as nx
 
@@ -9,36 +9,20 @@ from semie.trace import Candidate, Step
 from semie.view.frame_types import Card
 
 ROOT = "prompt"
-_FAMILY_GAP = 0.4  # rows between the children of two parents
 
 
 def new_graph() -> nx.DiGraph:
     graph: nx.DiGraph = nx.DiGraph()
-    graph.add_node(ROOT, row=0.0, position=0, logprob=0.0)
+    graph.add_node(ROOT, step=-1, position=0)
     return graph
 
 
-def add_step(graph: nx.DiGraph, step: Step, weights: Sequence[float]) -> list[Candidate]:
-    """Adds the candidates and returns them from top to bottom. Children follow their parents, so no edges cross."""
-    # A decoder that draws from the prompt again lists the new answers below the earlier ones.
-    earlier = [graph.nodes[child]["row"] for child in graph.successors(_parent(step.candidates[0]))]
+def add_step(graph: nx.DiGraph, index: int, step: Step, weights: Sequence[float]) -> None:
+    """Adds the step's candidates. A node's position is the number of tokens from the prompt to its end."""
     for candidate, weight in zip(step.candidates, weights, strict=True):
-        parent = graph.nodes[_parent(candidate)]
-        position, logprob = parent["position"] + len(candidate.token_ids), parent["logprob"] + candidate.logprob
-        graph.add_node(candidate.id, position=position, logprob=logprob)
+        position = graph.nodes[_parent(candidate)]["position"] + len(candidate.token_ids)
+        graph.add_node(candidate.id, step=index, position=position)
         graph.add_edge(_parent(candidate), candidate.id, weight=weight)
-
-    ordered: list[Candidate] = []
-    rows: list[float] = []
-    parents = sorted({_parent(candidate) for candidate in step.candidates}, key=lambda node: graph.nodes[node]["row"])
-    for family, parent_node in enumerate(parents):
-        children = [candidate for candidate in step.candidates if _parent(candidate) == parent_node]
-        for child in sorted(children, key=lambda candidate: (candidate.cluster, -candidate.log_weight)):
-            rows.append(len(ordered) + family * _FAMILY_GAP)
-            ordered.append(child)
-    for candidate, row in zip(ordered, rows, strict=True):
-        graph.nodes[candidate.id]["row"] = row + (max(earlier) + 1 if earlier else -rows[-1] / 2)
-    return ordered
 
 
 def meaning(graph: nx.DiGraph, members: Sequence[Candidate]) -> Card:
@@ -48,6 +32,16 @@ def meaning(graph: nx.DiGraph, members: Sequence[Candidate]) -> Card:
         sources[member.parent] += graph.edges[_parent(member), member.id]["weight"]
     lead = max(members, key=lambda member: (member.promoted, member.log_weight))
     return {"lead": lead.id, "sources": list(sources.items())}
+
+
+def step_of_parting(graph: nx.DiGraph, winner: int, rivals: Mapping[int, float]) -> int:
+    """The step at which the most weight leaves the winner's path. `rivals` gives the weight of each other path."""
+    shared = nx.ancestors(graph, winner)
+    left_at: dict[int, float] = defaultdict(float)
+    for rival, weight in rivals.items():
+        own = (nx.ancestors(graph, rival) | {rival}) - shared
+        left_at[min(graph.nodes[node]["step"] for node in own)] += weight
+    return max(sorted(left_at), key=lambda index: left_at[index])
 
 
 def _parent(candidate: Candidate) -> Hashable:

@@ -1,31 +1,32 @@
-// A finished run's whole answers side by side, each as it was written.
+// A finished run's whole answers side by side, each as it was written. Those that voted together stand together.
 import { h } from "./dom.js";
-import { verdictOf } from "./story.js";
-import { symbols } from "./text.js";
+import { standingsOf } from "./story.js";
+import { count, symbols } from "./text.js";
 
 /** @import { Run } from "./run.js" */
 
 const CODE = /```|^(?: {2,}|\t)\S/m;
 
-/** @param {Run} run */
-export const nothingMerged = (run) =>
-  run.steps.some((step) => step.meanings && step.nodes.length > 1) &&
-  run.steps.every((step) => step.cards.length === step.nodes.length);
-
 /** @type {(run: Run, ending: Conclusion) => HTMLElement[]} */
 export function answersSideBySide(run, ending) {
-  const columns = verdictOf(run, ending).groups.flatMap(({ answers, standing }) =>
-    answers.map(({ text, won, cut }) =>
-      h(
-        ".s-whole-answer",
-        h("b", won && "★ Winner · ", standing, cut && " · cut at the length limit"),
-        h(CODE.test(text) ? "pre" : "p", { tabindex: 0 }, text.replace(/^\n+/, "") || "(empty)"),
+  const { groups, open } = standingsOf(run, ending);
+  const columns = groups.map(({ answers, won, standing }) =>
+    h(
+      ".s-whole-answer",
+      h("b", won && "★ Winner · ", standing, answers.length > 1 && ` together, in ${answers.length} texts`),
+      answers.map(({ text, cut }) =>
+        h(
+          CODE.test(text) ? "pre" : "p",
+          { tabindex: 0 },
+          text.replace(/^\n+/, "") || "(empty)",
+          cut && h("span.s-muted", " [cut at the length limit]"),
+        ),
       ),
     ),
   );
   return [
-    h("h3", columns.length > 1 ? `All ${columns.length} answers` : "The whole answer"),
-    h("p.s-muted", symbols(ending.why)),
+    h("h3", `${count(groups.length, "answer")}, whole`),
+    h("p.s-muted", symbols(ending.why), open && ` Unfinished branches hold ${open}.`),
     h(".s-whole-answers", columns),
   ];
 }

@@ -1,37 +1,25 @@
 // What the pointer and the keys do in the viewer.
-import { stepAt } from "./chart.js";
 import { listenForKeys } from "./keys.js";
 import { BEATS } from "./story.js";
 
-/**
- * @import { Box } from "./tree.js"
- * @import { Viewer } from "./viewer.js"
- */
+/** @import { Viewer } from "./viewer.js" */
 
-/** @type {TreeNode[]} the order of ↑ and ↓, fixed when a walk begins, since cards move as they unfold */
+/** @type {TreeNode[]} the order of ↑ and ↓, fixed when a walk begins, since wordings move as they unfold */
 let walk = [];
 
 /** @param {Viewer} viewer */
 export function listen(viewer) {
   viewer.tree.addEventListener("click", (event) => {
-    const box = boxAt(viewer, event);
-    if (!box) return;
-    if (viewer.outline || box.column < 0) viewer.reveal(box.node);
-    else viewer.select(box.node, !(viewer.unfolded && box.node.id === viewer.node));
+    const { node, step } = targetOf(viewer, event);
+    if (node) viewer.select(node, !(viewer.unfolded && node.id === viewer.node));
+    else if (step !== undefined) viewer.selectStep(step);
   });
   viewer.tree.addEventListener("pointermove", (event) => {
-    const node = boxAt(viewer, event)?.node;
-    viewer.tree.style.cursor = node ? "pointer" : "";
-    viewer.tree.title = node?.text.trim() ?? "";
+    const { node, step } = targetOf(viewer, event);
+    viewer.tree.style.cursor = node || step !== undefined ? "pointer" : "";
+    const headline = step === undefined ? "" : `Step ${step + 1}: ${viewer.run?.steps[step].headline}`;
+    viewer.tree.title = node?.text.trim() ?? headline;
   });
-  const scrub = (/** @type {PointerEvent} */ event) => {
-    if (!event.buttons || !viewer.run?.steps.length) return;
-    if (event.type === "pointerdown") viewer.chart.element.setPointerCapture(event.pointerId);
-    const index = stepAt(viewer.chart.element, viewer.run, event);
-    if (index !== viewer.step) viewer.jump(index);
-  };
-  viewer.chart.element.addEventListener("pointerdown", scrub);
-  viewer.chart.element.addEventListener("pointermove", scrub);
   listenForKeys(viewer.element, {
     ArrowLeft: () => viewer.earlier(),
     ArrowRight: () => viewer.later(viewer.options.stepForward),
@@ -46,36 +34,35 @@ export function listen(viewer) {
     " ": () => void viewer.togglePlay(),
     d: () => viewer.toggleDetails(),
     f: () => viewer.nextFork(),
-    o: () => viewer.toggleOutline(),
     p: () => viewer.togglePresenting(),
   });
 }
 
 /**
- * In the outline any click finds the nearest node. Among cards, it must hit one.
- * @type {(viewer: Viewer, event: MouseEvent) => Box | null}
+ * The wording under the pointer, if any, and the step whose column it is in.
+ * @type {(viewer: Viewer, event: MouseEvent) => {node?: TreeNode, step?: number}}
  */
-function boxAt(viewer, event) {
-  const frame = viewer.tree.getBoundingClientRect();
-  const [x, y] = [event.clientX - frame.left, event.clientY - frame.top];
-  const distance = (/** @type {Box} */ box) =>
-    Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
-  if (!viewer.boxes.length) return null;
-  const nearest = viewer.boxes.reduce((best, box) => (distance(box) < distance(best) ? box : best));
-  return viewer.outline || distance(nearest) < 4 ? nearest : null;
+function targetOf({ tree, painted, edge }, event) {
+  if (!painted) return {};
+  const { drawing, zoom } = painted;
+  const frame = tree.getBoundingClientRect();
+  const [x, y] = [(event.clientX - frame.left) / zoom, (event.clientY - frame.top) / zoom];
+  const box = drawing.boxes.find(
+    (each) => x >= each.x - 4 && x <= each.x + each.width && y >= each.y && y <= each.y + each.height,
+  );
+  const column = drawing.columns.find((each) => x >= each.x && x < each.x + each.width && each.index <= edge);
+  return { node: box?.node, step: y >= drawing.strip.top ? column?.index : undefined };
 }
 
 /**
- * Card by card from the top, and through each card's wordings. The first press opens the card that is chosen.
+ * Meaning by meaning from the top, and through each one's wordings. The first press opens the meaning that is chosen.
  * @type {(viewer: Viewer, by: number) => void}
  */
 function moveSelection(viewer, by) {
   const step = viewer.run?.steps[viewer.step];
   if (!step) return;
-  const cards = viewer.boxes.filter(
-    (box) => box.column === viewer.step && step.cards[box.node.cluster].lead === box.node.id,
-  );
-  const top = (/** @type {TreeNode} */ node) => cards.find((box) => box.node.cluster === node.cluster)?.top ?? 1e9;
+  const boxes = viewer.painted?.drawing.boxes.filter((box) => box.column === viewer.step) ?? [];
+  const top = (/** @type {TreeNode} */ node) => boxes.find((box) => box.node.cluster === node.cluster)?.y ?? 1e9;
   const isLead = (/** @type {TreeNode} */ node) => Number(step.cards[node.cluster].lead === node.id);
   if (!viewer.unfolded || !step.nodes.includes(walk[0]))
     walk = step.nodes.toSorted((a, b) => top(a) - top(b) || a.cluster - b.cluster || isLead(b) - isLead(a));

@@ -1,4 +1,5 @@
 // The detail behind the picture: a step from cluster masses to B_t, one rollout's weight and fate, and the budget.
+import { placeBranches } from "./branches.js";
 import { h } from "./dom.js";
 import { clusterColour } from "./plot.js";
 import { number, oneLine, percent, symbols } from "./text.js";
@@ -10,9 +11,9 @@ import { number, oneLine, percent, symbols } from "./text.js";
 export const MARKS = { kept: "●", merged: "○", pruned: "×" };
 const CLUSTERS_SHOWN = 5;
 
-/** @type {(step: Pick<DescribedStep, "clusters">, rank: number) => HTMLElement} */
-export const badge = (step, rank) =>
-  h("span.s-badge", { style: { "--colour": clusterColour(rank) } }, step.clusters[rank].letter);
+/** @type {(step: Pick<DescribedStep, "clusters">, rank: number, colour?: string) => HTMLElement} */
+export const badge = (step, rank, colour = clusterColour(rank)) =>
+  h("span.s-badge", { style: { "--colour": colour } }, step.clusters[rank].letter);
 
 /**
  * A bar for each cluster, labelled with its heaviest member.
@@ -20,18 +21,19 @@ export const badge = (step, rank) =>
  * @param {Pick<DescribedStep, "clusters">} step
  * @param {Node[]} nodes
  * @param {((node: Node) => unknown) | null} [onNode]
+ * @param {(rank: number) => string} [colourOf]
  */
-export function massBars(step, nodes, onNode) {
+export function massBars(step, nodes, onNode, colourOf = clusterColour) {
   const limit = Math.max(CLUSTERS_SHOWN, step.clusters.findLastIndex((cluster) => cluster.kept) + 1);
   const rest = step.clusters.length > limit + 1 ? step.clusters.slice(limit) : [];
   const bars = step.clusters.slice(0, step.clusters.length - rest.length).map((cluster, rank) => {
     const members = nodes.filter((node) => node.cluster === rank).sort((a, b) => b.probability - a.probability);
     const leader = members.find((node) => node.fate === "kept") ?? members[0];
-    const style = { "--colour": clusterColour(rank), "--mass": `${100 * cluster.weight}%` };
+    const style = { "--colour": colourOf(rank), "--mass": `${100 * cluster.weight}%` };
     return h(
       `${onNode ? "button" : "div"}.s-mass${cluster.kept ? "" : ".s-cut"}`,
       { style, "data-key": `cluster ${rank}`, onclick: () => onNode?.(leader) },
-      badge(step, rank),
+      badge(step, rank, colourOf(rank)),
       h("span.s-mass-text", oneLine(leader.text).trim() || (leader.finished ? "[end]" : "␣")),
       members.length > 1 && h("span.s-muted", `+${members.length - 1} alike`),
       h("b", percent(cluster.weight)),
@@ -49,14 +51,24 @@ export const derivationOf = (step) =>
     step.derivation.map(([words, arithmetic]) => [h("dt", words), h("dd", symbols(arithmetic))]),
   );
 
-/** @type {(step: Frame, index: number, onNode: (node: TreeNode) => unknown) => HTMLElement} */
-export function stepPanel(step, index, onNode) {
+/**
+ * The colour that each meaning of a step has in the figure. A dropped one is grey.
+ * @type {(run: Run, step: Frame) => (rank: number) => string}
+ */
+function coloursInFigure(run, step) {
+  const places = placeBranches(run);
+  return (rank) => places.get(step.cards[rank].lead)?.colour ?? "#8a8f98";
+}
+
+/** @type {(run: Run, index: number, onNode: (node: TreeNode) => unknown) => HTMLElement} */
+export function stepPanel(run, index, onNode) {
+  const step = run.steps[index];
   return h(
     "section",
     h("h3", h("span.s-muted", `Step ${index + 1}: `), step.headline),
     step.edit && !step.written && h("p.s-note", `Edited: ${step.edit}`),
     step.narrowed && h("p.s-note", "Narrowed: the budget left room for fewer samples than planned."),
-    massBars(step, step.nodes, onNode),
+    massBars(step, step.nodes, onNode, coloursInFigure(run, step)),
     derivationOf(step),
     step.warnings.map(({ title, text }) => h("p.s-muted", h("span.s-warning", `⚠ ${title}. `), text)),
   );
@@ -78,7 +90,7 @@ export function nodePanel(run, node) {
     "section.s-node",
     h(
       "h3",
-      badge(step, node.cluster),
+      badge(step, node.cluster, coloursInFigure(run, step)(node.cluster)),
       ` ${MARKS[node.fate]} This sample was ${node.fate.replace("pruned", "dropped")}`,
     ),
     h(
@@ -109,7 +121,7 @@ export function budgetPanel(run, index) {
       ".s-bar",
       h(
         "span.s-spent",
-        `${number(spent)} of ${number(budget * length)} tokens in the budget G·T${cap ? "" : ", which is not enforced"}`,
+        `${number(spent)} tokens generated so far. The budget G·T is ${number(budget * length)}, ${cap ? "and the run keeps to it" : "but this run may pass it"}.`,
       ),
       h("meter", { value: spent, max: budget * length, "aria-label": "Tokens spent" }),
     ),

@@ -35,5 +35,5 @@ function releaseFocusAfterPointer(element) {
       if (byPointer && element.clientWidth && focused?.matches(selector) && !focused.closest("dialog")) focused.blur();
     });
   document.addEventListener("click", release("button"), true);
-  document.addEventListener("change", release("select"), true);
+  document.addEventListener("change", release("select, input[type=range]"), true);
 }

@@ -1,189 +1,226 @@
-// Which steps are in view, and where each card and band goes. All in pixels, before any zoom.
-import {
-  answerCards,
-  bandOf,
-  beginnings,
-  heightOf,
-  LEAST_GAP,
-  lanes,
-  meaningCards,
-  naturalWidth,
-  wordingCards,
-} from "./cards.js";
-import { BEATS } from "./story.js";
+// Where the columns and lanes of the figure go, and which steps are folded. All in pixels, before any zoom.
+import { placeBranches } from "./branches.js";
+import { answerCells, cellsOf, hasAnswerColumn, heightOf, naturalWidth } from "./cells.js";
 
 /**
- * @import { Focus, Item, Room } from "./cards.js"
+ * @import { Place } from "./branches.js"
+ * @import { Cells } from "./cells.js"
  * @import { Run } from "./run.js"
- * @typedef {Item & {x: number, y: number, width: number}} Placed
- * @typedef {{from: Placed, to: Placed, thickness: number, start: number, startThickness: number, end: number}} Band
- * @typedef {{index: number, x: number, width: number, items: Placed[], bands: Band[]}} Column
- *   `index` is the step's, -1 for the beginnings, and one past the last step for the answers
+ *
+ * @typedef {{index: number, x: number, width: number, open: boolean}} Column
+ *   An open one has words, and a folded one only lines. Its `index` is one past the last step for the answers.
+ *
+ * @typedef {object} Lanes the part of the figure that holds one run
+ * @property {Run} run
+ * @property {Map<number | null, Place>} places
+ * @property {Map<number, Cells>} cells by the index of an open column
+ * @property {number[]} lines how far down each lane's line is
+ * @property {number} height
+ *
+ * @typedef {object} Layout
+ * @property {Column[]} columns
+ * @property {Lanes[]} panels
+ * @property {number} right where the last column ends
+ * @property {boolean} whole whether it all fits, with nothing folded or left out
+ *
+ * @typedef {{step: number, edge: number, opened?: TreeNode}} Focus
+ * @typedef {{left: number, width: number, height: number}} Room `height` is for the lanes of all runs together
  */
 
-export const TOP = 58; // room for the headings
-const MARGIN = 8;
-const CARD = { least: 158, usual: 240, most: 330, alone: 620 };
-const ANSWER_WIDTH = { least: 176, most: 230, alone: 420 };
-const GAP = { least: 34, most: 84 };
-const WIDEST_ROW_GAP = 26;
-const PROMPT_WIDTH = { least: 8, most: 60 };
-const NARROW = 560;
-const SHORT_RUN = 8;
+/** Before a column's words, where a fork bends. */
+export const GUTTER = 24;
+export const NARROW = 560;
+/** From a lane's line to the words above and below it. */
+export const CLEARANCE = 8;
+const LEAST_WIDTH = { token: 30, measured: 76, sentence: 150 };
+const WIDEST_FRAGMENT = 230;
+const ANSWERS_WIDTH = { short: 130, long: 180 };
+const FOLD = { share: 0.2, least: 24, widestStep: 22 };
+const MOST_OPEN = 24;
+/** The most rows that may hang under a line. */
+const DEPTHS = [12, 6, 4, 3, 2, 1];
+const LANE_GAP = { least: 4, most: 26 };
+
+/** @type {(values: number[]) => number} */
+const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /**
- * A run that fits is planned whole, so that its columns stay put as it plays. Of a longer one, as many steps up to
- * `edge` as fit are shown. On a phone a short run is drawn whole anyway, to be swiped through.
- * @type {(run: Run, edge: number, room: number) => {first: number, widths: number[], gap: number}}
+ * The width that a step's column needs at least, and the width at which it needs no second line.
+ * @type {(runs: Run[], index: number) => {least: number, natural: number}}
  */
-function plan(run, edge, room) {
-  const narrow = room < NARROW;
-  /** @type {number[]} */
-  const natural = [];
-  /** @type {(first: number, last: number, most: number) => number[]} */
-  const widthsOf = (first, last, most) => {
-    const widths = [
-      first ? (narrow ? 84 : 124) : most < CARD.usual - 40 || narrow ? PROMPT_WIDTH.least : PROMPT_WIDTH.most,
-    ];
-    for (let index = first; index <= last; index++) {
-      natural[index] ??= naturalWidth(run.steps[index]);
-      widths.push(Math.min(most, natural[index]));
-    }
-    const answers = Math.max(ANSWER_WIDTH.least, Math.min(run.last ? ANSWER_WIDTH.most : ANSWER_WIDTH.alone, most));
-    return run.answer && last === run.last ? [...widths, answers] : widths;
+function needOf(runs, index) {
+  const steps = runs.flatMap((run) => run.steps[index] ?? []);
+  const floor = runs.some((run) => run.header.judged) ? LEAST_WIDTH.measured : LEAST_WIDTH.token;
+  const natural = Math.ceil(Math.max(floor, ...steps.map(naturalWidth)));
+  const kept = Math.max(floor, ...steps.map((step) => naturalWidth({ ...step, nodes: keptOf(step) })));
+  const isProse = kept > WIDEST_FRAGMENT || runs.some((run) => run.header.settings.unit === "sentence");
+  const least = isProse ? Math.min(natural, Math.max(LEAST_WIDTH.sentence, kept / 5)) : Math.max(kept, 0.7 * natural);
+  return { least: Math.ceil(least) + GUTTER, natural: natural + GUTTER };
+}
+
+/** @param {Frame} step */
+const keptOf = (step) => step.nodes.filter((node) => node.fate === "kept");
+
+/**
+ * The steps in the order in which they deserve words: the chosen one, the one where the meanings part, and then their
+ * neighbours. A step at which nothing forks comes late.
+ * @type {(runs: Run[], steps: number, focus: Focus) => number[]}
+ */
+function byImportance(runs, steps, { step, edge }) {
+  const [run] = runs;
+  const parting = runs.length === 1 && edge === run.last ? run.answer?.verdict.parting : null;
+  const isCalm = (/** @type {number} */ index) =>
+    runs.length === 1 &&
+    (run.header.settings.unit === "sentence" ? !run.steps[index].fork : run.steps[index].cards.length === 1);
+  const rank = (/** @type {number} */ index) => {
+    const distance = Math.min(Math.abs(index - step), 0.1 + 0.7 * Math.abs(index - (parting ?? Infinity)));
+    return distance < 0.5 ? distance : distance + (isCalm(index) ? 3 : 0) + (index > edge ? steps : 0);
   };
-  const slack = (/** @type {number[]} */ widths) =>
-    room - 2 * MARGIN - widths.reduce((sum, width) => sum + width + GAP.least, -GAP.least);
-
-  if (narrow && run.last < SHORT_RUN) return { first: 0, widths: widthsOf(0, run.last, CARD.usual), gap: GAP.least };
-  const whole = run.last < room / 100 && slack(widthsOf(0, run.last, CARD.least)) >= 0;
-  const last = whole ? run.last : edge;
-  let first = whole ? 0 : edge;
-  const least = run.last < SHORT_RUN ? CARD.least + 12 : CARD.usual - 40;
-  while (first && slack(widthsOf(first - 1, last, least)) >= 0) first--;
-  let most = run.answer && !run.last ? CARD.alone : whole || first ? CARD.most : CARD.usual;
-  // Cards that are wide enough leave the bands some room to bend.
-  const forBands = () => (last - first + 2) * Math.max(0, Math.min(24, (most - CARD.usual + 40) / 2));
-  while (most > CARD.least && slack(widthsOf(first, last, most)) < forBands()) most -= 4;
-  const widths = widthsOf(first, last, most);
-  const extra = whole || first ? Math.max(0, slack(widths)) / (widths.length - 1) : 0;
-  return { first, widths, gap: Math.min(GAP.most, GAP.least + extra) };
-}
-
-/** @param {Placed} item */
-const middleOf = (item) => item.y + item.height / 2;
-
-/**
- * Each item as near to its sources as the others allow: those that would overlap move as one block.
- * @type {(items: Item[], before: Map<unknown, Placed>, x: number, room: Room) => Placed[]}
- */
-function stack(items, before, x, { width, height }) {
-  const wanted = (/** @type {Item} */ { sources }) => {
-    const pulls = sources.flatMap(([id, weight]) => {
-      const source = before.get(id);
-      return source ? [[middleOf(source), weight + 1e-6]] : [];
-    });
-    const sum = (/** @type {(pull: number[]) => number} */ of) => pulls.reduce((total, pull) => total + of(pull), 0);
-    return pulls.length ? Math.round(sum(([y, pull]) => y * pull) / sum(([, pull]) => pull)) : TOP + height / 2;
-  };
-  const gap = LEAST_GAP + Math.max(0, Math.min(WIDEST_ROW_GAP, (height - heightOf(items)) / (items.length + 1)));
-  const ordered = items.map((item) => ({ item, middle: wanted(item) })).sort((a, b) => a.middle - b.middle);
-
-  // With the room above each item taken off, the tops only have to rise: pool the neighbours that do not.
-  /** @type {{sum: number, size: number}[]} */
-  const blocks = [];
-  let used = 0;
-  const offsets = ordered.map(({ item, middle }) => {
-    const offset = used;
-    const block = { sum: middle - item.height / 2 - offset, size: 1 };
-    for (let above = blocks.at(-1); above && above.sum / above.size > block.sum / block.size; above = blocks.at(-1)) {
-      block.sum += above.sum;
-      block.size += above.size;
-      blocks.pop();
-    }
-    blocks.push(block);
-    used += item.height + gap;
-    return offset;
-  });
-  const lowest = TOP + height - (used - gap);
-  const tops = blocks.flatMap(({ sum, size }) => Array(size).fill(Math.max(TOP, Math.min(lowest, sum / size))));
-  return ordered.map(({ item }, place) => ({ ...item, x, width, y: Math.round(tops[place] + offsets[place]) }));
+  return Array.from({ length: steps }, (_, index) => [index, rank(index)])
+    .sort((a, b) => a[1] - b[1])
+    .slice(0, MOST_OPEN)
+    .map(([index]) => index);
 }
 
 /**
- * Bands leave and arrive side by side, in an order that crosses none at the same card.
- * @type {(items: Placed[], before: Map<unknown, Placed>) => Band[]}
+ * Shares the width among the `open` steps and the folds between them. Null if the open ones do not fit.
+ * @type {(needs: Map<number, ReturnType<typeof needOf>>, open: number[], steps: number, room: Room) => Column[] | null}
  */
-function bandsInto(items, before) {
-  const bands = items.flatMap((to) =>
-    to.sources.flatMap(([id, weight]) => {
-      const [from, thickness] = [before.get(id), bandOf(weight)];
-      return from ? [{ from, to, thickness, start: 0, startThickness: thickness, end: 0 }] : [];
-    }),
-  );
-  const total = (/** @type {Band[]} */ some) => some.reduce((sum, band) => sum + band.thickness, 0);
-  for (const [from, leaving] of Map.groupBy(bands, (band) => band.from)) {
-    // Without carried weights a light card may have heavy children, and its bands widen on their way.
-    const scale = Math.min(1, (from.kind === "lane" ? from.height : from.height - 4) / total(leaving));
-    let y = middleOf(from) - (scale * total(leaving)) / 2;
-    for (const band of leaving) {
-      Object.assign(band, { start: y, startThickness: scale * band.thickness });
-      y += band.startThickness;
-    }
-  }
-  for (const [to, arriving] of Map.groupBy(bands, (band) => band.to)) {
-    const scale = Math.min(1, to.height / total(arriving));
-    let y = middleOf(to) - (scale * total(arriving)) / 2;
-    for (const band of arriving.sort((a, b) => a.start - b.start)) {
-      Object.assign(band, { end: y, thickness: scale * band.thickness });
-      y += band.thickness;
-    }
-  }
-  return bands;
-}
+function columnsOf(needs, open, steps, room) {
+  const sorted = open.toSorted((a, b) => a - b);
+  const folds = [...sorted, steps].map((index, place) => index - (sorted[place - 1] ?? -1) - 1);
+  const foldWidths = (/** @type {number} */ each) => folds.map((size) => size && Math.max(FOLD.least, size * each));
+  const own = sorted.map((index) => /** @type {ReturnType<typeof needOf>} */ (needs.get(index)));
+  const [least, natural] = [sum(own.map((need) => need.least)), sum(own.map((need) => need.natural))];
+  const folded = Math.max(1, steps - open.length);
+  const tight = Math.min(0.6 * FOLD.widestStep, (FOLD.share * room.width) / folded);
+  const forWords = room.width - sum(foldWidths(tight));
+  if (least > forWords && open.length > 1) return null;
 
-/**
- * The columns up to `edge`, whose step is at this `beat`. `wordings` is that step as it stood at its first beat.
- * @type {(run: Run, view: Focus & {edge: number, beat: number}, frame: Room) => Room & {columns: Column[], wordings: Placed[]}}
- */
-export function layOut(run, view, frame) {
-  const { first, widths, gap } = plan(run, view.edge, frame.width);
-  const height = frame.height - TOP - MARGIN;
+  const spare = Math.max(0, forWords - natural);
+  const stretches = foldWidths(Math.min(FOLD.widestStep, tight + spare / folded));
+  const padding = Math.min(40, Math.max(0, room.width - natural - sum(stretches)) / open.length);
+  const part = Math.min(1, (forWords - least) / (natural - least || 1));
+  const widths = own.map((need) => (least > forWords ? forWords : need.least + part * (need.natural - need.least)));
+
   /** @type {Column[]} */
   const columns = [];
-  /** @type {Placed[]} */
-  let wordings = [];
-
-  /** @type {(index: number, make: (room: Room) => Item[]) => Column} */
-  function next(index, make) {
-    const previous = columns.at(-1);
-    const before = new Map(previous?.items.map((item) => [item.id, item]));
-    const [x, width] = [previous ? Math.round(previous.x + previous.width + gap) : MARGIN, widths[columns.length]];
-    const items = stack(make({ width, height }), before, x, { width, height });
-    return { index, x, width, items, bands: bandsInto(items, before) };
-  }
-
-  columns.push(next(-1, (room) => beginnings(run, first, room)));
-  for (let index = first; index <= view.edge; index++) {
-    const step = run.steps[index];
-    // The prompt waits for more draws, but after the last step none will come.
-    const passing = lanes(step).filter(({ id }) => id !== null || !run.answer || index < run.last);
-    /** @type {(cards: (room: Room) => Item[]) => Column} */
-    const withLanes = (cards) =>
-      next(index, ({ width }) => [...cards({ width, height: height - heightOf(passing) - LEAST_GAP }), ...passing]);
-    const beat = index === view.edge ? view.beat : BEATS.branch;
-    const sampled = beat < BEATS.branch && withLanes((room) => wordingCards(step, room));
-    if (sampled) wordings = sampled.items.filter((item) => item.kind === "wording");
-    columns.push(sampled && beat === BEATS.sample ? sampled : withLanes((room) => meaningCards(run, step, room, view)));
-  }
-  const ending = view.edge === run.last && view.beat === BEATS.branch && run.answer;
-  if (ending) columns.push(next(run.last + 1, (room) => answerCards(run, ending, room)));
-
-  const items = columns.flatMap((column) => column.items);
-  return {
-    columns,
-    wordings,
-    width: items.reduce((most, item) => Math.max(most, item.x + item.width + MARGIN - 4), frame.width),
-    height: items.reduce((most, item) => Math.max(most, item.y + item.height + MARGIN - 4), frame.height),
+  let x = room.left;
+  /** @type {(width: number, open: boolean) => void} */
+  const add = (width, open) => {
+    columns.push({ index: columns.length, x, width, open });
+    x += width;
   };
+  for (const [place, size] of folds.entries()) {
+    for (let step = 0; step < size; step++) add(stretches[place] / size, false);
+    if (place < widths.length) add(Math.floor(widths[place] + padding), true);
+  }
+  return columns;
+}
+
+/**
+ * Stacks one run's lanes, each as high as its fullest cell.
+ * @type {(run: Run, places: Lanes["places"], cells: Lanes["cells"], gap: number) => Lanes}
+ */
+function stacked(run, places, cells, gap) {
+  let lanes = 0;
+  for (const { lane } of places.values()) lanes = Math.max(lanes, lane + 1);
+  const lines = [];
+  let y = 0;
+  for (let lane = 0; lane < lanes; lane++) {
+    const own = [...cells.values()].flatMap((column) => column.get(lane) ?? []);
+    y += gap / 2 + Math.max(0, ...own.map((cell) => heightOf(cell.above))) + (own.length ? CLEARANCE : 3);
+    lines.push(Math.round(y));
+    y += (own.length ? CLEARANCE : 3) + Math.max(0, ...own.map((cell) => heightOf(cell.below))) + gap / 2;
+  }
+  return { run, places, cells, lines, height: Math.ceil(y) };
+}
+
+/**
+ * @param {Run[]} runs
+ * @param {Lanes["places"][]} places
+ * @param {Column[]} columns
+ * @param {number} depth
+ * @param {TreeNode} [opened]
+ */
+function panelsOf(runs, places, columns, depth, opened) {
+  const steps = Math.max(...runs.map((run) => run.steps.length));
+  return runs.map((run, place) => {
+    /** @type {Lanes["cells"]} */
+    const cells = new Map();
+    for (const { index, width } of columns.filter((column) => column.open)) {
+      const room = width - GUTTER - 4;
+      if (run.steps[index]) cells.set(index, cellsOf(run, run.steps[index], places[place], room, depth, opened));
+      else if (index === steps && run.answer) cells.set(index, answerCells(run, places[place], room));
+    }
+    return stacked(run, places[place], cells, LANE_GAP.least);
+  });
+}
+
+/** @param {Run[]} runs */
+function answersWidth(runs) {
+  if (!runs.some(hasAnswerColumn)) return 0;
+  const areShort = runs.every((run) => run.answer?.answers.every(({ final }) => final && final.length <= 12) ?? true);
+  return GUTTER + (areShort ? ANSWERS_WIDTH.short : ANSWERS_WIDTH.long);
+}
+
+/** @type {(columns: Column[]) => number} */
+const rightOf = (columns) => columns[columns.length - 1].x + columns[columns.length - 1].width;
+
+/**
+ * Fits the whole of one run, or of two with the same columns, into the room. As many steps as possible get their
+ * words, and then as many other wordings as possible. Steps that are still to be played count too, so that little
+ * moves while they appear.
+ * @type {(runs: Run[], focus: Focus, room: Room) => Layout}
+ */
+export function layOut(runs, focus, room) {
+  const steps = Math.max(...runs.map((run) => run.steps.length));
+  const [places, wanted] = [runs.map(placeBranches), byImportance(runs, steps, focus)];
+  const needs = new Map(wanted.map((index) => [index, needOf(runs, index)]));
+  const answers = room.width < NARROW ? 0 : answersWidth(runs);
+  const heightOfAll = (/** @type {Lanes[]} */ panels) => sum(panels.map((panel) => panel.height));
+
+  for (let open = wanted.length; ; open--) {
+    const columns = columnsOf(needs, wanted.slice(0, open), steps, { ...room, width: room.width - answers });
+    if (!columns) continue;
+    if (answers) columns.push({ index: steps, x: rightOf(columns), width: answers, open: true });
+    // Folding makes a column wider and so its lanes lower, but not once its words are on one line.
+    const wraps = columns.some(({ index, width, open }) => open && width < (needs.get(index)?.natural ?? 0) * 0.7);
+    const fits = (/** @type {number} */ depth) => heightOfAll(panelsOf(runs, places, columns, depth)) <= room.height;
+    if (open > 1 && wraps && !fits(open === steps ? 0 : 1)) continue;
+
+    const depth = (fits(1) && DEPTHS.find(fits)) || 0;
+    const tight = panelsOf(runs, places, columns, depth, focus.opened);
+    const spare = (room.height - heightOfAll(tight)) / sum(tight.map((panel) => panel.lines.length));
+    const gap = Math.min(LANE_GAP.most, LANE_GAP.least + Math.max(0, spare - 1));
+    const panels = tight.map((panel) => stacked(panel.run, panel.places, panel.cells, gap));
+    return { columns, panels, right: rightOf(columns), whole: open === steps && !wraps && depth >= 4 };
+  }
+}
+
+/**
+ * For a saved figure, where nothing is folded: the steps in rows of this width, like the lines of a text.
+ * @type {(runs: Run[], room: Omit<Room, "height">) => Layout[]}
+ */
+export function layOutInRows(runs, room) {
+  const steps = Math.max(...runs.map((run) => run.steps.length));
+  const places = runs.map(placeBranches);
+  const answers = answersWidth(runs);
+  const widest = Math.max(LEAST_WIDTH.sentence + 70, Math.floor((room.width - answers) / steps));
+  const widths = Array.from({ length: steps }, (_, index) => needOf(runs, index)).map(({ least, natural }) =>
+    Math.min(room.width, natural, Math.max(least, widest)),
+  );
+  /** @type {Column[][]} */
+  const rows = [[]];
+  for (const [index, width] of [...widths, ...(answers ? [answers] : [])].entries()) {
+    if (index && rightOf(rows[rows.length - 1]) + width > room.left + room.width) rows.push([]);
+    const row = rows[rows.length - 1];
+    row.push({ index, x: row.length ? rightOf(row) : room.left, width, open: true });
+  }
+  return rows.map((columns) => {
+    const panels = panelsOf(runs, places, columns, DEPTHS[0]).map((each) =>
+      stacked(each.run, each.places, each.cells, 12),
+    );
+    return { columns, panels, right: rightOf(columns), whole: true };
+  });
 }

@@ -1,9 +1,13 @@
-// The leading text, shaded by each step's entropy.
+// The leading text, shaded darkest where the fewest samples agree with it.
 
 import { markedText } from "./chat.js";
 import { h } from "./dom.js";
+import { percent } from "./text.js";
 
 /** @import { Run } from "./run.js" */
+
+/** The shade's opacity in percent, where no other sample agrees. */
+const DARKEST = 60;
 
 /**
  * Only the end that differs is written again, so that a long text costs a step no more than a short one.
@@ -16,9 +20,12 @@ export function leadingText(onNode) {
 
   /** @type {(run: Run, node: TreeNode) => HTMLElement} */
   function piece(run, node) {
-    const { entropy, written: isUsers } = run.steps[node.step];
-    const style = { "--shade": `${Math.round(45 * Math.min(1, (entropy ?? 0) / Math.log(5)))}%` };
-    const title = `Step ${node.step + 1}: ${isUsers ? "your own text" : `entropy ${entropy?.toFixed(2) ?? "not measured"}`}`;
+    const { clusters, meanings, written: isUsers } = run.steps[node.step];
+    const agreement = meanings && !isUsers ? clusters[node.cluster].agreement : null;
+    const style = { "--shade": `${Math.round(DARKEST * (1 - (agreement ?? 1)))}%` };
+    const agreeing =
+      agreement === null ? "no judge compared the samples" : `${percent(agreement)} of the samples agree`;
+    const title = `Step ${node.step + 1}: ${isUsers ? "your own text" : agreeing}`;
     return h(isUsers ? "span.s-yours" : "span", { style, title, onclick: () => onNode(node) }, markedText(node));
   }
 
@@ -32,8 +39,6 @@ export function leadingText(onNode) {
     element.querySelector(".s-current")?.classList.remove("s-current");
     const current = element.children[path.findIndex((node) => node.step === selected)];
     current?.classList.add("s-current");
-    const inView = /** @type {HTMLElement | null} */ (current ?? element.lastChild);
-    element.scrollTop = (inView?.offsetTop ?? 0) - 20;
   }
   return { element, update };
 }

@@ -5,7 +5,10 @@ import { NORMAL_PAUSE } from "./toolbar.js";
 /** @import { Run } from "./run.js" */
 
 /** A beat's length, as a part of the pause between steps. A sentence takes longer to read. */
-const BEAT = { sentence: 1.6, tokens: 0.6 };
+const BEAT = { sentence: 1.3, tokens: 0.5 };
+
+/** Between two looks at the samples that the model is writing. */
+const DRAFTS_MS = 200;
 
 /** @param {number} milliseconds */
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -16,6 +19,8 @@ export class Player {
   /** @type {Run | null} the run whose next step the model is writing */
   awaited = null;
   pause = NORMAL_PAUSE;
+  /** @type {number | null} the step whose samples were shown as they were written */
+  watched = null;
 
   /** @param {import("./viewer.js").Viewer} viewer */
   constructor(viewer) {
@@ -34,9 +39,12 @@ export class Player {
   async perform(index) {
     const { viewer } = this;
     const step = viewer.run?.steps[index];
-    const slowly = this.pause > 0 && !viewer.outline && hasBeats(step) && step?.nodes.length !== 1;
+    const slowly = this.pause > 0 && hasBeats(step) && step?.nodes.length !== 1;
     viewer.tour.close();
-    for (const beat of slowly ? [BEATS.sample, BEATS.merge] : []) {
+    // The visitor has just watched the samples of a live step being written.
+    const beats = [...(this.watched === index ? [] : [BEATS.sample]), BEATS.merge, BEATS.measure];
+    this.watched = null;
+    for (const beat of slowly ? beats : []) {
       viewer.goTo(index, beat, { moving: true });
       const moves = viewer.moves;
       await sleep(this.beatLength);
@@ -54,11 +62,32 @@ export class Player {
     this.awaited = viewer.run;
     const tell = () => (viewer.last < 0 ? viewer.draw() : [viewer.toolbar.update(), viewer.options.onChange?.()]);
     tell();
+    const arriving = coming ?? viewer.options.more?.();
+    const waiting = { over: false };
+    this.showDrafts(waiting);
     try {
-      await (coming ?? viewer.options.more?.());
+      await arriving;
     } finally {
+      waiting.over = true;
       this.awaited = null;
       tell();
+    }
+  }
+
+  /**
+   * Shows the samples of the awaited step as they grow.
+   * @param {{over: boolean}} waiting
+   */
+  async showDrafts(waiting) {
+    const { viewer } = this;
+    const [run, steps] = [viewer.run, viewer.last + 1];
+    while (run && viewer.options.drafts) {
+      await sleep(DRAFTS_MS);
+      const drafts = waiting.over ? [] : await viewer.options.drafts().catch(() => []);
+      if (waiting.over || run !== viewer.run || run.steps.length !== steps) return;
+      if (JSON.stringify(drafts) === JSON.stringify(run.drafts)) continue;
+      [run.drafts, this.watched] = [drafts, steps];
+      viewer.draw();
     }
   }
 

@@ -3,9 +3,9 @@ import { h, link } from "./dom.js";
 import { oneLine, symbols } from "./text.js";
 
 // Okabe–Ito, then Tol's muted scheme. Both are colour-blind safe, and a letter always says it too.
-const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8f7fd6", "#999933"];
+export const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8f7fd6", "#999933"];
 const CAPTION = { size: 13, lineHeight: 17, characterWidth: 7 };
-export const FONT = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif";
+const FONT = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif";
 
 /** @param {number} rank */
 export const clusterColour = (rank) => PALETTE[rank % PALETTE.length];
@@ -87,7 +87,7 @@ export function keepDrawn(element, redraw) {
  * On the page a figure's prompt and key stand around it. A file has them written underneath, as `caption`.
  * @type {(element: HTMLElement, filename: string, format: string, caption?: string[]) => Promise<unknown>}
  */
-export function saveFigure(element, filename, format, caption = []) {
+function saveFigure(element, filename, format, caption = []) {
   const { data, layout } = /** @type {Plotted} */ (element);
   const { width, margin } = layout;
   const room = Math.floor((width - 20) / CAPTION.characterWidth);

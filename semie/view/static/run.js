@@ -7,6 +7,8 @@ export class Run {
   nodes = new Map();
   /** @type {NewFrames["answer"]} */
   answer = null;
+  /** @type {Draft[]} the next step's samples, as far as the model has written them */
+  drafts = [];
 
   /** @param {AllFrames} whole */
   constructor(whole) {
@@ -24,6 +26,7 @@ export class Run {
       this.steps[first + offset] = step;
     }
     this.answer = answer ?? this.answer;
+    if (steps.length) this.drafts = [];
   }
 
   get last() {

@@ -1,105 +1,180 @@
-// Shapes and words in pixels, gathered into few plotly traces, since each trace has its price.
+// Shapes and words in pixels. They become a few plotly traces, since each trace has its price, or an SVG file.
 import { plotText } from "./plot.js";
+import { oneLine } from "./text.js";
+import { FIGURE_FONT } from "./wrap.js";
 
 /**
  * @import { Type } from "./wrap.js"
  * @typedef {[x: number, y: number]} Point
- * @typedef {{fill: string, line?: string, width?: number, dash?: string}} Paint
  * @typedef {{x: number, y: number, width: number, height: number}} Rectangle
+ * @typedef {{x: number, y: number, text: string, type: Type, colour: string}} Words
+ * @typedef {{group: string, layer: number, fill: string, shapes: Point[][], words: Words[]}} Part
  */
 
-const QUARTER = [0, 1, 2, 3].map((part) => (part * Math.PI) / 6);
-const CURVE = Array.from({ length: 13 }, (_, part) => part / 12);
+export const LAYERS = { backdrop: 0, lines: 1, marks: 2, words: 3 };
+const CURVE = Array.from({ length: 11 }, (_, part) => part / 10);
+const CIRCLE = Array.from({ length: 12 }, (_, part) => (part * Math.PI) / 6);
 
-/** @type {(box: Rectangle, radius: number) => Point[]} */
-export function rounded({ x, y, width, height }, radius) {
-  const r = Math.min(radius, width / 2, height / 2);
-  const centres = [
-    [x + width - r, y + height - r],
-    [x + r, y + height - r],
-    [x + r, y + r],
-    [x + width - r, y + r],
-  ];
-  return centres.flatMap(([cx, cy], corner) =>
-    QUARTER.map((part) => {
-      const angle = part + (corner * Math.PI) / 2;
-      return /** @type {Point} */ ([cx + r * Math.cos(angle), cy + r * Math.sin(angle)]);
-    }),
-  );
-}
+/** @param {string} colour as #rrggbb */
+const channels = (colour) => [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
 
 /**
- * An S-shaped band between two upright edges, each an x, a top and a thickness.
- * @type {(from: number[], to: number[]) => Point[]}
+ * The colour that `colour` seems to have at this opacity on `ground`.
+ * @type {(colour: string, opacity: number, ground: string) => string}
  */
-export function band([x0, y0, thick0], [x1, y1, thick1]) {
-  const middles = CURVE.map((t) => {
-    const eased = t * t * (3 - 2 * t);
-    const thickness = thick0 + eased * (thick1 - thick0);
-    const rise = y1 + thick1 / 2 - y0 - thick0 / 2;
-    // Across the curve and not upright, or a steep band would look thinner than it is.
-    const angle = Math.atan2(6 * t * (1 - t) * rise, x1 - x0);
-    const across = (Math.sin(Math.PI * t) * Math.min(thickness, (x1 - x0) / 3)) / 2;
-    const [dx, dy] = [across * Math.sin(angle), thickness / 2 - across * (1 - Math.cos(angle))];
-    return { x: x0 + t * (x1 - x0), y: y0 + thick0 / 2 + eased * rise, dx, dy };
-  });
-  const side = (/** @type {number} */ sign) =>
-    middles.map(({ x, y, dx, dy }) => /** @type {Point} */ ([x - sign * dx, y + sign * dy]));
+export const mix = (colour, opacity, ground) =>
+  `#${channels(ground)
+    .map((value, at) => Math.round(value + opacity * (channels(colour)[at] - value)))
+    .map((value) => value.toString(16).padStart(2, "0"))
+    .join("")}`;
+
+/** @type {(box: Rectangle) => Point[]} */
+export const rectangle = ({ x, y, width, height }) => [
+  [x, y],
+  [x + width, y],
+  [x + width, y + height],
+  [x, y + height],
+];
+
+/** @type {(box: Rectangle, thickness: number) => Point[][]} the four sides of its outline */
+export const outline = ({ x, y, width, height }, thickness) =>
+  [
+    { x, y, width, height: thickness },
+    { x, y: y + height - thickness, width, height: thickness },
+    { x, y, width: thickness, height },
+    { x: x + width - thickness, y, width: thickness, height },
+  ].map(rectangle);
+
+/** @type {(centre: Point, radius: number) => Point[]} */
+export const dot = ([x, y], radius) =>
+  CIRCLE.map((angle) => [x + radius * Math.cos(angle), y + radius * Math.sin(angle)]);
+
+/**
+ * A line of this thickness that leaves one point level and arrives level at the other.
+ * @type {(from: Point, to: Point, thickness: number) => Point[]}
+ */
+export function bend([x0, y0], [x1, y1], thickness) {
+  if (y0 === y1) return rectangle({ x: x0, y: y0 - thickness / 2, width: x1 - x0, height: thickness });
+  /** @type {(sign: number) => Point[]} */
+  const side = (sign) =>
+    CURVE.map((t) => {
+      // A cubic curve whose handles are level and meet half-way across.
+      const [along, across] = [t * (1.5 - 1.5 * t + t * t), t * t * (3 - 2 * t)];
+      const angle = Math.atan2(6 * t * (1 - t) * (y1 - y0), (1.5 - 3 * t + 3 * t * t) * (x1 - x0));
+      const reach = (sign * thickness) / 2;
+      return [x0 + along * (x1 - x0) - reach * Math.sin(angle), y0 + across * (y1 - y0) + reach * Math.cos(angle)];
+    });
   return [...side(-1), ...side(1).reverse()];
 }
 
-/** What is drawn in one `group` can be moved as one. A higher `layer` lies on top, and words lie above all. */
+/** @param {string} text */
+const xmlText = (text) =>
+  oneLine(text)
+    .toWellFormed()
+    .replace(/[\ufffe\uffff]/g, " ")
+    .replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+/** What is drawn in one `group` can be moved as one. A higher layer lies on top. */
 export class Sketch {
-  /** @type {Map<string, {layer: number, group: string, trace: PlotAttributes}>} */
+  /** @type {Map<string, Part>} */
   #parts = new Map();
+  width = 0;
+  height = 0;
 
-  /** @param {number} zoom */
-  constructor(zoom) {
-    this.zoom = zoom;
+  /** @param {string} ground the colour of the paper */
+  constructor(ground) {
+    this.ground = ground;
   }
 
-  /** @type {(group: string, layer: number, key: string, make: () => PlotAttributes) => PlotAttributes} */
-  #trace(group, layer, key, make) {
-    const name = `${group} ${layer} ${key}`;
-    const part = this.#parts.get(name) ?? { layer, group, trace: { x: [], y: [], hoverinfo: "skip", ...make() } };
+  /** @type {(group: string, layer: number, fill: string) => Part} */
+  #part(group, layer, fill) {
+    const name = `${group} ${layer} ${fill}`;
+    const part = this.#parts.get(name) ?? { group, layer, fill, shapes: [], words: [] };
     this.#parts.set(name, part);
-    return part.trace;
+    return part;
   }
 
-  /** @type {(group: string, layer: number, points: Point[], paint: Paint) => void} */
-  shape(group, layer, points, { fill, line = fill, width = 0, dash }) {
-    const trace = this.#trace(group, layer, `${fill} ${line} ${width} ${dash}`, () => ({
-      mode: "lines",
-      fill: "toself",
-      fillcolor: fill,
-      line: { color: line, width: width * this.zoom, dash, simplify: false },
-    }));
-    trace.x.push(...points.map(([x]) => x), points[0][0], null);
-    trace.y.push(...points.map(([, y]) => y), points[0][1], null);
+  /** @type {(points: Point[], fill: string, layer?: number, group?: string) => void} */
+  shape(points, fill, layer = LAYERS.marks, group = "still") {
+    this.#part(group, layer, fill).shapes.push(points);
   }
 
-  /** @type {(group: string, at: Point, text: string, type: Type, colour: string, layer?: number) => void} */
-  write(group, [x, y], text, { size, bold }, colour, layer = 10) {
-    const trace = this.#trace(group, layer, "words", () => ({
-      mode: "text",
-      textposition: "middle right",
-      text: [],
-      textfont: { size: [], color: [], weight: [] },
-    }));
-    trace.x.push(x);
-    trace.y.push(y);
-    trace.text.push(plotText(text));
-    trace.textfont.size.push(size * this.zoom);
-    trace.textfont.color.push(colour);
-    trace.textfont.weight.push(bold ? 700 : 400);
+  /**
+   * Writes one line, which starts at x and has its middle at y.
+   * @type {(at: Point, text: string, type: Type, colour: string, group?: string) => void}
+   */
+  write([x, y], text, type, colour, group = "still") {
+    if (text) this.#part(group, LAYERS.words, "").words.push({ x, y, text, type, colour });
   }
 
-  /** Plotly gives each trace's element the class `trace` + its uid, by which `elementsOf` finds a group. */
-  traces() {
-    const parts = [...this.#parts.values()].sort((a, b) => a.layer - b.layer);
-    return parts.map(
-      ({ group, trace }, place) => /** @type {PlotAttributes} */ ({ ...trace, uid: `${group}-${place}` }),
-    );
+  get #inOrder() {
+    return [...this.#parts.values()].sort((a, b) => a.layer - b.layer);
+  }
+
+  /**
+   * The figure as plotly takes it. Each trace's element gets the class `trace` + its uid, by which `elementsOf`
+   * finds a group.
+   * @param {number} zoom
+   */
+  plotted(zoom) {
+    const data = this.#inOrder.map(({ group, fill, shapes, words }, place) => {
+      const common = { uid: `${group}-${place}`, hoverinfo: "skip" };
+      if (fill) {
+        const along = (/** @type {number} */ axis) =>
+          shapes.flatMap((points) => [...points.map((point) => point[axis]), null]);
+        const line = { simplify: false };
+        return { ...common, x: along(0), y: along(1), mode: "none", line, fill: "toself", fillcolor: fill };
+      }
+      return {
+        ...common,
+        x: words.map(({ x }) => x),
+        y: words.map(({ y }) => y),
+        text: words.map(({ text }) => plotText(text)),
+        mode: "text",
+        textposition: "middle right",
+        textfont: {
+          family: FIGURE_FONT,
+          size: words.map(({ type }) => type.size * zoom),
+          color: words.map(({ colour }) => colour),
+          weight: words.map(({ type }) => (type.bold ? 700 : 400)),
+        },
+      };
+    });
+    const layout = {
+      width: Math.floor(this.width * zoom),
+      height: Math.floor(this.height * zoom),
+      margin: { l: 0, r: 0, t: 0, b: 0 },
+      paper_bgcolor: this.ground,
+      plot_bgcolor: this.ground,
+      showlegend: false,
+      xaxis: { range: [0, this.width], visible: false },
+      yaxis: { range: [this.height, 0], visible: false },
+    };
+    return { data, layout };
+  }
+
+  /** The figure as the text of an SVG file. Its groups have the classes that plotly would give them. */
+  svg(zoom = 1) {
+    const number = (/** @type {number} */ value) => String(Math.round(10 * value) / 10);
+    /** @type {(part: Part) => string} */
+    const contentOf = ({ fill, shapes, words }) => {
+      const path = shapes.map((points) => `M${points.map((point) => point.map(number).join(" ")).join("L")}Z`);
+      if (fill) return `<path fill="${fill}" d="${path.join("")}"/>`;
+      const lines = words.map(({ x, y, text, type, colour }) => {
+        const style = `font-size="${type.size}" fill="${colour}"${type.bold ? ' font-weight="700"' : ""}`;
+        return `<text x="${number(x)}" y="${number(y + 0.35 * type.size)}" ${style}>${xmlText(text)}</text>`;
+      });
+      return lines.join("\n");
+    };
+    const elements = this.#inOrder.map((part) => `<g class="part trace${part.group}-">${contentOf(part)}</g>`);
+    const [width, height] = [Math.ceil(this.width), Math.ceil(this.height)];
+    const size = `width="${Math.floor(width * zoom)}" height="${Math.floor(height * zoom)}"`;
+    return [
+      `<svg xmlns="http://www.w3.org/2000/svg" ${size} viewBox="0 0 ${width} ${height}" font-family="${FIGURE_FONT}">`,
+      `<rect width="${width}" height="${height}" fill="${this.ground}"/>`,
+      ...elements,
+      "</svg>\n",
+    ].join("\n");
   }
 }
 

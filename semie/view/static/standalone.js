@@ -1,5 +1,6 @@
-// An exported page: the run and its branches, with no server behind them.
-import { choice } from "./dom.js";
+// An exported page or a notebook's cell: a run and its branches, or a race, with no server behind them.
+import { choice, fill, h } from "./dom.js";
+import { firstPair, SideBySide } from "./pair.js";
 import { followSystemTheme } from "./plot.js";
 import { Run } from "./run.js";
 import { Viewer } from "./viewer.js";
@@ -8,7 +9,7 @@ import { Viewer } from "./viewer.js";
  * @param {HTMLElement} element
  * @param {{wholes: AllFrames[], member: number, step: number | null}} saved the runs, and where to open
  */
-export function standalone(element, { wholes, member, step }) {
+export function showRun(element, { wholes, member, step }) {
   followSystemTheme();
 
   const runs = wholes.map((whole) => new Run(whole));
@@ -20,4 +21,30 @@ export function standalone(element, { wholes, member, step }) {
   const picker = runs.length > 1 && choice("Run", names, member, (place) => viewer.show(runs[Number(place)]));
   const viewer = new Viewer(element, { controls: picker });
   viewer.show(runs[member], step ?? undefined);
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {{wholes: AllFrames[], afterwards: (import("./stretches.js").Afterwards | null)[]}} saved
+ */
+export function showRace(element, { wholes, afterwards }) {
+  followSystemTheme();
+
+  const sides = wholes.map((whole, place) => ({
+    run: new Run(whole),
+    name: whole.header.label,
+    afterwards: afterwards[place],
+  }));
+  const chosen = firstPair(sides.map(({ run }) => run));
+  const figure = new SideBySide();
+  const show = () => figure.show(chosen.map((place) => sides[place]));
+  const names = sides.map(({ name }, place) => [place, name]);
+  const pickers = chosen.map((place, side) =>
+    choice(side ? "Below" : "Above", names, place, (value) => {
+      chosen[side] = Number(value);
+      show();
+    }),
+  );
+  fill(element, h(".s-panel", h("p.s-prompt", wholes[0].header.prompt), h(".s-bar", pickers), figure.element));
+  show();
 }

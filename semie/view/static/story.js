@@ -1,14 +1,10 @@
-// A step and an ending in plain words. The rules' own words, with their arithmetic, are the inspector's.
-import { fill, h } from "./dom.js";
-import { count, percent, symbols, times } from "./text.js";
+// A step, an ending and the figure's key in plain words. The rules' own words are the inspector's.
+import { count, nats, percent, times } from "./text.js";
 
-/**
- * @import { Child } from "./dom.js"
- * @import { Run } from "./run.js"
- */
+/** @import { Run } from "./run.js" */
 
-/** A step plays in three beats. */
-export const BEATS = { sample: 0, merge: 1, branch: 2 };
+/** A step plays in four beats. */
+export const BEATS = { sample: 0, merge: 1, measure: 2, branch: 3 };
 
 /**
  * Whether a judge grouped this step, and nobody overruled it.
@@ -21,7 +17,7 @@ export const unitOf = ({ unit, lookahead }) =>
   unit === "sentence" ? "sentence" : lookahead === 1 ? "token" : `${lookahead} tokens`;
 
 /** @param {Frame} step */
-export const triesOf = (step) => step.nodes.reduce((sum, node) => sum + node.count, 0);
+export const samplesOf = (step) => step.nodes.reduce((sum, node) => sum + node.count, 0);
 
 /**
  * The rule's headline, counting the wordings that the picture shows, and only as far as the step has come.
@@ -31,62 +27,76 @@ export function plainHeadline(step, beat = BEATS.branch) {
   const wordings = count(step.nodes.length, "wording");
   if (beat === BEATS.sample) return wordings;
   const headline = step.headline.replace(/^[\d,]+ samples?/, wordings);
-  return beat === BEATS.merge ? headline.replace(/, (so|cut to) .*/, "") : headline;
+  return beat < BEATS.branch ? headline.replace(/, (so|cut to) .*/, "") : headline;
 }
 
-/** @type {(step: Frame, settings: Settings) => [name: string, words: string][]} */
+/**
+ * The lines of a step's derivation that start with one of these symbols.
+ * @type {(step: Frame, symbols: string[]) => string[]}
+ */
+export const equationsOf = (step, symbols) =>
+  step.derivation.map(([, line]) => line).filter((line) => symbols.some((symbol) => line.startsWith(symbol)));
+
+/**
+ * The name of each beat, and what happens in it at this step, in one or two lines.
+ * @type {(step: Frame, settings: Settings) => [name: string, ...lines: string[]][]}
+ */
 export function beatsOf(step, settings) {
-  const [tries, wordings, meanings] = [triesOf(step), step.nodes.length, step.cards.length];
+  const [samples, wordings, meanings] = [samplesOf(step), step.nodes.length, step.cards.length];
   const kept = step.nodes.filter((node) => node.fate === "kept");
   const [ended, dropped] = [kept.filter((node) => node.finished).length, meanings - kept.length];
-  const sample = `The model writes the next ${unitOf(settings)} ${times(tries)}${wordings < tries ? `, in ${count(wordings, "wording")}` : ""}.`;
+  const sample = `The model writes the next ${unitOf(settings)} ${times(samples)}${wordings < samples ? `, in ${count(wordings, "wording")}` : ""}.`;
 
-  let merge = `A judge finds ${meanings} meanings. Wordings that agree pool their weight.`;
+  let merge = `A judge finds ${meanings} meanings. Wordings that say the same add up their weight.`;
   if (meanings === wordings) merge = "A judge finds that no two of them mean the same.";
   if (meanings === 1)
     merge = wordings > 1 ? "A judge finds that they all mean the same." : "There is nothing to merge.";
-
   const goingOn = step.cards.filter(({ lead }) => step.nodes.some((node) => node.id === lead && !node.finished)).length;
-  const votesByWeight = settings.weights === "carried" && settings.pick === "vote";
-  if (goingOn && goingOn < meanings && !votesByWeight)
+  if (goingOn && goingOn < meanings && step.headline.includes(" and "))
     merge = `A judge finds ${count(goingOn, "meaning")} in those that go on. Those that end are answers, and stay apart.`;
 
-  let branch = "The meanings differ, so each is kept.";
-  if (goingOn && goingOn < meanings)
-    branch = `There is room for ${count(step.width, "branch")}, and ${kept.length - ended} can go on.`;
-  if (dropped) branch = `It keeps ${kept.length}, and drops ${dropped} as too light.`;
-  if (meanings === 1) branch = "With one meaning, there is no need to branch.";
-  if (ended === kept.length) branch += " The text ends here.";
+  const [entropy, ...width] = equationsOf(step, ["Ĥ_sem", "N_eff", "B_t"]);
+  const measure = [entropy ?? `Ĥ_sem = ${nats(step.entropy ?? 0)}`, width.join(", so ")];
+
+  const outcomes = [
+    kept.length > ended && `${count(kept.length - ended, "branch")} ${kept.length - ended > 1 ? "go" : "goes"} on`,
+    ended > 0 && `${count(ended, "text")} ${ended > 1 ? "end" : "ends"} here`,
+    dropped > 0 && `${count(dropped, "lighter meaning")} ${dropped > 1 ? "are" : "is"} dropped`,
+  ];
   return [
     ["Sample", sample],
     ["Merge", merge],
-    ["Branch", branch],
+    ["Measure", ...measure],
+    ["Branch", `${outcomes.filter(Boolean).join(", and ")}.`],
   ];
 }
 
 /**
- * The answers in the groups that they voted in, the winning one first, and why it won.
+ * The answers in the groups that they voted in, the winning one first; why it won; and what was left unfinished.
  * @type {(run: Run, ending: Conclusion) => {
  *   groups: {answers: Conclusion["answers"], won: boolean, final: string | null, standing: string}[],
  *   reason: string,
- *   open: {share: string, words: string} | null,
+ *   open: string,
  * }}
  */
-export function verdictOf(run, { answers, rule, why, open, settled }) {
+export function standingsOf(run, { answers, rule, why, open, settled }) {
   const byWeight = run.header.settings.weights === "carried";
-  const groups = [...Map.groupBy(answers, (answer) => answer.ballot ?? answer.node).values()].map((members) => {
-    const [{ votes, score, final }] = members;
-    const standing = votes == null ? score.toFixed(2) : byWeight ? percent(votes) : count(votes, "vote");
-    return {
-      answers: members.toSorted((a, b) => Number(b.won) - Number(a.won)),
-      won: members.some((answer) => answer.won),
-      final,
-      standing: rule === "vote" ? standing : run.header.scored ? `score ${standing.replace("-", "−")}` : "no score",
-    };
-  });
+  const isOwn = run.steps.every((step) => step.written);
+  /** @param {FinalAnswer} answer */
+  function standingOf({ votes, score, ballot }) {
+    if (isOwn) return "";
+    if (rule === "score") return run.header.scored ? `score ${score.toFixed(2).replace("-", "−")}` : "no score";
+    return ballot === null ? "no vote" : byWeight ? percent(votes ?? 0) : count(votes ?? 0, "vote");
+  }
+  const groups = [...Map.groupBy(answers, (answer) => answer.ballot ?? answer.node).values()].map((members) => ({
+    answers: members.toSorted((a, b) => Number(b.won) - Number(a.won)),
+    won: members.some((answer) => answer.won),
+    final: members[0].final,
+    standing: standingOf(members[0]),
+  }));
   const [first, second] = groups.map((group) => group.answers[0]);
   const left = open.reduce((sum, [, weight]) => sum + weight, 0);
-  const words = settled ? "unfinished: too little to change the winner" : "unfinished at the length limit";
+  const words = settled ? "too little to change the winner" : "cut at the length limit";
 
   // Cut answers, and votes that nobody cast, are left to the rule's own words.
   const clear = first.won && !first.cut && (first.votes ?? first.score) > (second?.votes ?? second?.score ?? -Infinity);
@@ -100,34 +110,24 @@ export function verdictOf(run, { answers, rule, why, open, settled }) {
   const tied = groups.filter(({ answers: [{ ballot, votes }] }) => ballot != null && votes === first.votes).length - 1;
   if (tied > 0 && first.won && !first.cut && run.header.scored)
     reason = `No clear winner: it ties with ${count(tied, "other answer")}, and the model rates it likeliest.`;
-  return { groups, reason, open: left ? { share: percent(left), words } : null };
+  return { groups, reason: isOwn ? "" : reason, open: left ? `${percent(left)}: ${words}` : "" };
 }
 
 /**
- * The strip under the picture. A click on a beat shows it again.
- * @param {(beat: number) => unknown} onBeat
+ * What the marks of this run's figure mean. The page shows each `mark`, and a saved figure its `name`.
+ * @type {(run: Run) => {mark: string, name: string, words: string}[]}
  */
-export function stepStory(onBeat) {
-  const [title, actions, note] = [h("h3"), h("span.s-bar.s-step-actions"), h("p.s-muted")];
-  const beats = Object.values(BEATS).map((beat) => h(".s-beat", { onclick: () => onBeat(beat) }));
-  const row = h(".s-beats", { role: "group", "aria-label": "The three beats of this step" }, beats);
-  const element = h("section.s-step", h(".s-bar", title, h(".s-spacer"), actions), row, note);
-
-  /** @type {(run: Run, index: number, beat: number, node: TreeNode | undefined, own: Child) => void} */
-  function update(run, index, beat, node, own) {
-    const step = run.steps[index];
-    fill(title, h("span.s-muted", `Step ${index + 1}: `), plainHeadline(step, beat));
-    fill(actions, own);
-    row.hidden = !hasBeats(step);
-    note.hidden = hasBeats(step);
-    const why = node && symbols(`${step.clusters[node.cluster].letter}: ${node.why}`);
-    fill(note, step.edit && !step.written ? `Edited: ${step.edit}` : why);
-    for (const [place, [name, words]] of beatsOf(step, run.header.settings).entries()) {
-      fill(beats[place], h("b", `${place + 1}. ${name}`), " ", h("span", words));
-      beats[place].classList.toggle("s-now", place === beat);
-      beats[place].classList.toggle("s-under-way", place === beat && beat < BEATS.branch);
-      beats[place].classList.toggle("s-to-come", place > beat);
-    }
-  }
-  return { element, update };
+export function keyOf({ header, steps }) {
+  const nodes = (/** @type {TreeNode["fate"]} */ fate) => steps.some((step) => step.nodes.some((n) => n.fate === fate));
+  const measured = steps.some((step) => step.entropy !== null);
+  const weight = header.settings.weights === "carried" ? "its weight" : "its weight within the step";
+  const entropy = header.judged ? "how much the meanings differ (0 if all agree)" : "how unsure the model is";
+  return [
+    measured && { mark: "bar", name: "Solid bar", words: entropy },
+    measured && header.judged && { mark: "outline", name: "Outline", words: "how much the wordings differ" },
+    { mark: "line", name: "Line", words: `a branch, as thick as ${weight}` },
+    nodes("merged") && { mark: "merged", name: "=", words: "same meaning, merged" },
+    nodes("pruned") && { mark: "dropped", name: "×", words: "dropped" },
+    steps.some((step) => step.fork) && { mark: "leading", name: "Tint", words: "the leading text" },
+  ].filter((each) => !!each);
 }

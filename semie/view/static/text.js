@@ -19,6 +19,9 @@ export const brief = (text, most) =>
 export const percent = (share) =>
   share > 0 && share < 0.005 ? "<1%" : share < 1 - 1e-9 && share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
 
+/** @param {number} value an entropy, which is printed as 0 only if it is 0 */
+export const nats = (value) => (value > 1e-12 && value < 0.005 ? "<0.01" : value.toFixed(2));
+
 /** @param {number} value */
 export const number = (value) => Math.round(value).toLocaleString("en");
 

@@ -1,7 +1,7 @@
 // Five stops that explain the method on the run in view, each with a light on the part that it speaks of.
 import { button, fill, h } from "./dom.js";
-import { BEATS, hasBeats, plainHeadline, triesOf, unitOf, verdictOf } from "./story.js";
-import { brief, percent, symbols, times } from "./text.js";
+import { BEATS, equationsOf, hasBeats, samplesOf, standingsOf, unitOf } from "./story.js";
+import { brief, count, nats, percent, symbols, times } from "./text.js";
 
 /**
  * @import { Run } from "./run.js"
@@ -11,12 +11,12 @@ import { brief, percent, symbols, times } from "./text.js";
  * @property {import("./dom.js").Child} words
  * @property {number} step
  * @property {number} beat
- * @property {TreeNode} [node] a card to unfold
- * @property {number | "chart"} light the column to light, if not that card
+ * @property {TreeNode} [node] a meaning to unfold and light
+ * @property {number} light the column to light
+ * @property {boolean} [strip] whether only its measures are lit
  */
 
 const SPACE = 14;
-const BANDS = 36;
 
 /**
  * Whether the tour has something to point at: a merge, a fork and an ending.
@@ -25,7 +25,7 @@ const BANDS = 36;
 export const suitsTour = (run) => Boolean(run?.answer && mergeIn(run) && forkIn(run) >= 0);
 
 /**
- * Of the first kept cards that hold several wordings, the one with the most, on the winning path if possible.
+ * Of the first kept meanings that hold several wordings, the one with the most, on the winning path if possible.
  * @param {Run} run
  */
 function mergeIn(run) {
@@ -49,50 +49,54 @@ function stopsOf(run) {
   const { lead, others } = /** @type {NonNullable<ReturnType<typeof mergeIn>>} */ (mergeIn(run));
   const fork = Math.max(forkIn(run, lead.step), forkIn(run));
   const [merged, forked] = [run.steps[lead.step], run.steps[fork]];
-  const { reason, groups } = verdictOf(run, /** @type {Conclusion} */ (run.answer));
+  const ending = /** @type {Conclusion} */ (run.answer);
+  const { reason, groups } = standingsOf(run, ending);
   const final = groups.find((group) => group.won)?.final;
   const weight = percent(merged.clusters[lead.cluster].weight);
-  const drops = forked.clusters.some((cluster) => !cluster.kept)
-    ? " Dashed boxes were too light, and are dropped."
-    : "";
-  const vote = run.answer?.rule === "vote" ? "Branches that end in the same answer vote together." : "";
+  const weights = forked.clusters.map((cluster) => percent(cluster.weight)).join(", ");
+  const drops = forked.clusters.some((cluster) => !cluster.kept) ? " The lighter ones, in grey, are dropped." : "";
+  const vote = ending.rule === "vote" ? "Branches that end in the same answer vote together." : "";
   const judge = run.header.settings.judge === "nli" ? "A second, small model is the judge. It" : "The judge";
-  const end = { step: run.last, beat: BEATS.branch };
   return [
     {
       title: "The model draws several samples",
-      words: `A language model can go on in many ways. At step ${lead.step + 1} it wrote the next ${unitOf(run.header.settings)} ${times(triesOf(merged))}. Following every wording would soon cost too much.`,
+      words: `A language model can go on in many ways. At step ${lead.step + 1} it wrote the next ${unitOf(run.header.settings)} ${times(samplesOf(merged))}. Following every wording would soon cost too much.`,
       step: lead.step,
       beat: BEATS.sample,
       light: lead.step,
     },
     {
       title: "Several wordings, one meaning",
-      words: `${judge} finds that these ${others.length + 1} wordings say the same, so they merge into one meaning that weighs ${weight}. Only one of them is continued.`,
+      words: `${judge} finds that these ${others.length + 1} wordings say the same, so they merge into one meaning with ${weight} of the weight. One wording goes on, and the others hang under it, after an = sign.`,
       step: lead.step,
       beat: BEATS.merge,
       node: lead,
       light: lead.step,
     },
     {
-      title: "Branch only where meanings differ",
-      words: `Step ${fork + 1} has ${plainHeadline(forked)}. Another meaning may lead to another answer, so it earns a branch, and a rewording does not. The thicker a band, the more weight goes that way.${drops}`,
+      title: "Semantic entropy measures the disagreement",
+      words: symbols(
+        `Step ${fork + 1} has ${count(forked.clusters.length, "meaning")}, with the weights ${weights}. Their entropy is the solid bar: Ĥ_sem = ${nats(forked.entropy ?? 0)}. It is 0 when all samples mean the same, and grows as they disagree. The outline is the entropy of the wordings, so the gap is what merging saved.`,
+      ),
+      step: fork,
+      beat: BEATS.measure,
+      light: fork,
+      strip: true,
+    },
+    {
+      title: "The entropy sets the number of branches",
+      words: symbols(
+        `The entropy says how many meanings are really in play, and that many are followed: ${equationsOf(forked, ["N_eff", "B_t"]).join(", so ")}. Each new branch gets a line and a colour of its own.${drops}`,
+      ),
       step: fork,
       beat: BEATS.branch,
       light: fork,
     },
     {
-      title: "Doubt sets the number of branches",
-      words: symbols(
-        "The solid line, Ĥ_sem, is 0 where all samples mean the same, and rises as they disagree. The higher it is, the more branches are kept: the bars, B_t. A model that is making things up, a hallucination, tends to disagree with itself.",
-      ),
-      ...end,
-      light: "chart",
-    },
-    {
       title: final ? `Why ${brief(final, 20)} won` : "Why this answer won",
-      words: `${vote} ${reason} Now press Play to watch it grow, or click any box.`,
-      ...end,
+      words: `${vote} ${reason} A model that makes something up, a hallucination, tends to disagree with itself, and its entropy stays high. Now press Play, or ask your own question.`,
+      step: run.last,
+      beat: BEATS.branch,
       light: run.last + 1,
     },
   ];
@@ -132,7 +136,6 @@ export class Tour {
     const { viewer } = this;
     if (!viewer.run || !suitsTour(viewer.run)) return;
     viewer.player.stop();
-    viewer.outline = false;
     [this.stops, this.opener, this.home] = [stopsOf(viewer.run), document.activeElement, viewer.step];
     this.element.hidden = false;
     this.goTo(0);
@@ -149,7 +152,7 @@ export class Tour {
     fill(this.next, place + 1 < this.stops.length ? "Next" : "Done");
     if (!place) this.next.focus({ preventScroll: true });
     this.back.disabled = !place;
-    this.viewer.goTo(step, beat, { moving: place < 3, node });
+    this.viewer.goTo(step, beat, { moving: place + 1 < this.stops.length, node });
     for (const part of [this.light, this.note]) part.scrollIntoView({ block: "nearest" });
   }
 
@@ -177,17 +180,10 @@ export class Tour {
   point() {
     if (!this.open) return;
     const { viewer, note } = this;
-    const { light, node } = this.stops[this.place];
+    const { light, node, strip } = this.stops[this.place];
     const stage = this.element.getBoundingClientRect();
-    const target = light === "chart" ? viewer.chartPanel.getBoundingClientRect() : viewer.reach(light, node);
-    // A column is lit with the bands that lead to it.
-    const before = light === "chart" || node ? 5 : Math.min(light ? BANDS : Infinity, target.x - stage.x - 4);
-    const box = new DOMRect(
-      target.x - stage.x - before,
-      target.y - stage.y - 5,
-      target.width + before + 5,
-      target.height + 10,
-    );
+    const target = viewer.placeOf(light, { node, strip });
+    const box = new DOMRect(target.x - stage.x - 5, target.y - stage.y - 5, target.width + 10, target.height + 10);
     const pixels = (/** @type {Record<string, number>} */ values) =>
       Object.fromEntries(Object.entries(values).map(([name, value]) => [name, `${value}px`]));
     Object.assign(this.light.style, pixels({ left: box.x, top: box.y, width: box.width, height: box.height }));

@@ -1,270 +1,285 @@
-// The search as a picture: a card for each meaning, and bands as thick as the weight that they carry.
-import { LABEL, PADDING, SMALL, tagWidth } from "./cards.js";
-import { layOut, TOP } from "./layout.js";
-import { clusterColour, plot, theme } from "./plot.js";
-import { band, elementsOf, rounded, Sketch } from "./sketch.js";
-import { BEATS, plainHeadline } from "./story.js";
-import { wrap } from "./wrap.js";
+// Draws one run's branches: running text along lines that are as thick as their weight.
+import { heightOf, leadsOf, MARK_WIDTH, wordsOf } from "./cells.js";
+import { CLEARANCE, GUTTER } from "./layout.js";
+import { bend, dot, LAYERS, mix, outline, rectangle } from "./sketch.js";
+import { BEATS } from "./story.js";
+import { count, percent } from "./text.js";
+import { BODY, SMALL, widthOf, wrap } from "./wrap.js";
 
 /**
- * @import { Band, Column, Placed } from "./layout.js"
- * @import { Run } from "./run.js"
- * @import { Paint, Rectangle } from "./sketch.js"
- *
- * @typedef {{node: TreeNode, column: number, left: number, right: number, top: number, bottom: number}} Box
- *
- * @typedef {object} TreeView
- * @property {number} edge the last step drawn
- * @property {number} beat how far that step has come
- * @property {boolean} moving whether it has only just come so far
- * @property {number} step the chosen one
- * @property {number | null} node
- * @property {boolean} unfolded whether the chosen card shows all its wordings
- * @property {boolean} ringed whether it is marked as chosen
- * @property {boolean} warnings
- * @property {number} width
- * @property {number} height
- * @property {number} zoom
+ * @import { Cell, Row } from "./cells.js"
+ * @import { Drawing } from "./figure.js"
+ * @import { Column, Lanes } from "./layout.js"
+ * @import { Rectangle } from "./sketch.js"
+ * @typedef {{parent: number | null, text: string, count: number, finished?: boolean}} Sampled
  */
 
-const LAYERS = { backdrop: 0, bands: 1, cards: 2, marks: 3, wordings: 11 };
-const RADIUS = 7;
-const CLEAR = "rgba(0,0,0,0)";
-const MOTION = { duration: 420, easing: "ease-in-out" };
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+const THICKNESS = { least: 1.6, most: 11, plain: 3 };
+/** In a fold with less than this for a step, only the branches that outlive the fold are drawn. */
+const CROWDED = 3;
+/** Wordings beyond these do not move by themselves, since each needs a trace of its own. */
+const MOST_MOVING = 16;
 
-/** @param {string} colour as #rrggbb */
-const channels = (colour) => [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
+/** @param {number} weight */
+const thicknessOf = (weight) => Math.max(THICKNESS.least, THICKNESS.most * weight);
 
-/** @type {(colour: string, opacity: number) => string} */
-const tint = (colour, opacity) => `rgba(${channels(colour)},${opacity})`;
-
-/**
- * As `tint` looks on `ground`, but hiding what lies behind.
- * @type {(colour: string, opacity: number, ground: string) => string}
- */
-const solidTint = (colour, opacity, ground) =>
-  channels(ground).reduce(
-    (hex, value, at) =>
-      hex +
-      Math.round(value + opacity * (channels(colour)[at] - value))
-        .toString(16)
-        .padStart(2, "0"),
-    "#",
-  );
-
-/** @type {(box: Rectangle, by: number) => Rectangle} */
-const grown = ({ x, y, width, height }, by) => ({
-  x: x - by,
-  y: y - by,
-  width: width + 2 * by,
-  height: height + 2 * by,
-});
-
-class Picture extends Sketch {
-  /** @type {Box[]} */
-  boxes = [];
-
+export class Tree {
   /**
-   * @param {Run} run
-   * @param {TreeView} view
-   * @param {Record<string, string>} colours
+   * @param {Drawing} drawing
+   * @param {Lanes} lanes
+   * @param {number} top
    */
-  constructor(run, view, colours) {
-    super(view.zoom);
-    this.run = run;
-    this.view = view;
-    this.colours = colours;
-    /** @type {Set<number | null | undefined>} */
-    this.leading = new Set([null, ...run.leadingPath(view.edge).map((node) => node.id)]);
+  constructor(drawing, lanes, top) {
+    this.drawing = drawing;
+    this.lanes = lanes;
+    this.run = lanes.run;
+    this.top = top;
+    const { edge, beat } = drawing.view;
+    const decided = Math.min(beat === BEATS.branch ? edge : edge - 1, this.run.last);
+    this.leading = new Set(this.run.leadingPath(decided).map((node) => node.id));
   }
 
-  /**
-   * What arrives or changes at this beat is a group of its own.
-   * @type {(column: Column, item?: Placed) => string}
-   */
-  groupOf({ index }, item) {
-    const { edge, beat, moving } = this.view;
-    if (!moving || index < edge || item?.kind === "lane") return "still";
-    if (beat < BEATS.branch || index > edge) return item ? "arriving" : "still";
-    return item?.kind === "dropped" ? "fading" : "still";
+  /** @param {number | null} id */
+  yOf(id) {
+    return this.top + this.lanes.lines[this.lanes.places.get(id)?.lane ?? 0];
   }
 
-  /**
-   * A dropped meaning keeps its colour until its step's last beat.
-   * @type {(column: Column, item: Placed) => Placed["kind"]}
-   */
-  kindOf({ index }, { kind }) {
-    return kind === "dropped" && index === this.view.edge && this.view.beat === BEATS.merge ? "kept" : kind;
+  /** @param {number | null} id */
+  colourOf(id) {
+    return this.lanes.places.get(id)?.colour ?? this.drawing.colours.muted;
   }
 
-  /** @param {Placed} item */
-  colourOf({ id, node = this.run.nodes.get(id ?? null) }) {
-    const { text, muted, panel } = this.colours;
-    const onDark = channels(panel)[0] < channels(text)[0];
-    return node ? solidTint(clusterColour(node.cluster), onDark ? 0.72 : 1, text) : muted;
+  /** @param {number | null} id */
+  lineColourOf(id) {
+    const isStrong = id === null || this.leading.has(id);
+    return mix(this.colourOf(id), isStrong ? 1 : 0.62, this.drawing.colours.panel);
   }
 
-  /** @type {(column: Column, each: Band) => void} */
-  band(column, { from, to, thickness, start, startThickness, end }) {
-    const kind = this.kindOf(column, to);
-    const strong = kind === "winner" || (to.id != null && this.leading.has(from.id) && this.leading.has(to.id));
-    const grey = kind === "dropped" || kind === "wording";
-    const colour = grey ? this.colours.muted : this.colourOf(column.index > this.view.edge ? from : to);
-    const points = band([from.x + from.width, start, startThickness], [to.x, end, thickness]);
-    // A lane is its band, drawn on across the column.
-    if (kind === "lane")
-      points.splice(points.length / 2, 0, [to.x + to.width, end], [to.x + to.width, end + thickness]);
-    const strength = grey ? 0.2 : strong || this.endsInWinner(to) ? 0.62 : 0.34;
-    this.shape(this.groupOf(column, to), LAYERS.bands, points, { fill: tint(colour, strength) });
-  }
-
-  /** @param {Placed} item */
-  endsInWinner({ kind, id }) {
-    const answers = this.view.edge === this.run.last && kind === "lane" ? (this.run.answer?.answers ?? []) : [];
-    const ballot = answers.find((answer) => answer.won)?.ballot;
-    return answers.some((answer) => answer.node === id && ballot != null && answer.ballot === ballot);
-  }
-
-  /** @type {(item: Placed, kind: Placed["kind"]) => Paint} */
-  paintOf(item, kind) {
-    const { text, muted, panel, line } = this.colours;
-    if (kind === "winner" || kind === "prompt") return { fill: text };
-    if (kind === "dropped") return { fill: CLEAR, line: tint(muted, 0.7), width: 1, dash: "3px,3px" };
-    if (kind === "earlier") return { fill: CLEAR, line, width: 1 };
-    if (kind !== "kept") return { fill: panel, line: tint(muted, 0.7), width: 1 };
-    const colour = this.colourOf(item);
-    const leads = this.leading.has(item.id);
-    return { fill: leads ? solidTint(colour, 0.12, panel) : panel, line: colour, width: leads ? 2 : 1.2 };
-  }
-
-  /** @type {(group: string, item: Placed, kind: Placed["kind"], lift?: number) => [TreeNode, Rectangle][]} */
-  card(group, item, kind, lift = 0) {
-    const { x, width, rows, tag } = item;
-    const { text, muted, panel } = this.colours;
-    this.shape(group, lift + LAYERS.cards, rounded(item, RADIUS), this.paintOf(item, kind));
-    const ink = kind === "winner" || kind === "prompt" ? panel : kind === "dropped" ? muted : text;
-    /** @type {[TreeNode, Rectangle][]} */
-    const wordings = [];
-    let y = item.y + (item.height - rows.reduce((sum, row) => sum + row.type.leading + (row.above ?? 0), 0)) / 2;
-    if (tag) {
-      const pill = { x: x + PADDING.x - 3, y: y + rows[0].type.leading / 2 - 8, width: tagWidth(tag), height: 16 };
-      const fill = kind === "kept" ? tint(this.colourOf(item), 0.3) : tint(muted, 0.15);
-      this.shape(group, lift + LAYERS.marks, rounded(pill, 8), { fill });
-      this.write(group, [pill.x + 5, pill.y + 8], tag, LABEL, ink, lift + 10);
+  /** @param {Column[]} columns */
+  draw(columns) {
+    const { view, sketch, colours } = this.drawing;
+    const drawn = columns.filter(({ index }) => index <= view.edge);
+    if (columns[0].index === 0) sketch.shape(dot([columns[0].x - 3, this.yOf(null)], 6), colours.text);
+    const surviving = this.surviving(drawn);
+    for (const column of drawn) {
+      const step = this.run.steps[column.index];
+      const beat = column.index === view.edge ? view.beat : BEATS.branch;
+      if (!step) this.waiting(column, this.answerEnds());
+      else if (beat === BEATS.sample) this.samples(column, step.nodes);
+      else this.step(column, step, beat, surviving);
     }
-    for (const { text: words, type, indent = 0, above = 0, muted: quiet, node } of rows) {
-      const rule = { x: x + PADDING.x, y: Math.round(y + above / 2), width: width - 2 * PADDING.x, height: 1 };
-      if (above)
-        this.shape(group, LAYERS.marks, rounded(rule, 0), { fill: tint(kind === "winner" ? panel : muted, 0.3) });
-      y += above;
-      this.write(group, [x + PADDING.x + indent, y + type.leading / 2], words, type, quiet ? muted : ink, lift + 10);
-      if (node) wordings.push([node, { x: x + 4, y, width: width - 8, height: type.leading }]);
-      y += type.leading;
+    const last = columns[columns.length - 1];
+    const answers = last.index === view.steps && this.lanes.cells.get(last.index);
+    if (answers && view.edge === view.steps - 1 && view.beat === BEATS.branch) this.answers(last, answers);
+  }
+
+  /** The branches that end in the answers' column, if this run has one. */
+  answerEnds() {
+    return [...(this.lanes.cells.get(this.drawing.view.steps)?.values() ?? [])].flatMap((cell) => cell.ends ?? []);
+  }
+
+  /**
+   * The nodes in crowded folds from which something after the fold descends.
+   * @param {Column[]} columns
+   */
+  surviving(columns) {
+    /** @type {Set<number | null>} */
+    const needed = new Set();
+    for (const [place, { index, width }] of [...columns.entries()].reverse()) {
+      const step = this.run.steps[index];
+      const isBorder = width >= CROWDED || place === columns.length - 1 || index === this.run.last;
+      for (const [id] of isBorder ? (step?.passing ?? []) : []) needed.add(id);
+      for (const node of step?.nodes ?? []) if (isBorder || needed.has(node.id)) needed.add(node.id).add(node.parent);
     }
-    return wordings;
+    return needed;
   }
 
-  /** @param {Column} column */
-  heading({ index, x, width }) {
-    const { run, view, colours } = this;
-    const step = run.steps[index];
-    const group = index > view.edge && view.moving ? "arriving" : "still";
-    const name = step ? `Step ${index + 1}` : run.answer?.answers.length === 1 ? "Answer" : "Answers";
-    const notes = [
-      step?.edit && (step.written ? "yours" : "edited"),
-      view.warnings && step?.narrowed && "narrowed",
-    ].filter(Boolean);
-    const title = [name, ...notes].join(", ") + (view.warnings && step?.warnings.length ? " ⚠" : "");
-    this.write(group, [x + 1, 15], title, { ...LABEL, size: 13 }, colours.text);
-    const rule = run.answer?.rule === "vote" ? "Those that agree vote together" : "The best score wins";
-    const beat = index === view.edge ? view.beat : BEATS.branch;
-    const words = step ? plainHeadline(step, beat) : rule;
-    const linesOf = (/** @type {string} */ text) => wrap(text, SMALL, width + 4);
-    const clauses = words.split(/(?<=,) (?=so |cut to )/).flatMap(linesOf);
-    const lines = linesOf(words).length > 1 && clauses.length === 2 ? clauses : linesOf(words);
-    const brief = step ? [`${step.clusters.filter((cluster) => cluster.kept).length} kept`] : [];
-    for (const [place, line] of (lines.length > 2 ? brief : lines).entries())
-      this.write(group, [x + 1, 31 + 15 * place], line, SMALL, colours.muted);
+  /**
+   * Thin lines for branches that only wait across this column, such as earlier answers.
+   * @type {(column: Column, ids: (number | null)[]) => void}
+   */
+  waiting({ x, width }, ids) {
+    const { sketch, colours } = this.drawing;
+    for (const id of ids.filter((each) => each !== null)) {
+      const colour = mix(this.colourOf(id), 0.4, colours.panel);
+      sketch.shape(bend([x, this.yOf(id)], [x + width, this.yOf(id)], 1.2), colour, LAYERS.backdrop + 0.5);
+    }
   }
 
-  /** @type {(column: Column, height: number) => void} */
-  column(column, height) {
-    const { index, x, width, items } = column;
-    const { view, colours, zoom } = this;
-    const backdrop = { x: x - 8, y: 2, width: width + 16, height: height - 4 };
-    if (index === view.step && this.run.last)
-      this.shape("still", LAYERS.backdrop, rounded(backdrop, 10), { fill: tint(colours.muted, 0.07) });
-    if (index >= 0) this.heading(column);
-    for (const each of column.bands) this.band(column, each);
-    for (const item of items.filter(({ kind }) => kind !== "lane")) {
-      const group = this.groupOf(column, item);
-      const parts = this.card(group, item, this.kindOf(column, item));
-      if (item.node) parts.push([item.node, grown(item, 2.5)]);
-      for (const [node, box] of parts) {
-        const [left, top] = [box.x * zoom, box.y * zoom];
-        this.boxes.push({
-          node,
-          column: index,
-          left,
-          top,
-          right: left + box.width * zoom,
-          bottom: top + box.height * zoom,
-        });
+  /** @type {(column: Column, step: Frame, beat: number, surviving: Set<number | null>) => void} */
+  step(column, step, beat, surviving) {
+    const { x, width, index, open } = column;
+    const { sketch, view } = this.drawing;
+    const isNew = view.moving && index === view.edge;
+    const group = isNew && beat < BEATS.branch ? "arriving" : "still";
+    const start = x + (open ? GUTTER : width);
+    const flows = this.run.header.settings.weights === "carried";
+    this.waiting(
+      column,
+      step.passing.map(([id]) => id),
+    );
+    for (const [rank, node] of leadsOf(this.run, step).entries()) {
+      if (node.fate !== "kept" || !surviving.has(node.id)) continue;
+      const [y, colour] = [this.yOf(node.id), this.lineColourOf(node.id)];
+      const weighs = beat > BEATS.merge && (open || width >= CROWDED);
+      const thickness = weighs ? thicknessOf(step.clusters[rank].weight) : THICKNESS.plain;
+      for (const [parent, weight] of step.cards[rank].sources.filter(([id]) => surviving.has(id))) {
+        const from = this.yOf(parent);
+        // Only carried weights flow from a parent to its child, so any other fork is drawn as a plain link.
+        const link = flows && weighs ? thicknessOf(weight) : THICKNESS.least + 0.4;
+        sketch.shape(bend([x, from], [start, y], from === y ? thickness : link), colour, LAYERS.lines, group);
       }
-      const chosen = index === view.step && view.ringed ? parts.filter(([node]) => node.id === view.node) : [];
-      if (!chosen.length) continue;
-      const ring = { ...chosen[0][1], height: chosen.reduce((sum, [, box]) => sum + box.height, 0) };
-      this.shape(group, LAYERS.marks, rounded(ring, RADIUS + 2), { fill: CLEAR, line: colours.text, width: 1.5 });
+      const label = open && beat > BEATS.merge ? this.labelOf(step, node, width) : "";
+      const end = x + width - (node.finished && open ? 8 : 0);
+      const gap = label && widthOf(label, SMALL) + 8;
+      const stretches = gap ? [start, end - gap - 8, end - 8, end] : [start, end];
+      for (let at = 0; open && at < stretches.length; at += 2)
+        sketch.shape(bend([stretches[at], y], [stretches[at + 1], y], thickness), colour, LAYERS.lines, group);
+      if (gap) sketch.write([end - gap - 4, y], label, SMALL, this.inkOf(node.id), group);
+      if (node.finished) sketch.shape(rectangle({ x: end - 4, y: y - 7, width: 4, height: 14 }), colour, 2, group);
+    }
+    for (const [lane, cell] of this.lanes.cells.get(index) ?? []) this.cell(column, lane, cell, beat);
+  }
+
+  /**
+   * What stands on a branch's line: its weight, and whatever else the words above it do not say.
+   * @type {(step: Frame & {letters?: Record<number, string>}, node: TreeNode, width: number) => string}
+   */
+  labelOf(step, node, width) {
+    const { view } = this.drawing;
+    const { letter, weight } = step.clusters[node.cluster];
+    if (step.letters) return `meaning ${step.letters[node.id]}`;
+    const samples = step.nodes.reduce((sum, each) => sum + (each.cluster === node.cluster ? each.count : 0), 0);
+    const isWinner = this.run.answer?.node === node.id && !this.answerEnds().length && view.beat === BEATS.branch;
+    const isTied = step.clusters.filter((cluster) => cluster.weight === weight).length > 1;
+    const parts = [
+      node.parts?.some(([text, isThinking]) => isThinking && text.trim()) && "thinking",
+      isWinner && step.cards.length > 1 && (isTied ? "★ wins a tie" : "★ Winner"),
+      step.meanings && step.entropy !== null && !this.run.last && width > 300 && count(samples, "sample"),
+      step.entropy !== null &&
+        width > 90 &&
+        `${view.letters && node.step === view.step ? `${letter} ` : ""}${percent(weight)}`,
+    ];
+    const label = parts.filter(Boolean).join(" · ");
+    return widthOf(label, SMALL) + GUTTER + 28 <= width ? label : "";
+  }
+
+  /**
+   * A branch's colour, made strong enough for small type.
+   * @param {number | null} id
+   */
+  inkOf(id) {
+    return mix(this.colourOf(id), 0.66, this.drawing.colours.text);
+  }
+
+  /** @type {(column: Column, lane: number, cell: Cell, beat: number) => void} */
+  cell(column, lane, { above, below }, beat) {
+    const { sketch, colours, view } = this.drawing;
+    const line = this.top + this.lanes.lines[lane];
+    const [left, width] = [column.x + GUTTER, column.width - GUTTER - 2];
+    const [first] = above;
+    if (first.role === "dropped" && first.node) {
+      const stub = bend([column.x, line], [left + 24, line], 1.2);
+      sketch.shape(stub, mix(colours.muted, 0.5, colours.panel), LAYERS.lines);
+    }
+    if (first.role === "kept" && this.leading.has(first.node?.id ?? -1) && this.lanes.lines.length > 1) {
+      const box = { x: left - 4, y: line - CLEARANCE - heightOf(above) - 1 };
+      const widest = Math.max(...above.map((row) => widthOf(row.text, row.type)));
+      const tint = mix(this.colourOf(first.node?.id ?? null), 0.14, colours.panel);
+      sketch.shape(rectangle({ ...box, width: widest + 8, height: heightOf(above) + 2 }), tint, LAYERS.backdrop + 0.6);
+    }
+    let y = line - CLEARANCE - heightOf(above);
+    for (const row of [...above, ...below]) {
+      if (row === below[0]) y = line + CLEARANCE;
+      const box = { x: left, y, width, height: row.type.leading };
+      const moves = view.moving && column.index === view.edge && row.node;
+      const gathers = moves && beat === BEATS.merge && (row.node?.place ?? 0) < MOST_MOVING;
+      const fades = moves && beat === BEATS.branch && row.role === "dropped";
+      this.row(row, box, beat, gathers ? `wording${row.node?.place}` : fades ? "fading" : "still");
+      if (row.node) this.drawing.mark(row.node, column.index, box);
+      y += row.type.leading;
+    }
+    const rows = this.drawing.boxes.filter((box) => box.column === column.index && box.node.id === view.node);
+    if (view.ringed && [...above, ...below].some((row) => row.node?.id === view.node) && column.index === view.step) {
+      const height = rows[rows.length - 1].y + rows[rows.length - 1].height - rows[0].y;
+      const ring = { x: left - 5, y: rows[0].y - 1, width: width + 7, height: height + 2 };
+      for (const side of outline(ring, 1.2)) sketch.shape(side, colours.text);
     }
   }
-}
 
-/**
- * Draws the steps up to `edge`. Returns each node's box, an unfolded wording's before that of its card.
- * @type {(element: HTMLElement, run: Run, view: TreeView) => Box[]}
- */
-export function drawTree(element, run, asked) {
-  const view = { ...asked, moving: asked.moving && !stillness.matches };
-  const { zoom } = view;
-  const picture = new Picture(run, view, theme(element));
-  const focus = { ...view, leading: /** @type {Set<number | null>} */ (picture.leading) };
-  const { columns, wordings, width, height } = layOut(run, focus, {
-    width: view.width / zoom,
-    height: view.height / zoom,
-  });
-  for (const column of columns) picture.column(column, height);
+  /** @type {(row: Row, box: Rectangle, beat: number, group: string) => void} */
+  row({ text, type, role, node, mark, tail }, { x, y, height }, beat, group) {
+    const { sketch, colours } = this.drawing;
+    // A meaning is dropped only in the last beat.
+    const isGrey = role === "note" || (role === "dropped" && beat === BEATS.branch);
+    const lead = node && role === "merged" ? this.run.steps[node.step].cards[node.cluster].lead : null;
+    const colour = isGrey ? colours.muted : lead === null ? colours.text : this.inkOf(lead);
+    const [middle, indent] = [y + height / 2, mark === undefined ? 0 : MARK_WIDTH];
+    if (mark && (mark === "=" || isGrey)) sketch.write([x, middle], mark, type, colour, group);
+    sketch.write([x + indent, middle], text, type, colour, group);
+    if (tail && beat > BEATS.merge)
+      sketch.write([x + indent + widthOf(text, type) + 6, middle], tail, type, colours.muted, group);
+  }
 
-  // The wordings of the first beat are drawn once more, unseen but for their way into their cards.
-  const gathering = view.moving && view.beat === BEATS.merge ? wordings : [];
-  for (const [place, item] of gathering.entries())
-    picture.card(`wording${place}`, item, "wording", LAYERS.wordings + place * 20);
-  const traces = picture.traces().map((trace) => (trace.uid.startsWith("wording") ? { ...trace, opacity: 0 } : trace));
+  /** @type {(column: Column, cells: Map<number, Cell>) => void} */
+  answers(column, cells) {
+    const { sketch, colours } = this.drawing;
+    const last = this.run.steps[this.run.last];
+    const weights = new Map([
+      ...last.passing,
+      ...last.cards.map(({ lead }, rank) => /** @type {Flow} */ ([lead, last.clusters[rank].weight])),
+    ]);
+    const flows = this.run.header.settings.weights === "carried";
+    for (const [lane, cell] of cells) {
+      const [y, ends] = [this.top + this.lanes.lines[lane], cell.ends ?? []];
+      const thickness = (/** @type {(number | null)[]} */ ids) =>
+        flows ? thicknessOf(ids.reduce((/** @type {number} */ sum, id) => sum + (weights.get(id) ?? 0), 0)) : 2;
+      const isOpen = cell.above[0].role === "note";
+      const colourOf = (/** @type {number | null} */ id) =>
+        isOpen ? mix(colours.muted, 0.4, colours.panel) : this.lineColourOf(id);
+      const start = column.x + GUTTER;
+      for (const id of ends)
+        sketch.shape(bend([column.x, this.yOf(id)], [start, y], thickness([id])), colourOf(id), LAYERS.lines);
+      sketch.shape(
+        bend([start, y], [column.x + column.width - 4, y], thickness(ends)),
+        colourOf(ends.find((id) => this.yOf(id) === y) ?? null),
+        LAYERS.lines,
+      );
+      this.cell(column, lane, cell, BEATS.branch);
+    }
+  }
 
-  for (const animation of element.getAnimations({ subtree: true })) animation.cancel();
-  const layout = {
-    width: Math.floor(width * zoom),
-    height: Math.floor(height * zoom),
-    margin: { l: 0, r: 0, t: 0, b: 0 },
-    xaxis: { range: [0, width], visible: false },
-    yaxis: { range: [height, 0], visible: false },
-  };
-  plot(element, traces, layout, { staticPlot: true });
-  if (view.moving) setInMotion(element, gathering, columns.at(-1)?.items ?? [], view);
-  return picture.boxes;
-}
-
-/** @type {(element: HTMLElement, wordings: Placed[], cards: Placed[], view: TreeView) => void} */
-function setInMotion(element, wordings, cards, { beat, zoom }) {
-  /** @type {(group: string, frames: PropertyIndexedKeyframes) => void} */
-  const animate = (group, frames) => {
-    for (const part of elementsOf(element, group)) part.animate(frames, MOTION);
-  };
-  animate("arriving", { opacity: beat === BEATS.sample ? [0, 1] : [0, 0, 1] });
-  animate("fading", { opacity: [1, 0.25, 1] });
-  for (const [place, { node, y }] of wordings.entries()) {
-    const home = cards.find((card) => card.node && card.node.cluster === node?.cluster);
-    const way = `translateY(${((home?.y ?? Math.max(TOP, y)) - y) * zoom}px)`;
-    animate(`wording${place}`, { transform: ["none", way, way], opacity: [1, 1, 0], offset: [0, 0.7, 1] });
+  /**
+   * Lists samples that no judge has read yet, each tied to the branch that it continues. Returns how far down each is.
+   * @type {(column: {x: number, index: number}, samples: (Sampled | TreeNode)[], unseen?: boolean) => number[]}
+   */
+  samples({ x, index }, samples, unseen = false) {
+    const { sketch, colours, view } = this.drawing;
+    const [room, left] = [Math.max(this.lanes.height, view.bottom - this.top) - 8, x + GUTTER + 8];
+    const order = samples.toSorted((a, b) => this.yOf(a.parent) - this.yOf(b.parent));
+    const shown = order.slice(0, order.length * 20 > room ? Math.max(1, Math.floor(room / 20) - 1) : undefined);
+    const lines = Math.max(1, Math.floor((room / shown.length - 4) / BODY.leading));
+    const texts = shown.map((each) =>
+      wrap(`${wordsOf(each)}${each.count > 1 ? `  ×${each.count}` : ""}`, BODY, sketch.width - left - 6, lines),
+    );
+    const gap = Math.min(22, (room - (shown.length < order.length ? 20 : 0) - texts.flat().length * 17) / shown.length);
+    const group = view.moving ? "arriving" : "still";
+    const tops = new Map();
+    let y = this.top + 4 + gap / 2;
+    for (const [place, sample] of shown.entries()) {
+      tops.set(sample, y);
+      const height = texts[place].length * BODY.leading;
+      if (!unseen) {
+        const link = bend([x, this.yOf(sample.parent)], [left - 4, y + height / 2], 1.2);
+        sketch.shape(link, mix(colours.muted, 0.55, colours.panel), LAYERS.lines, group);
+        for (const [row, text] of texts[place].entries())
+          sketch.write([left, y + (row + 0.5) * BODY.leading], text, BODY, colours.text, group);
+        if ("id" in sample) this.drawing.mark(sample, index, { x: left, y, width: sketch.width - left, height });
+      }
+      y += height + gap;
+    }
+    if (!unseen && shown.length < order.length)
+      sketch.write([left, y + 6], `and ${order.length - shown.length} more`, SMALL, colours.muted);
+    return samples.map((sample) => tops.get(sample) ?? y);
   }
 }

@@ -1,27 +1,27 @@
-// The picture, the story of a step, the chart, the inspector and the text of one run, kept in step with each other.
-import { chartKey, stepChart } from "./chart.js";
+// The figure of one run, its verdict, the beats of a step, the inspector and the text, kept in step with each other.
+import { beatsStrip } from "./beats.js";
 import { chatSoFar } from "./chat.js";
 import { button, fill, h } from "./dom.js";
-import { answersSideBySide, nothingMerged } from "./ending.js";
+import { answersSideBySide } from "./ending.js";
 import { listen } from "./input.js";
 import { budgetPanel, nodePanel, stepPanel } from "./inspector.js";
+import { NARROW } from "./layout.js";
 import { leadingText } from "./leading.js";
-import { drawOutline } from "./outline.js";
+import { keyEntries, paint } from "./painting.js";
 import { Player } from "./player.js";
 import { keepDrawn } from "./plot.js";
-import { BEATS, hasBeats, stepStory, verdictOf } from "./story.js";
+import { BEATS, hasBeats, standingsOf } from "./story.js";
 import { madeBy, percent } from "./text.js";
-import { keyOf, toolbar } from "./toolbar.js";
+import { toolbar } from "./toolbar.js";
 import { suitsTour, Tour } from "./tour.js";
-import { drawTree } from "./tree.js";
-import { turnsPicture } from "./turns.js";
 
 /**
  * @import { Child } from "./dom.js"
  * @import { Run } from "./run.js"
- * @import { Box } from "./tree.js"
+ * @import { Painted } from "./painting.js"
  * @typedef {object} Options
  * @property {() => Promise<unknown>} [more] adds a step to an unfinished run
+ * @property {() => Promise<Draft[]>} [drafts] fetches the samples of that step while it is under way
  * @property {() => unknown} [togglePlay] takes over Play and the space bar
  * @property {() => unknown} [stepForward] takes over → at the end of the run
  * @property {() => unknown} [startTour] takes over the tour's button, to bring a run that suits it
@@ -36,8 +36,11 @@ import { turnsPicture } from "./turns.js";
  * @property {Child} [saveActions]
  */
 
-const ZOOM = { presenting: 1.35, lowFrame: 0.93 };
-const LOW_FRAME = 400;
+/** The first zoom at which the whole run fits is taken. */
+const ZOOMS = { page: [1.25, 1.1, 1], presenting: [1.6, 1.35, 1.2] };
+const FEW_STEPS = 6;
+/** On a phone the frame takes the figure's height, and the figure aims at this. */
+const NARROW_HEIGHT = 520;
 
 export class Viewer {
   /** @type {Run | null} */
@@ -48,34 +51,30 @@ export class Viewer {
   step = -1;
   /** @type {number | null} */
   node = null;
-  /** Whether the visitor chose the node, so that its card shows all its wordings. */
+  /** Whether the visitor chose the node, so that its meaning shows all its wordings. */
   unfolded = false;
-  outline = false;
   detailed = false;
   presenting = false;
   /** Counts the moves, so that beats which are under way can tell that they were overtaken. */
   moves = 0;
-  /** @type {Box[]} */
-  boxes = [];
+  /** @type {Painted | null} */
+  painted = null;
   chat = h("div");
   prompt = h("p.s-prompt", { tabindex: 0 });
   madeBy = h("span.s-muted");
+  verdict = h("p.s-run-verdict", { role: "status" });
   tree = h(".s-tree", { role: "img", "aria-label": "Search tree. The up and down keys choose a wording." });
+  sentenceLinks = h(".s-sentence-links");
   empty = h(".s-empty");
-  treeFrame = h(".s-tree-frame", this.tree, this.empty);
+  treeFrame = h(".s-tree-frame", this.tree, this.sentenceLinks, this.empty);
   legend = h(".s-legend");
   spoken = h("p.s-unseen", { "aria-live": "polite" });
-  story = stepStory((beat) => this.jump(this.step, beat));
+  story = beatsStrip((beat) => this.jump(this.step, beat));
   storyPlace = h(".s-story");
   inspector = h("aside.s-panel.s-inspector", { "aria-label": "Inspector", tabindex: 0 });
-  chart = stepChart();
-  chartKey = h(".s-legend");
-  chartPanel = h(".s-chart-panel", this.chartKey, this.chart.element);
   text = leadingText((node) => this.reveal(node));
   textBar = h(".s-bar");
   answers = h("section.s-panel.s-ending");
-  turns = h("div");
-  turnsPanel = h("section.s-panel.s-turns-panel", h("h3", "Where was this answer decided?"), this.turns);
   /** @type {Conclusion | null | undefined} */
   drawnAnswer;
   /** @type {Player} */
@@ -106,15 +105,16 @@ export class Viewer {
     const stage = h(
       ".s-panel.s-stage",
       h(".s-head", about, h(".s-bar", options.controls, this.tourButton)),
+      this.verdict,
       this.treeFrame,
       this.legend,
       this.toolbar.element,
-      h(".s-foot", this.storyPlace, this.chartPanel),
+      this.storyPlace,
       this.spoken,
       this.tour.element,
     );
     this.frame = h(".s-viewer", stage, this.inspector, h(".s-panel.s-text-panel", this.textBar, this.text.element));
-    fill(element, this.turnsPanel, this.frame, this.answers);
+    fill(element, this.frame, this.answers);
     listen(this);
     keepDrawn(this.treeFrame, () => this.draw());
     // Presenting hides the rest of the page, where a link may lead.
@@ -130,19 +130,22 @@ export class Viewer {
   }
 
   /**
-   * Scrolls a column into the frame, or one node of it, and says where on the screen that part then is.
-   * @type {(column: number, node?: TreeNode) => DOMRect}
+   * Where a part of the figure is on the screen: a step's column, the answers' after the last one, or one meaning.
+   * @type {(index: number, part?: {node?: TreeNode, strip?: boolean}) => DOMRect}
    */
-  reach(column, node) {
-    const { treeFrame: frame } = this;
-    const boxes = this.boxes.filter((box) => box.column === column && (!node || box.node === node));
-    if (!boxes.length) return frame.getBoundingClientRect();
-    const [left, top] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))];
-    const [right, bottom] = [Math.max(...boxes.map((box) => box.right)), Math.max(...boxes.map((box) => box.bottom))];
-    frame.scrollLeft = Math.min(left - 8, Math.max(frame.scrollLeft, right + 8 - frame.clientWidth));
-    frame.scrollTop = Math.min(top - 8, Math.max(frame.scrollTop, bottom + 4 - frame.clientHeight));
-    const { x, y } = this.tree.getBoundingClientRect();
-    return new DOMRect(x + left, y + top, right - left, Math.min(bottom - top, frame.clientHeight));
+  placeOf(index, { node, strip } = {}) {
+    const figure = this.tree.getBoundingClientRect();
+    if (!this.painted) return figure;
+    const { drawing, zoom } = this.painted;
+    const column = drawing.columns[Math.min(index, drawing.columns.length - 1)];
+    const rows = drawing.boxes.filter((box) => box.column === index && (!node || box.node.cluster === node.cluster));
+    const isListed = this.beat === BEATS.sample && index === this.edge;
+    const left = strip ? 0 : column.x;
+    const right = isListed ? drawing.sketch.width : column.x + column.width;
+    const top = node && rows.length ? Math.min(...rows.map((row) => row.y)) : drawing.strip.top;
+    const lowest = rows.length ? Math.max(...rows.map((row) => row.y + row.height)) + 16 : drawing.bottom;
+    const bottom = strip ? drawing.strip.bottom : lowest;
+    return new DOMRect(figure.x + left * zoom, figure.y + top * zoom, (right - left) * zoom, (bottom - top) * zoom);
   }
 
   /** @param {Run | null} run */
@@ -150,20 +153,17 @@ export class Viewer {
     this.player.playing = null;
     this.tour.close();
     this.run = run;
-    this.outline = false;
     fill(this.chat, run && chatSoFar(run.header));
     fill(this.prompt, run?.header.prompt);
     fill(this.madeBy, run && madeBy(run.header));
     this.treeFrame.scrollTo(0, 0);
     this.goTo(step);
-    // A short run that a phone shows whole is read from its start.
-    if (step >= this.last && this.boxes[0]?.column === 0) this.treeFrame.scrollTo(0, 0);
   }
 
   /**
    * @param {number} index
    * @param {number} [beat]
-   * @param {{moving?: boolean, node?: TreeNode}} [how] whether the beat is seen to happen, and a card to unfold
+   * @param {{moving?: boolean, node?: TreeNode}} [how] whether the beat is seen to happen, and a meaning to unfold
    */
   goTo(index, beat = BEATS.branch, { moving = false, node } = {}) {
     this.moves++;
@@ -179,13 +179,13 @@ export class Viewer {
     this.scrollToChosen();
   }
 
+  /** Only a meaning with very many wordings makes the figure higher than its frame. */
   scrollToChosen() {
-    const { treeFrame: frame, run } = this;
-    if (this.tour.open || !run || (frame.scrollWidth <= frame.clientWidth && frame.scrollHeight <= frame.clientHeight))
-      return;
-    const winner = !this.unfolded && this.step === run.last && this.beat === BEATS.branch && run.answer;
-    if (winner) this.reach(run.last + 1, run.nodes.get(winner.node));
-    else this.reach(this.step, run.nodes.get(this.node));
+    const { treeFrame: frame, painted } = this;
+    const row = this.unfolded && painted?.drawing.boxes.find((box) => box.node.id === this.node);
+    if (!row || !painted) return;
+    const [top, bottom] = [row.y * painted.zoom, (row.y + 2 * row.height) * painted.zoom];
+    frame.scrollTop = Math.min(top - 8, Math.max(frame.scrollTop, bottom - frame.clientHeight));
   }
 
   /**
@@ -229,22 +229,25 @@ export class Viewer {
     fill(this.spoken, `Step ${node.step + 1}, meaning ${letter}, ${percent(weight)}, ${node.fate}: ${node.text}`);
   }
 
+  /**
+   * Chooses a step, which opens it if it is folded, and leaves the later ones in view.
+   * @param {number} index
+   */
+  selectStep(index) {
+    const run = /** @type {Run} */ (this.run);
+    const leading = run.leadingPath(this.edge).find((node) => node.step === index);
+    this.select(leading ?? /** @type {TreeNode} */ (run.nodes.get(run.steps[index].cards[0].lead)), false);
+  }
+
   /** @param {TreeNode} node */
   reveal(node) {
-    this.edge = node.step;
-    this.outline = false;
+    this.edge = Math.max(this.edge, node.step);
     this.select(node);
   }
 
   nextFork() {
     const forks = this.run?.steps.flatMap((step, index) => (step.fork ? [index] : [])) ?? [];
     if (forks.length) this.jump(forks.find((index) => index > this.step) ?? forks[0]);
-  }
-
-  toggleOutline() {
-    this.tour.close();
-    this.outline = !this.outline;
-    this.draw();
   }
 
   toggleDetails() {
@@ -268,86 +271,89 @@ export class Viewer {
     this.toolbar.update();
     this.options.onChange?.();
     if (!this.element.clientWidth) return;
-    const { run, edge, beat, unfolded, treeFrame } = this;
+    const { run, edge, beat, unfolded } = this;
     const step = run?.steps[this.step];
-    this.frame.classList.toggle("s-is-empty", !step);
+    const drafts = run && this.player.awaited === run && edge === run.last ? run.drafts : [];
+    this.frame.classList.toggle("s-is-empty", !step && !drafts.length);
     this.frame.classList.toggle("s-has-choice", unfolded);
     this.drawEnding();
+    this.drawVerdict();
     this.inspector.hidden = !this.detailed || !step;
     this.tourButton.hidden = !this.options.startTour && !suitsTour(run);
-    if (!run || !step) {
-      this.boxes = [];
+    if (run && step) {
+      const node = run.nodes.get(this.node);
+      if (!this.storyPlace.firstChild) fill(this.storyPlace, this.story.element);
+      const actions = this.options.stepActions?.(this.step, node);
+      this.story.update(run, this.step, this.step === edge ? beat : BEATS.branch, node, actions);
+      fill(this.legend, keyEntries([run]));
+      if (this.detailed) this.drawInspector(run, node);
+      this.drawText(run);
+    } else {
       fill(this.empty, this.options.emptyText?.() ?? "This run has no steps yet.");
-      for (const part of [this.inspector, this.storyPlace, this.chartKey, this.textBar]) fill(part);
+      for (const part of [this.inspector, this.storyPlace, this.legend, this.textBar, this.sentenceLinks]) fill(part);
       this.text.update(null, -1, -1);
-      return;
     }
-    const node = run.nodes.get(this.node);
-    if (!this.storyPlace.firstChild) fill(this.storyPlace, this.story.element);
-    const actions = this.options.stepActions?.(this.step, node);
-    this.story.update(run, this.step, this.step === edge ? beat : BEATS.branch, node, actions);
-    const key = keyOf(this).map(([mark, words]) => h("span", mark && h(`span.s-mark.s-mark-${mark}`), words));
-    fill(this.legend, key);
-    fill(this.chartKey, chartKey(run, step));
-    if (this.detailed) this.drawInspector(run, node);
-    this.drawText(run);
-
-    // The plots come last, into the room that the words have left.
-    const zoom = this.presenting ? ZOOM.presenting : treeFrame.clientHeight < LOW_FRAME ? ZOOM.lowFrame : 1;
-    const place = { step: this.step, width: treeFrame.clientWidth, height: treeFrame.clientHeight };
-    const view = {
-      ...place,
-      edge,
-      beat,
-      moving,
-      node: this.node,
-      unfolded,
-      ringed: unfolded && !this.tour.open,
-      warnings: this.detailed,
-      zoom,
-    };
-    this.boxes = this.outline ? drawOutline(this.tree, run, place) : drawTree(this.tree, run, view);
-    this.chart.update(run, this.step, zoom);
+    // The figure comes last, into the room that the words have left.
+    this.painted = null;
+    if (run && (step || drafts.length)) this.drawFigure(run, moving, drafts);
     this.tour.point();
+  }
+
+  /** @type {(run: Run, moving: boolean, drafts: Draft[]) => void} */
+  drawFigure(run, moving, drafts) {
+    const { edge, beat, step, node, unfolded, detailed, treeFrame } = this;
+    const opened = unfolded ? run.nodes.get(node) : undefined;
+    const view = { edge, beat, step, node, opened, moving, drafts, warnings: detailed, letters: detailed };
+    const width = treeFrame.clientWidth;
+    const room = { width, height: width < NARROW ? NARROW_HEIGHT : treeFrame.clientHeight };
+    const zooms = width < NARROW ? [1] : ZOOMS[this.presenting ? "presenting" : "page"];
+    const tried = run.last < FEW_STEPS && (run.answer || run.last < 0) ? zooms : zooms.slice(-1);
+    this.painted = paint(this.tree, [run], { ...view, ringed: unfolded && !this.tour.open }, room, tried);
+
+    const { drawing, zoom } = this.painted;
+    const links = drawing.sentences.map(([x, y], place) =>
+      h("span", { style: { left: `${x * zoom}px`, top: `${y * zoom}px` } }, this.options.sentenceAction?.(place)),
+    );
+    fill(this.sentenceLinks, links);
+  }
+
+  /** The verdict stands once the run has been played to its end. */
+  drawVerdict() {
+    const answer = this.edge === this.last && this.beat === BEATS.branch && this.run?.answer;
+    const { sentence = "", caution = "" } =
+      (answer && (answer.turns ? { sentence: answer.turns.finding } : answer.verdict)) || {};
+    if (this.verdict.textContent !== `${sentence} ${caution}`) fill(this.verdict, h("b", sentence), " ", caution);
   }
 
   /** @type {(run: Run, node: TreeNode | undefined) => void} */
   drawInspector(run, node) {
     fill(
       this.inspector,
-      stepPanel(run.steps[this.step], this.step, (chosen) => this.select(chosen)),
+      stepPanel(run, this.step, (chosen) => this.select(chosen)),
       node && nodePanel(run, node),
       budgetPanel(run, this.edge),
     );
   }
 
   drawEnding() {
-    const { run, options } = this;
-    const turns = run?.answer?.turns;
-    this.turnsPanel.hidden = !turns;
-    this.answers.hidden = !run?.answer || Boolean(turns);
+    const { run } = this;
+    this.answers.hidden = (run?.answer?.answers.length ?? 0) < 2;
     if (run?.answer === this.drawnAnswer) return;
     this.drawnAnswer = run?.answer;
     fill(this.answers, run?.answer && answersSideBySide(run, run.answer));
-
-    fill(this.turns, turns && turnsPicture(turns, run.header.settings.temperature, options.sentenceAction));
   }
 
   /** @param {Run} run */
   drawText(run) {
     const written = this.beat === BEATS.branch ? this.edge : this.edge - 1;
     const answer = written === run.last && run.answer;
-    const unmerged = Boolean(answer) && nothingMerged(run);
-    this.text.element.classList.toggle("s-unshaded", unmerged);
+    const isShaded = run.steps.some((step) => step.meanings && step.entropy !== null);
     fill(
       this.textBar,
       h("strong", answer ? (answer.cut ? "Answer, cut at the length limit" : "Answer") : "Leading text"),
-      answer && h("span.s-reason", verdictOf(run, answer).reason),
+      answer && h("span.s-reason", standingsOf(run, answer).reason),
       h(".s-spacer"),
-      h(
-        "small.s-muted",
-        unmerged ? "Nothing merged: no two wordings meant the same" : "shaded where the meaning was in doubt",
-      ),
+      isShaded && h("small.s-muted", "The darker the shade, the fewer samples agree"),
       answer && this.options.answerActions?.(answer),
     );
     this.text.update(run, written, this.step);

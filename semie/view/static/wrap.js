@@ -1,54 +1,94 @@
-// Plotly does not wrap text, so the picture measures and breaks its own lines.
-import { FONT } from "./plot.js";
+// Plotly does not wrap text, so the figure measures and breaks its own lines.
 
 /** @typedef {{size: number, leading: number, bold?: boolean}} Type */
+
+/** These three have the same widths, so a saved figure fits on another machine. */
+export const FIGURE_FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif";
+export const BODY = { size: 14, leading: 17 };
+export const SMALL = { size: 12, leading: 15 };
+export const LABEL = { ...SMALL, bold: true };
 
 // Where a line may break, the best places first. "18 - 4 = 14" reads better whole.
 const AROUND_SUMS = /(?<=[ ↵])(?<!\d [-+*/x×÷=] )(?![-+*/x×÷=] \d)/;
 const AFTER_WORDS = /(?<=[ ↵])/;
 const AFTER_CHARACTERS = /(?!\p{M})/u;
 const MOST_REMEMBERED = 20_000;
-const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+/** @type {[RegExp, number][]} the width of a character as a part of the type's size, rounded up */
+const ROUGH_WIDTHS = [
+  [/\p{M}/u, 0],
+  [/[ijl'’|]/, 0.23],
+  [/[ \u00a0ftI.,:;!/]/, 0.28],
+  [/[r()"“”-]/, 0.35],
+  [/[cksvxyzJ]/, 0.5],
+  [/[mwMW%…—]/, 0.88],
+  [/\p{Lu}/u, 0.72],
+  [/[\0-\u1fff]/, 0.57],
+  [/./su, 1.05],
+];
+/** `semie export --svg` runs without a browser, and so without one. */
+const ruler = globalThis.document?.createElement("canvas").getContext("2d");
 /** @type {Map<string, number>} */
 const widths = new Map();
 
 /** @type {(text: string, type: Type) => number} */
-export function widthOf(text, { size, bold }) {
-  const key = `${size} ${bold} ${text}`;
+function measure(text, { size, bold }) {
+  if (ruler) {
+    ruler.font = `${bold ? "bold " : ""}${size}px ${FIGURE_FONT}`;
+    return ruler.measureText(text).width;
+  }
+  const parts = [...text].map((character) => ROUGH_WIDTHS.find(([kind]) => kind.test(character))?.[1] ?? 1);
+  return parts.reduce((sum, part) => sum + part, 0) * size * (bold ? 1.08 : 1);
+}
+
+/** @type {(text: string, type: Type) => number} */
+export function widthOf(text, type) {
+  const key = `${type.size} ${type.bold} ${text}`;
   let width = widths.get(key);
   if (width === undefined) {
     if (widths.size > MOST_REMEMBERED) widths.clear();
-    ruler.font = `${bold ? "bold " : ""}${size}px ${FONT}`;
-    width = ruler.measureText(text).width;
+    width = measure(text, type);
     widths.set(key, width);
   }
   return width;
 }
 
 /**
- * Lines no wider than `room`, the first less its `indent`. Past `most` lines the text loses its middle, or in
- * one line its start, since sentences that begin alike differ at their ends.
- * @type {(text: string, type: Type, room: number, most?: number, indent?: number) => string[]}
+ * Breaks a text into lines no wider than `room`. If it needs more than `most`, the last one ends in "…".
+ * @type {(text: string, type: Type, room: number, most?: number) => string[]}
  */
-export function wrap(text, type, room, most = Infinity, indent = 0) {
-  const widest = most > 1 ? room : room - indent - widthOf("…", type);
+export function wrap(text, type, room, most = Infinity) {
+  if (widthOf(text, type) <= room) return [text];
   /** @type {(at: RegExp) => (piece: string) => string[]} */
-  const ifTooWide = (at) => (piece) => (widthOf(piece, type) > widest ? piece.split(at) : [piece]);
+  const ifTooWide = (at) => (piece) => (widthOf(piece.trimEnd(), type) > room ? piece.split(at) : [piece]);
   const pieces = text.split(AROUND_SUMS).flatMap(ifTooWide(AFTER_WORDS)).flatMap(ifTooWide(AFTER_CHARACTERS));
-  const head = most > 1 ? Math.min(most, Math.floor(pieces.length / 2)) : 0;
-  for (let dropped = 0; ; dropped++) {
-    const kept = dropped ? [...pieces.slice(0, head), head ? "… " : "…", ...pieces.slice(head + dropped)] : pieces;
-    const lines = [""];
-    let used = indent;
-    for (const piece of kept) {
-      if (used + widthOf(piece.trimEnd(), type) > room || (most > 1 && piece.startsWith("\u00a0") && lines.at(-1))) {
-        if (lines.push("") > most) break;
-        used = 0;
+  /** @type {string[][]} */
+  const lines = [[]];
+  let used = 0;
+  for (const piece of pieces) {
+    const line = lines[lines.length - 1];
+    if (line.length && (used + widthOf(piece.trimEnd(), type) > room || (most > 1 && /^\u00a0./.test(piece)))) {
+      if (lines.length === most) {
+        while (line.length > 1 && widthOf(`${line.join("").trimEnd()}…`, type) > room) line.pop();
+        lines[most - 1] = [line.join("").trimEnd(), "…"];
+        break;
       }
-      lines[lines.length - 1] += piece;
-      used += widthOf(piece, type);
+      lines.push([]);
+      used = 0;
     }
-    if (lines.length <= most || head + dropped >= pieces.length)
-      return lines.slice(0, most).map((line) => line.trimEnd());
+    lines[lines.length - 1].push(piece);
+    used += widthOf(piece, type);
   }
+  return lines.map((line) => line.join("").trimEnd());
+}
+
+/**
+ * Like `wrap`, but a text that is too long first loses the words with which `other` begins too, so that what
+ * differs stays in view.
+ * @type {(text: string, other: string, type: Type, room: number, most: number) => string[]}
+ */
+export function wrapDifference(text, other, type, room, most) {
+  if (wrap(text, type, room, most + 1).length <= most) return wrap(text, type, room);
+  const [own, others] = [text.split(" "), other.split(" ")];
+  const shared = own.findIndex((word, place) => word !== others[place]);
+  return wrap(shared > 2 ? `…${own.slice(shared - 1).join(" ")}` : text, type, room, most);
 }

@@ -1,0 +1,68 @@
+// Gives each branch a lane and a colour. Only earlier steps decide, so a branch keeps its colour as a run grows.
+import { PALETTE } from "./plot.js";
+
+/**
+ * @import { Run } from "./run.js"
+ * @typedef {{lane: number, colour: string}} Place
+ */
+
+/** A lane that has only just ended counts as this much further away, since a new line in it would look like its rest. */
+const JUST_ENDED = 2.5;
+/** Up to this many, every branch gets a lane of its own right under its parent's, and then no lines cross. */
+const FEW_LANES = 5;
+
+/**
+ * The place of every node that went on. The heaviest child keeps its parent's place. Each other child takes a lane
+ * near it, and the colour that has rested longest.
+ * @type {(run: Run) => Map<number | null, Place>}
+ */
+export function placeBranches(run) {
+  /** @type {Map<number | null, Place>} */
+  const places = new Map([[null, { lane: 0, colour: PALETTE[0] }]]);
+  const placeOf = (/** @type {number | null} */ id) => /** @type {Place} */ (places.get(id));
+  const lastUsed = new Map(PALETTE.map((colour) => [colour, -1]));
+  /** The lanes from top to bottom, by the order in which they were made. */
+  const lanes = [0];
+
+  /** @type {(from: number, taken: Set<number>, parents: Place[]) => number} */
+  function laneNear(from, taken, parents) {
+    const cost = (/** @type {number} */ lane) =>
+      Math.abs(lanes.indexOf(lane) - lanes.indexOf(from) - 0.25) +
+      (parents.some((parent) => parent.lane === lane) ? JUST_ENDED : 0);
+    const [free] = lanes.filter((lane) => !taken.has(lane)).sort((a, b) => cost(a) - cost(b));
+    if (free !== undefined && (cost(free) < 1.5 || lanes.length >= FEW_LANES)) return free;
+    lanes.splice(lanes.indexOf(from) + 1, 0, lanes.length);
+    return lanes.length - 1;
+  }
+
+  for (const [index, step] of run.steps.entries()) {
+    const leads = step.cards.map(({ lead }) => /** @type {TreeNode} */ (run.nodes.get(lead)));
+    const waiting = step.passing.flatMap(([id]) => (id === null ? [] : [placeOf(id)]));
+    const parents = step.nodes.map((node) => placeOf(node.parent));
+    for (const { colour } of [...waiting, ...parents]) lastUsed.set(colour, index);
+
+    const taken = new Set(waiting.map(({ lane }) => lane));
+    const forks = [];
+    for (const node of leads.filter(({ fate }) => fate === "kept")) {
+      const parent = placeOf(node.parent);
+      if (taken.has(parent.lane)) forks.push(node);
+      else places.set(node.id, parent);
+      taken.add(parent.lane);
+    }
+    // What was dropped stays in its parent's lane.
+    for (const node of leads) taken.add(placeOf(node.parent).lane);
+
+    /** @type {Map<number | null, number>} by parent, the lane of its latest fork, so that lighter ones come lower */
+    const latest = new Map();
+    for (const node of forks) {
+      const lane = laneNear(latest.get(node.parent) ?? placeOf(node.parent).lane, taken, parents);
+      const [[colour]] = [...lastUsed].sort((a, b) => a[1] - b[1]);
+      places.set(node.id, { lane, colour });
+      latest.set(node.parent, lane);
+      taken.add(lane);
+      lastUsed.set(colour, index + 0.5);
+    }
+  }
+  for (const place of new Set(places.values())) place.lane = lanes.indexOf(place.lane);
+  return places;
+}

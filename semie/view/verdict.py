@@ -1,0 +1,84 @@
+"""What a finished run says about its samples, in one sentence: whether they agree, and where their meanings part."""
+
+from collections.abc import Mapping, Sequence
+
+import networkx as nx
+
+from semie.errors import count
+from semie.search.answer import Standing
+from semie.search.decoders import DECODER_PARTS
+from semie.trace import Trace
+from semie.view.frame_types import Frame, RunVerdict
+from semie.view.graph import step_of_parting
+
+_ALL = 0.995  # a share that is printed as 100%
+_MOST = 2 / 3
+_CALM = 0.1  # nats: one meaning has about 98% of the weight or more
+_NOT_PROOF = "Agreeing is not the same as being right."
+_NO_ANSWER = "The model may be making this up, or the question may have several good answers."
+
+
+def verdict_of(
+    trace: Trace,
+    frames: Sequence[Frame],
+    graph: nx.DiGraph,
+    standings: Sequence[Standing],
+    unfinished: Mapping[int, float],
+) -> RunVerdict:
+    """`unfinished` holds the weight of each branch that had not ended when the run stopped."""
+    if all(frame["written"] for frame in frames):
+        return _verdict("This is your own text, so there are no samples to compare.")
+    if trace.settings.width_limit == 1 and max(step.samples for step in trace.steps) == 1:
+        return _verdict("There is one sample, so there is nothing to compare it with.")
+    if standings[0].ballot is not None:
+        return _of_a_vote(trace, frames, graph, standings, unfinished)
+    if not any(frame["meanings"] for frame in frames):
+        return _verdict(f"{DECODER_PARTS[trace.decoder].label} does not ask what its branches mean.")
+    if (parting := _most_uncertain(frames)) is None:
+        return _verdict("The samples agree: at every step, one meaning has nearly all the weight.", _NOT_PROOF)
+    meanings = count(len(frames[parting]["clusters"]), "meaning")
+    caution = "No vote is taken, so the answers may still agree." if len(standings) > 1 else ""
+    return _verdict(f"The samples part most at step {parting + 1}, into {meanings}.", caution, parting)
+
+
+def _of_a_vote(
+    trace: Trace,
+    frames: Sequence[Frame],
+    graph: nx.DiGraph,
+    standings: Sequence[Standing],
+    unfinished: Mapping[int, float],
+) -> RunVerdict:
+    winner = standings[0]
+    votes = {standing.ballot: standing.votes or 0 for standing in standings if standing.ballot is not None}
+    by_weight = trace.settings.weights == "carried"
+    total = 1 if by_weight else sum(votes.values())
+    share = votes[winner.ballot] / total
+    rivals = {each.beam.id or 0: each.votes or 0 for each in standings if each.ballot != winner.ballot}
+    others = rivals or unfinished
+    parting = step_of_parting(graph, winner.beam.id or 0, others) if others else _most_uncertain(frames)
+    if not any(frame["meanings"] for frame in frames):
+        parting = None
+
+    if share >= _ALL:
+        way = "they all give one answer" if parting is None else "they take different ways to one answer"
+        return _verdict(f"The samples agree: {way}.", _NOT_PROOF, parting)
+    support = f"{share:.0%} of the {'weight' if by_weight else 'votes'}"
+    if share >= _MOST:
+        return _verdict(f"Most samples agree: one answer has {support}.", _NOT_PROOF, parting)
+    if share > 0.5:
+        rest = f"the next has {sorted(votes.values())[-2] / total:.0%}" if len(votes) > 1 else "the rest has not ended"
+        return _verdict(f"The samples partly agree: one answer has {support}, and {rest}.", "", parting)
+    if len(votes) == 1:
+        return _verdict(f"Only {support} reached an answer, so it is not known whether the samples agree.", "", parting)
+    sentence = f"The samples disagree: {len(votes)} different answers, and none has more than {support}."
+    return _verdict(sentence, _NO_ANSWER, parting)
+
+
+def _most_uncertain(frames: Sequence[Frame]) -> int | None:
+    """The step with the highest semantic entropy, unless every step is calm."""
+    entropies = [(frame["entropy"] or 0.0) if frame["meanings"] else 0.0 for frame in frames]
+    return entropies.index(max(entropies)) if max(entropies) >= _CALM else None
+
+
+def _verdict(sentence: str, caution: str = "", parting: int | None = None) -> RunVerdict:
+    return {"sentence": sentence, "caution": caution, "parting": parting}

@@ -26,6 +26,12 @@ from semie.settings import (
 )
 
 FIRST_DECODER = "semie-plus"  # the page's, since a reader can follow sentences
+# What Explore may add to a typed prompt. `python -m benchmarks.typed_prompts` measures them, and the first is the default.
+PROMPT_ENDINGS = {
+    "Short answer": "Answer in one brief sentence.",
+    "Work it out": "Work it out step by step.",
+    "As typed": "",
+}
 WHAT_IF_SETTINGS = ("judge", "rule", "view", "checks", "similarity", "threshold", "judge_weights", "estimator", "alpha")
 
 _SET_ELSEWHERE = ("dtype", "judge_weights", *CHAT_SETTINGS)  # the dtype by the host, since visitors share the model
@@ -91,6 +97,7 @@ class FormSpec:
     lends_key: bool
     judge_weights: str | None  # of the taught judge that the server was started with
     served: bool  # the models are those of a model server
+    endings: dict[str, str]
 
 
 def describe_form(host: Host) -> FormSpec:
@@ -111,7 +118,7 @@ def describe_form(host: Host) -> FormSpec:
     }
     first, *_ = runnable((FIRST_DECODER, "adaptive-consistency"), host.served)
     hosts = host.model or "", host.listed_models, host.public, host.lends_key, host.judge_weights, bool(host.server)
-    return FormSpec(fields, decoders, first, *hosts)
+    return FormSpec(fields, decoders, first, *hosts, PROMPT_ENDINGS)
 
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:

@@ -1,7 +1,7 @@
 // Around the picture: what the run on show is, and its branches beside it.
 import { h, link } from "../../semie/view/static/dom.js";
 import { count, oneLine } from "../../semie/view/static/text.js";
-import { openRun } from "../shell/navigation.js";
+import { openPair, openRun } from "../shell/navigation.js";
 import { familyOf } from "../shell/runs.js";
 
 const SOURCES = { recorded: "Recorded run", live: "Live run", opened: "Opened file", benchmark: "Benchmark run" };
@@ -10,12 +10,12 @@ const SOURCES = { recorded: "Recorded run", live: "Live run", opened: "Opened fi
 export const sourceTag = ({ source }) => h(`span.s-tag.s-${source}`, SOURCES[source]);
 
 /** @type {(recording: Recording, all: Recording[]) => import("../../semie/view/static/dom.js").Child} */
-export function recordingNote({ note, picked, beside }, all) {
+export function recordingNote({ id, note, picked, beside }, all) {
   const other = all.find((each) => each.name === beside);
   return [
     h("span", note),
     picked && h("span.s-muted", ` ${picked}`),
-    other && [" ", link(`Compare: ${other.title}`, () => openRun({ run: other.id }))],
+    other && [" ", link(`See it beside “${other.title}”`, () => openPair([id, other.id]))],
   ];
 }
 

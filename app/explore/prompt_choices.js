@@ -1,37 +1,92 @@
-// The next run's steps: sentences, which are our extension, or the paper's five tokens.
-import { button, h } from "../../semie/view/static/dom.js";
+// The choices beside the prompt: the method, what is added to the prompt, and four examples.
+import { button, fill, h, link } from "../../semie/view/static/dom.js";
+import { setDraft } from "../shell/fields.js";
+import { form } from "../shell/server.js";
+import { view } from "../shell/store.js";
 
 const PAPERS_LOOKAHEAD = 5;
-const KINDS = [
-  { decoder: "semie-plus", name: "Sentences", whose: "SEMIE+, our extension" },
-  { decoder: "semie", name: "5 tokens", whose: "as in the paper" },
+const METHODS = [
+  { decoder: "semie", name: "SEMIE", whose: "the paper's", help: "Looks five tokens ahead, as in the paper" },
+  { decoder: "semie-plus", name: "SEMIE+", whose: "our extension", help: "Goes by sentences, and ends in a vote" },
 ];
+/** Each shows one idea, with the ending that suits it. */
+const EXAMPLES = [
+  ["a known fact", "Which organ pumps blood around the body?", "Short answer"],
+  ["an invention", "Who founded the town of Vellmarsh?", "Short answer"],
+  ["two senses", "What is a kiwi?", "Short answer"],
+  ["a sum", "Leo has 4 bags of 5 marbles and loses 3. How many does he have now?", "Work it out"],
+];
+
+const chosenEnding = () => {
+  const name = view.get("prompt ending") ?? "";
+  return name in form.endings ? name : Object.keys(form.endings)[0];
+};
+
+/**
+ * The prompt that a run gets for what the visitor typed.
+ * @param {string} typed
+ */
+export function withEnding(typed) {
+  const added = form.endings[chosenEnding()];
+  return !typed.trim() || typed.trimEnd().endsWith(added) ? typed : `${typed.trimEnd()} ${added}`;
+}
 
 /**
  * The side of the switch that these settings are on, as its decoder. A baseline is on neither.
  * @param {Settings} settings
  */
-function kindOfSteps({ decoder, unit, lookahead, weights, pick }) {
+function methodOf({ decoder, unit, lookahead, weights, pick }) {
   if (decoder === "semie-plus" && unit === "sentence") return decoder;
   const papers = unit !== "sentence" && lookahead === PAPERS_LOOKAHEAD && weights !== "carried" && pick !== "vote";
   return decoder === "semie" && papers ? decoder : null;
 }
 
 /** @param {(decoder: string) => unknown} choose */
-export function stepsSwitch(choose) {
-  const sides = KINDS.map(({ decoder, name, whose }) =>
-    button([h("b", name), " ", h("small", whose)], () => choose(decoder), { "data-key": decoder }),
-  );
-  const element = h(
-    ".s-steps",
-    h("span.s-muted", "Your next run steps by"),
-    h(".s-switch", { role: "group", "aria-label": "Steps" }, sides),
+export function methodSwitch(choose) {
+  /** @type {string | null} */
+  let chosen = null;
+  const sides = METHODS.map(({ decoder, name, whose, help }) =>
+    // Choosing a method resets its settings, so a click on the chosen one does nothing.
+    button([h("b", name), " ", h("small", whose)], () => decoder === chosen || choose(decoder), {
+      "data-key": decoder,
+      title: help,
+    }),
   );
 
   /** @param {Settings} settings */
   function update(settings) {
-    for (const [side, { decoder }] of KINDS.entries())
-      sides[side].setAttribute("aria-pressed", String(decoder === kindOfSteps(settings)));
+    chosen = methodOf(settings);
+    for (const [side, { decoder }] of METHODS.entries()) sides[side].ariaPressed = String(decoder === chosen);
   }
-  return { element, update };
+  return { element: h(".s-switch.s-steps", { role: "group", "aria-label": "Method" }, sides), update };
+}
+
+export function endingSwitch() {
+  const names = Object.keys(form.endings);
+  const sides = names.map((name) => button(name, () => view.set("prompt ending", name)));
+  const adds = h("span.s-muted.s-added");
+
+  function update() {
+    const added = form.endings[chosenEnding()];
+    for (const [side, name] of names.entries()) sides[side].ariaPressed = String(name === chosenEnding());
+    fill(adds, added ? `adds “${added}”` : "adds nothing");
+  }
+  return {
+    element: h(".s-bar", h(".s-switch", { role: "group", "aria-label": "Kind of answer" }, sides), adds),
+    update,
+  };
+}
+
+/** @param {() => unknown} run starts a run on the prompt in the box */
+export function examples(run) {
+  const links = EXAMPLES.map(([name, text, ending]) => {
+    const tryIt = (/** @type {MouseEvent} */ event) => {
+      if (event.detail > 1) return;
+      setDraft("prompt", text);
+      view.set("prompt ending", ending);
+      run();
+    };
+    return link(name, tryIt, { title: text });
+  });
+  return h(".s-bar.s-examples", { role: "group", "aria-label": "Examples" }, h("span.s-muted", "Try"), links);
 }

@@ -4,7 +4,7 @@ import { suitsTour } from "../../semie/view/static/tour.js";
 import { Viewer } from "../../semie/view/static/viewer.js";
 import { earlierTurns, question } from "../shell/chat.js";
 import { attempt, errorBar, once, reporting, showError } from "../shell/errors.js";
-import { draft, fileButton, onEnter, setDraft } from "../shell/fields.js";
+import { draft, fileButton, onEnter } from "../shell/fields.js";
 import { openCase, showTab, whenShown } from "../shell/navigation.js";
 import { adopt, adoptBranch, adoptFamily, familyOf, load, recordingOf, stopSteps } from "../shell/runs.js";
 import { ask, form, warmUp } from "../shell/server.js";
@@ -14,16 +14,9 @@ import { live } from "../site/live.js";
 import { site } from "../site/replies.js";
 import { outcomeCards, recordingNote, sourceTag } from "./about.js";
 import { findTurn, pasteForm, progress, rewriteCard, rewriteSentence, turnsJob } from "./own_text.js";
-import { stepsSwitch } from "./steps.js";
+import { endingSwitch, examples, methodSwitch, withEnding } from "./prompt_choices.js";
 
 /** @import { HeldRun } from "../shell/runs.js" */
-
-// Each forks, and ends soon on a CPU.
-const EXAMPLES = {
-  "a word problem": "Leo has 4 bags of 5 marbles and loses 3. How many does he have now?",
-  "an ambiguous word": "What is a crane? Answer in one sentence.",
-  "a made-up fact": "Who founded the town of Vellmarsh? Answer in one sentence.",
-};
 
 /** @type {HeldRun | null} */
 let shown = null;
@@ -35,6 +28,7 @@ let loading = false;
 
 const [picker, next, family, body] = [h("span.s-picker"), h("p.s-muted.s-next"), h(".s-family"), h("div")];
 const ownRow = h(".s-bar.s-explore-controls");
+const choicesRow = h(".s-bar.s-explore-controls.s-choices");
 const [tag, note] = [h("span"), h("span.s-recording-note")];
 const prompt = draft("prompt", "textarea.s-line", {
   id: "prompt",
@@ -48,7 +42,8 @@ const settings = settingsParts({
   prompt: "prompt",
 });
 
-const fingerprint = () => JSON.stringify([prompt.value, Object.entries(chosenSettings()).sort(), ...earlierTurns()]);
+const typedPrompt = () => withEnding(prompt.value);
+const fingerprint = () => JSON.stringify([typedPrompt(), Object.entries(chosenSettings()).sort(), ...earlierTurns()]);
 const startsAnew = () => !shown || (!site && fingerprint() !== view.get("form on show"));
 const recordingOnShow = () => recordings.find((each) => each.id === shown?.id);
 const busy = () => Boolean(starting || viewer.player.playing || viewer.player.awaited);
@@ -70,7 +65,8 @@ const buttons = {
   step: button("Step", () => step(), { id: "explore-step" }),
 };
 
-const steps = stepsSwitch(chooseSteps);
+const method = methodSwitch(chooseSteps);
+const ending = endingSwitch();
 
 /** On the run on show, or on the first recording if that one has no merge, fork and ending to point at. */
 const startTour = attempt(async () => {
@@ -103,6 +99,7 @@ const save = once(async (/** @type {"explore.save" | "explore.export"} */ action
 
 export const viewer = new Viewer(body, {
   more: async () => shown?.grow(),
+  drafts: async () => (shown ? ask("runs.drafts", { run: shown.id }) : []),
   togglePlay,
   startTour,
   tag,
@@ -143,13 +140,6 @@ export const viewer = new Viewer(body, {
 
 /** @param {HTMLElement} element */
 export async function mount(element) {
-  const tryExample = (/** @type {string} */ text) => {
-    setDraft("prompt", text);
-    play(true);
-  };
-  const examples = Object.entries(EXAMPLES).map(([name, text]) =>
-    button(`Run ${name}`, (event) => event.detail < 2 && tryExample(text), { title: text }),
-  );
   const openFile = async (/** @type {Upload} */ file) => {
     const run = adoptFamily(await ask("explore.open_file", { file }), { source: "opened", title: file.name });
     view.set("explore", { run: run.id });
@@ -160,7 +150,7 @@ export async function mount(element) {
     id: "explore-reset",
     title: "Your work keeps the run",
   });
-  const more = menu("Start from", [button("Your own answer", () => view.set("pasting", true)), examples, open, reset]);
+  const more = menu("Start from", [button("Your own answer", () => view.set("pasting", true)), open, reset]);
   more.id = "explore-more";
   const all = button("More", () => view.set("open controls", !view.get("open controls")), {
     class: "s-button s-opens",
@@ -172,14 +162,21 @@ export async function mount(element) {
   };
   view.watch("open controls", showAll);
   showAll();
-  fill(ownRow, steps.element, settings.toggle, more, next);
+  fill(
+    choicesRow,
+    method.element,
+    ending.element,
+    h(".s-spacer"),
+    examples(() => play(true)),
+  );
+  fill(ownRow, settings.toggle, more, next);
   viewer.detailed = view.get("details") ?? false;
   fill(
     element,
     h(
       ".s-stack",
       h(".s-bar.s-controls.s-explore-controls", picker, live(prompt), Object.values(buttons), all),
-      !site && ownRow,
+      !site && [choicesRow, ownRow],
       settings.place,
       pasteForm,
       family,
@@ -190,6 +187,7 @@ export async function mount(element) {
   onEnter(prompt, () => play(startsAnew() || hasOtherPrompt()));
   view.watch("explore", follow);
   view.watch("draft prompt", drawControls);
+  view.watch("prompt ending", drawControls);
   view.watch("settings", drawControls);
   view.watch("earlier", drawControls);
   work.watch(() => (shown && isRemoved(shown.about) ? leaveRemoved(shown.about) : drawAbout()));
@@ -215,14 +213,13 @@ const isRemoved = (/** @type {RunWork} */ run) => run.source !== "recorded" && !
 /** For its original, or else the first recording. */
 const leaveRemoved = (/** @type {RunWork} */ { root = "" }) =>
   view.set("explore", { run: recordingOf(root) || work.find(root) ? root : recordings[0].id });
-const hasOtherPrompt = () => Boolean(prompt.value.trim()) && prompt.value !== shown?.header.prompt;
+const hasOtherPrompt = () => Boolean(prompt.value.trim()) && typedPrompt() !== shown?.header.prompt;
 
 /** Brings on screen what the store says. */
 const follow = reporting(async () => {
   const wanted = view.get("explore");
   const name = recordingOf(wanted?.run ?? "") ?? "";
-  const exists =
-    name.startsWith("race-") || recordings.some((each) => each.name === name) || work.find(wanted?.run ?? "");
+  const exists = recordings.some((each) => each.name === name) || work.find(wanted?.run ?? "");
   if (wanted && recordings.length && !exists) {
     if (name && errorBar.hidden)
       showError(`There is no recorded run named ${name.slice(0, 60)}, and none of yours in this browser.`);
@@ -272,7 +269,7 @@ async function start() {
   starting = mine;
   viewer.draw();
   try {
-    const values = { decoder: form.decoder, ...chosenSettings(), ...question(prompt.value, shown?.header) };
+    const values = { decoder: form.decoder, ...chosenSettings(), ...question(typedPrompt(), shown?.header) };
     const whole = await ask("explore.start", { form: values });
     if (starting !== mine) return false;
     shown = adopt(whole, { source: "live" });
@@ -298,14 +295,14 @@ function stop() {
 function drawControls() {
   buttons.step.disabled = Boolean(starting);
   buttons.play.textContent = busy() ? "Stop" : "Play";
-  steps.update(allSettings());
-  // Until the visitor has a run of their own in mind, these would only stand in the way.
+  method.update(allSettings());
+  ending.update();
+  // Until the visitor asks for more or has changed a setting, these would only stand in the way.
   ownRow.hidden =
     !view.get("open controls") &&
     view.get("explore") !== null &&
-    !prompt.value &&
     !earlierTurns().length &&
-    !Object.keys(view.get("settings") ?? {}).length;
+    !Object.keys(view.get("settings") ?? {}).some((name) => name !== "decoder");
   const state = startsAnew() ? "new" : hasOtherPrompt() ? "other" : "same";
   if (next.dataset.state === state) return;
   next.dataset.state = state;
@@ -319,7 +316,8 @@ function drawControls() {
 
 function drawAbout() {
   const recording = recordingOnShow();
-  const options = [["", "Recorded runs…"], ...recordings.map(({ name, title }) => [name, title])];
+  const listed = recordings.filter((each) => each.listed || each === recording);
+  const options = [["", "Recorded runs…"], ...listed.map(({ name, title }) => [name, title])];
   const choose = (/** @type {string} */ name) => {
     const chosen = recordings.find((each) => each.name === name);
     if (chosen) view.set("explore", { run: chosen.id });

@@ -20,7 +20,7 @@ Family = Annotated[list[Key], Field(min_length=1, max_length=MAX_WORK)]  # a run
 
 @action
 def recordings(visit: Visit) -> list[Recording]:
-    return list(visit.recordings.runs.values())
+    return [*visit.recordings.runs.values(), *visit.recordings.unlisted.values()]
 
 
 @action

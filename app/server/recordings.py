@@ -8,13 +8,17 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from semie.app.server.visitors import RECORDED
 from semie.errors import SemieError
+from semie.search.afterwards import Afterwards
 from semie.trace import Trace
 from semie.trace.file import load_trace
 from semie.view.terminal import one_line
 
 FOLDER = Path(str(files("semie.assets"))) / "recordings"
+AFTERWARDS_FILE = FOLDER / "lane-meanings.json"
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Recording:
     note: str = ""
     picked: str = ""  # from how many tries
     beside: str | None = None  # a recording to compare it with
+    listed: bool = True
 
 
 def recorded_key(name: str, member: int = 0) -> str:
@@ -36,17 +41,29 @@ def recorded_key(name: str, member: int = 0) -> str:
 class Recordings:
     def __init__(self, own_folder: Path | None) -> None:
         index = json.loads((FOLDER / "index.json").read_text(encoding="utf-8"))
-        self.runs = {entry["name"]: _listed(entry) for entry in index["runs"]}
+        self.runs = {entry["name"]: _described(entry) for entry in index["runs"]}
         self.race: dict[str, Any] = index["race"]
-        self.lanes = {path.name.removesuffix(".json.gz"): path for path in FOLDER.glob("race-*.json.gz")}
+        self.lanes = {path.name.removesuffix(".json.gz"): path for path in FOLDER.glob("lane-*.json.gz")}
+        # Nothing lists these, but branches and corrections that visitors have stored may hang from them.
+        earlier = json.loads((FOLDER / "earlier" / "index.json").read_text(encoding="utf-8"))
+        self.unlisted = {entry["name"]: _described(entry | {"listed": False}) for entry in earlier}
         own = _hosts_runs(own_folder) if own_folder else {}
         self._paths = {name: FOLDER / f"{name}.json.gz" for name in self.runs} | self.lanes | own
+        self._paths |= {name: FOLDER / "earlier" / f"{name}.json.gz" for name in self.unlisted}
+        self.unlisted |= {
+            name: Recording(name, recorded_key(name), "A lane of the race", listed=False) for name in self.lanes
+        }
         self.runs |= {name: Recording(name, recorded_key(name), Path(name.removesuffix(".gz")).stem) for name in own}
 
     def trace(self, name: str) -> Trace:
         if not (path := self._paths.get(name)):
             raise SemieError(f"There is no recorded run named {name!r:.60}.")
         return _load(path)
+
+    def afterwards(self, key: str) -> Afterwards | None:
+        """The meanings of a baseline's branches, if this is the key of one in the recorded race."""
+        by_name = TypeAdapter(dict[str, Afterwards]).validate_json(AFTERWARDS_FILE.read_bytes())
+        return next((own for name, own in by_name.items() if key == recorded_key(name)), None)
 
     def by_key(self, key: str) -> Trace:
         name = key.split(":", 2)[-1]
@@ -57,7 +74,7 @@ class Recordings:
         raise SemieError(f"The recorded run {name!r:.60} has no such branch.")
 
 
-def _listed(entry: dict[str, Any]) -> Recording:
+def _described(entry: dict[str, Any]) -> Recording:
     """The entry's other keys say how to record it."""
     shown = {field.name: entry[field.name] for field in fields(Recording) if field.name in entry}
     return Recording(id=recorded_key(entry["name"]), **shown)

@@ -13,6 +13,8 @@ from typing import Any, Generic, TypeVar
 
 from semie.app.server.sizes import Tally, size_of
 from semie.errors import SemieError
+from semie.search.afterwards import Afterwards
+from semie.search.propose import Draft
 from semie.trace import Forks, Trace
 from semie.trace.file import trace_to_json
 from semie.view.frame_types import AllFrames, NewFrames
@@ -104,6 +106,8 @@ class OpenRun:
 
     trace: Trace
     key: str = field(default_factory=new_key)
+    drafts: list[Draft] = field(default_factory=list)  # of the step that is under way
+    afterwards: Afterwards | None = None  # a baseline's meanings, once a race has asked for them
     _frames: Frames = field(default_factory=Frames)
     _lock: threading.Lock = field(default_factory=threading.Lock)
     _steps: Tally = field(default_factory=Tally)

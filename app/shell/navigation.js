@@ -51,6 +51,14 @@ export function openCase(place) {
 /** @param {string} [id] one of the visitor's races, or else the recorded one */
 export function openRace(id) {
   view.set("race", id ?? null);
+  view.set("pair", null);
+  view.set("race wanted", true);
+  showTab("compare");
+}
+
+/** @param {string[]} runs the ids of two runs to show side by side */
+export function openPair(runs) {
+  view.set("pair", { race: view.get("race") ?? null, runs });
   view.set("race wanted", true);
   showTab("compare");
 }

@@ -11,6 +11,7 @@ from semie.app.server.jobs import Job, Progress, Work
 from semie.app.server.visitors import Whole
 from semie.engine.base import Engine
 from semie.errors import SemieError
+from semie.search.propose import Draft
 from semie.search.run import Batch, Run
 from semie.view.frames import Json
 
@@ -47,6 +48,8 @@ class Racing(Job, kind="race"):
         with visit.models.working_on(self.id, first.model, resume, level, first.settings.dtype) as searching:
             while searching.batch:
                 stepped = searching.batch.tick()
+                if len(runs) == 1:  # only Explore shows them
+                    runs[0].drafts = searching.runs[0].drafts
                 for search, _ in stepped:
                     runs[searching.runs.index(search)].grow(search.trace)
                 if stepped:
@@ -68,6 +71,12 @@ class Stepping(Racing, kind="run"):
 @action
 def whole(visit: Visit, run: Key) -> Whole:
     return visit.run(run).whole()
+
+
+@action
+def drafts(visit: Visit, run: Key) -> list[Draft]:
+    """The samples that the model is writing for this run's next step. It waits for no turn with the models."""
+    return visit.run(run).drafts
 
 
 @action

@@ -58,6 +58,17 @@ function replaceAll(settings) {
   draw();
 }
 
+/** Resets only what is in view, so that nothing is lost unseen. */
+function resetGroup() {
+  const inView = form.fields.filter((spec) => spec.group === group && heeds(spec.name)).map(({ name }) => name);
+  const names = [
+    ...inView,
+    ...(group === GROUPS[0] ? ["model"] : []),
+    ...(group === "Chat" ? ["system", "think"] : []),
+  ];
+  replaceAll(Object.fromEntries(Object.entries(view.get("settings") ?? {}).filter(([name]) => !names.includes(name))));
+}
+
 /**
  * SEMIE or SEMIE+, with its own value of each setting in which they differ.
  * @param {string} decoder
@@ -149,7 +160,7 @@ function draw() {
       tabRow("Groups of settings", groups, group, choose),
       h(".s-spacer"),
       header && button("Copy from the run on show", () => takeOver(asker.shown?.()?.header ?? header)),
-      button("Defaults", () => replaceAll({})),
+      button("Defaults", resetGroup, { title: "Resets the settings in this group" }),
     ),
     group === "Chat" && chatFields(asker, draw),
     h(

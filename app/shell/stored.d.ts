@@ -27,6 +27,10 @@ interface View {
   explore: { run: string; step?: number; node?: number | null; play?: boolean } | null;
   details: boolean;
   pasting: boolean;
+  /** The name of what Explore adds to a typed prompt. */
+  "prompt ending": string;
+  /** The two runs that Compare shows side by side, for as long as the race with this id is on show. */
+  pair: { race: string | null; runs: string[] } | null;
   "run on show": string | null;
   /** The form as it stood when that run came on show. While it stays so, Step and Play go on with the run. */
   "form on show": string;

@@ -5,11 +5,13 @@ from typing import Annotated
 
 from pydantic import Field
 
+from semie.app.form import FIRST_DECODER
 from semie.app.server.actions import Key, Upload, Visit, action
 from semie.app.server.shared_models import ServerStatus
 from semie.app.shell import runs  # noqa: F401  (importing registers its actions)
 from semie.chat import Chat, chat_from
 from semie.engine.catalogue import default_model
+from semie.search.decoders import vote_judge
 from semie.settings import Settings
 from semie.tables.messages import parse_messages
 
@@ -32,7 +34,10 @@ def warm_up(visit: Visit) -> str:
     if not visit.models.status(visit.visitor.key).model:
         with visit.models.loading("" if visit.host.server else "PyTorch"), visit.models.turn():
             visit.models.engine("")
-            visit.models.judge(Settings())
+            # Only the judges of the page's first run. Any other is loaded when a run needs it.
+            first = Settings(decoder=FIRST_DECODER)
+            visit.models.judge(first)
+            visit.models.judge(vote_judge(first))
     return visit.host.model or default_model()
 
 

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 import torch
 
-from benchmarks.speed import baselines, one_run, page, peers, scaling
+from benchmarks.speed import baselines, live, one_run, page, peers, scaling
 from benchmarks.speed.rig import Rig
 from benchmarks.table import print_table
 from semie.engine.catalogue import CPU_MODEL
@@ -21,6 +21,7 @@ PARTS = {
     "baselines": baselines.measure,
     "long": scaling.measure_long_run,
     "paint": page.measure_paint,
+    "live": live.measure,
     "start": page.measure_start,
 }
 

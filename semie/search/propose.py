@@ -6,7 +6,7 @@ can put the queries of many runs into the same pass.
 
 from collections import Counter
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from semie.engine.base import Engine, Query, Reply
@@ -35,6 +35,8 @@ class Job:
     answer_form: AnswerForm
     scorer: Scorer | None = None
     width: WidthFunction | None = None
+    # The one thing that changes: the present step's rollouts as far as they have come, for a page to show.
+    under_way: list["Rollout"] = field(default_factory=list, compare=False)
 
     def query(self, tokens: Tokens, draws: tuple[int, ...] = (), top: int = 0, **rollouts: Any) -> Query:
         return Query(self.prompt_ids, tokens, draws, self.settings.seed, self.settings.temperature, top, **rollouts)
@@ -48,6 +50,15 @@ class Proposal:
     narrowed: bool = False
     by_token: bool = False  # its candidates are next tokens, so the token entropy stands for the step's
     waiting: tuple[int | None, ...] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The text so far of a sample that the model is still writing."""
+
+    parent: int | None
+    text: str
+    count: int  # the draws that have written the same so far
 
 
 @dataclass(frozen=True)
@@ -143,11 +154,23 @@ def roll_out(
                     else longest_rollout(fork.beam, settings)
                 )
                 (done if fork.tokens[-1] in engine.end_ids or len(fork.tokens) == room else live).append(fork)
+        job.under_way[:] = done + live
     rollouts = _in_order(done, state, settings)
     cost = Cost(
         generated_tokens=extra_tokens + sum(len(r.tokens) * len(r.draws) for r in rollouts), computed_tokens=rows
     )
     return Proposal(candidates_from(rollouts, state, job), rollouts[0].entropies[0], cost)
+
+
+def drafts_of(job: Job) -> list[Draft]:
+    """The samples of the step under way, in the order of their draws, so that each keeps its place as it grows."""
+    drafts = []
+    for rollout in sorted(job.under_way, key=lambda each: (each.beam.id or 0, each.draws)):
+        tokens = tuple(token for token in rollout.tokens if token not in job.engine.end_ids)
+        drafts.append(
+            Draft(rollout.beam.id, piece(job.engine.decode, rollout.beam.token_ids, tokens), len(rollout.draws))
+        )
+    return drafts
 
 
 def candidates_from(rollouts: Sequence[Rollout], state: State, job: Job) -> tuple[Candidate, ...]:

@@ -15,7 +15,7 @@ from semie.judges.controls import NO_CLUSTERING
 from semie.judges.partition import Clustering, Partition, partition_all
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, vote_judge, with_its_weights
 from semie.search.own_width import WidthFunction, check_same_rule
-from semie.search.propose import Job
+from semie.search.propose import Draft, Job, drafts_of
 from semie.search.scorer import Scorer
 from semie.search.served import check_runnable, fitted
 from semie.search.step import Searching, search_step
@@ -149,6 +149,11 @@ class Run:
     def trace(self) -> Trace:
         return concluded(replace(self._start, steps=tuple(self._steps)), self._state)
 
+    @property
+    def drafts(self) -> list[Draft]:
+        """The samples of the next step, as far as the model has written them."""
+        return drafts_of(self._job)
+
     def finish(self) -> Trace:
         for _ in self:
             pass
@@ -178,6 +183,7 @@ class Run:
     def _record(self, step: Step) -> None:
         self._state = self._state.after(step)
         self._steps.append(step)
+        self._job.under_way.clear()
 
 
 class _StepInProgress:

@@ -14,6 +14,7 @@ from semie.decision.evidence import embedding_map, fully_judged
 from semie.engine.catalogue import CPU_MODEL
 from semie.judges.nli_model import NliModel
 from semie.models import Models
+from semie.search.afterwards import AS_SEMIE, meanings_afterwards
 from semie.search.decoders import uses_judge
 from semie.search.run import Batch, Run, new_trace
 from semie.settings import DECODERS, Settings
@@ -56,7 +57,11 @@ def race(entry: dict[str, Any], models: Models) -> dict[str, Trace]:
     starts = (new_trace(engine, entry["prompt"], lane, answer_form=task.answer_form(problem)) for lane in lanes)
     runs = [Run.of(trace, engine, models.judge) for trace in starts]
     Batch(engine, runs).finish()
-    return {f"race-{run.trace.decoder}": run.trace for run in runs}
+    traces = {f"lane-{run.trace.decoder}": run.trace for run in runs}
+    baselines = {name: trace for name, trace in traces.items() if not uses_judge(trace.settings)}
+    meanings = {name: meanings_afterwards(trace, models.judge(AS_SEMIE)) for name, trace in baselines.items()}
+    (FOLDER / "lane-meanings.json").write_text(json.dumps(meanings) + "\n", encoding="utf-8")
+    return traces
 
 
 def with_endings(trace: Trace, index: int, runs: int, models: Models) -> Trace:

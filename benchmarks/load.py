@@ -112,7 +112,7 @@ def hundred(visit: Visit, process: psutil.Process) -> Iterator[Row]:
         held.append(onlooker.ask("shell.status")["held"])
         resident.append(process.memory_info().rss)
         started = time.perf_counter()
-        onlooker.ask("explore.open_recording", name="wordings")
+        onlooker.ask("explore.open_recording", name="five-tokens")
         recordings.append(time.perf_counter() - started)
         time.sleep(0.5)
 

@@ -14,7 +14,7 @@ from semie.engine.catalogue import SMALLEST_MODEL
 FOLDER = Path(__file__).parents[1] / "assets" / "pictures"
 
 _VIEWER = "(await import('./scripts/app/explore/tab.js')).viewer"
-_BEAT_MS = (1500, 1500, 1100)  # the wordings, their meanings, and what goes on
+_BEAT_MS = (1300, 1300, 1300, 1100)  # sample, merge, measure, branch
 _END_MS = 4500
 
 
@@ -37,7 +37,8 @@ def run(page: Any) -> None:
 def turn(page: Any) -> None:
     page.set_viewport_size({"width": 760, "height": 820})
     page.get_by_label("Recorded runs").select_option("slip")
-    page.locator(".s-turns-panel").screenshot(path=FOLDER / "turn.png")
+    page.wait_for_selector("text=decided here")
+    page.locator(".s-tree").screenshot(path=FOLDER / "turn.png")
 
 
 def sentences(page: Any) -> None:

@@ -1,6 +1,6 @@
 """SEMIE: decoding that branches only where meanings diverge. These names are the whole public interface."""
 
-from semie.api import ask, cluster, connect, custom_generate, decode, forks, resume, stream
+from semie.api import ask, cluster, connect, custom_generate, decode, forks, race, resume, stream
 from semie.engine.base import Engine, Query, Reply
 from semie.equations import branching_factor, semantic_entropy
 from semie.errors import SemieError
@@ -24,6 +24,7 @@ __all__ = [
     "decode",
     "forks",
     "load_trace",
+    "race",
     "resume",
     "save_trace",
     "semantic_entropy",

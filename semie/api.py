@@ -30,8 +30,10 @@ from semie.questions.one_question import Clustered, Context, clustered, joined, 
 from semie.questions.question import Question, questions_of, settings_for
 from semie.questions.samples_file import ASKING_SETTINGS
 from semie.questions.summary import unread
+from semie.search.afterwards import Afterwards, meanings_afterwards
+from semie.search.decoders import uses_judge
 from semie.search.own_width import WidthFunction
-from semie.search.run import Run, new_trace
+from semie.search.run import Batch, Run, new_trace
 from semie.search.scorer import Scorer
 from semie.settings import CHAT_SETTINGS, OWN_CODE_SETTINGS, Settings, check_prompt, is_plugin, settings_from
 from semie.tables.questions import QuestionRow
@@ -44,13 +46,24 @@ _models = Models()
 
 
 def _notebook_html(trace: Trace) -> str:
-    from semie.view.export import notebook_html  # networkx is slow to import, and most programs never draw
+    from semie.view.export import notebook_run  # networkx is slow to import, and most programs never draw
 
-    return notebook_html(trace)
+    return notebook_run(trace)
 
 
 # Given here, above both, because the view is built on the records.
 Trace._repr_html_ = _notebook_html  # type: ignore[attr-defined]
+
+
+class Race(tuple[Trace, ...]):
+    """The traces of several decoders on one prompt. A notebook draws any two of them side by side."""
+
+    afterwards: list[Afterwards | None]  # for each baseline, the meanings of its branches
+
+    def _repr_html_(self) -> str:
+        from semie.view.export import notebook_race
+
+        return notebook_race(self, self.afterwards)
 
 
 def connect(url: str, model: str | None = None, *, timeout: float = TIMEOUT_SECONDS) -> Engine:
@@ -69,6 +82,28 @@ def stream(model: Any, tokenizer: Any, prompt: Prompt, **settings: Any) -> Run:
 def decode(model: Any, tokenizer: Any, prompt: Prompt, **settings: Any) -> Trace:
     """Runs a search to its end. The text is in `answer.text`."""
     return stream(model, tokenizer, prompt, **settings).finish()
+
+
+def race(
+    model: Any, tokenizer: Any, prompt: Prompt, decoders: Iterable[str] | str = ("semie", "beam"), **settings: Any
+) -> Race:
+    """Runs each decoder to its end, in shared forward passes, and returns their traces in the same order."""
+    names = [name.strip() for name in decoders.split(",")] if isinstance(decoders, str) else list(decoders)
+    if not names or "decoder" in settings:
+        raise SemieError('Name a race\'s decoders as a list, such as decoders=["semie", "beam"].')
+    chosen = [_settings(settings | {"decoder": name}) for name in names]
+    engine = _engine(model, tokenizer)
+    runs = [_run(new_trace(engine, prompt, each), engine, settings) for each in chosen]
+    Batch(engine, runs).finish()
+
+    def afterwards(trace: Trace) -> Afterwards | None:
+        if uses_judge(trace.settings):
+            return None
+        return meanings_afterwards(trace, _judge(_settings(settings), settings, engine))
+
+    traces = Race(run.trace for run in runs)
+    traces.afterwards = [afterwards(trace) for trace in traces]
+    return traces
 
 
 def resume(

@@ -121,7 +121,7 @@ def test_importing_help_and_replay_load_neither_torch_nor_gradio(tmp_path):
 import contextlib, sys, semie.cli
 with contextlib.suppress(SystemExit):
     semie.cli.main(["--help"])
-assert semie.cli.main(["export", {str(ROOT / "assets/recordings/fork.json.gz")!r}, "--html", "run.html"]) == 0
+assert semie.cli.main(["export", {str(ROOT / "assets/recordings/long-search.json.gz")!r}, "--html", "run.html"]) == 0
 assert not {{"torch", "gradio", "transformers"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, stdout=subprocess.DEVNULL)

@@ -5,7 +5,9 @@ from semie.view.frames import Json
 
 
 def make(ahead: Ahead) -> None:
-    ahead.ask("race.recorded")
+    for run in ahead.ask("race.recorded")["runs"]:
+        if not run["header"]["judged"]:
+            ahead.ask("race.afterwards", run=run["id"])
     catalogue = ahead.ask("benchmarks.catalogue")
     for sources in (*([source] for source in catalogue["own"]), catalogue["recorded"]):
         shown = ahead.ask("benchmarks.view", sources=sources)

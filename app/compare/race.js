@@ -1,11 +1,10 @@
 // Compare, on one prompt: starting, stopping and reopening a race.
 
-import { button, field, fill, h, link } from "../../semie/view/static/dom.js";
-import { keepDrawn } from "../../semie/view/static/plot.js";
+import { button, field, fill, h } from "../../semie/view/static/dom.js";
 import { brief, shortModel } from "../../semie/view/static/text.js";
 import { question } from "../shell/chat.js";
-import { once, reporting } from "../shell/errors.js";
-import { draft, fold, onEnter } from "../shell/fields.js";
+import { once, reporting, showError } from "../shell/errors.js";
+import { draft, fold, onEnter, setDraft } from "../shell/fields.js";
 import { runJob, stateOf, stopJob } from "../shell/jobs.js";
 import { whenShown } from "../shell/navigation.js";
 import { adoptRace, load } from "../shell/runs.js";
@@ -17,14 +16,13 @@ import { site } from "../site/replies.js";
 import { decoders, placeOf } from "./decoders.js";
 import { entropiesChart } from "./entropies.js";
 import { bill, finding, lane } from "./lanes.js";
+import { pairPanel } from "./pair_panel.js";
 
 /**
  * @typedef {object} Race
  * @property {WorkKinds["race"]} about
  * @property {{run: import("../shell/runs.js").HeldRun, name: string, place: number}[]} lanes those not removed
  */
-
-const FEW_LANES = 4;
 
 export function racePanel() {
   /** @type {Race | null} */
@@ -74,10 +72,13 @@ export function racePanel() {
   const go = button("Race", () => start(), { id: "race-start", class: "s-button s-primary" });
   const stop = button("Stop", halt, { id: "race-stop", disabled: true });
   onEnter(prompt, start);
+  // An expected answer belongs to the prompt that it was typed for.
+  const forgetExpected = () => prompt.value || setDraft("race expected", "");
+  prompt.addEventListener("input", forgetExpected);
 
   const [lead, result, words] = [h("p.s-lead"), h("p.s-finding"), h("span")];
   const [lanes, billPanel] = [h(".s-lanes"), h(".s-stack")];
-  const columns = ["Decoder and its cost", "The paths that it tried, token by token", "Its answer"];
+  const columns = ["Decoder and its cost", "In the figure", "Its answer"];
   const chart = entropiesChart(() => race);
   const controls = h(".s-bar.s-controls", prompt, field("Expected answer", expected), h(".s-bar.s-controls", go, stop));
   const limits = h(
@@ -85,7 +86,7 @@ export function racePanel() {
     field("Budget G", budget, "A run may spend this many times the length limit."),
     h("label.s-field.s-tick", cap, "Keep each run to the budget"),
   );
-  const allLanes = link("Show all the decoders", () => view.set("open lanes", true));
+  const pair = pairPanel(() => draw());
   const element = h(
     ".s-stack.s-race",
     h(
@@ -93,12 +94,12 @@ export function racePanel() {
       lead,
       result,
       h(".s-about", words, goOn),
+      pair.element,
       h(
         ".s-lane-columns.s-muted",
         columns.map((name) => h("span", name)),
       ),
       lanes,
-      allLanes,
       liveForm("Racing your own prompts", controls),
     ),
     fold(
@@ -127,6 +128,10 @@ export function racePanel() {
     const id = view.get("race");
     const own = work.get("race", id);
     const runsLeft = own?.runs.filter((run) => work.find(run)).length;
+    if (id && !own && id !== race?.about.id) {
+      showError("This link is to a race that this browser does not hold, so the recorded race is shown.");
+      return view.set("race", null);
+    }
     if (!runsLeft) recorded ??= adoptRace(await ask("race.recorded"), "recorded");
     const about = runsLeft ? own : recorded;
     const isNew = () => about?.id !== race?.about.id || (runsLeft && runsLeft !== race?.lanes.length);
@@ -137,15 +142,16 @@ export function racePanel() {
     }
     if (race) race.about = work.get("race", race.about.id) ?? race.about;
     draw();
-    if (view.get("race wanted")) setTimeout(() => element.scrollIntoView());
+    if (view.get("race wanted")) setTimeout(() => (pair.isOfTheRace() ? element : pair.element).scrollIntoView());
     view.set("race wanted", false);
     if (race && !grading) await grade(race);
   });
 
   /** @param {Race} next */
   function show(next) {
+    if (race) forgetExpected();
     race = next;
-    drawn = next.lanes.map((each) => lane(each, next));
+    drawn = next.lanes.map((each) => lane(each, next, (side) => pair.choose(side, each.run.id)));
     fill(
       lanes,
       drawn.map((each) => each.element),
@@ -175,10 +181,8 @@ export function racePanel() {
 
   function draw() {
     if (!race || !element.clientWidth) return;
-    allLanes.hidden =
-      drawn.length <= FEW_LANES + 1 || race.about.source !== "recorded" || Boolean(view.get("open lanes"));
-    for (const [place, each] of drawn.entries()) each.element.hidden = place >= FEW_LANES && !allLanes.hidden;
-    for (const each of drawn) if (!each.element.hidden) each.draw();
+    const inFigure = pair.update(race);
+    for (const each of drawn) each.draw(inFigure);
     chart.redraw();
     fill(billPanel, bill(race));
     drawAbout();
@@ -208,9 +212,8 @@ export function racePanel() {
   }
 
   goOn.hidden = true;
-  keepDrawn(lanes, draw);
   whenShown(element, follow);
-  for (const key of /** @type {const} */ (["race", "race wanted", "open lanes"])) view.watch(key, follow);
+  for (const key of /** @type {const} */ (["race", "race wanted", "pair"])) view.watch(key, follow);
   work.watch(follow);
   return element;
 }

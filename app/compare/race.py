@@ -17,6 +17,7 @@ from semie.bench.tasks import Task
 from semie.bench.tasks.custom import one_question
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
+from semie.search.afterwards import AS_SEMIE, Afterwards, meanings_afterwards
 from semie.search.decoders import DECODER_PARTS
 from semie.search.run import new_trace
 from semie.settings import DECODERS
@@ -84,6 +85,20 @@ def recorded(visit: Visit) -> RaceReply:
     task, problem = one_question(visit.recordings.race["expected"], runs[0].trace.prompt)
     grading = Grading(task, replace(problem, in_prose=False))  # one of the word problems, which are graded by value
     return replace(show_race(visit, [(run, "", None) for run in runs], grading), picked=visit.recordings.race["picked"])
+
+
+@action
+def afterwards(visit: Visit, run: Key) -> Afterwards:
+    """The meanings of a finished baseline's branches."""
+    if (recorded := visit.recordings.afterwards(run)) is not None:
+        return recorded
+    held = visit.run(run)
+    if not held.trace.answer:
+        raise SemieError("This run has not ended yet.")
+    if held.afterwards is None:
+        with visit.models.turn():
+            held.afterwards = meanings_afterwards(held.trace, visit.models.judge(AS_SEMIE))
+    return held.afterwards
 
 
 @action

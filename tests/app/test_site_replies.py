@@ -9,7 +9,7 @@ from semie.trace.file import load_trace, save_trace
 
 
 def test_a_pair_that_was_scored_one_way_shows_that_score(tmp_path):
-    trace = load_trace(FOLDER / "race-semie.json.gz")
+    trace = load_trace(FOLDER / "lane-semie.json.gz")
     index, step, verdict = next(
         (index, step, verdict)
         for index, step in enumerate(trace.steps)

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from semie.trace.file import parse_trace
 
 OPENED = {f"open {name}": True for name in ("controls", "results", "tables", "lanes", "bill", "what if", "map")}
+OPENED["prompt ending"] = "As typed"
 UNFOLD = f"""try {{
     for (const name of ["semie", `semie ${{new URL(".", location.href).pathname}}`])
         sessionStorage[`${{name}} view`] ??= JSON.stringify({json.dumps(OPENED)});

@@ -3,13 +3,24 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+import semie
 from semie.answers.numeric import extract_number
 from semie.bench.running.plan import problem_seed
 from semie.bench.tasks import custom
 from semie.engine.table import TableEngine
 from semie.tables import TableFile
 from semie.trace import AnswerForm
-from tests.browser.helpers import click, expect_step, many_problems, open_tab, requests_for, set_settings, wait_until
+from semie.trace.state import State
+from tests.browser.helpers import (
+    click,
+    download,
+    expect_step,
+    many_problems,
+    open_tab,
+    requests_for,
+    set_settings,
+    wait_until,
+)
 from tests.support import SMALL_MODEL, finish, random_engine
 
 GUESSER = TableEngine.from_texts(
@@ -41,9 +52,69 @@ def test_three_decoders_race_on_a_real_model(serve, visit, engine):
         expect(lane).to_contain_text(trace.answer.text)
         mark = "✓ right" if extract_number(trace.answer.text) == "4" else "✗ wrong"
         expect(lane).to_contain_text(f"{mark}{trace.cost.generated_tokens} tokens")
-    lane.locator(".s-lane-tree").click()
+    lane.get_by_role("button", name="Open in Explore").click()
     expect_step(page, len(trace.steps), len(trace.steps))
     expect(page.locator(".s-about:visible")).to_contain_text("Beam search")
+
+
+def test_two_decoders_share_one_axis_and_one_scrubber(serve, visit):
+    engine, settings = random_engine(0, ends=False), {"budget": 3, "max_tokens": 100, "cap": False}
+    page = visit(serve(engine).url)
+    set_settings(page, **{"Length T": 100, "Judge/Meaning": "exact"})
+    choose(page, "SEMIE", "Greedy", "Beam search")
+    page.get_by_label("Keep each run to the budget").uncheck()
+    page.get_by_label("Prompt to race on").fill("typed")
+    page.locator("#race-start").click()
+    expect(page.locator(".s-afterwards")).to_contain_text("grouped the branches of Beam search afterwards")
+    ours, beam = (finish(engine, prompt="typed", decoder=name, **settings) for name in ("semie", "beam"))
+    figure = page.locator(".s-pair-figure")
+    for stretch in (0, 11, 19):
+        page.get_by_role("slider", name="Token").fill(str(stretch))
+        expect(page.locator(".s-pair .s-position")).to_have_text(f"From token {5 * stretch}")
+        texts = figure.locator("text").evaluate_all(
+            "(all) => all.map((t) => [t.textContent, t.getBoundingClientRect().toJSON()])"
+        )
+        left = min((box for text, box in texts if text == str(5 * stretch)), key=lambda box: box["y"])["x"] - 4
+        right = min(
+            (box["x"] - 6 for text, box in texts if box["y"] == texts[0][1]["y"] and box["x"] > left + 9), default=1e9
+        )
+        divide = next(box["y"] for text, box in texts if text.startswith("Beam search"))
+        for trace, steps, is_below in ((ours, stretch + 1, False), (beam, 5 * stretch + 5, True)):
+            column = [text for text, box in texts if left <= box["x"] < right and (box["y"] > divide) == is_below]
+            for branch in State.replay(trace.steps[:steps]).final_beams:
+                assert engine.decode(branch.token_ids[-5:]).strip() in " ".join(column)
+            assert str(trace.steps[steps - 1].branching_factor) in column
+            spent = sum(step.cost.generated_tokens for step in trace.steps[:steps])
+            expect(figure).to_contain_text(f"{'Beam search' if is_below else 'SEMIE'} · {spent:,} tokens")
+
+    page.locator(".s-lane[data-decoder=greedy]").get_by_role("button", name="Below").click()
+    expect(figure).to_contain_text("Greedy · 100 tokens in all")
+    page.reload()
+    expect(figure).to_contain_text("Greedy ·")
+    page.locator(".s-pair .s-menu summary").click()
+    saved = download(page, lambda: click(page, "Figure as SVG")).read_text(encoding="utf-8")
+    assert f"SEMIE · {ours.cost.generated_tokens:,} tokens in all" in saved and "Greedy · 100 tokens in all" in saved
+
+
+def test_a_known_fact_opens_beside_an_invention_and_a_lost_race_says_so(serve, visit):
+    server = serve(offline=True)
+    page = visit(server.url + "#run=known-fact")
+    page.get_by_role("button", name="See it beside").click()
+    for name in ("known-fact", "invention"):
+        expect(page.locator(".s-pair-figure")).to_contain_text(server.recordings.trace(name).prompt)
+    page.evaluate("location.hash = 'tab=compare&race=gone'")
+    expect(page.locator(".s-error")).to_contain_text("a race that this browser does not hold")
+
+
+def test_a_notebook_draws_a_race(visit, tmp_path):
+    race = semie.race(GUESSER, None, "How many?", decoders=["greedy", "beam", "semie"], judge="exact")
+    (tmp_path / "cell.html").write_text(f'<meta charset="utf-8">{race._repr_html_()}', encoding="utf-8")
+    cell = visit((tmp_path / "cell.html").as_uri(), first="iframe").frame_locator("iframe")
+    expect(cell.locator(".s-pair-figure")).to_contain_text(
+        f"Beam search · {race[1].cost.generated_tokens} tokens in all"
+    )
+    cell.get_by_label("Below").select_option(label="Greedy")
+    expect(cell.locator(".s-pair-figure")).to_contain_text(f"Greedy · {race[0].cost.generated_tokens} tokens in all")
 
 
 def test_the_voting_decoders_race_beside_the_papers_own(serve, visit):
@@ -71,6 +142,7 @@ def test_an_answer_in_words_is_graded_with_its_reason_and_the_prompt_stays_as_ty
         expect(page.locator(".s-about:visible")).to_contain_text("Finished")
         expect(page.locator(".s-lane").first).to_contain_text(verdict)
         page.get_by_label("Prompt to race on").fill("")  # so that the race on show runs again
+        expect(page.get_by_label("Expected answer")).to_have_value("")
     page.reload()
     expect(page.locator(".s-graded").first).to_contain_text("chance that it gives “Shakespeare” at 9")
     expect(page.locator(".s-race .s-lead")).to_have_text("A race on one problem: Who wrote Hamlet?")

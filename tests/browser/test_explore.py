@@ -134,7 +134,7 @@ def test_mistakes_get_one_message_and_the_run_stays(offline, visit):
     expect(page.locator(".s-position")).to_have_text(before)
 
 
-def test_keys_the_chart_and_links_move_through_a_recording(offline, visit):
+def test_keys_the_scrubber_and_links_move_through_a_recording(offline, visit):
     page = visit(offline.url + "#run=wordings&step=3")
     recorded = offline.recordings.trace("wordings").steps
     steps = len(recorded)
@@ -147,16 +147,13 @@ def test_keys_the_chart_and_links_move_through_a_recording(offline, visit):
     for key, number in [("ArrowRight", 4), ("ArrowLeft", 3), ("f", fork), ("End", steps), ("Home", 1)]:
         page.keyboard.press(key)
         expect_step(page, number, steps)
-    chart = page.locator(".s-chart").bounding_box()
-    page.mouse.click(chart["x"] + 30 + 4.5 / steps * (chart["width"] - 56), chart["y"] + 30)
+    page.get_by_role("slider", name="Step").fill("5")
     expect_step(page, 5, steps)
     page.get_by_label("Speed").select_option(label="fast")
     click(page, "Later step")
     expect(page.locator("button:focus")).to_have_count(0)
     page.keyboard.press("Space")
     expect_step(page, steps, steps)
-    click(page, "Whole run")
-    expect(page.locator(".s-tree")).to_contain_text("position in the answer")
 
 
 @pytest.mark.parametrize(("width", "height"), [(1440, 900), (1280, 720), (390, 800)])
@@ -166,8 +163,7 @@ def test_the_page_fits_and_no_labels_overlap(offline, visit, width, height):
         go_to_step(page, step)
         expect_tidy_picture(page)
     if width > 390:
-        chart = page.locator(".s-chart").bounding_box()
-        assert chart["y"] + chart["height"] <= height
+        expect(page.locator(".s-beats")).to_be_in_viewport(ratio=0.9)
     tabs = {"Compare": ".s-lane", "Clusters": ".s-cluster", "Questions": ".s-meanings", "Explore": ".s-step"}
     for tab, drawn in tabs.items():
         open_tab(page, tab)
@@ -180,9 +176,9 @@ def test_a_run_travels_as_a_file_a_page_a_notebook_cell_and_a_figure(offline, vi
     page = visit(offline.url + "#run=made-up")
     trace = offline.recordings.trace("made-up")
     assert saved_trace(page) == trace
-    assert save(page, "Tree as PNG").read_bytes().startswith(b"\x89PNG")
-    figure = save(page, "Tree as SVG").read_text(encoding="utf-8")
-    assert all(words in figure for words in ("1900.", trace.prompt, "seed", "Dropped as too light"))
+    assert save(page, "Figure as PNG").read_bytes().startswith(b"\x89PNG")
+    figure = save(page, "Figure as SVG").read_text(encoding="utf-8")
+    assert all(words in figure for words in ("1900.", trace.prompt, "seed", "dropped", "Step 1", "entropy"))
     (tmp_path / "run.html").write_bytes(save(page, "Run as a web page").read_bytes())
     upload(page, "Open a saved run", "mine.json", save(page, "Run as JSON").read_bytes())
     expect(page.locator(".s-about:visible")).to_contain_text("Opened file")
@@ -195,6 +191,7 @@ def test_a_run_travels_as_a_file_a_page_a_notebook_cell_and_a_figure(offline, vi
     exported.goto("about:blank")
     exported.set_content(trace._repr_html_())
     expect(exported.frame_locator("iframe").locator(".s-text")).to_have_text(trace.answer.text)
+    expect(exported.frame_locator("iframe").locator(".s-tree svg")).to_contain_text("1900.")
 
 
 @pytest.mark.parametrize("decoder", ["SEMIE+", "Adaptive consistency"])
@@ -204,6 +201,6 @@ def test_a_voting_decoder_runs_and_says_why_its_answer_won(serve, visit, decoder
     play_fast(page, "How many?", **{"Decoder": decoder, "Judge/Meaning": "exact"})
     assert saved_trace(page).settings.temperature == 0.6
     expect(page.locator(".s-text")).to_have_text("So it is 7.")
-    expect(page.locator(".s-ending")).to_contain_text("Its meaning has")
+    expect(page.locator(".s-run-verdict")).to_contain_text("agree")
     click(page, "Why these meanings?")
     expect(page.locator(".s-candidates")).to_contain_text("it is 7")

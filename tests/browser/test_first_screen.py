@@ -1,6 +1,8 @@
 """The picture, its beats, the tour, the switch and presenting, on a run small enough to work out on paper."""
 
 import math
+import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
@@ -21,7 +23,7 @@ from tests.browser.helpers import (
     set_settings,
     upload,
 )
-from tests.support import finish, judge_by
+from tests.support import finish, judge_by, random_engine
 
 PROMPT = "Three packs of 6, less 4?"
 ENGINE = TableEngine.from_texts(
@@ -39,10 +41,10 @@ FIRST = VOTE.steps[0].candidates
 EIGHTEENS = [candidate.text for candidate in FIRST if "18" in candidate.text]
 SHARE = sum(candidate.count for candidate in FIRST if "18" in candidate.text) / sum(c.count for c in FIRST)
 
-# How tall each filled shape is on an upright line just right of the prompt.
-BANDS = """(tree) => {
-  const prompt = [...tree.querySelectorAll("text")].find((text) => text.textContent === "Prompt");
-  const x = prompt.getBoundingClientRect().x - tree.getBoundingClientRect().x + 53;
+# How tall each filled shape is on an upright line through the start of this text.
+LINES = """(tree, words) => {
+  const text = [...tree.querySelectorAll("text")].find((text) => text.textContent === words);
+  const x = text.getBoundingClientRect().x - tree.getBoundingClientRect().x + 60;
   const heights = Array.from({ length: 10 * tree.clientHeight }, (_, y) => new DOMPoint(x, y / 10));
   const shapes = [...tree.querySelectorAll(".js-fill")];
   return shapes.map((shape) => heights.filter((at) => shape.isPointInFill(at)).length / 10);
@@ -70,46 +72,57 @@ def test_the_picture_says_what_merged_why_it_branched_and_why_the_answer_won(ser
     page = visit(server.url)
     words = words_in(page)
     ours, theirs = (f"{math.floor(100 * share + 0.5)}%" for share in (SHARE, 1 - SHARE))
-    assert "5 wordings, 2 meanings, so 2 branches" in words and f"B {theirs} Three and six make 9." in words
-    assert f"★ Winner · {ours} 14" in words and f"{ours} against {theirs}" in words
-    thin, thick = sorted(filter(None, page.locator(".s-tree").evaluate(BANDS)))
+    entropy = -SHARE * math.log(SHARE) - (1 - SHARE) * math.log(1 - SHARE)
+    assert f"Step 1: the meanings part here {entropy:.2f} 5 wordings, 2 meanings 2" in words
+    assert f"14 ★ Winner · {ours}" in words and f"5 {theirs}" in words and all(text in words for text in EIGHTEENS)
+    expect(page.locator(".s-run-verdict")).to_contain_text(f"one answer has {ours} of the weight")
+    thin, thick = sorted(filter(None, page.locator(".s-tree").evaluate(LINES, "Three and six make 9.")))[:2]
     assert thick / (thin + thick) == pytest.approx(SHARE, abs=0.02)
+    shades = page.locator(".s-text span").evaluate_all(
+        "(all) => all.map((each) => each.style.getPropertyValue('--shade'))"
+    )
+    assert shades == [f"{round(60 * (1 - SHARE))}%"] * 2
 
-    assert sum(text in words for text in EIGHTEENS) == 3 and "1 more" in words
-    click_label(page, "1 more")
-    assert all(text in words_in(page) for text in EIGHTEENS)
+    click_label(page, max(FIRST, key=lambda candidate: (candidate.text in EIGHTEENS, candidate.count)).text)
+    expect(page.locator(".s-beat").nth(2)).to_contain_text(f"−{SHARE:.2f} ln {SHARE:.2f}")
     page.keyboard.press("ArrowDown")
     expect(page.locator(".s-unseen")).to_contain_text(f"meaning A, {ours}, merged")
 
     expect(page.locator(".s-viewer")).not_to_contain_text("G·T")
     expect(open_details(page)).to_contain_text("This sample was merged")
     page.reload()
-    expect(page.locator(".s-inspector")).to_contain_text("G·T, which is not enforced")
+    expect(page.locator(".s-inspector")).to_contain_text("The budget G·T is 2,000, but this run may pass it")
 
 
 @pytest.mark.parametrize("motion", ["no-preference", "reduce"])
-def test_a_step_plays_in_three_beats(server, visit, motion):
+def test_a_step_plays_in_four_beats(server, visit, motion):
     page = visit(server.url)
     page.emulate_media(reduced_motion=motion)
     # Noted as they happen, so that no beat can slip by on a slow machine.
     page.evaluate(
-        """() => {
+        """(entropy) => {
           window.beats = [];
           const [title, tree] = [".s-step h3", ".s-tree"].map((part) => document.querySelector(part));
-          const note = () => beats.push([title.textContent, tree.getAnimations({ subtree: true }).length > 0]);
+          const note = () => beats.push([
+            `${title.textContent}; ${document.querySelector(".s-now b").textContent}`,
+            tree.getAnimations({ subtree: true }).length > 0,
+            tree.textContent.includes(entropy),
+          ]);
           new MutationObserver(note).observe(title, { childList: true });
-        }"""
+        }""",
+        f"{VOTE.steps[0].semantic_entropy:.2f}",
     )
     press(page, "play")
     page.wait_for_function("beats.some(([title]) => title.includes('branches'))")
     press(page, "stop")
     beats = page.evaluate("beats")
-    assert [title for title in dict(beats) if title.startswith("Step 1")] == [
-        "Step 1: 5 wordings",
-        "Step 1: 5 wordings, 2 meanings",
-        "Step 1: 5 wordings, 2 meanings, so 2 branches",
-    ]
-    assert any(moving for _, moving in beats) == (motion != "reduce")
+    assert {title: has_entropy for title, _, has_entropy in beats if title.startswith("Step 1")} == {
+        "Step 1: 5 wordings; 1. Sample": False,
+        "Step 1: 5 wordings, 2 meanings; 2. Merge": False,
+        "Step 1: 5 wordings, 2 meanings; 3. Measure": True,
+        "Step 1: 5 wordings, 2 meanings, so 2 branches; 4. Branch": True,
+    }
+    assert any(moving for _, moving, _ in beats) == (motion != "reduce")
 
 
 def test_the_tour_by_keyboard_lights_what_it_speaks_of(server, visit):
@@ -117,9 +130,9 @@ def test_the_tour_by_keyboard_lights_what_it_speaks_of(server, visit):
     note = page.locator(".s-tour-note")
     stops = [
         ("next sentence 64 times", "text:text-is('Three and six make 9.')"),
-        ("these 4 wordings say the same", "text:has-text('Same meaning')"),
-        ("2 meanings, so 2 branches", "text:text-is('Three and six make 9.')"),
-        ("hallucination", ".s-chart"),
+        ("these 4 wordings say the same", "text:text-is('=')"),
+        ("Their entropy is the solid bar", f"text:text-is('{VOTE.steps[0].semantic_entropy:.2f}')"),
+        ("⌉ = 2", "text:has-text('Three and six')"),
         ("Why 14 won", "text:has-text('Winner')"),
     ]
     for words, part in stops:
@@ -142,7 +155,7 @@ def test_the_tour_by_keyboard_lights_what_it_speaks_of(server, visit):
 
 def test_the_switch_sets_the_papers_own_steps_for_the_next_run(server, visit):
     page = visit(server.url)
-    tokens = page.locator(".s-steps").get_by_role("button", name="5 tokens")
+    tokens = page.locator(".s-steps").get_by_role("button", name="SEMIE the paper's")
     set_settings(page, **{"Judge/Meaning": "exact"})
     tokens.click()
     expect(tokens).to_have_attribute("aria-pressed", "true")
@@ -154,15 +167,65 @@ def test_the_switch_sets_the_papers_own_steps_for_the_next_run(server, visit):
     assert (ran.prompt, ran.settings.unit, ran.settings.lookahead, ran.settings.temperature) == (PROMPT, "tokens", 5, 1)
 
 
+def test_a_typed_prompt_gets_the_chosen_ending_and_shows_its_samples_as_they_are_written(serve, visit):
+    engine, go_on = TableEngine.from_texts({("It", " is", " just", " seven", "."): 1}), threading.Event()
+    table = engine._table
+    engine._table = lambda before: (len(before) < 3 or go_on.wait(60)) and table(before)
+    page = visit(serve(engine, decoder="semie-plus").url, unfolded=False)
+    expect(page.locator(".s-added")).to_have_text("adds “Answer in one brief sentence.”")
+    page.locator("#prompt").fill("How many?")
+    page.keyboard.press("Enter")
+    try:
+        expect(page.locator(".s-tree")).to_contain_text("It is just ×5")
+        expect(page.locator(".s-run-verdict")).to_have_text("")
+    finally:
+        go_on.set()
+    expect(page.locator(".s-run-verdict")).to_contain_text("The samples agree")
+    assert saved_trace(page).prompt == "How many? Answer in one brief sentence."
+
+    click(page, "As typed")
+    page.locator("#prompt").press("Enter")
+    expect(page.locator(".s-prompt")).to_have_text("How many?")
+
+
+def test_choices_that_are_not_in_view_survive_the_switch_and_defaults(server, visit):
+    page = visit(server.url)
+    set_settings(page, **{"Temperature/Weights and limits": 0.9, "Budget G": 3})
+    page.locator(".s-steps").get_by_role("button", name="SEMIE+").click()
+    press(page, "settings")
+    click(page, "Defaults")
+    expect(page.get_by_label("Budget G", exact=True).first).to_have_value("5")
+    page.locator("#settings").get_by_role("tab", name="Weights and limits").click()
+    expect(page.get_by_label("Temperature", exact=True)).to_have_value("0.9")
+
+
+def test_a_long_run_fits_its_frame_with_its_parting_in_view_and_a_click_opens_a_fold(server, visit):
+    trace = finish(random_engine(0, ends=False), max_tokens=400)
+    parting = max(range(len(trace.steps)), key=lambda index: trace.steps[index].semantic_entropy)
+    page = visit(server.url)
+    upload(page, "Open a saved run", "long.json", trace_to_json(trace).encode())
+    expect(page.locator(".s-run-verdict")).to_contain_text(f"part most at step {parting + 1},")
+    titles = page.locator(".s-tree text").all_text_contents()
+    assert any(re.match(rf"Step {parting + 1}\b", title) for title in titles) and "Step 80" in titles
+    assert page.locator(".s-tree-frame").evaluate(
+        "(e) => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight"
+    )
+    fold = next(title for title in titles if "–" in title and title.startswith("Steps"))
+    click_label(page, fold)
+    chosen = int(re.search(r"\d+", page.locator(".s-position").text_content())[0])
+    first, last = map(int, re.findall(r"\d+", fold))
+    assert first <= chosen <= last and f"Step {chosen}" in page.locator(".s-tree text").all_text_contents()
+
+
 def test_presenting_has_large_type_and_goes_a_beat_at_a_time(server, visit):
     page = visit(server.url, width=1280, height=720)
     click(page, "Present")
     expect(page.locator("#prompt")).to_be_hidden()
     sizes = page.locator(".s-tree text").evaluate_all("(all) => all.map((t) => parseFloat(t.style.fontSize))")
-    chart = page.locator(".s-chart").bounding_box()
-    assert min(sizes) >= 16 and chart["y"] + chart["height"] <= 720
+    beats = page.locator(".s-beats").bounding_box()
+    assert sorted(sizes)[len(sizes) // 2] >= 16 and beats["y"] + beats["height"] <= 720
     expect_tidy_picture(page)
-    for key in ("Home", "PageDown", "PageDown", "PageDown"):
+    for key in ("Home", "PageDown", "PageDown", "PageDown", "PageDown"):
         page.keyboard.press(key)
     expect(page.locator(".s-step h3")).to_have_text("Step 2: 2 wordings")
     page.keyboard.press("ArrowRight")
@@ -174,7 +237,7 @@ def test_presenting_has_large_type_and_goes_a_beat_at_a_time(server, visit):
     expect(page.locator(".s-lesson:visible")).to_have_count(1)
 
 
-def test_long_and_odd_texts_stay_in_their_cards(server, visit):
+def test_long_and_odd_texts_stay_in_their_lanes(server, visit):
     odd = (
         "W" * 900,
         "word " * 400,

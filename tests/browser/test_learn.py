@@ -34,11 +34,11 @@ def turn_to_eden(lesson):
 WALK = [
     ("merging", merge_by_keyboard, "6 groups", "No, never", "1.793 to 1.491", "different cities"),
     ("pairs", press("Two years"), "They clash", "They mean the same", "follows from the other", "overlooks the digit"),
-    ("width", slide("Canberra's mass", "End"), "⌉ = 1", "2", "only 1.07", "⌈1.07⌉ = 2"),
+    ("width", slide("Canberra's weight", "End"), "⌉ = 1", "2", "only 1.07", "⌈1.07⌉ = 2"),
     ("estimates", slide("Samples m", "Home"), "ln 1 = 0.00", "Weighted", "0.98, not 1.24", "With 64 samples"),
-    ("step", press("3 Count"), "call for 3 branches", "Only the likeliest", "One branch for each", "likeliest rollout"),
+    ("step", press("3 Measure"), "⌉ = 3", "Only the likeliest", "One branch for each", "3 branches go on"),
     ("gain", slide("Lookahead L", "End"), "= 1.237 nats", "Nothing", "stays at 0.79", "= 0.791 nats"),
-    ("hallucination", press("An invented opera"), "no such opera", "Usually", "It misses what", "not the Rioni"),
+    ("hallucination", press("An invented opera"), "no such opera", "Usually", "It misses what", "model knows this"),
     ("sentences", press("A known fact"), "beside five other", "No", "silence is doubt", "beside five other"),
     (
         "voting",

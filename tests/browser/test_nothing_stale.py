@@ -74,8 +74,8 @@ def test_results_beyond_a_step_name_their_inputs_or_clear_with_them(offline, vis
     click(page, "Re-judge with the what-if settings")
     expect(tools).to_contain_text("With judge = none")
     open_tab(page, "Explore")
-    page.get_by_label("Recorded runs").select_option("code")
-    expect(about(page)).to_contain_text(offline.recordings.runs["code"].note)
+    page.get_by_label("Recorded runs").select_option("two-senses")
+    expect(about(page)).to_contain_text(offline.recordings.runs["two-senses"].note)
     open_tab(page, "Clusters")
     expect(tools).not_to_contain_text("With judge")
 

@@ -72,10 +72,10 @@ def test_each_tab_opens_on_its_picture_in_plain_words(recorded, visit, width):
 
 def test_back_a_reload_and_a_copied_link_come_to_the_same_place(recorded, visit):
     page = visit(recorded, unfolded=False)
-    page.get_by_label("Recorded runs").select_option("fork")
+    page.get_by_label("Recorded runs").select_option("long-search")
     expect(about(page)).to_contain_text("stickers")
     go_to_step(page, 3)
-    expect(page).to_have_url(f"{recorded}#tab=explore&run=fork&step=3")
+    expect(page).to_have_url(f"{recorded}#tab=explore&run=long-search&step=3")
     open_tab(page, "Learn")
     page.get_by_label("Lesson 3").click()
     expect(page).to_have_url(f"{recorded}#tab=learn&lesson=width")
@@ -109,8 +109,8 @@ def test_a_meaning_has_one_weight_and_an_ending_is_no_other_meaning(recorded, vi
     at, step = next((at, s) for at, s in enumerate(steps) if sum(each["weight"] for each in s["clusters"]) < 0.95)
     weight = f"{step['clusters'][0]['weight']:.0%}"
     go_to_step(page, at + 1)
-    expect(page.locator(".s-tree text", has_text=f"A {weight}").first).to_be_visible()
     expect(open_details(page).locator(".s-mass b").first).to_have_text(weight)
+    expect(page.locator(".s-tree text", has_text=f"A {weight}").first).to_be_visible()
     open_tab(page, "Clusters")
     expect(page.locator(".s-cluster b").first).to_have_text(weight)
 
@@ -119,8 +119,7 @@ def test_a_meaning_has_one_weight_and_an_ending_is_no_other_meaning(recorded, vi
     open_run(page, finish(engine, judge_by(lambda text: text[:6]), lookahead=2, rollouts=8))
     go_to_step(page, 1)
     expect(page.locator(".s-step h3")).to_contain_text("Step 1: 2 wordings, 1 meaning and 1 answer")
-    expect(page.locator(".s-beats")).to_contain_text("There is room for 2 branches, and 1 can go on.")
-    expect(page.locator(".s-chart-panel")).to_contain_text("room for branches Bt 2")
+    expect(page.locator(".s-beats")).to_contain_text("1 branch goes on, and 1 text ends here.")
 
     plus = {"decoder": "semie-plus", "unit": "tokens", "lookahead": 2, "budget": 8}
     open_run(page, finish(engine, judge_by(lambda text: text[:6]), **plus))
@@ -133,19 +132,20 @@ def test_whole_answers_stand_side_by_side_and_code_keeps_its_shape(recorded, vis
     page = visit(recorded)
     open_run(page, finish(TableEngine.from_texts({(code,): 0.5 for code in codes}), rollouts=8))
     assert sorted(page.locator(".s-whole-answer pre").all_text_contents()) == codes
-    expect(page.locator(".s-text-panel")).to_contain_text("Nothing merged")
     labels = page.locator(".s-tree text").all_text_contents()
-    assert any(label.startswith("\u00a0" * 4 + "return") for label in labels)
+    assert any("\u00a0" * 4 + "return" in label for label in labels)
     assert not {"```", "```python"} & set(labels)
 
 
-def test_a_long_wording_keeps_its_beginning_and_its_end(recorded, visit):
+def test_a_wording_that_must_be_cut_keeps_the_part_that_differs(recorded, visit):
     page = visit(recorded)
-    lines = page.evaluate(
-        """import('./scripts/semie/view/static/wrap.js')
-            .then(({ wrap }) => wrap(`First ${"middle ".repeat(40)}last`, { size: 14, leading: 18 }, 200, 3))"""
+    start = "The second person to walk on the Moon, in July of 1969, was"
+    [line] = page.evaluate(
+        """(start) => import('./scripts/semie/view/static/wrap.js').then(({ wrapDifference, SMALL }) =>
+            wrapDifference(`${start} Buzz Aldrin, an engineer and pilot.`, `${start} Alan Bean.`, SMALL, 150, 1))""",
+        start,
     )
-    assert (len(lines), lines[0].split()[0], lines[-1].split()[-1]) == (3, "First", "last")
+    assert line.startswith("…was Buzz Aldrin") and line.endswith("…")
 
 
 @pytest.mark.parametrize("order", ["prompt first", "switch first"])
@@ -153,10 +153,10 @@ def test_play_runs_the_typed_prompt_in_the_steps_that_the_switch_shows(serve, vi
     page = visit(serve(BUNS, decoder="semie-plus").url)
     set_settings(page, **{"Judge/Meaning": "answer"})
     if order == "switch first":
-        page.get_by_role("button", name="5 tokens").click()
-        page.get_by_label("Recorded runs").select_option("known")
+        page.get_by_role("button", name="the paper's").click()
+        page.get_by_label("Recorded runs").select_option("known-fact")
     type_prompt(page, QUESTION)
-    page.get_by_role("button", name="Sentences" if order == "switch first" else "5 tokens").click()
+    page.get_by_role("button", name="SEMIE+" if order == "switch first" else "the paper's").click()
     press(page, "play")
     expect(about(page)).to_contain_text("Live run SEMIE+" if order == "switch first" else "Live run SEMIE ·")
     expect(page.locator(".s-prompt")).to_have_text(QUESTION)
@@ -204,15 +204,15 @@ def test_a_branch_is_offered_only_where_it_can_grow_and_leaves_its_original_on_s
     expect(page.locator(".s-position")).to_have_text("Step 2 of 2")
 
 
-def test_the_tour_brings_its_chart_into_view_on_a_phone(recorded, visit):
+def test_the_tour_brings_the_entropy_into_view_on_a_phone(recorded, visit):
     page = visit(recorded, width=390, height=700, unfolded=False)
     click(page, "Take the tour")
-    for _ in range(3):
+    for _ in range(2):
         click(page, "Next")
-    expect(page.locator(".s-chart")).to_be_in_viewport(ratio=0.9)
+    expect(page.locator(".s-tour-light")).to_be_in_viewport(ratio=0.9)
 
 
-def test_compare_says_what_wins_and_races_a_few(recorded, visit):
+def test_compare_says_what_wins_and_races_semie_beside_beam_search(recorded, visit):
     page = visit(f"{recorded}#tab=benchmarks", first=".s-bench-main .point", unfolded=False)
     totals = {}
     for row in map(json.loads, (files("semie.assets") / "results/decoders/results.jsonl").read_text().splitlines()):
@@ -222,9 +222,10 @@ def test_compare_says_what_wins_and_races_a_few(recorded, visit):
         re.compile(f"^Most accurate: [^%]+, {best:.0%} right")
     )
     expect(page.get_by_text("P(best)").first).to_be_hidden()
-    expect(page.locator(".s-lane:visible")).to_have_count(4)
-    expect(page.locator(".s-race .s-about")).to_contain_text("Picked as typical")
-    click(page, "Show all the decoders")
+    expect(page.locator(".s-race .s-about")).to_contain_text("Picked as")
+    expect(page.locator(".s-pair-figure")).to_contain_text(
+        re.compile(r"SEMIE · .*Beam search · .*5 branches, 1 meaning\*")
+    )
     expect(page.locator(".s-lane:visible")).to_have_count(8)
 
 

@@ -1,6 +1,7 @@
 """From a pasted paragraph to its invented sentence, and from a pasted solution to its slip."""
 
 import csv
+import re
 
 from playwright.sync_api import expect
 
@@ -64,8 +65,9 @@ def test_a_pasted_solution_leads_to_its_slip_and_on_to_another_answer(serve, vis
     page.get_by_label("Its question").fill(QUESTION)
     page.get_by_label("Your answer").fill(WRONG)
     click(page, "Find the turn")
-    expect(page.locator(".s-turning")).to_contain_text("That makes 28. ◄ decided here")
-    expect(page.locator(".s-turn-finding")).to_contain_text("end on 15. After it, all 8 end on 19.")
+    expect(page.locator(".s-tree")).to_contain_text("▲ decided hereThat makes 28.")
+    expect(page.locator(".s-run-verdict")).to_contain_text("end on 15. After it, all 8 end on 19.")
+    expect(page.locator(".s-viewer")).not_to_contain_text(re.compile("Winner|No text states"))
 
     server.restart()
     page.reload()
@@ -83,8 +85,8 @@ def test_a_runs_answer_is_traced_and_a_box_is_rewritten(serve, visit):
     page = visit(serve(BUNS, decoder="semie-plus").url)
     play_fast(page, QUESTION)
     click(page, "Where was it decided?")
-    expect(page.locator(".s-turn-row")).to_have_count(5)
-    expect(page.locator(".s-turn-finding")).not_to_contain_text("Not all endings")
+    expect(page.locator(".s-sentence-links > span")).to_have_count(4)
+    expect(page.locator(".s-run-verdict")).not_to_contain_text("Not all endings")
     page.keyboard.press("Home")
     page.keyboard.press("ArrowRight")
     click(page, "Edit and run on")

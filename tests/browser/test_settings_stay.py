@@ -18,7 +18,7 @@ def test_a_lane_a_recording_and_a_reload_leave_the_settings_alone(serve, visit):
     ran = saved_trace(page).settings
     assert (ran.decoder, ran.seed, ran.max_tokens, ran.budget, ran.cap) == ("semie", 7, 10, 5, False)
 
-    page.get_by_label("Recorded runs").select_option("made-up")
+    page.get_by_label("Recorded runs").select_option("made-up-year")
     expect(about(page)).to_contain_text("Recorded run")
     page.reload()
     expect(page.locator("#prompt")).to_have_value("mine")
@@ -33,14 +33,14 @@ def test_play_goes_on_with_the_run_on_show_until_the_form_changes(serve, visit):
     page = visit(server.url)
     type_prompt(page, "mine")
     expect(page.locator(".s-next")).to_contain_text("starts a new run")
-    page.get_by_label("Recorded runs").select_option("made-up")
+    page.get_by_label("Recorded runs").select_option("made-up-year")
     expect(page.locator(".s-next")).to_contain_text("Run your prompt")
     press(page, "step")
     expect(about(page)).to_contain_text("Recorded run")
 
     press(page, "settings")
     click(page, "Copy from the run on show")
-    recorded = server.recordings.trace("made-up").settings
+    recorded = server.recordings.trace("made-up-year").settings
     expect(page.locator(".s-next")).to_contain_text(f"SmolLM2-360M-Instruct · SEMIE · random seed {recorded.seed}")
     expect(page.get_by_label("Length T")).to_have_value(str(recorded.max_tokens))
 

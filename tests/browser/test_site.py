@@ -21,7 +21,7 @@ from tests.support import FIXTURES
 
 # No reply to these can be made ahead. Any other action must be asked in its tab's ahead.py.
 NEED_A_SERVER = """
-    shell.status shell.stop shell.warm_up shell.leave shell.forget shell.read_chat runs.whole jobs.advance runs.restore
+    shell.status shell.stop shell.warm_up shell.leave shell.forget shell.read_chat runs.whole runs.drafts jobs.advance runs.restore
     explore.start explore.open_file explore.continue_from explore.rewrite explore.export
     race.start race.grade
     clusters.positions clusters.continue_from clusters.export_corrections clusters.score
@@ -134,7 +134,7 @@ def test_a_paragraph_shows_its_evidence_and_an_answer_its_turn(url, visit):
     page.locator(".s-sentence", has_text="cars must be booked").click()
     expect(page.locator(".s-source mark").last).to_have_text("Cars must be booked a day ahead.")
     follow(page, "run=slip")
-    expect(page.locator(".s-turning")).to_contain_text("decided here")
+    expect(page.locator(".s-tree")).to_contain_text("decided here")
 
 
 def test_every_lesson_opens_by_its_link_and_its_controls_work(url, visit):
@@ -179,7 +179,7 @@ def test_the_tour_runs_and_what_needs_the_app_says_how_to_get_it(url, visit):
 
 
 def test_a_link_opens_a_step_and_every_tab_shows_what_is_recorded(url, visit):
-    name = "vote-tokens"
+    name = "five-tokens"
     page = visit(f"{url}#run={name}&step=2", first=".s-position")
     expect(page.locator(".s-position")).to_contain_text("Step 2 of")
     page.keyboard.press("Home")
@@ -207,7 +207,7 @@ def test_a_link_opens_a_step_and_every_tab_shows_what_is_recorded(url, visit):
     expect(page.locator(".s-ending-texts")).to_be_visible()
 
     open_tab(page, "Compare")
-    expect(page.locator(".s-lane")).to_have_count(len(list(FOLDER.glob("race-*"))))
+    expect(page.locator(".s-lane")).to_have_count(len(list(FOLDER.glob("lane-*.gz"))))
     page.locator(".s-lane").get_by_role("button", name="miss").locator("visible=true").first.click()
     expect(page.locator(".s-miss")).to_be_visible()
 

@@ -41,7 +41,7 @@ def open_work(page):
 def test_a_run_and_its_branch_outlast_a_link_a_reload_and_other_runs(server, visit):
     page = visit(server.url)
     go_to_step(page, 1)
-    expect(page).to_have_url(f"{server.url}#tab=explore&run=vote&step=1")
+    expect(page).to_have_url(f"{server.url}#tab=explore&run=marbles&step=1")
     play_fast(page, "mine", **SHORT)
     page.reload()
     expect(about(page)).to_contain_text("Live run")
@@ -52,7 +52,7 @@ def test_a_run_and_its_branch_outlast_a_link_a_reload_and_other_runs(server, vis
     set_settings(page, Seed=1)
     press(page, "step")
     expect(about(page)).to_contain_text("seed 1")
-    page.get_by_label("Recorded runs").select_option("made-up")
+    page.get_by_label("Recorded runs").select_option("made-up-year")
     expect(about(page)).to_contain_text("Recorded run")
 
     other = another_tab(page)

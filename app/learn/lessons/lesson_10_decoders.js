@@ -103,7 +103,7 @@ pages.push(
       caveat: (
         data,
       ) => `The proposition leaves this out. Its other two cases need every next token to be seen, so this
-      page draws ${data.rollouts} rollouts, not 3.`,
+      page draws ${data.rollouts} samples, not 3.`,
     },
   },
   {

@@ -31,10 +31,10 @@ function groupButton(group, { labels, picked }, set) {
 function readout(data, { picked }) {
   if (picked != null) return "Now click the one to merge it with.";
   if (data.groups.some((/** @type {LessonData} */ group) => group.mixed)) {
-    return "One group holds different cities. The entropy fell anyway, but it now hides real doubt.";
+    return "One meaning now holds different cities. The entropy fell anyway, but it now hides real doubt.";
   }
   if (data.grouped - data.meanings < 1e-9) {
-    return `Done: one group for each city. ${data.printed.wording} nats of the doubt were only wording.`;
+    return `Done: one meaning for each city. ${data.printed.wording} nats of the doubt were only wording.`;
   }
   return `${data.groups.length} groups. Some of them still mean the same.`;
 }

@@ -26,7 +26,7 @@ function drawStairs(canvas, curve, state) {
     {
       ...LEGEND,
       hovermode: false,
-      xaxis: { title: { text: "Canberra's mass" }, ticksuffix: "%", range: [23, 102] },
+      xaxis: { title: { text: "Canberra's weight" }, ticksuffix: "%", range: [23, 102] },
       yaxis: { title: { text: "branches" }, range: [0, 5.3], dtick: 1 },
     },
   );
@@ -38,9 +38,10 @@ pages.push({
   short: "Branches",
   title: "From meanings to branches",
   text: [
-    `Each meaning has a mass: its share of the probability. Their entropy is Ĥ_sem. Its exponential, N_eff, is easier
+    `Each meaning has a weight: its share of the probability. The entropy of those weights is Ĥ_sem, the solid bar over
+     each step in Explore. Its exponential, N_eff, is easier
      to read: the model is as unsure as if it had that many equally likely meanings.`,
-    `SEMIE rounds that up, and follows that many meanings as separate branches, B_t. The factor α makes it more or
+    `SEMIE rounds that up, and follows that many meanings as separate branches: B_t, the dots under that bar. The factor α makes it more or
      less eager, and B_max is a hard limit.`,
   ],
   formulas: [
@@ -48,11 +49,11 @@ pages.push({
     ["N_eff = exp ( Ĥ_sem )", ""],
     ["B_t = min ( B_max , ⌈ α · N_eff ⌉ )", "equation 4"],
   ],
-  prompt: "Drag Canberra's mass and watch the branches. Then try α and B_max.",
+  prompt: "Drag Canberra's weight and watch the branches. Then try α and B_max.",
   start: { percent: 40, alpha: 1, max_width: 5 },
   request: ({ alpha, max_width }) => ["branch", { alpha, max_width }],
   controls: [
-    slider("percent", "Canberra's mass", { min: 25, max: 100, format: (value) => `${value}%` }),
+    slider("percent", "Canberra's weight", { min: 25, max: 100, format: (value) => `${value}%` }),
     slider("alpha", "Eagerness α", { min: 0.5, max: 2, step: 0.1 }),
     slider("max_width", "Limit B_max", { min: 1, max: 5 }),
   ],
@@ -65,15 +66,15 @@ pages.push({
           mass,
           rank < data.width ? clusterColour(rank) : "#8a8f98",
           city,
-          `${percent(mass)} · ${rank < data.width ? "kept" : "pruned"}`,
+          `${percent(mass)} · ${rank < data.width ? "kept" : "dropped"}`,
         ),
       ),
     );
   },
-  figures: [{ title: "Branches against mass", height: 220, draw: drawStairs }],
+  figures: [{ title: "Branches against weight", height: 220, draw: drawStairs }],
   readout: (curve, state) => onCurve(curve, state).printed.readout,
   question: {
-    ask: "Canberra holds 99% of the mass, and α is 1. How many branches go on?",
+    ask: "Canberra holds 99% of the weight, and α is 1. How many branches go on?",
     options: ["1", "2", "4"],
     right: 1,
     state: { percent: 99 },

@@ -50,7 +50,7 @@ pages.push({
   text: [
     `A real model has too many sentences to list, so SEMIE draws m samples and estimates the entropy from those. That
      is what the hat on Ĥ_sem means. It sees at most m meanings, which puts a ceiling on the estimate.`,
-    `A meaning's mass can be estimated in three ways. “Frequency” counts its samples. “Distinct” adds up their
+    `A meaning's weight can be estimated in three ways. “Frequency” counts its samples. “Distinct” adds up their
      probabilities, each sentence once. “Weighted”, the paper's way, adds the probability of every sample, repeats
      included.`,
   ],
@@ -76,7 +76,7 @@ pages.push({
     state: { place: SIZES.length - 1 },
     answer: (data) => `A likely sentence is drawn more often and also weighs more, so “weighted” counts its
       probability twice. It settles at ${nats(data.weighted_limit)}, not ${nats(data.truth)}.`,
-    caveat: () => `The paper treats these masses as the model's own. Take its Ĥ_sem as a signal for when to branch,
+    caveat: () => `The paper treats these weights as the model's own. Take its Ĥ_sem as a signal for when to branch,
       not as a measurement.`,
   },
 });

@@ -66,9 +66,9 @@ pages.push({
     ask: "On some question, every answer means the same, so Ĥ_sem is 0. Is that answer right?",
     options: ["Always", "Usually", "Seldom"],
     right: 1,
-    state: { question: "mistaken" },
+    state: { question: "known" },
     answer: (data) => `Of the ${data.asked} recorded questions, ${data.unanimous} got a single meaning, and
-      ${data.unanimous_and_right} of those were right. Ĥ_sem finds guesses. It misses what the model has learnt wrongly.`,
+      ${data.unanimous_and_right} of those were right. Ĥ_sem finds guesses. It misses what the model has learnt wrongly, as “A river” shows.`,
     caveat: () => "The Questions tab shows all of them, and what each threshold would catch.",
   },
 });

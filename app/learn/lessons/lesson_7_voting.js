@@ -52,7 +52,7 @@ pages.push({
     `A sum has one right answer and many ways to go wrong. So slips scatter, while sound reasoning keeps arriving at
      the same place. Sample several answers, and the commonest is right more often than any one of them.`,
     `That takes a vote by meaning, since no two samples use the same words. The paper's SEMIE gives its likeliest
-     answer instead. SEMIE+, our extension, lets its ended answers vote with the mass of their branches.`,
+     answer instead. SEMIE+, our extension, lets its ended answers vote with the weight of their branches.`,
   ],
   prompt: "Drag the share of right samples down. Then make the wrong ones agree.",
   start: { chance: 60, wrong: 4 },
@@ -81,6 +81,6 @@ pages.push({
     answer: (data) => `With four wrong answers the vote is right ${percent(data.right[40][4].at(-1))} of the time. With
       one, it falls to ${percent(data.right[40][1].at(-1))}. A vote removes slips, and deepens a misunderstanding.`,
     caveat: () => `These curves take independent samples and a judge that never errs. Branches of one tree share their
-      early mistakes, and every sample costs tokens. Compare has the measured gains, under Many problems.`,
+      early mistakes, and every sample costs tokens. The plot in Compare has the measured gains.`,
   },
 });

@@ -31,7 +31,7 @@ const billRow =
   (data, depth) =>
   ([bill, [name, notation, line]]) => [
     h("span.s-decoder", { style: { "--colour": line.color } }, name),
-    notation ? formula(notation) : "m rollouts per branch and step",
+    notation ? formula(notation) : "m samples per branch and step",
     h("b", number(data.tokens[bill][depth - 1])),
   ];
 
@@ -43,7 +43,7 @@ pages.push({
   text: [
     `Cost is counted in generated tokens: branches × steps D × tokens per step L. Beam search keeps a fixed number of
      branches, and EDEN sets it from the entropy of tokens, so both pay for paraphrases.`,
-    `SEMIE keeps fewer, B_sem, but must draw m rollouts to find them. The paper's Table 1 charges for those once, so
+    `SEMIE keeps fewer, B_sem, but must draw m samples to find them. The paper's Table 1 charges for those once, so
      SEMIE breaks even as soon as the branches saved outweigh them.`,
   ],
   formulas: [["( B_token − B_sem ) · D ≥ m", "equation 8"]],
@@ -67,7 +67,7 @@ pages.push({
     right: 1,
     state: { depth: 20 },
     answer: ({ tokens }) => `EDEN needs ${tokens.token_level.at(-1)} tokens and SEMIE ${tokens.measured.at(-1)},
-      not the ${tokens.claimed.at(-1)} of Table 1. Algorithm 1 draws m rollouts from every branch at every step, so
+      not the ${tokens.claimed.at(-1)} of Table 1. Algorithm 1 draws m samples from every branch at every step, so
       it saves only while m · B_sem is below the other's width.`,
     caveat: ({ toy_entropies: { token, semantic } }) => `The judge's time is extra. And despite Corollary 4.2, SEMIE
       can be the wider one: the toy model's first token has ${token.toFixed(2)} nats of entropy, and its meaning

@@ -3,21 +3,21 @@
 import math
 from typing import Any
 
-from semie.app.learn.lessons.toy import CITIES, SENTENCES, WORDS, meaning, meaning_masses, toy_run
+from semie.app.learn.lessons.toy import CITIES, SENTENCES, WORDS, meaning_masses, toy_run
 from semie.equations import entropy
 from semie.search.wording import difference
 from semie.settings import Settings
-from semie.view.frames import describe_candidates, describe_step
+from semie.view.frame_types import AllFrames
+from semie.view.frames import Frames
 
 ROLLOUTS = 8
 
 
-def one_step(seed: int) -> dict[str, Any]:
-    """The first step on the toy model, described as Explore describes it."""
-    settings = Settings(rollouts=ROLLOUTS, lookahead=WORDS, seed=seed)
-    step = next(toy_run(settings))
-    nodes = [node | {"city": meaning(node["text"])} for node in describe_candidates(step, settings, 1)]
-    return describe_step(step, settings, 1) | {"nodes": nodes, "rollouts": step.samples, "cities": CITIES}
+def one_step(seed: int) -> AllFrames:
+    """The first step on the toy model, for Explore's figure."""
+    run = toy_run(Settings(rollouts=ROLLOUTS, lookahead=WORDS, seed=seed))
+    next(run)
+    return Frames().whole(run.trace)
 
 
 def information_gain(lookahead: int) -> dict[str, Any]:

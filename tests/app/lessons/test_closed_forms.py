@@ -73,8 +73,9 @@ def test_information_gain():
 
 
 def test_one_step_weighs_count_times_probability():
-    step = lookahead.one_step(11)
-    weights = [3 * 0.34, *(node["count"] * node["probability"] for node in step["nodes"] if node["city"] != "Sydney")]
+    [step] = lookahead.one_step(11)["steps"]
+    others = [node for node in step["nodes"] if "Sydney" not in node["text"]]
+    weights = [3 * 0.34, *(node["count"] * node["probability"] for node in others)]
     assert step["clusters"][0]["weight"] == approx(weights[0] / sum(weights))
     assert {node["fate"] for node in step["nodes"]} == {"kept", "merged", "pruned"}
 

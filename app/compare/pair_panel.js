@@ -1,0 +1,90 @@
+// Compare's figure of two runs: two lanes of the race on show, or any other two that the visitor picks.
+import { choice, fill, h } from "../../semie/view/static/dom.js";
+import { firstPair, SideBySide } from "../../semie/view/static/pair.js";
+import { brief } from "../../semie/view/static/text.js";
+import { Panel } from "../shell/panel.js";
+import { load } from "../shell/runs.js";
+import { ask } from "../shell/server.js";
+import { view, work } from "../shell/store.js";
+
+/** @import { Race } from "./race.js" */
+
+/** @param {() => unknown} redraw draws the race again, which calls `update` */
+export function pairPanel(redraw) {
+  /** @type {Race | null} */
+  let race = null;
+  const figure = new SideBySide();
+  const pickers = h(".s-bar.s-pair-pickers");
+  const recordings = new Panel({
+    tab: "compare",
+    wants: () => ({}),
+    load: () => ask("explore.recordings"),
+    draw: redraw,
+  });
+
+  /** The ids of the two runs. A choice lasts until another race comes on show. */
+  function chosen() {
+    const asked = view.get("pair");
+    const exists = (/** @type {string} */ id) => id.startsWith("recording:") || work.find(id);
+    if (asked && asked.race === (view.get("race") ?? null) && asked.runs.every(exists)) return asked.runs;
+    const lanes = race?.lanes.map(({ run }) => run) ?? [];
+    return firstPair(lanes).map((place) => lanes[place].id);
+  }
+
+  const runs = new Panel({ wants: chosen, load: (ids) => Promise.all(ids.map(load)), draw: redraw });
+  // Without a judge at hand the figure is still right, and only lacks these.
+  const afterwards = [0, 1].map(
+    (side) =>
+      new Panel({
+        wants: (run = runs.reply?.[side]) => run?.answer && !run.header.judged && { run: run.id },
+        load: (args) => ask("race.afterwards", args),
+        draw: redraw,
+        quiet: true,
+      }),
+  );
+
+  /** @type {(side: number, id: string) => void} a run that is already on the other side changes places */
+  function choose(side, id) {
+    const before = chosen();
+    const ids = before.map((each, place) => (place === side ? id : each === id ? before[side] : each));
+    view.set("pair", { race: view.get("race") ?? null, runs: side < ids.length ? ids : [...ids, id] });
+  }
+
+  /** @returns {[id: string, name: string][]} */
+  function options() {
+    const own = work.ofKind("run").filter(({ parent }) => !work.get("race", parent));
+    return [
+      ...(race?.lanes ?? []).map(({ run, name }) => [run.id, name]),
+      ...(recordings.reply ?? []).filter(({ listed }) => listed).map(({ id, title }) => [id, `Recorded: ${title}`]),
+      ...own.map(({ id, header }) => [id, `Yours: ${header.label}, “${brief(header.prompt, 50)}”`]),
+    ].map(([id, name]) => [id, name]);
+  }
+
+  /**
+   * Draws the figure for this race, and returns the ids of its runs.
+   * @param {Race} shown
+   */
+  function update(shown) {
+    race = shown;
+    const ids = chosen();
+    if (!runs.isCurrent) runs.settled();
+    const sides = (runs.reply ?? []).flatMap((run, side) => {
+      const name = shown.lanes.find((lane) => lane.run === run)?.name ?? run?.header.label ?? "";
+      return run ? [{ run, name, afterwards: afterwards[side].isCurrent ? afterwards[side].reply : null }] : [];
+    });
+    figure.show(sides);
+    // An open list would close if it were made again, and a race draws several times a second.
+    if (
+      !pickers.contains(document.activeElement) ||
+      ids.some((id, side) => id !== pickers.querySelectorAll("select")[side]?.value)
+    )
+      fill(
+        pickers,
+        ["Above", "Below"].map((label, side) => choice(label, options(), ids[side], (id) => choose(side, id))),
+      );
+    return ids;
+  }
+
+  const isOfTheRace = () => chosen().every((id) => race?.lanes.some(({ run }) => run.id === id));
+  return { element: h(".s-stack", pickers, figure.element), update, choose, isOfTheRace };
+}

@@ -7,7 +7,8 @@ from semie.chat import Message, checked_messages
 from semie.errors import SemieError
 from semie.files import read_bytes
 from semie.tables.json_records import json_values
-from semie.tables.reader import decode
+from semie.tables.reader import log_warnings
+from semie.tables.text import decode
 
 _MAX_MEGABYTES = 2
 
@@ -19,7 +20,9 @@ def read_messages(path: Path) -> list[Message]:
 def parse_messages(data: bytes, name: str) -> list[Message]:
     if len(data) > _MAX_MEGABYTES * 10**6:
         raise SemieError(f"{name} is over the limit of {_MAX_MEGABYTES} MB for a chat.")
-    items = [value for _, value in json_values(decode(data, name), name)]
+    text, warnings = decode(data, name)
+    log_warnings(warnings)
+    items = [value for _, value in json_values(text, name)]
     try:
         return checked_messages(_unwrapped(items))
     except SemieError as error:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from semie.tables import Row, Schema, TableFile, load_table
+from semie.tables import Row, Schema, TableFile, load_table, log_warnings
 from semie.tables.responses import accepted_answers, context_of, parting_bars
 from semie.tables.row import excerpt, refuse_footer
 from semie.tables.schema import both, choose, names_for
@@ -53,7 +53,9 @@ def question_rows(file: TableFile, need_answers: bool) -> list[Row]:
 
 def gold_rows(file: TableFile, schema: Schema) -> list[Row]:
     """Each with its gold as `answer`. Beside a `gold` column, `answer` may as well be the model's."""
-    return [_with_one_gold(row, file.columns) for row in load_table(file, schema).rows]
+    table = load_table(file, schema)
+    log_warnings(table.warnings)
+    return [_with_one_gold(row, file.columns) for row in table.rows]
 
 
 def _with_one_gold(row: Row, chosen: Collection[str]) -> Row:

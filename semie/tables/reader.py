@@ -1,11 +1,10 @@
 """Tell a table's format and read its rows."""
 
+import logging
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-import chardet
 
 from semie.errors import SemieError
 from semie.files import gunzipped, read_bytes
@@ -17,10 +16,10 @@ from semie.tables.parquet import parquet_records
 from semie.tables.plain import is_table, plain_records
 from semie.tables.row import Records, Row, excerpt
 from semie.tables.schema import Found, Schema, choose
+from semie.tables.text import decode
 from semie.tables.workbook import workbook_records
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"')
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 @dataclass(frozen=True)
@@ -81,12 +80,10 @@ def load_table(file: TableFile, schema: Schema) -> Table:
     return Table(rows, taken, found.warnings)
 
 
-def decode(data: bytes, name: str) -> str:
-    try:
-        encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-        return data.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        raise SemieError(f"{name} is not a text file; save the table as CSV, xlsx or JSON Lines") from None
+def log_warnings(warnings: Iterable[str]) -> None:
+    """Prints them to standard error, for a reader whose result has no place for them."""
+    for warning in warnings:
+        logging.getLogger("semie").warning(warning)
 
 
 def _records(data: bytes | str, name: str, schema: Schema) -> Records:
@@ -96,7 +93,12 @@ def _records(data: bytes | str, name: str, schema: Schema) -> Records:
         return parquet_records(data, name, schema)
     if isinstance(data, bytes) and data.startswith(b"PK\x03\x04"):
         return workbook_records(data, name, schema)
-    text = re.sub("\r\r?\n|\r", "\n", data if isinstance(data, str) else decode(data, name))
+    text, warnings = (data, []) if isinstance(data, str) else decode(data, name)
+    records = _text_records(re.sub("\r\r?\n|\r", "\n", text), name, schema)
+    return replace(records, warnings=warnings + records.warnings)
+
+
+def _text_records(text: str, name: str, schema: Schema) -> Records:
     if text.count("```") == 2:  # as a table that is copied from a chat comes
         text = re.sub(r"(?s)\A```\w*(\n.*)\n```\s*\Z", r"\1", text)
     if not text.strip():

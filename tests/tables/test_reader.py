@@ -6,6 +6,7 @@ import pytest
 
 from semie.errors import SemieError
 from semie.tables import Schema, TableFile, load_table
+from semie.tables.questions import read_questions
 
 SCHEMA = Schema(required=("text",), optional=("score",), guesses={"reply": "text", "output": "text"}, plain="text")
 CLEAN = [(" café, 5 €", -0.5), ("two\nlines", -1234.0)]
@@ -25,6 +26,38 @@ def values(content, name="t.csv"):
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", "\r\r\n"])
 def test_encodings_and_line_ends(encoding, newline):
     assert values(CSV.replace("\n", newline).encode(encoding)) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("encoding", "texts"),
+    [
+        ("cp1250", ["Stolicą Polski jest Warszawa, która leży nad Wisłą.", "Łódź też leży w Polsce."]),
+        ("cp1251", ["Столица России — Москва.", "Это Санкт-Петербург."]),
+        ("gbk", ["中国的首都是北京。", "上海是最大的城市。"]),
+        ("cp932", ["日本の首都は東京です。", "大阪ではありません。"]),
+        ("cp1253", ["Η Αθήνα είναι η πρωτεύουσα.", "Δεν ξέρω."]),
+        ("cp1252", ["La capitale, c’est Paris.", "Elle est située sur la Seine."]),
+    ],
+)
+def test_excels_code_pages_are_read_and_named(encoding, texts):
+    data = "".join(f"{text};1\r\n" for text in texts).encode(encoding)
+    table = load_table(TableFile("t.csv", b"text;score\r\n" + data), SCHEMA)
+    assert [row.text("text") for row in table.rows] == texts
+    [warning] = table.warnings
+    assert "on line 2" in warning and "save it as UTF-8" in warning
+
+
+def test_a_guess_from_too_few_letters_is_shown_by_every_reader(caplog):
+    [question] = read_questions(TableFile("q.txt", "Where is Łódź?".encode("cp1250")))
+    [warning] = caplog.messages
+    assert repr(question.question) in warning
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["Oslo", "Tromsø", r"$5~{\rm m}$ or $x^{~2~}$", "a+b-c +AGE-"])
+def test_unicode_is_read_with_no_warning(encoding, text):
+    table = load_table(TableFile("t.txt", text.encode(encoding)), SCHEMA)
+    assert (table.rows[0].text("text"), table.warnings) == (text, [])
 
 
 @pytest.mark.parametrize("text", ["€5\n£6", "→ 5 ✓", "−0.5 €", "coding: cp1252 é"])

@@ -8,7 +8,7 @@ from functools import lru_cache
 from semie.bench.results.misses import MISSES
 from semie.journal import without_torn_line
 from semie.settings import DECODERS, SPECS
-from semie.tables import Row, Schema, TableFile, load_table
+from semie.tables import Row, Schema, TableFile, load_table, log_warnings
 
 RESULTS_FILE = "results.jsonl"
 
@@ -69,7 +69,9 @@ def read_results(file: TableFile) -> list[ResultRow]:
         return []
     results, lines = [], dict[object, int]()
     spellings = {("decoder", decoder): decoder for decoder in DECODERS}
-    for row in load_table(replace(file, data=data), _SCHEMA).rows:
+    table = load_table(replace(file, data=data), _SCHEMA)
+    log_warnings(table.warnings)
+    for row in table.rows:
         results.append(result := _result(row, spellings))
         if (key := (result.configuration, result.problem)) in lines:
             raise row.error(f"repeats the problem and settings of line {lines[key]}; give repeats a variant each")

@@ -1,0 +1,31 @@
+"""Turns a file's bytes into text."""
+
+import re
+
+import chardet
+
+from semie.errors import SemieError
+from semie.tables.row import excerpt
+
+# Every alphabet, as Windows and a Mac save it. The code pages of DOS and mainframes would only win by chance.
+_IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
+
+
+def decode(data: bytes, name: str) -> tuple[str, list[str]]:
+    """Returns the text, and a warning if its encoding had to be guessed."""
+    guess = chardet.detect(data, encoding_era=_IN_USE, max_bytes=len(data) + 1, prefer_superset=True)
+    encoding = guess["encoding"] or "utf-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        raise SemieError(f"{name} is not a text file; save the table as CSV, xlsx or JSON Lines") from None
+    if encoding.lower().startswith(("utf-8", "utf-16", "utf-32")) or not (found := _BEYOND_ASCII.search(text)):
+        return text, []
+    # A few letters fit several code pages, so the user is shown some to check.
+    line, start = text.count("\n", 0, found.start()) + 1, text.rfind("\n", 0, found.start()) + 1
+    words = text[max(start, found.start() - 12) : found.start() + 24].splitlines()[0]
+    return text, [
+        f"{name} is not Unicode, so it was read as {encoding}, which gives {excerpt(words)} on line {line}. "
+        "If that is wrong, save it as UTF-8."
+    ]

@@ -21,12 +21,12 @@ from semie.judges.fitted import KINDS, parse_weights
 from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
 from semie.settings import JUDGE_SETTINGS, Settings
-from semie.tables.samples import load_samples
+from semie.tables.pairs import load_pairs
 from semie.view.terminal import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a table with group, text and same; two rows a group")
+    parser.add_argument("file", metavar="FILE", help="a table with first, second and same; or two rows a group")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     add_server_flags(parser)
     add_setting_flags(parser, JUDGE_SETTINGS, Settings())
@@ -34,14 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    given, file = given_settings(args), load_samples(table_of(args))
+    given, file = given_settings(args), load_pairs(table_of(args))
     if own := given.get("judge_weights"):
         defaults = Settings(**KINDS[parse_weights(own).kind])
     else:  # as `semie fit` and `semie cluster` read these rows, unless the flags describe a search's judge
         defaults = Settings() if given.keys() & {"judge", "view", "checks"} else defaults_for(file.rows)
     settings, pairs = settings_of(args, defaults), labelled_pairs(file.rows)
-    for warning in file.warnings:
-        print(one_line(warning), file=sys.stderr)
+    for line in (*file.notes, *file.warnings):
+        print(one_line(line), file=sys.stderr)
     judge = models_of(args).judge(settings)
     # Timed here, where the model is newly loaded and so remembers no score.
     started = time.perf_counter()

@@ -36,7 +36,10 @@ def labelled_pairs(rows: Sequence[SampleRow]) -> list[LabelledPair]:
     for name, members in groups.items():
         where = f"Line {members[0].line}: group {name!r:.60}"
         if len(members) != 2:
-            raise SemieError(f"{where} has {len(members)} rows; a labelled pair is two rows with one `group`.")
+            raise SemieError(
+                f"{where} has {len(members)} rows; a labelled pair is two rows with one `group`, "
+                "or one row with `first` and `second`."
+            )
         labels = {row.same for row in members if row.same is not None}
         if len(labels) != 1:
             raise SemieError(f"{where} needs one value, true or false, in the column `same`.")

@@ -15,6 +15,7 @@ _ROLES = {
     "sampled_logprobs": "the samples' log probabilities",
     "tokens": "token counts",
     "cut": "cut texts",
+    "finish_reason": "cut texts",
     "is_answer": "judged responses",
     "correct": "verdicts",
     "gold": "accepted answers",
@@ -29,6 +30,16 @@ def columns_taken(table: Table, columns: Sequence[str], grouped_by: str | None) 
     roles = dict(zip(reversed(columns), ["samples", "judged responses"], strict=False)) | _ROLES
     if grouped_by:
         roles[grouped_by] = "questions and groups" if grouped_by == "question" else "groups"
+    return _taken(table, roles)
+
+
+def pair_columns_taken(table: Table) -> list[str]:
+    """Says which columns of a table with one pair a row were taken for what."""
+    shared = {column: _ROLES[column] for column in ("same", "question", "prefix")}
+    return _taken(table, {"first": "first texts", "second": "second texts"} | shared)
+
+
+def _taken(table: Table, roles: dict[str, str]) -> list[str]:
     taken = [f"{role} from {_listed(names)}" for column, role in roles.items() if (names := _names(table, column))]
     unused = [name for name, column in table.names.items() if column not in roles and name.strip()]
     return [f"Took {'; '.join(taken)}." + (f" Not used: {_listed(unused)}." if unused else "")]

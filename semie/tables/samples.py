@@ -1,12 +1,13 @@
-"""A user's own samples to cluster, and labelled pairs to score a judge on."""
+"""A user's own samples to cluster."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from semie.errors import SemieError, count
-from semie.tables import Row, TableFile, load_table
+from semie.tables import Row, Table, TableFile, load_table
 from semie.tables.logprobs import NO_MASS, read_logprobs
+from semie.tables.reference import check_reference
 from semie.tables.responses import accepted_answers, context_of, text_of
 from semie.tables.sample_columns import (
     SCHEMA,
@@ -47,8 +48,13 @@ class SampleFile:
 
 
 def load_samples(file: TableFile) -> SampleFile:
-    """In file order."""
-    name, table = file.name, load_table(file, SCHEMA)
+    """Returns the file's samples, in its order."""
+    table = load_table(file, SCHEMA)
+    check_reference(table, file.columns)
+    return samples_of(table, file.name)
+
+
+def samples_of(table: Table, name: str) -> SampleFile:
     warnings = list(table.warnings)
     rows = with_written_lists(table.rows)
     columns = sample_columns(rows, list(table.names))

@@ -11,17 +11,25 @@ from semie.tables.values import unwritten
 @dataclass(frozen=True)
 class Layout:
     marks: str  # the names that tell it from any other
-    columns: str = ""  # as --column takes them
+    columns: str = ""  # as --column takes them, with bars between the paths at which a role may be
     repeated_for: str = ""  # the tool writes each row again for every value of this column
     refusal: str = ""
 
 
+# lm-eval keeps each data set's own names.
+_IN_A_DOC = "|".join(f"doc.{key}" for key in "question problem prompt query input instruction Question Problem".split())
+
 LAYOUTS = {
-    "lm-eval": Layout("doc_id doc resps", "text=resps.0 group=doc_id question=doc.question gold=target", "filter"),
+    "lm-eval": Layout("doc_id doc resps", f"text=resps.0 group=doc_id question={_IN_A_DOC} gold=target", "filter"),
     "Inspect": Layout("epoch input output", "text=output.choices question=input question_id=id model=output.model"),
-    "promptfoo": Layout("vars prompt provider", "text=response.output question=prompt.raw model=provider.id"),
+    "promptfoo": Layout(
+        "vars prompt provider",
+        "text=response.output question=prompt.raw model=provider.id finish_reason=response.finishReason",
+    ),
     "OpenAI's batches": Layout("custom_id response", "text=response.body.choices id=custom_id"),
     "Ragas": Layout("user_input response", "question=user_input context=retrieved_contexts"),
+    "DeepEval": Layout("input actual_output", "text=actual_output question=input context=retrieval_context|context"),
+    "LangChain": Layout("query result source_documents", "text=result"),
     "semie cluster --csv": Layout(
         "heaviest_meaning semantic_entropy",
         refusal="these are the figures that semie cluster and Questions export; give the file of samples",

@@ -5,12 +5,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from semie.tables import Row, Schema, TableFile, load_table, log_warnings
+from semie.tables.reference import check_reference
 from semie.tables.responses import accepted_answers, context_of, parting_bars
 from semie.tables.row import excerpt, refuse_footer
 from semie.tables.schema import both, choose, names_for
 
-GOLD_NAMES = "golds gold_answer gold_answers ground_truth correct_answer reference expected target"
-CONTEXT_NAMES = "contexts retrieved_contexts retrieval_context source_text"
+GOLD_NAMES = "golds gold_answer gold_answers ground_truth correct_answer reference expected expected_output target"
+CONTEXT_NAMES = "contexts retrieved_contexts retrieval_context source_text source_documents"
 SCHEMA = Schema(
     required=("question",),
     optional=("answer", "gold", "id", "context"),
@@ -55,6 +56,8 @@ def gold_rows(file: TableFile, schema: Schema) -> list[Row]:
     """Each with its gold as `answer`. Beside a `gold` column, `answer` may as well be the model's."""
     table = load_table(file, schema)
     log_warnings(table.warnings)
+    if schema.column("context"):
+        check_reference(table, file.columns)
     return [_with_one_gold(row, file.columns) for row in table.rows]
 
 

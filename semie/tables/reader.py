@@ -46,6 +46,7 @@ def load_table(file: TableFile, schema: Schema) -> Table:
     found = _records(file.content(schema), name, schema)
     rows: list[Row] = []
     taken: dict[str, str | None] = {}
+    paths: dict[str, tuple[str, str]] = {}  # those that go into a cell, each with its column and the cell's name
     marks: dict[str, str] = {}
     matches: dict[tuple[str, ...], tuple[dict[str, Found], dict[str, str], str]] = {}  # most files have one
     for line, names, values in found.records:
@@ -54,9 +55,11 @@ def load_table(file: TableFile, schema: Schema) -> Table:
         if names not in matches:
             columns = schema.match(names, f"{name}, {found.counted_in} {line}", values)
             matches[names] = columns, {column: at.name for column, at in columns.items()}, layout_of(names).repeated_for
+            paths |= {at.name: (column, names[at.positions[0]]) for column, at in columns.items() if at.keys}
             used = {position for at in columns.values() for position in at.positions}
             taken |= {key: None for position, key in enumerate(names) if key not in taken and position not in used}
-            taken |= {at.name: column for column, at in columns.items()}
+            # A name that fits two roles is listed under the surer one.
+            taken |= {at.name: column for column, at in sorted(columns.items(), key=lambda each: -each[1].rank)}
         columns, labels, repeated_for = matches[names]
         if repeated_for and repeated_for in names and values[names.index(repeated_for)] != first.get(repeated_for):
             continue
@@ -73,6 +76,11 @@ def load_table(file: TableFile, schema: Schema) -> Table:
     for column, path in schema.chosen.items():
         if all(row.cells.get(column) is None for row in rows):
             raise SemieError(f"{name} has nothing at {excerpt(path)}; {choose(column, [*first], [*first.values()])}")
+    for path, (column, cell) in paths.items():
+        if all(row.cells.get(column) is None for row in rows):  # this tool's log keeps nothing there
+            del taken[path]
+            if not any(other.startswith(f"{cell}.") for other in taken):
+                taken.setdefault(cell, None)
     for column in schema.required + schema.optional:
         texts = {cell for row in rows if type(cell := row.cells.get(column)) is str}
         if mark := decimal_mark(texts, found.usual_mark):

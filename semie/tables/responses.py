@@ -10,6 +10,8 @@ from semie.tables.row import Row
 from semie.tables.values import unwritten
 
 _TEXT_KEYS = ("message", "content", "text", "response", "completion", "generated_text", "output", "refusal")
+_DOCUMENT_KEYS = ("page_content", "pageContent", "kwargs", "node")  # as LangChain and LlamaIndex save a passage
+_PART_TYPES = ("text", "input_text", "output_text", "thinking", "reasoning", "image_url")
 _LIST_OF_TEXTS = re.compile(r"""\s*\[\s*(?:['"]|np\.str_|\{\s*['"](?:role|text|index|finish_reason|content)\b)""")
 _COMPLETION = re.compile(r"""\s*\{.{0,400}?['"]choices['"]:\s*\[\s*\{""", re.DOTALL)
 _BAR_OR_FORMULA = re.compile(
@@ -48,12 +50,12 @@ def responses_in(row: Row, column: str) -> list[Any] | None:
 
 
 def text_of(row: Row, column: str, value: object) -> str | None:
-    """The text of a response, a choice, a message, or the last turn of a conversation."""
+    """The text of a response, a choice, a message, a passage, or the last turn of a conversation."""
     if isinstance(value, list) and _is_one_text(value):
         if "role" in value[0]:
             return text_of(row, column, value[-1])
         return "".join(part.get("text") or "" for part in value if isinstance(part.get("text"), str | None))
-    if isinstance(value, dict) and (keys := [key for key in _TEXT_KEYS if key in value]):
+    if isinstance(value, dict) and (keys := [key for key in _TEXT_KEYS + _DOCUMENT_KEYS if key in value]):
         return text_of(row, column, next((value[key] for key in keys if value[key] is not None), None))
     return None if value is None else replace(row, cells={column: value}).text(column)
 
@@ -102,9 +104,8 @@ def _is_one_text(items: list[Any]) -> bool:
     if not items or not all(isinstance(item, dict) for item in items):
         return False
     roles = [item.get("role") for item in items]
-    return ("user" in roles and all(roles)) or all(
-        item.get("type") in ("text", "thinking", "image_url") for item in items
-    )
+    types = [item.get("type") for item in items]
+    return ("user" in roles and all(roles)) or (all(types) and any(each in _PART_TYPES for each in types))
 
 
 def context_of(row: Row) -> str:

@@ -12,15 +12,17 @@ from semie.tables.values import unwritten
 
 _RIVALS = ("text", "responses", "samples", "sample")
 _LAST_RESORTS = ("choices", "answer")
-_EACH = ("logprob", "tokens", "correct", "cut")
+_EACH = ("logprob", "tokens", "correct", "cut", "finish_reason")
 _OWN_LOGPROB = ("logprob", "cumulative_logprob", "logprobs", "token_logprobs")
+_STOP_NAMES = ("finish_reason", "stop_reason", "done_reason", "finishReason")
+_AT_THE_LIMIT = ("length", "max_tokens", "max_output_tokens", "model_length")
 
 SCHEMA = Schema(
     required=("text",),
     optional=(
         *_RIVALS[1:],
         *_LAST_RESORTS,
-        *"logprob sampled_logprobs tokens cut prefix question context group question_id id model".split(),
+        *"logprob sampled_logprobs tokens cut finish_reason prefix question context group question_id id model".split(),
         *"same correct gold is_answer".split(),
     ),
     aliases=names_for(
@@ -32,13 +34,15 @@ SCHEMA = Schema(
         samples="sampled_responses sampled_answers sample_texts",
         answer="answers",
         logprob="cumulative_logprob total_logprob sum_logprob token_logprobs log_likelihoods token_log_likelihoods",
-        sampled_logprobs="sample_logprobs",
+        sampled_logprobs="sampled_logprob sample_logprobs sample_logprob",
+        finish_reason="stop_reason done_reason finish_reasons",
         question="questions prompts query problem input instruction messages",
         question_id="qid prompt_id problem_id query_id task_id group_id pair_id pair",
         id="example_id doc_id item_id",
         context=CONTEXT_NAMES,
         correct="is_correct response_correct",
-        gold="golds gold_answer gold_answers ground_truth correct_answer reference references expected target",
+        gold="golds gold_answer gold_answers ground_truth correct_answer reference references expected target "
+        "expected_output",
     ),
     instead=(*_RIVALS[1:], *_LAST_RESORTS),
     numbered="samples",
@@ -151,7 +155,9 @@ def _sample(row: Row, column: str, cells: dict[str, object], item: object) -> Ro
     if isinstance(item, dict):
         cells |= {key: item[key] for key in (*_EACH, "is_answer") if item.get(key) is not None}
         cells["logprob"] = next((item[key] for key in _OWN_LOGPROB if item.get(key) is not None), cells.get("logprob"))
-        cells |= {"cut": True} if item.get("finish_reason") == "length" else {}
+        cells["finish_reason"] = next((item[key] for key in _STOP_NAMES if item.get(key)), cells.get("finish_reason"))
+    if str(cells.get("finish_reason")).strip().casefold() in _AT_THE_LIMIT:
+        cells["cut"] = True
     return replace(row, cells=cells | {"text": text_of(row, column, item)})
 
 

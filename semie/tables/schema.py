@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from semie.errors import SemieError
-from semie.tables.layouts import layout_of, parse_columns, paths_in, spelling
+from semie.tables.layouts import layout_of, parse_columns, paths_in, spelling, value_at
 from semie.tables.row import excerpt, first_few
 
 
@@ -68,7 +68,7 @@ class Schema:
 
     def match(self, names: Sequence[str], where: str, values: Sequence[object] = ()) -> dict[str, Found]:
         """Each column that `names` hold. A row's `values` let a refusal list the paths within them."""
-        rivals = self._rivals(names)
+        rivals = self._rivals(names, values)
         if not self.chosen and (refusal := layout_of(names).refusal):
             raise SemieError(f"{where}: {refusal}")
         for column, (first, second, *_) in ((column, own) for column, own in rivals.items() if len(own) > 1):
@@ -83,10 +83,10 @@ class Schema:
         needed = self.required[any(column in columns for column in self.instead) :]
         return [column for column in needed if column not in columns]
 
-    def _rivals(self, names: Sequence[str]) -> dict[str, list[Found]]:
+    def _rivals(self, names: Sequence[str], values: Sequence[object] = ()) -> dict[str, list[Found]]:
         """For each column, where it may be, the best first."""
         known = parse_columns(layout_of(names).columns.split())
-        placed = [(self.column(role), _at(path, names, -1)) for role, path in known.items()]
+        placed = [(self.column(role), _first_filled(paths.split("|"), names, values)) for role, paths in known.items()]
         if "text" in known and not _at(known["text"], names, -1):  # a request that failed
             placed.append((self.column("text"), Found(-1, known["text"], ())))
         chosen = [(column, _at(path, names, -2)) for column, path in self.chosen.items()]
@@ -133,6 +133,13 @@ def choose(column: str, names: Sequence[str] = (), values: Sequence[object] = ()
     paths = [path for name, value in zip(names, values or names, strict=False) for path in paths_in(name, value)]
     among = f", where PATH is {first_few([excerpt(path) for path in paths], 'or', 30)}" if paths else ""
     return f"choose one with --column {column}=PATH{among}"
+
+
+def _first_filled(paths: Sequence[str], names: Sequence[str], values: Sequence[object]) -> Found | None:
+    """Returns the first of a layout's paths at which the row has a value, or else the first that its names have."""
+    places = [found for path in paths if (found := _at(path, names, -1))]
+    filled = [at for at in places if values and value_at(values[at.positions[0]], at.keys) not in (None, [], "[]")]
+    return next(iter(filled or places), None)
 
 
 def _at(path: str, names: Sequence[str], rank: int) -> Found | None:

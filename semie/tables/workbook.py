@@ -23,6 +23,11 @@ def workbook_records(data: bytes, name: str, schema: Schema) -> Records:
 
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if {"header.json", "_journal/start.json"} & set(archive.namelist()):
+                raise SemieError(
+                    f"{name} is a packed Inspect log; run `inspect log convert --to json --output-dir logs-json` "
+                    "on it, and give the JSON file"
+                )
             schema.check_size(name, sum(member.file_size for member in archive.infolist()))
         # openpyxl warns of the styles and extensions that it drops.
         with (

@@ -1,7 +1,9 @@
 """Logs of evaluation tools, and the user's own choice of columns."""
 
+import io
 import json
 import math
+import zipfile
 
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from semie.errors import SemieError
 from semie.tables import TableFile
 from semie.tables.layouts import parse_columns
+from semie.tables.questions import read_questions
 from semie.tables.samples import load_samples
 from tests.tables.test_sample_files import completion, lines
 
@@ -134,3 +137,106 @@ def test_the_commands_take_columns_and_refuse_their_own_export(semie_cli, tmp_pa
     (tmp_path / "r.csv").write_text("answer,gold,told\n2,3,So 3.")
     flags = ("--dataset", "gsm8k", "--column", "response=told", "--column", "gold=gold")
     assert semie_cli("grade", tmp_path / "r.csv", *flags)[1].startswith("1 of 1 correct")
+
+
+FERRY, BUS = "The ferry leaves at nine. It takes no cars.", "The last bus goes at ten."
+PHOENIX = f"reference,input,output\n{FERRY},When is the ferry?,At nine.\n{BUS},When is the last bus?,At six.\n"
+
+
+@pytest.mark.parametrize("reader", [load_samples, read_questions])
+def test_a_reference_in_sentences_may_be_a_gold_or_a_source(reader):
+    with pytest.raises(SemieError, match=r"line 2: .*--column gold=reference or --column context=reference"):
+        reader(TableFile("s.csv", PHOENIX.replace("input", "query")))
+
+
+@pytest.mark.parametrize(
+    ("data", "columns", "gold", "context"),
+    [
+        (PHOENIX, ["context=reference"], (), FERRY),
+        (PHOENIX, ["gold=reference"], (FERRY,), ""),
+        (PHOENIX.replace("input,output", "user_input,response"), [], (FERRY,), ""),
+        (f"reference,context,output\n{BUS},{FERRY},At nine.", [], (BUS,), FERRY),
+        ("reference,input,output\nSt. Ives,Where to?,Ives.", [], ("St. Ives",), ""),
+    ],
+    ids=["chosen source", "chosen gold", "Ragas", "beside a source", "short"],
+)
+def test_a_reference_is_read_where_its_role_is_clear(data, columns, gold, context):
+    row = read(data, *columns).rows[0]
+    assert (row.gold, row.context) == (gold, context)
+
+
+DEEPEVAL = {"input": "When?", "actualOutput": "At nine.", "expectedOutput": "nine", "success": True}
+PASSAGES = [
+    {"metadata": {"page": 1}, "page_content": FERRY, "type": "Document"},
+    {"lc": 1, "type": "constructor", "kwargs": {"page_content": FERRY}},
+    {"node": {"id_": "a", "text": FERRY}, "score": 0.8},
+]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        json.dumps({"testRunData": {"testCases": [DEEPEVAL | {"context": None, "retrievalContext": [FERRY]}]}}),
+        json.dumps({"testCases": [DEEPEVAL | {"context": [FERRY], "retrievalContext": None}]}),
+        json.dumps([DEEPEVAL | {"context": [BUS], "retrievalContext": [FERRY]}]),
+        *(lines({"input": "When?", "context": [each], "answer": "At nine."}) for each in PASSAGES),
+        lines({"query": "When?", "result": "At nine.", "source_documents": PASSAGES[:1]}),
+    ],
+)
+def test_a_retrievers_passages_are_the_source(data):
+    [row] = read(data).rows
+    assert (row.question, row.text, row.context) == ("When?", "At nine.", FERRY)
+    assert row.gold == (("nine",) if "expectedOutput" in data else ())
+
+
+def inspect_log(*choices):
+    samples = [{"id": 1, "epoch": 1, "input": "When?", "output": {"choices": [each]}} for each in choices]
+    return json.dumps({"eval": {"task": "quiz"}, "samples": samples})
+
+
+def test_reasoning_parts_are_no_part_of_the_answer():
+    parts = [{"type": "reasoning", "reasoning": "Ten? No."}, {"type": "text", "text": "At nine."}, {"type": "image"}]
+    assert grouped(inspect_log({"message": {"role": "assistant", "content": parts}})) == {"When?": ["At nine."]}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        inspect_log(*({"message": {"content": "At"}, "stop_reason": why} for why in ("max_tokens", "stop"))),
+        inspect_log(*({"message": {"content": "At"}, "stop_reason": why} for why in ("model_length", "stop"))),
+        "text,finish_reason\nAt,length\nAt,stop",
+        lines({"samples": ["At", "At"], "finish_reasons": ["MAX_TOKENS", "STOP"]}),
+        lines(
+            *(
+                {"vars": {}, "prompt": {}, "provider": {}, "response": {"output": "At", "finishReason": why}}
+                for why in ("length", "stop")
+            )
+        ),
+    ],
+)
+def test_a_text_that_stopped_at_the_limit_is_cut(data):
+    assert [row.cut for row in read(data).rows] == [True, False]
+
+
+def test_a_packed_inspect_log_is_told_how_to_unpack():
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("header.json", "{}")
+    with pytest.raises(SemieError, match="inspect log convert --to json"):
+        read(data.getvalue())
+
+
+def test_uqlms_frame_keeps_its_weights():
+    row = {"prompt": "When?", "response": "Nine", "sampled_responses": ["Nine", "Ten"], "logprob": [{"logprob": -1}]}
+    file = read(lines(row | {"sampled_logprob": [[{"logprob": -1}], [{"logprob": -2}, {"logprob": -0.5}]]}))
+    assert ([row.logprob for row in file.rows], file.warnings) == ([-1, -1, -2.5], [])
+
+
+@pytest.mark.parametrize("key", ["question", "problem", "prompt"])
+def test_lm_eval_keeps_the_question_under_the_data_sets_own_name(key):
+    file = read(lines({"doc_id": 0, "doc": {key: "2 + 3?"}, "target": "5", "resps": [["5"]]}))
+    assert file.rows[0].question == "2 + 3?" and f"questions from 'doc.{key}'" in file.notes[0]
+
+
+def test_the_note_names_no_path_that_held_nothing():
+    [note] = read(lines({"doc_id": 0, "doc": {"riddle": "2 + 3?"}, "target": "5", "resps": [["5"]]})).notes
+    assert "questions from" not in note and note.endswith("Not used: 'doc'.")

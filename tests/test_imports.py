@@ -13,7 +13,8 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"errors"},
     {"settings", "files", "memory", "equations"},
-    {"chat", "journal"},
+    {"outputs"},
+    {"chat", "journal", "receipts"},
     {"trace", "tables"},
     {"sharing", "clusters", "answers"},
     {"engine"},

@@ -24,7 +24,7 @@ from semie.bench.running.folder import Request, cautions
 from semie.bench.running.plan import Plan
 from semie.bench.tasks import TASK_NAMES
 from semie.errors import SemieError
-from semie.journal import differences
+from semie.outputs import differences
 
 
 @dataclass(frozen=True)

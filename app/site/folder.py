@@ -6,49 +6,72 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from semie.errors import SemieError
-from semie.files import write_whole
+from semie.outputs import claimed, earlier_work, remove_partial_files, write_whole
 
 WRITTEN = ".semie-site"  # lists the last build's files as sha256sum does
 
 
-def check_site(folder: Path, files: Mapping[str, bytes | None]) -> dict[str, str]:
-    """The digests of an earlier build's files that are still as written. None stands for contents not built yet."""
+def check_site(
+    folder: Path, files: Mapping[str, bytes | None], sources: str = "", overwrite: bool = False
+) -> dict[str, str]:
+    """Returns the digests of an earlier build's files that are still as written.
+
+    None stands for contents not built yet. `sources` names what the site shows beside the shipped material.
+    """
+
+    def examine() -> None:
+        if ours and _sources_line(folder) not in (None, _line_for(sources)):
+            raise SemieError(f"{folder} holds a site with other --recordings or --results.")
+        for path in filter(None, (_in_the_way(folder, name, data) for name, data in files.items() if name not in ours)):
+            raise SemieError(f"{path} is in the way: semie site did not write it, or it has been changed since.")
+
     try:
         ours = _still_as_written(folder)
-        taken = [_in_the_way(folder, name, data) for name, data in files.items() if name not in ours]
+        earlier_work(examine, overwrite)
     except OSError as error:
         raise SemieError(f"Cannot write {error.filename or folder}: {error.strerror}.") from None
-    for path in filter(None, taken):
-        raise SemieError(
-            f"{path} is in the way: semie site did not write it, or it has been changed since. "
-            "Nothing was written. Move it, or choose another folder."
-        )
     return ours
 
 
-def write_site(folder: Path, files: dict[str, bytes]) -> None:
+def write_site(folder: Path, files: dict[str, bytes], sources: str = "", overwrite: bool = False) -> None:
     """Replaces or removes only what an earlier build wrote, and only if it is still as it was written."""
-    ours = check_site(folder, files)
     try:
-        new = {(_digest(data), name) for name, data in files.items()}
         folder.mkdir(parents=True, exist_ok=True)
-        _note(folder, new | {(digest, name) for name, digest in ours.items()})  # so that a broken-off build can go on
-        for name, data in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            write_whole(folder / name, data)
-        for name in ours.keys() - files.keys():
-            (folder / name).unlink()
-        _note(folder, new)
+        with claimed(folder / WRITTEN):
+            ours = check_site(folder, files, sources, overwrite)
+            new = {(_digest(data), name) for name, data in files.items()}
+            # Both builds' files are listed first, so that a broken-off build can go on.
+            _note(folder, new | {(digest, name) for name, digest in ours.items()}, sources)
+            for inner in {(folder / name).parent for name in files}:
+                inner.mkdir(parents=True, exist_ok=True)
+                remove_partial_files(inner, {Path(name).name for name in files})
+            for name, data in files.items():
+                write_whole(folder / name, data)
+            for name in ours.keys() - files.keys():
+                (folder / name).unlink()
+            _note(folder, new, sources)
     except OSError as error:
         raise SemieError(f"Cannot write {error.filename or folder}: {error.strerror}.") from None
 
 
-def _still_as_written(folder: Path) -> dict[str, str]:
+def _listed(folder: Path) -> list[str]:
     record = folder / WRITTEN
-    lines = record.read_text(encoding="utf-8", errors="replace").splitlines() if record.is_file() else []
+    return record.read_text(encoding="utf-8", errors="replace").splitlines() if record.is_file() else []
+
+
+def _sources_line(folder: Path) -> str | None:
+    return next((line for line in _listed(folder) if line.startswith("#")), None)
+
+
+def _line_for(sources: str) -> str:
+    """Returns a comment for the list. It holds a digest, since the list is published with the site."""
+    return f"# sources {_digest(os.fsencode(sources))}"
+
+
+def _still_as_written(folder: Path) -> dict[str, str]:
     return {
         name: digest
-        for digest, _, name in (line.partition("  ") for line in lines)
+        for digest, _, name in (line.partition("  ") for line in _listed(folder))
         if (file := folder / name).is_file()
         and file.resolve().is_relative_to(folder.resolve())
         and _digest(file.read_bytes()) == digest
@@ -62,9 +85,9 @@ def _in_the_way(folder: Path, name: str, data: bytes | None) -> Path | None:
     return next((parent for parent in file.parents if os.path.lexists(parent) and not parent.is_dir()), None)
 
 
-def _note(folder: Path, written: set[tuple[str, str]]) -> None:
+def _note(folder: Path, written: set[tuple[str, str]], sources: str) -> None:
     lines = (f"{digest}  {name}\n" for digest, name in sorted(written, key=lambda entry: entry[::-1]))
-    write_whole(folder / WRITTEN, "".join(lines).encode())
+    write_whole(folder / WRITTEN, "".join([_line_for(sources), "\n", *lines]).encode())
 
 
 def _digest(data: bytes) -> str:

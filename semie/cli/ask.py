@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 
 from semie.cli.options import add_column_flag, add_model_flags, add_setting_flags, models_of, settings_of, table_of
+from semie.cli.overwriting import add_overwrite_flag
 from semie.errors import SemieError, count
-from semie.files import check_output
+from semie.outputs import claimed
 from semie.questions.asking import ASKING, INSTRUCTION, PARALLEL_QUESTIONS, Asking, with_samples
-from semie.questions.samples_file import ASKING_SETTINGS, origin_of, writing_samples
+from semie.questions.samples_file import ASKING_SETTINGS, open_samples, origin_of
 from semie.search.served import caveat
 from semie.tables.questions import read_questions
 from semie.view.terminal import one_line
@@ -18,6 +19,7 @@ from semie.view.terminal import one_line
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="one question a line, or a table with question and gold columns")
     parser.add_argument("--out", required=True, type=Path, metavar="SAMPLES", help="a JSON Lines file")
+    add_overwrite_flag(parser)
     samples = "sampled answers to each question, beside the greedy one (default: %(default)s)"
     parser.add_argument("--samples", type=int, default=ASKING.budget, metavar="N", help=samples)
     instruction = "put before each question (default: %(default)s)"
@@ -38,10 +40,10 @@ def run(args: argparse.Namespace) -> None:
     if args.out.suffix.lower() in (".csv", ".tsv", ".gz", ".xlsx", ".parquet"):
         raise SemieError(f"The samples are written as JSON Lines, so name the file {args.out.stem}.jsonl.")
     questions = read_questions(table_of(args))
-    check_output(args.out, None, args.file)
     models = models_of(args)
     model = models.name_of(args.model or None)
-    with writing_samples(args.out, origin_of(model, settings, args.instruction), questions) as file:
+    with claimed(args.out, args.overwrite, [args.file]) as output:
+        file = open_samples(output, origin_of(model, settings, args.instruction), questions)
         if file.missing:
             engine = models.engine(model, settings.dtype)
             if engine.served and not engine.served.continues:

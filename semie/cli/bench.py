@@ -19,6 +19,7 @@ from semie.cli.options import (
     models_of,
     settings_of,
 )
+from semie.cli.overwriting import add_overwrite_flag
 from semie.errors import SemieError
 from semie.models import Models
 from semie.search.served import caveat, check_runnable, runnable
@@ -36,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     names = "word-problems, gsm8k, math500, scibench, humaneval or custom=PATH"
     parser.add_argument("--dataset", required=True, metavar="NAME[=PATH]", help=names)
     parser.add_argument("--out", required=True, type=Path, metavar="DIR")
+    add_overwrite_flag(parser)
     add_model_flags(parser)
     parser.add_argument("--decoders", "--decoder", metavar="A,B", help=f"default: all, {','.join(DECODERS)}")
     parser.add_argument("--budgets", "--budget", metavar="G,G", help="default: 3,5,7, or 5 for an ablation")
@@ -70,7 +72,7 @@ def run(args: argparse.Namespace) -> None:
     plan = _plan(args, task.name, models)
     problems = task.problems()
     cells = plan.cells(request.chosen(problems))
-    with writing(args.out, plan, problems) as folder:
+    with writing(args.out, plan, problems, args.overwrite) as folder:
         if folder.note:
             print(folder.note, file=sys.stderr)
         if missing := folder.ask_for(request, cells):

@@ -8,7 +8,7 @@ import shlex
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,11 +17,12 @@ from tqdm import tqdm
 
 from semie.answers.thinking import without_thinking
 from semie.cli.options import add_column_flag, add_server_flags, add_setting_flags, models_of, settings_of, table_of
+from semie.cli.overwriting import add_overwrite_flag, for_a_receipt
 from semie.clusters import cluster_letter
 from semie.errors import SemieError, count
-from semie.files import check_output, write_whole
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
+from semie.outputs import claimed
 from semie.questions.doubt import FLAG_FROM, NOT_CHECKED, check_limits
 from semie.questions.judged import HANDFUL, Judged, completed, judge_questions, with_verdicts
 from semie.questions.question import Question, questions_of, settings_for
@@ -36,7 +37,8 @@ from semie.questions.summary import (
     warnings_of,
     why_unchecked,
 )
-from semie.questions.verdicts_file import VerdictsFile, keeping_verdicts
+from semie.questions.verdicts_file import VerdictsFile
+from semie.receipts import OutputWithReceipt, Recipe
 from semie.settings import JUDGE_SETTINGS, Settings
 from semie.sharing import Divisible, Item, Result, Sharing, sharing_by
 from semie.tables.samples import load_samples
@@ -51,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--csv", type=Path, metavar="FILE", help="also write a row for each question")
     verdicts = "keep the judge's verdicts here as they come, and use those that are already there"
     parser.add_argument("--verdicts", type=Path, metavar="FILE", help=verdicts)
+    add_overwrite_flag(parser)
     add_server_flags(parser)
     add_setting_flags(parser, (*JUDGE_SETTINGS, "estimator", "alpha", "max_width", "seed"), WHOLE_ANSWERS)
     add_column_flag(parser)
@@ -59,20 +62,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     file = load_samples(table_of(args))
     settings, questions = settings_of(args, settings_for(file.rows)), questions_of(file.rows)
-    for output, kind in ((args.csv, "a table of semie cluster"), (args.verdicts, None)):
-        if output:
-            check_output(output, kind, args.file)
     if args.csv and args.verdicts and args.csv.resolve() == args.verdicts.resolve():
         raise SemieError("--csv and --verdicts name the same file.")
     for question in questions:
         check_limits(question, settings)
     weighed = any(row.logprob is not None for row in file.rows)
     weighing = f"Estimator: {settings.estimator}. {WEIGHING[settings.estimator]}"
-    _tell([*file.notes, *([weighing] if weighed else []), *file.warnings])
-    with keeping_verdicts(args.verdicts, settings) if args.verdicts else nullcontext() as kept:
+    with ExitStack() as stack:
+        table = kept = None
+        if args.csv:
+            rows = [replace(row, line=0) for row in file.rows]
+            recipe = Recipe("semie cluster", for_a_receipt(settings, settings_for(file.rows)), rows)
+            table = OutputWithReceipt(stack.enter_context(claimed(args.csv, args.overwrite, [args.file])), recipe)
+            table.check()
+        if args.verdicts:
+            kept = VerdictsFile(stack.enter_context(claimed(args.verdicts, args.overwrite, [args.file])), settings)
+        _tell([*file.notes, *([weighing] if weighed else []), *file.warnings])
         judged = _judged(questions, settings, models_of(args), kept)
-    if args.csv:
-        write_whole(args.csv, to_csv(judged))
+        if table:
+            table.write(to_csv(judged))
     summary = summarize(judged, settings.seed)
     labelled = bool(summary.right + summary.wrong + summary.unsure)
     if args.json:
@@ -135,8 +143,8 @@ def _judged(
 
 def _keep_after_all(judged: Sequence[Judged], settings: Settings) -> str:
     path = Path(tempfile.mkdtemp(prefix="semie-")) / "verdicts.jsonl"
-    with keeping_verdicts(path, settings) as kept:
-        kept.add(judged)
+    with claimed(path) as output:
+        VerdictsFile(output, settings).add(judged)
     return f"To resume, add: --verdicts {shlex.quote(str(path))}"
 
 

@@ -8,13 +8,14 @@ from tqdm import tqdm
 
 from semie.chat import chat_from
 from semie.cli.options import add_model_flags, add_setting_flags, models_of, settings_of
+from semie.cli.overwriting import add_overwrite_flag
+from semie.cli.trace_output import TraceOutput, saving_trace
 from semie.debug.branch import with_answer
 from semie.debug.endings import answer_judge
 from semie.debug.forks import FORKING, Forking
-from semie.files import check_output
+from semie.decision.turns import Turns
 from semie.search.run import Run, new_trace
 from semie.settings import SPECS
-from semie.trace.file import save_trace
 from semie.view.terminal import one_line
 
 
@@ -23,31 +24,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--answer", metavar="TEXT", help="default: the model's own, by --decoder")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     parser.add_argument("--out", type=Path, metavar="FILE", help="save it as a run, which the page opens")
+    add_overwrite_flag(parser)
     add_model_flags(parser)
     add_setting_flags(parser, SPECS, FORKING)
 
 
 def run(args: argparse.Namespace) -> None:
-    settings, models = settings_of(args, FORKING), models_of(args)
-    chat_from(args.prompt, settings)  # before the model loads
-    if args.out:
-        check_output(args.out, "a trace")
-    engine = models.engine(args.model, settings.dtype)
-    trace = new_trace(engine, args.prompt, settings)
-    if args.answer is None:
-        trace = Run.of(trace, engine, models.judge, models.verifier(settings.scorer)).finish()
-    else:
-        trace = with_answer(trace, args.answer, engine)
-    forking = Forking(trace, engine, lambda _: models.judge(answer_judge(settings)))  # a baseline records no judge
-    try:
-        with tqdm(unit="ending", delay=2) as progress:
-            while not forking.finished:
-                forking.tick()
-                progress.update(len(forking.endings) - progress.n)
-    finally:
-        if args.out:
-            save_trace(forking.trace, args.out)
-    turns = forking.turns
+    with saving_trace(args.out, args.overwrite, [], with_forks=True) as output:
+        try:
+            turns = _turns(args, output)
+        finally:
+            output.tell_what_waits()
     if args.json:
         print(json.dumps(vars(turns)))
         return
@@ -56,3 +43,25 @@ def run(args: argparse.Namespace) -> None:
         if outcomes:
             print(f"    {one_line(' · '.join(f'{name} ({times})' for name, times in outcomes.items()))}")
     print(f"\n{one_line(turns.finding)} That took {turns.tokens:,} tokens.")
+
+
+def _turns(args: argparse.Namespace, output: TraceOutput) -> Turns:
+    settings, models = settings_of(args, FORKING), models_of(args)
+    output.check_prompt(chat_from(args.prompt, settings).prompt)  # before the model loads
+    engine = models.engine(args.model, settings.dtype)
+    trace = new_trace(engine, args.prompt, settings)
+    if args.answer is None:
+        search = Run.of(output.resumed(trace), engine, models.judge, models.verifier(settings.scorer))
+        for _ in output.saving(search):
+            pass
+        trace = search.trace
+    else:
+        trace = output.resumed(with_answer(trace, args.answer, engine))
+    forking = Forking(trace, engine, lambda _: models.judge(answer_judge(settings)))  # a baseline records no judge
+    with tqdm(unit="ending", initial=len(forking.endings), delay=2) as progress:
+        while not forking.finished:
+            forking.tick()
+            progress.update(len(forking.endings) - progress.n)
+            output.save(forking.trace)
+    output.save(forking.trace, last=True)
+    return forking.turns

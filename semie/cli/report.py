@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from semie.cli.options import add_column_flag, table_of
+from semie.cli.overwriting import add_overwrite_flag
 from semie.errors import SemieError
-from semie.files import check_output, write_whole
+from semie.outputs import claimed
+from semie.receipts import OutputWithReceipt, Recipe
 from semie.view.terminal import printable
 
 
@@ -18,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("second", metavar="DIR2", nargs="?", help="a later run, to list what it fixed and broke")
     parser.add_argument("--methods", metavar="A,B", help="the decoders that P(best) ranks (default: the paper's four)")
     parser.add_argument("--csv", metavar="FILE", type=Path, help="also write the first folder's points as CSV")
+    add_overwrite_flag(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     add_column_flag(parser)
 
@@ -29,9 +32,6 @@ def run(args: argparse.Namespace) -> None:
 
     methods = [method.strip() for method in args.methods.split(",")] if args.methods else None
     folders = [args.folder] if args.second is None else [args.folder, args.second]
-    if args.csv:
-        within = [Path(folder, name) for folder in folders for name in (RESULTS_FILE, "plan.json", "request.json")]
-        check_output(args.csv, "a table of semie report", *folders, *within)
     runs = [read_results(table_of(args, folder)) for folder in folders]
     for folder, rows in zip(folders, runs, strict=True):
         if not rows:
@@ -46,7 +46,11 @@ def run(args: argparse.Namespace) -> None:
         second = report(runs[1], methods)
         data["second"] = {"panels": second["panels"], "overall": second["overall"]}
     if args.csv:
-        write_whole(args.csv, points_csv(data["panels"]))
+        within = [Path(folder, name) for folder in folders for name in (RESULTS_FILE, "plan.json", "request.json")]
+        with claimed(args.csv, args.overwrite, [*folders, *within]) as output:
+            table = OutputWithReceipt(output, Recipe("semie report", {}, runs[0]))
+            table.check()
+            table.write(points_csv(data["panels"]))
     if args.json:
         print(json.dumps(data))
     elif args.second is not None:

@@ -57,10 +57,16 @@ def plan_for(forks: Forks) -> Mapping[int, int]:
     return plan
 
 
+def all_drawn(forks: Forks) -> bool:
+    """Whether every place has the endings that it needs."""
+    plan = plan_for(forks)
+    return all(counts.total() == plan[place] for place, counts in _counts(forks, plan).items())
+
+
 def turns_of(forks: Forks, question: str, opening: str = "") -> Turns:
     plan, last = plan_for(forks), len(forks.sentences)
     counts, names = _counts(forks, plan), _names(forks, question, opening)
-    finished = all(counts[place].total() == draws for place, draws in plan.items())
+    finished = all_drawn(forks)
     sure = (
         (a for a, b in _gaps(counts) if b == a + 1 and _is_sure(counts[a], counts[b], last)) if finished else iter(())
     )

@@ -31,7 +31,7 @@ ADDED_IN_VERSION_2 = {
     "the same result": 0.0,
     "another result": -9.0,
 }
-_LARGEST_FILE = 10_000
+LARGEST_FILE = 4_000_000  # bytes, nearly all for the fingerprints of the pairs that taught it
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Weights:
 @lru_cache(maxsize=64)
 def parse_weights(text: str | bytes, name: str = "The taught judge") -> Weights:
     try:
-        read = TypeAdapter(Weights).validate_json(text[:_LARGEST_FILE])
+        read = TypeAdapter(Weights).validate_json(text[:LARGEST_FILE])
     except ValidationError as error:
         key, *_ = (first := error.errors()[0])["loc"] or ("format",)
         causes = {"format": "is not a judge's file, such as semie fit writes", "version": "is from another release"}
@@ -80,7 +80,7 @@ def with_judge_file(given: dict[str, Any]) -> dict[str, Any]:
         return given
     if given.get("rule", "fitted") != "fitted" or given.get("checks") == "off":
         raise SemieError(f"{name} holds weights, which a plain rule does not use. Leave out the rule, and checks off.")
-    read = parse_weights(read_bytes(Path(name), _LARGEST_FILE).removeprefix(b"\xef\xbb\xbf"), name)
+    read = parse_weights(read_bytes(Path(name), LARGEST_FILE).removeprefix(b"\xef\xbb\xbf"), name)
     return given | {"judge": "nli", "rule": "fitted", "judge_weights": replace(read, labels=read.labels or 1).text}
 
 

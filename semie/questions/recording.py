@@ -12,8 +12,8 @@ from pydantic import TypeAdapter
 
 from semie.answers.grader import Grade
 from semie.decision.case import Case
-from semie.files import write_whole
 from semie.journal import Record
+from semie.outputs import write_whole
 from semie.questions.doubt import Sentence
 from semie.questions.judged import Judged
 from semie.questions.question import questions_of

@@ -2,13 +2,13 @@
 
 import itertools
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from semie.errors import SemieError
-from semie.journal import Journal, Record, check_same_settings, journal
+from semie.journal import Journal, Record, foreign_line
+from semie.outputs import Output, check_same_settings
 from semie.questions.asking import INSTRUCTION, Asked, samples_in
 from semie.settings import CHAT_SETTINGS, Settings
 from semie.tables.questions import QuestionRow
@@ -52,42 +52,44 @@ class SamplesFile:
         self._journal.append(records_of(asked, self._origin))
 
 
-@contextmanager
-def writing_samples(path: Path, origin: Record, questions: Sequence[QuestionRow]) -> Iterator[SamplesFile]:
-    """A later run may bring more questions, in any order, but not changed ones."""
+def open_samples(output: Output, origin: Record, questions: Sequence[QuestionRow]) -> SamplesFile:
+    """Opens the file to go on in it. A later run may bring more questions, in any order, but not changed ones."""
     rows_each = origin["settings"]["samples"] + 1
     # Before the work, since `semie cluster` would refuse its result.
     least_bytes = rows_each * sum(len(json.dumps([question.question, origin])) for question in questions)
     SCHEMA.check_size("The file that these questions and samples would make", least_bytes, rows_each * len(questions))
-    with journal(path, "group") as file:
-        # Known by what they ask, since a question's id is its place in the file unless it has one of its own.
-        missing: dict[str, list[QuestionRow]] = {}
-        for question in questions:
-            missing.setdefault(_key(question.question, question.gold, question.context), []).append(question)
-        kept: list[Record] = []
-        torn = None  # a question with too few rows, which only the last one can be
-        for group, lines in itertools.groupby(file.records, key=lambda record: record["group"]):
-            first, *_ = records = list(lines)
-            if not isinstance(group, str) or not isinstance(first.get("settings"), dict):
-                raise file.foreign(len(kept) + 1)
-            check_same_settings(path, _flat(first), _flat(origin))
-            asked = _key(first.get("question"), first.get("gold") or [], first.get("context", ""))
-            if not (same := missing.get(asked)):
-                raise SemieError(
-                    f"{path} holds a question that has since been changed or removed: "
-                    f"{first.get('question')!r:.60}. Choose another file."
-                )
-            if torn is not None or len(records) > rows_each:
-                raise SemieError(f"{path} has been edited: question {torn or group} has too few or too many rows.")
-            if len(records) == rows_each:
-                same.remove(question := next((each for each in same if each.id == group), same[0]))
-                kept += [record | {"group": question.id} for record in records]
-            else:
-                torn = group
-        if kept != file.records:
-            file.replace(kept)
-        left = {question.id for same in missing.values() for question in same}
-        yield SamplesFile([question for question in questions if question.id in left], file, origin)
+    file = Journal(output, "group", lambda records: _answered(output.path, records, origin, questions))
+    done = {record["group"] for record in file.records}
+    return SamplesFile([question for question in questions if question.id not in done], file, origin)
+
+
+def _answered(path: Path, stored: list[Record], origin: Record, questions: Sequence[QuestionRow]) -> list[Record]:
+    """Returns the rows of the questions that have all their samples, each under its question's present id."""
+    rows_each = origin["settings"]["samples"] + 1
+    # Known by what they ask, since a question's id is its place in the file unless it has one of its own.
+    missing: dict[str, list[QuestionRow]] = {}
+    for question in questions:
+        missing.setdefault(_key(question.question, question.gold, question.context), []).append(question)
+    kept: list[Record] = []
+    torn = None  # a question with too few rows, which only the last one can be
+    for group, lines in itertools.groupby(stored, key=lambda record: record["group"]):
+        first, *_ = records = list(lines)
+        if not isinstance(group, str) or not isinstance(first.get("settings"), dict):
+            raise foreign_line(path, len(kept) + 1)
+        check_same_settings(path, _flat(first), _flat(origin))
+        asked = _key(first.get("question"), first.get("gold") or [], first.get("context", ""))
+        if not (same := missing.get(asked)):
+            raise SemieError(
+                f"{path} holds a question that has since been changed or removed: {first.get('question')!r:.60}."
+            )
+        if torn is not None or len(records) > rows_each:
+            raise SemieError(f"{path} has been edited: question {torn or group} has too few or too many rows.")
+        if len(records) == rows_each:
+            same.remove(question := next((each for each in same if each.id == group), same[0]))
+            kept += [record | {"group": question.id} for record in records]
+        else:
+            torn = group
+    return kept
 
 
 def _key(question: object, gold: object, context: object) -> str:

@@ -2,16 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from semie.journal import Journal, journal
+from semie.journal import Journal, Record, foreign_line
 from semie.judges.registry import model_name
+from semie.outputs import Output
 from semie.questions.doubt import Sentence
 from semie.questions.judged import Judged
 from semie.questions.question import Question
@@ -34,17 +33,23 @@ def _adapter() -> TypeAdapter[Kept]:
 class VerdictsFile:
     """A question is known by its samples and its judge, so verdicts on other ones are never used."""
 
-    def __init__(self, file: Journal, settings: Settings) -> None:
-        self._file = file
+    def __init__(self, output: Output, settings: Settings) -> None:
         chosen = [model_name(settings), *(getattr(settings, name) for name in JUDGE_SETTINGS)]
         versions = behaviour_of([settings])
         self._judge = json.dumps([*chosen, versions["judges"], versions.get(settings.judge)]).encode()
         self._known: dict[str, Kept] = {}
-        for line, record in enumerate(file.records, 1):
-            try:
-                self._known[str(record["fingerprint"])] = _adapter().validate_python(record)
-            except ValidationError:
-                raise file.foreign(line) from None
+
+        def read(records: list[Record]) -> list[Record]:
+            known = {}
+            for line, record in enumerate(records, 1):
+                try:
+                    known[str(record["fingerprint"])] = _adapter().validate_python(record)
+                except ValidationError:
+                    raise foreign_line(output.path, line) from None
+            self._known = known
+            return records
+
+        self._file = Journal(output, "fingerprint", read)
 
     def known(self, question: Question) -> Kept | None:
         return self._known.get(self._fingerprint(question))
@@ -64,9 +69,3 @@ class VerdictsFile:
         return hashlib.sha256(
             self._judge + json.dumps([samples, question.answer, question.context]).encode()
         ).hexdigest()[:32]
-
-
-@contextmanager
-def keeping_verdicts(path: Path, settings: Settings) -> Iterator[VerdictsFile]:
-    with journal(path, "fingerprint") as file:
-        yield VerdictsFile(file, settings)

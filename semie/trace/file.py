@@ -13,8 +13,9 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from semie.errors import SemieError
-from semie.files import gunzipped, read_bytes, write_whole
+from semie.files import gunzipped, read_bytes
 from semie.memory import BYTES_HELD_FOR_A_STORED_BYTE, VARIABLE, in_words, memory_budget
+from semie.outputs import write_whole
 from semie.trace.records import MAX_ENDINGS, MAX_ROLLOUTS_ENDED, AnswerForm, Step, Trace
 from semie.trace.state import State
 from semie.trace.versions import NEWEST, refuse_unknown_settings
@@ -53,8 +54,13 @@ def trace_to_json(trace: Trace) -> str:
 
 def save_trace(trace: Trace, path: str | os.PathLike[str]) -> None:
     """Writes JSON, compressed if the name ends in .gz."""
+    write_whole(Path(path), trace_to_bytes(trace, Path(path)))
+
+
+def trace_to_bytes(trace: Trace, path: Path) -> bytes:
+    """Returns what a file of this name should hold."""
     data = trace_to_json(trace).encode()
-    write_whole(Path(path), gzip.compress(data, mtime=0) if Path(path).suffix == ".gz" else data)
+    return gzip.compress(data, mtime=0) if path.suffix == ".gz" else data
 
 
 def load_trace(path: str | os.PathLike[str]) -> Trace:

@@ -146,7 +146,7 @@ def test_twenty_labels_teach_a_rule_that_the_shipped_weights_lack(semie_cli, mod
     before, after = (json.loads(semie_cli("score", others, "--json", *more)[1]) for more in ([], ["--judge", judge]))
     assert before["wrong_merges"] >= 4 and (after["wrong_merges"], after["wrong_splits"]) == (0, 0)
     assert semie_cli("fit", labels, "--out", judge)[0] == 0
-    assert "is not a judge's file" in semie_cli("fit", labels, "--out", others.rename(tmp_path / "others.json"))[2]
+    assert "--overwrite" in semie_cli("fit", labels, "--out", others.rename(tmp_path / "others.json"))[2]
 
 
 @pytest.fixture(scope="module")

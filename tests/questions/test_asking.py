@@ -7,7 +7,7 @@ import pytest
 
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
-from semie.journal import journal
+from semie.outputs import claimed
 from semie.questions.asking import ASKING, Asking
 from semie.questions.samples_file import SamplesFile
 from semie.tables.questions import QuestionRow
@@ -155,7 +155,7 @@ def test_a_job_whose_result_could_not_be_read_is_refused_at_once(ask, tmp_path):
 
 
 def test_two_commands_do_not_write_one_file(ask, tmp_path):
-    with journal(tmp_path / "s.jsonl", "group"):
+    with claimed(tmp_path / "s.jsonl"):
         assert "Another command" in ask()[2]
 
 

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields, replace
+from functools import partial
 from pathlib import Path
 
 from pydantic import NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
@@ -15,14 +17,16 @@ from semie.bench.running.plan import Cell, Plan
 from semie.bench.running.runner import Result
 from semie.bench.tasks.problem import Problem
 from semie.errors import SemieError
-from semie.files import check_output, read_bytes, write_whole
-from semie.journal import Journal, check_same_settings, journal
+from semie.files import read_bytes
+from semie.journal import Journal, Record, foreign_line
+from semie.outputs import check_same_settings, claimed, earlier_work, remove_partial_files, write_whole
 from semie.search.behaviour import VERSIONS, behaviour_of
 from semie.trace.file import save_trace
 from semie.trace.versions import NEWEST, refuse_unknown_settings
 
 PLAN_FILE, REQUEST_FILE = "plan.json", "request.json"
 _FORMAT = "semie-bench"
+_REQUEST = re.compile(rb'\{"dataset": .*, "skip": \d+, "limit": ')  # how that file begins
 _CODE_HASHES = ("decoder_code", "judge_code", "judge_file")  # stored plans may have these in place of `behaviour`
 _PLAN_KEYS = {"format", "version", "problems", "behaviour", *_CODE_HASHES, *(each.name for each in fields(Plan))}
 
@@ -60,8 +64,17 @@ class Folder:
         self.path, self._rows = rows.path.parent, rows
         self.note = note  # why it is not the folder that was asked for
         self.done = {(*map(row.get, ("problem", "decoder", "budget")), row.get("variant", "")) for row in rows.records}
-        for unfinished in self.path.glob("traces/.*.partial"):  # left by a kill
-            unfinished.unlink(missing_ok=True)
+        self._held_back: dict[str, bytes] = {}  # by name, the files that wait until other work is replaced
+        remove_partial_files(self.path, [PLAN_FILE, REQUEST_FILE])
+        remove_partial_files(self.path / "traces")
+
+    def write(self, name: str, document: object, indent: int | None = None) -> None:
+        """Writes a JSON file beside the rows."""
+        data = json.dumps(document, indent=indent).encode() + b"\n"
+        if self._rows.holds_other_work:
+            self._held_back[name] = data
+        else:
+            write_whole(self.path / name, data)
 
     def ask_for(self, request: Request, cells: Sequence[Cell]) -> list[Cell]:
         """Returns the cells that have no row yet."""
@@ -69,13 +82,15 @@ class Folder:
         name, _, path = request.dataset.partition("=")
         dataset = f"{name}={os.path.abspath(os.path.expanduser(path))}" if path else name
         stored = replace(request, dataset=dataset, runs=len(self.done) + len(missing))
-        write_whole(self.path / REQUEST_FILE, json.dumps(asdict(stored)).encode() + b"\n")
+        self.write(REQUEST_FILE, asdict(stored))
         return missing
 
     def add(self, result: Result) -> None:
         """The trace goes first, so that every row has one."""
         if result.cell.key in self.done:
             return
+        if self._rows.holds_other_work:
+            self._replace_other_work()
         digest = hashlib.sha256(json.dumps(result.cell.key).encode()).hexdigest()[:16]
         row = replace(result.row, trace=f"traces/{digest}.json.gz")
         save_trace(result.trace, self.path / row.trace)
@@ -83,33 +98,31 @@ class Folder:
         self._rows.append([cells | dict(result.cell.columns)])
         self.done.add(result.cell.key)
 
+    def _replace_other_work(self) -> None:
+        """Clears the folder for --overwrite. It waits for a first result, so that a mistyped command costs nothing."""
+        self._rows.replace([])
+        for trace in self.path.glob(f"traces/{'[0-9a-f]' * 16}.json.gz"):
+            trace.unlink()
+        for name, data in self._held_back.items():
+            write_whole(self.path / name, data)
+
 
 @contextmanager
-def writing(path: Path, plan: Plan, problems: Sequence[Problem]) -> Iterator[Folder]:
+def writing(path: Path, plan: Plan, problems: Sequence[Problem], overwrite: bool = False) -> Iterator[Folder]:
     """`problems` is the whole data set, so that a later run may take more of it but not a changed one."""
     asked, parts, behaviour = path, list[str](), behaviour_of([settings for _, settings in plan.configurations()])
-    while (earlier := _plan_of_rows(path)) and (changed := earlier.changed_parts(behaviour)):
+    while changed := earlier_work(partial(_changed_parts, path, behaviour), overwrite):
         path, parts = path / "later", parts or changed
     note = f"{asked} was made before a change to the {' and '.join(parts)}. Its rows stay, and new ones go to {path}."
-    if path.is_dir():
-        check_output(path / PLAN_FILE, "a benchmark's plan")
-        check_output(path / REQUEST_FILE, "a benchmark's request")
-    try:
-        (path / "traces").mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SemieError(f"Cannot write to {path}: {error.strerror}.") from None
-    with journal(path / RESULTS_FILE, "model") as rows:
-        own = {"problems": fingerprint(problems)}
-        if earlier:
-            check_same_settings(path, earlier.plan.flat(), plan.flat())
-            if earlier.problems != own["problems"]:
-                raise SemieError(f"{path} was made on other problems: the data set has changed. Choose another name.")
-        elif rows.records:
-            raise rows.foreign(1)
-        else:  # with no row yet there is nothing to mix up, so a mistyped first command can simply be corrected
-            document = {"format": _FORMAT, "version": NEWEST, **asdict(plan), **own, "behaviour": behaviour}
-            write_whole(path / PLAN_FILE, json.dumps(document, indent=1).encode() + b"\n")
-        yield Folder(rows, note if parts else "")
+    _make_folder(path)
+    with claimed(path / RESULTS_FILE, overwrite) as output:
+        rows = Journal(output, "model", lambda records: _same_benchmark(path, records, plan, problems))
+        _make_folder(path / "traces")
+        folder = Folder(rows, note if parts else "")
+        if not rows.records:  # there is nothing to mix up yet, so a mistyped first command can simply be corrected
+            own = {"problems": fingerprint(problems), "behaviour": behaviour}
+            folder.write(PLAN_FILE, {"format": _FORMAT, "version": NEWEST, **asdict(plan), **own}, indent=1)
+        yield folder
 
 
 def read_plan(path: Path) -> StoredPlan:
@@ -148,6 +161,32 @@ def fingerprint(problems: Sequence[Problem]) -> str:
     return hashlib.sha256(json.dumps([(p.id, p.prompt, p.answer) for p in problems]).encode()).hexdigest()[:16]
 
 
-def _plan_of_rows(path: Path) -> StoredPlan | None:
-    rows = path / RESULTS_FILE
-    return read_plan(path) if rows.is_file() and rows.stat().st_size and (path / PLAN_FILE).is_file() else None
+def _changed_parts(path: Path, behaviour: Mapping[str, str]) -> list[str]:
+    """Returns the parts whose behaviour has changed since the folder's rows were made."""
+    has_rows = _is_filled(path / RESULTS_FILE) and (path / PLAN_FILE).is_file()
+    return read_plan(path).changed_parts(behaviour) if has_rows else []
+
+
+def _same_benchmark(path: Path, rows: list[Record], plan: Plan, problems: Sequence[Problem]) -> list[Record]:
+    """Returns the rows, unless the folder holds anything but this plan's work."""
+    if _is_filled(request := path / REQUEST_FILE) and not _REQUEST.match(read_bytes(request, 2**16)):
+        raise SemieError(f"{request} is not a benchmark's request.")
+    earlier = read_plan(path) if _is_filled(path / PLAN_FILE) else None
+    if rows:
+        if not earlier:
+            raise foreign_line(path / RESULTS_FILE, 1)
+        check_same_settings(path, earlier.plan.flat(), plan.flat())
+        if earlier.problems != fingerprint(problems):
+            raise SemieError(f"{path} was made on other problems: the data set has changed.")
+    return rows
+
+
+def _is_filled(file: Path) -> bool:
+    return file.is_file() and file.stat().st_size > 0
+
+
+def _make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SemieError(f"Cannot write to {path}: {error.strerror}.") from None

@@ -1,0 +1,18 @@
+"""What the commands that write a file share. The rule itself is in semie/outputs.py."""
+
+import argparse
+from dataclasses import asdict
+from typing import Any
+
+from semie.outputs import differences
+from semie.settings import Settings
+
+
+def add_overwrite_flag(parser: argparse.ArgumentParser) -> None:
+    help = "replace an output that holds other work; without it, only this command's own is replaced or continued"
+    parser.add_argument("--overwrite", action="store_true", help=help)
+
+
+def for_a_receipt(settings: Settings, defaults: Settings) -> dict[str, Any]:
+    """Returns the settings that differ from the defaults, so that one added in a later release changes nothing."""
+    return {name: value for name, (_, value) in differences(asdict(defaults), asdict(settings)).items()}

@@ -43,7 +43,9 @@ def plan_for(forks: Forks) -> Mapping[int, int]:
         counts, further = _counts(forks, plan), dict(plan)
         if any(counts[place].total() < draws for place, draws in plan.items()):
             break
-        for before, after in _gaps(counts)[:2]:
+        # A sure turn to some other outcome cannot be the one, so the draws go elsewhere.
+        gaps = [(a, b) for a, b in _gaps(counts) if not _is_turn(counts, a, b) or _leads_to_own(counts, a, b)]
+        for before, after in gaps[:2]:
             if after > before + 1:
                 further[(before + after) // 2] = _DRAWS
             elif _is_sure(counts[before], counts[after], last):
@@ -67,25 +69,24 @@ def turns_of(forks: Forks, question: str, opening: str = "") -> Turns:
     plan, last = plan_for(forks), len(forks.sentences)
     counts, names = _counts(forks, plan), _names(forks, question, opening)
     finished = all_drawn(forks)
-    sure = (
-        (a for a, b in _gaps(counts) if b == a + 1 and _is_sure(counts[a], counts[b], last)) if finished else iter(())
-    )
-    decided = next(sure, None)
+    turns = [(a, b) for a, b in _gaps(counts) if _is_turn(counts, a, b)] if finished else []
+    decided = next((a for a, b in turns if _leads_to_own(counts, a, b)), None)
 
-    def leading(place: int) -> str:
-        ballot = _leading(counts[place])
+    def share(place: int, ballot: str | None) -> str:
         times, draws = counts[place][ballot], counts[place].total()
         return f"{f'all {draws}' if times == draws else f'{times} of {draws}'} end on {names[ballot]}"
 
     own = _leading(counts[last])
     if decided is not None:
-        finding = (
-            f"Sentence {decided + 1} decided it. Before this, {leading(decided)}. After it, {leading(decided + 1)}."
-        )
+        before = share(decided, _leading(counts[decided]))
+        after = share(decided + 1, _leading(counts[decided + 1]) if own is None else own)
+        finding = f"Sentence {decided + 1} decided it. Before this, {before}. After it, {after}."
     elif not finished:
         finding = "Not all endings are drawn yet."
     elif own is not None and all(each[own] >= 0.75 * each.total() for each in counts.values()):
-        finding = f"The answer was settled from the start: before the first sentence, {leading(0)}."
+        finding = f"The answer was settled from the start: before the first sentence, {share(0, own)}."
+    elif turns:
+        finding = f"No turn was found: the outcome changes on the way, but no one sentence brings it to {names[own]}."
     else:
         finding = "No turn was found: no one sentence changes the outcome by more than chance could."
     drawn = (counts.get(place, Counter()).most_common() for place in range(last + 1))
@@ -107,11 +108,27 @@ def _gaps(counts: Mapping[int, Counts]) -> list[tuple[int, int]]:
     """The neighbours that differ, the most first. An outcome that is overturned counts more than one that firms up."""
     changes = {}
     for before, after in itertools.pairwise(counts):
-        a, b = counts[before], counts[after]
-        rises = [0, *(b[ballot] / b.total() - a[ballot] / a.total() for ballot in a + b if ballot is not None)]
+        rises = [0, *_rises(counts[before], counts[after]).values()]
         if max(map(abs, rises)) > _WORTH_A_LOOK:
             changes[before, after] = max(rises) - 2 * min(rises)
     return sorted(changes, key=lambda gap: -changes[gap])
+
+
+def _is_turn(counts: Mapping[int, Counts], before: int, after: int) -> bool:
+    """Whether one sentence lies between the two places, and changes the outcome by more than chance could."""
+    return after == before + 1 and _is_sure(counts[before], counts[after], max(counts))
+
+
+def _leads_to_own(counts: Mapping[int, Counts], before: int, after: int) -> bool:
+    """Whether the whole answer's own outcome gains the most. An answer may slip, and then correct itself."""
+    own, rises = _leading(counts[max(counts)]), _rises(counts[before], counts[after])
+    return own is None or 0 < rises.get(own, 0) == max(rises.values())
+
+
+def _rises(before: Counts, after: Counts) -> dict[str, float]:
+    """Returns the change in each outcome's share."""
+    ballots = (ballot for ballot in before + after if ballot is not None)
+    return {ballot: after[ballot] / after.total() - before[ballot] / before.total() for ballot in ballots}
 
 
 def _is_sure(before: Counts, after: Counts, sentences: int) -> bool:

@@ -6,10 +6,9 @@ from semie.decision.case import Case
 from semie.engine.base import Engine
 from semie.errors import SemieError
 from semie.search.decoders import uses_judge
-from semie.search.run import check_fits, check_same_route, concluded
+from semie.search.run import check_fits, check_room, check_same_route, concluded
 from semie.search.step import with_early_stop
 from semie.search.written import tokens_after, written_steps
-from semie.settings import MAX_TOKENS
 from semie.trace import Beam, Edit, Origin, Trace
 from semie.trace.state import State
 
@@ -73,8 +72,7 @@ def with_answer(trace: Trace, answer: str, engine: Engine) -> Trace:
 
 def with_room(trace: Trace, written: int, engine: Engine) -> Trace:
     """With a T that leaves room to go on after so many tokens."""
-    if written + _ROOM > MAX_TOKENS:
-        raise SemieError(f"The text has {written:,} tokens; the limit is {MAX_TOKENS - _ROOM:,}.")
+    check_room(engine, trace.prompt_token_ids, written, "The text", _ROOM)
     settings = replace(trace.settings, max_tokens=max(trace.settings.max_tokens, written + _ROOM))
     check_fits(engine, trace.prompt_token_ids, settings)
     return replace(trace, settings=settings)

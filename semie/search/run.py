@@ -19,7 +19,7 @@ from semie.search.scorer import Scorer
 from semie.search.served import check_runnable, fitted
 from semie.search.step import Searching, search_step
 from semie.search.written import tokens_after, written_steps
-from semie.settings import Settings
+from semie.settings import MAX_TOKENS, Settings
 from semie.sharing import sharing
 from semie.trace import AnswerForm, Beam, Step, Tokens, Trace
 from semie.trace.state import State
@@ -38,6 +38,9 @@ def new_trace(
         prompt_ids, settings = engine.encode(chat), replace(settings, system=chat.system)
     if not prompt_ids:
         raise SemieError("The prompt has no tokens for this model.")
+    check_runnable(settings, engine.served)  # a chat route cannot even count a prefix's tokens
+    tokens = tokens_after(engine, settings.prefix) if settings.prefix else ()
+    check_room(engine, prompt_ids, len(tokens), "The prefix")
     check_fits(engine, prompt_ids, settings)
     pinned = fitted(DECODER_PARTS[settings.decoder].pin(settings), engine)
     rule = answer_rule(pinned)
@@ -54,11 +57,24 @@ def new_trace(
     )
     if not settings.prefix:
         return trace
-    if len(tokens := tokens_after(engine, settings.prefix)) >= settings.max_tokens:
+    if len(tokens) >= settings.max_tokens:
         raise SemieError(
-            f"The prefix has {len(tokens):,} tokens, which leaves none of T={settings.max_tokens:,}. Raise T."
+            f"The prefix has {len(tokens):,} tokens, which leaves none of T={settings.max_tokens:,}. "
+            f"Raise T to between {len(tokens) + 1:,} and {_largest_t(engine, prompt_ids):,}."
         )
     return replace(trace, steps=written_steps(trace, Beam(), tokens, engine))
+
+
+def check_room(engine: Engine, prompt_ids: Tokens, written: int, name: str, spare: int = 1) -> None:
+    """Refuses a user's text of `written` tokens if not even the largest T leaves `spare` more after it."""
+    most = _largest_t(engine, prompt_ids) - spare
+    if written > max(most, 0) and len(prompt_ids) < (engine.context_length or math.inf):
+        advice = f"Shorten it to {most:,}." if most > 0 else "Shorten the prompt."
+        raise SemieError(f"{name} has {written:,} tokens, which is too many to go on from at any T. {advice}")
+
+
+def _largest_t(engine: Engine, prompt_ids: Tokens) -> int:
+    return min(MAX_TOKENS, engine.context_length - len(prompt_ids)) if engine.context_length else MAX_TOKENS
 
 
 def check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:

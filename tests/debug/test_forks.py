@@ -16,7 +16,7 @@ from semie.engine.table import END, TableEngine
 from semie.errors import SemieError
 from semie.models import Models
 from semie.search.run import Run, new_trace
-from semie.settings import DECODERS, Settings
+from semie.settings import DECODERS, MAX_TOKENS, Settings
 from semie.trace import AnswerForm
 from semie.trace.file import parse_trace, trace_to_json
 from semie.view.frames import Frames
@@ -53,6 +53,19 @@ def test_the_turn_is_marked_and_said_in_words():
     assert turns.finding.endswith(
         f"{sum(before.values())} end on 15. After it, all {turns.outcomes[2]['19']} end on 19."
     )
+
+
+@pytest.mark.parametrize("filler", [0, 12])
+def test_an_answer_that_corrects_itself_turns_where_it_comes_to_its_own_outcome(filler):
+    sure = [f" Step {number} is clear." for number in range(filler)]
+    wait = " Wait, it makes 24."
+    engine = TableEngine.from_texts(
+        {(RIGHT, ENDS[15]): 0.99, (SLIP, *sure, ENDS[19]): 0.0099, (SLIP, *sure, wait, ENDS[15]): 0.0001}
+    )
+    trace = with_answer(new_trace(engine, QUESTION, Settings()), f"x{SLIP}{''.join(sure)}{wait}{ENDS[15]}", engine)
+    turns = forked(trace, engine).turns
+    assert turns.sentences[turns.decided] == wait.strip()
+    assert turns.finding.endswith("Before this, all 8 end on 19. After it, all 8 end on 15.")
 
 
 def test_the_shares_converge_to_the_true_ones():
@@ -146,6 +159,26 @@ def test_every_decoder_goes_on_from_a_prefix(decoder):
 def test_a_prefix_that_fills_the_answer_is_refused():
     with pytest.raises(SemieError, match="prefix has 2 tokens"):
         new_trace(BUNS, QUESTION, Settings(prefix=START + SLIP, max_tokens=2))
+
+
+@pytest.mark.parametrize("context", [None, 100])
+def test_the_advice_for_a_long_prefix_can_be_followed(context):
+    engine = TableEngine([" la", END], lambda _: {" la": 1})
+    engine.context_length = context
+    largest = context - len(QUESTION) if context else MAX_TOKENS
+    with pytest.raises(SemieError, match=f"at any T. Shorten it to {largest - 1:,}"):
+        new_trace(engine, QUESTION, Settings(prefix=" la" * largest, max_tokens=5))
+    with pytest.raises(SemieError, match=f"Raise T to between {largest:,} and {largest:,}"):
+        new_trace(engine, QUESTION, Settings(prefix=" la" * (largest - 1), max_tokens=5))
+    assert new_trace(engine, QUESTION, Settings(prefix=" la" * (largest - 1), max_tokens=largest)).steps
+
+
+def test_a_pasted_answer_that_the_model_cannot_read_is_not_told_to_lower_t():
+    engine = TableEngine([" la", END], lambda _: {" la": 0.5, END: 0.5})
+    engine.context_length = len(QUESTION) + 74
+    with pytest.raises(SemieError, match="Shorten it to 10"):
+        pasted(engine, "x" + " la" * 11, max_tokens=5)
+    assert pasted(engine, "x" + " la" * 10, max_tokens=5).answer
 
 
 def test_written_text_has_the_log_probabilities_of_a_plain_forward_pass(plain, engine):

@@ -32,7 +32,9 @@ class Journal:
         kept = earlier_work(examine, output.overwrite)
         self.records = kept or []  # those that were there when it was opened
         self.holds_other_work = kept is None  # which stays until there is something to replace it with
-        if kept is not None and (kept != stored or not data.endswith(b"\n")):
+        if not data and kept is not None:
+            self.append([])  # makes the file
+        elif kept is not None and (kept != stored or not data.endswith(b"\n")):
             write_whole(self.path, json_lines(kept))  # without a torn last line
 
     def append(self, records: Sequence[Record]) -> None:

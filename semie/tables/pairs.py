@@ -35,7 +35,7 @@ def load_pairs(file: TableFile) -> SampleFile:
     table = load_table(file, _SCHEMA)
     if "text" in file.columns or not any("first" in row.cells for row in table.rows):
         labels = {column: name for name, column in table.names.items() if column == "same"}
-        return load_samples(replace(file, columns=labels | dict(file.columns)))
+        return replace(load_samples(replace(file, columns=labels | dict(file.columns))), notes=[])
     for column in (column for column in ("second", "same") if column not in table.names.values()):
         raise table.rows[0].error(f"no {column} column; {choose(column, list(table.names))}")
     rows = [_half(row, half, number) for number, row in enumerate(table.rows, 1) for half in ("first", "second")]

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from semie import cli, save_trace
+from semie.cli import options
 from semie.engine.table import TableEngine
 from semie.models import Models
 from semie.trace import Scores
@@ -157,7 +158,7 @@ def main():
     from semie.app.site import build
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
-    sys.modules["semie.cli.options"].Models, build.site_files = TableModels, small_site
+    options.Models, build.site_files = TableModels, small_site
     # These load what each fork would otherwise load again.
     with tempfile.TemporaryDirectory() as folder, chdir(folder), redirect_stdout(sys.stderr):
         write_inputs(Path(folder))

@@ -61,6 +61,8 @@ class Weights:
 
 @lru_cache(maxsize=64)
 def parse_weights(text: str | bytes, name: str = "The taught judge") -> Weights:
+    if isinstance(text, bytes):  # an editor may have saved it with a byte-order mark, or as UTF-16
+        text = text.decode(json.detect_encoding(text), "replace")
     try:
         read = TypeAdapter(Weights).validate_json(text[:LARGEST_FILE])
     except ValidationError as error:
@@ -80,7 +82,7 @@ def with_judge_file(given: dict[str, Any]) -> dict[str, Any]:
         return given
     if given.get("rule", "fitted") != "fitted" or given.get("checks") == "off":
         raise SemieError(f"{name} holds weights, which a plain rule does not use. Leave out the rule, and checks off.")
-    read = parse_weights(read_bytes(Path(name), LARGEST_FILE).removeprefix(b"\xef\xbb\xbf"), name)
+    read = parse_weights(read_bytes(Path(name), LARGEST_FILE), name)
     return given | {"judge": "nli", "rule": "fitted", "judge_weights": replace(read, labels=read.labels or 1).text}
 
 

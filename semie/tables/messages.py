@@ -8,7 +8,7 @@ from semie.errors import SemieError
 from semie.files import read_bytes
 from semie.tables.json_records import json_values
 from semie.tables.reader import log_warnings
-from semie.tables.text import decode
+from semie.tables.text import cleaned, decode
 
 _MAX_MEGABYTES = 2
 
@@ -22,7 +22,7 @@ def parse_messages(data: bytes, name: str) -> list[Message]:
         raise SemieError(f"{name} is over the limit of {_MAX_MEGABYTES} MB for a chat.")
     text, warnings = decode(data, name)
     log_warnings(warnings)
-    items = [value for _, value in json_values(text, name)]
+    items = [value for _, value in json_values(cleaned(text, name), name)]
     try:
         return checked_messages(_unwrapped(items))
     except SemieError as error:

@@ -16,7 +16,7 @@ from semie.tables.parquet import parquet_records
 from semie.tables.plain import is_table, plain_records
 from semie.tables.row import Records, Row, excerpt
 from semie.tables.schema import Found, Schema, choose
-from semie.tables.text import decode
+from semie.tables.text import cleaned, decode
 from semie.tables.workbook import workbook_records
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"')
@@ -102,15 +102,11 @@ def _records(data: bytes | str, name: str, schema: Schema) -> Records:
     if isinstance(data, bytes) and data.startswith(b"PK\x03\x04"):
         return workbook_records(data, name, schema)
     text, warnings = (data, []) if isinstance(data, str) else decode(data, name)
-    records = _text_records(re.sub("\r\r?\n|\r", "\n", text), name, schema)
+    records = _text_records(cleaned(text, name), name, schema)
     return replace(records, warnings=warnings + records.warnings)
 
 
 def _text_records(text: str, name: str, schema: Schema) -> Records:
-    if text.count("```") == 2:  # as a table that is copied from a chat comes
-        text = re.sub(r"(?s)\A```\w*(\n.*)\n```\s*\Z", r"\1", text)
-    if not text.strip():
-        raise SemieError(f"{name} is empty")
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text):
         return json_records(text, name, schema)

@@ -54,7 +54,7 @@ def text_of(row: Row, column: str, value: object) -> str | None:
     if isinstance(value, list) and _is_one_text(value):
         if "role" in value[0]:
             return text_of(row, column, value[-1])
-        return "".join(part.get("text") or "" for part in value if isinstance(part.get("text"), str | None))
+        value = "".join(part.get("text") or "" for part in value if isinstance(part.get("text"), str | None))
     if isinstance(value, dict) and (keys := [key for key in _TEXT_KEYS + _DOCUMENT_KEYS if key in value]):
         return text_of(row, column, next((value[key] for key in keys if value[key] is not None), None))
     return None if value is None else replace(row, cells={column: value}).text(column)

@@ -15,7 +15,9 @@ _BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
 _FLAGS = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "right", "correct", "pass"], True)
 _FLAGS |= dict.fromkeys(["false", "no", "n", "f", "0", "0.0", "wrong", "incorrect", "fail"], False)
 
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # a terminal's log holds these, and their digits would pass for answers
 _FOOTER = re.compile(r"(?i)(?:(?:grand )?totals?|sum|average|mean):?")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # as Chinese and Japanese keyboards type ASCII
 
 Record = tuple[int, tuple[str, ...], Sequence[object]]  # its line, the file's names for its cells, and the cells
 
@@ -60,6 +62,7 @@ class Row:
             return str(cell).lower()
         if not isinstance(cell, str):
             raise self.error(f"{column} holds a list or an object, not one value")
+        cell = _COLOUR_CODE.sub("", cell).rstrip("\0")  # fixed-width exports fill a field with NULs
         # JSON can spell half of a surrogate pair, which nothing downstream could encode.
         return re.sub("[\ud800-\udfff]", "\ufffd", cell)
 
@@ -74,7 +77,7 @@ class Row:
         return re.sub(r"^(\d+)\.0$", r"\1", self.label(column, default))
 
     def number(self, column: str) -> float | None:
-        text = self.label(column, "")
+        text = self.label(column, "").translate(_FULL_WIDTH)
         if text.casefold() in _BLANKS:
             return None
         values = {".": float(text)} if isinstance(self.cells[column], JsonNumber) else readings(text)
@@ -88,7 +91,7 @@ class Row:
         return values[self.decimal_marks[column]]
 
     def flag(self, column: str) -> bool | None:
-        text = self.label(column, "")
+        text = self.label(column, "").translate(_FULL_WIDTH)
         if text.casefold() in _BLANKS:
             return None
         if text.casefold() not in _FLAGS:

@@ -29,3 +29,13 @@ def decode(data: bytes, name: str) -> tuple[str, list[str]]:
         f"{name} is not Unicode, so it was read as {encoding}, which gives {excerpt(words)} on line {line}. "
         "If that is wrong, save it as UTF-8."
     ]
+
+
+def cleaned(text: str, name: str) -> str:
+    """Returns the text with plain line ends, and without the code fence that a chat puts around a file."""
+    text = re.sub("\r\r?\n|\r", "\n", text)
+    if text.count("```") == 2:
+        text = re.sub(r"(?s)\A```\w*(\n.*)\n```\s*\Z", r"\1", text)
+    if not text.strip():
+        raise SemieError(f"{name} is empty")
+    return text

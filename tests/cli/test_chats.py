@@ -33,6 +33,7 @@ def model(tmp_path, monkeypatch, semie_cli):
     "data",
     [
         json.dumps(CHAT, indent=2, ensure_ascii=False).replace("\n", "\r\n").encode("utf-16"),
+        f"```json\n{json.dumps(CHAT)}\n```\n".encode(),
         "\n".join(map(json.dumps, CHAT)).encode(),
         json.dumps({"model": "m", "messages": PARTS, "stop": ["x"]}).encode(),
         json.dumps({"system": "w10", "messages": CHAT[1:]}).encode(),

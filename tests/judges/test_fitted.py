@@ -187,6 +187,11 @@ def test_a_bad_file_gets_a_clear_error(tmp_path, text, message):
         semie.cluster(["a", "b"], judge=tmp_path / "judge.json")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_judges_file_that_an_editor_saved_is_read(encoding):
+    assert parse_weights(SHIPPED.text.encode(encoding)) == SHIPPED
+
+
 def test_a_trace_carries_its_weights(models):
     engine = TableEngine.from_texts({("It is red",): 0.5, ("It is blue",): 0.5})
     lenient = judge_file(labels=5, weights=dict.fromkeys(INPUTS, 0) | {"starting point": 3})

@@ -78,6 +78,7 @@ def test_short_texts_of_symbols(text, encoding):
         ("t.csv", ',Reply ,Score,\n0," café, 5 €",-0.5,\n,,,\n1,"two\nlines",-1 234,\n'),
         ("t.csv", 'score, text\n-0.5, " café, 5 €"\n-1234, "two\nlines"\n'),
         ("t.csv", 'text,score\n" café, 5 €",-0.5\n\ufefftext,score\n"two\nlines",-1234\n'),
+        ("t.csv", 'text,score\n"\x1b[32m café, 5 €\x1b[0m",－０．５\n"two\nlines\0\0",-1234\n'),
         ("pasted", f"```csv\n{CSV}```\n"),
         ("t.csv.gz", gzip.compress(CSV.encode(), mtime=0)),
         ("t.jsonl", f"{FIRST}\n\n{SECOND}"),

@@ -1,7 +1,5 @@
 """Grade responses that were made elsewhere."""
 
-import re
-
 from semie.answers.grader import Grade, Reading
 from semie.bench.tasks import Task
 from semie.bench.tasks.custom import as_one_set
@@ -28,7 +26,6 @@ _SCHEMA = Schema(
     guesses=names_for(response="text responses completions outputs generation generations prediction model_output"),
     instead=("choices",),
 )
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # a terminal's log holds these, and their digits would pass for answers
 
 
 def grade_file(task: Task, file: TableFile, read: Reading) -> list[Grade]:
@@ -59,7 +56,7 @@ def _responses(row: Row) -> list[str]:
         row = with_lists(row, column)
     items = responses_in(row, column)
     texts = [text_of(row, column, item) for item in ([row.cells[column]] if items is None else items or [None])]
-    return [_COLOUR_CODE.sub("", text or "") for text in texts]
+    return [text or "" for text in texts]
 
 
 def _stated_problem(task: Task, row: Row) -> Problem | None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from semie.cli.options import add_model_flags, given_settings, server_of
+from semie.engine.device_choice import named_device
 from semie.engine.served.allowance import REQUESTS_AN_HOUR
 
 
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--judge", metavar="file.json|file.py:name", help="start with a taught judge, or offer your own function"
     )
     parser.add_argument("--scorer", metavar="file.py:name", help="offer your own scorer, under Settings")
+    parser.add_argument("--width", metavar="file.py:name", help="offer your own rule for B_t, under Settings")
     parser.add_argument("--recordings", type=Path, metavar="DIR", help="list the traces in DIR as recorded runs")
     parser.add_argument("--auth", metavar="[USER:]PASSWORD", help="ask for a password (or set SEMIE_AUTH)")
     parser.add_argument("--share", action="store_true", help="also serve through a public Gradio link")
@@ -39,12 +41,17 @@ def run(args: argparse.Namespace) -> None:
         judge=judge["judge"],
         judge_weights=judge.get("judge_weights"),
         scorer=args.scorer,
+        width=args.width,
         recordings=args.recordings,
         auth=os.environ.get("SEMIE_AUTH") or None if args.auth is None else args.auth,
         share=args.share,
         server=server_of(args),
         allowance=args.allowance,
     )
+    if named_device() not in (None, "cpu"):
+        from semie.engine.runtime import best_device  # only here, since importing torch delays the start
+
+        best_device()  # so that a missing card stops the host and not a visitor
     if host.server:  # asked now, so that a wrong address, key or name stops the host and not a visitor
         engine, *others = map(host.server.engine, (args.model, *args.offer))
         host = replace(host, model=engine.name, offered=tuple(each.name for each in others), served=engine.served)

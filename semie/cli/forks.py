@@ -51,7 +51,8 @@ def _turns(args: argparse.Namespace, output: TraceOutput) -> Turns:
     engine = models.engine(args.model, settings.dtype)
     trace = new_trace(engine, args.prompt, settings)
     if args.answer is None:
-        search = Run.of(output.resumed(trace), engine, models.judge, models.verifier(settings.scorer))
+        scorer, width = models.own_function(settings.scorer), models.own_function(settings.width)
+        search = Run.of(output.resumed(trace), engine, models.judge, scorer, width)
         for _ in output.saving(search):
             pass
         trace = search.trace

@@ -57,7 +57,7 @@ def _how_to_go_on(trace: Trace, output: TraceOutput) -> str:
     """Says how to go on after an error. The steps are kept even without --out if the fault may be mended."""
     if trace.steps and output.keeps_steps:
         return "The same command resumes."
-    if not trace.steps or not (trace.served or trace.settings.scorer):
+    if not trace.steps or not (trace.served or trace.settings.own_code):
         return ""
     save_trace(trace, path := Path(tempfile.mkdtemp(prefix="semie-")) / "run.json")
     return f"To go on, give --resume {shlex.quote(str(path))} in place of the prompt."
@@ -70,7 +70,8 @@ def _started(args: argparse.Namespace, output: TraceOutput) -> Run:
     models = models_of(args)
     engine = models.engine(args.model, settings.dtype)
     trace = output.resumed(new_trace(engine, prompt, settings))
-    return Run.of(trace, engine, models.judge, models.verifier(settings.scorer))
+    scorer, width = models.own_function(settings.scorer), models.own_function(settings.width)
+    return Run.of(trace, engine, models.judge, scorer, width)
 
 
 def _resumed(args: argparse.Namespace, trace: Trace, output: TraceOutput) -> Run:
@@ -84,6 +85,5 @@ def _resumed(args: argparse.Namespace, trace: Trace, output: TraceOutput) -> Run
     if args.model and models.name_of(args.model) != trace.model:
         raise SemieError(f"This run was made with {trace.model}, so it cannot go on with {args.model}.")
     trace = output.resumed(trace)
-    return Run.of(
-        trace, models.engine(trace.model, trace.settings.dtype), models.judge, models.verifier(given.get("scorer"))
-    )
+    scorer, width = models.own_function(given.get("scorer")), models.own_function(given.get("width"))
+    return Run.of(trace, models.engine(trace.model, trace.settings.dtype), models.judge, scorer, width)

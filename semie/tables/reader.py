@@ -76,11 +76,11 @@ def load_table(file: TableFile, schema: Schema) -> Table:
     for column, path in schema.chosen.items():
         if all(row.cells.get(column) is None for row in rows):
             raise SemieError(f"{name} has nothing at {excerpt(path)}; {choose(column, [*first], [*first.values()])}")
-    for path, (column, cell) in paths.items():
+    for path, (column, head) in paths.items():
         if all(row.cells.get(column) is None for row in rows):  # this tool's log keeps nothing there
             del taken[path]
-            if not any(other.startswith(f"{cell}.") for other in taken):
-                taken.setdefault(cell, None)
+            if not any(other.startswith(f"{head}.") for other in taken):
+                taken.setdefault(head, None)
     for column in schema.required + schema.optional:
         texts = {cell for row in rows if type(cell := row.cells.get(column)) is str}
         if mark := decimal_mark(texts, found.usual_mark):

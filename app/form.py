@@ -26,7 +26,7 @@ from semie.settings import (
 )
 
 FIRST_DECODER = "semie-plus"  # the page's, since a reader can follow sentences
-# What Explore may add to a typed prompt. `python -m benchmarks.typed_prompts` measures them, and the first is the default.
+# What Explore may add to a typed prompt, the default first. `python -m benchmarks.typed_prompts` measures them.
 PROMPT_ENDINGS = {
     "Short answer": "Answer in one brief sentence.",
     "Work it out": "Work it out step by step.",

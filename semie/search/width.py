@@ -179,7 +179,8 @@ class ByNextToken(ByEntropy):
         branching = self._branching(step)
         link = "cut to" if branching.held else "so" if step.alpha == 1 else f"so at α = {step.alpha:g},"
         choices = "paths" if _is_over_all_branches(step) else "next tokens"
-        return f"As unsure as among {branching.printed_effective} {choices}, {link} {count(step.branching_factor, 'branch')}"
+        branches = count(step.branching_factor, "branch")
+        return f"The entropy is that of {branching.printed_effective} equally likely {choices}, {link} {branches}"
 
     def derivation(self, step: Step, settings: Settings) -> Derivation:
         branching = self._branching(step)

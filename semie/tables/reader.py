@@ -1,11 +1,10 @@
 """Tell a table's format and read its rows."""
 
+import logging
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-import chardet
 
 from semie.errors import SemieError
 from semie.files import gunzipped, read_bytes
@@ -17,10 +16,10 @@ from semie.tables.parquet import parquet_records
 from semie.tables.plain import is_table, plain_records
 from semie.tables.row import Records, Row, excerpt
 from semie.tables.schema import Found, Schema, choose
+from semie.tables.text import cleaned, decode
 from semie.tables.workbook import workbook_records
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"')
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,7 @@ def load_table(file: TableFile, schema: Schema) -> Table:
     found = _records(file.content(schema), name, schema)
     rows: list[Row] = []
     taken: dict[str, str | None] = {}
+    paths: dict[str, tuple[str, str]] = {}  # those that go into a cell, each with its column and the cell's name
     marks: dict[str, str] = {}
     matches: dict[tuple[str, ...], tuple[dict[str, Found], dict[str, str], str]] = {}  # most files have one
     for line, names, values in found.records:
@@ -55,9 +55,11 @@ def load_table(file: TableFile, schema: Schema) -> Table:
         if names not in matches:
             columns = schema.match(names, f"{name}, {found.counted_in} {line}", values)
             matches[names] = columns, {column: at.name for column, at in columns.items()}, layout_of(names).repeated_for
+            paths |= {at.name: (column, names[at.positions[0]]) for column, at in columns.items() if at.keys}
             used = {position for at in columns.values() for position in at.positions}
             taken |= {key: None for position, key in enumerate(names) if key not in taken and position not in used}
-            taken |= {at.name: column for column, at in columns.items()}
+            # A name that fits two roles is listed under the surer one.
+            taken |= {at.name: column for column, at in sorted(columns.items(), key=lambda each: -each[1].rank)}
         columns, labels, repeated_for = matches[names]
         if repeated_for and repeated_for in names and values[names.index(repeated_for)] != first.get(repeated_for):
             continue
@@ -74,6 +76,11 @@ def load_table(file: TableFile, schema: Schema) -> Table:
     for column, path in schema.chosen.items():
         if all(row.cells.get(column) is None for row in rows):
             raise SemieError(f"{name} has nothing at {excerpt(path)}; {choose(column, [*first], [*first.values()])}")
+    for path, (column, head) in paths.items():
+        if all(row.cells.get(column) is None for row in rows):  # this tool's log keeps nothing there
+            del taken[path]
+            if not any(other.startswith(f"{head}.") for other in taken):
+                taken.setdefault(head, None)
     for column in schema.required + schema.optional:
         texts = {cell for row in rows if type(cell := row.cells.get(column)) is str}
         if mark := decimal_mark(texts, found.usual_mark):
@@ -81,12 +88,10 @@ def load_table(file: TableFile, schema: Schema) -> Table:
     return Table(rows, taken, found.warnings)
 
 
-def decode(data: bytes, name: str) -> str:
-    try:
-        encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-        return data.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        raise SemieError(f"{name} is not a text file; save the table as CSV, xlsx or JSON Lines") from None
+def log_warnings(warnings: Iterable[str]) -> None:
+    """Prints them to standard error, for a reader whose result has no place for them."""
+    for warning in warnings:
+        logging.getLogger("semie").warning(warning)
 
 
 def _records(data: bytes | str, name: str, schema: Schema) -> Records:
@@ -96,11 +101,12 @@ def _records(data: bytes | str, name: str, schema: Schema) -> Records:
         return parquet_records(data, name, schema)
     if isinstance(data, bytes) and data.startswith(b"PK\x03\x04"):
         return workbook_records(data, name, schema)
-    text = re.sub("\r\r?\n|\r", "\n", data if isinstance(data, str) else decode(data, name))
-    if text.count("```") == 2:  # as a table that is copied from a chat comes
-        text = re.sub(r"(?s)\A```\w*(\n.*)\n```\s*\Z", r"\1", text)
-    if not text.strip():
-        raise SemieError(f"{name} is empty")
+    text, warnings = (data, []) if isinstance(data, str) else decode(data, name)
+    records = _text_records(cleaned(text, name), name, schema)
+    return replace(records, warnings=warnings + records.warnings)
+
+
+def _text_records(text: str, name: str, schema: Schema) -> Records:
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text):
         return json_records(text, name, schema)

@@ -21,7 +21,8 @@ from tests.support import FIXTURES
 
 # No reply to these can be made ahead. Any other action must be asked in its tab's ahead.py.
 NEED_A_SERVER = """
-    shell.status shell.stop shell.warm_up shell.leave shell.forget shell.read_chat runs.whole runs.drafts jobs.advance runs.restore
+    shell.status shell.stop shell.warm_up shell.leave shell.forget shell.read_chat jobs.advance
+    runs.whole runs.drafts runs.restore
     explore.start explore.open_file explore.continue_from explore.rewrite explore.export
     race.start race.grade
     clusters.positions clusters.continue_from clusters.export_corrections clusters.score

@@ -127,7 +127,10 @@ class Server:
         self.recordings = Recordings(host.recordings)
 
     def call(self, message: Any, hung_up: threading.Event | None = None) -> dict[str, Any]:
-        """{"result": …}, {"stopped": true} or {"error": one line}. "lost" names what the browser should send back."""
+        """Runs an action, and returns {"result": …}, {"stopped": true} or {"error": one line}.
+
+        Beside an error, "lost" names what the browser should send back, and "failed" marks a bug and not a refusal.
+        """
         try:
             asked = _Asked.model_validate(message)
             if asked.action not in ACTIONS:
@@ -146,9 +149,8 @@ class Server:
             return {"error": f"Bad value for {name:.80}. {fault}."}
         except Exception as error:
             logging.getLogger("semie").exception("An action failed")
-            return {
-                "error": f"The server failed with {type(error).__name__}; its log has the details. Your run is safe."
-            }
+            said = f"The server failed with {type(error).__name__}; its log has the details. Your run is safe."
+            return {"error": said, "failed": True}
 
     def _act(self, asked: _Asked, hung_up: threading.Event) -> Any:
         visitor = self._visitors[asked.visitor]

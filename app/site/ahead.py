@@ -17,6 +17,10 @@ from semie.errors import SemieError
 _PACK_BYTES = 300_000  # before compression; replies that were asked for together travel together
 
 
+class _Refused(SemieError):
+    """The action declined the request, as it does when only a model could reply."""
+
+
 class _NoModels(SharedModels):
     def turn(self) -> NoReturn:
         raise SemieError("It needs a model.")
@@ -41,8 +45,10 @@ class Ahead:
     def ask(self, action: str, **args: Any) -> Any:
         if (request := _json([action, args])) not in self._asked:
             reply = self.server.call({"visitor": "the site", "action": action, "args": args})
+            if "failed" in reply:
+                raise SemieError(f"The site was not written, because {action} failed on {_json(args):.300}.")
             if "error" in reply:
-                raise SemieError(reply["error"])
+                raise _Refused(reply["error"])
             self._asked[request] = _json(reply["result"])
             self._keep(action, args, self._asked[request])
         return json.loads(self._asked[request])
@@ -53,8 +59,8 @@ class Ahead:
             self.ask(action, **dict(zip(values, combination, strict=True)))
 
     def ask_if_recorded(self, action: str, **args: Any) -> Any:
-        """None if only a model could reply."""
-        with suppress(SemieError):
+        """Returns the reply, or None if only a model could give it. An action that fails still ends the build."""
+        with suppress(_Refused):
             return self.ask(action, **args)
 
     def packed(self) -> tuple[dict[str, bytes], dict[str, str]]:

@@ -2,51 +2,75 @@
 import { fill, h, link } from "../../semie/view/static/dom.js";
 import { brief } from "../../semie/view/static/text.js";
 import { correct, rulingsOf } from "../shell/edits.js";
+import { once } from "../shell/errors.js";
 import { openAnswer, openCase } from "../shell/navigation.js";
+import { Panel, whenChanged } from "../shell/panel.js";
 import { ask } from "../shell/server.js";
+import { view } from "../shell/store.js";
 import { live } from "../site/live.js";
 import { isDoubted, mostDoubted, sentencesPicture } from "./sentences.js";
+import { thresholdOf } from "./threshold.js";
 
-/** @import { Shown } from "./tab.js" */
+/** @import { SetRequest, Shown } from "./tab.js" */
 
-export const element = h("section.s-stack.s-answer", { hidden: true });
-let [requests, shownFor, chosen] = [0, "", 0];
+/**
+ * The place of the question whose answer is shown. A set of paragraphs, or of one question, opens on its first.
+ * @param {Shown} set
+ */
+export const answerOnShow = ({ id, rows, total }) =>
+  view.get("questions answer")?.[id] ?? (total === 1 || (rows[0]?.worst && rows[0].correct == null) ? 0 : undefined);
 
-/** @type {(set: Shown, index: number | undefined, edits: object, threshold: number) => Promise<void>} */
-export async function show(set, index, edits, threshold) {
-  const mine = ++requests;
-  const reply = index != null && index < set.rows.length && (await ask("questions.answer", { ...edits, index }));
-  if (mine !== requests) return;
-  element.hidden = !reply;
-  if (!reply) return;
-  if (shownFor !== `${set.id} ${index}`) [shownFor, chosen] = [`${set.id} ${index}`, mostDoubted(reply.sentences)];
+/** @param {Panel<SetRequest, Shown>} parent */
+export function answerPanel(parent) {
+  const element = h("section.s-stack.s-answer", { hidden: true });
+  const panel = new Panel({
+    parent,
+    wants() {
+      const [set, asked] = [parent.reply, parent.args];
+      const index = set && answerOnShow(set);
+      return set && asked && index != null && index < set.rows.length && { ...asked, index };
+    },
+    load: (asked) => ask("questions.answer", asked),
+    draw,
+  });
+  whenChanged(() => [parent.reply?.id, view.get("questions sentence"), view.get("questions flag")], draw);
 
-  /** @param {boolean} [sound] without it, the model's verdict stands again */
-  const rule = (sound) => {
+  function draw() {
+    const [set, { args, reply }] = [parent.reply, panel];
+    const shown = set && reply && args?.key === set.id && answerParts(set, args.index, reply);
+    element.hidden = !shown;
+    fill(element, shown);
+  }
+  return { element, panel };
+}
+
+/** @type {(set: Shown, index: number, reply: AnswerView) => HTMLElement[]} */
+function answerParts(set, index, reply) {
+  const [last, threshold] = [view.get("questions sentence"), thresholdOf(set)];
+  const isForThis = last?.set === set.id && last.index === index && last.place < reply.sentences.length;
+  const chosen = isForThis ? last.place : mostDoubted(reply.sentences);
+  const choose = (/** @type {number} */ place) => view.set("questions sentence", { set: set.id, index, place });
+
+  /** Without `sound`, the model's verdict stands again. */
+  const rule = once((/** @type {boolean | undefined} */ sound) => {
     const { [chosen]: _, ...others } = rulingsOf(set.id)[index] ?? {};
     const own = sound === undefined ? others : { ...others, [chosen]: sound };
+    choose(chosen); // after the ruling, another sentence may be the most doubted
     correct(set.id, { title: set.title, groups: true }, "rulings", index, Object.keys(own).length ? own : undefined);
-  };
-  /** @param {number} place */
-  const draw = (place) => {
-    chosen = place;
-    const { ruling } = reply.sentences[place];
-    const doubted = isDoubted(reply, place, threshold);
-    const overrule =
-      ruling == null
-        ? link(`Overrule: it is ${doubted ? "sound" : "made up"}`, () => rule(doubted))
-        : link("Undo your ruling", () => rule());
-    const actions = h(
-      ".s-bar.s-step-actions",
-      !reply.by_meaning && live(overrule),
-      link("Why these meanings?", () => openCase({ subject: set.id, index })),
-      live(link("Where was it decided?", () => openAnswer(reply.prompt, reply.answer))),
-    );
-    fill(
-      element,
-      h("h3", `${index + 1}. `, brief(reply.question, 400)),
-      sentencesPicture(reply, place, draw, { actions, threshold }),
-    );
-  };
-  draw(chosen);
+  });
+  const doubted = isDoubted(reply, chosen, threshold);
+  const overrule =
+    reply.sentences[chosen].ruling == null
+      ? link(`Overrule: it is ${doubted ? "sound" : "made up"}`, () => rule(doubted))
+      : link("Undo your ruling", () => rule(undefined));
+  const actions = h(
+    ".s-bar.s-step-actions",
+    !reply.by_meaning && live(overrule),
+    link("Why these meanings?", () => openCase({ subject: set.id, index })),
+    live(link("Where was it decided?", () => openAnswer(reply.prompt, reply.answer))),
+  );
+  return [
+    h("h3", `${index + 1}. `, brief(reply.question, 400)),
+    sentencesPicture(reply, chosen, choose, { actions, threshold }),
+  ];
 }

@@ -3,60 +3,55 @@ import { chatWords } from "../../semie/view/static/chat.js";
 import { button, choice, download, fill, h } from "../../semie/view/static/dom.js";
 import { brief, count, shortModel } from "../../semie/view/static/text.js";
 import { byHandOf, correct, gradesOf, rulingsOf } from "../shell/edits.js";
-import { once, reporting } from "../shell/errors.js";
+import { once } from "../shell/errors.js";
 import { drawer, tabRow } from "../shell/fields.js";
 import { progressBar, stateOf } from "../shell/jobs.js";
-import { whenShown } from "../shell/navigation.js";
+import { Panel, whenChanged } from "../shell/panel.js";
 import { ask } from "../shell/server.js";
 import { RECORDED_SETS } from "../shell/sets.js";
 import { view, work } from "../shell/store.js";
 import { live } from "../site/live.js";
-import * as answer from "./answer.js";
+import { answerOnShow, answerPanel } from "./answer.js";
 import { curves } from "./curves.js";
 import { ownQuestionsForm } from "./form.js";
 import { questionsTable } from "./table.js";
-import { thresholdPanel } from "./threshold.js";
+import { thresholdOf, thresholdPanel } from "./threshold.js";
 
 /**
  * @typedef {QuestionsView & {id: string, about: string, corrected: Set<number>, grades: Record<number, boolean>}} Shown
+ * @typedef {ReturnType<typeof request>} SetRequest
  */
-
-const REDRAW_MS = 2000; // the figures cover every question so far, so they are not redrawn for each
-
-/** @type {Shown | null} */
-let shown = null;
-let [requests, drawnFor, drawnAt] = [0, "", 0];
 
 const chosen = () => work.get("samples", view.get("questions"));
 const isRecorded = (id = "") => id in RECORDED_SETS;
 const chosenId = () => chosen()?.id ?? [view.get("questions"), ...Object.keys(RECORDED_SETS)].find(isRecorded) ?? "";
-/** A set of paragraphs, or of one question, opens on its first answer. */
-const answerOnShow = (/** @type {Shown} */ { id, rows, total }) =>
-  view.get("questions answer")?.[id] ?? (total === 1 || (rows[0]?.worst && rows[0].correct == null) ? 0 : undefined);
 const request = (/** @type {string} */ key) => ({
   key,
   corrections: Object.fromEntries(Object.entries(byHandOf(key)).map(([place, { labels }]) => [place, labels])),
   grades: gradesOf(key),
   rulings: rulingsOf(key),
 });
-const showAnswer = reporting(
-  () => shown && answer.show(shown, answerOnShow(shown), request(shown.id), threshold.value()),
-);
+
+/** @type {Panel<SetRequest, Shown>} */
+const shown = new Panel({ tab: "questions", wants: () => request(chosenId()), job: chosen, load: loadSet, draw });
+const answer = answerPanel(shown);
 
 /** @param {number} index */
 async function open(index) {
   view.set("questions answer", { ...view.get("questions answer"), [chosenId()]: index });
-  await showAnswer();
+  await answer.panel.refresh();
   answer.element.scrollIntoView({ block: "nearest" });
 }
+
+/** Without `right`, the grader's own grade stands again. */
+const overrule = once((/** @type {number} */ place, /** @type {boolean | undefined} */ right) => {
+  if (shown.reply) correct(shown.reply.id, { title: shown.reply.title, groups: true }, "grades", place, right);
+});
 
 const progress = progressBar();
 const [picker, about, notes] = [h("span"), h(".s-about", "Loading…"), h(".s-stack.s-muted")];
 const table = questionsTable(open, overrule);
-const threshold = thresholdPanel(open, () => {
-  if (shown) table.draw(shown, threshold.value());
-  showAnswer();
-});
+const threshold = thresholdPanel(open);
 const figures = curves();
 const pictures = h(".s-questions.s-flat", { hidden: true }, threshold.element, figures.element);
 
@@ -96,49 +91,31 @@ export function mount(element) {
   );
   fill(element, h(".s-stack", bar, form, progress.element, lead, table.element, notes));
 
-  const update = reporting(() => {
-    drawProgress();
-    const waits =
-      shown &&
-      shown.id === chosenId() &&
-      stateOf(shown.id) !== "idle" &&
-      Date.now() < drawnAt + REDRAW_MS + shown.rows.length;
-    return element.clientWidth && !waits && refresh();
-  });
-  whenShown(element, update);
-  view.watch("questions", update);
-  view.watch("questions answer", showAnswer);
-  work.watch(update);
+  whenChanged(
+    () => [chosen(), stateOf(chosen()?.id)],
+    (item = chosen()) => progress.update(item, item && brief(item.title, 80)),
+  );
+  whenChanged(() => [setOptions(), chosenId()], drawPicker);
+  whenChanged(
+    () => [shown.reply, view.get("questions flag"), view.get("questions order"), view.get("questions all rows")],
+    () => {
+      if (!shown.reply) return;
+      threshold.draw(shown.reply);
+      table.draw(shown.reply, thresholdOf(shown.reply));
+    },
+  );
 }
 
-/**
- * Without `right`, the grader's own grade stands again.
- * @type {(place: number, right?: boolean) => void}
- */
-function overrule(place, right) {
-  if (shown) correct(shown.id, { title: shown.title, groups: true }, "grades", place, right);
-  reporting(refresh)();
-}
-
-async function refresh() {
-  const id = chosenId();
-  const asked = request(id);
-  const state = JSON.stringify([asked, chosen()?.done]);
-  if (state === drawnFor) return;
-  const mine = ++requests;
-  drawnAt = Date.now();
+/** @param {SetRequest} asked */
+async function loadSet(asked) {
   const reply = await ask("questions.view", asked);
-  if (mine !== requests) return;
-  drawnFor = state;
-  const corrected = new Set(Object.keys(asked.corrections).map(Number));
-  shown = {
+  return {
     ...reply,
-    id,
-    corrected,
+    id: asked.key,
+    corrected: new Set(Object.keys(asked.corrections).map(Number)),
     grades: asked.grades,
     about: describe(reply, Object.keys({ ...asked.corrections, ...asked.grades, ...asked.rulings }).length),
   };
-  draw(shown);
 }
 
 /**
@@ -159,8 +136,13 @@ function describe({ asked, rows, total, judge, title }, corrected) {
   return [n, ...made, judge, ...(corrected ? [`${corrected} corrected by hand`] : [])].join(" · ");
 }
 
-/** @param {Shown} set */
-function draw(set) {
+function draw() {
+  const set = shown.reply;
+  if (!set) {
+    pictures.hidden = table.element.hidden = true;
+    fill(about, "This set could not be opened.");
+    return void fill(notes);
+  }
   const recorded = isRecorded(set.id);
   const tag = recorded ? h("span.s-tag", "Recorded") : h("span.s-tag.s-live", "Yours");
   const picked = recorded && " These questions were written to show the effect.";
@@ -169,10 +151,7 @@ function draw(set) {
   pictures.hidden =
     set.rows.length < 2 || (answerOnShow(set) != null && !set.rows.some((row) => row.why || !row.worst));
   table.element.hidden = !set.rows.length;
-  threshold.draw(set);
-  showAnswer();
   figures.draw(set);
-  table.draw(set, threshold.value());
   // What was read from a file, and what was left out, must be seen before its figures.
   (recorded ? table.element : about).after(notes);
   fill(
@@ -181,17 +160,16 @@ function draw(set) {
   );
 }
 
-function drawProgress() {
-  const item = chosen();
-  progress.update(item, item && brief(item.title, 80));
-  const sets = work.ofKind("samples").filter((each) => !each.single);
-  const options = [...Object.entries(RECORDED_SETS), ...sets.map(({ id, title }) => [id, brief(title, 40)])];
-  // Replacing the list would close it under the pointer while work goes on.
-  const state = JSON.stringify([options, chosenId()]);
-  if (picker.dataset.state === state) return;
-  picker.dataset.state = state;
+const ownSets = () => work.ofKind("samples").filter((each) => !each.single);
+const setOptions = () => [
+  ...Object.entries(RECORDED_SETS),
+  ...ownSets().map(({ id, title }) => [id, brief(title, 40)]),
+];
+
+function drawPicker() {
+  const control = ownSets().length ? choice : tabRow;
   fill(
     picker,
-    (sets.length ? choice : tabRow)("Set", options, chosenId(), (id) => view.set("questions", id)),
+    control("Set", setOptions(), chosenId(), (id) => view.set("questions", id)),
   );
 }

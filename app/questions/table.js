@@ -26,11 +26,10 @@ const COLUMNS = {
  */
 export function questionsTable(open, overrule) {
   const element = h(".s-panel.s-stack.s-question-table");
-  let [mostRows, shownSet] = [FIRST_ROWS, ""];
 
   /** @type {(set: Shown, threshold: number) => void} */
   function draw(set, threshold) {
-    if (set.id !== shownSet) [mostRows, shownSet] = [FIRST_ROWS, set.id];
+    const mostRows = view.get("questions all rows") === set.id ? Infinity : FIRST_ROWS;
     const { column, falling } = view.get("questions order") ?? { column: "#", falling: false };
     const rows = set.rows.map((row, place) => ({ ...row, place }));
     rows.sort((a, b) => {
@@ -38,13 +37,11 @@ export function questionsTable(open, overrule) {
       return typeof first === "string" ? first.localeCompare(String(second)) : first - Number(second);
     });
     const heading = (/** @type {string} */ name) => {
-      const sort = () => {
+      const sort = () =>
         view.set("questions order", {
           column: name,
           falling: name === column ? !falling : ["Doubt", "Ĥ_sem"].includes(name),
         });
-        draw(set, threshold);
-      };
       const attributes = { "data-key": name, "aria-label": `Sort by ${name}`, "aria-pressed": String(name === column) };
       return link(symbols(name), sort, { ...attributes, class: `s-link s-sort${falling ? " s-falling" : ""}` });
     };
@@ -79,10 +76,7 @@ export function questionsTable(open, overrule) {
       ],
       h("span.s-entropy", row.entropy.toFixed(2)),
     ];
-    const showAll = () => {
-      mostRows = Infinity;
-      draw(set, threshold);
-    };
+    const showAll = () => view.set("questions all rows", set.id);
     fill(
       element,
       h(

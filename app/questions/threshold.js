@@ -16,10 +16,13 @@ const LANES = [
 ];
 
 /**
- * @param {(place: number) => unknown} open
- * @param {() => unknown} onMove
+ * The doubt from which this set's answers are flagged.
+ * @param {Shown} set
  */
-export function thresholdPanel(open, onMove) {
+export const thresholdOf = (set) => view.get("questions flag")?.[set.id] ?? set.threshold;
+
+/** @param {(place: number) => unknown} open */
+export function thresholdPanel(open) {
   /** @type {Shown | undefined} */
   let set;
   /** @type {{place: number, x: number, y: number}[]} in pixels */
@@ -34,15 +37,13 @@ export function thresholdPanel(open, onMove) {
   chart.element.append(h("label.s-bar", label, slider), readout);
   chart.canvas.classList.add("s-draggable");
 
-  const value = () => view.get("questions flag")?.[set?.id ?? ""] ?? set?.threshold ?? 0;
+  const value = () => (set ? thresholdOf(set) : 0);
 
   /** @param {number} to */
   function move(to) {
     const rounded = Math.round(100 * Math.min(1, Math.max(0, to))) / 100;
     if (!set || rounded === value()) return;
     view.set("questions flag", { ...view.get("questions flag"), [set.id]: rounded });
-    draw(set);
-    onMove();
   }
 
   /** An answer that was not checked is neither flagged nor trusted, so it has no dot. */
@@ -176,5 +177,5 @@ export function thresholdPanel(open, onMove) {
     fill(readout, outcome());
     chart.redraw();
   }
-  return { element: chart.element, draw, value };
+  return { element: chart.element, draw };
 }

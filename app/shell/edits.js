@@ -1,32 +1,15 @@
 // The what-if on show, and the corrections of each run or set of samples, with undo.
-import { attempt, once } from "./errors.js";
 import { openCase } from "./navigation.js";
+import { isSame } from "./panel.js";
 import { now, view, work } from "./store.js";
 
-/** @typedef {{title: string, groups: unknown}} About */
+/**
+ * @typedef {{title: string, groups: unknown}} About
+ * @typedef {{subject: string, index: number, changes: Changes, labels?: number[]}} WhatIf
+ */
 
 /** @type {Map<string, {index: number, changes: Changes, own?: ByHand}[]>} by subject: how each case stood before */
 const history = new Map();
-
-// An edit counts only once the server has taken it, so whatever the visitor does next waits for that.
-let editsTaken = Promise.resolve();
-
-/**
- * Like `attempt`, but it waits for the edits under way, and later ones wait for it.
- * @type {typeof attempt}
- */
-export const inTurn = (work) =>
-  attempt((...args) => {
-    const done = editsTaken.then(async () => void (await work(...args)));
-    editsTaken = done.catch(() => {});
-    return done;
-  });
-
-/**
- * Like `once`, but it waits for the edits under way.
- * @type {typeof once}
- */
-export const afterEdits = (work) => once((...args) => editsTaken.then(() => work(...args)));
 
 const itemOf = (/** @type {string} */ subject) => work.get("corrections", `corrections of ${subject}`);
 
@@ -41,7 +24,7 @@ export const rulingsOf = (subject) => itemOf(subject)?.rulings ?? {};
 
 export const changesNow = () => view.get("clusters")?.changes ?? {};
 
-/** @type {(subject: string, index: number) => {subject: string, index: number, changes: Changes, labels?: number[]}} */
+/** @type {(subject: string, index: number) => WhatIf} */
 export const whatIf = (subject, index) => ({
   subject,
   index,
@@ -76,7 +59,9 @@ export function commit(subject, index, about, changes, own) {
   const before = { index, changes: changesNow(), own: byHandOf(subject)[index] };
   history.set(subject, [...(history.get(subject) ?? []), before]);
   const place = view.get("clusters");
-  if (place?.subject === subject) view.set("clusters", { ...place, changes });
+  // The pair on show was chosen from one judge's verdicts, so it ends with that judge.
+  const pair = isSame(changes, before.changes) ? place?.pair : undefined;
+  if (place?.subject === subject) view.set("clusters", { ...place, changes, pair });
   correct(subject, about, "byHand", index, own);
 }
 

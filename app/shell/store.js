@@ -6,6 +6,18 @@ import { showError } from "./errors.js";
 const NAME = site ? `semie ${new URL(".", location.href).pathname}` : "semie";
 const changes = new EventTarget();
 
+/** @param {keyof View | "work"} part */
+function announce(part) {
+  changes.dispatchEvent(new Event(part));
+  changes.dispatchEvent(new Event("any"));
+}
+
+/**
+ * Calls `listener` after every change to the view or the work.
+ * @param {() => unknown} listener
+ */
+export const watchStore = (listener) => changes.addEventListener("any", () => listener());
+
 /**
  * Undefined where the browser blocks its storage, or has no room.
  * @type {<Result>(use: () => Result) => Result | undefined}
@@ -30,7 +42,7 @@ export const view = {
     values[key] = value;
     if (!ifAllowed(() => sessionStorage.setItem(`${NAME} view`, JSON.stringify(values)) ?? true) && database)
       showError("This text is too long for the browser to keep, so a reload would lose it. Upload it as a file.");
-    changes.dispatchEvent(new Event(key));
+    announce(key);
   },
 
   /** @type {(key: keyof View, listener: () => unknown) => void} */
@@ -140,7 +152,7 @@ export const work = {
   /** @type {(id: string) => boolean} with all that hangs from it */
   isKept: (id) => ![...unkept.keys()].some((each) => each === id || items.get(each)?.parent === id),
 
-  announce: () => void changes.dispatchEvent(new Event("work")),
+  announce: () => announce("work"),
 
   watch: (/** @type {() => unknown} */ listener) => changes.addEventListener("work", () => listener()),
 };

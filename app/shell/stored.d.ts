@@ -9,6 +9,8 @@ interface CasePlace {
   rival?: string;
   /** The what-if, which ends with the place. */
   changes?: Changes;
+  /** The places of the two wordings whose verdict is on show. */
+  pair?: number[];
 }
 
 interface View {
@@ -20,6 +22,8 @@ interface View {
   settings: Changes;
   /** Of the taught judge for new sets of questions. */
   "answer weights": string | null;
+  /** By the text of weights that were put to use, the id of the taught judge that they came from. */
+  "judges of weights": Record<string, string>;
   /** The turns before the prompt, in Explore and in a race. */
   earlier: Message[];
   [draft: `draft ${string}`]: Setting | Setting[];
@@ -42,9 +46,20 @@ interface View {
   "bench folders": string[];
   "bench plot": string;
   "bench cost": CostAxis;
+  "bench all decoders": boolean;
+  /** The list of problems under the plot: its plot's key, the names of points A and B, and which rows it shows. */
+  "bench problems": { plot: string; a: string; b?: string; filter: string; allRows?: boolean } | null;
   /** `followed` is where Explore stood at the time, if it had opened. */
   clusters: CasePlace & { followed: string };
+  /** By run and step: the two wordings whose endings are compared, if not the whole step's. */
+  "endings pair": Record<string, number[] | null>;
+  /** The run that was last chosen to be compared with the one in Clusters. */
+  "clusters rival": { subject: string; rival: string };
   questions: string;
+  /** The set whose table shows every row. */
+  "questions all rows": string;
+  /** The sentence that the visitor chose in an answer. */
+  "questions sentence": { set: string; index: number; place: number };
   "questions order": { column: string; falling: boolean };
   /** By set: the doubt from which an answer is flagged, and the question whose answer is on show. */
   "questions flag": Record<string, number>;
@@ -77,8 +92,8 @@ interface RunWork extends WorkBase {
 type Job<Kind, Fields> = WorkBase & { kind: Kind; title: string; done: number; total: number } & Fields;
 type JobWork = WorkKinds["race" | "benchmark" | "samples" | "endings" | "survey"];
 type ProblemOrigin = { source: string; problem: string; data: string };
-/** Clusters made by hand, and the what-if under which they were. */
-type ByHand = { labels: number[]; changes: Changes; pairs: number };
+/** Clusters made by hand, and the what-if under which they were. A stored one may not say when. */
+type ByHand = { labels: number[]; changes: Changes; pairs: number; made?: number };
 /** `same` is null if the pair was skipped. */
 type Example = { key: string; inputs: number[]; same: boolean | null };
 
@@ -86,6 +101,7 @@ interface WorkKinds {
   run: RunWork;
   /** A stored one may lack `why`, `rows`, `done` and `total`. */
   race: Job<"race", Omit<RaceReply, "runs"> & { runs: string[]; source: RunWork["source"]; origin?: ProblemOrigin }>;
+  /** `source` is its id. A stored one may have written to a folder, whose path it then is. */
   benchmark: Job<"benchmark", { source: string; about: string }>;
   /** A `single` one was brought to Clusters, and has only one question. */
   samples: Job<"samples", { single: boolean }>;
@@ -93,7 +109,16 @@ interface WorkKinds {
   endings: Job<"endings", { parent: string; index?: number; places?: number[]; runs?: number }>;
   survey: Job<"survey", { parent: string; changes: Changes }>;
   results: WorkBase & { kind: "results"; title: string };
-  judge: WorkBase & { kind: "judge"; start: Weights; answers: Example[]; corrected: Record<string, Example[]> };
+  judge: WorkBase & {
+    kind: "judge";
+    start: Weights;
+    answers: Example[];
+    corrected: Record<string, Example[]>;
+    /** The name of the file that it was opened from. */
+    title?: string;
+    /** Corrections from before this time do not teach it, since `start` may have learned from them. */
+    since?: number;
+  };
   corrections: WorkBase & {
     kind: "corrections";
     parent: string;

@@ -1,59 +1,78 @@
 // One clustering decision under the glass: the evidence for it, and what-ifs with undo.
 import { button, choice, download, field, fill, h, link } from "../../semie/view/static/dom.js";
 import { derivationOf, massBars } from "../../semie/view/static/inspector.js";
-import { figure } from "../../semie/view/static/plot.js";
 import { BEATS, plainHeadline } from "../../semie/view/static/story.js";
 import { brief, count, percent, shortModel, symbols } from "../../semie/view/static/text.js";
-import {
-  afterEdits,
-  byHandOf,
-  canUndo,
-  changesNow,
-  commit,
-  describeChanges,
-  inTurn,
-  undo,
-  whatIf,
-} from "../shell/edits.js";
-import { Refusal, reporting } from "../shell/errors.js";
+import { byHandOf, canUndo, changesNow, commit, describeChanges, undo, whatIf } from "../shell/edits.js";
 import { fold } from "../shell/fields.js";
 import { openCase, openRun } from "../shell/navigation.js";
+import { afterEdits, inTurn, isSame, Panel, whenChanged } from "../shell/panel.js";
 import { adoptBranch, load } from "../shell/runs.js";
 import { ask, form } from "../shell/server.js";
 import { applyToSet } from "../shell/sets.js";
-import { view as store } from "../shell/store.js";
+import { now, view as store } from "../shell/store.js";
 import { live, liveUnlessHeld } from "../site/live.js";
 import { site } from "../site/replies.js";
 import { cards } from "./cards.js";
-import * as endings from "./endings.js";
-import { drawMap, pairDetails, pairMatrix } from "./evidence.js";
+import { caseOnShow, casePanel } from "./case.js";
+import { endingsJob, endingsPanel } from "./endings.js";
+import { pairDetails, pairMatrix } from "./evidence.js";
+import { mapOfWordings } from "./map.js";
 
 /**
- * @typedef {object} Shown
- * @property {string} subject
- * @property {number} index
- * @property {OpenedCase} opened
- * @property {string} madeBy
- * @property {CaseView} [view] absent while the what-if judge has not answered
- * @property {PairView} [pair]
- * @property {string} [drawnFor] the edits on screen
+ * @import { OpenCase } from "./case.js"
+ * @typedef {{what_if: import("../shell/edits.js").WhatIf, pair?: number[]}} Asked
+ * @typedef {OpenCase & {view: CaseView, pair?: PairView}} Shown
  */
 
-/** @type {Shown | null} */
-let shown = null;
-let latest = 0; // replies to older requests are dropped
+/** @param {Asked} asked */
+async function loadVerdicts({ what_if, pair }) {
+  const open = caseOnShow();
+  // The pair comes first, since the server may judge it only now, and the matrix then has its verdict.
+  const explained = pair && (await ask("clusters.pair", { what_if, a: pair[0], b: pair[1] }));
+  return { open, pair: explained, view: await ask("clusters.view", { what_if, judge_all: false }) };
+}
 
-const panel = (/** @type {string} */ name) => h(`section.s-panel.s-stack.s-${name}`);
-const [controls, candidates, outcomes, matrix] = ["what-if", "candidates", "outcomes", "pairs"].map(panel);
-const mapNote = h("p.s-muted");
-const map = figure(
-  "Map of the wordings, by embedding",
-  "semie-map",
-  260,
-  (canvas) => shown?.opened.map && shown.view && drawMap(canvas, shown.opened.map, shown.view),
-  mapCaption,
-);
-map.element.append(mapNote);
+/** @type {Panel<Asked, Awaited<ReturnType<typeof loadVerdicts>>>} */
+const verdicts = new Panel({
+  parent: casePanel,
+  /** @returns {Asked | null} */
+  wants() {
+    const open = caseOnShow();
+    return open && { what_if: whatIf(open.subject, open.index), pair: store.get("clusters")?.pair };
+  },
+  job: () => endingsJob(caseOnShow()),
+  load: loadVerdicts,
+  draw,
+});
+
+/** So that the tab opens on a reason. If that needs a model which is not there, it opens without. */
+const firstMerge = new Panel({
+  parent: verdicts,
+  quiet: true,
+  wants() {
+    const [asked, view] = [verdicts.args, verdicts.reply?.view];
+    if (!asked || asked.pair || Object.keys(asked.what_if.changes).length || !view?.meanings) return null;
+    const nodes = view.nodes.toSorted((a, b) => a.cluster - b.cluster || b.share - a.share);
+    const at = nodes.findIndex((node, place) => node.cluster === nodes[place + 1]?.cluster);
+    return at >= 0 && { what_if: asked.what_if, a: nodes[at].place, b: nodes[at + 1].place };
+  },
+  load: (asked) => ask("clusters.pair", asked),
+  draw: drawMatrix,
+});
+
+/**
+ * The open case with the judge's verdicts on it. While another step of the same run is on its way, the last one stays.
+ * @returns {Shown | null}
+ */
+function judgedCase() {
+  if (!verdicts.reply) return null;
+  const { open, view, pair } = verdicts.reply;
+  return open && open.subject === caseOnShow()?.subject ? { ...open, view, pair } : null;
+}
+
+const section = (/** @type {string} */ name) => h(`section.s-panel.s-stack.s-${name}`);
+const [controls, candidates, outcomes, matrix] = ["what-if", "candidates", "outcomes", "pairs"].map(section);
 const [lead, finding, origin] = [h("p.s-lead.s-title"), h("p.s-finding"), h("p.s-muted")];
 const evidence = h(".s-halves.s-flat", candidates, matrix);
 const banner = h(".s-bar.s-note.s-what-if-banner", { role: "status" });
@@ -62,123 +81,47 @@ export const element = h(
   { hidden: true },
   h(".s-panel.s-stack", banner, lead, finding, origin, evidence),
   fold("what if", "What if the judging were different?", h(".s-halves.s-flat", controls, outcomes)),
-  endings.element,
-  fold("map", "A map of the wordings", h(".s-flat", map.element)),
+  endingsPanel(judgedCase),
+  mapOfWordings(judgedCase),
 );
 
-export const subjectOnShow = () => shown?.subject;
+// The corrections of the other steps are listed too, and another browser tab may change them.
+whenChanged((subject = caseOnShow()?.subject ?? "") => [subject, byHandOf(subject), canUndo(subject)], draw);
 
-/** @param {Shown | null} next */
-export async function show(next) {
-  shown = next;
-  element.hidden = !next;
-  const title = next?.opened.groups?.[next.index] || next?.opened.title;
-  fill(lead, title && brief(title, 260));
-  fill(origin, next?.madeBy !== title && next?.madeBy);
-  if (!next) {
-    for (const part of [banner, finding, controls, candidates, outcomes, matrix]) fill(part);
-    evidence.hidden = true;
-    endings.show(null);
-    return;
-  }
-  await look(next);
-  await explainAMerge(next);
-  await placeOnMap();
-}
+/** @type {(open: OpenCase, change: (now: Changes) => {changes?: Changes, labels?: number[]}) => Promise<void>} */
+const edit = ({ subject, index, opened }, change) =>
+  verdicts.edit(
+    () => ({ what_if: { ...whatIf(subject, index), ...change(changesNow()) } }),
+    ({ what_if: { changes, labels } }, { view }) => {
+      const old = byHandOf(subject)[index];
+      const made = labels && view.by_hand ? { labels, changes, pairs: view.corrections, made: now() } : undefined;
+      // A correction stays one of the judge that it overruled, whichever is tried later.
+      commit(subject, index, opened, changes, isSame(labels, old?.labels) ? old : made);
+      store.set("open what if", true); // which holds Undo, and what the edit changes
+    },
+  );
 
-/**
- * So that the tab opens on a reason. If that needs a model which is not there, it opens without.
- * @param {Shown} mine
- */
-async function explainAMerge(mine) {
-  const nodes = mine.view?.meanings
-    ? mine.view.nodes.toSorted((a, b) => a.cluster - b.cluster || b.share - a.share)
-    : [];
-  const at = nodes.findIndex((node, place) => node.cluster === nodes[place + 1]?.cluster);
-  if (at < 0) return;
-  const [what_if, a, b] = [whatIf(mine.subject, mine.index), nodes[at].place, nodes[at + 1].place];
-  const [request, pair] = [latest, await ask("clusters.pair", { what_if, a, b }).catch(() => undefined)];
-  if (request !== latest || shown !== mine || mine.pair) return;
-  mine.pair = pair;
-  draw(mine);
-}
-
-store.watch("open map", reporting(placeOnMap));
-
-/** Only once the map is unfolded, since it may need a model. */
-async function placeOnMap(next = shown) {
-  if (!next || next.opened.map || !store.get("open map")) return;
-  try {
-    next.opened.map = await ask("clusters.positions", { subject: next.subject, index: next.index });
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    if (shown === next) fill(mapNote, error.message);
-    return;
-  }
-  if (shown === next) drawMapPanel(next);
-}
-
-const editsOf = (/** @type {Shown} */ { subject }) => JSON.stringify([changesNow(), byHandOf(subject)]);
-
-/** The edits may have been undone, removed from the list, or changed in another browser tab. */
-export const catchUp = reporting(async () => {
-  await null; // an edit made here is drawn by then
-  if (shown?.drawnFor && shown.drawnFor !== editsOf(shown)) {
-    if (JSON.stringify(changesNow()) !== JSON.stringify(JSON.parse(shown.drawnFor)[0])) shown.pair = undefined;
-    await look(shown);
-  }
-});
-
-endings.watch((subject, index) => shown?.subject === subject && shown.index === index && look(shown));
-
-/**
- * Asks how the case looks under `asked`, and draws it. If the server refuses, everything stays as it was.
- * @param {Shown} mine
- * @param {(view: CaseView) => void} [accept] runs before the drawing
- */
-async function look(mine, asked = whatIf(mine.subject, mine.index), judgeAll = false, accept = undefined) {
-  const request = ++latest;
-  try {
-    const view = await ask("clusters.view", { what_if: asked, judge_all: judgeAll });
-    if (request === latest) mine.view = view;
-    accept?.(view);
-  } finally {
-    if (request === latest && shown === mine) draw(mine);
-  }
-}
-
-/** @type {(mine: Shown, change: (now: Changes) => {changes?: Changes, labels?: number[]}) => Promise<void>} */
-const edit = inTurn((mine, change) => {
-  const { subject, index, opened } = mine;
-  const [old, asked] = [byHandOf(subject)[index], { ...whatIf(subject, index), ...change(changesNow()) }];
-  const { changes, labels } = asked;
-  return look(mine, asked, false, ({ corrections: pairs, by_hand: byHand }) => {
-    if (JSON.stringify(changes) !== JSON.stringify(changesNow())) mine.pair = undefined;
-    // A correction stays one of the judge that it overruled, whichever is tried later.
-    const own = labels && (labels === old?.labels ? old : byHand ? { labels, changes, pairs } : undefined);
-    commit(subject, index, opened, changes, own);
-    store.set("open what if", true); // which holds Undo, and what the edit changes
-  });
-});
-
-/** @type {(mine: Shown, a: number, b: number) => Promise<void>} */
-const choosePair = inTurn(async (mine, a, b) => {
-  const asked = whatIf(mine.subject, mine.index);
-  const pair = await ask("clusters.pair", { what_if: asked, a, b });
-  if (JSON.stringify(asked) !== JSON.stringify(whatIf(mine.subject, mine.index))) return;
-  mine.pair = pair;
-  await look(mine);
+/** @type {(open: OpenCase, a: number, b: number) => Promise<void>} */
+async function choosePair({ subject, index }, a, b) {
+  await verdicts.edit(
+    () => ({ what_if: whatIf(subject, index), pair: [a, b] }),
+    ({ what_if, pair }) => {
+      const [place, open] = [store.get("clusters"), caseOnShow()];
+      const isStillOpen = open && casePanel.isCurrent && isSame(what_if, whatIf(open.subject, open.index));
+      if (place && isStillOpen) store.set("clusters", { ...place, pair });
+    },
+  );
   matrix.querySelector(".s-verdict")?.scrollIntoView({ block: "nearest" });
-});
+}
 
 const takeBack = inTurn(undo);
 
-const judgeAll = afterEdits(async (/** @type {Shown} */ mine) => {
-  await look(mine, undefined, true);
-  if (!mine.opened.groups) await (await load(mine.subject))?.refresh();
+const judgeAll = afterEdits(async (/** @type {OpenCase} */ { subject, index, run }) => {
+  await ask("clusters.view", { what_if: whatIf(subject, index), judge_all: true });
+  await Promise.all([verdicts.refresh(), run?.refresh()]);
 });
 
-const goOn = afterEdits(async (/** @type {Shown} */ { subject, index }) => {
+const goOn = afterEdits(async (/** @type {OpenCase} */ { subject, index }) => {
   const [run, whole] = [await load(subject), await ask("clusters.continue_from", { what_if: whatIf(subject, index) })];
   if (run) openRun({ run: adoptBranch(whole, run.about).id, play: true });
 });
@@ -192,23 +135,29 @@ const exportPairs = afterEdits(async (/** @type {string} */ subject) => {
   download("corrections.jsonl", await ask("clusters.export_corrections", { what_ifs: all }), "application/jsonl");
 });
 
-/** @param {Shown} mine */
-function draw(mine) {
-  const { subject, view, pair, opened } = mine;
-  mine.drawnFor = editsOf(mine);
-  drawControls(mine);
+function draw() {
+  const shown = judgedCase();
+  const open = shown ?? caseOnShow();
+  element.hidden = !open;
+  for (const part of [finding, candidates, outcomes, evidence]) part.hidden = !shown;
+  if (!shown) for (const part of [banner, finding, controls, candidates, outcomes, matrix]) fill(part);
+  if (!open) return;
+  const title = open.opened.groups?.[open.index] || open.opened.title;
+  fill(lead, brief(title, 260));
+  fill(origin, open.madeBy !== title && open.madeBy);
+  // A what-if that the server refused still needs its controls, so that the visitor can end it.
+  if (!shown && !verdicts.refusal) return;
+  drawControls(open, shown?.view);
   const changes = describeChanges(changesNow());
-  const end = link("End it", () => edit(mine, () => ({ changes: {} })));
+  const end = link("End it", () => edit(open, () => ({ changes: {} })));
   fill(
     banner,
     changes && [h("b", `What if: ${changes}.`), "This is not how it was judged, and it ends when you leave.", end],
   );
-  for (const part of [finding, candidates, outcomes, evidence]) part.hidden = !view;
-  endings.show(view ? { ...mine, view } : null);
-  if (!view) return;
-  const onPair = (/** @type {number} */ a, /** @type {number} */ b) => choosePair(mine, a, b);
+  if (!shown) return;
+  const { view, opened } = shown;
   /** @type {import("./cards.js").Regroup} */
-  const regroup = (relabel) => edit(mine, () => ({ labels: view.nodes.map(relabel) }));
+  const regroup = (relabel) => edit(open, () => ({ labels: view.nodes.map(relabel) }));
   fill(
     finding,
     view.meanings && `${plainHeadline(view, BEATS.merge)}. `,
@@ -216,19 +165,29 @@ function draw(mine) {
       ? "Wordings that say the same pool their weight. Click a pair to see why it merged or split."
       : "Meaning plays no part here.",
   );
-  fill(candidates, cards(view, !opened.groups, regroup, onPair));
-  drawOutcomes(mine, view);
   fill(
-    matrix,
-    pairMatrix(view, pair, onPair, () => judgeAll(mine), whatIf(subject, mine.index)),
-    pair && pairDetails(pair),
+    candidates,
+    cards(view, !opened.groups, regroup, (a, b) => choosePair(open, a, b)),
   );
-  drawMapPanel(mine);
+  drawOutcomes(open, view);
+  drawMatrix();
 }
 
-/** @param {Shown} mine */
-function drawControls(mine) {
-  const { subject, index, opened, view } = mine;
+function drawMatrix() {
+  const shown = judgedCase();
+  if (!shown) return;
+  const pair = shown.pair ?? (firstMerge.isCurrent ? firstMerge.reply : null);
+  const onPair = (/** @type {number} */ a, /** @type {number} */ b) => choosePair(shown, a, b);
+  fill(
+    matrix,
+    pairMatrix(shown.view, pair, onPair, () => judgeAll(shown), whatIf(shown.subject, shown.index)),
+    pair && pairDetails(pair),
+  );
+}
+
+/** @type {(mine: OpenCase, view?: CaseView) => void} */
+function drawControls(mine, view) {
+  const { subject, index, opened } = mine;
   const [changes, byHand] = [changesNow(), byHandOf(subject)];
   /** @type {(name: string, value: Setting, before?: Changes) => Changes} */
   const changesWith = (name, value, before = changes) => {
@@ -302,7 +261,7 @@ function drawControls(mine) {
   );
 }
 
-/** @type {(mine: Shown, view: CaseView) => void} */
+/** @type {(mine: OpenCase, view: CaseView) => void} */
 function drawOutcomes(mine, view) {
   const { original, model } = mine.opened;
   const [changes, byHand] = [changesNow(), byHandOf(mine.subject)];
@@ -328,24 +287,4 @@ function drawOutcomes(mine, view) {
         h("span.s-muted", `decodes a new branch with ${shortModel(model)}; the original stays`),
       ),
   );
-}
-
-/** @param {Shown} mine */
-function drawMapPanel({ opened }) {
-  map.canvas.hidden = !opened.map;
-  const placed = "Near means alike in wording. The NLI judge does not use this map.";
-  fill(mapNote, opened.map ? placed : "Placing the wordings with all-MiniLM-L6-v2…");
-  map.redraw();
-}
-
-function mapCaption() {
-  if (!shown?.view) return [];
-  const { opened, index, view } = shown;
-  const texts = view.nodes.map(
-    (node) => `#${node.place + 1} (${view.clusters[node.cluster].letter}) ${brief(node.text, 80)}`,
-  );
-  return [
-    `“${brief(opened.groups?.[index] || opened.title, 400)}”${opened.groups ? "" : `, step ${index + 1}`}`,
-    ...texts,
-  ];
 }

@@ -1,49 +1,54 @@
 // "Did this merge matter?": runs rollouts to their ends, and says what their final answers show.
 import { button, choice, fill, h, link } from "../../semie/view/static/dom.js";
 import { brief, shortModel } from "../../semie/view/static/text.js";
-import { afterEdits, byHandOf, changesNow, correct } from "../shell/edits.js";
+import { byHandOf, changesNow, correct } from "../shell/edits.js";
 import { progressBar, startJob, stateOf } from "../shell/jobs.js";
 import { openCase } from "../shell/navigation.js";
+import { afterEdits, whenChanged } from "../shell/panel.js";
 import { adopt, recordingOf } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
-import { newId, work } from "../shell/store.js";
+import { newId, view as store, work } from "../shell/store.js";
 import { live } from "../site/live.js";
 import { endingsTable } from "./endings_table.js";
 
-/** @typedef {{subject: string, index: number, opened: OpenedCase, view: CaseView}} Shown */
+/**
+ * @import { Shown } from "./debugger.js"
+ * @typedef {{subject: string, index: number}} Step
+ */
 
 const FIRST_RUNS = 8; // the fewest at which one stray ending still leaves a finding
 const EVERY = "the whole step";
 
-/** @type {Shown | null} */
-let shown = null;
-/** @type {Map<string, number[] | null>} by step: the two rollouts that are compared, if not the whole step */
-const pairs = new Map();
-/** @type {(subject: string, index: number) => unknown} */
-let onNewEndings = () => {};
-
 const progress = progressBar();
 const [controls, results] = [h(".s-bar"), h(".s-stack")];
-export const element = h("section.s-panel.s-stack.s-endings", { hidden: true }, controls, progress.element, results);
+const element = h("section.s-panel.s-stack.s-endings", { hidden: true }, controls, progress.element, results);
 
-/** @param {typeof onNewEndings} listener */
-export function watch(listener) {
-  onNewEndings = listener;
+/** @param {() => Shown | null} judged the open case, with the judge's verdicts */
+export function endingsPanel(judged) {
+  whenChanged(
+    (shown = judged(), job = endingsJob(shown)) => [
+      shown?.subject,
+      shown?.index,
+      shown?.view,
+      store.get("endings pair"),
+      job,
+      stateOf(job?.id),
+    ],
+    () => draw(judged()),
+  );
+  return element;
 }
 
-/** @param {Shown | null} next */
-export function show(next) {
-  shown = next;
-  draw();
-}
+/** @param {Step | null} step */
+export const endingsJob = (step) =>
+  work.ofKind("endings").find((job) => job.parent === step?.subject && job.index === step?.index);
 
-const pairOnShow = () => pairs.get(`${shown?.subject} ${shown?.index}`) ?? null;
+/** @param {Step} step */
+const pairAt = ({ subject, index }) => store.get("endings pair")?.[`${subject} ${index}`] ?? null;
 
-/** @param {number[] | null} places */
-function compare(places) {
-  pairs.set(`${shown?.subject} ${shown?.index}`, places);
-  draw();
-}
+/** @type {(step: Step, places: number[] | null) => void} */
+const compare = ({ subject, index }, places) =>
+  store.set("endings pair", { ...store.get("endings pair"), [`${subject} ${index}`]: places });
 
 const start = afterEdits(
   async (/** @type {Shown} */ from, /** @type {number[]} */ places, /** @type {number} */ runs) => {
@@ -53,8 +58,8 @@ const start = afterEdits(
       const copy = await ask("endings.own_copy", { run: subject, index, places, runs });
       parent = adopt(copy, { source: "live", copyOf: subject }).id;
       correct(parent, opened, "byHand", index, byHandOf(subject)[index]);
-      pairs.set(`${parent} ${index}`, pairOnShow());
-      if (shown?.subject === subject) openCase({ subject: parent, index, changes: changesNow() });
+      compare({ subject: parent, index }, pairAt(from));
+      if (store.get("clusters")?.subject === subject) openCase({ subject: parent, index, changes: changesNow() });
     }
     for (const earlier of work.ofKind("endings"))
       if (earlier.parent === parent && earlier.index === index) work.remove(earlier.id);
@@ -71,39 +76,29 @@ const start = afterEdits(
   },
 );
 
-const jobHere = () => work.ofKind("endings").find((job) => job.parent === shown?.subject && job.index === shown?.index);
-
-let drawnFor = "";
-work.watch(() => {
-  const job = jobHere();
-  const state = job ? `${job.id} ${job.done} ${stateOf(job.id)}` : "";
-  if (state !== drawnFor && job) onNewEndings(job.parent, job.index ?? 0);
-  if (state !== drawnFor) draw();
-  drawnFor = state;
-});
-
 /** @type {(view: CaseView, place: number) => number} */
 const runsOf = (view, place) => view.endings?.rows.find((row) => row.place === place)?.endings.length ?? 0;
 
-function draw() {
+/** @param {Shown | null} shown */
+function draw(shown) {
   const endings = shown?.view.endings;
   element.hidden = !endings;
-  const job = jobHere();
+  const job = endingsJob(shown);
   progress.update(job && job.done < job.total ? job : undefined);
   if (!shown || !endings) return;
   drawControls(shown, endings);
-  const pair = pairOnShow();
+  const pair = pairAt(shown);
   const rows = endings.rows.filter((row) => !pair || pair.includes(row.place));
   const findings = endings.findings.filter(({ a, b, telling }) =>
     pair ? pair.includes(a) && pair.includes(b) : telling,
   );
-  fill(results, rows.length > 0 && [describe(findings), endingsTable(shown.view, endings, rows), key(shown)]);
+  fill(results, rows.length > 0 && [describe(shown, findings), endingsTable(shown.view, endings, rows), key(shown)]);
 }
 
 /** @type {(mine: Shown, endings: Endings) => void} */
 function drawControls(mine, { most }) {
   const { view, opened, subject } = mine;
-  const pair = pairOnShow();
+  const pair = pairAt(mine);
   const places = pair ?? view.nodes.map((node) => node.place);
   const fewest = Math.min(...places.map((place) => runsOf(view, place)));
   const runs = Math.min(most, fewest < FIRST_RUNS ? FIRST_RUNS : 2 ** Math.floor(Math.log2(fewest) + 1));
@@ -114,7 +109,7 @@ function drawControls(mine, { most }) {
     return (others.find((other) => other.cluster === node.cluster) ?? others[0]).place;
   };
   const chooseFirst = (/** @type {string} */ value) =>
-    compare(value === EVERY ? null : [Number(value), partner(view.nodes[Number(value)])]);
+    compare(mine, value === EVERY ? null : [Number(value), partner(view.nodes[Number(value)])]);
   const first = pair?.[0];
   const copy = work
     .ofKind("endings")
@@ -129,14 +124,14 @@ function drawControls(mine, { most }) {
         "against",
         options.filter(([place]) => place !== first),
         pair?.[1],
-        (value) => compare([first, Number(value)]),
+        (value) => compare(mine, [first, Number(value)]),
       ),
     fewest < most && [
       live(
         button(
           fewest < FIRST_RUNS ? `Run each to its end ${runs} times` : `Go on to ${runs} runs each`,
           () => start(mine, places, runs),
-          { disabled: stateOf(jobHere()?.id) !== "idle", "data-key": "run to the end" },
+          { disabled: stateOf(endingsJob(mine)?.id) !== "idle", "data-key": "run to the end" },
         ),
       ),
       h("span.s-muted", hint),
@@ -145,10 +140,13 @@ function drawControls(mine, { most }) {
   );
 }
 
-/** @param {PairFinding[]} findings the surprises first, and the undecided ones together */
-function describe(findings) {
+/**
+ * Lists the findings, with the surprises first and the undecided ones together.
+ * @type {(step: Step, findings: PairFinding[]) => HTMLElement}
+ */
+function describe(step, findings) {
   const name = (/** @type {PairFinding} */ { a, b }) =>
-    pairOnShow() ? `#${a + 1} and #${b + 1}` : link(`#${a + 1} and #${b + 1}`, () => compare([a, b]));
+    pairAt(step) ? `#${a + 1} and #${b + 1}` : link(`#${a + 1} and #${b + 1}`, () => compare(step, [a, b]));
   const rank = (/** @type {PairFinding} */ { outcome, merged }) =>
     ({ differ: merged ? 0 : 3, same: merged ? 2 : 1, unknown: merged ? 4 : 5 })[outcome];
   const alike = Map.groupBy(

@@ -2,36 +2,33 @@
 import { questionKey } from "../../semie/view/static/chat.js";
 import { button, choice, fill, h, link, table } from "../../semie/view/static/dom.js";
 import { symbols } from "../../semie/view/static/text.js";
-import { afterEdits, changesNow, describeChanges } from "../shell/edits.js";
+import { changesNow, describeChanges } from "../shell/edits.js";
 import { once, Refusal } from "../shell/errors.js";
 import { fileButton, tableButton } from "../shell/fields.js";
-import { progressBar, startJob } from "../shell/jobs.js";
+import { progressBar, startJob, stateOf } from "../shell/jobs.js";
 import { openCase } from "../shell/navigation.js";
+import { afterEdits, isSame, Panel, whenChanged } from "../shell/panel.js";
 import { adoptFamily, knownRuns } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
-import { newId, work } from "../shell/store.js";
+import { newId, view, work } from "../shell/store.js";
 import { live } from "../site/live.js";
+import { caseOnShow } from "./case.js";
 import { rivalName } from "./miss.js";
-
-/** @import { HeldRun } from "../shell/runs.js" */
-
-/** @type {{subject: string, opened: OpenedCase, run?: HeldRun, rival?: string} | null} */
-let at = null;
-// A result is shown only while what it was measured on is still on show.
-let [surveyed, scored] = ["", ""];
 
 const [surveyResult, scoreResult] = [h(".s-stack", { role: "status" }), h(".s-stack", { role: "status" })];
 const missPicker = h("span");
 const progress = progressBar();
 
 function judgeNow() {
-  const own = { ...at?.opened.settings, ...changesNow() };
-  return own.judge === at?.opened.settings.judge ? own : { ...own, judge_model: null };
+  const settings = caseOnShow()?.opened.settings;
+  const own = { ...settings, ...changesNow() };
+  return own.judge === settings?.judge ? own : { ...own, judge_model: null };
 }
 
 function openRun() {
-  if (!at?.run) throw new Refusal("Open a step of a run first.");
-  return at.run;
+  const run = caseOnShow()?.run;
+  if (!run) throw new Refusal("Open a step of a run first.");
+  return run;
 }
 
 /** @param {Changes} changes */
@@ -54,16 +51,24 @@ const rejudge = afterEdits(() => {
 });
 const findWarnings = once(() => survey({}));
 
-async function drawSurvey() {
-  const job = work.ofKind("survey").find(({ parent }) => parent === at?.subject);
-  progress.update(job && job.done < job.total ? job : undefined);
-  if (surveyed === `${job?.id} ${job?.done}`) return;
-  surveyed = `${job?.id} ${job?.done}`;
-  if (!job) return void fill(surveyResult);
-  const { parent: subject, changes, done, total, title } = job;
-  /** @type {Change[]} */
-  const found = (await work.pieces(job.id)).flatMap(({ text }) => JSON.parse(text) ?? []);
-  if (surveyed !== `${job.id} ${done}`) return;
+const surveyJob = () => work.ofKind("survey").find(({ parent }) => parent === caseOnShow()?.subject);
+
+whenChanged(
+  () => [surveyJob(), stateOf(surveyJob()?.id)],
+  (job = surveyJob()) => progress.update(job && job.done < job.total ? job : undefined),
+);
+
+/** @type {Panel<WorkKinds["survey"], Change[]>} */
+const surveyed = new Panel({
+  wants: surveyJob,
+  load: async ({ id }) => (await work.pieces(id)).flatMap(({ text }) => JSON.parse(text) ?? []),
+  draw: drawSurvey,
+});
+
+function drawSurvey() {
+  const found = surveyed.reply;
+  if (!surveyed.args || !found) return void fill(surveyResult);
+  const { parent: subject, changes, done, total, title } = surveyed.args;
   const steps = `${done < total ? `the first ${done} of ` : ""}${total} steps`;
   const arrow = (/** @type {number[]} */ pair, digits = 0) => pair.map((value) => value.toFixed(digits)).join(" → ");
   const rows = found.map((change) => [
@@ -84,11 +89,9 @@ async function drawSurvey() {
 
 const score = afterEdits(async (/** @type {Upload | null} */ file) => {
   const judge = judgeNow();
-  scored = JSON.stringify(judge);
   fill(scoreResult, "Scoring…");
   const [name, errors, mistakes] = await ask("clusters.score", { file, judge }).finally(() => fill(scoreResult));
-  if (JSON.stringify(judge) !== JSON.stringify(judgeNow())) return;
-  scored = JSON.stringify(judge);
+  if (!isSame(judge, judgeNow())) return;
   fill(
     scoreResult,
     h("p.s-muted", `${name}, on ${file?.name ?? "the built-in pairs"}:`),
@@ -98,32 +101,45 @@ const score = afterEdits(async (/** @type {Upload | null} */ file) => {
   );
 });
 
-/** @param {typeof at} next */
-export function follow(next) {
-  // Moving through the steps keeps the choice of the other run.
-  at = next && { ...next, rival: next.rival ?? (next.subject === at?.subject ? at.rival : undefined) };
-  update();
+// A score is shown only while the judge that it measured is on show.
+whenChanged(
+  () => [judgeNow()],
+  () => fill(scoreResult),
+);
+
+/** The finished runs of the same model on the same prompt, as options for a list. */
+function rivals() {
+  const ours = caseOnShow()?.run;
+  if (!ours) return [];
+  return knownRuns()
+    .filter(({ id, outcome, header }) => id !== ours.id && outcome && header.model === ours.header.model)
+    .filter(({ header }) => questionKey(header) === questionKey(ours.header))
+    .map((run) => [run.id, rivalName(run)]);
 }
 
-export function update() {
-  drawSurvey();
-  if (scored !== JSON.stringify(judgeNow())) fill(scoreResult);
-  const ours = at?.run;
-  const rivals = knownRuns()
-    .filter(
-      ({ id, outcome, header }) =>
-        id !== ours?.id && outcome && ours && questionKey(header) === questionKey(ours.header),
-    )
-    .filter(({ header }) => header.model === ours?.header.model)
-    .map((run) => [run.id, rivalName(run)]);
-  const choose = (/** @type {string} */ rival) => ours && rival && openCase({ subject: ours.id, rival });
-  fill(
-    missPicker,
-    rivals.length
-      ? choice("Another run", [["", "Choose…"], ...rivals], at?.rival ?? "", choose)
-      : h("span.s-muted", "Race this prompt in Compare first."),
-  );
+// Moving through the steps keeps the choice of the other run.
+view.watch("clusters", () => {
+  const { subject, rival } = view.get("clusters") ?? {};
+  if (subject && rival) view.set("clusters rival", { subject, rival });
+});
+
+function chosenRival() {
+  const [open, last] = [caseOnShow(), view.get("clusters rival")];
+  return open?.rival ?? (last?.subject === open?.subject ? last?.rival : undefined) ?? "";
 }
+
+whenChanged(
+  () => [rivals(), chosenRival()],
+  () => {
+    const choose = (/** @type {string} */ rival) => rival && openCase({ subject: openRun().id, rival });
+    fill(
+      missPicker,
+      rivals().length
+        ? choice("Another run", [["", "Choose…"], ...rivals()], chosenRival(), choose)
+        : h("span.s-muted", "Race this prompt in Compare first."),
+    );
+  },
+);
 
 const openRival = fileButton("Open another decoder's run", async (file) => {
   const subject = openRun().id;

@@ -5,7 +5,7 @@ import { once } from "./errors.js";
 import { progressOf, stateOf, stopJob } from "./jobs.js";
 import { openBenchmarks, openCase, openQuestions, openRace, openRun, showTab } from "./navigation.js";
 import { ask } from "./server.js";
-import { work } from "./store.js";
+import { view, work } from "./store.js";
 
 /** @type {(item: Work) => {kind: string, title: string, about: string, open: () => void}} */
 function describe(item) {
@@ -55,7 +55,16 @@ function describe(item) {
     case "judge": {
       const labels = item.answers.filter(({ same }) => same !== null).length;
       const about = `${count(labels, "answer")} · ${count(Object.keys(item.corrected).length, "corrected case")}`;
-      return { kind: "Judge", title: `Taught on ${item.start.kind}`, about, open: () => showTab("clusters") };
+      const open = () => {
+        view.set("open teach", true);
+        showTab("clusters");
+      };
+      return {
+        kind: "Judge",
+        title: `${item.title ? `${item.title}, taught` : "Taught"} on ${item.start.kind}`,
+        about,
+        open,
+      };
     }
   }
 }

@@ -15,11 +15,6 @@ def make(ahead: Ahead) -> None:
                 picks = [_pick(panel["source"], panel | point) for point in kin]
                 ahead.ask_each("bench_problems.listing", pick=picks)
                 ahead.ask_each("bench_problems.against", a=picks, b=picks)
-    for before, after in ahead.ask("benchmarks.comparable", sources=catalogue["recorded"] + catalogue["own"]):
-        for change in ahead.ask("benchmarks.changes", before=before, after=after)["changes"]:
-            a, b = _pick(before, change | change["before"]), _pick(after, change | change["after"])
-            ahead.ask_each("bench_problems.listing", pick=(a, b))
-            ahead.ask("bench_problems.against", a=a, b=b)
 
 
 def _pick(source: str, point: Json) -> Json:

@@ -36,10 +36,7 @@ export function draw(shown, panel, catalogue) {
   ].flatMap((each) => (each && Object.keys(each.ranking.p_best).length > 1 ? [each] : []));
   const chosen = offered.find((each) => each.key === view.get("draft p best")) ?? offered.at(0);
 
-  const choose = (/** @type {string} */ value) => {
-    setDraft("p best", value);
-    draw(shown, panel, catalogue);
-  };
+  const choose = (/** @type {string} */ value) => setDraft("p best", value);
   const names = offered.map(({ key, name }) => [key, name]);
   fill(scope, chosen && offered.length > 1 && choice("Rank", names, chosen.key, choose));
   chart.canvas.hidden = !chosen;

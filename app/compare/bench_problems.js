@@ -3,12 +3,15 @@ import { button, choice, fill, h, link, table } from "../../semie/view/static/do
 import { count, number } from "../../semie/view/static/text.js";
 import { attempt, once } from "../shell/errors.js";
 import { openRace } from "../shell/navigation.js";
+import { Panel, whenChanged } from "../shell/panel.js";
 import { adoptRace } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
+import { view } from "../shell/store.js";
 import { howToRun } from "../site/live.js";
 import { site } from "../site/replies.js";
 import * as again from "./bench_again.js";
 import { pickOf, plotName, pointName, signed, verdict } from "./names.js";
+import { keyOf, results } from "./results.js";
 
 /**
  * @import { Child } from "../../semie/view/static/dom.js"
@@ -26,11 +29,8 @@ const FILTERS = {
   "A right, B wrong": ({ a, b }) => a.correct && b?.correct === false,
 };
 
-/** @type {(Picks & {problems: ListedProblem[], paired: Paired | null}) | null} */
-let shown = null;
 /** @type {HTMLElement | null} */
 let opener = null;
-let [filter, rowsShown, requests] = ["All", FIRST_ROWS, 0];
 
 const list = h(".s-stack");
 export const element = h(
@@ -48,45 +48,56 @@ export function linkTo(panel, point, content) {
   return link(content, () => showPoint(panel, point), attributes);
 }
 
-/**
- * B starts as the most accurate rival at the same budget.
- * @type {(panel: FolderPanel, point: Point) => Promise<void>}
- */
-export function showPoint(panel, point) {
-  const kin = point.variant ? panel.ablations : panel.points;
-  const others = kin.filter((each) => each !== point).map((each) => pickOf(panel, each));
-  const [b] = others.filter((each) => each.budget === point.budget).sort((x, y) => y.accuracy - x.accuracy);
-  return showPair({ a: pickOf(panel, point), b: b ?? others[0], others }, "All");
-}
+/** Tells apart the points of one plot. */
+const idOf = (/** @type {Point | PointPick} */ { decoder, budget, variant }) => `${decoder} ${budget} ${variant}`;
 
-export const showPair = attempt(async (/** @type {Picks} */ picks, /** @type {string} */ firstFilter) => {
+/** B starts as the most accurate rival at the same budget. */
+export const showPoint = attempt(async (/** @type {FolderPanel} */ panel, /** @type {Point} */ point) => {
+  const others = (point.variant ? panel.ablations : panel.points).filter((each) => idOf(each) !== idOf(point));
+  const [b = others.at(0)] = others
+    .filter((each) => each.budget === point.budget)
+    .sort((x, y) => y.accuracy - x.accuracy);
   opener = /** @type {HTMLElement | null} */ (document.activeElement);
-  [filter, rowsShown] = [firstFilter, FIRST_ROWS];
-  again.cancel();
-  await load(picks);
+  view.set("bench problems", { plot: keyOf(panel), a: idOf(point), b: b && idOf(b), filter: "All" });
+  await listing.refresh();
   element.focus({ preventScroll: true });
   element.scrollIntoView({ block: "nearest" });
 });
 
-/** After the folder has gained rows. */
-export const refresh = () => shown && load(shown);
+/** @returns {Picks | undefined} the chosen points, if they are among the results on show */
+function chosenPicks() {
+  const chosen = view.get("bench problems");
+  const panel = results.reply?.shown.panels.find((each) => keyOf(each) === chosen?.plot);
+  if (!chosen || !panel) return;
+  const kin = panel.points.some((point) => idOf(point) === chosen.a) ? panel.points : panel.ablations;
+  const picks = kin.map((point) => pickOf(panel, point));
+  const [a, b] = [chosen.a, chosen.b].map((id) => picks.find((pick) => idOf(pick) === id));
+  return a && { a, b, others: picks.filter((pick) => pick !== a) };
+}
 
 /** Without what the page calls it. */
 const identity = (/** @type {PointPick} */ { accuracy, label, name, ...point }) => point;
 
 /** @param {Picks} picks */
-async function load({ a, b, others }) {
-  const mine = ++requests;
+async function load({ a, b }) {
   const [first, second, paired] = await Promise.all([
     ask("bench_problems.listing", { pick: identity(a) }),
     b ? ask("bench_problems.listing", { pick: identity(b) }) : [],
     b ? ask("bench_problems.against", { a: identity(a), b: identity(b) }) : null,
   ]);
-  if (mine !== requests) return;
   const rivals = new Map(second.map((run) => [run.id, run]));
-  shown = { a, b, others, paired, problems: first.map((run) => ({ a: run, b: rivals.get(run.id) })) };
-  element.hidden = false;
-  draw();
+  return { paired, problems: first.map((run) => ({ a: run, b: rivals.get(run.id) })) };
+}
+
+const listing = new Panel({ parent: results, wants: chosenPicks, load, draw });
+whenChanged(() => [view.get("bench problems")?.filter, view.get("bench problems")?.allRows], draw);
+// An offer to decode a problem again is for the points that were chosen when it was made.
+whenChanged((picks = chosenPicks()) => [picks && identity(picks.a), picks?.b && identity(picks.b)], again.cancel);
+
+/** @param {Partial<NonNullable<View["bench problems"]>>} part */
+function change(part) {
+  const chosen = view.get("bench problems");
+  if (chosen) view.set("bench problems", { ...chosen, ...part });
 }
 
 /** @param {ListedProblem["b"]} run */
@@ -99,8 +110,11 @@ const outcome = (run) =>
     : h("span.s-muted", "not run");
 
 function draw() {
-  if (!shown) return;
-  const { a, b, others, problems, paired } = shown;
+  element.hidden = !listing.reply;
+  if (!listing.args || !listing.reply) return;
+  const [{ a, b, others }, { problems, paired }] = [listing.args, listing.reply];
+  const { filter = "All", allRows = false } = view.get("bench problems") ?? {};
+  const rowsShown = allRows ? Infinity : FIRST_ROWS;
   const filters = Object.keys(FILTERS)
     .slice(0, b ? 4 : 2)
     .map((name) => [name, `${name} (${problems.filter(FILTERS[name]).length})`]);
@@ -112,23 +126,15 @@ function draw() {
   const rows = matching
     .slice(0, rowsShown)
     .map(({ a: first, b: second }) => [problemName(first), outcome(first), ...(b ? [outcome(second)] : [])]);
-  const chooseB = attempt((/** @type {string} */ place) => {
-    again.cancel();
-    return load({ a, b: others[Number(place)], others });
-  });
-  const narrow = (/** @type {string} */ name, most = rowsShown) => {
-    [filter, rowsShown] = [name, most];
-    draw();
-  };
-  const rivals = others.map((each, place) => [place, each.name]);
-  const showAll = button(`Show all ${number(matching.length)}`, () => narrow(filter, Infinity));
+  const rivals = others.map((each) => [idOf(each), each.name]);
+  const showAll = button(`Show all ${number(matching.length)}`, () => change({ allRows: true }));
   fill(
     list,
     h(
       ".s-bar",
       h("strong", `A: ${a.name}`),
-      b && (others.length ? choice("against B", rivals, others.indexOf(b), chooseB) : h("b", `against B: ${b.name}`)),
-      choice("Show", filters, filter, narrow),
+      b && choice("against B", rivals, idOf(b), (id) => change({ b: id })),
+      choice("Show", filters, filter, (name) => change({ filter: name })),
       h(".s-spacer"),
       button("Close", dismiss),
     ),
@@ -155,14 +161,7 @@ const openRuns = once(async (/** @type {Picks} */ { a, b, others }, /** @type {s
   else again.offer(picks, problem, reply);
 });
 
-export function close() {
-  requests++;
-  shown = null;
-  again.cancel();
-  element.hidden = true;
-}
-
 function dismiss() {
-  close();
+  view.set("bench problems", null);
   opener?.focus();
 }

@@ -1,12 +1,9 @@
-"""Compare, on many problems: what results say, alone or two side by side."""
+"""Compare, on many problems: what the results say."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import permutations
 from typing import Any
 
 from semie.app.compare.folders import (
-    IN_MEMORY,
     UPLOADED,
     FolderPanel,
     Results,
@@ -17,14 +14,13 @@ from semie.app.compare.folders import (
 from semie.app.server.actions import Key, Piece, Upload, Visit, action
 from semie.app.server.visitors import new_key
 from semie.bench.results.p_best import LAMBDAS
-from semie.bench.results.report import PAPER_METHODS, Overall, comparison, overall, points_csv
+from semie.bench.results.report import PAPER_METHODS, Overall, overall, points_csv
 from semie.bench.results.reported import REPORTED
 from semie.bench.results.rows import read_results
-from semie.bench.running.folder import Request, cautions
+from semie.bench.running.folder import cautions
 from semie.bench.running.plan import Plan
 from semie.bench.tasks import TASK_NAMES
 from semie.errors import SemieError
-from semie.journal import differences
 
 
 @dataclass(frozen=True)
@@ -39,7 +35,6 @@ class Catalogue:
 @dataclass(frozen=True)
 class FolderAbout:
     plan: Plan | None
-    request: Request | None
     cautions: list[str]
 
 
@@ -48,14 +43,6 @@ class BenchView:
     folders: dict[str, FolderAbout]
     panels: list[FolderPanel]
     overall: Overall
-
-
-@dataclass(frozen=True)
-class FolderChanges:
-    changes: list[dict[str, Any]]
-    folders: dict[str, FolderAbout]
-    settings: dict[str, tuple[Any, Any]] | None
-    other_problems: bool
 
 
 @action
@@ -80,7 +67,7 @@ def view(visit: Visit, sources: list[str]) -> BenchView:
     """Folders are never pooled into one plot: their seeds, settings and problems may differ."""
     opened = {source: open_results(visit, source) for source in sources}
     panels: list[FolderPanel] = [{**panel, "source": source} for source in opened for panel in opened[source].panels]
-    folders = {source: _about(visit, results) for source, results in opened.items()}
+    folders = {source: _about(results) for source, results in opened.items()}
     return BenchView(folders, panels, overall([panel["papers"] for panel in panels], PAPER_METHODS))
 
 
@@ -92,34 +79,12 @@ def csv(visit: Visit, sources: list[str]) -> str:
     return points_csv(panels, first=("source", "seed")).decode()
 
 
-@action
-def comparable(visit: Visit, sources: list[str]) -> list[tuple[str, str]]:
-    """The pairs that share a run. A folder that cannot be read shares none."""
-    runs = {}
-    for source in sources[:50]:
-        # Work that the server has lost must be asked for again, not passed over.
-        with suppress(*() if source.startswith(IN_MEMORY) else (SemieError,)):
-            runs[source] = open_results(visit, source).runs
-    return [(before, after) for before, after in permutations(runs, 2) if not runs[before].isdisjoint(runs[after])]
-
-
-@action
-def changes(visit: Visit, before: str, after: str) -> FolderChanges:
-    old, new = open_results(visit, before), open_results(visit, after)
-    if not (found := comparison(old.rows, new.rows)):
-        raise SemieError("These two share no problem under the same model, data set, decoder, budget and variant.")
-    settings = differences(old.plan.flat(), new.plan.flat()) if old.plan and new.plan else None
-    other_problems = len({old.fingerprint, new.fingerprint} - {None}) > 1
-    return FolderChanges(found, {before: _about(visit, old), after: _about(visit, new)}, settings, other_problems)
-
-
 def _hold(visit: Visit, key: str, file: Upload) -> None:
     if not (rows := read_results(file.table())):
         raise SemieError(f"{file.name} has no rows.")
     visit.hold(key, Results(rows), file.name)
 
 
-def _about(visit: Visit, results: Results) -> FolderAbout:
-    request = None if visit.host.public else results.request  # it holds a path, and serves only to resume
+def _about(results: Results) -> FolderAbout:
     said = cautions(results.folder, len(results.rows)) if results.folder and results.plan else []
-    return FolderAbout(results.plan, request, said)
+    return FolderAbout(results.plan, said)

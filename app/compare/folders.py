@@ -69,11 +69,6 @@ class Results:
             points.setdefault(caseless(row.configuration), {})[row.problem] = row
         return points
 
-    @cached_property
-    def runs(self) -> set[tuple[object, str]]:
-        """Two folders can be compared if they share one of these."""
-        return {(point, problem) for point, rows in self.points.items() for problem in rows}
-
     @property
     def request(self) -> Request | None:
         return read_request(self.folder) if self.folder else None
@@ -124,7 +119,7 @@ def own_sources(host: Host) -> list[str]:
     return [*_published(host), *([] if host.public else (folder.as_posix() for folder in _folders_in(OWN)))]
 
 
-def own_path(host: Host, text: str) -> Path:
+def _own_path(host: Host, text: str) -> Path:
     host.check_private("Using the server's folders")
     if not text.strip() or not text.isprintable():
         raise SemieError("Type the path of a results folder.")
@@ -139,7 +134,7 @@ def open_results(visit: Visit, source: str) -> Results:
     if source in recorded_sources():
         path = SHIPPED / source.removeprefix(_RECORDED)
     else:
-        path = _published(visit.host).get(source) or own_path(visit.host, source)
+        path = _published(visit.host).get(source) or _own_path(visit.host, source)
     folder, file = (path, path / RESULTS_FILE) if os.path.isdir(path) else (path.parent, path)
     plan = folder / PLAN_FILE if file.name == RESULTS_FILE and os.path.isfile(folder / PLAN_FILE) else None
     if not os.path.isfile(file) and not plan:

@@ -71,8 +71,8 @@ export const verdict = ({ interval: [low, high] }, subject = "") =>
  * @param {{source: string, model: string, dataset: string}} panel
  * @param {Point} point
  */
-export function pickOf({ source, model, dataset }, point, suffix = "") {
+export function pickOf({ source, model, dataset }, point) {
   const { decoder, budget, variant, accuracy } = point;
-  const names = { label: shortName(point) + suffix, name: pointName(point) + suffix };
+  const names = { label: shortName(point), name: pointName(point) };
   return { source, model, dataset, decoder, budget, variant, accuracy, ...names };
 }

@@ -72,31 +72,25 @@ function accuracyRange(points) {
   return [low - margin, high + margin];
 }
 
+/** @param {Point[]} points */
+const budgetsOf = (points) => [...new Set(points.map((point) => point.budget))].sort((a, b) => a - b);
+
 /**
+ * A plotly trace for each line, with a marker and an interval at each of its points.
  * @param {HTMLElement} canvas
  * @param {Point[]} points
- * @param {number[]} frontier the places of the points that nothing beats, cheapest first; each shades what it dominates
- * @param {{axis?: CostAxis, title?: string, onClick?: (point: Point) => unknown, lines?: Map<string, Point[]>}} options
- *   `lines` are by name, if they are not the decoders'
+ * @param {CostAxis} axis
+ * @param {Map<string, Point[]>} [lines] by name, if they are not the decoders'
  */
-export function drawFrontier(canvas, points, frontier, { axis = "mean_tokens", title = "", onClick, lines } = {}) {
-  const colours = theme(canvas);
+export function pointTraces(canvas, points, axis, lines) {
+  const [colours, budgets] = [theme(canvas), budgetsOf(points)];
   const cost = (/** @type {Point} */ point) => point[axis] ?? 0;
-  const right = 1.1 * Math.max(0, ...points.map(cost)) || 1;
-  const best = frontier.map((index) => points[index]);
-  const edge = (/** @type {number} */ place) => best[place + 1]?.[axis] ?? right;
-  const budgets = [...new Set(points.map((point) => point.budget))].sort((a, b) => a - b);
   const size = (/** @type {Point} */ point) =>
-    11 + (7 * budgets.indexOf(point.budget)) / Math.max(1, budgets.length - 1);
+    budgets.length > 1 ? 9 + (7 * budgets.indexOf(point.budget)) / (budgets.length - 1) : 14;
   const nameOf = (/** @type {Point} */ { decoder }) =>
     decoderStyle(decoder).label + (decoder === "semie-plus" ? " (our extension)" : "");
-  const traces = [
-    ...(lines ??
-      Map.groupBy(
-        points.toSorted((a, b) => a.budget - b.budget),
-        nameOf,
-      )),
-  ].map(([name, own], place) => {
+  const byBudget = points.toSorted((a, b) => a.budget - b.budget);
+  return [...(lines ?? Map.groupBy(byBudget, nameOf))].map(([name, own], place) => {
     const { label, colour, symbol } = decoderStyle(own[0].decoder);
     const [below, above] = [0, 1].map((end) => own.map((p) => 100 * Math.abs(p.interval[end] - p.accuracy)));
     const hover = (/** @type {Point} */ point) =>
@@ -107,39 +101,64 @@ export function drawFrontier(canvas, points, frontier, { axis = "mean_tokens", t
       y: own.map((point) => 100 * point.accuracy),
       customdata: own.map((point) => points.indexOf(point)),
       mode: "lines+markers",
-      line: { color: colour, width: 1.5, dash: lines && DASHES[place % DASHES.length] },
+      line: { color: colour, width: 2, dash: lines && DASHES[place % DASHES.length] },
       marker: { color: colour, symbol, opacity: 1, size: own.map(size), line: { color: colours.panel, width: 1 } },
-      error_y: { array: above, arrayminus: below, symmetric: false, color: `${colour}77`, thickness: 1.2, width: 3 },
+      error_y: { array: above, arrayminus: below, symmetric: false, color: `${colour}55`, thickness: 1.2, width: 3 },
       text: own.map((point) => plotText(hover(point))),
       hovertemplate: "%{text}<extra></extra>",
     };
   });
+}
+
+/**
+ * The layout of both axes. `right` is the greatest cost in view.
+ * @type {(points: Point[], axis: CostAxis, right: number) => Record<"xaxis" | "yaxis", PlotAttributes>}
+ */
+export function pointAxes(points, axis, right) {
+  const budgets = budgetsOf(points);
+  const sizes = budgets.length > 1 ? `<br>small to large markers: budget G = ${budgets.join(", ")}` : "";
+  return {
+    xaxis: { range: [0, right], title: { text: AXES[axis] + sizes } },
+    yaxis: { range: accuracyRange(points), ticksuffix: "%", title: { text: "accuracy, with 95% interval" } },
+  };
+}
+
+/**
+ * Draws the points with a legend, and shades what the frontier beats.
+ * @param {HTMLElement} canvas
+ * @param {Point[]} points
+ * @param {number[]} frontier the places of the points that nothing beats, cheapest first
+ * @param {{title?: string, onClick?: (point: Point) => unknown, lines?: Map<string, Point[]>}} options
+ */
+export function drawFrontier(canvas, points, frontier, { title = "", onClick, lines } = {}) {
+  const right = 1.1 * Math.max(0, ...points.map((point) => point.mean_tokens)) || 1;
+  const best = frontier.map((index) => points[index]);
+  const edge = (/** @type {number} */ place) => best[place + 1]?.mean_tokens ?? right;
+  const traces = pointTraces(canvas, points, "mean_tokens", lines);
   const line = {
     name: "frontier",
     mode: "lines",
     hoverinfo: "skip",
-    line: { color: colours.muted, dash: "dash", width: 1 },
-    x: best.flatMap((point, place) => [cost(point), edge(place)]),
+    line: { color: theme(canvas).muted, dash: "dash", width: 1 },
+    x: best.flatMap((point, place) => [point.mean_tokens, edge(place)]),
     y: best.flatMap((point) => [100 * point.accuracy, 100 * point.accuracy]),
   };
-  const sizes = budgets.length > 1 ? `<br>small to large markers: budget G = ${budgets.join(", ")}` : "";
   plot(canvas, [...(best.length ? [line] : []), ...traces], {
     ...heading(canvas, title, traces.length + 1, traces.some(({ name }) => name.length > 16) ? 205 : 160),
+    ...pointAxes(points, "mean_tokens", right),
     hovermode: "closest",
     annotations: points
       .filter((point) => point.variant && points.length <= 12)
       .map((point) => ({
-        x: cost(point),
+        x: point.mean_tokens,
         y: 100 * point.accuracy,
         text: plotText(point.variant),
         showarrow: false,
         yshift: 14,
       })),
-    xaxis: { range: [0, right], title: { text: AXES[axis] + sizes } },
-    yaxis: { range: accuracyRange(points), ticksuffix: "%", title: { text: "accuracy, with 95% interval" } },
     shapes: best.map((point, place) => ({
       type: "rect",
-      x0: cost(point),
+      x0: point.mean_tokens,
       x1: edge(place),
       y0: 0,
       y1: 100 * point.accuracy,

@@ -1,0 +1,86 @@
+// Puts each line's name beside it, where it covers the fewest markers, lines and other names.
+
+/**
+ * @typedef {{x: number, y: number}} Spot in pixels, from the top left of the plotting area
+ * @typedef {{left: number, top: number, right: number, bottom: number}} Box
+ * @typedef {{name: string, spots: Spot[]}} Line its markers, in the order in which they are joined
+ */
+
+export const LABEL_SIZE = 13;
+const [HEIGHT, CHARACTER_WIDTH, MARKER] = [17, 7.6, 8];
+const GAPS = [11, 30, 52]; // between a marker and its label; beyond the first, a thin line joins them
+const DIRECTIONS = [
+  [1, 0],
+  [0, -1],
+  [1, -1],
+  [0, 1],
+  [1, 1],
+  [-1, -1],
+  [-1, 0],
+  [-1, 1],
+];
+
+/** @type {(centre: Spot, width: number, height: number) => Box} */
+const boxAround = ({ x, y }, width, height) => ({
+  left: x - width / 2,
+  right: x + width / 2,
+  top: y - height / 2,
+  bottom: y + height / 2,
+});
+
+/** @type {(a: Box, b: Box) => boolean} */
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+/**
+ * Small boxes along the stroke through these spots.
+ * @param {Spot[]} spots
+ */
+function stroke(spots) {
+  return spots.slice(1).flatMap((to, place) => {
+    const from = spots[place];
+    const steps = Math.ceil(Math.hypot(to.x - from.x, to.y - from.y) / 6) || 1;
+    const along = (/** @type {number} */ share) => ({
+      x: from.x + share * (to.x - from.x),
+      y: from.y + share * (to.y - from.y),
+    });
+    return Array.from({ length: steps }, (_, step) => boxAround(along(step / steps), 3, 3));
+  });
+}
+
+/**
+ * Returns, for each line, the marker that its label belongs to and the label's centre. Earlier lines choose first.
+ * @param {Line[]} lines
+ * @param {number} width of the plotting area
+ * @param {number} height
+ */
+export function placeLabels(lines, width, height) {
+  const markers = lines.flatMap(({ spots }) => spots.map((spot) => boxAround(spot, 2 * MARKER, 2 * MARKER)));
+  const strokes = lines.flatMap(({ spots }) => stroke(spots));
+  /** @type {Box[]} */
+  const labels = [];
+
+  return lines.map(({ name, spots }) => {
+    const size = CHARACTER_WIDTH * name.length;
+    const strangers = lines.flatMap((line) => (line.spots === spots ? [] : line.spots));
+    const options = spots.flatMap((spot, marker) =>
+      GAPS.flatMap((gap, far) =>
+        DIRECTIONS.map(([across, down], preference) => {
+          const reach = across && down ? 0.7 * gap : gap;
+          const centre = { x: spot.x + across * (reach + size / 2), y: spot.y + down * (reach + HEIGHT / 2) };
+          const box = boxAround(centre, size, HEIGHT);
+          const covered = (/** @type {Box[]} */ boxes) => boxes.filter((each) => overlap(each, box)).length;
+          const isOutside = box.left < 0 || box.right > width || box.top < 0 || box.bottom > height;
+          // A label right beside another line's marker would seem to name that line.
+          const surroundings = boxAround(centre, size + 4 * MARKER, HEIGHT + 4 * MARKER);
+          const confusing = strangers.filter((other) => overlap(boxAround(other, 1, 1), surroundings)).length;
+          const faults = 1000 * (Number(isOutside) + covered(labels)) + 200 * covered(markers) + 12 * covered(strokes);
+          const taste = 25 * confusing + 20 * far + 6 * (spots.length - 1 - marker) + preference;
+          return { marker, centre, box, isFar: far > 0 || confusing > 0, penalty: faults + taste };
+        }),
+      ),
+    );
+    const best = options.reduce((a, b) => (b.penalty < a.penalty ? b : a));
+    labels.push(best.box);
+    return best;
+  });
+}

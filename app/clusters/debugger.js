@@ -3,6 +3,7 @@ import { button, choice, download, field, fill, h, link } from "../../semie/view
 import { derivationOf, massBars } from "../../semie/view/static/inspector.js";
 import { BEATS, plainHeadline } from "../../semie/view/static/story.js";
 import { brief, count, percent, shortModel, symbols } from "../../semie/view/static/text.js";
+import { agreeToDownload } from "../shell/downloads.js";
 import { byHandOf, canUndo, changesNow, commit, describeChanges, undo, whatIf } from "../shell/edits.js";
 import { fold } from "../shell/fields.js";
 import { openCase, openRun } from "../shell/navigation.js";
@@ -122,6 +123,7 @@ const judgeAll = afterEdits(async (/** @type {OpenCase} */ { subject, index, run
 });
 
 const goOn = afterEdits(async (/** @type {OpenCase} */ { subject, index }) => {
+  await agreeToDownload(subject);
   const [run, whole] = [await load(subject), await ask("clusters.continue_from", { what_if: whatIf(subject, index) })];
   if (run) openRun({ run: adoptBranch(whole, run.about).id, play: true });
 });

@@ -1,12 +1,12 @@
 // "Did this merge matter?": runs rollouts to their ends, and says what their final answers show.
 import { button, choice, fill, h, link } from "../../semie/view/static/dom.js";
 import { brief, shortModel } from "../../semie/view/static/text.js";
-import { byHandOf, changesNow, correct } from "../shell/edits.js";
+import { keeperOfEndings } from "../shell/copies.js";
+import { changesNow } from "../shell/edits.js";
 import { progressBar, startJob, stateOf } from "../shell/jobs.js";
 import { openCase } from "../shell/navigation.js";
 import { afterEdits, whenChanged } from "../shell/panel.js";
-import { adopt, recordingOf } from "../shell/runs.js";
-import { ask } from "../shell/server.js";
+import { recordingOf } from "../shell/runs.js";
 import { newId, view as store, work } from "../shell/store.js";
 import { live } from "../site/live.js";
 import { endingsTable } from "./endings_table.js";
@@ -52,12 +52,9 @@ const compare = ({ subject, index }, places) =>
 
 const start = afterEdits(
   async (/** @type {Shown} */ from, /** @type {number[]} */ places, /** @type {number} */ runs) => {
-    const { subject, index, opened } = from;
-    let parent = subject;
-    if (recordingOf(subject)) {
-      const copy = await ask("endings.own_copy", { run: subject, index, places, runs });
-      parent = adopt(copy, { source: "live", copyOf: subject }).id;
-      correct(parent, opened, "byHand", index, byHandOf(subject)[index]);
+    const { subject, index } = from;
+    const parent = await keeperOfEndings(subject, { index, places, runs });
+    if (parent !== subject) {
       compare({ subject: parent, index }, pairAt(from));
       if (store.get("clusters")?.subject === subject) openCase({ subject: parent, index, changes: changesNow() });
     }

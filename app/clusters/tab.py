@@ -18,6 +18,7 @@ from semie.app.questions.sets import is_set, open_set
 from semie.app.server.actions import Key, Piece, Upload, Visit, action
 from semie.app.server.jobs import Job, Progress, Work
 from semie.app.server.visitors import Whole
+from semie.app.shell.runs import open_branch
 from semie.clusters import cluster_letter
 from semie.debug.branch import branch_from_edit, branch_unchanged
 from semie.debug.explain import differences, explain, nearest
@@ -211,7 +212,7 @@ def continue_from(visit: Visit, what_if: WhatIf) -> Whole:
     branch = (
         branch_from_edit(trace, bench.index, case, ", ".join(edits)) if edits else branch_unchanged(trace, bench.index)
     )
-    return visit.visitor.open(branch).whole()
+    return open_branch(visit, branch)
 
 
 @action

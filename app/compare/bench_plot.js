@@ -1,6 +1,6 @@
 // Compare's first picture: each decoder's accuracy against its cost, and a few sentences that say what it shows.
-import { fill, h, link } from "../../semie/view/static/dom.js";
-import { figure, onPoint, plot, plotText, theme } from "../../semie/view/static/plot.js";
+import { choice, fill, h, link } from "../../semie/view/static/dom.js";
+import { figure, onPoint, plot, plotText } from "../../semie/view/static/plot.js";
 import { number, percent } from "../../semie/view/static/text.js";
 import { tabRow } from "../shell/fields.js";
 import { decoderStyle, heading, pointAxes, pointTraces } from "../shell/frontier.js";
@@ -14,6 +14,7 @@ import { keyOf, plotOnShow, plots, results } from "./results.js";
 /** The paper's four decoders, and greedy as the cheapest that there is. */
 const ALWAYS_SHOWN = ["semie", "eden", "beam", "best-of-n", "greedy"];
 const MOST_LABELS = 12; // more decoders than this get a legend
+const MOST_BUTTONS = 3; // more plots than this get a list
 const COSTS = {
   mean_tokens: {
     name: "Generated tokens",
@@ -23,7 +24,7 @@ const COSTS = {
   mean_computed_tokens: {
     name: "Computed tokens",
     unit: "computed tokens",
-    meaning: "Tokens that samples share at their start count once, as they do for the hardware.",
+    meaning: "A start that several samples share is computed once, so it counts once.",
   },
   mean_seconds: {
     name: "Seconds",
@@ -71,14 +72,19 @@ function firstPoints(points) {
 /** @param {FolderPanel} panel */
 const pointsOnShow = ({ points }) => (view.get("bench all decoders") ? points : firstPoints(points));
 
-/** @type {(points: Point[], axis: CostAxis) => string} */
-function whatWins(points, axis) {
+/**
+ * Also among the decoders that are not in the plot, since leaving one out must not change the verdict.
+ * @type {(panel: FolderPanel, axis: CostAxis) => string}
+ */
+function whatWins(panel, axis) {
+  const { points } = panel;
   const cost = (/** @type {Point} */ point) => point[axis] ?? 0;
   const hasBudgets = points.some(({ budget }) => budget !== points[0].budget);
   const say = (/** @type {Point} */ point) => {
     const name = decoderStyle(point.decoder).label + (hasBudgets ? ` at budget ${point.budget}` : "");
     const spent = axis === "mean_seconds" ? cost(point).toFixed(1) : number(cost(point));
-    return `${name}, ${percent(point.accuracy)} right for ${spent} ${COSTS[axis].unit}`;
+    const hidden = pointsOnShow(panel).includes(point) ? "" : " (not shown)";
+    return `${name}${hidden}, ${percent(point.accuracy)} right for ${spent} ${COSTS[axis].unit}`;
   };
   const [best] = points.toSorted((a, b) => b.accuracy - a.accuracy || cost(a) - cost(b));
   const [thrifty] = points.filter((point) => point.accuracy >= best.interval[0]).sort((a, b) => cost(a) - cost(b));
@@ -92,6 +98,15 @@ function whatWins(points, axis) {
     .join(" ");
 }
 
+/**
+ * A line's colour, made darker on a light page and lighter on a dark one, so that text in it can be read.
+ * @type {(colour: string, isDark: boolean) => string}
+ */
+function readable(colour, isDark) {
+  const channels = [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
+  return `rgb(${channels.map((channel) => Math.round(0.7 * channel + (isDark ? 0.3 * 255 : 0)))})`;
+}
+
 /** @param {HTMLElement} canvas */
 function drawPlot(canvas) {
   const [shown, panel] = [results.reply?.shown, plotOnShow()];
@@ -100,21 +115,22 @@ function drawPlot(canvas) {
   const traces = pointTraces(canvas, points, axis);
   const isLabelled = traces.length <= MOST_LABELS;
   const top = heading(canvas, describe(shown, panel, panel.points), isLabelled ? 0 : traces.length);
-  const axes = pointAxes(points, axis, 1.15 * Math.max(...traces.flatMap(({ x }) => x)) || 1);
+  // Both counts of tokens share one scale, so that the switch shows which points move.
+  const costs = points.flatMap((point) => [point[axis] ?? 0, axis === "mean_seconds" ? 0 : point.mean_tokens]);
+  const axes = pointAxes(points, axis, 1.15 * Math.max(...costs) || 1);
   // The margins are fixed, since the labels are placed in pixels.
   const margin = { ...top.margin, l: 58, r: 8, b: 62 };
   const [width, height] = [canvas.clientWidth - margin.l - margin.r, canvas.clientHeight - margin.t - margin.b];
   const [[, right], [low, high]] = [axes.xaxis.range, axes.yaxis.range];
   const lines = traces.map(({ x, y, customdata: [first] }) => ({
-    name: decoderStyle(points[first].decoder).label,
+    name: decoderStyle(points[first].decoder).label + (points[first].decoder === "semie-plus" ? " (ours)" : ""),
     spots: x.map((cost, at) => ({ x: (width * cost) / right, y: (height * (high - y[at])) / (high - low) })),
   }));
-  const colours = theme(canvas);
   const labels = placeLabels(isLabelled ? lines : [], width, height).map(({ marker, centre, isFar }, line) => {
     const [{ x, y, line: stroke }, { name, spots }] = [traces[line], lines[line]];
     return {
       text: `<b>${plotText(name)}</b>`,
-      font: { size: LABEL_SIZE, color: colours.text },
+      font: { size: LABEL_SIZE, color: readable(stroke.color, document.body.classList.contains("dark")) },
       x: x[marker],
       y: y[marker],
       ax: centre.x - spots[marker].x,
@@ -155,7 +171,8 @@ function draw() {
     view.set("bench plot", key);
     view.set("bench problems", null);
   };
-  fill(plotSwitch, plots().length > 1 && tabRow("Plot", plotOptions(), keyOf(panel), choosePlot));
+  const control = plots().length > MOST_BUTTONS ? choice : tabRow;
+  fill(plotSwitch, plots().length > 1 && control("Plot", plotOptions(), keyOf(panel), choosePlot));
 
   const axis = axisOf(panel);
   const costs = Object.entries(COSTS).flatMap(([key, { name }]) => (key in panel.frontier ? [[key, name]] : []));
@@ -164,7 +181,7 @@ function draw() {
     costSwitch,
     costs.length > 1 && [tabRow("Cost", costs, axis, chooseCost), h("span.s-muted", COSTS[axis].meaning)],
   );
-  fill(finding, whatWins(pointsOnShow(panel), axis));
+  fill(finding, whatWins(panel, axis));
   chart.redraw();
   fill(
     notes,

@@ -73,8 +73,13 @@ export function placeLabels(lines, width, height) {
           // A label right beside another line's marker would seem to name that line.
           const surroundings = boxAround(centre, size + 4 * MARKER, HEIGHT + 4 * MARKER);
           const confusing = strangers.filter((other) => overlap(boxAround(other, 1, 1), surroundings)).length;
+          const pointer = stroke([spot, centre]);
+          const crossed = far
+            ? strangers.filter((other) => pointer.some((part) => overlap(part, boxAround(other, MARKER, MARKER))))
+                .length
+            : 0;
           const faults = 1000 * (Number(isOutside) + covered(labels)) + 200 * covered(markers) + 12 * covered(strokes);
-          const taste = 25 * confusing + 20 * far + 6 * (spots.length - 1 - marker) + preference;
+          const taste = 60 * crossed + 25 * confusing + 20 * far + 6 * (spots.length - 1 - marker) + preference;
           return { marker, centre, box, isFar: far > 0 || confusing > 0, penalty: faults + taste };
         }),
       ),

@@ -1,10 +1,14 @@
 // Starting from the visitor's own text: a pasted answer, where an answer was decided, and a rewritten sentence.
 import { button, fill, h } from "../../semie/view/static/dom.js";
+import { shortModel } from "../../semie/view/static/text.js";
 import { question } from "../shell/chat.js";
-import { once } from "../shell/errors.js";
+import { keeperOfEndings } from "../shell/copies.js";
+import { agreeToDownload } from "../shell/downloads.js";
+import { once, Refusal } from "../shell/errors.js";
 import { draft, onEnter } from "../shell/fields.js";
-import { progressBar, startJob } from "../shell/jobs.js";
-import { adopt, adoptBranch, recordingOf } from "../shell/runs.js";
+import { progressBar, runJob, startJob, stateOf } from "../shell/jobs.js";
+import { isSame } from "../shell/panel.js";
+import { adopt, adoptBranch } from "../shell/runs.js";
 import { ask, form } from "../shell/server.js";
 import { chosenSettings } from "../shell/settings.js";
 import { newId, view, work } from "../shell/store.js";
@@ -17,10 +21,11 @@ export const progress = progressBar();
 export const turnsJob = (run) => work.ofKind("endings").find((job) => job.parent === run && job.index == null);
 
 export const findTurn = once(async (/** @type {string} */ run) => {
-  const copy = recordingOf(run) && adopt(await ask("endings.own_copy", { run }), { source: "live", copyOf: run });
-  const parent = copy ? copy.id : run;
+  const parent = await keeperOfEndings(run);
+  const begun = turnsJob(parent);
   view.set("explore", { run: parent });
-  startJob({ kind: "endings", id: newId(), title: "Where it was decided", total: 1, parent });
+  if (!begun) startJob({ kind: "endings", id: newId(), title: "Where it was decided", total: 1, parent });
+  else if (begun.done < begun.total && stateOf(begun.id) === "idle") runJob(begun.id);
   window.scrollTo(0, 0);
 });
 
@@ -59,22 +64,44 @@ view.watch("pasting", () => {
   (prompt.value ? answer : prompt).focus();
 });
 
-const editor = /** @type {HTMLDialogElement} */ (h("dialog.s-panel.s-work", { "aria-label": "Edit and run on" }));
-
 /**
  * Asks for the words that take the place of `text`, which comes after `before` on the way to `node`.
+ * What the visitor types stays until the branch is made, or until they press Cancel.
  * @type {(run: HeldRun, node: number | null, before: string, text: string) => void}
  */
 export function rewrite(run, node, before, text) {
-  const box = /** @type {HTMLTextAreaElement} */ (h("textarea", { rows: 3, "aria-label": "Your words" }, text.trim()));
-  const goOn = once(async () => {
+  const editor = /** @type {HTMLDialogElement} */ (h("dialog.s-panel.s-work", { "aria-label": "Edit and run on" }));
+  const [place, typed] = [[run.id, node, before.length], view.get("rewriting")];
+  const words = typed && isSame(typed.place, place) ? typed.words : text.trim();
+  const box = /** @type {HTMLTextAreaElement} */ (h("textarea", { rows: 3, "aria-label": "Your words" }, words));
+  box.oninput = () => view.set("rewriting", { place, words: box.value });
+  // The error bar would lie behind the dialog.
+  const outcome = h("div", { role: "status" });
+
+  function finish() {
+    view.set("rewriting", null);
+    editor.close();
+  }
+
+  async function makeBranch() {
     const [, spaceBefore, spaceAfter] = text.match(/^(\s*).*?(\n*)$/s) ?? [];
     const own = box.value.trim() && before + spaceBefore + box.value.trim() + spaceAfter;
-    const branch = adoptBranch(
-      await ask("explore.rewrite", { run: run.id, node, text: own }).finally(() => editor.close()),
-      run.about,
-    );
-    view.set("explore", { run: branch.id, play: true });
+    await agreeToDownload(run.id);
+    if (!editor.open) return;
+    const whole = await ask("explore.rewrite", { run: run.id, node, text: own });
+    if (!editor.open) return ask("shell.forget", { keys: [whole.id] });
+    finish();
+    view.set("explore", { run: adoptBranch(whole, run.about).id, play: true });
+  }
+
+  const goOn = once(async () => {
+    fill(outcome, h("p.s-muted", "Working…"));
+    try {
+      await makeBranch().finally(() => fill(outcome));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      fill(outcome, h("p.s-note", error.message));
+    }
   });
   onEnter(box, goOn);
   fill(
@@ -84,15 +111,17 @@ export function rewrite(run, node, before, text) {
       h("h3", "Edit and run on"),
       before.trim() && h("p.s-muted", before.length > 300 && "…", before.slice(-300).toWellFormed()),
       box,
+      outcome,
       h(
         ".s-bar",
         button("Run on from here", goOn, { class: "s-button s-primary" }),
-        button("Cancel", () => editor.close()),
-        h("span.s-muted", "It becomes a new branch, and the original stays."),
+        button("Cancel", finish),
+        h("span.s-muted", `${shortModel(run.header.model)} goes on in a new branch, and the original stays.`),
       ),
     ),
   );
-  if (!editor.isConnected) document.body.append(h(".semie", editor));
+  const frame = document.body.appendChild(h(".semie", editor));
+  editor.onclose = () => frame.remove();
   editor.showModal();
 }
 

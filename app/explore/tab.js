@@ -3,6 +3,7 @@ import { button, download, fill, h, link, menu, select } from "../../semie/view/
 import { suitsTour } from "../../semie/view/static/tour.js";
 import { Viewer } from "../../semie/view/static/viewer.js";
 import { earlierTurns, question } from "../shell/chat.js";
+import { agreeToDownload } from "../shell/downloads.js";
 import { attempt, errorBar, once, reporting, showError } from "../shell/errors.js";
 import { draft, fileButton, onEnter, setDraft } from "../shell/fields.js";
 import { openCase, showTab, whenShown } from "../shell/navigation.js";
@@ -89,6 +90,7 @@ async function tourIfAsked() {
 }
 
 const continueFrom = once(async (/** @type {HeldRun} */ run, /** @type {number} */ node) => {
+  await agreeToDownload(run.id);
   const branch = adoptBranch(await ask("explore.continue_from", { run: run.id, node }), run.about);
   view.set("explore", { run: branch.id, play: true });
 });

@@ -9,6 +9,7 @@ from semie.app.form import Form
 from semie.app.server.actions import Key, Upload, Visit, action
 from semie.app.server.recordings import Recording, recorded_key
 from semie.app.server.visitors import MAX_WORK, Whole
+from semie.app.shell.runs import open_branch
 from semie.debug.branch import branch_from_node, branch_from_text, with_answer
 from semie.search.run import new_trace
 from semie.trace import Trace
@@ -54,7 +55,7 @@ def start(visit: Visit, form: Form, answer: str | None = None) -> Whole:
 
 @action
 def continue_from(visit: Visit, run: Key, node: int) -> Whole:
-    return visit.visitor.open(branch_from_node(visit.run(run).trace, node)).whole()
+    return open_branch(visit, branch_from_node(visit.run(run).trace, node))
 
 
 @action
@@ -63,7 +64,7 @@ def rewrite(visit: Visit, run: Key, node: int, text: str) -> Whole:
     trace = visit.run(run).trace
     with visit.models.turn():
         branch = branch_from_text(trace, node, text, visit.models.engine(trace.model, trace.settings.dtype))
-    return visit.visitor.open(branch).whole()
+    return open_branch(visit, branch)
 
 
 @action

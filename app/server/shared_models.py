@@ -1,5 +1,6 @@
 """The models that all visitors share."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from semie.app.server.request import this_request
 from semie.app.server.searches import Searches, Work
 from semie.engine.base import Engine
 from semie.engine.catalogue import default_model
-from semie.engine.hub import Download
+from semie.engine.hub import Download, cached_folder
 from semie.engine.served.allowance import Allowance
 from semie.errors import SemieError
 from semie.judges.base import Judge
@@ -104,6 +105,14 @@ class SharedModels:
         if self.host.public and name not in self.host.listed_models and name != (self.host.model or default_model()):
             raise SemieError(f"This server does not offer the model {name:.100}.")
         return self._models.name_of(name)
+
+    def must_download(self, name: str) -> bool:
+        """Whether using this model would start a download that neither the host nor a visitor has chosen."""
+        if self.host.server or name == self.host.model or any(each.name == name for each in self._loaded):
+            return False
+        self.check_offered(name)
+        is_here = os.path.isdir(os.path.expanduser(name)) or cached_folder(name)
+        return not is_here and name != (self.host.model or default_model())
 
     def check_fits(self, engine: Engine, settings: Settings, prompt_tokens: int = 0) -> None:
         """Before a run begins, so that it is not refused in the middle."""

@@ -54,6 +54,26 @@ export function correct(subject, { title, groups }, part, index, value) {
   else if (itemOf(subject)) work.remove(item.id);
 }
 
+/**
+ * Gives a copy of a run or a set the corrections, grades and rulings of its original. Those that it has stay.
+ * @type {(original: string, copy: string, title?: string) => void}
+ */
+export function copyCorrections(original, copy, title) {
+  const [from, own] = [itemOf(original), itemOf(copy)];
+  if (!from) return;
+  work.put({
+    kind: "corrections",
+    id: `corrections of ${copy}`,
+    parent: copy,
+    made: own?.made ?? now(),
+    title: title ?? from.title,
+    unit: from.unit,
+    byHand: { ...from.byHand, ...own?.byHand },
+    grades: { ...from.grades, ...own?.grades },
+    rulings: { ...from.rulings, ...own?.rulings },
+  });
+}
+
 /** @type {(subject: string, index: number, about: About, changes: Changes, own?: ByHand) => void} */
 export function commit(subject, index, about, changes, own) {
   const before = { index, changes: changesNow(), own: byHandOf(subject)[index] };

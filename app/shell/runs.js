@@ -1,5 +1,6 @@
 // The runs that the page has loaded. There is one object for each, so every tab that shows it sees it grow.
 import { Run } from "../../semie/view/static/run.js";
+import { agreeToDownload } from "./downloads.js";
 import { Stopped } from "./errors.js";
 import { ask, interrupt } from "./server.js";
 import { newId, now, work } from "./store.js";
@@ -17,6 +18,7 @@ export function stopSteps() {
 export class HeldRun extends Run {
   /** @type {Promise<Progress> | null} */
   #coming = null;
+  #isModelAgreed = false;
 
   /**
    * @param {Whole} whole
@@ -57,6 +59,9 @@ export class HeldRun extends Run {
    */
   async grow() {
     const [stopsBefore, have] = [stops, this.steps.length];
+    // A file may name any model. Every other run had its model loaded when it was made.
+    if (this.about.source === "opened" && !this.answer && !this.#isModelAgreed) await agreeToDownload(this.id);
+    this.#isModelAgreed = true;
     // A stop from before this call may end the slice that it joins, but was not meant for it.
     while (this.steps.length === have && !this.answer) {
       if (stops !== stopsBefore) throw new Stopped();

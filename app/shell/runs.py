@@ -12,6 +12,7 @@ from semie.app.server.visitors import Whole
 from semie.engine.base import Engine
 from semie.errors import SemieError
 from semie.search.run import Batch, Run
+from semie.trace import Trace
 from semie.view.frames import Json
 
 
@@ -63,6 +64,21 @@ class Stepping(Racing, kind="run"):
     def work(self, visit: Visit) -> Work:
         with closing(super().work(visit)) as steps:
             yield next(steps, None)
+
+
+def open_branch(visit: Visit, branch: Trace) -> Whole:
+    """Gives the visitor a new branch, once its models have loaded. One that could never go on is refused, not kept."""
+    if not branch.answer:
+        with visit.models.turn():
+            visit.models.run(branch, visit.models.engine(branch.model, branch.settings.dtype))
+    return visit.visitor.open(branch).whole()
+
+
+@action
+def model_to_download(visit: Visit, run: Key) -> str | None:
+    """Returns the run's model if going on with the run would download it, so that the page can ask first."""
+    model = visit.run(run).trace.model
+    return model if visit.models.must_download(model) else None
 
 
 @action

@@ -1,6 +1,6 @@
 // Sets of questions with their samples. Questions shows one whole, and Clusters one question at a time.
 import { brief } from "../../semie/view/static/text.js";
-import { describeChanges } from "./edits.js";
+import { copyCorrections, describeChanges } from "./edits.js";
 import { runJob } from "./jobs.js";
 import { openQuestions } from "./navigation.js";
 import { ask, form } from "./server.js";
@@ -30,10 +30,15 @@ export async function startSet(source, title, alone, from) {
 }
 
 /**
- * As a new set, so that the original's figures stay.
+ * Judges the samples again as a new set, so that the original's figures stay.
+ * The new set keeps the visitor's corrected meanings, grades, rulings and threshold.
  * @type {(subject: string, opened: OpenedCase, changes: Changes) => Promise<void>}
  */
 export async function applyToSet(subject, opened, changes) {
   const name = `${brief(opened.title, 60)}, with ${describeChanges(changes)}`;
-  openQuestions(await startSet({ file: { name, base64: "" } }, name, false, { again: subject, changes }));
+  const id = await startSet({ file: { name, base64: "" } }, name, false, { again: subject, changes });
+  copyCorrections(subject, id, name);
+  const thresholds = view.get("questions flag") ?? {};
+  if (subject in thresholds) view.set("questions flag", { ...thresholds, [id]: thresholds[subject] });
+  openQuestions(id);
 }

@@ -31,6 +31,8 @@ interface View {
   explore: { run: string; step?: number; node?: number | null; play?: boolean } | null;
   details: boolean;
   pasting: boolean;
+  /** What was typed in “Edit and run on”, with the run, node and offset where it was. */
+  rewriting: { place: unknown[]; words: string } | null;
   "run on show": string | null;
   /** The form as it stood when that run came on show. While it stays so, Step and Play go on with the run. */
   "form on show": string;

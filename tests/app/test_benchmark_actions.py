@@ -48,35 +48,31 @@ def rewrite(folder, **change):
     (folder / "results.jsonl").write_text("".join(json.dumps(row | change) + "\n" for row in rows(folder)))
 
 
-def test_two_folders_that_spell_the_model_differently_are_compared(folder):
+def test_points_that_spell_the_model_differently_are_paired(folder):
     other = shutil.copytree(folder, folder.with_name("other"))
     rewrite(other, model="TABLE")
     ask = asking()
-    assert {change["n"] for change in ask("benchmarks.changes", before=str(folder), after=str(other))["changes"]} == {2}
     [a], [b] = problem_of(folder)["picks"], problem_of(other)["picks"]
     assert ask("bench_problems.against", a=a, b=b)["n"] == 2
 
 
-def test_a_shared_server_shows_recorded_results_and_nothing_else(folder, tmp_path):
+def test_a_shared_server_shows_recorded_results_and_nothing_else(folder):
     ask = asking(address="0.0.0.0")  # never served
     (folder / "request.json").unlink()
     assert ask("benchmarks.catalogue")["own"] == []
     assert len(ask("benchmarks.view", sources=["recorded:mine"])["panels"]) == 1
     own = json.loads(ask("bench_run.start", **START)["piece"])
+    on_file = {"request": {"dataset": "custom=questions.jsonl"}}
     refused = [
         ask("benchmarks.view", sources=["results/mine"]),
         ask("benchmarks.csv", sources=["recorded:../results/mine"]),
-        ask("benchmarks.changes", before="recorded:mine", after=str(folder)),
         ask("bench_problems.listing", pick=problem_of(folder)["picks"][0]),
         ask("bench_problems.open_runs", **problem_of(folder), rivals=[]),
         ask("bench_problems.decode_again", **problem_of("recorded:mine"), data="questions.jsonl"),
-        ask("bench_run.start", **START, folder="new"),
         ask("bench_run.start", **START | {"dataset": "custom=questions.jsonl"}),
-        ask("bench_run.resume", folder="results/mine", count=2),
-        ask("bench_run.restore", key="benchmark:x", pieces=[{"first": 0, "text": json.dumps(own | {"folder": "new"})}]),
+        ask("bench_run.restore", key="benchmark:x", pieces=[{"first": 0, "text": json.dumps(own | on_file)}]),
     ]
     assert all(str(reply).endswith("is switched off on a shared server.") for reply in refused), refused
-    assert not (tmp_path / "new").exists()
 
 
 @pytest.mark.parametrize("trace", ["../../outside.json.gz", "{}/outside.json.gz", "traces/link.json.gz"])
@@ -120,7 +116,6 @@ def test_a_folders_plan_cannot_run_a_judge_file(folder, tmp_path):
     (folder / "plan.json").write_text((folder / "plan.json").read_text().replace('"exact"', '"judge.py:same"'))
     ask = asking()
     assert "only if the server is started" in ask("bench_problems.decode_again", **problem_of(folder))
-    assert "only if the server is started" in ask("bench_run.resume", folder=str(folder), count=2)
     assert not (tmp_path / "ran").exists()
 
 
@@ -139,12 +134,11 @@ def test_rows_from_another_harness_are_plotted_without_a_plan(folder, tmp_path):
         ({"count": None}, "at least one problem"),
         ({"count": 1000, "budgets": [3, 5, 7]}, "3,000 runs"),
         ({"decoders": []}, "at least one decoder"),
-        ({"folder": "results/mine"}, "other settings"),
         ({"dataset": "custom"}, "needs a file"),
     ],
 )
 def test_a_run_that_cannot_start_says_why(folder, change, named):
-    assert named in asking()("bench_run.start", **START | {"folder": "new"} | change)
+    assert named in asking()("bench_run.start", **START | change)
 
 
 def finish(ask, started, done=0):
@@ -173,31 +167,16 @@ def test_a_strangers_race_on_a_set_goes_on_from_the_browsers_rows(folder):
     )
 
 
-def test_progress_counts_the_rows_that_the_folder_holds(folder, tmp_path, monkeypatch):
-    monkeypatch.setattr("semie.app.server.jobs.SLICE_SECONDS", 0)
-    ask, done = asking(), 0
-    started = ask("bench_run.start", **START | {"count": 20}, folder="new")
-    while done < 6:
-        done = ask("jobs.advance", job={"kind": "benchmark", "id": started["id"]})["done"]
-    assert ask("benchmarks.view", sources=["new"])["folders"]["new"]["cautions"] == [
-        f"Unfinished: {done} of 20 runs are done."
-    ]
-    (tmp_path / "new").rename(tmp_path / "moved")
-    assert finish(ask, started)[0] == 20 == len(rows(tmp_path / "new"))
-    assert finish(ask, ask("bench_run.resume", folder="new", count=14))[0] == 20
-    assert ask("benchmarks.view", sources=["new"])["folders"]["new"]["cautions"] == []
+def test_a_pasted_set_is_never_written_to_a_folder_that_would_lack_its_questions(folder, tmp_path):
+    pasted = upload("Your problems", "Question? | 4") | {"pasted": True}
+    assert "Bad value for folder" in asking()("bench_run.start", **START, pasted=pasted, folder="new")
+    assert not (tmp_path / "new").exists()
 
 
 def test_a_shared_server_offers_only_what_it_will_do(folder, tmp_path, semie_cli):
-    for name, skip in (("first", 0), ("again", 0), ("later", 1)):
-        assert (
-            semie_cli(*arguments("word-problems", f"results/{name}", "--limit", 1, "--skip", skip, "--budgets", 3))[0]
-            == 0
-        )
+    assert semie_cli(*arguments("word-problems", "results/first", "--limit", 1, "--budgets", 3))[0] == 0
     shutil.rmtree(tmp_path / "results/first/traces")
     asked = problem_of("recorded:first", dataset="word-problems") | {"rivals": []}
     assert asking(address="0.0.0.0")("bench_problems.open_runs", **asked)["refusal"] is None
     ask = asking(address="0.0.0.0", model="other")  # never served
     assert "does not offer the model table" in ask("bench_problems.open_runs", **asked)["refusal"]
-    pairs = ask("benchmarks.comparable", sources=ask("benchmarks.catalogue")["recorded"])
-    assert pairs == [["recorded:again", "recorded:first"], ["recorded:first", "recorded:again"]]

@@ -4,6 +4,7 @@ import base64
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -192,7 +193,7 @@ def test_a_password_guards_every_action(server):
 
 
 def test_a_password_keeps_visitors_out_of_the_hosts_folders(server, tmp_path):
-    assert "switched off" in ask(server(auth="sesame"), "bench_run.resume", folder=str(tmp_path), count=1)
+    assert "switched off" in ask(server(auth="sesame"), "benchmarks.view", sources=[str(tmp_path)])
 
 
 def test_the_default_server_obeys_only_its_own_page(server):
@@ -269,3 +270,16 @@ def test_only_scripts_are_served_from_the_package(server):
             assert client.get("app/page.py").status_code == 404
     finally:
         page.close()
+
+
+def test_only_a_model_that_nobody_chose_and_that_is_not_here_counts_as_a_download(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("semie.app.server.shared_models.cached_folder", lambda name: name == "cached" and tmp_path)
+    own = server()
+
+    def to_download(model):
+        file = upload("run.json", trace_to_json(replace(finish(random_engine(0)), model=model)))
+        return ask(own, "runs.model_to_download", run=ask(own, "explore.open_file", file=file)[0]["id"])
+
+    assert [to_download(model) for model in ("a", "cached", str(tmp_path), "b")] == [None, None, None, "b"]
+    ask(own, "explore.start", form=FORM | {"model": "b"})
+    assert to_download("b") is None

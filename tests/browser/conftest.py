@@ -59,6 +59,8 @@ def serve(shared_judges, ports):
         held = server.models._models
         if engine:
             held.fetch, held.engine = lambda name: None, lambda name, dtype=None: engine
+        if engine or offline:
+            server.models.must_download = lambda name: False  # whichever models this machine has
         if offline:
             held.fetch = held._get = no_model
         else:

@@ -7,16 +7,16 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from semie.bench.running.folder import read_plan
 from tests.bench.harness import TableModels, arguments, numbers_engine, questions, rows
-from tests.browser.helpers import click, download, error_of, many_problems, set_settings, upload
+from tests.browser.helpers import click, download, error_of, many_problems, open_tab, set_settings, upload
+from tests.browser.test_work_is_kept import FILL_THE_STORE
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    """The server's folder, with three runs of the user's and three that stand in for the package's own."""
+    """The server's folder, with two runs of the user's and four that stand in for the package's own."""
     from semie.cli import main
 
     home = tmp_path_factory.mktemp("home")
@@ -28,7 +28,7 @@ def home(tmp_path_factory):
         "shipped/rollouts": ("word-problems", "--limit", 3, "--ablation", "rollouts", "--max-tokens", 20),
         "results/a": (own, "--budgets", 3, "--temperature", 10),  # so that SEMIE misses some that beam search gets
         "results/swept": (own, "--budgets", 3, "--decoders", "semie", "--vary", "alpha=0.5,2"),
-        "results/b": (own, "--budgets", 3, "--temperature", 10, "--seed", 1),
+        "shipped/one-budget": (own, "--budgets", 5, "--decoders", "greedy,semie,eden,beam,best-of-n"),
     }
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("semie.cli.options.Models", TableModels)
@@ -81,14 +81,15 @@ def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, ho
     expect(tab.locator("figure").first).to_contain_text("table on word-problems · n = 12 · random seed 0")
     ours = [of(home / "shipped/decoders", "semie", budget) for budget in (3, 5)]
     assert drawn(page, "SEMIE")[0] == pytest.approx([mean(each, "generated_tokens") for each in ours])
-    tab.get_by_label("Cost", exact=True).select_option("mean_computed_tokens")
+    open_tab(page, "Computed tokens")
+    expect(tab.locator(".s-finding")).to_contain_text("computed tokens")
     assert drawn(page, "SEMIE")[0] == pytest.approx([mean(each, "computed_tokens") for each in ours])
     for text in ("Table 4, as reported", "Table 5, as reported", "Semantic clusters", "n = 3"):
         expect(tab).to_contain_text(text)
 
     saved = download(page, lambda: click(page, "Save CSV")).read_text(encoding="utf-8-sig")
     lines = list(csv.DictReader(io.StringIO(saved)))
-    assert len(lines) == 16 + 4 + 9
+    assert len(lines) == 16 + 4 + 5 + 9
     assert (lines[0]["source"], lines[0]["seed"], lines[0]["n"]) == ("recorded:decoders", "0", "12")
     assert "n = 12" in download(page, tab.get_by_role("button", name="SVG").first.click).read_text(encoding="utf-8")
 
@@ -120,7 +121,7 @@ def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, ho
     expect(lanes.filter(has_text="differs from its row")).to_have_count(2)
 
 
-def test_own_folders_are_filtered_compared_and_opened_in_compare(server, visit, home):
+def test_own_folders_are_filtered_and_opened_in_compare(server, visit, home):
     page = visit(server.url, width=390)
     tab = benchmarks(page)
     click(page, "Open results…")
@@ -128,14 +129,10 @@ def test_own_folders_are_filtered_compared_and_opened_in_compare(server, visit, 
         tab.get_by_label("Folder on the server").fill(path)
         page.keyboard.press("Enter")
         expect(error_of(page) if path == "nowhere" else tab).to_contain_text(
-            "nowhere is not a folder" if path == "nowhere" else "table on custom"
+            "nowhere is not a folder" if path == "nowhere" else "table on custom · n = 12"
         )
 
-    ours, theirs, later = (
-        of(home / "results/a", "semie"),
-        of(home / "results/a", "beam"),
-        of(home / "results/b", "semie"),
-    )
+    ours, theirs = of(home / "results/a", "semie"), of(home / "results/a", "beam")
     tab.get_by_label("Problems of SEMIE, G=3").click()
     problems = page.locator(".s-bench-problems")
     problems.get_by_label("against B").select_option(label="Beam search, G=3")
@@ -149,19 +146,8 @@ def test_own_folders_are_filtered_compared_and_opened_in_compare(server, visit, 
     expect(page.locator(".s-lane[data-decoder=beam]")).to_contain_text("✓ right")
     expect(page.locator(".s-lane[data-decoder=semie]")).to_contain_text(f"✗ wrong{ours[lost[0]]['generated_tokens']} ")
 
-    many_problems(page)
-    click(page, "Compare two folders…")
-    tab.get_by_label("Before", exact=True).select_option("results/a")
-    tab.get_by_label("After", exact=True).select_option("results/b")
-    tab.get_by_role("button", name="Compare", exact=True).click()
-    expect(tab).to_contain_text("Settings that differ: seed 0 → 1.")
-    fixed = sorted((key for key in ours if later[key]["correct"] and not ours[key]["correct"]), key=int)
-    tab.get_by_role("row", name="SEMIE, G=3").get_by_role("button", name=f"{len(fixed)} fixed").click()
-    expect(problems).to_contain_text("SEMIE, G=3, before")
-    expect(problems.locator("tbody button")).to_contain_text([f"{key}. " for key in fixed])
 
-
-def test_a_run_that_is_stopped_restarted_and_extended_gives_the_commands_rows(serve, visit, home, engine, monkeypatch):
+def test_a_race_that_is_stopped_and_restarted_gives_the_commands_figures(serve, visit, home, engine, monkeypatch):
     from semie.cli import main
 
     server = serve(engine)
@@ -172,10 +158,8 @@ def test_a_run_that_is_stopped_restarted_and_extended_gives_the_commands_rows(se
     with monkeypatch.context() as slow:
         slow.setattr(engine, "ask", lambda queries: time.sleep(0.1) or ask(queries))
         click(page, "Race on a set…")
-        tab.get_by_text("Other data sets").click()
-        tab.get_by_label("Save in the folder").fill("results/run-1")
         tab.get_by_role("button", name="Race on this set").dblclick()
-        expect(tab.get_by_label("Results", exact=True)).to_have_value("results/run-1")
+        expect(tab.get_by_label("Results", exact=True).locator("option:checked")).to_contain_text("10 problems of")
         page.wait_for_selector(".s-bench-main:not([hidden]) .point")
         progress.get_by_role("button", name="Stop").click()
         expect(progress).to_contain_text("stopped")
@@ -186,21 +170,72 @@ def test_a_run_that_is_stopped_restarted_and_extended_gives_the_commands_rows(se
     expect(progress).to_contain_text("80 of 80 runs, finished")
     tab.get_by_label("Problems of SEMIE, G=3").click()
     expect(page.locator(".s-bench-problems")).to_contain_text("All (10)")
-    click(page, "Race on a set…")
-    tab.get_by_label("Problems in all").fill("11")
-    click(page, "Resume this folder")
-    expect(page.locator(".s-bench-problems")).to_contain_text("All (11)")
-    expect(tab.locator("figure").first).to_contain_text("n = 11 ·")
-
+    expect(tab.locator("td[data-label=n]")).to_have_text(["10"] * 8)
     expect(error_of(page)).to_be_hidden()
-    tab.get_by_label("Results", exact=True).select_option("results/a")
-    expect(tab.locator("figure").first).to_contain_text("table on custom")
-    click(page, "Race on a set…")
-    expect(tab).to_contain_text("Or go on with results/a")
 
-    assert main(arguments("word-problems", home / "plain", "--limit", 11, "--budgets", 3)) == 0
-    assert rows(home / "results/run-1") == rows(home / "plain")
-    assert read_plan(home / "results/run-1").plan.flat() == read_plan(home / "plain").plan.flat()
+    assert main(arguments("word-problems", home / "plain", "--limit", 10, "--budgets", 3)) == 0
+    commands = of(home / "plain", "semie")
+    tokens, accuracy = drawn(page, "SEMIE")
+    assert tokens + accuracy == pytest.approx([mean(commands, "generated_tokens"), 100 * mean(commands, "correct")])
+
+
+def test_a_stored_race_that_wrote_to_a_folder_opens_that_folder(server, visit):
+    stored = {"kind": "benchmark", "id": "benchmark:old", "made": 1, "title": "results/a", "source": "results/a"}
+    page = visit(server.url)
+    page.evaluate(FILL_THE_STORE, {"work": [stored | {"done": 9, "total": 96, "about": "table"}], "pieces": []})
+    page.reload()
+    click(page, "Your work (1)")
+    click(page, "results/a")
+    expect(page.locator(".s-bench-main figure")).to_contain_text("table on custom")
+    expect(page.locator(".s-bench").get_by_role("button", name="Resume")).to_be_hidden()
+
+
+def test_a_link_to_results_that_the_browser_lacks_says_so(server, visit):
+    page = visit(f"{server.url}#tab=compare&results=benchmark:elsewhere", first=".s-bench-main .point")
+    expect(error_of(page)).to_contain_text("results that this browser does not hold")
+
+
+LABELS = """(canvas) => [".annotation-text", ".point"].map((selector) => [...canvas.querySelectorAll(selector)]
+    .map((each) => ({ ...each.getBoundingClientRect().toJSON(), text: each.textContent })))"""
+
+
+def overlap(a, b):
+    return min(a["right"], b["right"]) > max(a["left"], b["left"]) and min(a["bottom"], b["bottom"]) > max(
+        a["top"], b["top"]
+    )
+
+
+@pytest.mark.parametrize("width", [1440, 390])
+def test_the_plot_opens_on_six_named_lines_and_another_is_one_click_away(server, visit, home, width):
+    page = visit(server.url, width=width, unfolded=False)
+    main = benchmarks(page).locator(".s-bench-main")
+    always = {"SEMIE", "EDEN", "Beam search", "Best-of-n", "Greedy"}
+
+    def names():
+        """No name covers another or a point, and none leaves the plot."""
+        labels, points = main.locator(".s-canvas").evaluate(LABELS)
+        assert [(a["text"], b["text"]) for a in labels for b in labels + points if a is not b and overlap(a, b)] == []
+        assert all(0 < label["left"] < label["right"] < width for label in labels)
+        return {label["text"] for label in labels}
+
+    rest = {
+        "Self-consistency": "self-consistency",
+        "SEMIE+ (ours)": "semie-plus",
+        "Adaptive consistency": "adaptive-consistency",
+    }
+    best = {name: max(mean(of(home / "shipped/decoders", rest[name], g), "correct") for g in (3, 5)) for name in rest}
+    [sixth] = names() - always
+    assert best[sixth] == max(best.values())
+    expect(main.locator(".legend")).to_have_count(0)
+    expect(main.get_by_role("tab", name="Computed tokens")).to_be_visible()
+    click(page, "Show all 8 decoders")
+    expect(main.locator(".annotation-text")).to_have_count(8)
+
+    open_tab(page, "table on custom")
+    expect(main.locator(".point")).to_have_count(5)
+    assert names() == always
+    expect(main).to_contain_text("A point is one decoder, which may spend the tokens of 5 full-length answers")
+    expect(main).not_to_contain_text("Show ")
 
 
 def test_figures_say_who_is_not_ranked_and_when_the_problems_differ(server, visit):
@@ -227,12 +262,12 @@ def test_an_uploaded_table_keeps_its_own_decoders_and_variants_apart(serve, visi
     click(page, "Open results…")
     upload(page, "Upload a table of results", "theirs.csv", "\n".join(lines).encode())
     expect(tab.locator("figure").first).to_contain_text("m on larger")
-    tab.get_by_label("Plot", exact=True).select_option(label="m on d")
+    open_tab(page, "m on d")
     expect(tab.get_by_label("Problems of Beam search, judge=none, G=1")).to_be_visible()
     server.restart()
     page.reload()
     expect(tab.locator("figure").first).to_contain_text("m on d")
-    markers = tab.locator(".s-canvas").first.evaluate("(c) => c.data.slice(1).map(({marker}) => marker)")
+    markers = tab.locator(".s-canvas").first.evaluate("(c) => c.data.slice(0, 2).map(({marker}) => marker)")
     assert len({marker["color"] for marker in markers}) == len({marker["symbol"] for marker in markers}) == 2
     for cell in tab.locator("td[data-label=Seconds]").all():
         assert (box := cell.bounding_box())["x"] + box["width"] <= 390
@@ -268,23 +303,12 @@ def test_a_sweep_is_a_line_and_wrong_answers_are_split_by_cause(server, visit, h
     chart = tab.locator("figure", has_text="A line for each sweep")
     expect(chart).to_contain_text("alpha=0.5")
     swept = [{r["problem"]: r for r in rows(home / "results/swept") if r["alpha"] == alpha} for alpha in (0.5, 2)]
+    expect(tab.get_by_role("button", name="Save CSV")).to_be_enabled()
     drawn_tokens = chart.locator(".s-canvas").evaluate("(canvas) => canvas.data.map((line) => line.x)")
     assert drawn_tokens == [pytest.approx([mean(each, "generated_tokens") for each in swept])]
     tab.get_by_text("Where the right answer was lost").locator("visible=true").click()
     wrong, *causes = map(int, tab.locator(".s-misses:visible tbody tr").first.locator("td").all_text_contents()[1:6])
     assert wrong == sum(causes) == sum(not row["correct"] for row in swept[0].values())
-
-
-def test_a_race_on_variants_alone_can_be_saved(server, visit):
-    page = visit(server.url)
-    set_settings(page, **{"Length T": 4, "Judge/Meaning": "exact"})
-    tab = benchmarks(page)
-    click(page, "Race on a set…")
-    tab.get_by_text("Other data sets").click()
-    tab.get_by_label("Vary").select_option("rollouts")
-    click(page, "Race on this set")
-    expect(page.locator(".s-bench .s-progress")).to_contain_text("finished")
-    expect(tab.get_by_role("button", name="Save CSV")).to_be_enabled()
 
 
 def test_ones_own_data_set_is_not_offered_from_the_hub(server, visit):

@@ -22,12 +22,13 @@ from tests.support import FIXTURES
 # No reply to these can be made ahead. Any other action must be asked in its tab's ahead.py.
 NEED_A_SERVER = """
     shell.status shell.stop shell.warm_up shell.leave shell.forget shell.read_chat runs.whole jobs.advance runs.restore
+    runs.model_to_download
     explore.start explore.open_file explore.continue_from explore.rewrite explore.export
     race.start race.grade
     clusters.positions clusters.continue_from clusters.export_corrections clusters.score
     clusters.open_judge
     endings.own_copy questions.start questions.restore
-    benchmarks.upload benchmarks.restore bench_run.start bench_run.resume bench_run.restore
+    benchmarks.upload benchmarks.restore bench_run.start bench_run.restore
     bench_problems.open_runs bench_problems.decode_again
 """.split()
 

@@ -65,7 +65,6 @@ def test_from_a_wrong_merge_through_teaching_to_a_run_that_splits_such_pairs(ser
     click(page, "Apply to this run")
     expect(page.locator(".s-outcome-column").nth(1)).to_contain_text("2 meanings")
     page.reload()
-    page.get_by_text("Teach the judge", exact=True).click()
     saved = parse_weights(download(page, lambda: click(page, "Save")).read_bytes())
     click(page, "Use for new runs")
     assert meanings(3) == [1, 2]

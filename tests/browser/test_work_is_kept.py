@@ -117,7 +117,7 @@ def test_a_reload_keeps_pasted_text_ticks_the_tab_the_plot_and_the_step(server, 
     page = visit(server.url)
     go_to_step(page, 2)
     many_problems(page)
-    page.get_by_label("Cost", exact=True).select_option("mean_computed_tokens")
+    open_tab(page, "Computed tokens")
     click(page, "Race on a set…")
     page.get_by_label("Your problems, one a line").fill("What is 7 times 8? | 56")
     click(page, "8 decoders")
@@ -127,7 +127,7 @@ def test_a_reload_keeps_pasted_text_ticks_the_tab_the_plot_and_the_step(server, 
     click(page, "Race on a set…")
     expect(page.get_by_label("Your problems, one a line")).to_have_value("What is 7 times 8? | 56")
     expect(page.locator("#compare-decoders").get_by_label("EDEN")).not_to_be_checked()
-    expect(page.get_by_label("Cost", exact=True)).to_have_value("mean_computed_tokens")
+    expect(page.get_by_role("tab", name="Computed tokens")).to_have_attribute("aria-selected", "true")
     open_tab(page, "Explore")
     expect(page.locator(".s-position")).to_contain_text("Step 2 of")
 

@@ -64,6 +64,9 @@ WRITERS = {
     "export": _writer(
         ("export", "a.json", "--html", "out.html"), "out.html", other=("export", "b.json", "--html", "out.html")
     ),
+    "export --svg": _writer(
+        ("export", "a.json", "--svg", "out.svg"), "out.svg", other=("export", "b.json", "--svg", "out.svg")
+    ),
     "site": _writer(("site", "out"), "out/index.html", "--recordings", "."),
 }
 

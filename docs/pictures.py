@@ -1,4 +1,4 @@
-"""Takes the README's pictures from the real page: python -m docs.pictures [run] [turn] [sentences] [frontier]"""
+"""Takes the README's pictures from the real page: python -m docs.pictures [run] [figure] [turn] [sentences] [frontier]"""
 
 import sys
 from io import BytesIO
@@ -9,7 +9,9 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.server import chromium, serving
+from semie.app.server.recordings import Recordings
 from semie.engine.catalogue import SMALLEST_MODEL
+from semie.view.export import export_svg
 
 FOLDER = Path(__file__).parents[1] / "assets" / "pictures"
 
@@ -32,6 +34,11 @@ def run(page: Any) -> None:
     frames = [strip.crop((0, top, strip.width, top + height)) for top in range(0, strip.height, height)]
     durations = [_END_MS, *(_BEAT_MS[beat] for _, beat in growing)]
     frames[0].save(FOLDER / "run.gif", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+
+
+def figure(page: Any) -> None:
+    """The saved figure of the opening run, which needs no page."""
+    (FOLDER / "figure.svg").write_text(export_svg(Recordings(None).trace("marbles")), encoding="utf-8")
 
 
 def turn(page: Any) -> None:
@@ -61,7 +68,7 @@ def main(names: list[str]) -> None:
         page.goto(url)
         page.add_style_tag(content=".s-status { visibility: hidden }")  # the pictures use no live model
         page.wait_for_selector(".s-tree text", timeout=300_000)
-        for take in (run, turn, sentences, frontier):
+        for take in (run, figure, turn, sentences, frontier):
             if take.__name__ in names or not names:
                 take(page)
 

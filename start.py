@@ -13,6 +13,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -70,7 +71,11 @@ def make_venv() -> None:
     if PYTHON.exists() and subprocess.run([PYTHON, "-m", "pip", "--version"], capture_output=True).returncode == 0:
         return
     # Python's own command links the interpreter, and says which system package it lacks.
-    if subprocess.call([sys.executable, "-m", "venv", VENV], stdout=sys.stderr):
+    commands: list[list[str | Path]] = [[sys.executable, "-m", "venv", VENV]]
+    if not find_spec("ensurepip") and find_spec("pip"):  # as on Colab, so this Python's pip installs the new one
+        commands[0].append("--without-pip")
+        commands.append([sys.executable, "-m", "pip", "--python", PYTHON, "install", "--quiet", "pip"])
+    if any(subprocess.call(command, stdout=sys.stderr) for command in commands):
         sys.exit("Python could not make .venv; its message is above. Run the same command to try again.")
 
 

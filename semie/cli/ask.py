@@ -10,7 +10,7 @@ from semie.errors import SemieError, count
 from semie.files import check_output
 from semie.questions.asking import ASKING, INSTRUCTION, PARALLEL_QUESTIONS, Asking, with_samples
 from semie.questions.samples_file import ASKING_SETTINGS, origin_of, writing_samples
-from semie.search.served import caveat
+from semie.search.served import caveat, served_for
 from semie.tables.questions import read_questions
 from semie.view.terminal import one_line
 
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
         if file.missing:
             engine = models.engine(model, settings.dtype)
             if engine.served and not engine.served.continues:
-                print(caveat(engine.served), file=sys.stderr)
+                print(caveat(served_for(engine, settings)), file=sys.stderr)
             asking = Asking(file.missing, engine, settings, args.instruction, args.parallel)
             done = len(questions) - len(file.missing)
             # Questions finish in bursts, so the time left comes from the whole average.

@@ -21,7 +21,7 @@ from semie.cli.options import (
 )
 from semie.errors import SemieError
 from semie.models import Models
-from semie.search.served import caveat, check_runnable, runnable
+from semie.search.served import caveat, check_runnable, runnable, served_for
 from semie.settings import DECODERS, SPECS, Settings
 from semie.tables.layouts import parse_columns
 
@@ -113,7 +113,8 @@ def _results(
 
 def _plan(args: argparse.Namespace, dataset: str, models: Models) -> Plan:
     model = models.name_of(args.model or None)
-    served = models.engine(model).served if args.server else None
+    settings = settings_of(args, _DEFAULTS)
+    served = served_for(models.engine(model), settings) if args.server else None
     if served and not served.continues:
         print(caveat(served), file=sys.stderr)
     decoders = _items(args.decoders or ("semie" if args.ablation else ",".join(runnable(DECODERS, served))))
@@ -122,7 +123,6 @@ def _plan(args: argparse.Namespace, dataset: str, models: Models) -> Plan:
     budgets = _items(args.budgets or ("5" if args.ablation else "3,5,7"))
     if not all(budget.isdecimal() for budget in budgets):
         raise SemieError(f"--budgets takes whole numbers with commas between them, not {args.budgets!r}.")
-    settings = settings_of(args, _DEFAULTS)
     varied, given = parse_varied(args.vary), tuple(given_settings(args))
     plan = Plan(model, dataset, settings, decoders, tuple(map(int, budgets)), args.ablation, varied, given)
     for _, each in plan.configurations():

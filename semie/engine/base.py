@@ -107,6 +107,13 @@ class Engine(Protocol):
         """The bytes that a session would take on this machine."""
 
 
+@runtime_checkable
+class ChangedByThinking(Protocol):
+    """An engine whose server can do less when the model is told to think."""
+
+    def served_with_thinking(self) -> Served: ...
+
+
 def missing_members(model: object) -> list[str]:
     """Returns the names that `model` lacks to be an Engine."""
     members = [*Engine.__annotations__, *(name for name in vars(Engine) if not name.startswith("_"))]

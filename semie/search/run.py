@@ -17,7 +17,7 @@ from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, vote_j
 from semie.search.own_width import WidthFunction, check_same_rule
 from semie.search.propose import Job
 from semie.search.scorer import Scorer
-from semie.search.served import check_runnable, fitted
+from semie.search.served import check_runnable, fitted, served_for
 from semie.search.step import Searching, search_step
 from semie.search.written import tokens_after, written_steps
 from semie.settings import Settings
@@ -46,7 +46,7 @@ def new_trace(
     trace = Trace(
         model=engine.name,
         dtype=engine.dtype,
-        served=engine.served,
+        served=served_for(engine, settings),
         prompt=chat.prompt,
         earlier=chat.earlier,
         prompt_token_ids=prompt_ids,

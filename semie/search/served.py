@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from semie.engine.base import Engine
+from semie.engine.base import ChangedByThinking, Engine
 from semie.errors import SemieError
 from semie.search.decoders import DECODER_PARTS
 from semie.settings import Settings
@@ -42,13 +42,21 @@ def check_runnable(settings: Settings, served: Served | None) -> None:
         )
 
 
+def served_for(engine: Engine, settings: Settings) -> Served | None:
+    """What the engine's server can do in a run with these settings."""
+    if settings.think == "on" and isinstance(engine, ChangedByThinking):
+        return engine.served_with_thinking()
+    return engine.served
+
+
 def fitted(settings: Settings, engine: Engine) -> Settings:
     """A served model is its own llm judge. A chat route gives whole answers, which can only be counted."""
-    if engine.served and settings.judge == "llm" and not settings.judge_model:
+    served = served_for(engine, settings)
+    if served and settings.judge == "llm" and not settings.judge_model:
         settings = replace(settings, judge_model=engine.name)
-    if engine.served is None or engine.served.continues:
+    if served is None or served.continues:
         return settings
-    temperature = 1.0 if engine.served.one_temperature else settings.temperature
+    temperature = 1.0 if served.one_temperature else settings.temperature
     return replace(settings, lookahead=settings.max_tokens, estimator="frequency", temperature=temperature)
 
 
@@ -58,5 +66,11 @@ def caveat(served: Served | None) -> str:
     if served.continues:
         return f"Served by {served.kind}. Token entropies are lower bounds, estimated from the likeliest tokens."
     counts = "" if served.counts_tokens else " Token counts are estimated from the texts' lengths."
-    greedy = " The model takes no temperature, so its first sample stands in for the greedy answer."
-    return f"Served by a chat route, so each answer counts once.{counts}{greedy * served.one_temperature}"
+    greedy = ""
+    if served.one_temperature:
+        greedy = " The model takes no temperature, so its first sample stands in for the greedy answer."
+    elif served.greedy_varies:
+        greedy = (
+            " Its answers at temperature 0 differ, so it may ignore the temperature. Its greedy answer is a sample."
+        )
+    return f"Served by a chat route, so each answer counts once.{counts}{greedy}"

@@ -213,6 +213,7 @@ class Served:
     tempered: bool = False  # its log probabilities are the raw model's only at temperature 1
     counts_tokens: bool = True
     one_temperature: bool = False  # its own, so what a run calls its greedy answer is a sample
+    greedy_varies: bool = False  # it takes a temperature, but its answers at 0 differed, so it may ignore that
 
 
 @dataclass(frozen=True)

@@ -74,3 +74,18 @@ def test_start_mends_an_environment_that_has_no_pip(monkeypatch, tmp_path):
     start.make_venv()
     assert start.PYTHON.is_symlink()
     subprocess.run([start.PYTHON, "-m", "pip", "--version"], check=True)
+
+
+def test_start_makes_an_environment_where_python_lacks_ensurepip_as_on_colab(monkeypatch, tmp_path):
+    commands = []
+
+    def call(command, **options):
+        commands.append(command[2:])
+        return int("venv" in command and "--without-pip" not in command)
+
+    monkeypatch.setattr(start, "VENV", tmp_path)
+    monkeypatch.setattr(start, "PYTHON", tmp_path / "python")
+    monkeypatch.setattr("subprocess.call", call)
+    monkeypatch.setitem(sys.modules, "ensurepip", None)
+    start.make_venv()
+    assert commands[-1] == ["pip", "--python", start.PYTHON, "install", "--quiet", "pip"]

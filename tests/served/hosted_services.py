@@ -39,14 +39,57 @@ def openai_reasoning(body, reply):
     return 200, reply
 
 
+def gpt_5_1(body, reply):
+    """It thinks only when told to, and then takes no temperature."""
+    effort = body.get("reasoning_effort", "none")
+    if effort not in ("none", "low", "medium", "high") or "thinking" in body:
+        return refusal("Invalid value, or unknown parameter.")
+    if "max_tokens" in body:
+        return refusal("Unsupported parameter: 'max_tokens' is not supported with this model.")
+    return (200, reply) if effort == "none" else openai_reasoning(body, reply)
+
+
+def _claude_thinking(body, reply, kind):
+    """It ignores `reasoning_effort`. It hides its thinking, which shows only in the count of tokens."""
+    if (thinking := body.get("thinking")) is None:
+        return 200, reply
+    if thinking["type"] != kind:
+        return refusal(f"thinking.type {thinking['type']} is not supported on this model.")
+    if body.get("temperature", 1) != 1:
+        return refusal("`temperature` may only be set to 1 when thinking is enabled.")
+    if body["max_tokens"] <= thinking.get("budget_tokens", 0):
+        return refusal("`max_tokens` must be greater than `thinking.budget_tokens`.")
+    return counted(reply, THINKING + 3)
+
+
 def claude_4_5(body, reply):
-    both = {"temperature", "top_p"} <= body.keys()
-    return refusal("`temperature` and `top_p` cannot both be specified for this model.") if both else (200, reply)
+    if {"temperature", "top_p"} <= body.keys():
+        return refusal("`temperature` and `top_p` cannot both be specified for this model.")
+    return _claude_thinking(body, reply, "enabled")
 
 
 def claude_4_7(body, reply):
-    is_refused = "top_p" in body or body.get("temperature", 1) != 1
-    return refusal("This parameter is deprecated for this model.") if is_refused else (200, reply)
+    if "top_p" in body or body.get("temperature", 1) != 1:
+        return refusal("This parameter is deprecated for this model.")
+    return _claude_thinking(body, reply, "adaptive")
+
+
+def ignoring_the_temperature(body, reply):
+    """As Gemini 3.6 and some of OpenRouter's models do. An open-ended prompt gets a new sample for each seed."""
+    if "sentence" in body["messages"][0]["content"]:
+        reply["choices"][0]["message"]["content"] = f"It is sample {body['seed']}"
+    return 200, reply
+
+
+def with_a_context_of(tokens):
+    """A word is a token. It refuses what does not fit, and says by how much."""
+
+    def service(body, reply):
+        read, limit = len(body["messages"][0]["content"].split()), body.get("max_tokens", 0)
+        too_long = f"The maximum context length is {tokens} tokens, and you requested {read} + {limit} (max_tokens)."
+        return refusal(too_long) if read + limit > tokens else (200, reply)
+
+    return service
 
 
 def gemini(body, reply):

@@ -27,13 +27,15 @@ class MockServer(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self, kind, words, table, key=None, tempered=False, models=(MODEL,)):
+    def __init__(self, kind, words, table, key=None, tempered=False, models=(MODEL,), tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.kind, self.table, self.key, self.tempered, self.models = kind, table, key, tempered, models
         self.pieces = [*map(chr, range(128)), _TURN, *dict.fromkeys([*words, END])]
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.socket = tls.wrap_socket(self.socket, server_side=True) if tls else self.socket
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/v1"
         self.faults, self.requests, self.refused_fields = deque(), [], {}
         self.service = lambda body, reply: (200, reply)
+        self.refuses_to_list = False  # with a 401, whatever the key
         self.target = self.headers = None  # of the last request
         self.gate = None  # a barrier that generating requests must reach together
         self.closing = threading.Event()
@@ -139,7 +141,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         server.target, server.headers, self.path = self.path, self.headers, urlsplit(self.path).path
         server.requests.append((self.path, body))
-        if server.key and sent != f"Bearer {server.key}":
+        if (server.key and sent != f"Bearer {server.key}") or (server.refuses_to_list and self.path == "/v1/models"):
             return self.send(401, {"error": {"message": f"Incorrect key: {sent}"}})
         if self.path not in server.routes():
             return self.send(404, {"detail": "Not Found"})

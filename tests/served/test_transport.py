@@ -1,7 +1,11 @@
 """The way to a server: deadlines, rate limits and proxies."""
 
 import base64
+import shutil
 import socket
+import ssl
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -70,3 +74,20 @@ def test_the_proxy_carries_all_but_loopback(mock, monkeypatch):
     proxy.close()
     with pytest.raises(SemieError, match="through the proxy"):
         semie.connect("http://hosted.invalid/v1")
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("openssl"), reason="needs Linux and openssl")
+def test_a_python_with_no_certificates_trusts_those_of_the_system_and_no_others(mock, monkeypatch, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=mock -addext subjectAltName=IP:127.0.0.1".split()
+    subprocess.run(["openssl", *request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    server = mock("chat", ANSWERS, tls=tls)
+    # Python's own places are empty, as in python.org's build for macOS.
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path / "absent"))
+    with pytest.raises(SemieError, match="no secure connection that can be trusted"):
+        semie.connect(server.url)
+    monkeypatch.setattr("truststore._openssl._CA_FILE_CANDIDATES", [str(certificate)])  # the system's store on Linux
+    assert finish(semie.connect(server.url), decoder="greedy").answer.text == "It is 4"

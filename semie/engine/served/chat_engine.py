@@ -6,15 +6,18 @@ its whole text, blanks up to the server's count of its tokens, and the end.
 
 import hashlib
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property, partial
 
 from cachetools import LRUCache
 from pydantic import TypeAdapter
 
 from semie.chat import Chat
 from semie.engine.base import CANNOT_CONTINUE, Extent
+from semie.engine.served.chat_probes import RequestForm, greedy_varies, plain_form, thinking_form
 from semie.engine.served.chat_reply import FILTERED, ChatReply, read_reply
 from semie.engine.served.client import Client, Declined, Filtered, together
 from semie.engine.served.session import Drawn, Request, ServedSession
@@ -27,7 +30,10 @@ _KEPT_TEXTS = 2**14
 _CHARACTERS_IN_A_TOKEN = 4
 _THINKING_TOKENS = 8000  # on top of T
 _SURELY_READ = 1000  # bytes of a prompt; no server's context is smaller
-_OPTIONAL_FIELDS = ("temperature", "top_p", "seed", "logprobs")
+_PROBE_TOKENS = 16
+_OPEN_ENDED = "Make up one odd sentence."  # whose samples are seldom equal
+# How OpenAI refuses a request whose limit the model's thinking used up. No other refusal is mended by more room.
+_LIMIT_USED_UP = re.compile("could not finish the message|output limit was reached", re.IGNORECASE)
 _CHAT = TypeAdapter(Chat)
 
 
@@ -42,8 +48,16 @@ class ChatEngine:
         self._client, self._model = client, model
         self._texts: LRUCache[int, str] = LRUCache(_KEPT_TEXTS)
         self._thinks = False
-        counts = self._find_fields().written is not None
-        self.served = Served("chat", False, counts_tokens=counts, one_temperature="temperature" not in self._fields)
+        hello = Request(self.encode("Hi"), (), limit=_PROBE_TOKENS)
+        self._plain_form, reply = plain_form(partial(self._answer, hello))
+        takes_temperature = "temperature" in self._plain_form.fields
+        self.served = Served(
+            "chat",
+            False,
+            counts_tokens=reply.written is not None,
+            one_temperature=not takes_temperature,
+            greedy_varies=takes_temperature and greedy_varies(self._open_ended_answer),
+        )
 
     def encode(self, prompt: str | Chat) -> Tokens:
         return tuple(_CHAT.dump_json(Chat.of(prompt), exclude_defaults=True))
@@ -66,30 +80,35 @@ class ChatEngine:
     def memory_for(self, extent: Extent) -> int:
         return 0
 
-    def _find_fields(self) -> ChatReply:
-        """Tries which fields the model takes, since every service words its refusals differently."""
-        hello = Request(self.encode("Hi"), (), limit=16)
+    def served_with_thinking(self) -> Served:
+        """What the server can do when the model is told to think. It refuses if the model cannot be told."""
+        if "temperature" in self._thinking_form.fields:
+            return self.served
+        return replace(self.served, one_temperature=True)
 
-        def reply_with(*fields: str) -> ChatReply:
-            reply = self._answer(hello, fields)
-            self._fields = fields
-            return reply
+    @cached_property
+    def _thinking_form(self) -> RequestForm:
+        """Found only when it is needed, since every try makes the model think."""
+        hello = Request(self.encode(Chat("Hi", think="on")), (), limit=_PROBE_TOKENS)
+        return thinking_form(partial(self._answer, hello), self._plain_form, self.name)
 
-        with suppress(Declined):
-            return reply_with("max_tokens", *_OPTIONAL_FIELDS)
-        try:
-            reply = reply_with("max_tokens")
-        except Declined:
-            reply = reply_with("max_completion_tokens")
-        for field in _OPTIONAL_FIELDS:
-            with suppress(Declined):
-                reply_with(*self._fields, field)
-        return reply
+    def _form_for(self, prompt: Tokens) -> RequestForm:
+        match _chat_of(prompt).think:
+            case "on":
+                return self._thinking_form
+            case "off":
+                return replace(self._plain_form, switch={"reasoning_effort": "none"})
+        return self._plain_form
+
+    def _open_ended_answer(self, seed: int) -> ChatReply:
+        request = Request(self.encode(_OPEN_ENDED), (), limit=2 * _PROBE_TOKENS, seed=seed)
+        return self._answer(request, self._plain_form)
 
     def _generate(self, requests: Sequence[Request]) -> list[Sequence[Drawn]]:
         if any(request.tokens for request in requests):
             raise SemieError(f"{self.name} has only a chat route, so it cannot go on from the middle of an answer.")
-        replies = together(lambda request: self._answer(request, self._fields), requests, _AT_ONCE)
+        forms = {prompt: self._form_for(prompt) for prompt in {request.prompt for request in requests}}
+        replies = together(lambda request: self._answer(request, forms[request.prompt]), requests, _AT_ONCE)
         answered = list(zip(requests, replies, strict=True))
         long = {each.prompt: reply.read for each, reply in answered if reply.read and len(each.prompt) > _SURELY_READ}
         together(lambda each: self._check_read_whole(*each), list(long.items()), _AT_ONCE)
@@ -101,7 +120,7 @@ class ChatEngine:
         first = [replace(message, content=message.content + more) for message in chat.earlier[:1]]
         longer = replace(chat, earlier=(*first, *chat.earlier[1:]), prompt=chat.prompt + more * (not first))
         with suppress(Declined):  # a server that refuses it does not cut in silence
-            if (self._ask(longer, Request(prompt, (), limit=1), self._fields).read or read + 1) <= read:
+            if (self._ask(longer, Request(prompt, (), limit=1), self._plain_form).read or read + 1) <= read:
                 raise SemieError(
                     f"The model server read only {read:,} tokens of a longer prompt. Shorten the prompt, or raise the "
                     "server's context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
@@ -117,27 +136,32 @@ class ChatEngine:
         first = Drawn(whole, reply.logprob, (), extra_tokens=max(0, count - limit))
         return [first, *(Drawn(token, 0.0, ()) for token in rest)][:limit]
 
-    def _answer(self, request: Request, fields: Sequence[str]) -> ChatReply:
-        """A model gets room to think once its thinking has used up a limit. OpenAI then refuses the request."""
+    def _answer(self, request: Request, form: RequestForm) -> ChatReply:
+        """A model gets room to think if it is told to, or once its thinking has used up a limit."""
         chat = _chat_of(request.prompt)
         if chat.think == "off":
-            if (reply := self._ask(chat, request, fields)).thought:
+            if (reply := self._ask(chat, request, form)).thought:
                 raise SemieError(f"{self.name} thinks though it is told not to. Leave think unset.")
             return reply
+        with_room = replace(request, limit=request.limit + _THINKING_TOKENS)
+        if chat.think == "on":
+            return self._ask(chat, with_room, form)
         if not self._thinks:
-            with suppress(Declined):
-                if (reply := self._ask(chat, request, fields)).ended or not reply.thought:
+            try:
+                if (reply := self._ask(chat, request, form)).ended or not reply.thought:
                     return reply
-        reply = self._ask(chat, replace(request, limit=request.limit + _THINKING_TOKENS), fields)
+            except Declined as refusal:
+                if not _LIMIT_USED_UP.search(str(refusal)):
+                    raise
+        reply = self._ask(chat, with_room, form)
         self._thinks |= reply.thought
         return reply
 
-    def _ask(self, chat: Chat, request: Request, fields: Sequence[str]) -> ChatReply:
+    def _ask(self, chat: Chat, request: Request, form: RequestForm) -> ChatReply:
         values = {"temperature": request.temperature, "top_p": 1, "seed": request.seed, "logprobs": True}
         values |= {"max_tokens": request.limit, "max_completion_tokens": request.limit}
-        body = {"model": self._model, "messages": chat.messages, **{name: values[name] for name in fields}}
-        if chat.think:
-            body["reasoning_effort"] = "medium" if chat.think == "on" else "none"
+        chosen = {name: values[name] for name in form.fields}
+        body = {"model": self._model, "messages": chat.messages, **chosen, **form.switch}
         self._client.spend(len(request.prompt) // _CHARACTERS_IN_A_TOKEN + request.limit)
         try:
             return self._client.call(f"{self._client.base}/chat/completions", body, read_reply)

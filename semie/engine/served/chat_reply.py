@@ -7,6 +7,7 @@ from typing import Any
 from semie.errors import SemieError
 
 _NOT_LISTED = -9999  # what OpenAI writes for a token outside its twenty likeliest
+_CUT = ("length", "model_length")  # the second is Mistral's, for a full context
 _SUREST = -1e-9  # since 0 stands for unknown
 
 
@@ -30,7 +31,7 @@ def read_reply(reply: Any) -> ChatReply:
         raise SemieError(f"The model server gave up in the middle of an answer (finish_reason {json.dumps(reason)}).")
     if reason.startswith(("content_filter", "refusal")):
         return FILTERED
-    message, ended = choice.get("message") or {}, reason != "length"
+    message, ended = choice.get("message") or {}, reason not in _CUT
     text = _text(content := message.get("content")) or message.get("refusal") or ""
     blocks = [_text(block.get("thinking")) for block in content] if isinstance(content, list) else []
     if thinking := message.get("reasoning_content") or message.get("reasoning") or "".join(blocks):

@@ -4,6 +4,7 @@ import ipaddress
 import json
 import os
 import re
+import ssl
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -13,6 +14,7 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
 
+import truststore
 import urllib3
 from urllib3.exceptions import (
     ConnectTimeoutError,
@@ -36,7 +38,8 @@ KEY_VARIABLE = "SEMIE_API_KEY"
 PAUSES = (1, 2, 4, 8, 16, 32)  # in seconds; together they outlast a rate limit's minute
 _RECONNECTS = 2
 _PASSING = (408, 429, 500, 502, 503, 504, 529)
-_FILTER_CODES = re.compile(rb'"code":\s*"(content_filter|content_policy_violation|invalid_prompt)"')
+# OpenAI's and Azure's codes, and the key with which OpenRouter's moderation quotes the text.
+_FILTERED = re.compile(rb'"code":\s*"(content_filter|content_policy_violation|invalid_prompt)"|"flagged_input":')
 _CONNECT_SECONDS = 10
 _KEPT_CONNECTIONS = 128
 
@@ -47,6 +50,10 @@ class Declined(SemieError):
 
 class Filtered(Declined):
     """The server's content filter stopped the prompt or the answer."""
+
+
+class Unauthorized(SemieError):
+    """The server wants a key, or another one."""
 
 
 class Client:
@@ -68,8 +75,8 @@ class Client:
         """A GET if there is no body. `read` takes what it needs from the reply's JSON."""
         reply = self._with_retries(url + self._query, body)
         if reply.status != 200:
-            lasting = Filtered if _FILTER_CODES.search(reply.data) else Declined
-            kind = SemieError if reply.status in (401, 407, *_PASSING) else lasting
+            lasting = Filtered if _FILTERED.search(reply.data) else Declined
+            kind = Unauthorized if reply.status == 401 else SemieError if reply.status in (407, *_PASSING) else lasting
             raise kind(f"The model server {self._refusal(reply)}")
         try:
             return read(reply.json())
@@ -83,7 +90,7 @@ class Client:
         tries, answered = 0, self._answered
         while True:
             try:
-                reply = self._once(url, body)
+                reply = _with_true_status(self._once(url, body))
             except (HTTPError, TimeoutError) as error:
                 # Asking a slow server again only makes it slower.
                 if isinstance(error, ReadTimeoutError | TimeoutError | SSLError) or tries >= _RECONNECTS:
@@ -124,7 +131,9 @@ class Client:
         return "broke off its reply."
 
     def _refusal(self, reply: urllib3.BaseHTTPResponse) -> str:
-        if reply.status in (401, 403):  # its words are left out, since some servers repeat part of the key
+        # Once the key has worked, a 403 is about this request.
+        is_about_the_key = reply.status == 401 or (reply.status == 403 and not self._answered)
+        if is_about_the_key:  # its words are left out, since some servers repeat part of the key
             advice = f"does not accept the key in {KEY_VARIABLE}" if self._key else f"wants a key: set {KEY_VARIABLE}"
             return f"{advice} (HTTP {reply.status})."
         if reply.status < 400:
@@ -164,6 +173,8 @@ def is_loopback(host: str) -> bool:
 def _pool(url: str, **options: Any) -> urllib3.PoolManager:
     """Through the system's proxy, unless the server is on this machine."""
     parts, proxies = urllib3.util.parse_url(url), getproxies()
+    if parts.scheme == "https":
+        options["ssl_context"] = _system_certificates()
     proxy = proxies.get(str(parts.scheme)) or proxies.get("all")
     if not proxy or is_loopback(str(parts.host)) or parts.host == "0.0.0.0" or proxy_bypass(str(parts.netloc)):
         return urllib3.PoolManager(**options)
@@ -173,6 +184,27 @@ def _pool(url: str, **options: Any) -> urllib3.PoolManager:
         return urllib3.ProxyManager(via.url, proxy_headers=login, **options)
     except HTTPError:
         raise SemieError("The system's proxy must be an http:// or https:// address. Check HTTPS_PROXY.") from None
+
+
+def _system_certificates() -> ssl.SSLContext:
+    """Trusts what the operating system does, since python.org's Python for macOS comes with no certificates."""
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.load_default_certs()  # Python's own too, so that SSL_CERT_FILE counts on every system
+    return context
+
+
+def _with_true_status(reply: urllib3.BaseHTTPResponse) -> urllib3.BaseHTTPResponse:
+    """OpenRouter sends a fault that arises while generating as a 200, with the real status inside."""
+    if reply.status != 200 or b'"error"' not in reply.data:
+        return reply
+    try:
+        said = reply.json()
+        error = said.get("error") or said["choices"][0]["error"]
+        code = error.get("code")
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return reply
+    status = code if isinstance(code, int) and 400 <= code < 600 else 502
+    return urllib3.HTTPResponse(json.dumps({"error": error}).encode(), reply.headers, status)
 
 
 def _checked_url(url: str) -> tuple[str, str]:
@@ -196,6 +228,9 @@ def _message(data: bytes) -> str:
     except (ValueError, RecursionError):
         return ""
     said = said[0] if isinstance(said, list) and said else said  # Gemini's
+    cause = None
     for key in ("error", "message", "detail"):
+        if isinstance(said, dict) and isinstance(said.get("metadata"), dict):
+            cause = said["metadata"].get("raw")  # OpenRouter's provider's own words
         said = said.get(key, said) if isinstance(said, dict) else said
-    return str(said).encode(errors="replace").decode()
+    return (f"{said}: {cause}" if cause else str(said)).encode(errors="replace").decode()

@@ -75,6 +75,8 @@ class ModelServer:
 
     @property
     def _listing(self) -> str:
+        if isinstance(self._models_reply, str):
+            return f"It would not list its models. {self._models_reply}"
         shown = ", ".join(name[:100] for name in list(self._listed)[:_NAMES_SHOWN])
         return f"It lists {shown or 'none'}{', …' * (len(self._listed) > _NAMES_SHOWN)}."
 
@@ -83,10 +85,15 @@ class ModelServer:
 
         return Client(self.url, self.timeout, self.allowance)
 
-    @cached_property
+    @property
     def _listed(self) -> dict[str, int | None]:
         """Each model with the tokens that it reads, where the server says. Some servers list nothing."""
-        from semie.engine.served.client import Declined
+        return {} if isinstance(self._models_reply, str) else self._models_reply
+
+    @cached_property
+    def _models_reply(self) -> dict[str, int | None] | str:
+        """The server's models, or its refusal of the key. Anthropic refuses here a key that its chat route takes."""
+        from semie.engine.served.client import Declined, Unauthorized, api_key
 
         client = self._client()
         try:
@@ -94,6 +101,8 @@ class ModelServer:
         except Declined:
             return {}
         except SemieError as error:
+            if isinstance(error, Unauthorized) and api_key():
+                return str(error)
             raise SemieError(f"{client.base}: {error}") from None
 
 

@@ -19,9 +19,11 @@ from starlette.routing import Route
 from semie.app.compare.folders import recorded_sources
 from semie.app.form import describe_form
 from semie.app.server.actions import Server
+from semie.app.server.any_folder import under_any_folder
 from semie.app.server.host import Host
 from semie.app.server.owner import owner_only
 from semie.app.server.scripts import PREFIX, page_head, scripts_route
+from semie.app.server.token_gate import TOKEN_SCRIPT, TokenGate
 from semie.app.tabs import TABS
 from semie.errors import SemieError
 from semie.judges.plugin import load_function
@@ -73,9 +75,11 @@ def launch(server: Server) -> gr.Blocks:
         share=host.share,
         auth=host.admits if host.auth else None,
         auth_message=f"<b>SEMIE Explorer</b>. {host.login_hint}",
+        # Gradio drops a cookie whose Origin is not the Host, which a proxy may change. TokenGate checks the origin.
+        trusted_origins="*" if host.token else None,
         app_kwargs={
             "routes": [scripts_route(), *_CLOSED_ROUTES],
-            "middleware": [] if host.public else [Middleware(owner_only)],
+            "middleware": _middleware(host),
         },
         theme=gr.themes.Base(primary_hue="sky", neutral_hue="slate", **system_fonts),
         head=page_head(),
@@ -93,13 +97,23 @@ def launch(server: Server) -> gr.Blocks:
 
 def serve(host: Host) -> None:
     page = launch(server := Server(host))
-    print(f"SEMIE Explorer is at {page.share_url or page.local_url}  (Ctrl-C stops it)", flush=True)
+    link = (page.share_url or page.local_url) + (f"#token={host.token}" if host.token else "")
+    print(f"SEMIE Explorer is at {link}  (Ctrl-C stops it)", flush=True)
+    if host.token:
+        print("Whoever has that link has your rights. Behind a proxy, open its address and paste the link.", flush=True)
     if host.lends_key:
         print(f"Visitors may make {host.allowance:,} requests an hour with your key (--allowance).", flush=True)
     # Worked out now, since later it would take turns with the import of PyTorch.
     for action, args in (("benchmarks.view", {"sources": recorded_sources()}), ("race.recorded", {})):
         server.call({"visitor": "the host", "action": action, "args": args})
     page.block_thread()
+
+
+def _middleware(host: Host) -> list[Middleware]:
+    """The guard comes first. A public server has none, or Gradio's own password."""
+    if host.token:
+        return [Middleware(TokenGate, host.token, host.port), Middleware(under_any_folder, TOKEN_SCRIPT)]
+    return [Middleware(under_any_folder)] if host.public else [Middleware(owner_only)]
 
 
 def _view_of(folder: str, **options: Any) -> None:

@@ -1,7 +1,7 @@
 """What the person who started the server chose, and what that lets visitors do."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from semie.engine.catalogue import LANGUAGE_MODELS
@@ -26,6 +26,7 @@ class Host:
     width: str | None = None
     recordings: Path | None = None
     auth: str | None = None  # PASSWORD, or USER:PASSWORD
+    token: str | None = field(default=None, repr=False)  # whoever gives it is the owner, and nobody else gets in
     share: bool = False
     results: Path | None = None  # a results folder, or a folder of them, that every visitor may read
     server: ModelServer | None = None  # every language model is then one of its
@@ -35,6 +36,8 @@ class Host:
     def __post_init__(self) -> None:
         if self.auth is not None and not self.auth.split(":", 1)[-1]:
             raise SemieError("--auth needs a password that is not empty.")
+        if self.token and (self.auth or self.share):
+            raise SemieError("--token is for you alone, so it cannot go with --share, --auth or SEMIE_AUTH.")
         if self.allowance < 1:
             raise SemieError("--allowance must be at least 1.")
         if self.lends_key and not self.auth:
@@ -43,7 +46,7 @@ class Host:
     @property
     def public(self) -> bool:
         """Whether visitors may be strangers. A password is for others, who may come through a proxy."""
-        return self.share or bool(self.auth) or not is_loopback(self.address)
+        return self.share or bool(self.auth) or not (self.token or is_loopback(self.address))
 
     @property
     def lends_key(self) -> bool:

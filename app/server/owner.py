@@ -10,8 +10,8 @@ from semie.engine.served.client import is_loopback
 
 _ADDED_BY_A_PROXY = re.compile(r"(x-)?forwarded(-.*)?|via|.*-ip")
 _HOW_TO_HOST = (
-    "This SEMIE Explorer answers only its own page on this machine. To host it for others, or behind a proxy, "
-    "start it with a password in SEMIE_AUTH, or with --host 0.0.0.0."
+    "This SEMIE Explorer answers only its own page on this machine. To reach it yourself through a proxy, such as "
+    "Jupyter's or a Codespace's, start it with --token. To host it for others, set a password in SEMIE_AUTH."
 )
 
 
@@ -23,12 +23,16 @@ def owner_only(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
+def is_from_another_site(headers: Headers) -> bool:
+    """Another site may link to the page, but not frame it, load its parts or call it."""
+    return headers.get("sec-fetch-site", "").endswith("-site") and headers.get("sec-fetch-dest") != "document"
+
+
 def _is_the_owners(scope: Scope) -> bool:
     headers = Headers(scope=scope)
     host = headers.get("host", "")
     # A bare nginx adds no header, but it speaks HTTP/1.0, which no browser does.
     is_forwarded = scope.get("http_version") == "1.0" or any(map(_ADDED_BY_A_PROXY.fullmatch, headers))
-    # Another site may link to the page, but not frame it or load its parts.
-    is_embedded = headers.get("sec-fetch-site", "").endswith("-site") and headers.get("sec-fetch-dest") != "document"
+    is_embedded = is_from_another_site(headers)
     is_own_origin = headers.get("origin") in (None, f"http://{host}")
     return is_loopback(re.sub(r":\d+$", "", host)) and is_own_origin and not is_forwarded and not is_embedded

@@ -23,6 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--width", metavar="file.py:name", help="offer your own rule for B_t, under Settings")
     parser.add_argument("--recordings", type=Path, metavar="DIR", help="list the traces in DIR as recorded runs")
     parser.add_argument("--auth", metavar="[USER:]PASSWORD", help="ask for a password (or set SEMIE_AUTH)")
+    token = "print a secret link that gives your rights, also through a proxy such as Jupyter's"
+    parser.add_argument("--token", action="store_true", help=token)
     parser.add_argument("--share", action="store_true", help="also serve through a public Gradio link")
     allowance = "the requests an hour that all visitors together may make with SEMIE_API_KEY (default: %(default)s)"
     parser.add_argument("--allowance", type=int, default=REQUESTS_AN_HOUR, metavar="N", help=allowance)
@@ -30,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from semie.app.server.host import Host
+    from semie.app.server.token_gate import new_token
 
     judge = given_settings(args)
     host = Host(
@@ -44,6 +47,7 @@ def run(args: argparse.Namespace) -> None:
         width=args.width,
         recordings=args.recordings,
         auth=os.environ.get("SEMIE_AUTH") or None if args.auth is None else args.auth,
+        token=new_token() if args.token else None,
         share=args.share,
         server=server_of(args),
         allowance=args.allowance,

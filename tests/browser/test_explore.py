@@ -4,6 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from semie.engine.runtime import loading
 from semie.engine.table import TableEngine
 from tests.app.test_server import news
 from tests.browser.helpers import (
@@ -207,3 +208,14 @@ def test_a_voting_decoder_runs_and_says_why_its_answer_won(serve, visit, decoder
     expect(page.locator(".s-ending")).to_contain_text("Its meaning has")
     click(page, "Why these meanings?")
     expect(page.locator(".s-candidates")).to_contain_text("it is 7")
+
+
+def test_a_model_that_does_not_fit_is_an_error_that_says_what_to_do(serve, visit):
+    def too_large(name, dtype=None):
+        with loading(name, "a causal language model"):
+            raise RuntimeError("CUDA out of memory")
+
+    server = serve(random_engine(0))
+    server.models._models.engine = too_large
+    page = visit(server.url)
+    expect(error_of(page)).to_contain_text(re.compile("did not load.*GPU's free memory.*--device cpu.*Recorded runs"))

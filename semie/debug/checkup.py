@@ -4,12 +4,12 @@ import gc
 import statistics
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from transformers import AutoModelForCausalLM
 
-from semie.engine.cache_choice import FULL_PRECISION, HALF_PRECISION
+from semie.engine.cache_choice import FULL_PRECISION
 from semie.engine.catalogue import ADAPTERS
 from semie.engine.hub import cached_folder, model_folder
 from semie.engine.loading import load_engine
@@ -26,6 +26,9 @@ from semie.trace import Beam, Tokens, Trace
 # The random model's tokenizer knows only words of this form.
 _PROMPT = "Describe this list: " + " ".join(f"w{100 + 7 * place}" for place in range(12))
 _SEARCH = Settings(judge="none", max_tokens=30, alpha=100)  # at its widest: 5 branches, with 3 rollouts each
+# In nats, for a rollout of five tokens. On a CPU, rounding to 16 bits gave at most 0.30, and a dropped mask at least
+# 4.2 (python -m benchmarks.precision). This is about three times the first, and a quarter of the second.
+_LIMIT_IN_16_BITS = 1.0
 _SAME, _OPPOSITE = ("A man sleeps.", "A man is asleep."), ("A man sleeps.", "A man is wide awake.")
 
 
@@ -41,24 +44,36 @@ def check_model(name: str, dtype: str | None) -> Iterator[Finding]:
     engine = load_engine(name, dtype=dtype)
     yield Finding("Loading", f"{time.perf_counter() - started:.1f} s, in {engine.dtype}")
     yield Finding("Memory budget", in_words(memory_budget(engine.device_memory)))
-    engine.end_ids = frozenset()  # so that every step does the same work
-    alone = _start(engine, _PROMPT).finish()
+    alone, *others = trial_runs(engine)
     seconds, rows = zip(*((step.cost.seconds, step.cost.computed_tokens) for step in alone.steps[1:]), strict=True)
     timing = f"{1000 * statistics.median(seconds):,.0f} ms for 5 tokens and {statistics.median(rows):.0f} rows"
     yield Finding("A step", f"{timing}, without the judge (median of {len(seconds)})")
-    shared = [_start(engine, prompt) for prompt in (_PROMPT[:30], _PROMPT[:50])]
-    Batch(engine, shared).finish()
-    traces, limit = (
-        [alone, *(run.trace for run in shared)],
-        FULL_PRECISION if engine.dtype == "float32" else HALF_PRECISION,
-    )
-    del engine, shared
+    limit = FULL_PRECISION if engine.dtype == "float32" else _LIMIT_IN_16_BITS
+    del engine
     gc.collect()  # or a large model would be held twice
-    with loading(name, "a causal language model"):
-        plain = AutoModelForCausalLM.from_pretrained(model_folder(name), dtype=torch.float32).eval()
-    errors = [error for trace in traces for beam in trace.final_beams[:2] for error in _errors(plain, trace, beam)]
+    errors = rollout_errors(name, [alone, *others])
     measured = f"at most {max(errors):.2g} from a plain float32 pass on the CPU, over {len(errors)} rollouts"
     yield Finding("Log probabilities", f"{measured} (the limit is {limit:g})", all(error <= limit for error in errors))
+
+
+def trial_runs(engine: TransformerEngine, seed: int = 0) -> list[Trace]:
+    """Returns three short searches: one that ran alone, and two that shared their passes."""
+    engine.end_ids = frozenset()  # so that every step does the same work
+    settings = replace(_SEARCH, seed=seed)
+    alone, *shared = (
+        Run(new_trace(engine, prompt, settings), engine, NO_CLUSTERING)
+        for prompt in (_PROMPT, _PROMPT[:30], _PROMPT[:50])
+    )
+    alone.finish()
+    Batch(engine, shared).finish()
+    return [run.trace for run in (alone, *shared)]
+
+
+def rollout_errors(name: str, traces: Sequence[Trace]) -> list[float]:
+    """Returns how far the log probabilities of some rollouts are from a plain float32 pass on the CPU, in nats."""
+    with loading(name, "a causal language model"):
+        plain = AutoModelForCausalLM.from_pretrained(model_folder(name), dtype=torch.float32).eval()
+    return [error for trace in traces for beam in trace.final_beams[:2] for error in _errors(plain, trace, beam)]
 
 
 def check_judge() -> Finding:
@@ -75,10 +90,6 @@ def check_judge() -> Finding:
     timing = f"{1000 * (time.perf_counter() - started) / 16:.1f} ms a pair"
     said = " and ".join("the same" if same else "different" for same in found)
     return Finding("The judge", f"{timing}; it finds two plain cases {said}", found == [True, False])
-
-
-def _start(engine: TransformerEngine, prompt: str) -> Run:
-    return Run(new_trace(engine, prompt, _SEARCH), engine, NO_CLUSTERING)
 
 
 @torch.inference_mode()

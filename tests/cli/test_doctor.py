@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import torch
 
@@ -5,6 +7,7 @@ from semie.engine import tree_cache
 from semie.engine.catalogue import default_model
 from semie.engine.random_weights import SHAPES
 from tests.fake_devices import nvidia_smi
+from tests.support import SMALL_MODEL
 
 
 @pytest.fixture
@@ -28,6 +31,12 @@ def test_a_device_that_ignores_the_mask_fails(semie_cli, nothing_downloaded, mon
     monkeypatch.setattr(tree_cache.torch.nn.functional, "scaled_dot_product_attention", faulty)
     code, out, err = semie_cli("doctor", "--dtype", "float32")
     assert code == 2 and "Log probabilities  FAILED" in out and "failed: Log probabilities" in err
+
+
+def test_rounding_to_16_bits_passes_with_room_to_spare(semie_cli, nothing_downloaded):
+    code, out, _ = semie_cli("doctor", "--model", SMALL_MODEL, "--dtype", "bfloat16")
+    error, limit = map(float, re.search(r"ok: at most (\S+) .*the limit is (\S+)\)", out).groups())
+    assert code == 0 and 0.01 < error < limit / 2
 
 
 def test_a_gpu_that_torch_cannot_use_is_named(semie_cli, nothing_downloaded, monkeypatch):

@@ -40,7 +40,9 @@ def test_on_a_card_the_judge_has_fixed_shapes_and_the_cpus_scores():
         trim_deberta(model)
         model.register_forward_pre_hook(lambda _, __, given: shapes.append(given["input_ids"].shape), with_kwargs=True)
         pairs = [("w5 w6 w7", "w8"), ("w9", "w5"), ("w7 " * 50, "w6")]
-        return [each.entailment for each in NliModel(model, tiny_tokenizer(), "tiny").scores(pairs)], shapes
+        tokenizer = tiny_tokenizer()
+        tokenizer.padding_side = "right"  # as an NLI model's is
+        return [each.entailment for each in NliModel(model, tokenizer, "tiny").scores(pairs)], shapes
 
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
     config = DebertaV2Config(

@@ -23,9 +23,9 @@ def asked_width(function: WidthFunction, weights: Sequence[float], entropy: floa
             f"Your width rule failed on the weights {shown!r:.80}: {type(error).__name__}: {error}"
         ) from error
     number = given.item() if getattr(given, "shape", None) in ((), (1,)) else given  # type: ignore[attr-defined]
-    if not isinstance(number, numbers.Real) or number != number:  # only NaN differs from itself
+    if not isinstance(number, numbers.Real) or math.isnan(number):
         raise SemieError(f"Your width rule must return a number, not {given!r:.60}.")
-    return math.ceil(min(max(number, -_LARGEST), _LARGEST) - _ROUNDING_TOLERANCE)  # type: ignore[type-var]
+    return math.ceil(min(max(float(number), -_LARGEST), _LARGEST) - _ROUNDING_TOLERANCE)
 
 
 def check_same_rule(function: WidthFunction, steps: Sequence[Step]) -> None:

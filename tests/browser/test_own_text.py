@@ -104,3 +104,11 @@ def test_only_the_hosts_scorer_runs_and_the_inspector_shows_it(serve, visit, tmp
     page = visit(server.url)
     play_fast(page, QUESTION, **{"Scorer/Weights and limits": f"{file}:score", "Judge/Meaning": "exact"})
     expect(open_details(page)).to_contain_text("Your scorer gave -2.00")
+
+
+def test_the_hosts_width_rule_is_chosen_under_settings_and_the_step_says_so(serve, visit, tmp_path):
+    (file := tmp_path / "own.py").write_text("def one(weights, entropy):\n    return 1\n")
+    page = visit(serve(BUNS, width=f"{file}:one").url)
+    play_fast(page, QUESTION, **{"Width rule": f"{file}:one", "Judge/Meaning": "exact"})
+    assert {(step.asked_width, step.branching_factor) for step in saved_trace(page).steps} == {(1, 1)}
+    expect(page.get_by_text("your rule keeps 1").first).to_be_attached()

@@ -205,8 +205,8 @@ def test_an_answer_that_mistral_cut_at_the_models_length_is_not_finished(hosted)
         choice["finish_reason"] = choice["finish_reason"].replace("length", "model_length")
         return 200, reply
 
-    cut = finish(semie.connect(hosted(mistral).url), decoder="greedy", max_tokens=1).answer
-    assert (cut.text, cut.finished) == ("It is", False)
+    cut = finish(semie.connect(hosted(mistral).url), decoder="greedy", max_tokens=2).answer
+    assert (cut.text, cut.finished) == ("It is 4", False)
 
 
 def test_a_prompt_that_is_too_long_is_asked_once_and_its_own_refusal_is_shown(hosted):

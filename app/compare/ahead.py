@@ -5,7 +5,9 @@ from semie.view.frames import Json
 
 
 def make(ahead: Ahead) -> None:
-    ahead.ask("race.recorded")
+    for run in ahead.ask("race.recorded")["runs"]:
+        if not run["header"]["judged"]:
+            ahead.ask("race.afterwards", run=run["id"])
     catalogue = ahead.ask("benchmarks.catalogue")
     for sources in (*([source] for source in catalogue["own"]), catalogue["recorded"]):
         shown = ahead.ask("benchmarks.view", sources=sources)
@@ -15,11 +17,6 @@ def make(ahead: Ahead) -> None:
                 picks = [_pick(panel["source"], panel | point) for point in kin]
                 ahead.ask_each("bench_problems.listing", pick=picks)
                 ahead.ask_each("bench_problems.against", a=picks, b=picks)
-    for before, after in ahead.ask("benchmarks.comparable", sources=catalogue["recorded"] + catalogue["own"]):
-        for change in ahead.ask("benchmarks.changes", before=before, after=after)["changes"]:
-            a, b = _pick(before, change | change["before"]), _pick(after, change | change["after"])
-            ahead.ask_each("bench_problems.listing", pick=(a, b))
-            ahead.ask("bench_problems.against", a=a, b=b)
 
 
 def _pick(source: str, point: Json) -> Json:

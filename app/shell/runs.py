@@ -11,7 +11,9 @@ from semie.app.server.jobs import Job, Progress, Work
 from semie.app.server.visitors import Whole
 from semie.engine.base import Engine
 from semie.errors import SemieError
+from semie.search.propose import Draft
 from semie.search.run import Batch, Run
+from semie.trace import Trace
 from semie.view.frames import Json
 
 
@@ -47,6 +49,8 @@ class Racing(Job, kind="race"):
         with visit.models.working_on(self.id, first.model, resume, level, first.settings.dtype) as searching:
             while searching.batch:
                 stepped = searching.batch.tick()
+                if len(runs) == 1:  # only Explore shows them
+                    runs[0].drafts = searching.runs[0].drafts
                 for search, _ in stepped:
                     runs[searching.runs.index(search)].grow(search.trace)
                 if stepped:
@@ -65,9 +69,30 @@ class Stepping(Racing, kind="run"):
             yield next(steps, None)
 
 
+def open_branch(visit: Visit, branch: Trace) -> Whole:
+    """Gives the visitor a new branch, once its models have loaded. One that could never go on is refused, not kept."""
+    if not branch.answer:
+        with visit.models.turn():
+            visit.models.run(branch, visit.models.engine(branch.model, branch.settings.dtype))
+    return visit.visitor.open(branch).whole()
+
+
+@action
+def model_to_download(visit: Visit, run: Key) -> str | None:
+    """Returns the run's model if going on with the run would download it, so that the page can ask first."""
+    model = visit.run(run).trace.model
+    return model if visit.models.must_download(model) else None
+
+
 @action
 def whole(visit: Visit, run: Key) -> Whole:
     return visit.run(run).whole()
+
+
+@action
+def drafts(visit: Visit, run: Key) -> list[Draft]:
+    """The samples that the model is writing for this run's next step. It waits for no turn with the models."""
+    return visit.run(run).drafts
 
 
 @action

@@ -146,7 +146,7 @@ def test_twenty_labels_teach_a_rule_that_the_shipped_weights_lack(semie_cli, mod
     before, after = (json.loads(semie_cli("score", others, "--json", *more)[1]) for more in ([], ["--judge", judge]))
     assert before["wrong_merges"] >= 4 and (after["wrong_merges"], after["wrong_splits"]) == (0, 0)
     assert semie_cli("fit", labels, "--out", judge)[0] == 0
-    assert "is not a judge's file" in semie_cli("fit", labels, "--out", others.rename(tmp_path / "others.json"))[2]
+    assert "--overwrite" in semie_cli("fit", labels, "--out", others.rename(tmp_path / "others.json"))[2]
 
 
 @pytest.fixture(scope="module")
@@ -185,6 +185,11 @@ def test_a_bad_file_gets_a_clear_error(tmp_path, text, message):
     (tmp_path / "judge.json").write_text(text)
     with pytest.raises(semie.SemieError, match=rf"judge\.json .*{message}"):
         semie.cluster(["a", "b"], judge=tmp_path / "judge.json")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_judges_file_that_an_editor_saved_is_read(encoding):
+    assert parse_weights(SHIPPED.text.encode(encoding)) == SHIPPED
 
 
 def test_a_trace_carries_its_weights(models):

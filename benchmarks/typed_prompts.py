@@ -20,6 +20,7 @@ from semie.trace import Trace
 
 PROMPTS = Path(__file__).with_suffix(".jsonl")
 CHOICES = [*(("semie-plus", ending) for ending in PROMPT_ENDINGS), ("semie", "Short answer")]
+MOST_TOKENS = 150  # in an answer, which keeps the whole table to a quarter of an hour
 COLUMNS = (
     "Decoder",
     "Added",
@@ -28,7 +29,7 @@ COLUMNS = (
     "AUROC, known against invented",
     "Median steps",
     "Median tokens",
-    "At most 8 steps",
+    "Ended in time",
 )
 
 
@@ -59,7 +60,7 @@ def figures(rows: list[dict[str, str]], traces: list[Trace], models: Models) -> 
         f"{auroc(tally(highest, [row['kind'] == 'known' for row, _ in facts])):.2f}",
         f"{median(len(trace.steps) for trace in traces):g}",
         f"{median(trace.cost.generated_tokens for trace in traces):.0f}",
-        f"{sum(len(trace.steps) <= 8 for trace in traces)} of {len(traces)}",
+        f"{sum(bool(trace.answer and trace.answer.finished) for trace in traces)} of {len(traces)}",
     ]
 
 
@@ -71,7 +72,7 @@ def main() -> None:
     print(f"| {' | '.join(COLUMNS)} |\n" + "| --- " * len(COLUMNS) + "|")
     for decoder, ending in CHOICES:
         prompts = [f"{row['prompt']} {PROMPT_ENDINGS[ending]}".strip() for row in rows]
-        traces = run_all(prompts, Settings(decoder=decoder, dtype=dtype), models)
+        traces = run_all(prompts, Settings(decoder=decoder, dtype=dtype, max_tokens=MOST_TOKENS), models)
         print(f"| {' | '.join([decoder, ending, *figures(rows, traces, models)])} |", flush=True)
 
 

@@ -1,6 +1,6 @@
 // A race's lanes, each with its grade, its cost and its answer, and the bill beneath them.
 import { markedText } from "../../semie/view/static/chat.js";
-import { button, fill, h, link, table } from "../../semie/view/static/dom.js";
+import { fill, h, link, table } from "../../semie/view/static/dom.js";
 import { number } from "../../semie/view/static/text.js";
 import { gradeMark } from "../shell/grades.js";
 import { openCase, openRun } from "../shell/navigation.js";
@@ -42,9 +42,8 @@ const nameOf = ({ run, name }) => h("b.s-decoder", { style: { "--colour": run.he
  * Its buttons are made once, since `draw` runs several times a second.
  * @param {Lane} own
  * @param {Race} race
- * @param {(side: number) => unknown} swapIn puts it in the figure, above (0) or below (1)
  */
-export function lane(own, race, swapIn) {
+export function lane(own, race) {
   const { run, place } = own;
   const ours = semieOf(race);
   const open = () => openRun({ run: run.id });
@@ -55,18 +54,14 @@ export function lane(own, race, swapIn) {
   const [verdict, graded, text] = [h("span"), h("span.s-muted.s-graded"), h(".s-lane-text", { tabindex: 0 })];
   const spent = h(".s-mass", { style: { "--colour": run.header.colour } });
   const { decoder } = run.header.settings;
-  const sides = ["Above", "Below"].map((name, side) => button(name, () => swapIn(side)));
   const element = h(
     ".s-lane",
     { "data-decoder": decoder },
     h(".s-lane-head", h("div", nameOf(own), h(".s-muted", IN_SHORT[decoder])), verdict, spent),
-    h(".s-switch.s-lane-sides", { role: "group", "aria-label": `Show ${own.name} in the figure` }, sides),
     h(".s-lane-answer", text, h(".s-bar", link("Open in Explore", open), whyNot, graded)),
   );
 
-  /** @param {string[]} inFigure the ids of the two runs there */
-  function draw(inFigure) {
-    for (const [side, each] of sides.entries()) each.ariaPressed = String(inFigure[side] === run.id);
+  function draw() {
     const correct = race.about.correct[place];
     const dearest = Math.max(1, ...race.lanes.map((each) => each.run.spent.generated_tokens));
     const why = race.about.why?.[place] ?? "";

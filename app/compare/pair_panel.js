@@ -61,7 +61,7 @@ export function pairPanel(redraw) {
   }
 
   /**
-   * Draws the figure for this race, and returns the ids of its runs.
+   * Draws the figure for this race.
    * @param {Race} shown
    */
   function update(shown) {
@@ -82,9 +82,8 @@ export function pairPanel(redraw) {
         pickers,
         ["Above", "Below"].map((label, side) => choice(label, options(), ids[side], (id) => choose(side, id))),
       );
-    return ids;
   }
 
   const isOfTheRace = () => chosen().every((id) => race?.lanes.some(({ run }) => run.id === id));
-  return { element: h(".s-stack", pickers, figure.element), update, choose, isOfTheRace };
+  return { element: h(".s-stack", pickers, figure.element), update, isOfTheRace };
 }

@@ -78,7 +78,7 @@ export function racePanel() {
 
   const [lead, result, words] = [h("p.s-lead"), h("p.s-finding"), h("span")];
   const [lanes, billPanel] = [h(".s-lanes"), h(".s-stack")];
-  const columns = ["Decoder and its cost", "In the figure", "Its answer"];
+  const columns = ["Decoder and its cost", "Its answer"];
   const chart = entropiesChart(() => race);
   const controls = h(".s-bar.s-controls", prompt, field("Expected answer", expected), h(".s-bar.s-controls", go, stop));
   const limits = h(
@@ -151,7 +151,7 @@ export function racePanel() {
   function show(next) {
     if (race) forgetExpected();
     race = next;
-    drawn = next.lanes.map((each) => lane(each, next, (side) => pair.choose(side, each.run.id)));
+    drawn = next.lanes.map((each) => lane(each, next));
     fill(
       lanes,
       drawn.map((each) => each.element),
@@ -181,8 +181,8 @@ export function racePanel() {
 
   function draw() {
     if (!race || !element.clientWidth) return;
-    const inFigure = pair.update(race);
-    for (const each of drawn) each.draw(inFigure);
+    pair.update(race);
+    for (const each of drawn) each.draw();
     chart.redraw();
     fill(billPanel, bill(race));
     drawAbout();

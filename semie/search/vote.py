@@ -79,7 +79,7 @@ def group_names(groups: Mapping[str, Sequence[str]], question: str, form: Answer
     words = {choice: Counter(word for text in texts for word in _words(text)) for choice, texts in said.items()}
     groups_with, asked = Counter(word for own in words.values() for word in own), _words(question)
     finals = {
-        choice: _commonest_mark(texts, question) if choice.startswith(MEANING) or form.kind == "program" else choice
+        choice: commonest_mark(texts, question) if choice.startswith(MEANING) or form.kind == "program" else choice
         for choice, texts in said.items()
     }
     taken, names = Counter(finals.values()), {}
@@ -92,7 +92,8 @@ def group_names(groups: Mapping[str, Sequence[str]], question: str, form: Answer
     return names
 
 
-def _commonest_mark(texts: Sequence[str], question: str) -> str:
+def commonest_mark(texts: Sequence[str], question: str) -> str:
+    """The final answer that most of these texts mark or work out, or "" if none does."""
     marked = ((stated := marked_answer(text), worked_result(stated or text, question)) for text in texts)
     marks = Counter(canonical(result.value) if result else mark for mark, result in marked if result or mark)
     return (min(marks, key=lambda mark: (-marks[mark], len(mark or "")), default="") or "")[:_LONGEST_NAME]

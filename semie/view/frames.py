@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from semie.answers.marked import answering_part
 from semie.answers.thinking import thinking_parts, without_thinking
 from semie.clusters import cluster_letter
 from semie.decision.case import Case
@@ -17,7 +18,7 @@ from semie.search.answer import Standing
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, why_it_won, width_rule
 from semie.search.served import caveat
 from semie.search.step import samples_of
-from semie.search.vote import MEANING, Name, group_names
+from semie.search.vote import MEANING, Name, commonest_mark, group_names
 from semie.search.weights import WEIGHTS, flow_into, in_play
 from semie.search.width import WidthRule
 from semie.search.wording import fate
@@ -153,7 +154,13 @@ def _names(standings: Sequence[Standing], trace: Trace) -> list[Name]:
     for key, standing in zip(keys, standings, strict=True):
         groups.setdefault(key, []).append(standing.beam.text)
     names = group_names(groups, trace.prompt, trace.answer_form)
-    return [names[key] for key in keys]
+
+    def own_final(standing: Standing, name: Name) -> Name:
+        """Without a vote, equal final answers are not grouped, and each text shows its own."""
+        final = commonest_mark([answering_part(standing.beam.text).strip()], trace.prompt)
+        return name if standing.ballot or name.final else name._replace(final=final or None)
+
+    return [own_final(standing, names[key]) for key, standing in zip(keys, standings, strict=True)]
 
 
 def describe_case(case: Case) -> DescribedStep:

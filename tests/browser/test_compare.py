@@ -87,7 +87,7 @@ def test_two_decoders_share_one_axis_and_one_scrubber(serve, visit):
             spent = sum(step.cost.generated_tokens for step in trace.steps[:steps])
             expect(figure).to_contain_text(f"{'Beam search' if is_below else 'SEMIE'} · {spent:,} tokens")
 
-    page.locator(".s-lane[data-decoder=greedy]").get_by_role("button", name="Below").click()
+    page.get_by_label("Below").select_option(label="Greedy")
     expect(figure).to_contain_text("Greedy · 100 tokens in all")
     page.reload()
     expect(figure).to_contain_text("Greedy ·")

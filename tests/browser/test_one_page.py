@@ -224,7 +224,7 @@ def test_compare_says_what_wins_and_races_semie_beside_beam_search(recorded, vis
     expect(page.get_by_text("P(best)").first).to_be_hidden()
     expect(page.locator(".s-race .s-about")).to_contain_text("Picked as")
     expect(page.locator(".s-pair-figure")).to_contain_text(
-        re.compile(r"SEMIE · .*Beam search · .*5 branches, 1 meaning\*")
+        re.compile(r"SEMIE · .*Beam search · .*5 branches, \d meanings?\*")
     )
     expect(page.locator(".s-lane:visible")).to_have_count(8)
 

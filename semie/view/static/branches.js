@@ -1,11 +1,12 @@
 // Gives each branch a lane and a colour. Only earlier steps decide, so a branch keeps its colour as a run grows.
-import { PALETTE } from "./plot.js";
 
 /**
  * @import { Run } from "./run.js"
  * @typedef {{lane: number, colour: string}} Place
  */
 
+/** Safe for colour-blind readers, in an order that keeps the two blues far apart. */
+const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#8f7fd6", "#999933", "#56b4e9"];
 /** A lane that has only just ended counts as this much further away, since a new line in it would look like its rest. */
 const JUST_ENDED = 2.5;
 /** Up to this many, every branch gets a lane of its own right under its parent's, and then no lines cross. */
@@ -18,9 +19,9 @@ const FEW_LANES = 5;
  */
 export function placeBranches(run) {
   /** @type {Map<number | null, Place>} */
-  const places = new Map([[null, { lane: 0, colour: PALETTE[0] }]]);
+  const places = new Map([[null, { lane: 0, colour: COLOURS[0] }]]);
   const placeOf = (/** @type {number | null} */ id) => /** @type {Place} */ (places.get(id));
-  const lastUsed = new Map(PALETTE.map((colour) => [colour, -1]));
+  const lastUsed = new Map(COLOURS.map((colour) => [colour, -1]));
   /** The lanes from top to bottom, by the order in which they were made. */
   const lanes = [0];
 

@@ -41,7 +41,7 @@ export const tidy = (text) =>
 
 /** @param {{text: string, finished?: boolean}} node */
 export const wordsOf = ({ text, finished }) =>
-  tidy(text.replace(/^\n+|\s+$/g, "") || text) || (finished ? "[end]" : text && "␣");
+  tidy(text.replace(/^\s*\n|\s+$/g, "") || text) || (finished ? "[end]" : text && "␣");
 
 /** @type {(run: Run, step: Frame) => TreeNode[]} the wording that speaks for each meaning, the heaviest first */
 export const leadsOf = (run, step) => step.cards.map(({ lead }) => /** @type {TreeNode} */ (run.nodes.get(lead)));
@@ -130,9 +130,9 @@ export function hasAnswerColumn(run) {
 
 /**
  * The last column: the answers, those that voted together as one, and the branches that did not end.
- * @type {(run: Run, places: Map<number | null, Place>, width: number) => Cells}
+ * @type {(run: Run, places: Map<number | null, Place>, width: number, onlyWinner: boolean) => Cells}
  */
-export function answerCells(run, places, width) {
+export function answerCells(run, places, width, onlyWinner) {
   const ending = /** @type {Conclusion} */ (run.answer);
   const { groups, open } = standingsOf(run, ending);
   /** @type {(text: string, type: Type, role: Row["role"], lines: number, node?: TreeNode) => Row[]} */
@@ -141,7 +141,7 @@ export function answerCells(run, places, width) {
 
   /** @type {Cells} */
   const cells = new Map();
-  for (const { answers, won, final, standing } of groups) {
+  for (const { answers, won, final, standing } of groups.filter((group) => group.won || !onlyWinner)) {
     const [best] = answers;
     const node = run.nodes.get(best.node);
     const said = final ? tidy(final) : `${tidy(best.telling) || "(empty)"}${best.cut ? " [cut]" : ""}`;
@@ -154,7 +154,7 @@ export function answerCells(run, places, width) {
       won,
     });
   }
-  if (open) {
+  if (open && !onlyWinner) {
     const ends = ending.open.map(([id]) => id);
     cells.set(places.get(ends[0])?.lane ?? 0, {
       above: rows(`${count(ends.length, "unfinished branch")}`, SMALL, "note", 2),

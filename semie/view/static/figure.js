@@ -25,6 +25,7 @@ import { BODY, LABEL, SMALL, widthOf, wrap } from "./wrap.js";
  * @property {number} step the chosen one
  * @property {number | null} [node] the chosen wording
  * @property {TreeNode} [opened] its meaning shows all its wordings
+ * @property {boolean} [picked] whether the visitor chose that step in the figure
  * @property {boolean} [ringed] whether the chosen wording is marked
  * @property {boolean} [moving] whether the beat has only just come
  * @property {boolean} [warnings]
@@ -55,8 +56,8 @@ export class Drawing {
   sentences = [];
   /** @type {Map<number, number>} by its place in the step, how far each wording moves as it merges */
   moves = new Map();
-  /** Where the first run's strip of measures begins and ends, and where the last run's lanes end. */
-  strip = { top: 0, bottom: 0 };
+  /** Where the first run's measures begin, and where the last run's lanes end. */
+  top = 0;
   bottom = 0;
   whole = false;
 
@@ -108,7 +109,7 @@ export class Drawing {
         y += TITLE.leading;
       }
       const lanesTop = y + stripHeight(run);
-      if (!place) this.strip = { top: y, bottom: lanesTop };
+      if (!place) this.top = y;
       this.backdrop(columns, y, lanesTop + lanes.height);
       new Measures(this, run, y).draw(columns, this.left);
       const tree = new Tree(this, lanes, lanesTop);

@@ -51,7 +51,7 @@ function targetOf({ tree, painted, edge }, event) {
     (each) => x >= each.x - 4 && x <= each.x + each.width && y >= each.y && y <= each.y + each.height,
   );
   const column = drawing.columns.find((each) => x >= each.x && x < each.x + each.width && each.index <= edge);
-  return { node: box?.node, step: y >= drawing.strip.top ? column?.index : undefined };
+  return { node: box?.node, step: y >= drawing.top ? column?.index : undefined };
 }
 
 /**

@@ -23,7 +23,7 @@ import { answerCells, cellsOf, hasAnswerColumn, heightOf, naturalWidth } from ".
  * @property {number} right where the last column ends
  * @property {boolean} whole whether it all fits, with nothing folded or left out
  *
- * @typedef {{step: number, edge: number, opened?: TreeNode}} Focus
+ * @typedef {{step: number, edge: number, opened?: TreeNode, picked?: boolean}} Focus
  * @typedef {{left: number, width: number, height: number}} Room `height` is for the lanes of all runs together
  */
 
@@ -34,7 +34,7 @@ export const NARROW = 560;
 export const CLEARANCE = 8;
 const LEAST_WIDTH = { token: 30, measured: 76, sentence: 150 };
 const WIDEST_FRAGMENT = 230;
-const ANSWERS_WIDTH = { short: 130, long: 180 };
+const ANSWERS_WIDTH = { short: 140, long: 180 };
 const FOLD = { share: 0.2, least: 24, widestStep: 22 };
 const MOST_OPEN = 24;
 /** The most rows that may hang under a line. */
@@ -66,7 +66,7 @@ const keptOf = (step) => step.nodes.filter((node) => node.fate === "kept");
  * neighbours. A step at which nothing forks comes late.
  * @type {(runs: Run[], steps: number, focus: Focus) => number[]}
  */
-function byImportance(runs, steps, { step, edge }) {
+function byImportance(runs, steps, { step, edge, picked }) {
   const [run] = runs;
   const parting = runs.length === 1 && edge === run.last ? run.answer?.verdict.parting : null;
   const isCalm = (/** @type {number} */ index) =>
@@ -74,6 +74,8 @@ function byImportance(runs, steps, { step, edge }) {
     (run.header.settings.unit === "sentence" ? !run.steps[index].fork : run.steps[index].cards.length === 1);
   const rank = (/** @type {number} */ index) => {
     const distance = Math.min(Math.abs(index - step), 0.1 + 0.7 * Math.abs(index - (parting ?? Infinity)));
+    // Where only one step fits, a finished run shows its parting until the visitor picks a step.
+    if (index === parting && !picked) return -1;
     return distance < 0.5 ? distance : distance + (isCalm(index) ? 3 : 0) + (index > edge ? steps : 0);
   };
   return Array.from({ length: steps }, (_, index) => [index, rank(index)])
@@ -100,8 +102,12 @@ function columnsOf(needs, open, steps, room) {
   const spare = Math.max(0, forWords - natural);
   const stretches = foldWidths(Math.min(FOLD.widestStep, tight + spare / folded));
   const padding = Math.min(40, Math.max(0, room.width - natural - sum(stretches)) / open.length);
-  const part = Math.min(1, (forWords - least) / (natural - least || 1));
-  const widths = own.map((need) => (least > forWords ? forWords : need.least + part * (need.natural - need.least)));
+  // Every column gets the same width, as far as it can use that and can do with it.
+  const widthsAt = (/** @type {number} */ common) =>
+    own.map((need) => Math.min(forWords, Math.max(need.least, Math.min(need.natural, common))));
+  let common = Math.min(forWords, Math.max(...own.map((need) => need.natural)));
+  while (common > 0 && sum(widthsAt(common)) > forWords) common -= 4;
+  const widths = widthsAt(common);
 
   /** @type {Column[]} */
   const columns = [];
@@ -151,7 +157,7 @@ function panelsOf(runs, places, columns, depth, opened) {
     for (const { index, width } of columns.filter((column) => column.open)) {
       const room = width - GUTTER - 4;
       if (run.steps[index]) cells.set(index, cellsOf(run, run.steps[index], places[place], room, depth, opened));
-      else if (index === steps && run.answer) cells.set(index, answerCells(run, places[place], room));
+      else if (index === steps && run.answer) cells.set(index, answerCells(run, places[place], room, runs.length > 1));
     }
     return stacked(run, places[place], cells, LANE_GAP.least);
   });

@@ -114,13 +114,14 @@ export class Measures {
     const shown = within[within.length - 1];
     const groupAt = (/** @type {number} */ own) =>
       view.moving && index === view.edge && beat === own ? "rising" : "still";
-    const barWidth = Math.min(BAR.width, (within.length > 1 ? Math.min(60, room - 34) : room) / within.length);
+    const barWidth = Math.min(BAR.width, (within.length > 1 ? Math.min(60, room - 48) : room) / within.length);
     const isCramped = room < BAR.width + 34;
     let after = x + within.length * barWidth + 5;
     if (beat >= BEATS.measure) {
       for (const [place, each] of within.entries())
         this.bar(each, x + place * barWidth, barWidth - (within.length > 1 ? 1 : 0), groupAt(BEATS.measure));
-      const value = shown.entropy === null ? "–" : nats(shown.entropy);
+      const highest = Math.max(...within.map((each) => each.entropy ?? 0));
+      const value = shown.entropy === null ? "–" : within.length > 1 ? `≤ ${highest.toFixed(2)}` : nats(highest);
       if (!isCramped)
         sketch.write([after, this.top + ROWS.floor - 7], value, BODY, colours.text, groupAt(BEATS.measure));
       after += widthOf(value, BODY) + 12;

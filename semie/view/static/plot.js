@@ -3,7 +3,7 @@ import { h, link } from "./dom.js";
 import { oneLine, symbols } from "./text.js";
 
 // Okabe–Ito, then Tol's muted scheme. Both are colour-blind safe, and a letter always says it too.
-export const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8f7fd6", "#999933"];
+const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8f7fd6", "#999933"];
 const CAPTION = { size: 13, lineHeight: 17, characterWidth: 7 };
 const FONT = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif";
 

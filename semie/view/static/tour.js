@@ -13,7 +13,6 @@ import { brief, count, nats, percent, symbols, times } from "./text.js";
  * @property {number} beat
  * @property {TreeNode} [node] a meaning to unfold and light
  * @property {number} light the column to light
- * @property {boolean} [strip] whether only its measures are lit
  */
 
 const SPACE = 14;
@@ -81,7 +80,6 @@ function stopsOf(run) {
       step: fork,
       beat: BEATS.measure,
       light: fork,
-      strip: true,
     },
     {
       title: "The entropy sets the number of branches",
@@ -180,9 +178,9 @@ export class Tour {
   point() {
     if (!this.open) return;
     const { viewer, note } = this;
-    const { light, node, strip } = this.stops[this.place];
+    const { light, node } = this.stops[this.place];
     const stage = this.element.getBoundingClientRect();
-    const target = viewer.placeOf(light, { node, strip });
+    const target = viewer.placeOf(light, { node });
     const box = new DOMRect(target.x - stage.x - 5, target.y - stage.y - 5, target.width + 10, target.height + 10);
     const pixels = (/** @type {Record<string, number>} */ values) =>
       Object.fromEntries(Object.entries(values).map(([name, value]) => [name, `${value}px`]));

@@ -52,7 +52,9 @@ export class Tree {
   /** @param {number | null} id */
   lineColourOf(id) {
     const isStrong = id === null || this.leading.has(id);
-    return mix(this.colourOf(id), isStrong ? 1 : 0.62, this.drawing.colours.panel);
+    const { text, panel } = this.drawing.colours;
+    const isOnDark = panel < text;
+    return mix(mix(this.colourOf(id), isOnDark ? 0.75 : 1, text), isStrong ? 1 : 0.7, panel);
   }
 
   /** @param {Column[]} columns */
@@ -116,7 +118,7 @@ export class Tree {
     const flows = this.run.header.settings.weights === "carried";
     this.waiting(
       column,
-      step.passing.map(([id]) => id),
+      step.passing.map(([id]) => id).filter((id) => !view.axis || !this.run.answer || this.answerEnds().includes(id)),
     );
     for (const [rank, node] of leadsOf(this.run, step).entries()) {
       if (node.fate !== "kept" || !surviving.has(node.id)) continue;
@@ -215,7 +217,7 @@ export class Tree {
     const lead = node && role === "merged" ? this.run.steps[node.step].cards[node.cluster].lead : null;
     const colour = isGrey ? colours.muted : lead === null ? colours.text : this.inkOf(lead);
     const [middle, indent] = [y + height / 2, mark === undefined ? 0 : MARK_WIDTH];
-    if (mark && (mark === "=" || isGrey)) sketch.write([x, middle], mark, type, colour, group);
+    if (mark) sketch.write([x, middle], isGrey || mark === "=" ? mark : "≠", type, colour, group);
     sketch.write([x + indent, middle], text, type, colour, group);
     if (tail && beat > BEATS.merge)
       sketch.write([x + indent + widthOf(text, type) + 6, middle], tail, type, colours.muted, group);

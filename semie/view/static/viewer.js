@@ -53,6 +53,8 @@ export class Viewer {
   node = null;
   /** Whether the visitor chose the node, so that its meaning shows all its wordings. */
   unfolded = false;
+  /** Whether the visitor chose the step in the figure, and did not just arrive at it. */
+  picked = false;
   detailed = false;
   presenting = false;
   /** Counts the moves, so that beats which are under way can tell that they were overtaken. */
@@ -131,20 +133,19 @@ export class Viewer {
 
   /**
    * Where a part of the figure is on the screen: a step's column, the answers' after the last one, or one meaning.
-   * @type {(index: number, part?: {node?: TreeNode, strip?: boolean}) => DOMRect}
+   * @type {(index: number, part?: {node?: TreeNode}) => DOMRect}
    */
-  placeOf(index, { node, strip } = {}) {
+  placeOf(index, { node } = {}) {
     const figure = this.tree.getBoundingClientRect();
     if (!this.painted) return figure;
     const { drawing, zoom } = this.painted;
     const column = drawing.columns[Math.min(index, drawing.columns.length - 1)];
     const rows = drawing.boxes.filter((box) => box.column === index && (!node || box.node.cluster === node.cluster));
     const isListed = this.beat === BEATS.sample && index === this.edge;
-    const left = strip ? 0 : column.x;
+    const left = index || node ? column.x : 0;
     const right = isListed ? drawing.sketch.width : column.x + column.width;
-    const top = node && rows.length ? Math.min(...rows.map((row) => row.y)) : drawing.strip.top;
-    const lowest = rows.length ? Math.max(...rows.map((row) => row.y + row.height)) + 16 : drawing.bottom;
-    const bottom = strip ? drawing.strip.bottom : lowest;
+    const top = node && rows.length ? Math.min(...rows.map((row) => row.y)) : drawing.top;
+    const bottom = rows.length ? Math.max(...rows.map((row) => row.y + row.height)) + 16 : drawing.bottom;
     return new DOMRect(figure.x + left * zoom, figure.y + top * zoom, (right - left) * zoom, (bottom - top) * zoom);
   }
 
@@ -174,7 +175,7 @@ export class Viewer {
     const leader = this.run?.leadingPath(this.step).at(-1);
     const kept = step?.nodes.find((each) => each.fate === "kept");
     this.node = (node ?? (leader?.step === this.step ? leader : kept))?.id ?? null;
-    this.unfolded = Boolean(node);
+    this.unfolded = this.picked = Boolean(node);
     this.draw(moving);
     this.scrollToChosen();
   }
@@ -222,6 +223,7 @@ export class Viewer {
     this.player.stop();
     this.tour.close();
     this.moves++;
+    this.picked = true;
     [this.step, this.node, this.unfolded, this.beat] = [node.step, node.id, unfolded, BEATS.branch];
     this.draw();
     this.scrollToChosen();
@@ -303,7 +305,7 @@ export class Viewer {
   drawFigure(run, moving, drafts) {
     const { edge, beat, step, node, unfolded, detailed, treeFrame } = this;
     const opened = unfolded ? run.nodes.get(node) : undefined;
-    const view = { edge, beat, step, node, opened, moving, drafts, warnings: detailed, letters: detailed };
+    const view = { edge, beat, step, node, opened, picked: this.picked, moving, drafts, warnings: detailed, letters: detailed };
     const width = treeFrame.clientWidth;
     const room = { width, height: width < NARROW ? NARROW_HEIGHT : treeFrame.clientHeight };
     const zooms = width < NARROW ? [1] : ZOOMS[this.presenting ? "presenting" : "page"];

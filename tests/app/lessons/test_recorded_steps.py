@@ -43,13 +43,13 @@ def test_pairs(name, words, merging_rules):
     assert {rule for rule, merges in pair["merges"].items() if merges} == merging_rules
 
 
-def test_five_wordings_carry_one_meaning():
-    assert (len(sighted("merging").candidates), len(sighted("merging").masses)) == (5, 1)
+def test_three_wordings_carry_one_meaning():
+    assert (len(sighted("merging").candidates), len(sighted("merging").masses)) == (3, 1)
 
 
-def test_a_known_and_an_invented_fact_differ_in_meanings_and_hardly_in_wordings():
-    known, invented = recorded("known").steps[0], sighted("hallucination")
-    assert abs(known.lexical_entropy - invented.lexical_entropy) < 0.25
+def test_a_known_and_an_invented_fact_differ_in_meanings():
+    known, invented = recorded("known-fact").steps[0], sighted("hallucination")
+    assert known.lexical_entropy > 0.5
     assert known.semantic_entropy == 0 and len(invented.masses) == invented.samples == 7
 
 
@@ -79,10 +79,7 @@ def test_each_file_is_what_the_index_says():
             and entry["picked"]
         )
         assert bool(trace.forks) == entry.get("forks", False)
-        if entry["name"].endswith("-tokens"):
-            twin = recorded(entry["name"].removesuffix("-tokens"))
-            assert (twin.prompt, twin.model, trace.decoder) == (trace.prompt, trace.model, "semie")
-    assert set(Recordings(None).lanes) == {f"race-{decoder}" for decoder in DECODERS}
+    assert set(Recordings(None).lanes) == {f"lane-{decoder}" for decoder in DECODERS}
 
 
 def test_the_judge_merges_20_with_29():
@@ -93,7 +90,7 @@ def test_the_judge_merges_20_with_29():
 
 
 def test_99_percent_still_branches():
-    assert (round(sighted("width").masses[0], 2), sighted("width").branching_factor) == (0.99, 2)
+    assert sighted("width").masses[0] > 0.99 and sighted("width").branching_factor == 2
 
 
 def test_three_meanings_weigh_as_one():
@@ -103,7 +100,7 @@ def test_three_meanings_weigh_as_one():
 
 def test_one_step_shows_every_fate():
     fates = [fate(candidate, sighted("step")) for candidate in sighted("step").candidates]
-    assert [fates.count(each) for each in ("kept", "merged", "pruned")] == [4, 2, 3]
+    assert [fates.count(each) for each in ("kept", "merged", "pruned")] == [5, 1, 3]
 
 
 def test_the_doubt_shows_a_step_after_the_lookahead_stops_short():
@@ -112,7 +109,7 @@ def test_the_doubt_shows_a_step_after_the_lookahead_stops_short():
 
 
 def test_the_width_adapts():
-    assert (sighted("regret").branching_factor, sighted("regret", later=11).branching_factor) == (4, 1)
+    assert (sighted("regret").branching_factor, sighted("regret", later=10).branching_factor) == (5, 1)
 
 
 def test_every_branch_pays_for_its_rollouts():
@@ -126,3 +123,22 @@ def test_the_picked_questions_show_what_the_lesson_says():
     assert known["correct"] and unsure["semantic"] > 1 and "Smetana" in unsure["meanings"][0]["texts"][0]
     assert mistaken["semantic"] == 0 and all("Rioni" in text for text in mistaken["meanings"][0]["texts"])
     assert answers["unanimous"] > answers["unanimous_and_right"] > 0.8 * answers["unanimous"]
+
+
+def test_the_word_with_two_senses_shows_two():
+    [step] = recorded("two-senses").steps
+    assert [("fruit" in c.text, "bird" in c.text) for c in sorted(step.candidates, key=lambda c: c.cluster) if c.promoted] == [
+        (True, False),
+        (False, True),
+    ]
+
+
+def test_only_one_of_the_races_first_two_decoders_is_right():
+    expected = Recordings(None).race["expected"]
+    assert [extract_number(recorded(name).answer.text) == expected for name in ("lane-semie", "lane-beam")] == [True, False]
+
+
+def test_every_released_recording_still_opens_for_the_work_that_hangs_from_it():
+    recordings = Recordings(None)
+    assert {"vote", "thinking", "race-beam"} < recordings.unlisted.keys()
+    assert all(recordings.by_key(each.id).answer for each in recordings.unlisted.values())

@@ -9,7 +9,8 @@ from typing import Literal
 from semie.clusters import with_earlier_answers
 from semie.errors import SemieError
 from semie.judges.base import Judge, Sample
-from semie.judges.partition import partition
+from semie.judges.partition import Clustering, partition_all
+from semie.judges.registry import judge_kind, reads_whole_answers
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.decoders import width_rule
 from semie.search.step import promoted, samples_of
@@ -20,7 +21,8 @@ from semie.tables.samples import SampleRow
 from semie.trace import Candidate, Step, Trace
 from semie.trace.state import State
 
-MAX_DISTINCT_SAMPLES = 300  # in one group; unrelated samples need a verdict on every pair
+MAX_DISTINCT_SAMPLES = 300  # in one group; the debugger can ask for a verdict on every pair
+_GROUPED_IN_FULL = 11  # distinct samples: an answer and the ten that are drawn by default
 
 
 @dataclass(frozen=True)
@@ -94,9 +96,16 @@ def case_of_samples(samples: Sequence[Sample], settings: Settings, judge: Judge)
     return rejudged(Case(unjudged, tuple(counts), settings, "samples"), settings, judge)
 
 
+def clustering_of(samples: Sequence[Sample], settings: Settings, judge: Judge) -> Clustering:
+    """The request to group these. Only a user's many whole answers, read by a model, get a shortlist."""
+    is_slow = reads_whole_answers(settings) and judge_kind(settings.judge).model is not None
+    are_many = len(samples) > _GROUPED_IN_FULL and all(sample.unordered for sample in samples)
+    return Clustering(samples, judge, shortlist=is_slow and are_many)
+
+
 def rejudged(case: Case, settings: Settings, judge: Judge) -> Case:
     """The same samples under another judge or other settings."""
-    judged = partition(case.samples, judge)
+    [judged] = partition_all([clustering_of(case.samples, settings, judge)])
     read = tuple(replace(c, reading=judge.reading(s)) for c, s in zip(case.step.candidates, case.samples, strict=True))
     step = replace(case.step, candidates=read, verdicts=judged.verdicts)
     return regrouped(replace(case, step=step, settings=settings), judged.labels)

@@ -1,14 +1,20 @@
 """Line 12 of Algorithm 1: from verdicts on pairs to clusters."""
 
+import heapq
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from semie.judges.base import Judge, Pair, Sample
+from semie.judges.likeness import WordLikeness
 from semie.judges.meaning import MeaningJudge
 from semie.judges.whole_answers import AnswerJudge
 from semie.sharing import sharing
 from semie.trace import Verdict
+
+# With a shortlist, a sample is compared with the first few meanings, then with those most like it in their words.
+_FIRST_MEANINGS = 3
+_LIKELIEST_MEANINGS = 3
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Clustering:
     samples: Sequence[Sample]
     judge: Judge
     order: Sequence[int] | None = None  # falling weight, if not given
+    shortlist: bool = False  # compare each sample with only a few meanings, so that the pairs grow linearly
 
 
 def partition(samples: Sequence[Sample], judge: Judge, order: Sequence[int] | None = None) -> Partition:
@@ -44,7 +51,7 @@ def partition_all(requests: Sequence[Clustering]) -> list[Partition]:
     Asking about one representative and all who are left gives the same clusters from the same pairs, in batches.
     Requests take these rounds together, so that many runs fill one batch.
     """
-    states = [_Unfinished(request) for request in requests]
+    states = [_Shortlisted(request) if request.shortlist else _Unfinished(request) for request in requests]
     while unfinished := [state for state in states if state.left]:
         for group in _sharing_a_judge(unfinished):
             sharing().make_way()
@@ -71,6 +78,34 @@ class _Unfinished:
                 self.labels[verdict.b] = verdict.a
         self.verdicts += [verdict for verdict in verdicts if verdict.reason != "control"]
         self.left = [place for place in self.left[1:] if self.labels[place] == place]
+
+
+class _Shortlisted(_Unfinished):
+    """After the rounds of the first meanings, each round settles one sample."""
+
+    def __init__(self, request: Clustering) -> None:
+        super().__init__(request)
+        self.full_rounds = _FIRST_MEANINGS
+        self.later: dict[int, list[int]] = {}  # the members of each later meaning, by its representative
+        self.likeness = WordLikeness(self.samples)
+
+    def pairs(self) -> list[Pair]:
+        if self.full_rounds:
+            return super().pairs()
+        place = self.left[0]
+        likeness = {leader: max(self.likeness(place, other) for other in own) for leader, own in self.later.items()}
+        likeliest = heapq.nlargest(_LIKELIEST_MEANINGS, likeness, key=likeness.__getitem__)
+        return [(leader, place) for leader in self.later if leader in likeliest]
+
+    def settle(self, verdicts: Sequence[Verdict]) -> None:
+        if self.full_rounds:
+            self.full_rounds -= 1
+            super().settle(verdicts)
+            return
+        place = self.left.pop(0)
+        self.labels[place] = next((verdict.a for verdict in verdicts if verdict.same), place)
+        self.later.setdefault(self.labels[place], []).append(place)
+        self.verdicts += verdicts
 
 
 def _sharing_a_judge(states: Sequence[_Unfinished]) -> Iterable[list[_Unfinished]]:

@@ -53,8 +53,13 @@ class ByShortenedAnswers:
 
 
 def marked_parts(pair: Compared) -> Compared:
-    first, second = (_from_its_result(final_answer(text, pair.question), pair.question) for text in pair.texts)
+    first, second = (marked_part(text, pair.question) for text in pair.texts)
     return Compared(first, second, pair.question)
+
+
+def marked_part(text: str, question: str) -> str:
+    """What an answer marks as final, or else all of it."""
+    return _from_its_result(final_answer(text, question), question)
 
 
 def _from_its_result(text: str, question: str) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from semie.answers.marked import marked_answer
-from semie.decision.case import Case, case_of_samples, labels_of
+from semie.decision.case import Case, case_of_samples, clustering_of, labels_of
 from semie.decision.evidence import RememberingJudge, by_pair
 from semie.judges.base import Judge
-from semie.judges.partition import Clustering, partition_all
+from semie.judges.partition import partition_all
 from semie.models import Models
 from semie.questions.doubt import FLAG_FROM, Sentence, answer_doubt, sentences_checked
 from semie.questions.question import Question
@@ -91,7 +91,7 @@ class Judged:
 
 def judge_questions(questions: Sequence[Question], settings: Settings, judge: Judge) -> list[Judged]:
     """These questions share the judge's batches. Give it a `HANDFUL` at a time."""
-    partitions = partition_all([Clustering(question.distinct, judge) for question in questions])
+    partitions = partition_all([clustering_of(question.distinct, settings, judge) for question in questions])
     return [
         with_verdicts(question, done.verdicts, settings, judge)
         for question, done in zip(questions, partitions, strict=True)

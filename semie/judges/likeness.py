@@ -1,0 +1,32 @@
+"""A cheap guess at which whole answers may mean the same, so that the judge is asked about only those."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from semie.answers.words import stem, without_accents, words_of
+from semie.judges.base import Sample
+from semie.judges.views import read
+from semie.judges.whole_answers import marked_part
+
+
+class WordLikeness:
+    """The cosine between two samples' words, each weighed by its rarity among all the samples."""
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        # Of a worked solution the judge reads only the result, which the working would outweigh here.
+        texts = (marked_part(read(sample, "answer"), sample.question) for sample in samples)
+        # In order, so that the sums, and so the ties, are the same in every process.
+        words = [dict.fromkeys(map(stem, words_of(without_accents(text)))) for text in texts]
+        holders = Counter(word for own in words for word in own)
+        # Steeper than the usual logarithm, or the many words of a shared phrasing would outweigh the one name in it.
+        weights = [{word: 1 / holders[word] for word in own} for own in words]
+        lengths = [math.hypot(*own.values()) for own in weights]
+        self._vectors = [
+            {word: weight / length for word, weight in own.items()}
+            for own, length in zip(weights, lengths, strict=True)
+        ]
+
+    def __call__(self, first: int, second: int) -> float:
+        other = self._vectors[second]
+        return sum(weight * other.get(word, 0) for word, weight in self._vectors[first].items())

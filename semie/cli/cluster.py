@@ -200,7 +200,7 @@ def _show(judged: Judged) -> None:
         if sentence.doubt is None:
             print(f"  {NOT_CHECKED.capitalize()}: {one_line(sentence.text)}")
         elif sentence.doubt >= shown_from:
-            print(f"  Doubt {sentence.doubt:.2f}: {one_line(sentence.text)} ({sentence.tally})")
+            print(f"  Doubt {sentence.doubt:.2f}: {one_line(sentence.text)} ({sentence.why_doubted})")
 
 
 def _said(text: str) -> str:

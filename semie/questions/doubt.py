@@ -40,13 +40,16 @@ class Sentence:
         return replace(self, doubt=float(not is_sound), ruling=is_sound)
 
     @property
-    def tally(self) -> str:
+    def why_doubted(self) -> str:
+        """What the source and the other samples say, for a sentence that is shown in doubt."""
         stances = Counter(found.stance for found in self.samples)
         said = (
             f"other samples: {stances['agrees']} agree, {stances['contradicts']} contradict, {stances['silent']} silent"
         )
         name = "the cited passage" if self.source and self.source.cited else "the source"
-        source = f"{name} {self.source.stance.replace('silent', 'is silent')}" if self.source else None
+        # A flagged answer shows its most doubted sentence, though that one alone would pass.
+        says = {"agrees": "may not back it", "contradicts": "contradicts", "silent": "is silent"}
+        source = f"{name} {says[self.source.stance]}" if self.source else None
         return "; ".join(filter(None, [source, said if stances else None]))
 
 

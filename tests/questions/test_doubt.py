@@ -234,6 +234,16 @@ def test_a_long_answer_is_not_flagged_for_its_length():
     assert doubt(0.4) < doubt(0.4, 0.4) and doubt(0.6, *[0.01] * 200) > 0.5
 
 
+def test_the_terminal_does_not_say_that_the_source_agrees_with_a_sentence_that_it_doubts(
+    semie_cli, tmp_path, monkeypatch
+):
+    mild = [Sentence(f"Claim {each}.", each, source=Finding("agrees", each, ())) for each in (0.3, 0.45, 0.4)]
+    monkeypatch.setattr("semie.questions.judged.sentences_checked", lambda *_: tuple(mild))
+    (file := tmp_path / "samples.jsonl").write_text(json.dumps({"text": BASE, "context": HIRE}))
+    first, *_, last = semie_cli("cluster", file, "--judge", "exact")[1].splitlines()
+    assert (first.endswith("flagged"), last) == (True, "  Doubt 0.45: Claim 0.45. (the source may not back it)")
+
+
 def test_json_and_csv_carry_the_flag_and_the_sentences(semie_cli, tmp_path):
     rows = [{"question": PAUSE, "text": text} for text in (f"{BASE} {INVENTIONS[0]}", BASE, BASE)]
     rows += [{"question": "Capital of Peru?", "text": "Lima"}] * 2

@@ -1,7 +1,7 @@
 """How well the sentence check finds what human annotators marked: python -m benchmarks.doubt FOLDER
 
 FOLDER holds the data that claim_data.py describes. The test split chose nothing. Intervals are 95%, from resampling
-whole sources, since the answers to one source err together.
+whole sources, since the answers to one source err together. doubt_time.py compares the time with another release's.
 """
 
 import argparse
@@ -123,7 +123,9 @@ def main() -> None:
     show("RAGTruth's answers", by_group(answers, whole=True))
     show("WikiBio's sentences, against ten samples", by_group(passages))
     for name, own in (("an answer with its source", answers), ("a passage with ten samples", passages)):
-        print(f"\nCPU seconds for {name}: {fmean(each.seconds for each in own):.2f}")
+        # After calibrating, the model remembers these scores, so their time would say nothing.
+        seconds = "not timed" if args.calibrate else f"{fmean(each.seconds for each in own):.2f}"
+        print(f"\nCPU seconds for {name}: {seconds}")
         show_calibration([sentence for each in own for sentence in each.sentences])
 
 

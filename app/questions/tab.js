@@ -30,9 +30,17 @@ let [requests, drawnFor, drawnAt] = [0, "", 0];
 const chosen = () => work.get("samples", view.get("questions"));
 const isRecorded = (id = "") => id in RECORDED_SETS;
 const chosenId = () => chosen()?.id ?? [view.get("questions"), ...Object.keys(RECORDED_SETS)].find(isRecorded) ?? "";
-/** A set of paragraphs, or of one question, opens on its first answer. */
-const answerOnShow = (/** @type {Shown} */ { id, rows, total }) =>
-  view.get("questions answer")?.[id] ?? (total === 1 || (rows[0]?.worst && rows[0].correct == null) ? 0 : undefined);
+/** @type {Map<string, number>} Kept, so that overruling a sentence does not move the page to another answer. */
+const openedOn = new Map();
+/** A set of paragraphs, or of one question, opens on its first answer, and a recorded one on its first flagged one. */
+function answerOnShow(/** @type {Shown} */ { id, rows, total, threshold: flagFrom }) {
+  if (isRecorded(id) && rows.length && !openedOn.has(id)) {
+    const flagged = rows.findIndex((row) => (row.doubt ?? 0) >= flagFrom);
+    openedOn.set(id, Math.max(flagged, 0));
+  }
+  const opens = total === 1 || (rows[0]?.worst && rows[0].correct == null);
+  return view.get("questions answer")?.[id] ?? (opens ? (openedOn.get(id) ?? 0) : undefined);
+}
 const request = (/** @type {string} */ key) => ({
   key,
   corrections: Object.fromEntries(Object.entries(byHandOf(key)).map(([place, { labels }]) => [place, labels])),

@@ -241,6 +241,18 @@ def test_a_what_if_is_marked_and_ends_with_the_visit(recorded, visit):
     expect(page.locator(".s-what-if-banner")).to_be_hidden()
 
 
+def test_the_recorded_paragraphs_open_on_the_first_flagged_answer_and_stay_there(serve, visit):
+    page = visit(f"{serve(BUNS).url}#tab=questions", first=".s-sentence")
+    title = page.locator(".s-answer h3").first
+    expect(title).to_contain_text("My Halden K2 kettle")
+    expect(page.locator(".s-question-table tr", has=page.locator(".s-flag")).first).to_contain_text("My Halden K2")
+    flags = page.locator(".s-question-table .s-flag")
+    before = flags.count()
+    click(page, "Overrule: it is sound")
+    expect(flags).to_have_count(before - 1)
+    expect(title).to_contain_text("My Halden K2 kettle")
+
+
 def test_an_empty_number_is_named_as_the_form_names_it(serve, visit):
     page = visit(f"{serve(BUNS).url}#tab=questions", first=".s-sentence")
     click(page, "Bring your own")

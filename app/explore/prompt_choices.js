@@ -14,7 +14,7 @@ const EXAMPLES = [
   ["a known fact", "Which organ pumps blood around the body?", "Short answer"],
   ["an invention", "Who founded the town of Vellmarsh?", "Short answer"],
   ["two senses", "What is a kiwi?", "Short answer"],
-  ["a sum", "Leo has 4 bags of 5 marbles and loses 3. How many does he have now?", "Work it out"],
+  ["a sum", "Mia has 3 packs of 6 stickers and gives 4 away. How many are left?", "Work it out"],
 ];
 
 const chosenEnding = () => {

@@ -6,6 +6,7 @@ import { once } from "../shell/errors.js";
 import { openAnswer, openCase } from "../shell/navigation.js";
 import { Panel, whenChanged } from "../shell/panel.js";
 import { ask } from "../shell/server.js";
+import { RECORDED_SETS } from "../shell/sets.js";
 import { view } from "../shell/store.js";
 import { live } from "../site/live.js";
 import { isDoubted, mostDoubted, sentencesPicture } from "./sentences.js";
@@ -13,12 +14,21 @@ import { thresholdOf } from "./threshold.js";
 
 /** @import { SetRequest, Shown } from "./tab.js" */
 
+/** @type {Map<string, number>} by recorded set. It is kept, so that overruling a sentence moves to no other answer. */
+const openedOn = new Map();
+
 /**
- * The place of the question whose answer is shown. A set of paragraphs, or of one question, opens on its first.
+ * A set of paragraphs, or of one question, opens on its first answer, and a recorded set on its first flagged one.
  * @param {Shown} set
  */
-export const answerOnShow = ({ id, rows, total }) =>
-  view.get("questions answer")?.[id] ?? (total === 1 || (rows[0]?.worst && rows[0].correct == null) ? 0 : undefined);
+export function answerOnShow({ id, rows, total, threshold }) {
+  if (id in RECORDED_SETS && rows.length && !openedOn.has(id)) {
+    const flagged = rows.findIndex((row) => (row.doubt ?? 0) >= threshold);
+    openedOn.set(id, Math.max(flagged, 0));
+  }
+  const opens = total === 1 || (rows[0]?.worst && rows[0].correct == null);
+  return view.get("questions answer")?.[id] ?? (opens ? (openedOn.get(id) ?? 0) : undefined);
+}
 
 /** @param {Panel<SetRequest, Shown>} parent */
 export function answerPanel(parent) {

@@ -1,5 +1,6 @@
 """What a finished run says about its samples, in one sentence: whether they agree, and where their meanings part."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import networkx as nx
@@ -52,8 +53,10 @@ def _of_a_vote(
     votes = {standing.ballot: standing.votes or 0 for standing in standings if standing.ballot is not None}
     by_weight = trace.settings.weights == "carried"
     total = 1 if by_weight else sum(votes.values())
-    share = votes[winner.ballot] / total
-    rivals = {each.beam.id or 0: each.votes or 0 for each in standings if each.ballot != winner.ballot}
+    share = (winner.votes or 0) / total
+    # The texts of one answer share its votes.
+    texts = Counter(each.ballot for each in standings)
+    rivals = {e.beam.id or 0: (e.votes or 0) / texts[e.ballot] for e in standings if e.ballot != winner.ballot}
     others = rivals or unfinished
     parting = step_of_parting(graph, winner.beam.id or 0, others) if others else _most_uncertain(frames)
     if not any(frame["meanings"] for frame in frames):

@@ -98,7 +98,7 @@ class ByMeanings(ByEntropy):
             return f"1 sample, so {self._going_on(step)}"
         link = "so" if _kept(step) == len(step.masses) else "cut to"
         if step.asked_width is not None:
-            link = "and your rule keeps"
+            link = "so your rule keeps"
         return f"{count(step.samples, 'sample')}, {self._clusters(step, settings)}, {link} {self._going_on(step)}"
 
     def derivation(self, step: Step, settings: Settings) -> Derivation:
@@ -255,13 +255,12 @@ def by_meanings(settings: Settings) -> ByMeanings:
 def _own_width_line(step: Step) -> str:
     """Writes out what the user's rule gave, and any limit that changed it."""
     asked, width = step.asked_width, step.branching_factor
-    line = f"f(weights, Ĥ_sem) = {asked}"
     if asked is None or asked == width:
-        return f"B_t = {line}"
+        return f"B_t = {width} by your rule"
     if asked < width:
-        return f"{line}, so B_t = max({asked}, 1) = 1"
+        return f"B_t = max({asked} by your rule, 1) = 1"
     limit = f"B_max = {step.max_width}" if width == step.max_width else count(len(step.masses), "meaning")
-    return f"{line}, so B_t = min({asked}, {limit}) = {width}"
+    return f"B_t = min({asked} by your rule, {limit}) = {width}"
 
 
 def _is_over_all_branches(step: Step) -> bool:

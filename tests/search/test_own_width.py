@@ -78,12 +78,12 @@ def test_the_papers_equation_as_a_rule_of_ones_own_makes_the_papers_run(decoder)
 @pytest.mark.parametrize(
     ("given", "budget", "width", "line"),
     [
-        (2, 5, 2, "B_t = f(weights, Ĥ_sem) = 2"),
-        (np.float32(1.2), 5, 2, "B_t = f(weights, Ĥ_sem) = 2"),
-        (0, 5, 1, "f(weights, Ĥ_sem) = 0, so B_t = max(0, 1) = 1"),
-        (9, 5, 3, "f(weights, Ĥ_sem) = 9, so B_t = min(9, 3 meanings) = 3"),
-        (9, 2, 2, "f(weights, Ĥ_sem) = 9, so B_t = min(9, B_max = 2) = 2"),
-        (math.inf, 2, 2, "f(weights, Ĥ_sem) = 1000000, so B_t = min(1000000, B_max = 2) = 2"),
+        (2, 5, 2, "B_t = 2 by your rule"),
+        (np.float32(1.2), 5, 2, "B_t = 2 by your rule"),
+        (0, 5, 1, "B_t = max(0 by your rule, 1) = 1"),
+        (9, 5, 3, "B_t = min(9 by your rule, 3 meanings) = 3"),
+        (9, 2, 2, "B_t = min(9 by your rule, B_max = 2) = 2"),
+        (math.inf, 2, 2, "B_t = min(1000000 by your rule, B_max = 2) = 2"),
     ],
 )
 def test_the_number_is_held_within_the_limits_and_a_saved_step_says_how(given, budget, width, line, tmp_path):
@@ -116,6 +116,11 @@ def test_a_baseline_keeps_its_own_rule(decoder):
     trace = colours(decoder=decoder, width=lambda weights, entropy: 1)
     assert trace.settings.width == "paper" and shape(trace) == shape(colours(decoder=decoder))
     assert "asked_width" not in trace_to_dict(trace)["steps"][0]
+
+
+def test_a_race_in_python_uses_the_rule_in_semies_lane():
+    ours, beam = semie.race(COLOURS, None, "A colour?", width=ninety_percent, **EVERY_WORD)
+    assert (ours.steps[0].asked_width, beam.steps[0].asked_width) == (2, None)
 
 
 def test_resuming_needs_the_rule_again_and_notices_an_edit(tmp_path):

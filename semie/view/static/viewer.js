@@ -305,7 +305,18 @@ export class Viewer {
   drawFigure(run, moving, drafts) {
     const { edge, beat, step, node, unfolded, detailed, treeFrame } = this;
     const opened = unfolded ? run.nodes.get(node) : undefined;
-    const view = { edge, beat, step, node, opened, picked: this.picked, moving, drafts, warnings: detailed, letters: detailed };
+    const view = {
+      edge,
+      beat,
+      step,
+      node,
+      opened,
+      picked: this.picked,
+      moving,
+      drafts,
+      warnings: detailed,
+      letters: detailed,
+    };
     const width = treeFrame.clientWidth;
     const room = { width, height: width < NARROW ? NARROW_HEIGHT : treeFrame.clientHeight };
     const zooms = width < NARROW ? [1] : ZOOMS[this.presenting ? "presenting" : "page"];

@@ -126,7 +126,9 @@ def test_the_picked_questions_show_what_the_lesson_says():
 
 def test_the_word_with_two_senses_shows_two():
     [step] = recorded("two-senses").steps
-    assert [("fruit" in c.text, "bird" in c.text) for c in sorted(step.candidates, key=lambda c: c.cluster) if c.promoted] == [
+    assert [
+        ("fruit" in c.text, "bird" in c.text) for c in sorted(step.candidates, key=lambda c: c.cluster) if c.promoted
+    ] == [
         (True, False),
         (False, True),
     ]
@@ -134,7 +136,10 @@ def test_the_word_with_two_senses_shows_two():
 
 def test_only_one_of_the_races_first_two_decoders_is_right():
     expected = Recordings(None).race["expected"]
-    assert [extract_number(recorded(name).answer.text) == expected for name in ("lane-semie", "lane-beam")] == [True, False]
+    assert [extract_number(recorded(name).answer.text) == expected for name in ("lane-semie", "lane-beam")] == [
+        True,
+        False,
+    ]
 
 
 def test_every_released_recording_still_opens_for_the_work_that_hangs_from_it():

@@ -1,4 +1,4 @@
-"""Takes the README's pictures from the real page: python -m docs.pictures [run] [figure] [turn] [sentences] [frontier]"""
+"""Takes the manual's pictures from the page: python -m docs.pictures [run] [figure] [turn] [sentences] [frontier]"""
 
 import sys
 from io import BytesIO

@@ -106,6 +106,7 @@ export const viewer = new Viewer(body, {
   startTour,
   tag,
   note,
+  addedLines: Object.values(form.endings).filter(Boolean),
   stepForward: () => viewer.canGrow && attempt(() => viewer.player.forward())(),
   onChange: noteMove,
   emptyText: () =>

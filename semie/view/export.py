@@ -29,7 +29,7 @@ def export_svg(trace: Trace) -> str:
     script = dukpy.JSInterpreter()
     script.loader.register_path(VIEW_FOLDER)
     # The scripts listen to a window as they load, and here there is none.
-    script.evaljs("globalThis.addEventListener = () => {};")
+    script.evaljs("function addEventListener() {}")
     script.run(VIEW_FOLDER / "svg_file.js", run=to_jsonable_python(Frames().whole(trace), inf_nan_mode="null"))
     return script.evaljs("globalThis.svg")
 

@@ -67,6 +67,7 @@ class StepFigures(TypedDict):
     clusters: list[Cluster]
     entropy: float | None
     lexical: float | None
+    earlier: int  # answers of earlier steps, which count in both entropies
     tokenEntropy: float
     width: int
     narrowed: bool

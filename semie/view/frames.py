@@ -196,6 +196,7 @@ def describe_step(step: Step, settings: Settings, flow: float, rule: WidthRule |
         ],
         "entropy": step.semantic_entropy if rule.measured(step) else None,
         "lexical": step.lexical_entropy if rule.measured(step) else None,
+        "earlier": len(step.ended),
         "tokenEntropy": step.token_entropy,
         "width": step.branching_factor,
         "narrowed": step.narrowed,

@@ -57,7 +57,7 @@ def test_the_entropy_does_not_fall_because_branches_end():
     stored = parse_trace(trace_to_json(trace).encode(), "run")
     assert regrouped(case_of_step(stored, 1), labels_of(second)).step.semantic_entropy == second.semantic_entropy
     lines = dict(Frames().whole(stored)["steps"][1]["derivation"])
-    assert f"{min(first.masses):.2f}" in (line := lines["Semantic entropy, with 2 earlier answers"])
+    assert f"{min(first.masses):.3f}" in (line := lines["Semantic entropy, with 2 earlier answers"])
     assert line.endswith(f"= {entropy(*first.masses):.2f}")
 
 

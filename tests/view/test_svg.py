@@ -41,7 +41,7 @@ def test_a_long_run_is_saved_whole_with_each_steps_entropy_and_width_over_it(tmp
 
 @pytest.mark.parametrize(("decoder", "seed"), list(itertools.product(DECODERS, range(2))))
 def test_every_decoder_has_a_figure_that_stays_on_its_paper(decoder, seed):
-    trace = finish(random_engine(seed), decoder=decoder, seed=seed, max_tokens=20, judge="exact", pick="score")
+    trace = finish(random_engine(seed), decoder=decoder, seed=seed, max_tokens=20)
     svg = export_svg(trace)
     paper = ElementTree.fromstring(svg)
     assert "NaN" not in svg and "undefined" not in svg and trace.prompt in words_of(svg)

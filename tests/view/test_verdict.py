@@ -67,7 +67,7 @@ def test_agreement_counts_samples_even_where_weights_are_probabilities():
 
 def test_the_equation_counts_the_answers_that_ended_earlier():
     texts = {
-        ("It is just 7.",): 1,
+        ("It is just 7.",): 0.5,
         ("Let me think first.", " It must be 8."): 1,
         ("Wait for one moment.", " So it is 9."): 1,
     }

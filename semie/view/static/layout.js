@@ -33,6 +33,8 @@ export const NARROW = 560;
 /** From a lane's line to the words above and below it. */
 export const CLEARANCE = 8;
 const LEAST_WIDTH = { token: 30, measured: 76, sentence: 150 };
+/** For a run of one step, whose lines say more. */
+const WIDTH_ALONE = 380;
 const WIDEST_FRAGMENT = 230;
 const ANSWERS_WIDTH = { short: 140, long: 180 };
 const FOLD = { share: 0.2, least: 24, widestStep: 22 };
@@ -51,7 +53,8 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 function needOf(runs, index) {
   const steps = runs.flatMap((run) => run.steps[index] ?? []);
   const floor = runs.some((run) => run.header.judged) ? LEAST_WIDTH.measured : LEAST_WIDTH.token;
-  const natural = Math.ceil(Math.max(floor, ...steps.map(naturalWidth)));
+  const alone = runs.every((run) => run.answer && !run.last) ? WIDTH_ALONE : 0;
+  const natural = Math.ceil(Math.max(floor, alone, ...steps.map(naturalWidth)));
   const kept = Math.max(floor, ...steps.map((step) => naturalWidth({ ...step, nodes: keptOf(step) })));
   const isProse = kept > WIDEST_FRAGMENT || runs.some((run) => run.header.settings.unit === "sentence");
   const least = isProse ? Math.min(natural, Math.max(LEAST_WIDTH.sentence, kept / 5)) : Math.max(kept, 0.7 * natural);

@@ -129,8 +129,9 @@ export class Measures {
     const words = step.meanings && !step.edit && !step.titles ? plainHeadline(step, Math.min(beat, BEATS.merge)) : "";
     const left = beat >= BEATS.measure ? after : x;
     const counts = words.replace(/.*, /, "");
-    if (widthOf(words, SMALL) <= x + room - left)
-      sketch.write([left, this.top + ROWS.floor - 7], words, SMALL, colours.muted);
+    const full = words && step.earlier ? `${words}, and ${count(step.earlier, "earlier answer")}` : words;
+    if (widthOf(full, SMALL) <= x + room - left)
+      sketch.write([left, this.top + ROWS.floor - 7], full, SMALL, colours.muted);
     else if (widthOf(counts, SMALL) <= room - BAR.width - 5)
       sketch.write([x + BAR.width + 5, this.top + 34], counts, SMALL, colours.muted);
     if (beat < BEATS.branch) return;

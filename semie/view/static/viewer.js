@@ -27,6 +27,7 @@ import { suitsTour, Tour } from "./tour.js";
  * @property {() => unknown} [startTour] takes over the tour's button, to bring a run that suits it
  * @property {() => unknown} [onChange] hears of every move
  * @property {() => string} [emptyText]
+ * @property {string[]} [addedLines] what the page may have added to a prompt, which is set apart from it
  * @property {Child} [tag] before the words on what made the run
  * @property {Child} [note] after them
  * @property {Child} [controls] beside the prompt
@@ -155,7 +156,9 @@ export class Viewer {
     this.tour.close();
     this.run = run;
     fill(this.chat, run && chatSoFar(run.header));
-    fill(this.prompt, run?.header.prompt);
+    const prompt = run?.header.prompt ?? "";
+    const added = this.options.addedLines?.find((line) => prompt.endsWith(line)) ?? "";
+    fill(this.prompt, prompt.slice(0, prompt.length - added.length), h("span.s-muted", added));
     fill(this.madeBy, run && madeBy(run.header));
     this.treeFrame.scrollTo(0, 0);
     this.goTo(step);

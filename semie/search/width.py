@@ -150,7 +150,8 @@ class ByLiveMeanings(ByMeanings):
 
     def _going_on(self, step: Step) -> str:
         answers = sum(candidate.promoted and candidate.finished for candidate in step.candidates)
-        return count(_kept(step) - answers, "branch") if _kept(step) > answers else count(answers, "answer")
+        counts = {"branch": _kept(step) - answers, "answer": answers}
+        return " and ".join(count(number, noun) for noun, number in counts.items() if number)
 
 
 class OwnSamples(ByMeanings):

@@ -16,7 +16,7 @@ _ALL = 0.995  # a share that is printed as 100%
 _MOST = 2 / 3
 _CALM = 0.1  # nats: one meaning has about 98% of the weight or more
 _NOT_PROOF = "Agreeing is not the same as being right."
-_NO_ANSWER = "The model may be making this up, or the question may have several good answers."
+_NO_ANSWER = "The model may be making this up, or the question may be open."
 
 
 def verdict_of(
@@ -70,7 +70,7 @@ def _of_a_vote(
         return _verdict(f"Most samples agree: one answer has {support}.", _NOT_PROOF, parting)
     if share > 0.5:
         rest = f"the next has {sorted(votes.values())[-2] / total:.0%}" if len(votes) > 1 else "the rest has not ended"
-        return _verdict(f"The samples partly agree: one answer has {support}, and {rest}.", "", parting)
+        return _verdict(f"The samples partly agree: one answer has {support}, and {rest}.", _NOT_PROOF, parting)
     if len(votes) == 1:
         return _verdict(f"Only {support} reached an answer, so it is not known whether the samples agree.", "", parting)
     sentence = f"The samples disagree: {len(votes)} different answers, and none has more than {support}."

@@ -74,7 +74,7 @@ def test_the_picture_says_what_merged_why_it_branched_and_why_the_answer_won(ser
     ours, theirs = (f"{math.floor(100 * share + 0.5)}%" for share in (SHARE, 1 - SHARE))
     entropy = -SHARE * math.log(SHARE) - (1 - SHARE) * math.log(1 - SHARE)
     assert f"Step 1: the meanings part here {entropy:.2f} 5 wordings, 2 meanings 2" in words
-    assert f"14 ★ Winner · {ours}" in words and f"5 {theirs}" in words and all(text in words for text in EIGHTEENS)
+    assert f"14 ★ Chosen · {ours}" in words and f"5 {theirs}" in words and all(text in words for text in EIGHTEENS)
     expect(page.locator(".s-run-verdict")).to_contain_text(f"one answer has {ours} of the weight")
     thin, thick = sorted(filter(None, page.locator(".s-tree").evaluate(LINES, "Three and six make 9.")))[:2]
     assert thick / (thin + thick) == pytest.approx(SHARE, abs=0.02)
@@ -133,7 +133,7 @@ def test_the_tour_by_keyboard_lights_what_it_speaks_of(server, visit):
         ("these 4 wordings say the same", "text:text-is('=')"),
         ("Their entropy is the solid bar", f"text:text-is('{VOTE.steps[0].semantic_entropy:.2f}')"),
         ("⌉ = 2", "text:has-text('Three and six')"),
-        ("Why 14 won", "text:has-text('Winner')"),
+        ("Why 14 won", "text:has-text('Chosen')"),
     ]
     for words, part in stops:
         expect(note).to_contain_text(words)

@@ -67,7 +67,7 @@ def test_a_pasted_solution_leads_to_its_slip_and_on_to_another_answer(serve, vis
     click(page, "Find the turn")
     expect(page.locator(".s-tree")).to_contain_text("▲ decided hereThat makes 28.")
     expect(page.locator(".s-run-verdict")).to_contain_text("end on 15. After it, all 8 end on 19.")
-    expect(page.locator(".s-viewer")).not_to_contain_text(re.compile("Winner|No text states"))
+    expect(page.locator(".s-viewer")).not_to_contain_text(re.compile("Chosen|No text states"))
 
     server.restart()
     page.reload()

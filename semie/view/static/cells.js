@@ -146,7 +146,7 @@ export function answerCells(run, places, width, onlyWinner) {
     const node = run.nodes.get(best.node);
     const said = final ? tidy(final) : `${tidy(best.telling) || "(empty)"}${best.cut ? " [cut]" : ""}`;
     const type = !final ? SMALL : won && said.length <= 12 ? LARGE : { ...BODY, bold: true };
-    const title = [won && "★ Winner", standing].filter(Boolean).join(" · ");
+    const title = [won && "★ Chosen", standing].filter(Boolean).join(" · ");
     cells.set(Math.min(...answers.map((each) => places.get(each.node)?.lane ?? 0)), {
       above: rows(said, type, "kept", 4, node),
       below: rows(title, won ? LABEL : SMALL, won ? "kept" : "note", 2, node),

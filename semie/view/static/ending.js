@@ -13,7 +13,7 @@ export function answersSideBySide(run, ending) {
   const columns = groups.map(({ answers, won, standing }) =>
     h(
       ".s-whole-answer",
-      h("b", won && "★ Winner · ", standing, answers.length > 1 && ` together, in ${answers.length} texts`),
+      h("b", won && "★ Chosen · ", standing, answers.length > 1 && ` together, in ${answers.length} texts`),
       answers.map(({ text, cut }) =>
         h(
           CODE.test(text) ? "pre" : "p",

@@ -38,7 +38,7 @@ export function leadingText(onNode) {
     written = path;
     element.querySelector(".s-current")?.classList.remove("s-current");
     const current = element.children[path.findIndex((node) => node.step === selected)];
-    current?.classList.add("s-current");
+    if (path.length > 1) current?.classList.add("s-current");
   }
   return { element, update };
 }

@@ -61,7 +61,7 @@ export class Measures {
     for (const fold of folds) this.fold(fold);
     const last = columns[columns.length - 1];
     if (last.index === view.steps && view.edge === view.steps - 1 && view.beat === BEATS.branch && this.run.answer)
-      this.title(last, [this.run.answer.rule === "vote" ? "The vote" : "Answers"]);
+      this.title(last, this.run.answer.rule === "vote" ? ["Vote on whole answers", "The vote"] : ["Answers"]);
   }
 
   /** @param {number} left where the first column starts */

@@ -52,7 +52,7 @@ export function beatsOf(step, settings) {
   if (meanings === 1)
     merge = wordings > 1 ? "A judge finds that they all mean the same." : "There is nothing to merge.";
   const goingOn = step.cards.filter(({ lead }) => step.nodes.some((node) => node.id === lead && !node.finished)).length;
-  if (goingOn && goingOn < meanings && step.headline.includes(" and "))
+  if (goingOn && goingOn < meanings && /meanings? and /.test(step.headline))
     merge = `A judge finds ${count(goingOn, "meaning")} in those that go on. Those that end are answers, and stay apart.`;
 
   const [entropy, ...width] = equationsOf(step, ["Ĥ_sem", "N_eff", "B_t"]);
@@ -126,8 +126,8 @@ export function keyOf({ header, steps }) {
     measured && { mark: "bar", name: "Solid bar", words: entropy },
     measured && header.judged && { mark: "outline", name: "Outline", words: "how much the wordings differ" },
     { mark: "line", name: "Line", words: `a branch, as thick as ${weight}` },
-    nodes("merged") && { mark: "merged", name: "=", words: "same meaning, merged" },
+    nodes("merged") && { mark: "merged", name: "=", words: "merged: a small model judged it the same" },
     nodes("pruned") && { mark: "dropped", name: "×", words: "dropped" },
-    steps.some((step) => step.fork) && { mark: "leading", name: "Tint", words: "the leading text" },
+    steps.some((step) => step.fork) && { mark: "leading", name: "Tint", words: "the chosen text" },
   ].filter((each) => !!each);
 }

@@ -156,7 +156,8 @@ export class Tree {
     const isTied = step.clusters.filter((cluster) => cluster.weight === weight).length > 1;
     const parts = [
       node.parts?.some(([text, isThinking]) => isThinking && text.trim()) && "thinking",
-      isWinner && step.cards.length > 1 && (isTied ? "★ wins a tie" : "★ Winner"),
+      isWinner && step.cards.length > 1 && (isTied ? "★ Chosen in a tie" : "★ Chosen"),
+      !this.run.last && !node.finished && this.run.answer?.settled && "not finished",
       step.meanings && step.entropy !== null && !this.run.last && width > 300 && count(samples, "sample"),
       step.entropy !== null &&
         width > 90 &&

@@ -1,4 +1,5 @@
 // Puts each line's name beside it, where it covers the fewest markers, lines and other names.
+import { FONT } from "../../semie/view/static/plot.js";
 
 /**
  * @typedef {{x: number, y: number}} Spot in pixels, from the top left of the plotting area
@@ -7,8 +8,9 @@
  */
 
 export const LABEL_SIZE = 13;
-const [HEIGHT, CHARACTER_WIDTH, MARKER] = [17, 7.6, 8];
-const GAPS = [11, 30, 52]; // between a marker and its label; beyond the first, a thin line joins them
+const HEIGHT = 17;
+const MARKER = 11; // the radius of the largest
+const GAPS = [13, 30, 52]; // between a marker and its label; beyond the first, a thin line joins them
 const DIRECTIONS = [
   [1, 0],
   [0, -1],
@@ -19,6 +21,13 @@ const DIRECTIONS = [
   [-1, 0],
   [-1, 1],
 ];
+
+/** @param {string} name */
+function widthOf(name) {
+  const pen = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+  pen.font = `bold ${LABEL_SIZE}px ${FONT}`;
+  return pen.measureText(name).width + 2;
+}
 
 /** @type {(centre: Spot, width: number, height: number) => Box} */
 const boxAround = ({ x, y }, width, height) => ({
@@ -60,18 +69,18 @@ export function placeLabels(lines, width, height) {
   const labels = [];
 
   return lines.map(({ name, spots }) => {
-    const size = CHARACTER_WIDTH * name.length;
+    const size = widthOf(name);
     const strangers = lines.flatMap((line) => (line.spots === spots ? [] : line.spots));
     const options = spots.flatMap((spot, marker) =>
       GAPS.flatMap((gap, far) =>
         DIRECTIONS.map(([across, down], preference) => {
-          const reach = across && down ? 0.7 * gap : gap;
+          const reach = across && down ? 0.9 * gap : gap;
           const centre = { x: spot.x + across * (reach + size / 2), y: spot.y + down * (reach + HEIGHT / 2) };
           const box = boxAround(centre, size, HEIGHT);
           const covered = (/** @type {Box[]} */ boxes) => boxes.filter((each) => overlap(each, box)).length;
           const isOutside = box.left < 0 || box.right > width || box.top < 0 || box.bottom > height;
           // A label right beside another line's marker would seem to name that line.
-          const surroundings = boxAround(centre, size + 4 * MARKER, HEIGHT + 4 * MARKER);
+          const surroundings = boxAround(centre, size + 3 * MARKER, HEIGHT + 3 * MARKER);
           const confusing = strangers.filter((other) => overlap(boxAround(other, 1, 1), surroundings)).length;
           const pointer = stroke([spot, centre]);
           const crossed = far

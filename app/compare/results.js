@@ -30,7 +30,8 @@ export const results = new Panel({
   load,
   draw() {
     const source = results.reply?.source;
-    if (source === undefined) return view.set("bench source", RECORDED); // the error bar says why
+    // Results that cannot be read give way to the package's. The browser's own stay, since the server may come back.
+    if (source === undefined) return work.find(chosenSource()) || view.set("bench source", RECORDED);
     // A folder that was opened by its path stays on the list.
     if (source !== RECORDED && !ownSources().includes(source))
       view.set("bench folders", [...(view.get("bench folders") ?? []), source]);

@@ -13,7 +13,16 @@ import * as teach from "./teach.js";
 export function mount(element) {
   fill(element, h(".s-stack", head, notes, glass.element, teach.element, ownSamplesPanel(), tools.element));
   view.watch("tab", () => (view.get("tab") === "clusters" ? followExplore() : endWhatIf()));
-  whenChanged(() => [view.get("explore"), exists(view.get("clusters")?.subject ?? "")], followExplore);
+  // A run that plays on in Explore must not move the step that the visitor is reading here.
+  whenChanged(
+    () => [view.get("explore"), hasOwnPlace()],
+    () => hasOwnPlace() || followExplore(),
+  );
+}
+
+function hasOwnPlace() {
+  const place = view.get("clusters");
+  return Boolean(place?.followed && exists(place.subject));
 }
 
 function endWhatIf() {

@@ -77,6 +77,14 @@ whenChanged((open = teachableCase()) => {
   return [here, isReading(), view.get("open teach"), changesNow(), inUse, ...work.ofKind("judge")];
 }, draw);
 
+// Removing a judge ends the teaching, or the corrections here would at once teach a new one in its place.
+let judgesKept = work.ofKind("judge").length;
+work.watch(() => {
+  const kept = work.ofKind("judge").length;
+  if (kept < judgesKept) view.set("open teach", false);
+  judgesKept = kept;
+});
+
 /** What a label is given to: the pairs on show, and the judge that learns from them. */
 function teaching() {
   const open = teachableCase();

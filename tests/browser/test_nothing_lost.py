@@ -25,7 +25,7 @@ from tests.browser.helpers import (
     wait_until,
 )
 from tests.browser.test_questions import SAMPLES
-from tests.debug.test_forks import BUNS, QUESTION, RIGHT
+from tests.debug.test_forks import BUNS, QUESTION, RIGHT, START
 from tests.support import finish
 
 STORE = "import('./scripts/app/shell/store.js')"
@@ -73,7 +73,7 @@ def recorded(serve, tmp_path):
 
 
 def test_typed_words_outlast_a_failed_request_and_cancel_makes_no_branch(recorded, visit):
-    page, words = visit(recorded.url), RIGHT.strip()  # a table model knows only its own words
+    page, words = visit(recorded.url), START + RIGHT  # a table model knows only its own words
     editor = page.get_by_role("dialog", name="Edit and run on")
     recorded.has_model = False
     click(page, "Edit and run on")
@@ -133,6 +133,15 @@ def test_a_recording_is_copied_once(recorded, visit):
     click(page, "Run each to its end 8 times")
     wait_until(page, lambda: len(kinds_of_work(page)) > 2)
     assert kinds_of_work(page) == ["run", "endings", "endings"]
+
+
+def test_a_run_that_moves_on_in_explore_leaves_the_step_that_is_open_in_clusters(recorded, visit):
+    page = visit(recorded.url)
+    click(page, "Why these meanings?")
+    expect(page.locator(".s-cluster").first).to_be_visible()
+    go_to_step(page, 2)
+    places = "({ view }) => [view.get('explore').step, view.get('clusters').index]"
+    assert page.evaluate(f"{STORE}.then({places})") == [1, 0]
 
 
 def test_judging_a_set_again_keeps_its_corrections_grades_and_threshold(serve, visit):
@@ -227,7 +236,8 @@ def test_a_saved_judge_opens_as_it_was_saved_and_replaces_no_other(teaching):
 
 def test_a_judge_taught_on_a_set_serves_runs_until_it_is_removed(teaching):
     page = teaching
-    page.keyboard.press("s")
+    page.get_by_label("Move wording 1").select_option(index=1)
+    expect(page.locator(".s-teach")).to_contain_text("Of your")
     saved = saved_judge(page)
     click(page, "Use for new questions")
     click(page, "Use for new runs")
@@ -236,11 +246,13 @@ def test_a_judge_taught_on_a_set_serves_runs_until_it_is_removed(teaching):
     assert json.loads(saved_trace(page).settings.judge_weights) == json.loads(saved)
 
     remove_judge(page)
+    assert "judge" not in kinds_of_work(page)
     in_use = "({ view }) => [view.get('settings').judge_weights ?? null, view.get('answer weights')]"
     assert page.evaluate(f"{STORE}.then({in_use})") == [None, None]
 
     go_to_step(page, 1)
     click(page, "Why these meanings?")
+    page.get_by_text("Teach the judge", exact=True).click()
     expect(page.locator(".s-teach")).to_contain_text("It asks about the fragments")
     other = json.loads(weights_for(Settings(view="answer")).text) | {"labels": 3}
     upload(page, "Open", "answers.json", json.dumps(other).encode())

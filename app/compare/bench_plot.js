@@ -2,12 +2,13 @@
 import { choice, fill, h, link } from "../../semie/view/static/dom.js";
 import { figure, onPoint, plot, plotText } from "../../semie/view/static/plot.js";
 import { number, percent } from "../../semie/view/static/text.js";
+import { FIGURE_FONT } from "../../semie/view/static/wrap.js";
 import { tabRow } from "../shell/fields.js";
 import { decoderStyle, heading, pointAxes, pointTraces } from "../shell/frontier.js";
 import { whenChanged } from "../shell/panel.js";
 import { view } from "../shell/store.js";
 import { showPoint } from "./bench_problems.js";
-import { LABEL_SIZE, placeLabels } from "./line_labels.js";
+import { LABEL_TYPE, placeLabels } from "./line_labels.js";
 import { describe, folderName, plotName } from "./names.js";
 import { keyOf, plotOnShow, plots, results } from "./results.js";
 
@@ -130,7 +131,11 @@ function drawPlot(canvas) {
     const [{ x, y, line: stroke }, { name, spots }] = [traces[line], lines[line]];
     return {
       text: `<b>${plotText(name)}</b>`,
-      font: { size: LABEL_SIZE, color: readable(stroke.color, document.body.classList.contains("dark")) },
+      font: {
+        family: FIGURE_FONT,
+        size: LABEL_TYPE.size,
+        color: readable(stroke.color, document.body.classList.contains("dark")),
+      },
       x: x[marker],
       y: y[marker],
       ax: centre.x - spots[marker].x,

@@ -1,5 +1,5 @@
 // Puts each line's name beside it, where it covers the fewest markers, lines and other names.
-import { FONT } from "../../semie/view/static/plot.js";
+import { widthOf } from "../../semie/view/static/wrap.js";
 
 /**
  * @typedef {{x: number, y: number}} Spot in pixels, from the top left of the plotting area
@@ -7,8 +7,8 @@ import { FONT } from "../../semie/view/static/plot.js";
  * @typedef {{name: string, spots: Spot[]}} Line its markers, in the order in which they are joined
  */
 
-export const LABEL_SIZE = 13;
-const HEIGHT = 17;
+export const LABEL_TYPE = { size: 13, leading: 17, bold: true };
+const HEIGHT = LABEL_TYPE.leading;
 const MARKER = 11; // the radius of the largest
 const GAPS = [13, 30, 52]; // between a marker and its label; beyond the first, a thin line joins them
 const DIRECTIONS = [
@@ -21,13 +21,6 @@ const DIRECTIONS = [
   [-1, 0],
   [-1, 1],
 ];
-
-/** @param {string} name */
-function widthOf(name) {
-  const pen = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
-  pen.font = `bold ${LABEL_SIZE}px ${FONT}`;
-  return pen.measureText(name).width + 2;
-}
 
 /** @type {(centre: Spot, width: number, height: number) => Box} */
 const boxAround = ({ x, y }, width, height) => ({
@@ -69,7 +62,7 @@ export function placeLabels(lines, width, height) {
   const labels = [];
 
   return lines.map(({ name, spots }) => {
-    const size = widthOf(name);
+    const size = widthOf(name, LABEL_TYPE) + 2;
     const strangers = lines.flatMap((line) => (line.spots === spots ? [] : line.spots));
     const options = spots.flatMap((spot, marker) =>
       GAPS.flatMap((gap, far) =>

@@ -26,6 +26,7 @@ def served(tmp_path_factory):
             yield address, token, log
         finally:
             server.kill()
+    print(log.read_text(), file=sys.stderr)  # where the suite looks for a failed action
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ def test_the_picture_says_what_merged_why_it_branched_and_why_the_answer_won(ser
     words = words_in(page)
     ours, theirs = (f"{math.floor(100 * share + 0.5)}%" for share in (SHARE, 1 - SHARE))
     entropy = -SHARE * math.log(SHARE) - (1 - SHARE) * math.log(1 - SHARE)
-    assert f"Step 1: the meanings part here {entropy:.2f} 5 wordings, 2 meanings 2" in words
+    assert f"Step 1: the meanings part here {entropy:.2f} 2 meanings 2" in words
     assert f"14 ★ Chosen · {ours}" in words and f"5 {theirs}" in words and all(text in words for text in EIGHTEENS)
     expect(page.locator(".s-run-verdict")).to_contain_text(f"one answer has {ours} of the weight")
     thin, thick = sorted(filter(None, page.locator(".s-tree").evaluate(LINES, "Three and six make 9.")))[:2]
@@ -129,7 +129,7 @@ def test_the_tour_by_keyboard_lights_what_it_speaks_of(server, visit):
     page = visit(server.url + "#tour", width=390, height=800, dark=True, first=".s-tour-note")
     note = page.locator(".s-tour-note")
     stops = [
-        ("next sentence 64 times", "text:text-is('Three and six make 9.')"),
+        ("next sentence 64 times", "text:has-text('Three and six make 9.')"),
         ("these 4 wordings say the same", "text:text-is('=')"),
         ("Their entropy is the solid bar", f"text:text-is('{VOTE.steps[0].semantic_entropy:.2f}')"),
         ("⌉ = 2", "text:has-text('Three and six')"),

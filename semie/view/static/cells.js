@@ -22,6 +22,8 @@ import { BODY, LABEL, SMALL, widthOf, wrap, wrapDifference } from "./wrap.js";
  */
 
 export const MARK_WIDTH = 12;
+/** As a depth: not even a branch that ends by being dropped shows its last words. */
+export const ONLY_KEPT = -1;
 const MOST_LINES = 14;
 const MOST_CHARACTERS = 600;
 const MOST_UNFOLDED = 64;
@@ -95,12 +97,13 @@ export function cellsOf(run, step, places, width, depth, opened) {
   for (const [lane, own] of Map.groupBy(leads, laneOf)) {
     const first = own.find((lead) => lead.fate === "kept") ?? own[0];
     const goesOn = first.fate === "kept";
+    if (!goesOn && depth === ONLY_KEPT && !own.some(isOpened)) continue;
     const merged = goesOn || isOpened(first) ? othersOf(first) : [];
     const dropped = own
       .filter((lead) => lead !== first)
       .flatMap((lead) => [lead, ...(isOpened(lead) ? othersOf(lead) : [])]);
     // A dropped meaning says more than one more wording, so it keeps a row if there are two.
-    const forDropped = Math.min(dropped.length, Math.max(depth - merged.length, Math.floor(depth / 2)));
+    const forDropped = Math.min(dropped.length, Math.max(0, depth - merged.length, Math.floor(depth / 2)));
     const shown = [
       ...merged.filter((node, place) => place < (isOpened(node) ? MOST_UNFOLDED : depth - forDropped)),
       ...dropped.filter((node, place) => place < forDropped || isOpened(node)),

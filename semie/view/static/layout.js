@@ -1,6 +1,6 @@
 // Where the columns and lanes of the figure go, and which steps are folded. All in pixels, before any zoom.
 import { placeBranches } from "./branches.js";
-import { answerCells, cellsOf, hasAnswerColumn, heightOf, naturalWidth } from "./cells.js";
+import { answerCells, cellsOf, hasAnswerColumn, heightOf, naturalWidth, ONLY_KEPT } from "./cells.js";
 
 /**
  * @import { Place } from "./branches.js"
@@ -196,9 +196,10 @@ export function layOut(runs, focus, room) {
     // Folding makes a column wider and so its lanes lower, but not once its words are on one line.
     const wraps = columns.some(({ index, width, open }) => open && width < (needs.get(index)?.natural ?? 0) * 0.7);
     const fits = (/** @type {number} */ depth) => heightOfAll(panelsOf(runs, places, columns, depth)) <= room.height;
-    if (open > 1 && wraps && !fits(open === steps ? 0 : 1)) continue;
+    // Fewer open steps also have words in fewer lanes.
+    if (open > 1 && (wraps ? !fits(open === steps ? 0 : 1) : open > 2 && !fits(ONLY_KEPT))) continue;
 
-    const depth = (fits(1) && DEPTHS.find(fits)) || 0;
+    const depth = fits(1) ? (DEPTHS.find(fits) ?? 1) : fits(0) ? 0 : ONLY_KEPT;
     const tight = panelsOf(runs, places, columns, depth, focus.opened);
     const spare = (room.height - heightOfAll(tight)) / sum(tight.map((panel) => panel.lines.length));
     const gap = Math.min(LANE_GAP.most, LANE_GAP.least + Math.max(0, spare - 1));

@@ -41,7 +41,7 @@ import { suitsTour, Tour } from "./tour.js";
 const ZOOMS = { page: [1.25, 1.1, 1], presenting: [1.6, 1.35, 1.2] };
 const FEW_STEPS = 6;
 /** On a phone the frame takes the figure's height, and the figure aims at this. */
-const NARROW_HEIGHT = 520;
+const NARROW_HEIGHT = 460;
 
 export class Viewer {
   /** @type {Run | null} */

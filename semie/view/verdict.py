@@ -35,8 +35,11 @@ def verdict_of(
         return _of_a_vote(trace, frames, graph, standings, unfinished)
     if not any(frame["meanings"] for frame in frames):
         return _verdict(f"{DECODER_PARTS[trace.decoder].label} does not ask what its branches mean.")
-    if (parting := _most_uncertain(frames)) is None:
-        return _verdict("The samples agree: at every step, one meaning has nearly all the weight.", _NOT_PROOF)
+    # Steps after the answer's own end had no bearing on it.
+    if (parting := _most_uncertain(frames[: graph.nodes[standings[0].beam.id]["step"] + 1])) is None:
+        return _verdict(
+            "The samples agree: at every step of the answer, one meaning has nearly all the weight.", _NOT_PROOF
+        )
     meanings = count(len(frames[parting]["clusters"]), "meaning")
     caution = "No vote is taken, so the answers may still agree." if len(standings) > 1 else ""
     return _verdict(f"The samples part most at step {parting + 1}, into {meanings}.", caution, parting)

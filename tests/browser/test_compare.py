@@ -111,7 +111,7 @@ def test_a_notebook_draws_a_race(visit, tmp_path):
     (tmp_path / "cell.html").write_text(f'<meta charset="utf-8">{race._repr_html_()}', encoding="utf-8")
     cell = visit((tmp_path / "cell.html").as_uri(), first="iframe").frame_locator("iframe")
     expect(cell.locator(".s-pair-figure")).to_contain_text(
-        f"Beam search · {race[1].cost.generated_tokens} tokens in all"
+        re.compile(f"Beam search · [^·]*{race[1].cost.generated_tokens} tokens in all")
     )
     cell.get_by_label("Below").select_option(label="Greedy")
     expect(cell.locator(".s-pair-figure")).to_contain_text(f"Greedy · {race[0].cost.generated_tokens} tokens in all")

@@ -133,9 +133,9 @@ export function hasAnswerColumn(run) {
 
 /**
  * The last column: the answers, those that voted together as one, and the branches that did not end.
- * @type {(run: Run, places: Map<number | null, Place>, width: number, onlyWinner: boolean) => Cells}
+ * @type {(run: Run, places: Map<number | null, Place>, width: number, depth: number, onlyWinner: boolean) => Cells}
  */
-export function answerCells(run, places, width, onlyWinner) {
+export function answerCells(run, places, width, depth, onlyWinner) {
   const ending = /** @type {Conclusion} */ (run.answer);
   const { groups, open } = standingsOf(run, ending);
   /** @type {(text: string, type: Type, role: Row["role"], lines: number, node?: TreeNode) => Row[]} */
@@ -151,8 +151,8 @@ export function answerCells(run, places, width, onlyWinner) {
     const type = !final ? SMALL : won && said.length <= 12 ? LARGE : { ...BODY, bold: true };
     const title = [won && "★ Chosen", standing].filter(Boolean).join(" · ");
     cells.set(Math.min(...answers.map((each) => places.get(each.node)?.lane ?? 0)), {
-      above: rows(said, type, "kept", 4, node),
-      below: rows(title, won ? LABEL : SMALL, won ? "kept" : "note", 2, node),
+      above: rows(said, type, "kept", depth > 0 ? 4 : 1, node),
+      below: depth === ONLY_KEPT && !won ? [] : rows(title, won ? LABEL : SMALL, won ? "kept" : "note", 2, node),
       ends: answers.map((each) => each.node),
       won,
     });

@@ -160,7 +160,8 @@ function panelsOf(runs, places, columns, depth, opened) {
     for (const { index, width } of columns.filter((column) => column.open)) {
       const room = width - GUTTER - 4;
       if (run.steps[index]) cells.set(index, cellsOf(run, run.steps[index], places[place], room, depth, opened));
-      else if (index === steps && run.answer) cells.set(index, answerCells(run, places[place], room, runs.length > 1));
+      else if (index === steps && run.answer)
+        cells.set(index, answerCells(run, places[place], room, depth, runs.length > 1));
     }
     return stacked(run, places[place], cells, LANE_GAP.least);
   });

@@ -16,7 +16,7 @@ import { BODY, SMALL, widthOf, wrap } from "./wrap.js";
 
 const THICKNESS = { least: 1.6, most: 11, plain: 3 };
 /** In a fold with less than this for a step, only the branches that outlive the fold are drawn. */
-const CROWDED = 3;
+const CROWDED = 9;
 /** Wordings beyond these do not move by themselves, since each needs a trace of its own. */
 const MOST_MOVING = 16;
 

@@ -178,7 +178,8 @@ export class Viewer {
     const leader = this.run?.leadingPath(this.step).at(-1);
     const kept = step?.nodes.find((each) => each.fate === "kept");
     this.node = (node ?? (leader?.step === this.step ? leader : kept))?.id ?? null;
-    this.unfolded = this.picked = Boolean(node);
+    this.unfolded = Boolean(node);
+    this.picked = this.unfolded || this.tour.open;
     this.draw(moving);
     this.scrollToChosen();
   }

@@ -19,7 +19,7 @@ Rows = dict[str, ResultRow]  # by problem
 Runs = dict[tuple[str, int, str], Rows]  # by decoder, budget and variant
 
 _RIVALS = ("greedy", "semie", "adaptive-consistency")
-_UNCLUSTERED = "judge=none"
+_REFERENCES = ("judge=none", "m=1,L=4", "width=paper")  # what each ablation's other variants are set against
 
 
 def difference(before: Rows, after: Rows) -> str:
@@ -38,14 +38,17 @@ def saving(before: Rows, after: Rows) -> str:
 def decoder_lines(panel: Data, runs: Runs) -> Iterator[list[str]]:
     """Each against its rivals at the same budget."""
     for point in panel["points"]:
-        rivals = (f"{rival}: {difference(runs[rival, point['budget'], ''], _own(point, runs))}" for rival in _RIVALS)
-        yield [*_figures(point), *rivals]
+        rivals = {name: runs[name, point["budget"], ""] for name in _RIVALS if runs[name, point["budget"], ""]}
+        computed = [f"{point['mean_computed_tokens']:.0f} computed"] if point["mean_computed_tokens"] else []
+        gains = (f"{name}: {difference(rows, _own(point, runs))}" for name, rows in rivals.items())
+        yield [*_figures(point), *computed, *gains]
 
 
 def ablation_lines(panel: Data, runs: Runs) -> Iterator[list[str]]:
     for point in panel["ablations"]:
-        unclustered, own = runs[point["decoder"], point["budget"], _UNCLUSTERED], _own(point, runs)
-        yield [*_figures(point), difference(unclustered, own), saving(unclustered, own)]
+        reference = next(filter(None, (runs[point["decoder"], point["budget"], name] for name in _REFERENCES)))
+        own = _own(point, runs)
+        yield [*_figures(point), difference(reference, own), saving(reference, own)]
 
 
 def frontier_lines(panel: Data, runs: Runs, axis: str) -> Iterator[list[str]]:

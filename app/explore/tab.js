@@ -7,6 +7,7 @@ import { agreeToDownload } from "../shell/downloads.js";
 import { attempt, errorBar, once, reporting, showError } from "../shell/errors.js";
 import { draft, fileButton, onEnter } from "../shell/fields.js";
 import { openCase, showTab, whenShown } from "../shell/navigation.js";
+import { whenChanged } from "../shell/panel.js";
 import { adopt, adoptBranch, adoptFamily, familyOf, load, recordingOf, stopSteps } from "../shell/runs.js";
 import { ask, form, warmUp } from "../shell/server.js";
 import { allSettings, chooseSteps, chosenSettings, seedAndLength, settingsParts } from "../shell/settings.js";
@@ -194,6 +195,10 @@ export async function mount(element) {
   view.watch("settings", drawControls);
   view.watch("earlier", drawControls);
   work.watch(() => (shown && isRemoved(shown.about) ? leaveRemoved(shown.about) : drawAbout()));
+  whenChanged(
+    () => [shown?.answer?.turns],
+    () => viewer.draw(),
+  );
   whenShown(element, () => viewer.draw()); // a race or the debugger may have added to the run
   drawControls();
 

@@ -135,7 +135,7 @@ def test_a_paragraph_shows_its_evidence_and_an_answer_its_turn(url, visit):
     page.locator(".s-sentence", has_text="cars must be booked").click()
     expect(page.locator(".s-source mark").last).to_have_text("Cars must be booked a day ahead.")
     follow(page, "run=slip")
-    expect(page.locator(".s-tree")).to_contain_text("decided here")
+    expect(page.locator(".s-tree:visible")).to_contain_text("decided here")
 
 
 def test_every_lesson_opens_by_its_link_and_its_controls_work(url, visit):
@@ -182,9 +182,9 @@ def test_the_tour_runs_and_what_needs_the_app_says_how_to_get_it(url, visit):
 def test_a_link_opens_a_step_and_every_tab_shows_what_is_recorded(url, visit):
     name = "five-tokens"
     page = visit(f"{url}#run={name}&step=2", first=".s-position")
-    expect(page.locator(".s-position")).to_contain_text("Step 2 of")
+    expect(page.locator(".s-position:visible")).to_contain_text("Step 2 of")
     page.keyboard.press("Home")
-    expect(page.locator(".s-position")).to_contain_text("Step 1 of")
+    expect(page.locator(".s-position:visible")).to_contain_text("Step 1 of")
 
     open_tab(page, "Clusters")
     page.locator(".s-cell").first.click()

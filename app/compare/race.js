@@ -7,6 +7,7 @@ import { once, reporting, showError } from "../shell/errors.js";
 import { draft, fold, onEnter, setDraft } from "../shell/fields.js";
 import { runJob, stateOf, stopJob } from "../shell/jobs.js";
 import { whenShown } from "../shell/navigation.js";
+import { Panel } from "../shell/panel.js";
 import { adoptRace, load } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
 import { chosenSettings } from "../shell/settings.js";
@@ -123,23 +124,31 @@ export function racePanel() {
     return { about, lanes: named };
   }
 
+  const wanted = new Panel({
+    tab: "compare",
+    /** The visitor's race with the runs that are left of it, or else the recorded one. */
+    wants() {
+      const runs = work.get("race", view.get("race"))?.runs.filter((run) => work.find(run)) ?? [];
+      return { id: runs.length ? view.get("race") : null, runs };
+    },
+    async load({ id }) {
+      const own = work.get("race", id);
+      if (own) return withRuns(own);
+      recorded ??= adoptRace(await ask("race.recorded"), "recorded");
+      return withRuns(recorded);
+    },
+    draw: () => follow(),
+  });
+
   const follow = reporting(async () => {
-    if (!element.clientWidth) return;
     const id = view.get("race");
-    const own = work.get("race", id);
-    const runsLeft = own?.runs.filter((run) => work.find(run)).length;
-    if (id && !own && id !== race?.about.id) {
-      showError("This link is to a race that this browser does not hold, so the recorded race is shown.");
+    if (id && !work.find(id)) {
+      // A race that was on show has just been removed, which needs no word.
+      if (id !== race?.about.id) showError("This link is to a race that this browser does not hold.");
       return view.set("race", null);
     }
-    if (!runsLeft) recorded ??= adoptRace(await ask("race.recorded"), "recorded");
-    const about = runsLeft ? own : recorded;
-    const isNew = () => about?.id !== race?.about.id || (runsLeft && runsLeft !== race?.lanes.length);
-    if (about && isNew()) {
-      const wanted = await withRuns(about);
-      if (id !== view.get("race")) return;
-      if (isNew()) show(wanted);
-    }
+    if (!element.clientWidth || !wanted.reply || !wanted.isCurrent) return;
+    if (wanted.reply !== race) show(wanted.reply);
     if (race) race.about = work.get("race", race.about.id) ?? race.about;
     draw();
     if (view.get("race wanted")) setTimeout(() => (pair.isOfTheRace() ? element : pair.element).scrollIntoView());
@@ -149,14 +158,13 @@ export function racePanel() {
 
   /** @param {Race} next */
   function show(next) {
-    if (race) forgetExpected();
+    if (race && race.about.id !== next.about.id) forgetExpected();
     race = next;
     drawn = next.lanes.map((each) => lane(each, next));
     fill(
       lanes,
       drawn.map((each) => each.element),
     );
-    draw();
   }
 
   /**

@@ -312,8 +312,6 @@ function drawControls() {
     !earlierTurns().length &&
     !Object.keys(view.get("settings") ?? {}).some((name) => name !== "decoder");
   const state = startsAnew() ? "new" : hasOtherPrompt() ? "other" : "same";
-  if (next.dataset.state === state) return;
-  next.dataset.state = state;
   const words = {
     new: h("b", "Step or Play starts a new run"),
     other: link("Run your prompt", () => play(true)),

@@ -176,7 +176,9 @@ def describe_step(step: Step, settings: Settings, flow: float, rule: WidthRule |
     """`flow` is the weight that the step shares out, so that a meaning shows one figure wherever it stands."""
     rule = rule or width_rule(settings, step)
     kept = {candidate.cluster for candidate in step.candidates if candidate.promoted}
-    samples = Counter(candidate.cluster for candidate in step.candidates for _ in range(candidate.count))
+    samples = Counter[int]()
+    for candidate in step.candidates:
+        samples[candidate.cluster] += candidate.count
     # A carried weight is already a share of samples, and it also counts those that merged or ended earlier.
     is_carried = settings.weights == "carried"
     return {

@@ -171,7 +171,8 @@ def test_the_hosts_recordings_are_listed_and_a_damaged_one_is_left_out(server, t
     save_trace(finish(random_engine(0)), tmp_path / "Week 3.json")
     (tmp_path / "broken.json").write_text("{")
     shared = server(recordings=tmp_path)
-    assert ask(shared, "explore.recordings")[-1].items() >= {"name": "host/Week 3.json", "title": "Week 3"}.items()
+    listed = [each for each in ask(shared, "explore.recordings") if each["listed"]]
+    assert listed[-1].items() >= {"name": "host/Week 3.json", "title": "Week 3"}.items()
     assert ask(shared, "explore.open_recording", name="host/Week 3.json")[0]["steps"]
     assert "broken.json" in capsys.readouterr().err
 

@@ -70,7 +70,7 @@ def test_two_decoders_share_one_axis_and_one_scrubber(serve, visit):
     figure = page.locator(".s-pair-figure")
     for stretch in (0, 11, 19):
         page.get_by_role("slider", name="Token").fill(str(stretch))
-        expect(page.locator(".s-pair .s-position")).to_have_text(f"From token {5 * stretch}")
+        expect(page.locator(".s-pair-position")).to_have_text(f"From token {5 * stretch}")
         texts = figure.locator("text").evaluate_all(
             "(all) => all.map((t) => [t.textContent, t.getBoundingClientRect().toJSON()])"
         )

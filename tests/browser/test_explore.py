@@ -159,8 +159,8 @@ def test_keys_the_scrubber_and_links_move_through_a_recording(offline, visit):
 
 @pytest.mark.parametrize(("width", "height"), [(1440, 900), (1280, 720), (390, 800)])
 def test_the_page_fits_and_no_labels_overlap(offline, visit, width, height):
-    page = visit(offline.url + "#run=fork", width, height, dark=width == 1280)
-    for step in (1, 5, 9, 10, 24):
+    page = visit(offline.url + "#run=long-search", width, height, dark=width == 1280)
+    for step in (1, 5, 9, 10, 18):
         go_to_step(page, step)
         expect_tidy_picture(page)
     if width > 390:
@@ -174,8 +174,8 @@ def test_the_page_fits_and_no_labels_overlap(offline, visit, width, height):
 
 
 def test_a_run_travels_as_a_file_a_page_a_notebook_cell_and_a_figure(offline, visit, tmp_path):
-    page = visit(offline.url + "#run=made-up")
-    trace = offline.recordings.trace("made-up")
+    page = visit(offline.url + "#run=made-up-year")
+    trace = offline.recordings.trace("made-up-year")
     assert saved_trace(page) == trace
     assert save(page, "Figure as PNG").read_bytes().startswith(b"\x89PNG")
     figure = save(page, "Figure as SVG").read_text(encoding="utf-8")
@@ -185,7 +185,7 @@ def test_a_run_travels_as_a_file_a_page_a_notebook_cell_and_a_figure(offline, vi
     expect(page.locator(".s-about:visible")).to_contain_text("Opened file")
 
     exported = visit((tmp_path / "run.html").as_uri())
-    expect_step(exported, offline.recordings.runs["made-up"].step, len(trace.steps))
+    expect_step(exported, offline.recordings.runs["made-up-year"].step, len(trace.steps))
     exported.keyboard.press("Home")
     click_label(exported, "In 184")
     expect(open_details(exported)).to_contain_text("This sample was dropped")

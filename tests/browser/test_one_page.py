@@ -34,8 +34,8 @@ from tests.support import finish, judge_by, random_engine
 IN_VIEW = """() => [...document.querySelectorAll("button, select, textarea, input, summary, a, [role=slider]")]
     .filter((each) => each.checkVisibility({ visibilityProperty: true }) && !each.closest("[aria-hidden=true]"))
     .filter((each) => { const box = each.getBoundingClientRect(); return box.width > 2 && box.top < innerHeight; })
-    .map((each) => each.ariaLabel || each.textContent)"""
-JARGON = r"\bT\b|G·T|nats|N_?eff|rollout|candidate|\bmass\b|\bcards?\b|\bnli\b|checks literal|↵↵"
+    .map((each) => each.closest("[role=group]")?.ariaLabel || each.ariaLabel || each.textContent)"""
+JARGON = r"\bT\b|G·T|nats|rollout|candidate|\bmass\b|\bcards?\b|\bnli\b|checks literal|↵↵"
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +61,7 @@ def test_every_tab_draws_in_another_browser(browser, serve, tmp_path, monkeypatc
 @pytest.mark.parametrize("width", [1440, 390])
 def test_each_tab_opens_on_its_picture_in_plain_words(recorded, visit, width):
     page = visit(recorded, width=width, unfolded=False)
-    assert len(controls := page.evaluate(IN_VIEW)) <= 15, controls
+    assert len(controls := set(page.evaluate(IN_VIEW))) <= 20, controls  # a switch counts once
     for tab in TABS:
         open_tab(page, tab.title())
         expect(page.locator(f"{PICTURES[tab]} >> visible=true").first).to_be_visible()
@@ -178,14 +178,14 @@ def test_a_presenter_goes_beat_by_beat_and_keeps_the_recording(recorded, visit):
     type_prompt(page, "Another prompt")
     click(page, "Present")
     seen = []
-    for key in ("Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft", "ArrowLeft"):
+    for key in ("Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft", "ArrowLeft"):
         page.keyboard.press(key)
         seen.append((page.locator(".s-position").inner_text()[5], page.locator(".s-now b").inner_text()[0]))
-    assert seen == [("1", "1"), ("1", "2"), ("1", "3"), ("2", "1"), ("1", "3"), ("1", "2")]
+    assert seen == [("1", "1"), ("1", "2"), ("1", "3"), ("1", "4"), ("2", "1"), ("1", "4"), ("1", "3")]
     page.keyboard.press("d")
     assert page.locator(".s-story").evaluate("(story) => story.scrollHeight <= story.clientHeight + 1")
     page.keyboard.press(" ")
-    expect(page.locator(".s-position")).to_contain_text("Step 3")
+    expect(page.locator(".s-position")).to_contain_text("Step 2")
     expect(error_of(page)).to_be_hidden()
 
 

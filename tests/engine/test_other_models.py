@@ -1,5 +1,7 @@
 """Models as people hold them: other architectures, wrapped, compiled, offloaded or half in training."""
 
+from contextlib import nullcontext
+
 import pytest
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, LlamaForCausalLM
@@ -157,6 +159,7 @@ def test_the_layers_decide_the_cache_and_packing_changes_no_number(architecture,
 )
 def test_float16_is_chosen_only_for_models_that_fit_in_it(kind, saved, on_a_mac, on_an_older_card, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: False)
+    monkeypatch.setattr(torch.cuda, "device", nullcontext)
     config = AutoConfig.for_model(kind, dtype=saved)
     chosen = [best_dtype(torch.device(device), config) for device in ("mps", "cuda", "cpu")]
     assert chosen == [on_a_mac, on_an_older_card, torch.float32]

@@ -58,7 +58,7 @@ def test_the_entropy_does_not_fall_because_branches_end():
     assert regrouped(case_of_step(stored, 1), labels_of(second)).step.semantic_entropy == second.semantic_entropy
     lines = dict(Frames().whole(stored)["steps"][1]["derivation"])
     assert f"{min(first.masses):.3f}" in (line := lines["Semantic entropy, with 2 earlier answers"])
-    assert line.endswith(f"= {entropy(*first.masses):.2f}")
+    assert line.endswith(f"= {entropy(*first.masses):.3f}")
 
 
 def test_it_falls_when_a_branch_ends_on_an_earlier_answer():

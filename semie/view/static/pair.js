@@ -48,10 +48,10 @@ export class SideBySide {
   cursor = null;
   /** @type {import("./painting.js").Painted | null} */
   painted = null;
-  figure = h(".s-tree.s-pair-figure", { role: "img", "aria-label": "Two runs on one token axis" });
+  figure = h(".s-pair-figure", { role: "img", "aria-label": "Two runs on one token axis" });
   frame = h(".s-pair-frame", this.figure);
   scrubber = /** @type {HTMLInputElement} */ (h("input.s-scrubber", { type: "range", min: 0, "aria-label": "Token" }));
-  position = h("span.s-position");
+  position = h("span.s-pair-position");
   legend = h(".s-legend");
   finding = h("p.s-pair-finding");
   note = h("p.s-muted.s-afterwards");

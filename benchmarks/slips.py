@@ -4,6 +4,7 @@ slips.jsonl has 20 model-written solutions, each with one wrong sentence whose r
 tuned on them.
 """
 
+import argparse
 import json
 from pathlib import Path
 
@@ -15,8 +16,10 @@ from semie.search.run import new_trace
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dtype")
     models = Models()
-    engine, found, tokens = models.engine(CPU_MODEL), 0, []
+    engine, found, tokens = models.engine(CPU_MODEL, parser.parse_args().dtype), 0, []
     print("| Slip | Marked | Tokens | Finding |\n" + "| --- " * 4 + "|")
     for row in map(json.loads, Path(__file__).with_suffix(".jsonl").read_bytes().splitlines()):
         trace = with_answer(new_trace(engine, row["question"], FORKING), " ".join(row["sentences"]), engine)

@@ -7,7 +7,6 @@ import networkx as nx
 
 from semie.errors import count
 from semie.search.answer import Standing
-from semie.search.decoders import DECODER_PARTS
 from semie.trace import Trace
 from semie.view.frame_types import Frame, RunVerdict
 from semie.view.graph import step_of_parting
@@ -34,7 +33,7 @@ def verdict_of(
     if standings[0].ballot is not None:
         return _of_a_vote(trace, frames, graph, standings, unfinished)
     if not any(frame["meanings"] for frame in frames):
-        return _verdict(f"{DECODER_PARTS[trace.decoder].label} does not ask what its branches mean.")
+        return _verdict("No judge read this run, so it cannot say whether its branches mean the same.")
     # Steps after the answer's own end had no bearing on it.
     if (parting := _most_uncertain(frames[: graph.nodes[standings[0].beam.id]["step"] + 1])) is None:
         return _verdict(

@@ -96,7 +96,13 @@ export class Sketch {
 
   /** @type {(points: Point[], fill: string, layer?: number, group?: string) => void} */
   shape(points, fill, layer = LAYERS.marks, group = "still") {
-    this.#part(group, layer, fill).shapes.push(points);
+    const { shapes } = this.#part(group, layer, fill);
+    const [last, [x, y]] = [shapes.at(-1), points[points.length - 1]];
+    const corner = points.length === 4 && last?.at(-2);
+    // A rectangle that stands right beside the last one joins its outline. A fold has hundreds, and plotly is slow to
+    // draw each alone.
+    if (last && corner && corner[1] === y && Math.abs(corner[0] - x) < 0.01) last.splice(-2, 1, ...points.slice(0, 3));
+    else shapes.push(points);
   }
 
   /**

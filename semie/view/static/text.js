@@ -9,7 +9,7 @@ export const symbols = (text) =>
   text.split(/(?<=[ĤHNB])_(sem|eff|max|t)\b/).map((part, place) => (place % 2 ? h("sub", part) : part));
 
 /** @param {string} text */
-export const oneLine = (text) => text.replace(/\n/g, "↵").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, " ");
+export const oneLine = (text) => text.replace(/\n+/g, "↵").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, " ");
 
 /** @type {(text: string, most: number) => string} */
 export const brief = (text, most) =>

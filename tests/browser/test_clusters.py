@@ -52,7 +52,9 @@ def test_split_a_cluster_continue_and_find_both_branches(cities, visit):
         ["Ĥsem = −0.90 ln 0.90 −0.10 ln 0.10 = 0.325", "Neff = exp(0.325) = 1.38", "Bt = ⌈1.38⌉ = 2"]
     )
     click(page, "Split meaning A")
-    expect(what_if).to_have_text(["Ĥsem = −0.60 ln 0.60 −0.30 ln 0.30 −0.10 ln 0.10 = 0.898", "Neff = exp(0.898) = 2.45", "Bt = ⌈2.45⌉ = 3"])
+    expect(what_if).to_have_text(
+        ["Ĥsem = −0.60 ln 0.60 −0.30 ln 0.30 −0.10 ln 0.10 = 0.898", "Neff = exp(0.898) = 2.45", "Bt = ⌈2.45⌉ = 3"]
+    )
     click(page, "Undo")
     expect(what_if).to_have_count(0)
     click(page, "Split meaning A")

@@ -34,7 +34,7 @@ from semie.judges.inputs import INPUTS, MODEL_INPUTS
 from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
 from semie.settings import JUDGE_SETTINGS, Settings, settings_from
-from semie.tables import TableFile
+from semie.tables import TableFile, log_warnings
 from semie.tables.pairs import load_pairs
 from semie.trace import Verdict
 from semie.view.frame_types import DescribedStep
@@ -235,7 +235,9 @@ def score(visit: Visit, judge: dict[str, Any], file: Upload | None = None) -> tu
     settings = settings_from({name: judge[name] for name in JUDGE_SETTINGS if name in judge})
     whole = reads_whole_answers(settings)
     built_in = files("semie.assets") / ("answer_pairs.jsonl" if whole else "judge_pairs.jsonl")
-    pairs = labelled_pairs(load_pairs(file.table() if file else TableFile(str(built_in))).rows)
+    loaded = load_pairs(file.table() if file else TableFile(str(built_in)))
+    log_warnings(loaded.warnings)
+    pairs = labelled_pairs(loaded.rows)
     if len(pairs) > _MAX_SCORED_PAIRS:
         raise SemieError(f"The page scores up to {_MAX_SCORED_PAIRS:,} pairs, not {len(pairs):,}. Use semie score.")
     with visit.models.turn():

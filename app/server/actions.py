@@ -27,7 +27,7 @@ from semie.app.server.visitors import RECORDED, Lost, OpenRun, Visitor, Visitors
 from semie.errors import SemieError
 from semie.memory import memory_budget
 from semie.sharing import Stopped, sharing_by
-from semie.tables import TableFile
+from semie.tables import TableFile, gathering_warnings
 from semie.tables.layouts import parse_columns
 from semie.trace import Trace
 from semie.trace.file import parse_trace
@@ -129,13 +129,18 @@ class Server:
     def call(self, message: Any, hung_up: threading.Event | None = None) -> dict[str, Any]:
         """Runs an action, and returns {"result": …}, {"stopped": true} or {"error": one line}.
 
+        Beside a result, "warnings" says how an uploaded file was read, where that took a guess.
         Beside an error, "lost" names what the browser should send back, and "failed" marks a bug and not a refusal.
         """
         try:
             asked = _Asked.model_validate(message)
             if asked.action not in ACTIONS:
                 raise SemieError(f"The server has no action {asked.action:.60}. Reload the page.")
-            return {"result": to_jsonable_python(self._act(asked, hung_up or threading.Event()))}
+            with gathering_warnings() as warnings:
+                reply = {"result": to_jsonable_python(self._act(asked, hung_up or threading.Event()))}
+            # Only of a file that came with this request: the others are the host's, or were shown when they came.
+            has_file = any(isinstance(each, dict) and "base64" in each for each in asked.args.values())
+            return reply | {"warnings": list(dict.fromkeys(warnings))} if warnings and has_file else reply
         except Stopped:
             return {"stopped": True}
         except Lost as error:

@@ -2,7 +2,7 @@
 import { Refusal } from "./errors.js";
 import { visitor } from "./store.js";
 
-/** @typedef {{result: never} | {stopped: true} | {error: string, lost?: string}} Reply */
+/** @typedef {{result: never, warnings?: string[]} | {stopped: true} | {error: string, lost?: string}} Reply */
 
 export function connect() {
   const { root, api_prefix: prefix, components } = window.gradio_config;

@@ -34,7 +34,10 @@ async function send(action, args) {
     const ticket = newId();
     underWay.set(ticket, /** @type {{job?: Work} | undefined} */ (args)?.job?.id);
     const reply = await server.call(action, args, ticket).finally(() => underWay.delete(ticket));
-    if ("result" in reply) return reply.result;
+    if ("result" in reply) {
+      if (reply.warnings) showError(reply.warnings.join(" "));
+      return reply.result;
+    }
     if ("stopped" in reply) throw new Stopped();
     const { lost = "" } = reply;
     const kind = !restored.has(lost) && work.find(lost)?.kind;

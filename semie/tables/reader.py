@@ -2,7 +2,9 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -18,6 +20,8 @@ from semie.tables.row import Records, Row, excerpt
 from semie.tables.schema import Found, Schema, choose
 from semie.tables.text import cleaned, decode
 from semie.tables.workbook import workbook_records
+
+_gathered: ContextVar[list[str] | None] = ContextVar("gathered warnings", default=None)
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"')
 
@@ -89,9 +93,24 @@ def load_table(file: TableFile, schema: Schema) -> Table:
 
 
 def log_warnings(warnings: Iterable[str]) -> None:
-    """Prints them to standard error, for a reader whose result has no place for them."""
+    """For a reader whose result has no place for them. They go to standard error, or to whoever gathers them."""
+    gathered = _gathered.get()
     for warning in warnings:
-        logging.getLogger("semie").warning(warning)
+        if gathered is None:
+            logging.getLogger("semie").warning(warning)
+        else:
+            gathered.append(warning)
+
+
+@contextmanager
+def gathering_warnings() -> Iterator[list[str]]:
+    """Collects the readers' warnings, for a user who does not see standard error."""
+    warnings: list[str] = []
+    token = _gathered.set(warnings)
+    try:
+        yield warnings
+    finally:
+        _gathered.reset(token)
 
 
 def _records(data: bytes | str, name: str, schema: Schema) -> Records:

@@ -80,3 +80,12 @@ def test_a_chat_is_opened_run_followed_up_and_raced(serve, visit):
     expect(page.locator(".s-lane:not(:has(.s-right))")).to_have_count(0)
     page.locator(".s-lane").get_by_role("button", name="Open in Explore").first.click()
     expect(page.locator(".s-chat summary")).to_have_text("Chat: system prompt · 4 earlier messages · thinking on")
+
+
+def test_a_guess_at_an_uploaded_files_encoding_is_shown_in_the_page(serve, visit):
+    page = visit(serve(offline=True).url)
+    press(page, "settings")
+    page.locator("#settings").get_by_role("tab", name="Chat").click()
+    chat = json.dumps([{"role": "user", "content": "Who was Lech Wałęsa?"}], ensure_ascii=False)
+    upload(page, "Open a file of messages", "chat.json", chat.encode("cp1250"))
+    expect(page.locator(".s-error")).to_contain_text("chat.json is not Unicode, so it was read as")

@@ -3,7 +3,7 @@ import { choice, fill, h } from "../../semie/view/static/dom.js";
 import { firstPair, SideBySide } from "../../semie/view/static/pair.js";
 import { brief } from "../../semie/view/static/text.js";
 import { Panel } from "../shell/panel.js";
-import { load } from "../shell/runs.js";
+import { load, recordingOf } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
 import { view, work } from "../shell/store.js";
 
@@ -25,7 +25,7 @@ export function pairPanel(redraw) {
   /** The ids of the two runs. A choice lasts until another race comes on show. */
   function chosen() {
     const asked = view.get("pair");
-    const exists = (/** @type {string} */ id) => id.startsWith("recording:") || work.find(id);
+    const exists = (/** @type {string} */ id) => recordingOf(id) || work.find(id);
     if (asked && asked.race === (view.get("race") ?? null) && asked.runs.every(exists)) return asked.runs;
     const lanes = race?.lanes.map(({ run }) => run) ?? [];
     return firstPair(lanes).map((place) => lanes[place].id);

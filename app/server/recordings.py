@@ -62,8 +62,7 @@ class Recordings:
 
     def afterwards(self, key: str) -> Afterwards | None:
         """The meanings of a baseline's branches, if this is the key of one in the recorded race."""
-        by_name = TypeAdapter(dict[str, Afterwards]).validate_json(AFTERWARDS_FILE.read_bytes())
-        return next((own for name, own in by_name.items() if key == recorded_key(name)), None)
+        return _recorded_afterwards().get(key)
 
     def by_key(self, key: str) -> Trace:
         name = key.split(":", 2)[-1]
@@ -78,6 +77,13 @@ def _described(entry: dict[str, Any]) -> Recording:
     """The entry's other keys say how to record it."""
     shown = {field.name: entry[field.name] for field in fields(Recording) if field.name in entry}
     return Recording(id=recorded_key(entry["name"]), **shown)
+
+
+@cache
+def _recorded_afterwards() -> dict[str, Afterwards]:
+    """Returns the meanings of each baseline in the recorded race, by its run's key."""
+    by_name = TypeAdapter(dict[str, Afterwards]).validate_json(AFTERWARDS_FILE.read_bytes())
+    return {recorded_key(name): own for name, own in by_name.items()}
 
 
 @cache

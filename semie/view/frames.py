@@ -157,8 +157,9 @@ def _names(standings: Sequence[Standing], trace: Trace) -> list[Name]:
 
     def own_final(standing: Standing, name: Name) -> Name:
         """Without a vote, equal final answers are not grouped, and each text shows its own."""
-        final = commonest_mark([answering_part(standing.beam.text).strip()], trace.prompt)
-        return name if standing.ballot or name.final else name._replace(final=final or None)
+        if standing.ballot or name.final:
+            return name
+        return name._replace(final=commonest_mark([answering_part(standing.beam.text).strip()], trace.prompt) or None)
 
     return [own_final(standing, names[key]) for key, standing in zip(keys, standings, strict=True)]
 

@@ -15,7 +15,7 @@ _ALL = 0.995  # a share that is printed as 100%
 _MOST = 2 / 3
 _CALM = 0.1  # nats: one meaning has about 98% of the weight or more
 _NOT_PROOF = "Agreeing is not the same as being right."
-_NO_ANSWER = "The model may be making this up, or the question may be open."
+_WHY_THEY_DISAGREE = "The model may be making this up, or the question may be open."
 
 
 def verdict_of(
@@ -25,14 +25,16 @@ def verdict_of(
     standings: Sequence[Standing],
     unfinished: Mapping[int, float],
 ) -> RunVerdict:
-    """`unfinished` holds the weight of each branch that had not ended when the run stopped."""
+    """Returns a finished run's verdict. `unfinished` holds the weight of each branch that had not ended."""
     if all(frame["written"] for frame in frames):
         return _verdict("This is your own text, so there are no samples to compare.")
     if trace.settings.width_limit == 1 and max(step.samples for step in trace.steps) == 1:
         return _verdict("There is one sample, so there is nothing to compare it with.")
+    is_judged = any(frame["meanings"] for frame in frames)
     if standings[0].ballot is not None:
-        return _of_a_vote(trace, frames, graph, standings, unfinished)
-    if not any(frame["meanings"] for frame in frames):
+        parting = _parting_of_a_vote(frames, graph, standings, unfinished) if is_judged else None
+        return _of_a_vote(standings, trace.settings.weights == "carried", parting)
+    if not is_judged:
         return _verdict("No judge read this run, so it cannot say whether its branches mean the same.")
     # Steps after the answer's own end had no bearing on it.
     if (parting := _most_uncertain(frames[: graph.nodes[standings[0].beam.id]["step"] + 1])) is None:
@@ -44,26 +46,23 @@ def verdict_of(
     return _verdict(f"The samples part most at step {parting + 1}, into {meanings}.", caution, parting)
 
 
-def _of_a_vote(
-    trace: Trace,
-    frames: Sequence[Frame],
-    graph: nx.DiGraph,
-    standings: Sequence[Standing],
-    unfinished: Mapping[int, float],
-) -> RunVerdict:
+def _parting_of_a_vote(
+    frames: Sequence[Frame], graph: nx.DiGraph, standings: Sequence[Standing], unfinished: Mapping[int, float]
+) -> int | None:
+    """Returns the step at which the most weight left the winner's path, or the most uncertain one if none did."""
     winner = standings[0]
-    votes = {standing.ballot: standing.votes or 0 for standing in standings if standing.ballot is not None}
-    by_weight = trace.settings.weights == "carried"
-    total = 1 if by_weight else sum(votes.values())
-    share = (winner.votes or 0) / total
     # The texts of one answer share its votes.
     texts = Counter(each.ballot for each in standings)
     rivals = {e.beam.id or 0: (e.votes or 0) / texts[e.ballot] for e in standings if e.ballot != winner.ballot}
     others = rivals or unfinished
-    parting = step_of_parting(graph, winner.beam.id or 0, others) if others else _most_uncertain(frames)
-    if not any(frame["meanings"] for frame in frames):
-        parting = None
+    return step_of_parting(graph, winner.beam.id or 0, others) if others else _most_uncertain(frames)
 
+
+def _of_a_vote(standings: Sequence[Standing], by_weight: bool, parting: int | None) -> RunVerdict:
+    """Says how far the samples agree, from the winning answer's share of the vote."""
+    votes = {standing.ballot: standing.votes or 0 for standing in standings if standing.ballot is not None}
+    total = 1 if by_weight else sum(votes.values())
+    share = (standings[0].votes or 0) / total
     if share >= _ALL:
         way = "they all give one answer" if parting is None else "they take different ways to one answer"
         return _verdict(f"The samples agree: {way}.", _NOT_PROOF, parting)
@@ -76,7 +75,7 @@ def _of_a_vote(
     if len(votes) == 1:
         return _verdict(f"Only {support} reached an answer, so it is not known whether the samples agree.", "", parting)
     sentence = f"The samples disagree: {len(votes)} different answers, and none has more than {support}."
-    return _verdict(sentence, _NO_ANSWER, parting)
+    return _verdict(sentence, _WHY_THEY_DISAGREE, parting)
 
 
 def _most_uncertain(frames: Sequence[Frame]) -> int | None:

@@ -1,7 +1,7 @@
 // Puts the figure together: for each run its measures and its tree, fitted to a screen or whole for a file.
 // Nothing here needs a browser, so `semie export --svg` runs the same code.
 import { placeBranches } from "./branches.js";
-import { GUTTER, layOut, layOutInRows, NARROW } from "./layout.js";
+import { GUTTER, layOut, layOutInRows, mostSteps, NARROW } from "./layout.js";
 import { entropyScale, Measures, stripHeight } from "./measures.js";
 import { dot, LAYERS, mix, rectangle, Sketch } from "./sketch.js";
 import { BEATS, keyOf } from "./story.js";
@@ -39,7 +39,7 @@ import { BODY, LABEL, SMALL, widthOf, wrap } from "./wrap.js";
  * @property {string} note
  */
 
-export const PAPER = { text: "#1c2330", muted: "#5b6474", line: "#dde1e8", panel: "#ffffff", warn: "#b45309" };
+const PAPER = { text: "#1c2330", muted: "#5b6474", line: "#dde1e8", panel: "#ffffff", warn: "#b45309" };
 const PAPER_WIDTH = 1400;
 const LEFT = { wide: 76, narrow: 36 };
 const TITLE = { size: 15, leading: 26, bold: true };
@@ -68,7 +68,7 @@ export class Drawing {
    * @param {{width: number, height: number}} room
    */
   constructor(runs, view, colours, room) {
-    const steps = Math.max(...runs.map((run) => run.steps.length));
+    const steps = mostSteps(runs);
     this.view = { ...view, steps, scale: entropyScale(runs), bottom: room.height };
     this.colours = colours;
     this.sketch = new Sketch(colours.panel);
@@ -219,7 +219,7 @@ export function fittedFigure(runs, view, colours, room) {
  * @type {(runs: Run[], axis?: Axis) => Sketch}
  */
 export function wholeFigure(runs, axis) {
-  const steps = Math.max(...runs.map((run) => run.steps.length));
+  const steps = mostSteps(runs);
   const view = { edge: steps - 1, beat: BEATS.branch, step: -1, axis };
   const drawing = new Drawing(runs, view, PAPER, { width: PAPER_WIDTH, height: 0 });
   const [run] = runs;

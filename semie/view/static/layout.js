@@ -43,6 +43,12 @@ const MOST_OPEN = 24;
 const DEPTHS = [12, 6, 4, 3, 2, 1];
 const LANE_GAP = { least: 4, most: 26 };
 
+/**
+ * The number of steps in the longest of these runs.
+ * @param {Run[]} runs
+ */
+export const mostSteps = (runs) => Math.max(...runs.map((run) => run.steps.length));
+
 /** @type {(values: number[]) => number} */
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
@@ -153,7 +159,7 @@ function stacked(run, places, cells, gap) {
  * @param {TreeNode} [opened]
  */
 function panelsOf(runs, places, columns, depth, opened) {
-  const steps = Math.max(...runs.map((run) => run.steps.length));
+  const steps = mostSteps(runs);
   return runs.map((run, place) => {
     /** @type {Lanes["cells"]} */
     const cells = new Map();
@@ -184,7 +190,7 @@ const rightOf = (columns) => columns[columns.length - 1].x + columns[columns.len
  * @type {(runs: Run[], focus: Focus, room: Room) => Layout}
  */
 export function layOut(runs, focus, room) {
-  const steps = Math.max(...runs.map((run) => run.steps.length));
+  const steps = mostSteps(runs);
   const [places, wanted] = [runs.map(placeBranches), byImportance(runs, steps, focus)];
   const needs = new Map(wanted.map((index) => [index, needOf(runs, index)]));
   const answers = room.width < NARROW ? 0 : answersWidth(runs);
@@ -214,7 +220,7 @@ export function layOut(runs, focus, room) {
  * @type {(runs: Run[], room: Omit<Room, "height">) => Layout[]}
  */
 export function layOutInRows(runs, room) {
-  const steps = Math.max(...runs.map((run) => run.steps.length));
+  const steps = mostSteps(runs);
   const places = runs.map(placeBranches);
   const answers = answersWidth(runs);
   const widest = Math.max(LEAST_WIDTH.sentence + 70, Math.floor((room.width - answers) / steps));

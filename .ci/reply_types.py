@@ -13,7 +13,7 @@ from typing_extensions import is_typeddict
 import semie.app.tabs  # noqa: F401  (importing registers the actions)
 from semie.app.form import FormSpec
 from semie.app.server.actions import ACTIONS, Upload
-from semie.debug.rejudge import Change
+from semie.explain.rejudge import Change
 from semie.view.frame_types import AllFrames, Flow, NewFrames
 
 PLAIN = {str: "string", int: "number", float: "number", bool: "boolean", NoneType: "null", Any: "any"}

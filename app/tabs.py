@@ -2,7 +2,8 @@
 
 from importlib import import_module
 
-# Each is a folder beside this file, with its actions in tab.py, its picture in tab.js and a site's replies in ahead.py.
+# Each is a folder beside this file. Its actions are in tab.py, its picture in tab.js, and the requests that a static
+# site answers in precompute.py.
 TABS = ("explore", "learn", "compare", "questions", "clusters")
 
 for _folder in ("shell", *TABS):

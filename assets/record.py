@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, cast
 
 from semie.bench.tasks.custom import one_question
-from semie.debug.endings import Finishing
-from semie.debug.forks import Forking
-from semie.debug.rejudge import cases_of
-from semie.decision.evidence import embedding_map, fully_judged
 from semie.engine.catalogue import CPU_MODEL
+from semie.explain.evidence import embedding_map, fully_judged
+from semie.explain.rejudge import cases_of
+from semie.forking.along_answer import Forking
+from semie.forking.endings import Finishing
 from semie.judges.nli_model import NliModel
 from semie.models import Models
 from semie.search.afterwards import AS_SEMIE, meanings_afterwards

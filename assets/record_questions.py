@@ -9,8 +9,8 @@ from dataclasses import replace
 from tqdm import tqdm
 
 from semie import cli
-from semie.decision.evidence import embedding_map, fully_judged
 from semie.engine.catalogue import GPU_MODEL
+from semie.explain.evidence import embedding_map, fully_judged
 from semie.models import Models
 from semie.questions.judged import Judged, completed, judge_questions
 from semie.questions.question import questions_of, settings_for

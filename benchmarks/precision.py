@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import torch
 
-from semie.debug.checkup import rollout_errors, trial_runs
+from semie.cli.device_check import rollout_errors, trial_runs
 from semie.engine.catalogue import CPU_MODEL
 from semie.engine.loading import load_engine
 from semie.engine.random_weights import random_model

@@ -20,11 +20,11 @@ def free_port() -> int:
 
 
 @contextmanager
-def serving(*flags: str, source: str | None = None) -> Iterator[tuple[str, int]]:
-    """The page's address and the server's process id. `source` is a folder that holds another version's package."""
+def serving(*flags: str) -> Iterator[tuple[str, int]]:
+    """The page's address and the server's process id."""
     port = free_port()
     with subprocess.Popen(
-        [sys.executable, "-m", "semie", "--port", str(port), *flags], stdout=subprocess.PIPE, cwd=source
+        [sys.executable, "-m", "semie", "--port", str(port), *flags], stdout=subprocess.PIPE
     ) as server:
         try:
             assert server.stdout and server.stdout.readline(), "the server did not start"

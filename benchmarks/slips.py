@@ -8,9 +8,9 @@ import argparse
 import json
 from pathlib import Path
 
-from semie.debug.branch import with_answer
-from semie.debug.forks import FORKING, Forking
 from semie.engine.catalogue import CPU_MODEL
+from semie.forking.along_answer import FORKING, Forking
+from semie.forking.edits import with_answer
 from semie.models import Models
 from semie.search.run import new_trace
 

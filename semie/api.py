@@ -8,14 +8,14 @@ from typing import Any
 
 from semie.answers.thinking import TAG_TOKEN
 from semie.chat import Prompt, chat_from
-from semie.debug.branch import with_answer
-from semie.debug.endings import answer_judge
-from semie.debug.forks import FORKING, Forking
-from semie.decision.turns import Turns
 from semie.engine.base import Engine, missing_members
 from semie.engine.served.server import TIMEOUT_SECONDS, ModelServer
 from semie.engine.text import piece
 from semie.errors import SemieError
+from semie.forking.along_answer import FORKING, Forking
+from semie.forking.edits import with_answer
+from semie.forking.endings import answer_judge
+from semie.forking.turns import Turns
 from semie.judges.base import Judge
 from semie.judges.fitted import with_judge_file
 from semie.judges.meaning import MeaningJudge
@@ -23,7 +23,7 @@ from semie.judges.plugin import SameMeaning, by_function, load_function
 from semie.judges.registry import judge_kind
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
-from semie.questions.asking import ASKING, INSTRUCTION, Asking, with_samples
+from semie.questions.asking import ASKING, INSTRUCTION, QuestionAsker, with_samples
 from semie.questions.doubt import check_limits
 from semie.questions.judged import completed, judge_questions
 from semie.questions.one_question import Clustered, Context, clustered, joined, question_of
@@ -184,7 +184,9 @@ def ask(
     drawing = {name: settings.pop(name) for name in (*ASKING_SETTINGS, "seed") if name in settings}
     golds = (gold,) if isinstance(gold, str) else tuple(gold)
     row = QuestionRow(question, golds, context=joined(context))
-    [rows] = Asking([row], _engine(model, tokenizer), with_samples(replace(ASKING, **drawing), samples), instruction)
+    [rows] = QuestionAsker(
+        [row], _engine(model, tokenizer), with_samples(replace(ASKING, **drawing), samples), instruction
+    )
     return _checked(questions_of(rows)[0], settings_for(rows), settings)
 
 

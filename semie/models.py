@@ -18,12 +18,12 @@ from semie.engine.catalogue import (
     NLI_MODEL,
     default_model,
 )
-from semie.engine.hub import Progress, model_folder
+from semie.engine.hub import DownloadListener, model_folder
 from semie.engine.served.server import SERVED, ModelServer
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.plugin import load_function
-from semie.judges.reader import LoadScorer, Scorer, for_grading, scores_of
+from semie.judges.reader import LoadPairModel, PairModel, for_grading, scores_of
 from semie.judges.registry import judge_kind, model_name
 from semie.judges.similarity import Embedder
 from semie.settings import Settings, is_plugin
@@ -31,11 +31,11 @@ from semie.sharing import in_one_slice
 
 
 class Models:
-    """Holds one model for each job. Asking for another frees the old one first, unless something still uses it."""
+    """Holds one model for each purpose. Asking for another frees the old one first, unless something still uses it."""
 
     def __init__(
         self,
-        progress: Progress | None = None,
+        progress: DownloadListener | None = None,
         trusted_model: str | None = None,
         while_loading: Callable[[str], AbstractContextManager[None]] | None = None,
         server: ModelServer | None = None,
@@ -67,14 +67,14 @@ class Models:
     def engine(self, name: str | None = None, dtype: str | None = None) -> Engine:
         return self._engine("writing", self.name_of(name), dtype)
 
-    def nli(self, name: str = NLI_MODEL) -> Scorer:
+    def nli(self, name: str = NLI_MODEL) -> PairModel:
         """An NLI model, or one of our adapters merged into its model. The default ones stay loaded side by side."""
         from semie.judges.nli_model import load_nli
 
         adapter = Path(str(files("semie.assets")), "judges", f"{name}.safetensors") if name in ADAPTERS else None
         base, is_default = ADAPTERS.get(name, name), name in (NLI_MODEL, ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL)
-        job = name if adapter or is_default else "judging"
-        return self._get(job, (base, "nli", name), lambda: load_nli(base, self._progress, adapter))
+        purpose = name if adapter or is_default else "judging"
+        return self._get(purpose, (base, "nli", name), lambda: load_nli(base, self._progress, adapter))
 
     def read(self, question: str, response: str, gold: str) -> float:
         """For the grader, whose model is the same whatever the judge."""
@@ -84,10 +84,10 @@ class Models:
         from semie.judges.embedding_model import load_embedder
 
         chosen = name or EMBEDDING_MODEL
-        job = chosen if chosen in (EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL) else "embedding"
-        return self._get(job, (chosen, "embedder"), lambda: load_embedder(chosen, self._progress))
+        purpose = chosen if chosen in (EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL) else "embedding"
+        return self._get(purpose, (chosen, "embedder"), lambda: load_embedder(chosen, self._progress))
 
-    def judge(self, settings: Settings, load: LoadScorer | None = None) -> Judge:
+    def judge(self, settings: Settings, load: LoadPairModel | None = None) -> Judge:
         """The judge that `settings` describe. `load` stands in for loading NLI models."""
         kind = judge_kind(settings.judge)
         return kind.build(settings, load if load and kind.model == "nli" else self._model_of(settings))
@@ -111,26 +111,28 @@ class Models:
                 return self.embedder
         return self._get("own judge", (name, "function"), lambda: load_function(name))
 
-    def _engine(self, job: str, name: str, dtype: str | None) -> Engine:
+    def _engine(self, purpose: str, name: str, dtype: str | None) -> Engine:
         if server := self._server:
             if dtype:
                 raise SemieError(f"The server chooses its model's dtype, so {dtype} cannot be asked for.")
-            return self._get(job, (name, "served"), lambda: server.engine(name))
+            return self._get(purpose, (name, "served"), lambda: server.engine(name))
         from semie.engine.loading import load_engine
 
         trusted = name == self._trusted_model
-        return self._get(job, (name, "engine", dtype or ""), lambda: load_engine(name, self._progress, trusted, dtype))
+        return self._get(
+            purpose, (name, "engine", dtype or ""), lambda: load_engine(name, self._progress, trusted, dtype)
+        )
 
-    def _get(self, job: str, key: tuple[str, ...], load: Callable[[], Any]) -> Any:
-        """`key` starts with the model's name. Two jobs that want the same model share it."""
+    def _get(self, purpose: str, key: tuple[str, ...], load: Callable[[], Any]) -> Any:
+        """`key` starts with the model's name. Two purposes that want the same model share it."""
 
         def load_once() -> Any:
             if (model := self._alive.get(key)) is None:  # another visitor may have asked first
-                self._held.pop(job, None)
+                self._held.pop(purpose, None)
                 gc.collect()
                 with self._while_loading(key[0]) if self._while_loading else nullcontext():
                     model = self._alive[key] = load()
             return model
 
-        self._held[job] = model = self._alive.get(key) or in_one_slice(load_once)
+        self._held[purpose] = model = self._alive.get(key) or in_one_slice(load_once)
         return model

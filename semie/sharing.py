@@ -29,7 +29,7 @@ class Disposable(Protocol):
 
 
 @dataclass(eq=False)
-class Divisible(Generic[Item, Result]):
+class BatchedFunction(Generic[Item, Result]):
     """A function with one result for each item. Its items may be cut into slices, in order, and joined with others'."""
 
     function: Callable[[Sequence[Item]], Sequence[Result]]
@@ -39,11 +39,11 @@ class Divisible(Generic[Item, Result]):
         return sharing().run(self, items, tokens or [1] * len(items)) if items else []
 
 
-class Remembering(Generic[Item, Result]):
+class CachedFunction(Generic[Item, Result]):
     """A divisible function of texts that is asked only about those which it has not seen lately."""
 
     def __init__(self, function: Callable[[Sequence[Item]], Sequence[Result]], most: int) -> None:
-        self._work = Divisible(function)
+        self._work = BatchedFunction(function)
         self.known: LRUCache[Item, Result] = LRUCache(most)
 
     def __call__(self, items: Sequence[Item]) -> list[Result]:
@@ -58,7 +58,9 @@ class Remembering(Generic[Item, Result]):
 class Sharing:
     """The rule for a program that has the models to itself."""
 
-    def run(self, work: Divisible[Item, Result], items: Sequence[Item], tokens: Sequence[int]) -> Sequence[Result]:
+    def run(
+        self, work: BatchedFunction[Item, Result], items: Sequence[Item], tokens: Sequence[int]
+    ) -> Sequence[Result]:
         return work.function(items)
 
     def clock(self) -> float:
@@ -96,4 +98,4 @@ def sharing_by(rule: Sharing) -> Iterator[None]:
 
 def in_one_slice(work: Callable[[], Result]) -> Result:
     """For work on a model that cannot be divided."""
-    return Divisible[None, Result](lambda _: [work()])([None])[0]
+    return BatchedFunction[None, Result](lambda _: [work()])([None])[0]

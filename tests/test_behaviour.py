@@ -12,8 +12,8 @@ from importlib.resources import files
 import pytest
 
 from semie.answers.grader import grade
-from semie.decision.case import sample_of
 from semie.engine.catalogue import ADAPTERS, ANSWER_NLI_MODEL, EMBEDDING_MODEL, MULTILINGUAL_NLI_MODEL, NLI_MODEL
+from semie.explain.case import sample_of
 from semie.judges.fitted import KINDS
 from semie.models import Models
 from semie.search.behaviour import VERSIONS

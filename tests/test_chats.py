@@ -10,9 +10,9 @@ import semie
 from semie.answers.thinking import thinking_parts, without_thinking
 from semie.bench.tasks.custom import one_question
 from semie.chat import Chat, Message
-from semie.debug.branch import branch_from_node
 from semie.engine.table import TableEngine
 from semie.engine.transformer import TransformerEngine
+from semie.forking.edits import branch_from_node
 from semie.trace import AnswerForm
 from semie.trace.file import trace_to_dict
 from tests.support import finish, shape

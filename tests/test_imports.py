@@ -4,8 +4,11 @@ import ast
 import re
 import sys
 import tomllib
+from collections import Counter
 from importlib.metadata import packages_distributions
 from pathlib import Path
+
+from semie.app.tabs import TABS
 
 ROOT = Path(__file__).parents[1]
 
@@ -20,8 +23,9 @@ LAYERS = [
     {"engine"},
     {"judges"},
     {"search", "models"},
-    {"decision", "generate"},
-    {"debug", "view", "bench", "questions"},
+    {"explain", "generate"},
+    {"forking"},
+    {"view", "bench", "questions"},
     {"api"},
     {"app"},
     {"cli", "__init__"},
@@ -65,3 +69,25 @@ def test_the_dependencies_are_those_that_the_source_imports():
     owners = packages_distributions()
     used = {owners[module][0].lower().replace("_", "-") for module in modules - sys.stdlib_module_names - {"semie"}}
     assert used == {re.match(r"[\w-]+", requirement)[0] for requirement in listed}
+
+
+def test_no_tab_imports_from_another():
+    scripts = {
+        (file.relative_to(ROOT / "app").parts[0], target.relative_to(ROOT / "app").parts[0])
+        for file in (ROOT / "app").rglob("*.js")
+        for path in re.findall(r'(?:from |import ?\(?)"(\.[^"]+)"', file.read_text("utf-8"))
+        if (target := (file.parent / path).resolve()).is_relative_to(ROOT / "app")
+    }
+    modules = {
+        (file.relative_to(ROOT / "app").parts[0], folder)
+        for file in (ROOT / "app").glob("*/**/*.py")
+        for folder in re.findall(r"semie\.app\.(\w+)", file.read_text("utf-8"))
+    }
+    assert ("learn", "shell") in scripts and ("learn", "server") in modules
+    assert sorted((own, other) for own, other in scripts | modules if other in TABS and other != own) == []
+
+
+def test_no_two_classes_share_a_name():
+    sources = [file.read_text("utf-8") for folder in ("semie", "app") for file in (ROOT / folder).rglob("*.py")]
+    names = Counter(name for source in sources for name in re.findall(r"(?m)^class ([A-Z]\w+)", source))
+    assert names["Trace"] == 1 and [name for name, times in names.items() if times > 1] == []

@@ -10,7 +10,7 @@ import pytest
 from semie import load_trace
 from semie.bench.results.rows import read_results
 from semie.bench.running.folder import read_plan
-from semie.debug.explain import explain
+from semie.explain.reasons import explain
 from semie.tables import TableFile
 from semie.trace.file import trace_to_dict
 from semie.view.export import export_html

@@ -7,7 +7,7 @@ import { howToRun } from "../site/live.js";
 import { site } from "../site/replies.js";
 import { marked } from "./evidence.js";
 
-/** @typedef {(relabel: (node: Candidate) => number) => unknown} Regroup */
+/** @typedef {(relabel: (node: DrawnCandidate) => number) => unknown} Regroup */
 
 /**
  * @param {CaseView} view
@@ -48,7 +48,7 @@ function card(view, rank, searching, regroup) {
   const members = view.nodes.filter((node) => node.cluster === rank).sort((a, b) => b.probability - a.probability);
   const fresh = view.clusters.length;
   const others = view.clusters.map((other, to) => [to, other.letter]).filter(([to]) => to !== rank);
-  /** @type {(name: string, prompt: string, options: (string | number)[][], moves: (node: Candidate) => boolean) => HTMLElement} */
+  /** @type {(name: string, prompt: string, options: (string | number)[][], moves: (node: DrawnCandidate) => boolean) => HTMLElement} */
   const mover = (name, prompt, options, moves) =>
     select(name, [["", prompt], ...options], "", (to) => regroup((node) => (moves(node) ? Number(to) : node.cluster)));
   const split = button(
@@ -56,7 +56,7 @@ function card(view, rank, searching, regroup) {
     (event) => event.detail < 2 && regroup((node) => (node.cluster === rank ? fresh + node.place : node.cluster)),
     { "aria-label": `Split meaning ${letter}`, "data-key": `split ${rank}` },
   );
-  const row = (/** @type {Candidate} */ member) =>
+  const row = (/** @type {DrawnCandidate} */ member) =>
     h(
       ".s-member",
       h("span.s-muted", `#${member.place + 1} `, searching && MARKS[member.fate]),

@@ -101,7 +101,7 @@ function drawControls(mine, { most }) {
   const runs = Math.min(most, fewest < FIRST_RUNS ? FIRST_RUNS : 2 ** Math.floor(Math.log2(fewest) + 1));
   const options = view.nodes.map(({ place, text }) => [place, `#${place + 1} ${brief(text.trim(), 30)}`]);
   /** The one that it was merged with, if any. */
-  const partner = (/** @type {Candidate} */ node) => {
+  const partner = (/** @type {DrawnCandidate} */ node) => {
     const others = view.nodes.filter((other) => other !== node);
     return (others.find((other) => other.cluster === node.cluster) ?? others[0]).place;
   };

@@ -7,9 +7,9 @@ from pydantic import Field
 from semie.app.server.actions import Key, Visit, action
 from semie.app.server.jobs import Job, Progress, Work
 from semie.app.server.visitors import Whole
-from semie.debug.endings import Finishing, RunningOn, check_request
-from semie.debug.forks import Forking
 from semie.engine.base import Engine
+from semie.forking.along_answer import Forking
+from semie.forking.endings import Finishing, RunningOn, check_request
 from semie.trace import Ending
 
 Places = Annotated[list[int], Field(max_length=512, default_factory=list)]

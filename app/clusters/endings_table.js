@@ -39,7 +39,7 @@ export function endingsTable(view, endings, rows) {
   const columns = columnsOf(endings, rows);
   const texts = h(".s-stack.s-ending-texts", { tabindex: 0, role: "region", "aria-label": "Endings" });
 
-  /** @type {(pressed: HTMLElement, node: Candidate, own: EndedRollout["endings"]) => void} */
+  /** @type {(pressed: HTMLElement, node: DrawnCandidate, own: EndedRollout["endings"]) => void} */
   function read(pressed, node, own) {
     const opening = pressed.ariaPressed !== "true";
     for (const each of table.querySelectorAll(".s-share")) each.ariaPressed = String(opening && each === pressed);

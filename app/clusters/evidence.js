@@ -106,7 +106,7 @@ function pairDetails(pair) {
       ),
     h("p", h("b", pair.explanation)),
     trained.length > 0 && table(["The trained model", "Same", "Different", "In conflict"], trained),
-    pair.pushes && pushBars(pair.pushes),
+    pair.contributions && pushBars(pair.contributions),
     rows.length > 0 && table(["A plain NLI model", "Entailment", "Neutral", "Contradiction"], rows),
   );
 }

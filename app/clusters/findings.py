@@ -9,20 +9,20 @@ from typing import Literal
 
 from semie.bench.results.stats import wilson_interval
 from semie.clusters import falling_weight
-from semie.debug.endings import form_of, paths_of
-from semie.decision.case import Case
+from semie.explain.case import Case
+from semie.forking.endings import form_of, paths_of
 from semie.search.vote import group_names
 from semie.trace import Beam, Ending, Trace
 from semie.trace.records import MAX_ENDINGS
 
-Outcome = Literal["differ", "same", "unknown"]
+EndingsCompared = Literal["differ", "same", "unknown"]
 
 _LONGEST_NAME = 90
 _interval = cache(wilson_interval)
 
 
 @dataclass(frozen=True)
-class Tally:
+class EndingCounts:
     """The final answers of one rollout's endings. None counts those that gave none."""
 
     place: int
@@ -60,7 +60,7 @@ class PairFinding:
     a: int
     b: int
     merged: bool
-    outcome: Outcome
+    outcome: EndingsCompared
     text: str
     telling: bool  # it is among the few that sum up the step
 
@@ -73,7 +73,7 @@ class Endings:
     most: int = MAX_ENDINGS
 
 
-def compare(first: Tally, second: Tally, names: Mapping[str, str]) -> tuple[Outcome, str]:
+def compare(first: EndingCounts, second: EndingCounts, names: Mapping[str, str]) -> tuple[EndingsCompared, str]:
     """They differ if some answer's two intervals do not overlap."""
     a, b = f"#{first.place + 1}", f"#{second.place + 1}"
     if first.lead and second.lead and first.lead != second.lead:
@@ -98,7 +98,7 @@ def describe_endings(trace: Trace, index: int, case: Case) -> Endings:
     by_place: dict[int, list[Ending]] = {}
     for ending in endings:
         by_place.setdefault(ending.place, []).append(ending)
-    tallies = {place: Tally(place, Counter(ending.ballot for ending in own)) for place, own in by_place.items()}
+    tallies = {place: EndingCounts(place, Counter(ending.ballot for ending in own)) for place, own in by_place.items()}
     paths = paths_of(trace, index) if endings else []
     names = _names(endings, paths, trace)
     telling = _telling_pairs(case, list(tallies))
@@ -110,7 +110,9 @@ def describe_endings(trace: Trace, index: int, case: Case) -> Endings:
     return Endings(names, rows, [_finding(tallies[a], tallies[b], case, names, {a, b} in telling) for a, b in pairs])
 
 
-def _finding(first: Tally, second: Tally, case: Case, names: Mapping[str, str], telling: bool) -> PairFinding:
+def _finding(
+    first: EndingCounts, second: EndingCounts, case: Case, names: Mapping[str, str], telling: bool
+) -> PairFinding:
     merged = case.step.candidates[first.place].cluster == case.step.candidates[second.place].cluster
     outcome, words = compare(first, second, names)
     joint = ":" if outcome == "unknown" else ", and" if merged == (outcome == "same") else ", but"

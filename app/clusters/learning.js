@@ -1,4 +1,4 @@
-// How labels move the judge's weights, as in semie/debug/teaching.py. It runs here so that a site needs no server.
+// How labels move the judge's weights, as in semie/explain/teaching.py. It runs here so that a site needs no server.
 
 const [PULL, SWEEPS, FOLDS] = [0.6, 200, 10];
 

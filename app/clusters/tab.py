@@ -14,21 +14,21 @@ from semie.app.clusters import endings  # noqa: F401  (importing registers its a
 from semie.app.clusters.findings import Endings, describe_endings
 from semie.app.clusters.workbench import Workbench, controls_for
 from semie.app.form import WHAT_IF_SETTINGS, changed, describe_judge
-from semie.app.questions.sets import is_set, open_set
 from semie.app.server.actions import Key, Piece, Upload, Visit, action
 from semie.app.server.jobs import Job, Progress, Work
 from semie.app.server.visitors import Whole
 from semie.app.shell.runs import open_branch
+from semie.app.shell.sets import is_set, open_set
 from semie.clusters import cluster_letter
-from semie.debug.branch import branch_from_edit, branch_unchanged
-from semie.debug.explain import differences, explain, nearest
-from semie.debug.miss import Miss, find_miss
-from semie.debug.pairs import as_labelled, corrections, labelled_pairs, pairs_to_jsonl, score_judge
-from semie.debug.rejudge import change
-from semie.decision.case import Case, case_of_step, labels_of, regrouped
-from semie.decision.evidence import compared_in, embedding_map, every_pair
-from semie.decision.warnings import StepWarning, warnings_for
 from semie.errors import SemieError, count
+from semie.explain.case import Case, case_of_step, labels_of, regrouped
+from semie.explain.evidence import compared_in, embedding_map, every_pair
+from semie.explain.miss import Miss, find_miss
+from semie.explain.pairs import as_labelled, corrections, labelled_pairs, pairs_to_jsonl, score_judge
+from semie.explain.reasons import differences, explain, nearest
+from semie.explain.rejudge import change
+from semie.explain.warnings import StepWarning, warnings_for
+from semie.forking.edits import branch_from_edit, branch_unchanged
 from semie.judges.fitted import ADDED_IN_VERSION_2, Weights, parse_weights, weights_for
 from semie.judges.inputs import INPUTS, MODEL_INPUTS
 from semie.judges.registry import reads_whole_answers

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from semie.app.server.shared_models import SharedModels
 from semie.app.server.visitors import OpenRun
-from semie.debug.teaching import is_teachable
-from semie.decision.case import Case, labels_of, regrouped, rejudged
-from semie.decision.evidence import (
+from semie.errors import SemieError
+from semie.explain.case import Case, labels_of, regrouped, rejudged
+from semie.explain.evidence import (
     NotRecorded,
     RememberingJudge,
     by_pair,
@@ -21,10 +21,10 @@ from semie.decision.evidence import (
     scores_in,
     with_all_scores,
 )
-from semie.errors import SemieError
+from semie.explain.teaching import is_teachable
 from semie.judges.base import Judge, Pair
 from semie.judges.inputs import inputs
-from semie.judges.reader import LoadScorer, ModelInput
+from semie.judges.reader import LoadPairModel, ModelInput
 from semie.judges.registry import is_fitted, judge_kind
 from semie.settings import JUDGE_SETTINGS, Settings
 from semie.trace import Scores, Verdict
@@ -96,7 +96,7 @@ class Workbench:
             return Verdict(False, "ended", *pair)
         judged = self.judged(settings)
 
-        def judge_pair(judge: Judge, load: LoadScorer) -> Verdict:
+        def judge_pair(judge: Judge, load: LoadPairModel) -> Verdict:
             verdicts = self._remembering(judge, settings).verdicts(self.case.samples, [pair])
             return (with_all_scores(verdicts, judged, load) if settings.judge == "nli" else verdicts)[0]
 
@@ -134,7 +134,7 @@ class Workbench:
     def _remembering(self, judge: Judge, settings: Settings) -> Judge:
         return RememberingJudge(judge, self.verdicts(settings))
 
-    def _with_judge(self, settings: Settings, work: Callable[[Judge, LoadScorer], Result]) -> Result:
+    def _with_judge(self, settings: Settings, work: Callable[[Judge, LoadPairModel], Result]) -> Result:
         """From the record if it can, so that a recording neither needs a model nor waits for one."""
         with suppress(NotRecorded):
             return self._offline(settings, work)
@@ -142,7 +142,7 @@ class Workbench:
             load = recorded_models(self._scores, models.nli)
             return work(self.models.judge(settings, load), load)
 
-    def _offline(self, settings: Settings, work: Callable[[Judge, LoadScorer], Result]) -> Result:
+    def _offline(self, settings: Settings, work: Callable[[Judge, LoadPairModel], Result]) -> Result:
         if judge_kind(settings.judge).model not in (None, "nli"):
             raise NotRecorded
         load = recorded_models(self._scores)

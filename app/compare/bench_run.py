@@ -9,10 +9,10 @@ from semie.app.compare.folders import RACED, Results
 from semie.app.form import Form
 from semie.app.server.actions import Key, Piece, Upload, Visit, action
 from semie.app.server.jobs import Job, Progress, Started, Work
-from semie.app.server.sizes import Tally
+from semie.app.server.sizes import GrowingSize
 from semie.app.server.visitors import new_key
 from semie.bench.results.rows import ResultRow
-from semie.bench.running.folder import Request
+from semie.bench.running.folder import ProblemChoice
 from semie.bench.running.plan import Plan
 from semie.bench.running.runner import Result, Runner
 from semie.bench.tasks import BUILT_IN, Task, custom, open_task
@@ -29,7 +29,7 @@ class Description(BaseModel):
     """The browser's piece 0. Each later piece is a row."""
 
     plan: Plan
-    request: Request
+    request: ProblemChoice
     pasted: Upload | None = None  # the problems, in place of the request's data set
 
 
@@ -55,7 +55,7 @@ class Benchmark:
         self.cells = self.missing = about.plan.cells(chosen)
         self.results = Results([], about.plan, task=(self.task, self.problems))
         self._made: list[Result] = []
-        self._tallies = Tally(), Tally()
+        self._tallies = GrowingSize(), GrowingSize()
 
     @property
     def size(self) -> int:
@@ -116,7 +116,7 @@ def start(
 ) -> StartedBenchmark:
     # The plan is that of `semie bench` with the same settings, so that both give the same rows.
     settings = form.settings(cap=True, decoder="semie", budget=5)
-    request = Request("custom") if pasted else Request(dataset, 0, _at_least_one(count))
+    request = ProblemChoice("custom") if pasted else ProblemChoice(dataset, 0, _at_least_one(count))
     name = request.dataset.partition("=")[0]
     plan = Plan(form.model or "", name, settings, tuple(decoders), tuple(budgets), given=form.changed)
     about = Description(plan=plan, request=request, pasted=pasted)
@@ -139,7 +139,7 @@ def restore(visit: Visit, key: Key, pieces: Annotated[list[Piece], Field(min_len
     visit.hold(key, held, "This benchmark")
 
 
-def _task(pasted: Upload | None, request: Request) -> Task:
+def _task(pasted: Upload | None, request: ProblemChoice) -> Task:
     return custom.task(pasted.table()) if pasted else open_task(request.dataset, columns=request.columns)
 
 

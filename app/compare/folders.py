@@ -13,7 +13,7 @@ from semie.app.server.host import Host
 from semie.app.server.sizes import size_of
 from semie.bench.results.report import PAPER_METHODS, Panel, Ranking, ranking, report
 from semie.bench.results.rows import RESULTS_FILE, ResultRow, caseless, read_results
-from semie.bench.running.folder import PLAN_FILE, Request, fingerprint, read_plan, read_request
+from semie.bench.running.folder import PLAN_FILE, ProblemChoice, fingerprint, read_plan, read_request
 from semie.bench.running.plan import Plan
 from semie.bench.tasks import BUILT_IN, TASK_NAMES, Task, open_task
 from semie.bench.tasks.custom import with_added_line
@@ -70,7 +70,7 @@ class Results:
         return points
 
     @property
-    def request(self) -> Request | None:
+    def request(self) -> ProblemChoice | None:
         return read_request(self.folder) if self.folder else None
 
     def problems_at_hand(self) -> list[Problem]:
@@ -86,7 +86,7 @@ class Results:
             return self.task
         if not self.plan or self.plan.dataset not in TASK_NAMES:
             raise SemieError("These rows have no plan.json that names their data set.")
-        request = self.request or Request(self.plan.dataset)
+        request = self.request or ProblemChoice(self.plan.dataset)
         spec = f"{self.plan.dataset}={copy.strip()}" if copy.strip() else request.dataset
         task = open_task(spec, columns=request.columns)
         problems = task.problems()

@@ -10,7 +10,7 @@ from semie.app.server.actions import Key, Upload, Visit, action
 from semie.app.server.recordings import Recording, recorded_key
 from semie.app.server.visitors import MAX_WORK, Whole
 from semie.app.shell.runs import open_branch
-from semie.debug.branch import branch_from_node, branch_from_text, with_answer
+from semie.forking.edits import branch_from_node, branch_from_text, with_answer
 from semie.search.run import new_trace
 from semie.trace import Trace
 from semie.trace.file import trace_to_json

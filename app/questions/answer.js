@@ -1,6 +1,7 @@
 // The answer on show in Questions, where the visitor may overrule a sentence.
 import { fill, h, link } from "../../semie/view/static/dom.js";
 import { brief } from "../../semie/view/static/text.js";
+import { isDoubted, mostDoubted, sentencesPicture } from "../shell/answer_view.js";
 import { correct, rulingsOf } from "../shell/edits.js";
 import { once } from "../shell/errors.js";
 import { openAnswer, openCase } from "../shell/navigation.js";
@@ -9,7 +10,6 @@ import { ask } from "../shell/server.js";
 import { RECORDED_SETS } from "../shell/sets.js";
 import { view } from "../shell/store.js";
 import { live } from "../site/live.js";
-import { isDoubted, mostDoubted, sentencesPicture } from "./sentences.js";
 import { thresholdOf } from "./threshold.js";
 
 /** @import { SetRequest, Shown } from "./tab.js" */

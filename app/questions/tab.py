@@ -9,15 +9,15 @@ from pydantic import Field
 from semie.answers.grader import Grade
 from semie.answers.thinking import without_thinking
 from semie.app.form import changed, describe_judge
-from semie.app.questions.answer_view import AnswerView, answer_view
-from semie.app.questions.sets import Asked, QuestionSet, Source, open_set, set_of
 from semie.app.server.actions import Key, Piece, Visit, action
 from semie.app.server.jobs import Job, Progress, Started, Work
 from semie.app.server.visitors import new_key
-from semie.decision.case import regrouped
-from semie.decision.warnings import judge_warnings, warnings_for
+from semie.app.shell.answer_view import AnswerView, answer_view
+from semie.app.shell.sets import Asked, QuestionSet, SetOrigin, open_set, set_of
 from semie.errors import SemieError, count
-from semie.questions.asking import Asking
+from semie.explain.case import regrouped
+from semie.explain.warnings import judge_warnings, warnings_for
+from semie.questions.asking import QuestionAsker
 from semie.questions.doubt import FLAG_FROM, check_limits
 from semie.questions.judged import Judged
 from semie.questions.summary import WEIGHING, Detection, summarize, to_csv
@@ -69,7 +69,7 @@ class Judging(Job, kind="samples"):
 
 
 @action
-def start(visit: Visit, source: Source, again: Key | None = None, changes: dict[str, Any] | None = None) -> Started:
+def start(visit: Visit, source: SetOrigin, again: Key | None = None, changes: dict[str, Any] | None = None) -> Started:
     """Nothing is answered or judged yet, but every mistake shows now. `again` names a set to judge with `changes`."""
     if again:
         held = open_set(visit, again)
@@ -86,7 +86,7 @@ def start(visit: Visit, source: Source, again: Key | None = None, changes: dict[
     if source.asked and not again:
         with visit.models.turn():
             engine = visit.models.engine(source.asked.model)
-            Asking(made.to_ask, engine, source.asked.settings(), source.asked.instruction)
+            QuestionAsker(made.to_ask, engine, source.asked.settings(), source.asked.instruction)
         visit.models.check_fits(engine, source.asked.settings())
         source.asked.model = engine.name
     visit.hold(key := f"questions:{new_key()}", made, made.title)
@@ -95,17 +95,15 @@ def start(visit: Visit, source: Source, again: Key | None = None, changes: dict[
 
 @action
 def restore(visit: Visit, key: Key, pieces: Annotated[list[Piece], Field(min_length=1)]) -> None:
-    made = set_of(Source.model_validate_json(pieces[0].text))
+    made = set_of(SetOrigin.model_validate_json(pieces[0].text))
     made.take_back(pieces[1:], visit.models)
     visit.hold(key, made, made.title)
 
 
 @action
-def view(
-    visit: Visit, key: Key, corrections: Corrections, grades: Grades, rulings: Rulings | None = None
-) -> QuestionsView:
+def view(visit: Visit, key: Key, corrections: Corrections, grades: Grades, rulings: Rulings) -> QuestionsView:
     held = open_set(visit, key)
-    judged = _corrected(held, corrections, grades, rulings or {})
+    judged = _corrected(held, corrections, grades, rulings)
     summary = summarize(judged)
     rows = [_judges_row(held, at) if each is held.judged[at] else _row(each) for at, each in enumerate(judged)]
     unread = Counter(text for row in rows for text in row.unread)
@@ -133,12 +131,12 @@ def csv(
     key: Key,
     corrections: Corrections,
     grades: Grades,
-    rulings: Rulings | None = None,
+    rulings: Rulings,
     threshold: float = FLAG_FROM,
 ) -> str:
-    if not (judged := _corrected(open_set(visit, key), corrections, grades, rulings or {})):
+    if not (judged := _corrected(open_set(visit, key), corrections, grades, rulings)):
         raise SemieError("No question has been judged yet.")
-    return to_csv(judged, threshold, {*corrections, *grades, *(rulings or {})}).decode()
+    return to_csv(judged, threshold, {*corrections, *grades, *rulings}).decode()
 
 
 def _corrected(held: QuestionSet, corrections: Corrections, grades: Grades, rulings: Rulings) -> list[Judged]:

@@ -19,7 +19,7 @@ from pydantic_core import to_jsonable_python
 from semie.app.server.host import Host
 from semie.app.server.memory_budget import MemoryBudget
 from semie.app.server.recordings import Recordings
-from semie.app.server.request import Request
+from semie.app.server.request import PageRequest
 from semie.app.server.scheduler import Scheduler
 from semie.app.server.shared_models import SharedModels
 from semie.app.server.sizes import size_of
@@ -137,7 +137,7 @@ class Server:
             if asked.action not in ACTIONS:
                 raise SemieError(f"The server has no action {asked.action:.60}. Reload the page.")
             with gathering_warnings() as warnings:
-                reply = {"result": to_jsonable_python(self._act(asked, hung_up or threading.Event()))}
+                reply = {"result": to_jsonable_python(self._act(asked, hung_up or threading.Event()), by_alias=False)}
             # Only of a file that came with this request: the others are the host's, or were shown when they came.
             has_file = any(isinstance(each, dict) and "base64" in each for each in asked.args.values())
             return reply | {"warnings": list(dict.fromkeys(warnings))} if warnings and has_file else reply
@@ -160,7 +160,7 @@ class Server:
     def _act(self, asked: _Asked, hung_up: threading.Event) -> Any:
         visitor = self._visitors[asked.visitor]
         visit = Visit(visitor, self.host, self.models, self.recordings, self.memory, self._scheduler)
-        request = Request(self._scheduler, self.memory, visitor, asked.ticket, hung_up)
+        request = PageRequest(self._scheduler, self.memory, visitor, asked.ticket, hung_up)
         # Beside a busy Python thread, each of a pass's thousand operations would wait for the interpreter's lock.
         is_heavy = max(size_of(asked.args), visitor.largest) > _HEAVY_BYTES and not asked.action.startswith("shell.")
         try:

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from semie.app.server.memory_budget import CacheUser, MemoryBudget
 from semie.app.server.scheduler import Caller, Scheduler
 from semie.app.server.visitors import Visitor
-from semie.sharing import Disposable, Divisible, Item, Result, Sharing, Stopped, sharing
+from semie.sharing import BatchedFunction, Disposable, Item, Result, Sharing, Stopped, sharing
 
 _RETRY_SECONDS = 0.05
 
 
-class Request(Sharing):
+class PageRequest(Sharing):
     def __init__(
         self, scheduler: Scheduler, memory: MemoryBudget, visitor: Visitor, ticket: str, hung_up: threading.Event
     ) -> None:
@@ -44,7 +44,9 @@ class Request(Sharing):
             self._scheduler.call(self._caller, None, (), ())
             yield
 
-    def run(self, work: Divisible[Item, Result], items: Sequence[Item], tokens: Sequence[int]) -> Sequence[Result]:
+    def run(
+        self, work: BatchedFunction[Item, Result], items: Sequence[Item], tokens: Sequence[int]
+    ) -> Sequence[Result]:
         assert self._has_turn, "a model is used only during a turn"
         return self._scheduler.call(self._caller, work, items, tokens)
 
@@ -74,7 +76,7 @@ class Request(Sharing):
                 time.sleep(_RETRY_SECONDS)
 
 
-def this_request() -> Request:
+def this_request() -> PageRequest:
     request = sharing()
-    assert isinstance(request, Request), "only an action has a request"
+    assert isinstance(request, PageRequest), "only an action has a request"
     return request

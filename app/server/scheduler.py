@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from semie.sharing import Divisible, Stopped
+from semie.sharing import BatchedFunction, Stopped
 
 SLICE_SECONDS = 0.3
 
@@ -39,7 +39,7 @@ class Caller:
 @dataclass(eq=False)
 class _Call:
     caller: Caller
-    work: Divisible[Any, Any] | None  # without any, it only asks to run again
+    work: BatchedFunction[Any, Any] | None  # without any, it only asks to run again
     items: Sequence[Any] = ()
     tokens: Sequence[int] = ()
     results: list[Any] = field(default_factory=list)
@@ -61,7 +61,7 @@ class Scheduler:
         self._calls: list[_Call] = []
         self._served: dict[str, float] = {}  # in seconds, for the visitors who are ahead of the clock
         self._clock = 0.0  # how far the least served one was at the last slice
-        self._speeds: WeakKeyDictionary[Divisible[Any, Any], float] = WeakKeyDictionary()  # tokens a second
+        self._speeds: WeakKeyDictionary[BatchedFunction[Any, Any], float] = WeakKeyDictionary()  # tokens a second
         # Always the same thread, because torch starts a team of threads for each one that computes.
         self._worker = ThreadPoolExecutor(1, "models")
 
@@ -88,7 +88,7 @@ class Scheduler:
             self._start_running(caller)
 
     def call(
-        self, caller: Caller, work: Divisible[Any, Any] | None, items: Sequence[Any], tokens: Sequence[int]
+        self, caller: Caller, work: BatchedFunction[Any, Any] | None, items: Sequence[Any], tokens: Sequence[int]
     ) -> list[Any]:
         if caller.is_stopped():
             raise Stopped
@@ -161,7 +161,7 @@ class Scheduler:
     def _is_nearly_done(self, call: _Call) -> bool:
         return 0 < sum(call.tokens[len(call.results) :]) <= self._room(call)
 
-    def _run(self, work: Divisible[Any, Any], parts: dict[_Call, slice]) -> None:
+    def _run(self, work: BatchedFunction[Any, Any], parts: dict[_Call, slice]) -> None:
         started = time.perf_counter()
         _compute(work, parts)
         seconds, tokens = time.perf_counter() - started, {call: sum(call.tokens[part]) for call, part in parts.items()}
@@ -184,7 +184,7 @@ class Scheduler:
         self._served[caller.visitor] = min(served, self._clock + _MOST_AHEAD)
 
 
-def _compute(work: Divisible[Any, Any], parts: dict[_Call, slice]) -> None:
+def _compute(work: BatchedFunction[Any, Any], parts: dict[_Call, slice]) -> None:
     """If they fail together, each is tried alone, so that an error reaches only the visitor who caused it."""
     try:
         results = iter(work.function([item for call, part in parts.items() for item in call.items[part]]))

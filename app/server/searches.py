@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from semie.app.server.request import Request
+from semie.app.server.request import PageRequest
 from semie.engine.base import Engine
 from semie.sharing import Stopped
 
@@ -45,7 +45,7 @@ class Searches:
     @contextmanager
     def resumed(
         self,
-        request: Request,
+        request: PageRequest,
         name: str,
         engine: Engine,
         start: Callable[[Engine], Work],

@@ -22,7 +22,7 @@ from semie.engine.served.allowance import Allowance
 from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.plugin import load_function
-from semie.judges.reader import LoadScorer
+from semie.judges.reader import LoadPairModel
 from semie.memory import in_words, memory_budget
 from semie.models import Models
 from semie.search.allotment import largest_extent
@@ -123,7 +123,7 @@ class SharedModels:
         size = engine.memory_for(largest_extent(DECODER_PARTS[settings.decoder].pin(settings), prompt_tokens))
         self._memory.check(size, "With these settings a run may need", "Lower m, G, L or T")
 
-    def judge(self, settings: Settings, load: LoadScorer | None = None) -> Judge:
+    def judge(self, settings: Settings, load: LoadPairModel | None = None) -> Judge:
         """During a turn, unless the judge needs no model."""
         self.host.check_judge(settings)
         if settings.judge == "llm" and not settings.judge_model:

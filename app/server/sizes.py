@@ -11,7 +11,7 @@ def size_of(value: object) -> int:
     return _BYTES_FOR_A_PICKLED_BYTE * len(pickle.dumps(value))
 
 
-class Tally:
+class GrowingSize:
     """For a sequence that only grows. Each item is measured once."""
 
     def __init__(self) -> None:

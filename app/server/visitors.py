@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from semie.app.server.sizes import Tally, size_of
+from semie.app.server.sizes import GrowingSize, size_of
 from semie.errors import SemieError
 from semie.search.afterwards import Afterwards
 from semie.search.propose import Draft
@@ -110,7 +110,7 @@ class OpenRun:
     afterwards: Afterwards | None = None  # a baseline's meanings, once a race has asked for them
     _frames: Frames = field(default_factory=Frames)
     _lock: threading.Lock = field(default_factory=threading.Lock)
-    _steps: Tally = field(default_factory=Tally)
+    _steps: GrowingSize = field(default_factory=GrowingSize)
 
     @cached_property
     def _head_size(self) -> int:
@@ -151,7 +151,7 @@ class OpenRun:
         with self._lock:
             steps = list(self.trace.steps)
             steps[index] = replace(steps[index], **evidence)
-            self._steps = Tally()
+            self._steps = GrowingSize()
             self.trace, self._frames = replace(self.trace, steps=tuple(steps)), Frames()
 
 

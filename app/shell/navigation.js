@@ -3,7 +3,6 @@ import { view } from "./store.js";
 
 /** @type {(name: string) => void} */
 export function showTab(name) {
-  if (name === "benchmarks") return showTab("compare");
   const tab = /** @type {HTMLElement | null} */ (
     document.querySelector(`button[role=tab][data-tab-id="${CSS.escape(name)}"]`)
   );

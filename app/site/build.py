@@ -1,4 +1,4 @@
-"""A site's files: the page's own scripts and styles, the replies that were made ahead, and a page to start from."""
+"""Writes a site's files: the page's own scripts and styles, the precomputed replies, and a page to start from."""
 
 from importlib import import_module
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from semie.app.form import describe_form
 from semie.app.server.host import Host
 from semie.app.server.scripts import PREFIX, page_head, page_scripts
-from semie.app.site.ahead import Ahead
+from semie.app.site.precompute import Precomputer
 from semie.app.tabs import TABS
 from semie.view.bundle import script_json
 
@@ -20,11 +20,11 @@ def script_files() -> dict[str, bytes]:
 def site_files(recordings: Path | None = None, results: Path | None = None) -> dict[str, bytes]:
     """By name. The page comes last, so that it is written only once all that it needs is there."""
     host = Host(share=True, recordings=recordings, results=results)  # its visitors are strangers
-    ahead = Ahead(host)
+    site = Precomputer(host)
     # Compare first, so that a mistake in the host's results shows at once.
     for tab in sorted(TABS, key=lambda tab: tab != "compare"):
-        import_module(f"semie.app.{tab}.ahead").make(ahead)
-    replies, indexes = ahead.packed()
+        import_module(f"semie.app.{tab}.precompute").make(site)
+    replies, indexes = site.packed()
     about = {"tabs": TABS, "form": describe_form(host), "indexes": indexes}
     return script_files() | replies | {"index.html": _page(about).encode()}
 

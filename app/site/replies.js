@@ -1,4 +1,4 @@
-// A site's stand-in for the server: it looks up the replies that ahead.py made.
+// A site's stand-in for the server: it looks up the replies that precompute.py made.
 import { Refusal } from "../shell/errors.js";
 
 const described = document.getElementById("semie-site")?.textContent;

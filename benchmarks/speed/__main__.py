@@ -16,7 +16,6 @@ from semie.engine.random_weights import random_model
 PARTS = {
     "run": one_run.measure,
     "native": peers.measure_native,
-    "release": peers.measure_release,
     "shared": scaling.measure_sharing,
     "baselines": baselines.measure,
     "long": scaling.measure_long_run,

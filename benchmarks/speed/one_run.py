@@ -14,12 +14,12 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, Dyna
 
 from benchmarks.speed.rig import Rig, faster, forward_times, prompt, timed
 from benchmarks.table import Row
-from semie.debug.rejudge import cases_of
-from semie.decision.case import Case
-from semie.decision.evidence import compared_in
 from semie.engine.catalogue import NLI_MODEL
 from semie.engine.hub import model_folder
 from semie.engine.runtime import best_device, loading
+from semie.explain.case import Case
+from semie.explain.evidence import compared_in
+from semie.explain.rejudge import cases_of
 from semie.trace import Trace
 from semie.trace.state import State
 

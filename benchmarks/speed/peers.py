@@ -1,12 +1,9 @@
-"""A pass against native llama.cpp's, and a run in the page against the last release's."""
+"""Times one forward pass against native llama.cpp's."""
 
-import io
 import json
 import shutil
 import subprocess
-import tarfile
 import tempfile
-import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -15,20 +12,13 @@ from statistics import median
 import torch
 
 from benchmarks.gguf_file import write_gguf
-from benchmarks.server import Visitor, serving
-from benchmarks.speed.rig import Rig, faster, timed
+from benchmarks.speed.rig import Rig, timed
 from benchmarks.table import Row
 from semie.engine.base import Engine, Query
 from semie.engine.hub import model_folder
 from semie.engine.loading import load_engine
 
 _ROWS, _PROMPT_TOKENS, _PASSES, _TURNS = (1, 3, 6, 16), 96, 16, 3
-_RELEASE = "443f813"
-_PROMPTS = (
-    "Mia has 3 packs of 6 stickers and gives away 4. How many does she have left?",
-    "Leo has 4 bags of 5 marbles and loses 3. How many does he have now?",
-    "What is a crane? Answer in one sentence.",
-)
 
 
 def measure_native(rig: Rig) -> Iterator[Row]:
@@ -62,33 +52,3 @@ def _ours(engine: Engine, rows: int) -> float:
     session.ask([Query(prompt, (), (0,))])
     calls = [[Query(prompt, (500 + row,) * length, (0,)) for row in range(rows)] for length in range(1, _PASSES + 1)]
     return sum(timed(partial(session.ask, queries)) for queries in calls) / _PASSES
-
-
-def measure_release(rig: Rig) -> Iterator[Row]:
-    """The release comes from this clone's history. Each prompt runs on one server and then on the other."""
-    archive = subprocess.run(["git", "archive", _RELEASE, "semie", "app", "assets"], capture_output=True, check=True)
-    with tempfile.TemporaryDirectory() as folder:
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(folder)
-        for part in ("app", "assets"):  # as they are installed
-            shutil.move(Path(folder, part), Path(folder, "semie"))
-        with serving("--model", rig.name) as (new, _), serving("--model", rig.name, source=folder) as (old, _):
-            sides = [partial(_run, Visitor(url), url == old) for url in (new, old)]
-            _, *turns = [[side(prompt) for side in sides] for prompt in ("Say hello.", *_PROMPTS)]
-    ours, theirs = (sum(seconds for seconds, _ in runs) for runs in zip(*turns, strict=True))
-    steps = "; {} steps against {}".format(*(sum(steps for _, steps in runs) for runs in zip(*turns, strict=True)))
-    yield faster("SEMIE with its defaults, in the page", f"release {_RELEASE}", ours, theirs, 1, steps)
-
-
-def _run(visitor: Visitor, is_release: bool, prompt: str) -> tuple[float, int]:
-    run, steps = visitor.ask("explore.start", form={"prompt": prompt})["id"], 0
-    started = time.perf_counter()
-    while True:
-        news = (
-            visitor.ask("runs.step", run=run, have=steps)
-            if is_release
-            else visitor.step(run, steps)["result"]["runs"][run]
-        )
-        steps += len(news["steps"])
-        if news["answer"]:
-            return time.perf_counter() - started, steps

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from semie.debug.rejudge import cases_of
 from semie.engine.base import Engine
 from semie.engine.catalogue import CPU_MODEL, GPU_MODEL, SMALLEST_MODEL
+from semie.explain.rejudge import cases_of
 from semie.judges.base import Sample
 from semie.models import Models
 from semie.search.run import Batch, Run, new_trace

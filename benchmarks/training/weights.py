@@ -13,8 +13,8 @@ from pathlib import Path
 from benchmarks.training import labelled
 from benchmarks.training.amounts import amounts
 from benchmarks.training.labelled import Labelled
-from semie.debug.pairs import LabelledPair
-from semie.debug.teaching import examples_of, taught
+from semie.explain.pairs import LabelledPair
+from semie.explain.teaching import examples_of, taught
 from semie.judges.fitted import KINDS, Weights
 from semie.judges.inputs import INPUTS, MODEL_INPUTS
 from semie.judges.reader import Kind

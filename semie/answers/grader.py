@@ -11,7 +11,7 @@ from semie.answers.numeric import canonical, last_number, marked_number, numbers
 from semie.answers.words import UNITS, Word, in_base_units, telling_words, with_fractions, without_accents, words_of
 
 # The trained model's chance that a response gives the gold, from the question, the response and the gold.
-Reading = Callable[[str, str, str], float]
+GradingModel = Callable[[str, str, str], float]
 
 UNANSWERABLE = "unanswerable"  # the gold of a question that is answered rightly only by declining it
 # A wrong answer that passes is the worse mistake. Chosen on questions of EVOUNA that neither train nor test the model.
@@ -32,7 +32,7 @@ class Grade:
         return {True: "right", False: "wrong", None: "cannot tell"}[self.right]
 
 
-def grade(response: str, golds: Sequence[str], question: str, read: Reading | None) -> Grade:
+def grade(response: str, golds: Sequence[str], question: str, read: GradingModel | None) -> Grade:
     """Any gold will do. Without `read`, every gold is a number, and prose is taken to end on its answer."""
     text = answering_part(response).strip()
     if not text:

@@ -9,7 +9,7 @@ from semie.cli.options import add_column_flag, add_model_flags, add_setting_flag
 from semie.cli.overwriting import add_overwrite_flag
 from semie.errors import SemieError, count
 from semie.outputs import claimed
-from semie.questions.asking import ASKING, INSTRUCTION, PARALLEL_QUESTIONS, Asking, with_samples
+from semie.questions.asking import ASKING, INSTRUCTION, PARALLEL_QUESTIONS, QuestionAsker, with_samples
 from semie.questions.samples_file import ASKING_SETTINGS, open_samples, origin_of
 from semie.search.served import caveat, served_for
 from semie.tables.questions import read_questions
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
             engine = models.engine(model, settings.dtype)
             if engine.served and not engine.served.continues:
                 print(caveat(served_for(engine, settings)), file=sys.stderr)
-            asking = Asking(file.missing, engine, settings, args.instruction, args.parallel)
+            asking = QuestionAsker(file.missing, engine, settings, args.instruction, args.parallel)
             done = len(questions) - len(file.missing)
             # Questions finish in bursts, so the time left comes from the whole average.
             for asked in tqdm(asking, total=len(questions), initial=done, unit="question", smoothing=0):

@@ -59,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from semie.bench.running.folder import Request, writing
+    from semie.bench.running.folder import ProblemChoice, writing
     from semie.bench.tasks import open_task
 
     if args.skip < 0 or any(count is not None and count < 1 for count in (args.limit, args.parallel, args.workers)):
@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
         raise SemieError("--workers counts Ray's workers, so it needs --ray.")
     if args.device and args.ray is not None:
         raise SemieError("Ray gives each worker its own GPU, so leave out --device.")
-    request = Request(args.dataset, args.skip, args.limit, parse_columns(args.column))
+    request = ProblemChoice(args.dataset, args.skip, args.limit, parse_columns(args.column))
     task = open_task(args.dataset, not args.no_sandbox, request.columns)
     models = models_of(args)
     plan = _plan(args, task.name, models)

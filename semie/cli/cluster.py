@@ -40,7 +40,7 @@ from semie.questions.summary import (
 from semie.questions.verdicts_file import VerdictsFile
 from semie.receipts import OutputWithReceipt, Recipe
 from semie.settings import JUDGE_SETTINGS, Settings
-from semie.sharing import Divisible, Item, Result, Sharing, sharing_by
+from semie.sharing import BatchedFunction, Item, Result, Sharing, sharing_by
 from semie.tables.samples import load_samples
 from semie.view.terminal import one_line
 
@@ -99,7 +99,9 @@ class _CountingReadings(Sharing):
     def __init__(self, progress: tqdm[Any]) -> None:
         self._progress, self._read = progress, 0
 
-    def run(self, work: Divisible[Item, Result], items: Sequence[Item], tokens: Sequence[int]) -> Sequence[Result]:
+    def run(
+        self, work: BatchedFunction[Item, Result], items: Sequence[Item], tokens: Sequence[int]
+    ) -> Sequence[Result]:
         results: list[Result] = []
         for start in range(0, len(items), _READINGS_AT_ONCE):
             results += work.function(some := items[start : start + _READINGS_AT_ONCE])

@@ -29,24 +29,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import psutil
 
-    from semie.debug.checkup import Finding, check_judge, check_model
+    from semie.cli.device_check import CheckResult, check_judge, check_model
     from semie.engine.random_weights import random_model
 
     failed = []
 
-    def report(finding: Finding) -> None:
+    def report(finding: CheckResult) -> None:
         failed.extend([finding.name] * (finding.passed is False))
         verdict = {True: "ok: ", False: "FAILED: ", None: ""}[finding.passed]
         print(f"{finding.name:<19}{verdict}{finding.text}", flush=True)
 
     dtype, name = Settings(**given_settings(args)).dtype, args.model or default_model()
-    report(Finding("System", f"{platform.platform()}, Python {platform.python_version()}"))
-    report(Finding("Packages", ", ".join(f"{package} {version(package)}" for package in _PACKAGES)))
-    report(Finding("Memory", in_words(psutil.virtual_memory().total)))
-    report(Finding("Device", *_device()))
+    report(CheckResult("System", f"{platform.platform()}, Python {platform.python_version()}"))
+    report(CheckResult("Packages", ", ".join(f"{package} {version(package)}" for package in _PACKAGES)))
+    report(CheckResult("Memory", in_words(psutil.virtual_memory().total)))
+    report(CheckResult("Device", *_device()))
     if is_real := bool(args.model or cached_folder(name)):
         models_of(args).fetch(name)
-    report(Finding("Model", name if is_real else f"random weights of the size of {name}, which is not downloaded"))
+    report(CheckResult("Model", name if is_real else f"random weights of the size of {name}, which is not downloaded"))
     with nullcontext(name) if is_real else random_model(name) as source:
         for finding in check_model(source, dtype):
             report(finding)

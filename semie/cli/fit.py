@@ -6,11 +6,11 @@ from pathlib import Path
 
 from semie.cli.options import add_column_flag, add_setting_flags, models_of, settings_of, table_of
 from semie.cli.overwriting import add_overwrite_flag, for_a_receipt
-from semie.debug.learnt import fingerprint, judge_file, learnt_in
-from semie.debug.pairs import labelled_pairs
-from semie.debug.teaching import errors, examples_of, held_out_errors, taught
-from semie.decision.case import defaults_for
 from semie.errors import SemieError, count
+from semie.explain.case import defaults_for
+from semie.explain.learnt import fingerprint, judge_file, learnt_in
+from semie.explain.pairs import labelled_pairs
+from semie.explain.teaching import errors, examples_of, held_out_errors, taught
 from semie.judges.fitted import weights_for
 from semie.judges.registry import is_fitted
 from semie.outputs import Output, claimed

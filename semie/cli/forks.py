@@ -10,10 +10,10 @@ from semie.chat import chat_from
 from semie.cli.options import add_model_flags, add_setting_flags, models_of, settings_of
 from semie.cli.overwriting import add_overwrite_flag
 from semie.cli.trace_output import TraceOutput, saving_trace
-from semie.debug.branch import with_answer
-from semie.debug.endings import answer_judge
-from semie.debug.forks import FORKING, Forking
-from semie.decision.turns import Turns
+from semie.forking.along_answer import FORKING, Forking
+from semie.forking.edits import with_answer
+from semie.forking.endings import answer_judge
+from semie.forking.turns import Turns
 from semie.search.run import Run, new_trace
 from semie.settings import SPECS
 from semie.view.terminal import one_line

@@ -5,8 +5,8 @@ import json
 from dataclasses import asdict
 
 from semie.cli.options import add_server_flags, add_setting_flags, given_settings, models_of, settings_of
-from semie.debug.rejudge import changes
 from semie.errors import SemieError
+from semie.explain.rejudge import changes
 from semie.settings import JUDGE_SETTINGS, is_plugin
 from semie.trace.file import load_trace
 

@@ -14,9 +14,9 @@ from semie.cli.options import (
     settings_of,
     table_of,
 )
-from semie.debug.explain import explain
-from semie.debug.pairs import labelled_pairs, score_judge
-from semie.decision.case import defaults_for
+from semie.explain.case import defaults_for
+from semie.explain.pairs import labelled_pairs, score_judge
+from semie.explain.reasons import explain
 from semie.judges.fitted import KINDS, parse_weights
 from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
@@ -37,8 +37,8 @@ def run(args: argparse.Namespace) -> None:
     given, file = given_settings(args), load_pairs(table_of(args))
     if own := given.get("judge_weights"):
         defaults = Settings(**KINDS[parse_weights(own).kind])
-    else:  # as `semie fit` and `semie cluster` read these rows, unless the flags describe a search's judge
-        defaults = Settings() if given.keys() & {"judge", "view", "checks"} else defaults_for(file.rows)
+    else:  # as `semie fit` and `semie cluster` read these rows
+        defaults = defaults_for(file.rows)
     settings, pairs = settings_of(args, defaults), labelled_pairs(file.rows)
     for line in (*file.notes, *file.warnings):
         print(one_line(line), file=sys.stderr)

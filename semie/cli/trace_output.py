@@ -6,8 +6,8 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from semie.decision.turns import all_drawn
 from semie.errors import SemieError, count
+from semie.forking.turns import all_drawn
 from semie.outputs import GrowingOutput, check_same_settings, growing
 from semie.search.run import Run, concluded
 from semie.trace import Step, Trace

@@ -26,10 +26,10 @@ class Download:
         return f"Downloading {self.model}: {self.done / 1e6:,.0f} of {self.total / 1e6:,.0f} MB"
 
 
-Progress = Callable[[Download], None]
+DownloadListener = Callable[[Download], None]
 
 
-def model_folder(name: str, progress: Progress | None = None, with_code: bool = False) -> Path:
+def model_folder(name: str, progress: DownloadListener | None = None, with_code: bool = False) -> Path:
     """The folder that holds the model. A cached model needs no network."""
     if not name.strip():
         raise SemieError("No model is named. Give a name on the Hugging Face Hub, or a folder.")
@@ -70,7 +70,7 @@ def _lacks_code(folder: Path) -> bool:
     return not all((folder / f"{name}.py").exists() for name in named + imported)
 
 
-def _download(name: str, progress: Progress | None, with_code: bool) -> Path:
+def _download(name: str, progress: DownloadListener | None, with_code: bool) -> Path:
     """File by file: `snapshot_download` works in threads, so Ctrl-C would wait for the weights to arrive."""
     from huggingface_hub import HfApi, hf_hub_download
 
@@ -105,7 +105,7 @@ def _needed(files: Sequence[str], with_code: bool) -> list[str]:
     return [str(path) for path in small + sorted(weights, key=lambda path: -len(path.parts))]
 
 
-def _bar(start: Download, size: int, progress: Progress) -> Any:
+def _bar(start: Download, size: int, progress: DownloadListener) -> Any:
     """A tqdm class that reports to `progress` instead of drawing."""
     from tqdm import tqdm
 

@@ -7,7 +7,7 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from semie.engine.fused_llama import fuse_layers
-from semie.engine.hub import Progress, model_folder
+from semie.engine.hub import DownloadListener, model_folder
 from semie.engine.packing import pack_linear_layers
 from semie.engine.runtime import best_device, best_dtype, loading
 from semie.engine.transformer import TransformerEngine
@@ -15,7 +15,7 @@ from semie.errors import SemieError
 
 
 def load_engine(
-    name: str, progress: Progress | None = None, trust_remote_code: bool = False, dtype: str | None = None
+    name: str, progress: DownloadListener | None = None, trust_remote_code: bool = False, dtype: str | None = None
 ) -> TransformerEngine:
     """Without `dtype`, in the one that suits the device."""
     folder = model_folder(name, progress, with_code=trust_remote_code)

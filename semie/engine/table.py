@@ -13,7 +13,7 @@ from semie.equations import entropy
 from semie.trace import Tokens
 
 END = "<end>"
-Table = Callable[[tuple[str, ...]], Mapping[str, float]]
+NextWords = Callable[[tuple[str, ...]], Mapping[str, float]]
 
 
 class TableEngine:
@@ -25,7 +25,7 @@ class TableEngine:
     served = None
     size = 0
 
-    def __init__(self, words: Sequence[str], table: Table, name: str = "table") -> None:
+    def __init__(self, words: Sequence[str], table: NextWords, name: str = "table") -> None:
         self.name = name
         self.words = tuple(words)
         self.end_ids = frozenset(token for token, word in enumerate(words) if word == END)

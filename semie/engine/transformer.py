@@ -18,7 +18,7 @@ from semie.engine.sampling import read_replies
 from semie.engine.template import chat_tokens, hidden_tokens
 from semie.engine.tree_cache import NewToken, TreeCache, forward
 from semie.errors import SemieError
-from semie.sharing import Divisible, sharing
+from semie.sharing import BatchedFunction, sharing
 from semie.trace import Tokens
 
 _MAX_ROWS = 512
@@ -46,7 +46,7 @@ class TransformerEngine:
         self._cache_type = cache_for(model, self.name)
         self._vocabulary = model.get_input_embeddings().weight.shape[0]
         self._token_bytes = _keys_and_values(config) * model.dtype.itemsize
-        self._pass = Divisible(partial(_pass, model))
+        self._pass = BatchedFunction(partial(_pass, model))
 
     def encode(self, prompt: str | Chat) -> Tokens:
         return chat_tokens(self.tokenizer, Chat.of(prompt), self.name)

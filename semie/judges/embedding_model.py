@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 
-from semie.engine.hub import Progress, model_folder
+from semie.engine.hub import DownloadListener, model_folder
 from semie.engine.runtime import best_device, loading, with_smaller_batches
 from semie.judges.similarity import Embedder
-from semie.sharing import Remembering
+from semie.sharing import CachedFunction
 
 _REMEMBERED_TEXTS = 5_000
 
 
-def load_embedder(name: str, progress: Progress | None = None) -> Embedder:
+def load_embedder(name: str, progress: DownloadListener | None = None) -> Embedder:
     folder = model_folder(name, progress)
     with loading(name, "an embedding model"):
         model = SentenceTransformer(str(folder), device=str(best_device()), trust_remote_code=False)
@@ -25,5 +25,5 @@ def load_embedder(name: str, progress: Progress | None = None) -> Embedder:
 
         return list(with_smaller_batches(encode, 64, "the embedding model"))
 
-    remembering = Remembering(vectors_of, _REMEMBERED_TEXTS)
+    remembering = CachedFunction(vectors_of, _REMEMBERED_TEXTS)
     return lambda texts: np.stack(remembering(texts))

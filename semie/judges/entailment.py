@@ -29,7 +29,7 @@ class ByWeights:
         return [self._weighed(pair, verdict) for pair, verdict in zip(pairs, read, strict=True)]
 
     def _weighed(self, pair: Compared, read: Verdict) -> Verdict:
-        verdict = replace(read, pushes=self.weights.pushes(inputs(pair, read)))
+        verdict = replace(read, contributions=self.weights.contributions(inputs(pair, read)))
         return replace(verdict, same=(verdict.probability or 0) > self.weights.threshold)
 
 

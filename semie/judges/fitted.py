@@ -53,7 +53,7 @@ class Weights:
     def uses(self, model: Literal["trained", "plain"]) -> bool:
         return any(self.weights[name] for name in MODEL_INPUTS[model])
 
-    def pushes(self, inputs: Sequence[float]) -> tuple[tuple[str, float], ...]:
+    def contributions(self, inputs: Sequence[float]) -> tuple[tuple[str, float], ...]:
         """What each input adds to the log odds of the same meaning."""
         products = ((name, round(self.weights[name] * value, 3)) for name, value in zip(INPUTS, inputs, strict=True))
         return tuple(push for push in products if push[1])

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
-from semie.engine.hub import Progress, model_folder
+from semie.engine.hub import DownloadListener, model_folder
 from semie.engine.packing import pack_linear_layers
 from semie.engine.runtime import best_device, loading, with_smaller_batches
 from semie.errors import SemieError
@@ -15,7 +15,7 @@ from semie.judges.adapter import merge_adapter
 from semie.judges.base import Texts
 from semie.judges.batches import by_similar_lengths, in_fixed_shapes
 from semie.judges.deberta import trim_deberta
-from semie.sharing import Remembering
+from semie.sharing import CachedFunction
 from semie.trace import Scores
 
 _LABELS = ("entailment", "neutral", "contradiction")
@@ -24,7 +24,7 @@ _TOKENS_PER_BATCH = 4096
 _REMEMBERED_PAIRS = 20_000
 
 
-def load_nli(name: str, progress: Progress | None = None, adapter: Path | None = None) -> "NliModel":
+def load_nli(name: str, progress: DownloadListener | None = None, adapter: Path | None = None) -> "NliModel":
     folder = model_folder(name, progress)
     with loading(name, "an NLI model"):
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
@@ -45,7 +45,7 @@ class NliModel:
         self.tokenizer = tokenizer
         self._columns = [column_of[label] for label in _LABELS]
         self._max_tokens = min(tokenizer.model_max_length, _MAX_TOKENS)
-        self._scores = Remembering(self._in_batches, _REMEMBERED_PAIRS)
+        self._scores = CachedFunction(self._in_batches, _REMEMBERED_PAIRS)
 
     def scores(self, pairs: Sequence[Texts]) -> list[Scores]:
         return self._scores(pairs)

@@ -24,7 +24,7 @@ _SHARED_WORDS = 6
 _WORD = re.compile(r"[^\W\d_]{3,}|\b\d{1,3}(?:,?\d{3})+\b")
 
 
-class Scorer(Protocol):
+class PairModel(Protocol):
     def scores(self, pairs: Sequence[Texts]) -> list[Scores]:
         """For each (premise, hypothesis)."""
 
@@ -32,7 +32,7 @@ class Scorer(Protocol):
         """Whether the model reads the pair to its end."""
 
 
-LoadScorer = Callable[[str], Scorer]  # by the name of an NLI model, or of one of our adapters
+LoadPairModel = Callable[[str], PairModel]  # by the name of an NLI model, or of one of our adapters
 
 
 class ModelInput(NamedTuple):
@@ -53,7 +53,7 @@ def plain_model_for(kind: Kind) -> str:
     return ANSWER_NLI_MODEL if kind == "answers" else NLI_MODEL
 
 
-def scores_of(inputs: Sequence[ModelInput], load: LoadScorer) -> list[Scores]:
+def scores_of(inputs: Sequence[ModelInput], load: LoadPairModel) -> list[Scores]:
     return by_model(inputs, lambda each: each.model, lambda name, own: load(name).scores([each.texts for each in own]))
 
 
@@ -73,7 +73,7 @@ def by_model(
 class Reader:
     """The models for one kind of text. Each is loaded when a pair first needs it."""
 
-    load: LoadScorer
+    load: LoadPairModel
     kind: Kind
     own_model: str | None = None  # a plain NLI model that the user named
 

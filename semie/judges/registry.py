@@ -14,7 +14,7 @@ from semie.judges.fitted import kind_of, weights_for
 from semie.judges.language_model import ByLanguageModel
 from semie.judges.meaning import MeaningJudge, by_exact_text
 from semie.judges.plugin import by_function
-from semie.judges.reader import LoadScorer, Reader, adapter_for, plain_model_for
+from semie.judges.reader import LoadPairModel, Reader, adapter_for, plain_model_for
 from semie.judges.similarity import by_similarity
 from semie.judges.whole_answers import AnswerJudge, ByShortenedAnswers
 from semie.settings import Settings, is_plugin
@@ -27,11 +27,11 @@ class JudgeKind:
     model: Literal["nli", "embedder", "engine", "function"] | None = None
 
 
-def reader_for(settings: Settings, load: LoadScorer) -> Reader:
+def reader_for(settings: Settings, load: LoadPairModel) -> Reader:
     return Reader(load, kind_of(settings), settings.judge_model)
 
 
-def _by_nli(settings: Settings, load: LoadScorer) -> Judge:
+def _by_nli(settings: Settings, load: LoadPairModel) -> Judge:
     """Picks the judge for the kind of text."""
     reader, is_extended = reader_for(settings, load), settings.checks != "off"
     compare = ByWeights(reader, weights_for(settings)) if is_fitted(settings) else ByRule(reader, settings.rule)

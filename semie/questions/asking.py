@@ -20,7 +20,7 @@ ASKING = Settings(decoder="best-of-n", budget=10, max_tokens=40)  # the budget i
 PARALLEL_QUESTIONS = 6
 _LENGTH_WITH_THINKING = 1024  # in place of the default, which would end every reply before its answer
 
-Asked = list[SampleRow]  # one question's answer, then its samples
+AnswerRows = list[SampleRow]  # one question's answer, then its samples
 
 
 def with_samples(settings: Settings, samples: int) -> Settings:
@@ -41,7 +41,7 @@ class _InProgress:
     runs: list[Run]  # the greedy one first
 
 
-class Asking:
+class QuestionAsker:
     """Several questions share each forward pass. They come out in their order, each as it would be alone."""
 
     def __init__(
@@ -64,11 +64,11 @@ class Asking:
     def finished(self) -> bool:
         return not self._waiting and not self._live
 
-    def __iter__(self) -> Iterator[Asked]:
+    def __iter__(self) -> Iterator[AnswerRows]:
         while not self.finished:
             yield from self.tick()
 
-    def tick(self) -> list[Asked]:
+    def tick(self) -> list[AnswerRows]:
         """One forward pass, and the questions that it finished."""
         # A question is two runs. Refilling in waves keeps the passes wide, as in a benchmark.
         if len(self._batch) <= self._parallel:
@@ -119,7 +119,7 @@ def _start(question: QuestionRow, engine: Engine, settings: Settings, instructio
         raise SemieError(f"The question on line {question.line}: {error}" if question.line else str(error)) from None
 
 
-def _rows(asked: _InProgress) -> Asked:
+def _rows(asked: _InProgress) -> AnswerRows:
     greedy, *sampling = (run.trace for run in asked.runs)
     answer = greedy.answer
     assert answer is not None

@@ -9,48 +9,48 @@ from numpy.typing import NDArray
 RESAMPLES = 2000
 
 Counts = NDArray[np.int64]
-Point = tuple[float, float]
+CurvePoint = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Tally:
+class CountsByScore:
     """The right and the wrong answers at each distinct score, lowest first. No threshold can part tied answers."""
 
     right: Counts
     wrong: Counts
 
 
-def tally(scores: Sequence[float], correct: Sequence[bool]) -> Tally:
+def tally(scores: Sequence[float], correct: Sequence[bool]) -> CountsByScore:
     levels, level_of = np.unique(scores, return_inverse=True)
     right = np.array(correct, dtype=bool)
-    return Tally(*(np.bincount(level_of[chosen], minlength=len(levels)) for chosen in (right, ~right)))
+    return CountsByScore(*(np.bincount(level_of[chosen], minlength=len(levels)) for chosen in (right, ~right)))
 
 
-def auroc(counts: Tally) -> float:
+def auroc(counts: CountsByScore) -> float:
     """The chance that a wrong answer scores above a right one. A tie counts half."""
     right_below = counts.right.cumsum() - counts.right / 2
     return float(counts.wrong @ right_below / (counts.wrong.sum() * counts.right.sum()))
 
 
-def auroc_interval(counts: Tally, seed: int = 0) -> Point:
+def auroc_interval(counts: CountsByScore, seed: int = 0) -> CurvePoint:
     """The middle 95% over resampled questions. Right and wrong ones are drawn apart, so every resample has both."""
     generator = np.random.default_rng(seed)
 
     def resampled(own: Counts) -> Counts:
         return generator.multinomial(own.sum(), own / own.sum())
 
-    values = [auroc(Tally(resampled(counts.right), resampled(counts.wrong))) for _ in range(RESAMPLES)]
+    values = [auroc(CountsByScore(resampled(counts.right), resampled(counts.wrong))) for _ in range(RESAMPLES)]
     low, high = np.quantile(values, [0.025, 0.975]).tolist()
     return low, high
 
 
-def roc_curve(counts: Tally) -> list[Point]:
+def roc_curve(counts: CountsByScore) -> list[CurvePoint]:
     """(share of right answers flagged, share of wrong ones flagged) as the threshold falls. Its area is the AUROC."""
     right, wrong = ((own[::-1].cumsum() / own.sum()).tolist() for own in (counts.right, counts.wrong))
     return [(0.0, 0.0), *zip(right, wrong, strict=True)]
 
 
-def rejection_curve(counts: Tally) -> list[Point]:
+def rejection_curve(counts: CountsByScore) -> list[CurvePoint]:
     """(share of questions refused, accuracy on the rest) as the threshold falls."""
     kept = (counts.right + counts.wrong).cumsum()
     refused, accuracy = (1 - kept / kept[-1]).tolist(), (counts.right.cumsum() / kept).tolist()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from semie.answers.marked import marked_answer
-from semie.decision.case import Case, case_of_samples, clustering_of, labels_of
-from semie.decision.evidence import RememberingJudge, by_pair
+from semie.explain.case import Case, case_of_samples, clustering_of, labels_of
+from semie.explain.evidence import RememberingJudge, by_pair
 from semie.judges.base import Judge
 from semie.judges.partition import partition_all
 from semie.models import Models

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from semie.answers.grader import Grade, Reading, grade
-from semie.decision.case import MAX_DISTINCT_SAMPLES, defaults_for, groups_of, sample_of
+from semie.answers.grader import Grade, GradingModel, grade
+from semie.explain.case import MAX_DISTINCT_SAMPLES, defaults_for, groups_of, sample_of
 from semie.judges.base import Sample
 from semie.settings import Settings
 from semie.tables.logprobs import NO_MASS
@@ -45,7 +45,7 @@ class Question:
     def correct(self) -> bool | None:
         return self.grade.right if self.grade else None
 
-    def graded(self, read: Reading) -> "Question":
+    def graded(self, read: GradingModel) -> "Question":
         return (
             self if self.grade or not self.gold else replace(self, grade=grade(self.answer, self.gold, self.text, read))
         )

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from semie.answers.grader import Grade
-from semie.decision.case import Case
+from semie.explain.case import Case
 from semie.journal import Record
 from semie.outputs import write_whole
 from semie.questions.doubt import Sentence
@@ -28,7 +28,7 @@ QUESTIONS, SAMPLES, JUDGED = "questions.jsonl", "samples.jsonl", "judged.json.gz
 
 
 @dataclass(frozen=True)
-class Recording:
+class RecordedSet:
     origin: Record  # model, seed and settings, as `origin_of` gives them
     judged: tuple[Judged, ...]
 
@@ -42,7 +42,7 @@ class _Stored:
 
 
 @cache
-def load_recording(name: str = "recorded") -> Recording:
+def load_recording(name: str = "recorded") -> RecordedSet:
     data = (SETS[name] / SAMPLES).read_bytes()
     stored = TypeAdapter(_Stored).validate_json(gzip.decompress((SETS[name] / JUDGED).read_bytes()))
     questions = questions_of(load_samples(TableFile(SAMPLES, data)).rows)
@@ -53,10 +53,10 @@ def load_recording(name: str = "recorded") -> Recording:
         )
     )
     first = json.loads(data.partition(b"\n")[0])
-    return Recording({key: first[key] for key in ("model", "seed", "settings")}, tuple(judged))
+    return RecordedSet({key: first[key] for key in ("model", "seed", "settings")}, tuple(judged))
 
 
 def save_recording(name: str, judged: Sequence[Judged]) -> None:
     steps, grades = tuple(one.case.step for one in judged), tuple(one.question.grade for one in judged)
     stored = _Stored(judged[0].case.settings, steps, grades, tuple(one.sentences for one in judged))
-    write_whole(SETS[name] / JUDGED, gzip.compress(TypeAdapter(_Stored).dump_json(stored), mtime=0))
+    write_whole(SETS[name] / JUDGED, gzip.compress(TypeAdapter(_Stored).dump_json(stored, by_alias=True), mtime=0))

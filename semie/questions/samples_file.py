@@ -9,7 +9,7 @@ from pathlib import Path
 from semie.errors import SemieError
 from semie.journal import Journal, Record, foreign_line
 from semie.outputs import Output, check_same_settings
-from semie.questions.asking import INSTRUCTION, Asked, samples_in
+from semie.questions.asking import INSTRUCTION, AnswerRows, samples_in
 from semie.settings import CHAT_SETTINGS, Settings
 from semie.tables.questions import QuestionRow
 from semie.tables.sample_columns import SCHEMA
@@ -24,7 +24,7 @@ def origin_of(model: str, settings: Settings, instruction: str = INSTRUCTION) ->
     return {"model": model, "seed": settings.seed, "settings": made}
 
 
-def records_of(asked: Asked, origin: Record) -> list[Record]:
+def records_of(asked: AnswerRows, origin: Record) -> list[Record]:
     return [
         {
             "group": row.group,
@@ -48,7 +48,7 @@ class SamplesFile:
     _journal: Journal
     _origin: Record
 
-    def add(self, asked: Asked) -> None:
+    def add(self, asked: AnswerRows) -> None:
         self._journal.append(records_of(asked, self._origin))
 
 

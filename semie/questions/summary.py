@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from semie.decision.warnings import judge_warnings
 from semie.errors import count
-from semie.questions.curves import Point, auroc, auroc_interval, rejection_curve, roc_curve, tally
+from semie.explain.warnings import judge_warnings
+from semie.questions.curves import CurvePoint, auroc, auroc_interval, rejection_curve, roc_curve, tally
 from semie.questions.doubt import FLAG_FROM, NOT_CHECKED, source_of
 from semie.questions.judged import Judged
 from semie.tables import write_csv
@@ -43,9 +43,9 @@ class Detection:
     name: str
     label: str
     auroc: float
-    interval: Point
-    roc: list[Point]
-    rejection: list[Point]
+    interval: CurvePoint
+    roc: list[CurvePoint]
+    rejection: list[CurvePoint]
 
 
 @dataclass(frozen=True)

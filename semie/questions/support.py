@@ -6,7 +6,7 @@ from typing import Literal
 
 from semie.engine.catalogue import EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_NLI_MODEL
 from semie.judges.languages import is_another_language
-from semie.judges.reader import Scorer
+from semie.judges.reader import PairModel
 from semie.judges.registry import judge_kind
 from semie.judges.similarity import Embedder
 from semie.models import Models
@@ -57,9 +57,9 @@ class Reading:
 
 @dataclass(frozen=True)
 class ClaimReader:
-    scorer: Scorer
+    model: PairModel
     embed: Embedder
-    is_trained: bool  # whether the scorer is ours, and not a plain NLI model
+    is_trained: bool  # whether the model is ours, and not a plain NLI model
 
     def read(self, claims: Sequence[Claim], text: str, follow_citations: bool = False) -> list[Reading | None]:
         """Returns None for a claim that could not be read, since it and its passage are too long for the model."""
@@ -67,14 +67,14 @@ class ClaimReader:
         cited = [source.cited(claim) if follow_citations else [] for claim in claims]
         places = [self._places(source, claim, among) for claim, among in zip(claims, cited, strict=True)]
         pairs = [(source.premise(own), self._hypothesis(claim)) for claim, own in zip(claims, places, strict=True)]
-        readings = map(Reading, claims, [source] * len(claims), cited, places, self.scorer.scores(pairs))
-        return [reading if self.scorer.fits(pair) else None for reading, pair in zip(readings, pairs, strict=True)]
+        readings = map(Reading, claims, [source] * len(claims), cited, places, self.model.scores(pairs))
+        return [reading if self.model.fits(pair) else None for reading, pair in zip(readings, pairs, strict=True)]
 
     def are_claims(self, claims: Sequence[Claim]) -> list[bool]:
         """False for a sentence that even an empty text backs, such as a greeting. It changes no doubt."""
         if not self.is_trained:
             return [True] * len(claims)
-        return [each.entailment < _SURE for each in self.scorer.scores([("", claim.hypothesis) for claim in claims])]
+        return [each.entailment < _SURE for each in self.model.scores([("", claim.hypothesis) for claim in claims])]
 
     def _places(self, source: Source, claim: Claim, among: Sequence[int]) -> list[int]:
         """A plain NLI model learned from single sentences and loses its way in a passage, so it gets the evidence."""

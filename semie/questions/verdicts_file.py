@@ -58,7 +58,7 @@ class VerdictsFile:
         new = {self._fingerprint(one.question): Kept(one.case.step.verdicts, one.sentences) for one in judged}
         self._file.append(
             [
-                {"fingerprint": fingerprint, **_adapter().dump_python(kept, exclude_none=True)}
+                {"fingerprint": fingerprint, **_adapter().dump_python(kept, by_alias=True, exclude_none=True)}
                 for fingerprint, kept in new.items()
                 if kept != Kept(()) and fingerprint not in self._known
             ]

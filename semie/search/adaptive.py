@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from semie.errors import count
 from semie.search.answer import Vote
-from semie.search.propose import Asking, Job, Proposal, Rollout, roll_out
+from semie.search.propose import Proposal, Querying, Rollout, RunContext, roll_out
 from semie.search.width import KeepAll
 from semie.settings import Settings
 from semie.trace import AnswerForm, Candidate, Step
@@ -17,12 +17,12 @@ _LEAD = 2
 _GREEDY = 0  # the draw that takes the likeliest token
 
 
-def whole_answers(state: State, job: Job) -> Asking[Proposal]:
+def whole_answers(state: State, context: RunContext) -> Querying[Proposal]:
     """As many at once as could settle the vote. That draws the very answers that drawing one by one would."""
-    drawn, lead = _drawn(state), Vote().lead(state, job.settings, job.answer_form)
-    draws = tuple(range(drawn, drawn + max(1, min(job.settings.budget - drawn, _LEAD - int(lead)))))
-    [start] = state.live(job.settings.max_tokens)  # the prompt, or the text that a user wrote after it
-    proposal = yield from roll_out([Rollout(start, draws)], state, job, greedy=_GREEDY, keeping=[start.token_ids])
+    drawn, lead = _drawn(state), Vote().lead(state, context.settings, context.answer_form)
+    draws = tuple(range(drawn, drawn + max(1, min(context.settings.budget - drawn, _LEAD - int(lead)))))
+    [start] = state.live(context.settings.max_tokens)  # the prompt, or the text that a user wrote after it
+    proposal = yield from roll_out([Rollout(start, draws)], state, context, greedy=_GREEDY, keeping=[start.token_ids])
     return replace(proposal, waiting=tuple(beam.id for beam in state.beams))
 
 

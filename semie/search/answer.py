@@ -9,7 +9,7 @@ from semie.equations import cluster_masses
 from semie.errors import count
 from semie.judges.base import Judge
 from semie.judges.partition import Clustering, Partition
-from semie.search.propose import Job
+from semie.search.propose import RunContext
 from semie.search.vote import MEANING, ballot, cast
 from semie.search.wording import rounded_so_that, told_apart
 from semie.settings import Settings
@@ -44,7 +44,9 @@ class AnswerRule(ABC):
     @abstractmethod
     def explain(self, state: State, settings: Settings, form: AnswerForm) -> str: ...
 
-    def with_ballots(self, candidates: Sequence[Candidate], state: State, job: Job, judge: Judge | None) -> Balloting:
+    def with_ballots(
+        self, candidates: Sequence[Candidate], state: State, context: RunContext, judge: Judge | None
+    ) -> Balloting:
         yield from ()
         return candidates, 0
 
@@ -78,12 +80,16 @@ class Vote(AnswerRule):
     votes = True
     own_form = AnswerForm("meaning")
 
-    def with_ballots(self, candidates: Sequence[Candidate], state: State, job: Job, judge: Judge | None) -> Balloting:
+    def with_ballots(
+        self, candidates: Sequence[Candidate], state: State, context: RunContext, judge: Judge | None
+    ) -> Balloting:
         """Recorded, so that showing a run needs no judge and no task's reader."""
         beams = (state.parent(candidate.parent).extended(candidate) for candidate in candidates)
-        complete = [beam for beam in beams if beam.is_complete(job.settings.max_tokens)]
+        complete = [beam for beam in beams if beam.is_complete(context.settings.max_tokens)]
         earlier = [(beam.ballot, beam.text) for beam in sorted(state.final_beams, key=lambda beam: beam.id or 0)]
-        ballots, pairs = yield from cast([beam.text for beam in complete], earlier, job.prompt, job.answer_form, judge)
+        ballots, pairs = yield from cast(
+            [beam.text for beam in complete], earlier, context.prompt, context.answer_form, judge
+        )
         by_id = {beam.id: choice for beam, choice in zip(complete, ballots, strict=True)}
         return [replace(candidate, ballot=by_id.get(candidate.id)) for candidate in candidates], pairs
 

@@ -8,7 +8,7 @@ from semie.judges.registry import is_fitted, judge_kind, reads_whole_answers
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.adaptive import VoteUntilAhead, WholeAnswers, whole_answers
 from semie.search.answer import AnswerRule, BestScore, Vote, VoteByMass
-from semie.search.propose import Asking, Job, Proposal, advance_chains, sample_rollouts, top_tokens
+from semie.search.propose import Proposal, Querying, RunContext, advance_chains, sample_rollouts, top_tokens
 from semie.search.width import ByNextToken, ChosenByHand, FixedWidth, KeepAll, WidthRule, by_meanings
 from semie.settings import PAPERS_WIDTH, Settings
 from semie.trace import AnswerForm, Step, Trace
@@ -41,7 +41,7 @@ def _answer_level(settings: Settings) -> Settings:
 class Decoder:
     label: str
     colour: str  # the same in every figure; told apart by colour-blind readers too
-    propose: Callable[[State, Job], Asking[Proposal]]
+    propose: Callable[[State, RunContext], Querying[Proposal]]
     width: WidthRule | None = None  # without rules of its own, the settings choose them
     answer: AnswerRule | None = None
     pin: Callable[[Settings], Settings] = lambda settings: settings  # fixes the settings that define the decoder

@@ -21,11 +21,11 @@ from semie.trace import AnswerForm, Beam, Candidate, Cost, Tokens
 from semie.trace.state import State
 
 Result = TypeVar("Result")
-Asking = Generator[list[Query], list[Reply], Result]
+Querying = Generator[list[Query], list[Reply], Result]
 
 
 @dataclass(frozen=True)
-class Job:
+class RunContext:
     """What stays fixed during a run."""
 
     engine: Engine
@@ -81,30 +81,32 @@ class Rollout:
         )
 
 
-def sample_rollouts(state: State, job: Job) -> Asking[Proposal]:
+def sample_rollouts(state: State, context: RunContext) -> Querying[Proposal]:
     """Lines 5 to 10 of Algorithm 1: rollouts from every beam."""
-    counts = affordable_rollouts(state, job.settings)
-    drawing = zip(state.live(job.settings.max_tokens), counts, strict=False)
-    proposal = yield from roll_out([Rollout(beam, tuple(range(count))) for beam, count in drawing], state, job)
-    cut = tuple(beam.id for beam in state.beams if beam.is_complete(job.settings.max_tokens))
-    return replace(proposal, narrowed=counts != planned_rollouts(state, job.settings), waiting=cut)
+    counts = affordable_rollouts(state, context.settings)
+    drawing = zip(state.live(context.settings.max_tokens), counts, strict=False)
+    proposal = yield from roll_out([Rollout(beam, tuple(range(count))) for beam, count in drawing], state, context)
+    cut = tuple(beam.id for beam in state.beams if beam.is_complete(context.settings.max_tokens))
+    return replace(proposal, narrowed=counts != planned_rollouts(state, context.settings), waiting=cut)
 
 
-def advance_chains(state: State, job: Job) -> Asking[Proposal]:
+def advance_chains(state: State, context: RunContext) -> Querying[Proposal]:
     """G independent samples, L tokens further. Chains that are still equal share a beam."""
-    every_chain = tuple(range(job.settings.budget))
-    return (yield from roll_out([Rollout(beam, beam.draws or every_chain) for beam in state.beams], state, job))
+    every_chain = tuple(range(context.settings.budget))
+    return (yield from roll_out([Rollout(beam, beam.draws or every_chain) for beam in state.beams], state, context))
 
 
-def top_tokens(state: State, job: Job) -> Asking[Proposal]:
+def top_tokens(state: State, context: RunContext) -> Querying[Proposal]:
     """The likeliest (beam, token) pairs: enough to fill the width with live ones, and one runner-up."""
-    if job.engine.served and not job.engine.served.continues:  # a chat route gives the greedy answer only whole
-        return (yield from roll_out([Rollout(Beam(), (0,))], state, job, greedy=0))
-    end_ids = job.engine.end_ids
-    live_wanted = job.settings.width_limit + 1
+    if context.engine.served and not context.engine.served.continues:  # a chat route gives the greedy answer only whole
+        return (yield from roll_out([Rollout(Beam(), (0,))], state, context, greedy=0))
+    end_ids = context.engine.end_ids
+    live_wanted = context.settings.width_limit + 1
     top = live_wanted + len(end_ids)
-    span = range(job.settings.max_tokens if job.settings.width_limit == 1 else 0)  # a lone beam's way is known ahead
-    replies = yield [job.query(beam.token_ids, top=top, span=span, may_stop=True) for beam in state.beams]
+    span = range(
+        context.settings.max_tokens if context.settings.width_limit == 1 else 0
+    )  # a lone beam's way is known ahead
+    replies = yield [context.query(beam.token_ids, top=top, span=span, may_stop=True) for beam in state.beams]
     pairs = [
         Rollout(beam).extended(token, logprob, reply.entropy)
         for beam, reply in zip(state.beams, replies, strict=True)
@@ -114,17 +116,17 @@ def top_tokens(state: State, job: Job) -> Asking[Proposal]:
     live = [place for place, pair in enumerate(pairs) if pair.tokens[-1] not in end_ids]
     kept = pairs[: live[live_wanted - 1] + 1] if len(live) >= live_wanted else pairs
     cost = Cost(generated_tokens=len(state.beams), computed_tokens=len(state.beams))
-    return Proposal(candidates_from(kept, state, job), replies[0].entropy, cost, by_token=True)
+    return Proposal(candidates_from(kept, state, context), replies[0].entropy, cost, by_token=True)
 
 
 def roll_out(
-    live: list[Rollout], state: State, job: Job, greedy: int | None = None, keeping: Sequence[Tokens] = ()
-) -> Asking[Proposal]:
+    live: list[Rollout], state: State, context: RunContext, greedy: int | None = None, keeping: Sequence[Tokens] = ()
+) -> Querying[Proposal]:
     """Draws stay in one row until their first different token, and leave the batch when they end.
 
     The draw `greedy` takes the likeliest token. The engine keeps its cache for `keeping`, and for rollouts that wait.
     """
-    engine, settings, by_sentence = job.engine, job.settings, job.settings.unit == "sentence"
+    engine, settings, by_sentence = context.engine, context.settings, context.settings.unit == "sentence"
     done: list[Rollout] = []
     kept = list(keeping)
     # After the first step, the rows that these start from were computed to end their sentence, or were kept.
@@ -134,10 +136,10 @@ def roll_out(
         may_stop = [by_sentence and sentences.may_stop(engine, r.beam, r.tokens) for r in live]
         tops = [sentences.NEXT_TOKENS if may else int(greedy in r.draws) for r, may in zip(live, may_stop, strict=True)]
         queries = [
-            job.query(r.path, r.draws, top, span=_span(r.beam, settings), may_stop=by_sentence, greedy=greedy)
+            context.query(r.path, r.draws, top, span=_span(r.beam, settings), may_stop=by_sentence, greedy=greedy)
             for r, top in zip(live, tops, strict=True)
         ]
-        replies = yield queries + [job.query(tokens) for tokens in kept]
+        replies = yield queries + [context.query(tokens) for tokens in kept]
         rows += len(live)
         extra_tokens += sum(reply.extra_tokens for reply in replies)
         asked, live = live, []
@@ -154,42 +156,42 @@ def roll_out(
                     else longest_rollout(fork.beam, settings)
                 )
                 (done if fork.tokens[-1] in engine.end_ids or len(fork.tokens) == room else live).append(fork)
-        job.under_way[:] = done + live
+        context.under_way[:] = done + live
     rollouts = _in_order(done, state, settings)
     cost = Cost(
         generated_tokens=extra_tokens + sum(len(r.tokens) * len(r.draws) for r in rollouts), computed_tokens=rows
     )
-    return Proposal(candidates_from(rollouts, state, job), rollouts[0].entropies[0], cost)
+    return Proposal(candidates_from(rollouts, state, context), rollouts[0].entropies[0], cost)
 
 
-def drafts_of(job: Job) -> list[Draft]:
+def drafts_of(context: RunContext) -> list[Draft]:
     """The samples of the step under way, in the order of their draws, so that each keeps its place as it grows."""
     drafts = []
-    for rollout in sorted(job.under_way, key=lambda each: (each.beam.id or 0, each.draws)):
-        tokens = tuple(token for token in rollout.tokens if token not in job.engine.end_ids)
+    for rollout in sorted(context.under_way, key=lambda each: (each.beam.id or 0, each.draws)):
+        tokens = tuple(token for token in rollout.tokens if token not in context.engine.end_ids)
         drafts.append(
-            Draft(rollout.beam.id, piece(job.engine.decode, rollout.beam.token_ids, tokens), len(rollout.draws))
+            Draft(rollout.beam.id, piece(context.engine.decode, rollout.beam.token_ids, tokens), len(rollout.draws))
         )
     return drafts
 
 
-def candidates_from(rollouts: Sequence[Rollout], state: State, job: Job) -> tuple[Candidate, ...]:
+def candidates_from(rollouts: Sequence[Rollout], state: State, context: RunContext) -> tuple[Candidate, ...]:
     drawn = Counter(rollout.beam.id for rollout in rollouts for _ in rollout.draws or [0])
     return tuple(
-        _candidate(rollout, state.next_id + place, drawn[rollout.beam.id], state, job)
+        _candidate(rollout, state.next_id + place, drawn[rollout.beam.id], state, context)
         for place, rollout in enumerate(rollouts)
     )
 
 
-def _candidate(rollout: Rollout, node: int, drawn: int, state: State, job: Job) -> Candidate:
-    finished, count = rollout.tokens[-1] in job.engine.end_ids, max(1, len(rollout.draws))
+def _candidate(rollout: Rollout, node: int, drawn: int, state: State, context: RunContext) -> Candidate:
+    finished, count = rollout.tokens[-1] in context.engine.end_ids, max(1, len(rollout.draws))
     return Candidate(
         id=node,
         parent=rollout.beam.id,
         token_ids=rollout.tokens,
-        text=piece(job.engine.decode, rollout.beam.token_ids, rollout.tokens[:-1] if finished else rollout.tokens),
+        text=piece(context.engine.decode, rollout.beam.token_ids, rollout.tokens[:-1] if finished else rollout.tokens),
         logprob=rollout.logprob,
-        log_weight=WEIGHTS[job.settings.weights].log_weight(rollout.logprob, count / drawn, rollout.beam, state),
+        log_weight=WEIGHTS[context.settings.weights].log_weight(rollout.logprob, count / drawn, rollout.beam, state),
         count=count,
         draws=rollout.draws,
         token_entropies=rollout.entropies,

@@ -15,7 +15,7 @@ from semie.judges.controls import NO_CLUSTERING
 from semie.judges.partition import Clustering, Partition, partition_all
 from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, vote_judge, with_its_weights
 from semie.search.own_width import WidthFunction, check_same_rule
-from semie.search.propose import Draft, Job, drafts_of
+from semie.search.propose import Draft, RunContext, drafts_of
 from semie.search.scorer import Scorer
 from semie.search.served import check_runnable, fitted, served_for
 from semie.search.step import Searching, search_step
@@ -135,7 +135,9 @@ class Run:
         check_same_route(engine, trace)
         check_fits(engine, trace.prompt_token_ids, trace.settings)  # it may come from a file
         self._start = trace
-        self._job = Job(engine, trace.prompt, trace.prompt_token_ids, trace.settings, trace.answer_form, scorer, width)
+        self._context = RunContext(
+            engine, trace.prompt, trace.prompt_token_ids, trace.settings, trace.answer_form, scorer, width
+        )
         self._judges = judge, vote_judge
         self._steps = list(trace.steps)
         self._state = State.replay(trace.steps)
@@ -159,7 +161,7 @@ class Run:
 
     @property
     def finished(self) -> bool:
-        return self._state.is_over(self._job.settings.max_tokens)
+        return self._state.is_over(self._context.settings.max_tokens)
 
     @property
     def trace(self) -> Trace:
@@ -168,7 +170,7 @@ class Run:
     @property
     def drafts(self) -> list[Draft]:
         """The samples of the next step, as far as the model has written them."""
-        return drafts_of(self._job)
+        return drafts_of(self._context)
 
     def finish(self) -> Trace:
         for _ in self:
@@ -187,19 +189,19 @@ class Run:
     def tick(self) -> Step | None:
         """One token further. Returns the step if that completed it."""
         # Put back only after a good pass, so that an error leaves no half step and a finished run frees its cache.
-        batch, self._batch = self._batch or Batch(self._job.engine, [self]), None
+        batch, self._batch = self._batch or Batch(self._context.engine, [self]), None
         done = batch.tick()
         if not self.finished:
             self._batch = batch
         return done[0][1] if done else None
 
     def _begin_step(self) -> Searching:
-        return search_step(self._state, self._job, *self._judges)
+        return search_step(self._state, self._context, *self._judges)
 
     def _record(self, step: Step) -> None:
         self._state = self._state.after(step)
         self._steps.append(step)
-        self._job.under_way.clear()
+        self._context.under_way.clear()
 
 
 class _StepInProgress:

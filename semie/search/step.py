@@ -11,7 +11,7 @@ from semie.judges.controls import NO_CLUSTERING
 from semie.judges.partition import Clustering, Partition
 from semie.search.decoders import DECODER_PARTS, answer_rule, width_rule
 from semie.search.own_width import asked_width
-from semie.search.propose import Job
+from semie.search.propose import RunContext
 from semie.search.scorer import rewarded
 from semie.search.weights import WEIGHTS, earlier_answers
 from semie.search.width import Choices, Promotion
@@ -23,21 +23,21 @@ from semie.trace.state import State
 Searching = Generator[list[Query] | Clustering, Any, Step]
 
 
-def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) -> Searching:
-    settings, width = job.settings, width_rule(job.settings)
+def search_step(state: State, context: RunContext, judge: Judge, vote_judge: Judge | None) -> Searching:
+    settings, width = context.settings, width_rule(context.settings)
     judge = judge if width.judged else NO_CLUSTERING
 
     # 1. Monte Carlo lookahead
-    proposal = yield from DECODER_PARTS[settings.decoder].propose(state, job)
-    sampled = _after_the_template(proposal.candidates, job)
-    if job.scorer:
-        sampled = rewarded(sampled, state, job.prompt, settings, job.scorer)
+    proposal = yield from DECODER_PARTS[settings.decoder].propose(state, context)
+    sampled = _after_the_template(proposal.candidates, context)
+    if context.scorer:
+        sampled = rewarded(sampled, state, context.prompt, settings, context.scorer)
 
     # 2. Semantic abstraction
-    samples = samples_of(sampled, state, job.prompt, settings)
+    samples = samples_of(sampled, state, context.prompt, settings)
     judged: Partition = yield Clustering(samples, judge)
     read = [replace(c, reading=judge.reading(s)) for c, s in zip(sampled, samples, strict=True)]
-    candidates, vote_pairs = yield from answer_rule(settings).with_ballots(read, state, job, vote_judge)
+    candidates, vote_pairs = yield from answer_rule(settings).with_ballots(read, state, context, vote_judge)
     clusters = WEIGHTS[settings.weights].clusters(candidates, judged.labels, settings)
     ended = earlier_answers(state, settings)
     clusters = with_earlier_answers(clusters, candidates, ended)
@@ -46,7 +46,7 @@ def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) 
 
     # 3. Adaptive branching
     leaders = [candidates[place] for place in clusters.representatives]
-    asked = asked_width(job.width, clusters.masses, clusters.semantic_entropy) if job.width else None
+    asked = asked_width(context.width, clusters.masses, clusters.semantic_entropy) if context.width else None
     promotion = width.promote(Choices(leaders, clusters.semantic_entropy, asked), state, settings)
 
     # 4. Sample reuse: each chosen cluster's heaviest rollout becomes a beam
@@ -66,12 +66,12 @@ def search_step(state: State, job: Job, judge: Judge, vote_judge: Judge | None) 
         verdicts=judged.verdicts,
         cost=replace(proposal.cost, judge_pairs=judged.model_pairs + vote_pairs),
     )
-    return with_early_stop(step, state, settings, job.answer_form)
+    return with_early_stop(step, state, settings, context.answer_form)
 
 
-def _after_the_template(candidates: Sequence[Candidate], job: Job) -> list[Candidate]:
+def _after_the_template(candidates: Sequence[Candidate], context: RunContext) -> list[Candidate]:
     """A chat template may open the block of thinking that the first rollouts go on with."""
-    opening = job.engine.opening(job.prompt_ids) if any(c.parent is None for c in candidates) else ""
+    opening = context.engine.opening(context.prompt_ids) if any(c.parent is None for c in candidates) else ""
     return [replace(c, opening=opening) if opening and c.parent is None else c for c in candidates]
 
 

@@ -11,7 +11,7 @@ from semie.trace import Beam, Candidate
 from semie.trace.state import State
 
 
-class Weights(ABC):
+class WeightRule(ABC):
     words: str
     ties_often = False  # so that the likelier of two equal rollouts should be listed first
 
@@ -38,21 +38,21 @@ class Weights(ABC):
         }[settings.estimator]
 
 
-class _Own(Weights):
+class _Own(WeightRule):
     words = "its own probability"
 
     def log_weight(self, logprob: float, share: float, beam: Beam, state: State) -> float:
         return logprob
 
 
-class _Path(Weights):
+class _Path(WeightRule):
     words = "the probability of its whole path"
 
     def log_weight(self, logprob: float, share: float, beam: Beam, state: State) -> float:
         return logprob + beam.logprob
 
 
-class _Carried(Weights):
+class _Carried(WeightRule):
     """The root has mass 1, and a kept rollout inherits its whole cluster's. So merging loses no votes."""
 
     ties_often = True
@@ -86,4 +86,4 @@ def flow_into(candidates: Sequence[Candidate], state: State, settings: Settings)
     return sum(held[parent] for parent in {candidate.parent for candidate in candidates}) if held else 1.0
 
 
-WEIGHTS: dict[str, Weights] = {"rollout": _Own(), "path": _Path(), "carried": _Carried()}
+WEIGHTS: dict[str, WeightRule] = {"rollout": _Own(), "path": _Path(), "carried": _Carried()}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from semie.errors import SemieError
-from semie.tables.row import Record, Records
+from semie.tables.row import RawRow, Records
 from semie.tables.schema import Schema
 from semie.tables.spreadsheet import unguarded
 
@@ -18,16 +18,16 @@ _Rows = Iterator[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
-class Header:
+class HeaderLine:
     line: int
     names: list[str]
     delimiter: str
 
 
-def find_header(text: str, schema: Schema) -> Header:
+def find_header(text: str, schema: Schema) -> HeaderLine:
     """The early line and the delimiter that name the most columns of the schema. Lines above it are titles."""
     headers = [
-        Header(number, next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True)), delimiter)
+        HeaderLine(number, next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True)), delimiter)
         for number, line in islice(filled_lines(text), HEADER_WITHIN)
         for delimiter in ",;\t|"
     ]
@@ -40,14 +40,14 @@ def filled_lines(text: str) -> Iterator[tuple[int, str]]:
     return ((number, line.rstrip("\n")) for number, line in enumerate(io.StringIO(text), 1) if line.strip())
 
 
-def delimited_records(text: str, name: str, schema: Schema, header: Header) -> Records:
+def delimited_records(text: str, name: str, schema: Schema, header: HeaderLine) -> Records:
     schema.match(header.names, f"{name}, line {header.line}")
     # Semicolons come from countries where 1.234 may be a whole number.
     usual_mark = None if header.delimiter == ";" else "."
     return Records(table_body(_within(header, name, _cells(text, name, header)), header.names), usual_mark=usual_mark)
 
 
-def table_body(rows: _Rows, header: list[str]) -> Iterator[Record]:
+def table_body(rows: _Rows, header: list[str]) -> Iterator[RawRow]:
     names = tuple(header)
     for line, cells in rows:
         if not any(cell.strip() for cell in cells) or [cell.lstrip(" \ufeff") for cell in cells] == header:
@@ -55,7 +55,7 @@ def table_body(rows: _Rows, header: list[str]) -> Iterator[Record]:
         yield line, names, [unguarded(cell) or None for cell in cells] + [None] * (len(names) - len(cells))
 
 
-def _within(header: Header, name: str, rows: _Rows) -> _Rows:
+def _within(header: HeaderLine, name: str, rows: _Rows) -> _Rows:
     width = len(header.names)
     for line, cells in rows:
         if any(cell.strip() for cell in cells[width:]):
@@ -66,7 +66,7 @@ def _within(header: Header, name: str, rows: _Rows) -> _Rows:
         yield line, cells
 
 
-def _cells(text: str, name: str, header: Header) -> _Rows:
+def _cells(text: str, name: str, header: HeaderLine) -> _Rows:
     *_, header_text, body = (text + "\n").split("\n", header.line)
     # In a file of one column, a comma is part of the text.
     delimiter = header.delimiter if len(header.names) > 1 else _NO_DELIMITER

@@ -10,7 +10,7 @@ from typing import Any
 
 from semie.errors import SemieError
 from semie.tables.layouts import layout_of
-from semie.tables.row import Record, Records, excerpt
+from semie.tables.row import RawRow, Records, excerpt
 from semie.tables.schema import Schema, both
 from semie.tables.values import JsonObject, decode_at
 
@@ -45,7 +45,7 @@ def json_values(text: str, name: str) -> Iterator[tuple[int, object]]:
         yield line, value
 
 
-def _records(values: Iterable[tuple[int, object]], where: str, schema: Schema) -> Iterator[Record]:
+def _records(values: Iterable[tuple[int, object]], where: str, schema: Schema) -> Iterator[RawRow]:
     for number, value in values:
         if type(value) is str and schema.plain:
             yield number, (schema.plain,), [value]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from semie.errors import SemieError
-from semie.tables.row import Record, Records
+from semie.tables.row import RawRow, Records
 from semie.tables.schema import Schema
 from semie.tables.values import as_cell
 
@@ -14,7 +14,7 @@ def parquet_records(data: bytes, name: str, schema: Schema) -> Records:
     return Records(_records(data, name, schema), "row")
 
 
-def _records(data: bytes, name: str, schema: Schema) -> Iterator[Record]:
+def _records(data: bytes, name: str, schema: Schema) -> Iterator[RawRow]:
     import pyarrow
 
     try:

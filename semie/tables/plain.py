@@ -3,12 +3,12 @@
 from dataclasses import replace
 from itertools import islice
 
-from semie.tables.delimited import Header, delimited_records, filled_lines
+from semie.tables.delimited import HeaderLine, delimited_records, filled_lines
 from semie.tables.row import Records, excerpt
 from semie.tables.schema import Schema
 
 
-def is_table(text: str, header: Header, schema: Schema) -> bool:
+def is_table(text: str, header: HeaderLine, schema: Schema) -> bool:
     """Excel saves tab-separated tables as .txt, and pasted cells have no name, so a header still counts."""
     named = schema.fit(header.names)[1]
     if header.delimiter == "\t" and len(header.names) > 1:
@@ -18,7 +18,7 @@ def is_table(text: str, header: Header, schema: Schema) -> bool:
     return named > 1 and (not below or any(header.delimiter in line for line in below))
 
 
-def plain_records(text: str, name: str, schema: Schema, header: Header, pasted: bool) -> Records:
+def plain_records(text: str, name: str, schema: Schema, header: HeaderLine, pasted: bool) -> Records:
     """A first line "text" may be a heading or a sample. It is a heading in a file where it does not come again."""
     lines = filled_lines(text)
     number, first = next(lines)

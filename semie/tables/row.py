@@ -19,14 +19,14 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # a terminal's log holds these, an
 _FOOTER = re.compile(r"(?i)(?:(?:grand )?totals?|sum|average|mean):?")
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # as Chinese and Japanese keyboards type ASCII
 
-Record = tuple[int, tuple[str, ...], Sequence[object]]  # its line, the file's names for its cells, and the cells
+RawRow = tuple[int, tuple[str, ...], Sequence[object]]  # its line, the file's names for its cells, and the cells
 
 
 @dataclass(frozen=True)
 class Records:
     """What the reader of each format hands on."""
 
-    records: Iterator[Record]
+    records: Iterator[RawRow]
     counted_in: str = "line"  # "row", where a record has no line of its own
     usual_mark: str | None = "."  # the decimal mark, where no value shows it
     warnings: list[str] = field(default_factory=list)

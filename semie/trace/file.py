@@ -32,7 +32,7 @@ def _adapter() -> TypeAdapter[Trace]:
 
 def trace_to_dict(trace: Trace) -> dict[str, Any]:
     """The trace as a document, ready for `json.dumps`."""
-    document = _adapter().dump_python(trace, mode="json", exclude={"branches"})
+    document = _adapter().dump_python(trace, mode="json", by_alias=True, exclude={"branches"})
     if trace.answer_form == AnswerForm():
         del document["answer_form"]
     _drop_unused(document, "earlier", "served", "forks")

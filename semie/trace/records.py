@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import AliasChoices, Field
 
 from semie.chat import Chat, Message
 from semie.settings import Settings
@@ -59,12 +61,18 @@ class Verdict:
     # Only stored runs have these two: whether each answer entails that it cannot say, and the sentence that split them.
     refusals: tuple[Scores | None, Scores | None] | None = None
     claim: str | None = None
-    pushes: tuple[tuple[str, float], ...] | None = None  # what each of the fitted judge's inputs added to the log odds
+    # What each of the fitted judge's inputs added to the log odds. Files hold it under the key "pushes".
+    contributions: Annotated[
+        tuple[tuple[str, float], ...] | None,
+        Field(validation_alias=AliasChoices("contributions", "pushes"), serialization_alias="pushes"),
+    ] = None
 
     @property
     def probability(self) -> float | None:
         """P(same). In a stored run whose model did not read both directions, the most that it could have been."""
-        return None if self.pushes is None else 0.5 + math.tanh(sum(push for _, push in self.pushes) / 2) / 2
+        if self.contributions is None:
+            return None
+        return 0.5 + math.tanh(sum(value for _, value in self.contributions) / 2) / 2
 
 
 @dataclass(frozen=True, kw_only=True)

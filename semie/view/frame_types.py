@@ -5,8 +5,8 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from semie.chat import Message
-from semie.decision.turns import Turns
-from semie.decision.warnings import StepWarning
+from semie.explain.warnings import StepWarning
+from semie.forking.turns import Turns
 from semie.settings import Settings
 from semie.trace import Cost, Origin
 
@@ -29,7 +29,7 @@ class Header(TypedDict):
     origin: Origin | None
 
 
-class Candidate(TypedDict):
+class DrawnCandidate(TypedDict):
     id: int
     place: int
     parent: int | None
@@ -46,7 +46,7 @@ class Candidate(TypedDict):
     tokenEntropies: list[float]
 
 
-class TreeNode(Candidate):
+class TreeNode(DrawnCandidate):
     step: int
     position: int
     parts: NotRequired[list[tuple[str, bool]]]  # the text in pieces, where any of it is thinking
@@ -76,7 +76,7 @@ class StepFigures(TypedDict):
 
 
 class DescribedStep(StepFigures):
-    nodes: list[Candidate]
+    nodes: list[DrawnCandidate]
 
 
 class Card(TypedDict):

@@ -9,9 +9,9 @@ from typing import Any
 from semie.answers.marked import answering_part
 from semie.answers.thinking import thinking_parts, without_thinking
 from semie.clusters import cluster_letter
-from semie.decision.case import Case
-from semie.decision.turns import turns_of
-from semie.decision.warnings import warnings_for
+from semie.explain.case import Case
+from semie.explain.warnings import warnings_for
+from semie.forking.turns import turns_of
 from semie.judges.fitted import weights_for
 from semie.judges.registry import is_fitted
 from semie.search.answer import Standing
@@ -210,7 +210,7 @@ def describe_step(step: Step, settings: Settings, flow: float, rule: WidthRule |
 
 def describe_candidates(
     step: Step, settings: Settings, flow: float, rule: WidthRule | None = None
-) -> list[frame_types.Candidate]:
+) -> list[frame_types.DrawnCandidate]:
     rule = rule or width_rule(settings, step)
     shares = WEIGHTS[settings.weights].shares(step.candidates, settings)
     unscored = [replace(c, log_weight=c.log_weight - c.push, push=0) for c in step.candidates]

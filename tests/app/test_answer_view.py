@@ -2,8 +2,8 @@ from dataclasses import replace
 
 from pydantic import TypeAdapter
 
-from semie.app.questions.answer_view import answer_view
-from semie.app.questions.markdown import blocks_of
+from semie.app.shell.answer_view import answer_view
+from semie.app.shell.markdown import blocks_of
 from semie.questions.claims import claims_of
 from semie.questions.doubt import Sentence
 from semie.questions.judged import judge_questions

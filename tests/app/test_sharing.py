@@ -17,7 +17,7 @@ from semie.app.page import launch
 from semie.app.server.actions import Server
 from semie.app.server.host import Host
 from semie.app.server.scheduler import Caller, Scheduler
-from semie.sharing import Divisible, Stopped
+from semie.sharing import BatchedFunction, Stopped
 from semie.trace.file import load_trace, save_trace, trace_to_json
 from tests.app.test_server import ask, job, news, texts, upload
 from tests.support import finish, random_engine
@@ -284,7 +284,7 @@ def test_a_trace_above_the_first_releases_limit_opens(tmp_path, monkeypatch):
 
 def test_an_error_in_a_shared_slice_reaches_only_whoever_caused_it():
     scheduler, slices = Scheduler(), []
-    inverse = Divisible(lambda numbers: slices.append(list(numbers)) or [1 / number for number in numbers])
+    inverse = BatchedFunction(lambda numbers: slices.append(list(numbers)) or [1 / number for number in numbers])
 
     def visit(number):
         with scheduler.running(caller := Caller(f"visitor-{number}", lambda: False)):

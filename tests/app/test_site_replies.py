@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from semie.app.server.host import Host
 from semie.app.server.recordings import FOLDER, recorded_key
-from semie.app.site.ahead import Ahead
+from semie.app.site.precompute import Precomputer
 from semie.trace.file import load_trace, save_trace
 
 
@@ -19,7 +19,7 @@ def test_a_pair_that_was_scored_one_way_shows_that_score(tmp_path):
     only = replace(step, verdicts=(replace(verdict, backward=None),))
     save_trace(replace(trace, steps=(*trace.steps[:index], only, *trace.steps[index + 1 :])), tmp_path / "mine.json")
 
-    ahead, subject = Ahead(Host(recordings=tmp_path)), recorded_key("host/mine.json")
+    site, subject = Precomputer(Host(recordings=tmp_path)), recorded_key("host/mine.json")
     what_if = {"subject": subject, "index": index, "changes": {}}
-    turned = ahead.ask("clusters.pair", what_if=what_if, a=verdict.b, b=verdict.a)
+    turned = site.ask("clusters.pair", what_if=what_if, a=verdict.b, b=verdict.a)
     assert turned["forward"] is None and turned["backward"]["entailment"] == verdict.forward.entailment

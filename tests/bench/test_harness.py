@@ -8,7 +8,7 @@ import pytest
 from filelock import FileLock
 
 from semie.answers.sandbox import why_no_sandbox
-from semie.bench.running.folder import Request, read_request
+from semie.bench.running.folder import ProblemChoice, read_request
 from semie.bench.tasks import open_task
 from semie.engine.catalogue import LARGE_NLI_MODEL
 from semie.models import Models
@@ -187,7 +187,7 @@ def test_a_larger_limit_adds_only_the_new_problems(bench, tmp_path, dataset):
     first = (tmp_path / "out" / "results.jsonl").read_bytes()
     assert bench("out", "--limit", 4, "--budgets", "7,5,3") == bench("plain", "--limit", 4)
     assert (tmp_path / "out" / "results.jsonl").read_bytes().startswith(first)
-    assert read_request(tmp_path / "out") == Request(dataset, 0, 4, runs=96)
+    assert read_request(tmp_path / "out") == ProblemChoice(dataset, 0, 4, runs=96)
 
 
 def test_a_finished_folder_loads_no_model(bench, models):

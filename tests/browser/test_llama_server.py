@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import semie
 from semie.engine.served.server import ModelServer
-from semie.engine.served.session import TOP_TOKENS, Request
+from semie.engine.served.session import TOP_TOKENS, CompletionRequest
 from tests.browser.helpers import about, expect_step, open_details, press, saved_trace, set_settings, upload
 from tests.served.llama_server import SLOTS, llama_server
 from tests.support import paths, worst_logprob_error
@@ -52,7 +52,7 @@ def test_an_unlikely_part_of_a_character_is_looked_up_beyond_the_top_tokens(serv
     with torch.no_grad():
         logprobs = plain[0](torch.tensor([prompt])).logits[0, -1].log_softmax(-1)
     assert (logprobs > logprobs[token]).sum() > TOP_TOKENS
-    [drawn] = served._dialect.generate(Request(tuple(prompt), (), limit=1), forced=token).drawn
+    [drawn] = served._dialect.generate(CompletionRequest(tuple(prompt), (), limit=1), forced=token).drawn
     assert (drawn.token, drawn.logprob) == (token, pytest.approx(logprobs[token].item(), abs=F16_ROUNDING))
 
 

@@ -25,7 +25,7 @@ from tests.browser.helpers import (
     wait_until,
 )
 from tests.browser.test_questions import SAMPLES
-from tests.debug.test_forks import BUNS, QUESTION, RIGHT, START
+from tests.forking.test_forks import BUNS, QUESTION, RIGHT, START
 from tests.support import finish
 
 STORE = "import('./scripts/app/shell/store.js')"

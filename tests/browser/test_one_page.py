@@ -28,7 +28,7 @@ from tests.browser.helpers import (
     wait_until,
 )
 from tests.browser.other_browsers import PICTURES, expect_every_tab, firefox, webkit
-from tests.debug.test_forks import BUNS, QUESTION
+from tests.forking.test_forks import BUNS, QUESTION
 from tests.support import finish, judge_by, random_engine
 
 IN_VIEW = """() => [...document.querySelectorAll("button, select, textarea, input, summary, a, [role=slider]")]
@@ -213,7 +213,7 @@ def test_the_tour_brings_the_entropy_into_view_on_a_phone(recorded, visit):
 
 
 def test_compare_says_what_wins_and_races_semie_beside_beam_search(recorded, visit):
-    page = visit(f"{recorded}#tab=benchmarks", first=".s-bench-main .point", unfolded=False)
+    page = visit(f"{recorded}#tab=compare", first=".s-bench-main .point", unfolded=False)
     totals = {}
     for row in map(json.loads, (files("semie.assets") / "results/decoders/results.jsonl").read_text().splitlines()):
         totals.setdefault((row["decoder"], row["budget"]), []).append(row["correct"])

@@ -14,7 +14,7 @@ from tests.browser.helpers import (
     play_fast,
     saved_trace,
 )
-from tests.debug.test_forks import BUNS, ENDS, QUESTION, RIGHT, SELL, START, WRONG
+from tests.forking.test_forks import BUNS, ENDS, QUESTION, RIGHT, SELL, START, WRONG
 
 INVENTED = "We will also post you a free tablet."
 

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from semie.engine.table import TableEngine
-from semie.questions.asking import ASKING, Asking
+from semie.questions.asking import ASKING, QuestionAsker
 from semie.questions.recording import load_recording
 from semie.questions.summary import summarize
 from semie.tables import TableFile
@@ -175,7 +175,7 @@ def test_asking_that_is_stopped_and_restarted_gives_the_commands_samples(serve, 
     expect(rows).to_have_count(30)
     expect(page.locator(".s-about:visible")).to_contain_text("table · seed 3")
 
-    expected = list(Asking(read_questions(TableFile("pasted", pasted)), GUESSER, replace(ASKING, seed=3)))
+    expected = list(QuestionAsker(read_questions(TableFile("pasted", pasted)), GUESSER, replace(ASKING, seed=3)))
     sevens = [sum(row.text == "It is 7" for row in asked) / 11 for asked in expected]
     assert [float(row["heaviest_mass"]) for row in saved_rows(page)] == pytest.approx([max(s, 1 - s) for s in sevens])
     assert len(starts) == 1

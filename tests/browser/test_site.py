@@ -11,7 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from semie.app.clusters import ahead as clusters
+from semie.app.clusters import precompute as clusters
 from semie.app.server.actions import ACTIONS
 from semie.app.server.recordings import FOLDER
 from semie.cli import main
@@ -19,7 +19,7 @@ from tests.browser.helpers import click, download, error_of, many_problems, open
 from tests.browser.other_browsers import expect_every_tab, firefox, webkit
 from tests.support import FIXTURES
 
-# No reply to these can be made ahead. Any other action must be asked in its tab's ahead.py.
+# No reply to these can be made beforehand. Any other action must be asked in its tab's precompute.py.
 NEED_A_SERVER = """
     shell.status shell.stop shell.warm_up shell.leave shell.forget shell.read_chat jobs.advance
     runs.whole runs.drafts runs.restore runs.model_to_download
@@ -84,7 +84,7 @@ def root(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         # What-ifs take most of a build's time, and are made alike for every step.
         case = clusters._case
-        patch.setattr(clusters, "_case", lambda ahead, subject, at, what_ifs: case(ahead, subject, at, at == 0))
+        patch.setattr(clusters, "_case", lambda site, subject, at, what_ifs: case(site, subject, at, at == 0))
         assert main(["site", *map(str, (root / "course" / "week 3", *own))]) == 0
     return root
 

@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 from semie.app.server.host import Host
 from semie.app.server.recordings import Recordings
-from semie.debug.teaching import Example, held_out_errors, taught
 from semie.engine.table import TableEngine
+from semie.explain.teaching import Example, held_out_errors, taught
 from semie.judges.fitted import parse_weights, weights_for
 from semie.judges.inputs import INPUTS, MODEL_INPUTS
 from semie.settings import Settings

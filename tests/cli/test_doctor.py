@@ -12,7 +12,7 @@ from tests.support import SMALL_MODEL
 
 @pytest.fixture
 def nothing_downloaded(monkeypatch):
-    for module in ("semie.cli.doctor", "semie.debug.checkup"):
+    for module in ("semie.cli.doctor", "semie.cli.device_check"):
         monkeypatch.setattr(f"{module}.cached_folder", lambda name: None)
     monkeypatch.setitem(SHAPES, default_model(), (2, 256, 64, 2, 1))
 
@@ -44,7 +44,7 @@ def test_a_gpu_that_torch_cannot_use_is_named(semie_cli, nothing_downloaded, mon
     monkeypatch.setattr("torch.version.cuda", None)
     nvidia_smi(monkeypatch, "6.1, 570.86")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    monkeypatch.setattr("semie.debug.checkup.check_model", lambda *_: ())
+    monkeypatch.setattr("semie.cli.device_check.check_model", lambda *_: ())
     monkeypatch.setattr("semie.engine.random_weights.SHAPES", dict.fromkeys(SHAPES, (1, 8, 8, 1, 1)))
     code, out, _ = semie_cli("doctor")
     assert code == 2 and "was built without CUDA" in out and "pip install torch==2.13.0+cu126 --extra-index-url" in out

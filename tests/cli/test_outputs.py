@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from semie import SemieError, load_trace, save_trace
-from semie.debug.forks import Forking
+from semie.forking.along_answer import Forking
 from semie.search.run import Run
 from semie.trace import Edit, Ending
 from tests.cli.writers import BENCH, FORKS, RUN, SLIP, WRITERS, TableModels, small_site, write_inputs

@@ -16,11 +16,11 @@ from scipy.optimize import minimize
 import semie
 from benchmarks.judge.subjects import SUBJECTS
 from benchmarks.training import labelled
-from semie.debug.explain import explain
-from semie.debug.pairs import LabelledPair, pairs_to_jsonl
-from semie.debug.teaching import Example, errors, examples_of, taught
 from semie.engine.catalogue import NLI_MODEL
 from semie.engine.table import TableEngine
+from semie.explain.pairs import LabelledPair, pairs_to_jsonl
+from semie.explain.reasons import explain
+from semie.explain.teaching import Example, errors, examples_of, taught
 from semie.judges.base import Sample
 from semie.judges.fitted import KINDS, parse_weights, weights_for
 from semie.judges.inputs import INPUTS
@@ -71,7 +71,7 @@ def test_p_same_on_paper():
     verdict = verdict_on("She has eggs", "She has 9 eggs", scorer := Fixed(), judge_weights=own)
     # 1 + 2 × ln(0.9 ÷ 0.1) ÷ 4 − 2, which is odds of 3 to e
     assert verdict.probability == pytest.approx(3 / (3 + math.e), abs=1e-3)
-    assert verdict.same and dict(verdict.pushes)["a number in one alone"] == -2
+    assert verdict.same and dict(verdict.contributions)["a number in one alone"] == -2
     assert explain(verdict, Settings(judge_weights=own)) == "Same meaning: P(same) is 52%, and merging needs over 10%."
     assert (scorer.loaded, len(scorer.asked)) == ({"fragments"}, 1)
 
@@ -161,7 +161,7 @@ def test_labels_of_one_class_do_not_ruin_the_judge(sentences, label):
     """Even if they are the twenty that it is most against."""
     start, examples = sentences
     own = [each for each in examples if each.same == label]
-    hardest = sorted(own, key=lambda each: sum(dict(start.pushes(each.inputs)).values()), reverse=not label)[:20]
+    hardest = sorted(own, key=lambda each: sum(dict(start.contributions(each.inputs)).values()), reverse=not label)[:20]
     assert len(hardest) == 20
     assert errors(taught(start, hardest), examples) <= errors(start, examples) + 0.05 * len(examples)
 

@@ -5,11 +5,11 @@ import pytest
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from semie.decision.case import case_of_samples
-from semie.decision.warnings import warnings_for
 from semie.engine.catalogue import NLI_MODEL
 from semie.engine.hub import model_folder
 from semie.errors import SemieError
+from semie.explain.case import case_of_samples
+from semie.explain.warnings import warnings_for
 from semie.judges.base import Compared, Sample
 from semie.judges.controls import NO_CLUSTERING, Control, drawn_labels
 from semie.judges.entailment import ByRule

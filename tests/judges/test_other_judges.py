@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from semie.debug.explain import explain
-from semie.decision.case import case_of_samples
-from semie.decision.warnings import judge_warnings
 from semie.engine.table import END, TableEngine
 from semie.errors import SemieError
+from semie.explain.case import case_of_samples
+from semie.explain.reasons import explain
+from semie.explain.warnings import judge_warnings
 from semie.judges.base import Compared, Sample
 from semie.judges.partition import partition
 from semie.judges.registry import JUDGE_KINDS, judge_kind

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semie.debug.explain import explain
-from semie.decision.case import case_of_samples
-from semie.decision.evidence import fully_judged, recorded_models, scores_in
-from semie.decision.warnings import judge_warnings
 from semie.engine.catalogue import ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL
+from semie.explain.case import case_of_samples
+from semie.explain.evidence import fully_judged, recorded_models, scores_in
+from semie.explain.reasons import explain
+from semie.explain.warnings import judge_warnings
 from semie.judges.base import Sample
 from semie.judges.excerpts import excerpts
 from semie.judges.partition import Clustering, partition_all

@@ -8,7 +8,7 @@ import pytest
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
 from semie.outputs import claimed
-from semie.questions.asking import ASKING, Asking
+from semie.questions.asking import ASKING, QuestionAsker
 from semie.questions.samples_file import SamplesFile
 from semie.tables.questions import QuestionRow
 from tests.support import SMALL_MODEL, random_engine
@@ -22,7 +22,7 @@ def questions(number):
 
 
 def test_the_answer_is_greedy_and_the_samples_follow_the_model():
-    asked = list(Asking(questions(100), TableEngine.from_texts(CITIES), replace(ASKING, max_tokens=4)))
+    asked = list(QuestionAsker(questions(100), TableEngine.from_texts(CITIES), replace(ASKING, max_tokens=4)))
     assert [[row.is_answer for row in rows] for rows in asked] == [[True] + [False] * 10] * 100
     assert {(rows[0].text, rows[0].gold) for rows in asked} == {("Oslo", ("Oslo",))}
     drawn = Counter((row.text, row.tokens, row.cut, row.logprob) for rows in asked for row in rows[1:])
@@ -32,15 +32,15 @@ def test_the_answer_is_greedy_and_the_samples_follow_the_model():
 
 
 def test_questions_come_out_in_order_and_as_they_would_alone():
-    alone = [rows for question in questions(9) for rows in Asking([question], random_engine(0))]
-    assert list(Asking(questions(9), random_engine(0), parallel=4)) == alone
+    alone = [rows for question in questions(9) for rows in QuestionAsker([question], random_engine(0))]
+    assert list(QuestionAsker(questions(9), random_engine(0), parallel=4)) == alone
 
 
 def test_a_question_that_is_too_long_is_refused_before_any_work():
     engine = random_engine(0)
     engine.context_length = 200
     with pytest.raises(SemieError, match=r"line 7.*too long"):
-        Asking([*questions(1), QuestionRow("Why? " * 100, id="x", line=7)], engine)
+        QuestionAsker([*questions(1), QuestionRow("Why? " * 100, id="x", line=7)], engine)
 
 
 @pytest.fixture
@@ -104,7 +104,7 @@ def test_a_model_that_thinks_gets_a_longer_default_length(monkeypatch, template,
     monkeypatch.setattr("semie.questions.asking._LENGTH_WITH_THINKING", 60, raising=False)
     engine = tiny_engine()
     engine.tokenizer.chat_template, engine.end_ids = template, frozenset()
-    [rows] = Asking(questions(1), engine, replace(ASKING, budget=1, think=think))
+    [rows] = QuestionAsker(questions(1), engine, replace(ASKING, budget=1, think=think))
     assert {row.tokens for row in rows} == {length}
 
 

@@ -12,7 +12,7 @@ from semie.engine.catalogue import MULTILINGUAL_NLI_MODEL, NLI_MODEL
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
 from semie.judges.whole_answers import WHOLE_ANSWERS
-from semie.questions.asking import ASKING, Asking, with_samples
+from semie.questions.asking import ASKING, QuestionAsker, with_samples
 from semie.questions.doubt import Sentence, answer_doubt, sentences_checked
 from semie.questions.one_question import question_of
 from semie.questions.support import Finding, claim_reader
@@ -277,6 +277,6 @@ def test_the_model_and_the_check_both_read_a_context(semie_cli, tmp_path, engine
 def test_ask_from_python_gives_the_greedy_answer_and_its_support(plain, engine):
     question, source = "Where do returns go?", "Returns go to the depot in Narvik."
     result = semie.ask(*plain, question, context=source, gold="Narvik", samples=3)
-    [rows] = Asking([QuestionRow(question, context=source)], engine, with_samples(ASKING, 3))
+    [rows] = QuestionAsker([QuestionRow(question, context=source)], engine, with_samples(ASKING, 3))
     assert (result.answer, result.correct, len(result.clusters)) == (rows[0].text, True, 4)
     assert result.support == (result.clusters.count(0) - 1) / 3

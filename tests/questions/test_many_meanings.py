@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 from tqdm import tqdm
 
-from semie.decision.case import clustering_of
+from semie.explain.case import clustering_of
 from semie.judges.base import Sample
 from semie.judges.partition import partition
 from semie.judges.whole_answers import WHOLE_ANSWERS, AnswerJudge

@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import semie
-from semie.decision.case import case_of_samples, regrouped
+from semie.explain.case import case_of_samples, regrouped
 from semie.judges.meaning import MeaningJudge
 from semie.questions.judged import judge_questions
 from semie.questions.question import questions_of, settings_for

@@ -1,6 +1,6 @@
 from semie.answers.grader import grade
-from semie.decision.case import labels_of, regrouped, rejudged
-from semie.decision.evidence import every_pair, recorded_models, scores_in
+from semie.explain.case import labels_of, regrouped, rejudged
+from semie.explain.evidence import every_pair, recorded_models, scores_in
 from semie.models import Models
 from semie.questions.recording import FOLDER, QUESTIONS, SETS, load_recording
 from semie.tables import TableFile

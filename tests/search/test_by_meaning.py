@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import semie
-from semie.debug.branch import branch_from_edit, branch_from_node, branch_unchanged
-from semie.debug.miss import find_miss
-from semie.decision.case import case_of_step, regrouped
 from semie.engine.base import Query
 from semie.engine.table import END, TableEngine
+from semie.explain.case import case_of_step, regrouped
+from semie.explain.miss import find_miss
+from semie.forking.edits import branch_from_edit, branch_from_node, branch_unchanged
 from semie.search.answer import VoteByMass
 from semie.search.decoders import vote_judge
 from semie.settings import Settings

@@ -23,15 +23,15 @@ from tests.tiny_models import tiny_model, tiny_tokenizer
 LENGTH = 6
 
 
-def every_token(state, job):
+def every_token(state, context):
     """SEMIE's lookahead with L=1, enumerating the vocabulary instead of sampling it."""
-    replies = yield [job.query(beam.token_ids, top=len(WORDS)) for beam in state.beams]
+    replies = yield [context.query(beam.token_ids, top=len(WORDS)) for beam in state.beams]
     rollouts = [
         Rollout(beam).extended(token, logprob, reply.entropy)
         for beam, reply in zip(state.beams, replies, strict=True)
         for token, logprob in reply.top
     ]
-    return Proposal(candidates_from(rollouts, state, job), replies[0].entropy, Cost())
+    return Proposal(candidates_from(rollouts, state, context), replies[0].entropy, Cost())
 
 
 @pytest.fixture

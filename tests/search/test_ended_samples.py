@@ -4,9 +4,9 @@ import math
 
 import pytest
 
-from semie.decision.case import case_of_step, labels_of, regrouped
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
+from semie.explain.case import case_of_step, labels_of, regrouped
 from semie.trace import AnswerForm
 from semie.trace.file import parse_trace, trace_to_json
 from semie.view.frames import Frames

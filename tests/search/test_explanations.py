@@ -11,10 +11,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from semie.app.learn.lessons import lookahead, merging, width
-from semie.debug.branch import branch_from_edit, branch_from_node
-from semie.decision.case import case_of_samples, case_of_step, regrouped
 from semie.engine.table import TableEngine
 from semie.equations import entropy
+from semie.explain.case import case_of_samples, case_of_step, regrouped
+from semie.forking.edits import branch_from_edit, branch_from_node
 from semie.judges.base import Sample
 from semie.search.branching import Branching
 from semie.settings import DECODERS, Settings

@@ -14,8 +14,8 @@ from benchmarks.width_rules import ninety_percent
 from semie.app.form import describe_form
 from semie.app.server.host import Host
 from semie.cli import main
-from semie.decision.case import case_of_step, regrouped
 from semie.engine.table import TableEngine
+from semie.explain.case import case_of_step, regrouped
 from semie.search.decoders import width_rule
 from semie.trace.file import load_trace, trace_to_dict
 from tests.app.test_server import FORM, ask, job, news, server  # noqa: F401

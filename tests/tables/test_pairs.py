@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from semie.debug.pairs import labelled_pairs
 from semie.errors import SemieError
+from semie.explain.pairs import labelled_pairs
 from semie.tables import TableFile
 from semie.tables.layouts import parse_columns
 from semie.tables.pairs import load_pairs

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pydantic_core import to_jsonable_python
 
 from semie import SemieError, load_trace, save_trace
-from semie.debug.branch import branch_from_node
+from semie.forking.edits import branch_from_node
 from semie.settings import DECODERS
 from semie.trace.file import parse_trace, trace_to_dict, trace_to_json
 from semie.view.frames import Frames

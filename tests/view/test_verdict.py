@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from semie.debug.branch import with_answer
 from semie.engine.table import TableEngine
+from semie.forking.edits import with_answer
 from semie.search.run import new_trace
 from semie.settings import Settings
 from semie.trace import AnswerForm

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from semie.app.questions.answer_view import answer_view
+from semie.app.shell.answer_view import answer_view
 from semie.questions.recording import load_recording
 
 # Picked from the recorded set, to show one thing each.

@@ -1,7 +1,7 @@
 import { h } from "../../../semie/view/static/dom.js";
 import { clusterColour } from "../../../semie/view/static/plot.js";
 import { count, shortModel, symbols } from "../../../semie/view/static/text.js";
-import { mostDoubted, sentencesPicture } from "../../questions/sentences.js";
+import { mostDoubted, sentencesPicture } from "../../shell/answer_view.js";
 import { pages } from "../pages.js";
 import { meter, nats, switches } from "../parts.js";
 

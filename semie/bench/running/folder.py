@@ -32,7 +32,7 @@ _PLAN_KEYS = {"format", "version", "problems", "behaviour", *_CODE_HASHES, *(eac
 
 
 @dataclass(frozen=True)
-class Request:
+class ProblemChoice:
     """Which problems were last asked for. It is no part of the plan, since its path means nothing elsewhere."""
 
     dataset: str  # NAME or NAME=PATH
@@ -76,7 +76,7 @@ class Folder:
         else:
             write_whole(self.path / name, data)
 
-    def ask_for(self, request: Request, cells: Sequence[Cell]) -> list[Cell]:
+    def ask_for(self, request: ProblemChoice, cells: Sequence[Cell]) -> list[Cell]:
         """Returns the cells that have no row yet."""
         missing = [cell for cell in cells if cell.key not in self.done]
         name, _, path = request.dataset.partition("=")
@@ -141,10 +141,10 @@ def read_plan(path: Path) -> StoredPlan:
         raise SemieError(f"{file} is damaged.") from None
 
 
-def read_request(folder: Path) -> Request | None:
+def read_request(folder: Path) -> ProblemChoice | None:
     """None if it is missing or damaged. The results do not depend on it."""
     try:
-        return TypeAdapter(Request).validate_json(read_bytes(folder / REQUEST_FILE, 2**16))
+        return TypeAdapter(ProblemChoice).validate_json(read_bytes(folder / REQUEST_FILE, 2**16))
     except (SemieError, ValidationError):
         return None
 

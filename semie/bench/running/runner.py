@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from semie.answers.grader import Reading
+from semie.answers.grader import GradingModel
 from semie.bench.results.misses import miss_of
 from semie.bench.results.rows import ResultRow
 from semie.bench.running.plan import Cell
@@ -36,7 +36,7 @@ class Runner:
         task: Task,
         engine: Engine,
         judge_for: Callable[[Settings], Judge],
-        read: Reading,
+        read: GradingModel,
         parallel: int = PARALLEL_RUNS,
         own_function: Callable[[str | None], Callable[..., Any] | None] = lambda _: None,
     ) -> None:

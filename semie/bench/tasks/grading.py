@@ -1,6 +1,6 @@
 """Grade responses that were made elsewhere."""
 
-from semie.answers.grader import Grade, Reading
+from semie.answers.grader import Grade, GradingModel
 from semie.bench.tasks import Task
 from semie.bench.tasks.custom import as_one_set
 from semie.bench.tasks.problem import Problem
@@ -28,7 +28,7 @@ _SCHEMA = Schema(
 )
 
 
-def grade_file(task: Task, file: TableFile, read: Reading) -> list[Grade]:
+def grade_file(task: Task, file: TableFile, read: GradingModel) -> list[Grade]:
     """One grade per response. The data set is loaded only if some row names a problem and gives no gold answer."""
     rows = gold_rows(file, _SCHEMA)
     refuse_footer(rows, "response", "problem", "question")

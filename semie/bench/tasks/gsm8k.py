@@ -2,12 +2,12 @@
 
 from semie.bench.tasks.gold import required_number
 from semie.bench.tasks.problem import STEP_BY_STEP, Problem
-from semie.bench.tasks.source import Source, source_rows
+from semie.bench.tasks.source import Dataset, source_rows
 from semie.bench.tasks.task import Task
 from semie.tables import Row, Schema, TableFile
 from semie.trace import AnswerForm
 
-_SOURCE = Source("openai/gsm8k", "main", "test", "test.jsonl*", Schema(("question", "answer")))
+_SOURCE = Dataset("openai/gsm8k", "main", "test", "test.jsonl*", Schema(("question", "answer")))
 
 
 def task(file: TableFile | None) -> Task:

@@ -3,13 +3,13 @@
 from semie.answers.program import program_from
 from semie.answers.sandbox import require_sandbox, runs_to_the_end
 from semie.bench.tasks.problem import Problem
-from semie.bench.tasks.source import Source, source_rows, with_unique_ids
+from semie.bench.tasks.source import Dataset, source_rows, with_unique_ids
 from semie.bench.tasks.task import Task
 from semie.tables import Row, Schema, TableFile
 from semie.trace import AnswerForm
 
 _SCHEMA = Schema(("task_id", "prompt", "test", "entry_point"), ("canonical_solution",))
-_SOURCE = Source("openai/openai_humaneval", None, "test", "HumanEval.jsonl*", _SCHEMA)
+_SOURCE = Dataset("openai/openai_humaneval", None, "test", "HumanEval.jsonl*", _SCHEMA)
 _INSTRUCTION = "Complete this Python function. Reply with the whole function in one code block."
 
 

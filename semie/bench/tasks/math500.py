@@ -2,12 +2,12 @@
 
 from semie.answers import symbolic
 from semie.bench.tasks.problem import Problem
-from semie.bench.tasks.source import Source, source_rows, with_unique_ids
+from semie.bench.tasks.source import Dataset, source_rows, with_unique_ids
 from semie.bench.tasks.task import Task
 from semie.tables import Row, Schema, TableFile
 from semie.trace import AnswerForm
 
-_SOURCE = Source("HuggingFaceH4/MATH-500", None, "test", "test.jsonl*", Schema(("problem", "answer"), ("unique_id",)))
+_SOURCE = Dataset("HuggingFaceH4/MATH-500", None, "test", "test.jsonl*", Schema(("problem", "answer"), ("unique_id",)))
 _INSTRUCTION = r"Work it out briefly, step by step, and put the final answer in \boxed{}."
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from semie.answers.quantity import POWER_OF_TEN, boxed_quantity, quantity_in
 from semie.bench.tasks.gold import required_number
 from semie.bench.tasks.problem import Problem
-from semie.bench.tasks.source import Source, source_rows
+from semie.bench.tasks.source import Dataset, source_rows
 from semie.bench.tasks.task import Task
 from semie.tables import Schema, TableFile
 from semie.trace import AnswerForm
@@ -15,7 +15,7 @@ from semie.trace import AnswerForm
 TOLERANCE = 0.05
 
 _SCHEMA = Schema(("problem_text", "answer_number"), ("unit", "source"))
-_SOURCE = Source("xw27/scibench", None, "train", "*.json", _SCHEMA)
+_SOURCE = Dataset("xw27/scibench", None, "train", "*.json", _SCHEMA)
 _INSTRUCTION = r"Work it out briefly, step by step, and put the final number, without its unit, in \boxed{}."
 
 

@@ -12,7 +12,7 @@ from semie.tables.values import as_cell
 
 
 @dataclass(frozen=True)
-class Source:
+class Dataset:
     hub_id: str
     config: str | None
     split: str
@@ -20,7 +20,7 @@ class Source:
     schema: Schema
 
 
-def source_rows(source: Source, file: TableFile | None) -> list[Row]:
+def source_rows(source: Dataset, file: TableFile | None) -> list[Row]:
     if file is None:
         return _from_datasets(source, source.hub_id)
     path = Path(file.name)
@@ -40,7 +40,7 @@ def with_unique_ids(rows: list[Row], problems: Iterable[Problem]) -> list[Proble
     return list(by_id.values())
 
 
-def _from_datasets(source: Source, name: str) -> list[Row]:
+def _from_datasets(source: Dataset, name: str) -> list[Row]:
     try:
         import datasets
     except ImportError:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from semie.answers.grader import Grade, Reading, by_value, grade
+from semie.answers.grader import Grade, GradingModel, by_value, grade
 from semie.answers.marked import answering_part
 from semie.bench.tasks.problem import Problem
 from semie.search.vote import ballot
@@ -22,7 +22,7 @@ class Task:
     gold: Callable[[Row], str] | None  # checks and returns a row's `answer`; None where an answer alone cannot grade
     is_right: Callable[[Problem, str], bool] | None = None  # where a published set has a test of its own
 
-    def grade(self, problem: Problem, response: str, read: Reading | None = None) -> Grade:
+    def grade(self, problem: Problem, response: str, read: GradingModel | None = None) -> Grade:
         if self.is_right is None:
             return grade(response, parted_at_bars(problem.answer), problem.question, read if problem.in_prose else None)
         form, right = self.answer_form(problem), self.is_right(problem, answering_part(response))

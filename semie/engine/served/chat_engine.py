@@ -20,7 +20,7 @@ from semie.engine.base import CANNOT_CONTINUE, Extent
 from semie.engine.served.chat_probes import RequestForm, greedy_varies, plain_form, thinking_form
 from semie.engine.served.chat_reply import FILTERED, ChatReply, read_reply
 from semie.engine.served.client import Client, Declined, Filtered, together
-from semie.engine.served.session import Drawn, Request, ServedSession
+from semie.engine.served.session import CompletionRequest, Drawn, ServedSession
 from semie.errors import SemieError
 from semie.trace import Served, Tokens
 
@@ -48,7 +48,7 @@ class ChatEngine:
         self._client, self._model = client, model
         self._texts: LRUCache[int, str] = LRUCache(_KEPT_TEXTS)
         self._thinks = False
-        hello = Request(self.encode("Hi"), (), limit=_PROBE_TOKENS)
+        hello = CompletionRequest(self.encode("Hi"), (), limit=_PROBE_TOKENS)
         self._plain_form, reply = plain_form(partial(self._answer, hello))
         takes_temperature = "temperature" in self._plain_form.fields
         self.served = Served(
@@ -89,7 +89,7 @@ class ChatEngine:
     @cached_property
     def _thinking_form(self) -> RequestForm:
         """Found only when it is needed, since every try makes the model think."""
-        hello = Request(self.encode(Chat("Hi", think="on")), (), limit=_PROBE_TOKENS)
+        hello = CompletionRequest(self.encode(Chat("Hi", think="on")), (), limit=_PROBE_TOKENS)
         return thinking_form(partial(self._answer, hello), self._plain_form, self.name)
 
     def _form_for(self, prompt: Tokens) -> RequestForm:
@@ -101,10 +101,10 @@ class ChatEngine:
         return self._plain_form
 
     def _open_ended_answer(self, seed: int) -> ChatReply:
-        request = Request(self.encode(_OPEN_ENDED), (), limit=2 * _PROBE_TOKENS, seed=seed)
+        request = CompletionRequest(self.encode(_OPEN_ENDED), (), limit=2 * _PROBE_TOKENS, seed=seed)
         return self._answer(request, self._plain_form)
 
-    def _generate(self, requests: Sequence[Request]) -> list[Sequence[Drawn]]:
+    def _generate(self, requests: Sequence[CompletionRequest]) -> list[Sequence[Drawn]]:
         if any(request.tokens for request in requests):
             raise SemieError(f"{self.name} has only a chat route, so it cannot go on from the middle of an answer.")
         forms = {prompt: self._form_for(prompt) for prompt in {request.prompt for request in requests}}
@@ -120,7 +120,7 @@ class ChatEngine:
         first = [replace(message, content=message.content + more) for message in chat.earlier[:1]]
         longer = replace(chat, earlier=(*first, *chat.earlier[1:]), prompt=chat.prompt + more * (not first))
         with suppress(Declined):  # a server that refuses it does not cut in silence
-            if (self._ask(longer, Request(prompt, (), limit=1), self._plain_form).read or read + 1) <= read:
+            if (self._ask(longer, CompletionRequest(prompt, (), limit=1), self._plain_form).read or read + 1) <= read:
                 raise SemieError(
                     f"The model server read only {read:,} tokens of a longer prompt. Shorten the prompt, or raise the "
                     "server's context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
@@ -136,7 +136,7 @@ class ChatEngine:
         first = Drawn(whole, reply.logprob, (), extra_tokens=max(0, count - limit))
         return [first, *(Drawn(token, 0.0, ()) for token in rest)][:limit]
 
-    def _answer(self, request: Request, form: RequestForm) -> ChatReply:
+    def _answer(self, request: CompletionRequest, form: RequestForm) -> ChatReply:
         """A model gets room to think if it is told to, or once its thinking has used up a limit."""
         chat = _chat_of(request.prompt)
         if chat.think == "off":
@@ -157,7 +157,7 @@ class ChatEngine:
         self._thinks |= reply.thought
         return reply
 
-    def _ask(self, chat: Chat, request: Request, form: RequestForm) -> ChatReply:
+    def _ask(self, chat: Chat, request: CompletionRequest, form: RequestForm) -> ChatReply:
         values = {"temperature": request.temperature, "top_p": 1, "seed": request.seed, "logprobs": True}
         values |= {"max_tokens": request.limit, "max_completion_tokens": request.limit}
         chosen = {name: values[name] for name in form.fields}

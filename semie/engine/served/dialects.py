@@ -14,7 +14,7 @@ from typing import Any
 
 from semie.chat import Chat
 from semie.engine.served.client import Client, Result
-from semie.engine.served.session import Drawn, Request
+from semie.engine.served.session import CompletionRequest, Drawn
 from semie.errors import SemieError
 from semie.trace import Tokens
 
@@ -48,7 +48,7 @@ class Dialect(ABC):
         """With special tokens written out."""
 
     @abstractmethod
-    def generate(self, request: Request, forced: int | None = None) -> Generated:
+    def generate(self, request: CompletionRequest, forced: int | None = None) -> Generated:
         """Every token comes with its log probability, or this raises."""
 
     @cached_property
@@ -80,7 +80,7 @@ class LlamaCpp(Dialect):
     def text(self, tokens: Tokens) -> str:
         return self._post("/detokenize", lambda reply: _text(reply["content"]), tokens=tokens)
 
-    def generate(self, request: Request, forced: int | None = None) -> Generated:
+    def generate(self, request: CompletionRequest, forced: int | None = None) -> Generated:
         tokens, listed, ended = self._complete(request, forced)
         placed = _placed(tokens, listed)
         drawn = [
@@ -89,7 +89,7 @@ class LlamaCpp(Dialect):
         ]
         return Generated(drawn, ended)
 
-    def _looked_up(self, request: Request, token: int) -> Drawn:
+    def _looked_up(self, request: CompletionRequest, token: int) -> Drawn:
         """It lists nothing for a token that ends in mid-character, but does list the rivals of a forced letter."""
         for top in (request.top, *self._LONGER_LISTS):
             _, listed, _ = self._complete(replace(request, limit=1, temperature=0.0, top=top), self.letter)
@@ -97,7 +97,7 @@ class LlamaCpp(Dialect):
                 return Drawn(token, logprobs[token], listed[0].top[: request.top])
         raise SemieError(f"The model server gives no log probability for token {token}, so its rollout has no weight.")
 
-    def _complete(self, request: Request, forced: int | None) -> tuple[Tokens, list[Drawn], bool]:
+    def _complete(self, request: CompletionRequest, forced: int | None) -> tuple[Tokens, list[Drawn], bool]:
         def read(reply: Any) -> tuple[Tokens, list[Drawn], bool]:
             # It answers with the model that it has, whichever one is named.
             self._answering = self._answering or reply.get("model")
@@ -142,7 +142,7 @@ class Vllm(Dialect):
     def text(self, tokens: Tokens) -> str:
         return self._post("/detokenize", lambda reply: _text(reply["prompt"]), tokens=tokens)
 
-    def generate(self, request: Request, forced: int | None = None) -> Generated:
+    def generate(self, request: CompletionRequest, forced: int | None = None) -> Generated:
         def read(reply: Any) -> Generated:
             choice = reply["choices"][0]
             columns = (choice["logprobs"][name] for name in ("tokens", "token_logprobs", "top_logprobs"))
@@ -176,7 +176,7 @@ class Sglang(Vllm):
     def text(self, tokens: Tokens) -> str:
         return self._post("/detokenize", lambda reply: _text(reply["text"]), tokens=tokens, skip_special_tokens=False)
 
-    def generate(self, request: Request, forced: int | None = None) -> Generated:
+    def generate(self, request: CompletionRequest, forced: int | None = None) -> Generated:
         def read(reply: Any) -> Generated:
             meta = reply["meta_info"]
             rows = zip(meta["output_token_logprobs"], meta["output_top_logprobs"], strict=True)

@@ -10,7 +10,7 @@ from semie.chat import Chat
 from semie.engine.base import Extent
 from semie.engine.served.client import together
 from semie.engine.served.dialects import Dialect, Generated
-from semie.engine.served.session import Drawn, Request, ServedSession
+from semie.engine.served.session import CompletionRequest, Drawn, ServedSession
 from semie.engine.served.vocabulary import Vocabulary
 from semie.engine.template import written_whole
 from semie.errors import SemieError
@@ -49,7 +49,7 @@ class PrefixEngine:
 
     def score(self, prompt: Tokens, asked: Sequence[tuple[Tokens, int]]) -> list[tuple[float, float]]:
         def one(pair: tuple[Tokens, int]) -> tuple[float, float]:
-            request, token = Request(prompt, pair[0], limit=1), pair[1]
+            request, token = CompletionRequest(prompt, pair[0], limit=1), pair[1]
             [drawn] = self._rollout(request).drawn
             if (logprob := dict(drawn.top).get(token)) is None:
                 # A server that counts the bias in gives about 0 here, and then the last listed token's is a bound.
@@ -64,7 +64,7 @@ class PrefixEngine:
     def memory_for(self, extent: Extent) -> int:
         return 0
 
-    def _generate(self, requests: Sequence[Request]) -> list[Sequence[Drawn]]:
+    def _generate(self, requests: Sequence[CompletionRequest]) -> list[Sequence[Drawn]]:
         replies = together(self._rollout, requests, self._dialect.at_once)
         self._vocabulary.learn(each.token for reply in replies for each in reply.drawn)
         for reply in replies:
@@ -72,7 +72,7 @@ class PrefixEngine:
                 self._vocabulary.note_end(reply.drawn[-1].token)
         return [reply.drawn for reply in replies]
 
-    def _rollout(self, request: Request) -> Generated:
+    def _rollout(self, request: CompletionRequest) -> Generated:
         room = (self.context_length or 2**31) - len(request.prompt) - len(request.tokens)
         self._dialect.spend(len(request.prompt) + len(request.tokens) + request.limit)
         reply = self._dialect.generate(replace(request, limit=max(1, min(request.limit, room))))
@@ -82,6 +82,6 @@ class PrefixEngine:
 
     def _is_tempered(self) -> bool:
         """Whether the temperature scales the log probabilities that it reports. The gaps between them tell."""
-        asked = [Request((self._dialect.letter,), (), 1, temperature) for temperature in (1.0, _WARM)]
+        asked = [CompletionRequest((self._dialect.letter,), (), 1, temperature) for temperature in (1.0, _WARM)]
         cool, warm = (top[0][1] - top[-1][1] for top in (self._rollout(request).drawn[0].top for request in asked))
         return abs(warm - cool / _WARM) < abs(warm - cool)

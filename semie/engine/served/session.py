@@ -13,7 +13,7 @@ TOP_TOKENS = 20  # the most that vLLM lists unless it is told otherwise
 
 
 @dataclass(frozen=True)
-class Request:
+class CompletionRequest:
     prompt: Tokens
     tokens: Tokens
     limit: int
@@ -50,15 +50,15 @@ class _Stream:
     top: int
     sampling: tuple[int, int, float] | None  # the seed, the draw and the temperature, unless it is greedy
 
-    def request(self, tokens: Tokens) -> Request:
+    def request(self, tokens: Tokens) -> CompletionRequest:
         left = max(1, self.span.stop - len(tokens))
         limit = min(left, self.stride or left)
         if self.sampling is None:
-            return Request(self.prompt, tokens, limit, top=self.top)
+            return CompletionRequest(self.prompt, tokens, limit, top=self.top)
         seed, draw, temperature = self.sampling
         # Keyed on the prefix, as the local engine's numbers are, so a resumed run sends the same requests.
         digest = hashlib.sha256(repr((seed, draw, self.prompt, tokens)).encode()).digest()
-        return Request(self.prompt, tokens, limit, temperature, int.from_bytes(digest[:4]) >> 1, self.top)
+        return CompletionRequest(self.prompt, tokens, limit, temperature, int.from_bytes(digest[:4]) >> 1, self.top)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ class ServedSession:
 
     def __init__(
         self,
-        generate: Callable[[Sequence[Request]], list[Sequence[Drawn]]],
+        generate: Callable[[Sequence[CompletionRequest]], list[Sequence[Drawn]]],
         stride: int | None = None,
         learn: Callable[[Iterable[int]], None] = lambda tokens: None,
     ) -> None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from semie.engine.served.client import Declined, together
 from semie.engine.served.dialects import Dialect
-from semie.engine.served.session import Request
+from semie.engine.served.session import CompletionRequest
 from semie.errors import SemieError
 from semie.trace import Tokens
 
@@ -56,7 +56,7 @@ class Vocabulary:
     def _ends(self, token: int) -> bool:
         """No server lists its end tokens, but each stops when it is made to write one."""
         try:
-            reply = self._dialect.generate(Request((self._dialect.letter,), (), limit=2), forced=token)
+            reply = self._dialect.generate(CompletionRequest((self._dialect.letter,), (), limit=2), forced=token)
         except Declined:  # it takes no bias, so an end token is known only once a rollout has ended with it
             return False
         return reply.ended and [each.token for each in reply.drawn] == [token]

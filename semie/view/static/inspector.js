@@ -17,7 +17,7 @@ export const badge = (step, rank, colour = clusterColour(rank)) =>
 
 /**
  * A bar for each cluster, labelled with its heaviest member.
- * @template {Candidate} Node
+ * @template {DrawnCandidate} Node
  * @param {Pick<DescribedStep, "clusters">} step
  * @param {Node[]} nodes
  * @param {((node: Node) => unknown) | null} [onNode]

@@ -13,8 +13,8 @@ from semie.app.learn.lessons.hallucination import recorded_answers
 from semie.app.learn.lessons.pairs import judged_pair
 from semie.app.learn.lessons.sightings import SIGHTINGS
 from semie.app.server.recordings import FOLDER, Recordings
-from semie.decision.case import case_of_step
 from semie.engine.catalogue import CPU_MODEL
+from semie.explain.case import case_of_step
 from semie.search.wording import fate
 from semie.settings import DECODERS, Settings
 from semie.trace.state import State

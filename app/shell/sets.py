@@ -11,11 +11,11 @@ from semie.answers.grader import Grade
 from semie.app.server.actions import Piece, Upload, Visit
 from semie.app.server.jobs import Work
 from semie.app.server.shared_models import SharedModels
-from semie.app.server.sizes import Tally
-from semie.decision.case import Case, labels_of, regrouped
+from semie.app.server.sizes import GrowingSize
 from semie.engine.base import Engine
 from semie.errors import SemieError
-from semie.questions.asking import ASKING, INSTRUCTION, Asking, with_samples
+from semie.explain.case import Case, labels_of, regrouped
+from semie.questions.asking import ASKING, INSTRUCTION, QuestionAsker, with_samples
 from semie.questions.doubt import Sentence
 from semie.questions.judged import Judged, completed, judge_questions
 from semie.questions.question import Question, questions_of, settings_for
@@ -48,7 +48,7 @@ class Asked(BaseModel):
         return replace(sized, seed=self.seed, max_tokens=self.length, system=self.system, think=self.think)
 
 
-class Source(BaseModel):
+class SetOrigin(BaseModel):
     """All that a set is made from. It is the browser's piece 0."""
 
     file: Upload
@@ -81,11 +81,11 @@ class QuestionSet:
     judged: list[Judged] = field(default_factory=list)  # the first of `questions`
     table: dict[int, Any] = field(default_factory=dict)  # the page's row for each of those
     _written: list[list[SampleRow]] = field(default_factory=list)
-    _tallies: tuple[Tally, ...] = field(default_factory=lambda: (Tally(), Tally(), Tally()))
+    _tallies: tuple[GrowingSize, ...] = field(default_factory=lambda: (GrowingSize(), GrowingSize(), GrowingSize()))
 
     @property
     def size(self) -> int:
-        return sum(map(Tally.size_of, self._tallies, (self.to_ask, self.questions, self.judged)))
+        return sum(map(GrowingSize.size_of, self._tallies, (self.to_ask, self.questions, self.judged)))
 
     @property
     def total(self) -> int:
@@ -117,7 +117,7 @@ class QuestionSet:
             )
             for at, one in enumerate(self.judged[have:], have)
         )
-        return [Piece(first=at, text=each.model_dump_json()) for at, each in enumerate(done, have + 1)]
+        return [Piece(first=at, text=each.model_dump_json(by_alias=True)) for at, each in enumerate(done, have + 1)]
 
     def take_back(self, pieces: Sequence[Piece], models: SharedModels) -> None:
         """Up to the first gap. A piece that holds no grade is graded now."""
@@ -137,8 +137,8 @@ class QuestionSet:
             return [completed(each, held) for each in judged]
 
     def _answer(self, visit: Visit, key: str, asked: Asked) -> Work:
-        def resume(engine: Engine) -> Asking:
-            return Asking(
+        def resume(engine: Engine) -> QuestionAsker:
+            return QuestionAsker(
                 self.to_ask[len(self.questions) :], engine, asked.settings(), asked.instruction, _ASKED_AT_ONCE
             )
 
@@ -153,7 +153,7 @@ class QuestionSet:
         self.questions += questions_of(rows)[:1]
 
 
-def set_of(source: Source) -> QuestionSet:
+def set_of(source: SetOrigin) -> QuestionSet:
     file = source.file
     if source.questions:
         made = QuestionSet(file.name, source.settings, source.questions, asked=source.asked)

@@ -1,4 +1,4 @@
-"""A site has no server, so each tab's ahead.py puts its requests to one beforehand, and the replies are kept."""
+"""A site has no server, so each tab's precompute.py puts its requests to one beforehand, and the replies are kept."""
 
 import gzip
 import hashlib
@@ -33,7 +33,7 @@ class _Pack:
     size: int = 0
 
 
-class Ahead:
+class Precomputer:
     """Asks as the page does. The arguments must be those that its scripts send, apart from any that are null."""
 
     def __init__(self, host: Host) -> None:

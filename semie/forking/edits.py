@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from semie.decision.case import Case
 from semie.engine.base import Engine
 from semie.errors import SemieError
+from semie.explain.case import Case
 from semie.search.decoders import uses_judge
 from semie.search.run import check_fits, check_room, check_same_route, concluded
 from semie.search.step import with_early_stop

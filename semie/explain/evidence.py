@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from semie.decision.case import Case
+from semie.explain.case import Case
 from semie.judges.base import Compared, Judge, Pair, Sample, Texts
 from semie.judges.entailment import with_plain_scores, with_trained_scores
-from semie.judges.reader import LoadScorer, ModelInput, scores_of
+from semie.judges.reader import LoadPairModel, ModelInput, scores_of
 from semie.judges.registry import judge_kind, reader_for
 from semie.judges.similarity import Embedder
 from semie.judges.views import read
@@ -24,7 +24,7 @@ class NotRecorded(Exception):
 class _RecordedScorer:
     model: str
     known: dict[ModelInput, Scores]
-    load: LoadScorer | None
+    load: LoadPairModel | None
 
     def scores(self, pairs: Sequence[Texts]) -> list[Scores]:
         asked = [ModelInput(self.model, pair) for pair in pairs]
@@ -38,7 +38,7 @@ class _RecordedScorer:
         return self.load(self.model).fits(pair) if self.load else True
 
 
-def recorded_models(known: dict[ModelInput, Scores], load: LoadScorer | None = None) -> LoadScorer:
+def recorded_models(known: dict[ModelInput, Scores], load: LoadPairModel | None = None) -> LoadPairModel:
     """Stand-ins that give the `known` scores. The real models supply any others, which are added to `known`."""
     return lambda model: _RecordedScorer(model, known, load)
 
@@ -88,7 +88,7 @@ def every_pair(samples: Sequence[Sample]) -> list[Pair]:
     return [(a, b) for a, b in pairs if samples[a].finished == samples[b].finished]
 
 
-def with_all_scores(verdicts: Sequence[Verdict], case: Case, load: LoadScorer) -> list[Verdict]:
+def with_all_scores(verdicts: Sequence[Verdict], case: Case, load: LoadPairModel) -> list[Verdict]:
     """Adds the trained and the plain scores that the judge did not need. No decision changes."""
     pairs = {verdict: compared_in(verdict, case) for verdict in verdicts}
     unequal = {verdict: pair for verdict, pair in pairs.items() if pair.first != pair.second and all(pair.texts)}
@@ -99,7 +99,7 @@ def with_all_scores(verdicts: Sequence[Verdict], case: Case, load: LoadScorer) -
     return [replace(complete.get(verdict, verdict), cut=verdict.cut) for verdict in verdicts]
 
 
-def fully_judged(case: Case, judge: Judge, load: LoadScorer | None = None) -> Step:
+def fully_judged(case: Case, judge: Judge, load: LoadPairModel | None = None) -> Step:
     """The step with a verdict on every pair. With `load`, each has the scores of all the models that could judge it."""
     verdicts = RememberingJudge(judge, by_pair(case.step.verdicts)).verdicts(case.samples, every_pair(case.samples))
     verdicts = [verdict for verdict in verdicts if verdict.reason != "control"]

@@ -4,7 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from semie.debug.pairs import LabelledPair
+from semie.explain.pairs import LabelledPair
 from semie.files import read_bytes
 from semie.judges.fitted import LARGEST_FILE, Weights
 

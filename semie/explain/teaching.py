@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from semie.debug.pairs import LabelledPair
+from semie.explain.pairs import LabelledPair
 from semie.judges.base import Compared, Judge, verdicts_on
 from semie.judges.fitted import Weights
 from semie.judges.inputs import INPUTS, inputs
@@ -22,7 +22,7 @@ class Example(NamedTuple):
 
 def is_teachable(verdict: Verdict) -> bool:
     """Whether other weights could change it. Equal texts always merge, and conflicting branches never do."""
-    return verdict.pushes is not None and (not verdict.history or verdict.history.same)
+    return verdict.contributions is not None and (not verdict.history or verdict.history.same)
 
 
 def examples_of(pairs: Sequence[LabelledPair], judge: Judge) -> list[Example]:

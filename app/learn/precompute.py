@@ -3,11 +3,11 @@
 from itertools import product
 
 from semie.app.learn.tab import PICTURES
-from semie.app.site.ahead import Ahead
+from semie.app.site.precompute import Precomputer
 
 
-def make(ahead: Ahead) -> None:
-    ahead.ask("learn.sightings")
+def make(site: Precomputer) -> None:
+    site.ask("learn.sightings")
     for name, (_, controls) in PICTURES.items():
         for positions in product(*controls.values()):
-            ahead.ask("learn.picture", name=name, state=dict(zip(controls, positions, strict=True)))
+            site.ask("learn.picture", name=name, state=dict(zip(controls, positions, strict=True)))

@@ -4,42 +4,42 @@ from itertools import permutations
 
 from tqdm import tqdm
 
-from semie.app.questions.sets import RECORDED_SETS
-from semie.app.site.ahead import Ahead
+from semie.app.shell.sets import RECORDED_SETS
+from semie.app.site.precompute import Precomputer
 from semie.settings import SPECS
 from semie.view.frames import Json
 
 
-def make(ahead: Ahead) -> None:
-    recordings = ahead.server.recordings
+def make(site: Precomputer) -> None:
+    recordings = site.server.recordings
     names = (*recordings.runs, *recordings.lanes)
-    runs = [run for name in names for run in ahead.ask("explore.open_recording", name=name)]
+    runs = [run for name in names for run in site.ask("explore.open_recording", name=name)]
     cases = [(run["id"], index, run["header"]["judged"]) for run in runs for index in range(len(run["steps"]))]
     for key in RECORDED_SETS:
-        questions = ahead.ask("questions.view", key=key, corrections={}, grades={}, rulings={})["total"]
+        questions = site.ask("questions.view", key=key, corrections={}, grades={}, rulings={})["total"]
         cases += [(key, index, True) for index in range(questions)]
     for case in tqdm(cases, "Steps and questions", disable=None, leave=False):
-        _case(ahead, *case)
+        _case(site, *case)
     for run, other in permutations(runs, 2):
         if run["header"]["prompt"] == other["header"]["prompt"]:
-            ahead.ask_if_recorded("clusters.miss", run=run["id"], other=other["id"])
+            site.ask_if_recorded("clusters.miss", run=run["id"], other=other["id"])
 
 
-def _case(ahead: Ahead, subject: str, index: int, what_ifs: bool) -> None:
+def _case(site: Precomputer, subject: str, index: int, what_ifs: bool) -> None:
     """A what-if changes one setting. Pairs are explained as recorded, and under each other rule."""
-    settings = ahead.ask("clusters.open_case", subject=subject, index=index)["settings"]
+    settings = site.ask("clusters.open_case", subject=subject, index=index)["settings"]
 
     def look(changes: Json) -> Json | None:
         what_if = {"subject": subject, "index": index, "changes": changes}
-        view = ahead.ask_if_recorded("clusters.view", what_if=what_if, judge_all=False)
+        view = site.ask_if_recorded("clusters.view", what_if=what_if, judge_all=False)
         if view and changes.keys() <= {"rule"}:
             for a, b in _pairs_with_a_verdict(view):
-                ahead.ask_if_recorded("clusters.pair", what_if=what_if, a=a, b=b)
+                site.ask_if_recorded("clusters.pair", what_if=what_if, a=a, b=b)
         return view
 
     recorded = look({})
     if settings["judge"] == "nli":
-        ahead.ask_if_recorded("clusters.teachable", subject=subject, index=index)
+        site.ask_if_recorded("clusters.teachable", subject=subject, index=index)
     for name in recorded["controls"] if recorded and what_ifs else ():
         for value in SPECS[name].choices:
             if value != settings[name]:

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from semie.decision.case import Case, sample_of
-from semie.decision.evidence import every_pair
 from semie.errors import SemieError
+from semie.explain.case import Case, sample_of
+from semie.explain.evidence import every_pair
 from semie.judges.base import Judge, Sample, verdicts_on
 from semie.tables.samples import SampleRow
 from semie.trace import Verdict

@@ -7,11 +7,11 @@ from dataclasses import replace
 from semie.answers.numeric import numbers_in
 from semie.answers.sentences import sentences_of
 from semie.answers.thinking import without_thinking
-from semie.debug.endings import RunningOn, form_of
-from semie.decision.turns import Turns, plan_for, turns_of
 from semie.engine.base import Engine
 from semie.engine.text import piece
 from semie.errors import SemieError
+from semie.forking.endings import RunningOn, form_of
+from semie.forking.turns import Turns, plan_for, turns_of
 from semie.judges.base import Judge
 from semie.search.run import check_same_route
 from semie.search.written import by_sentence

@@ -5,16 +5,16 @@ import pytest
 
 from semie.answers.grader import Grade
 from semie.bench.results.misses import miss_of
-from semie.debug.branch import branch_from_edit, branch_from_node, branch_unchanged
-from semie.debug.explain import differences, explain
-from semie.debug.miss import find_miss
-from semie.debug.pairs import as_labelled, corrections, labelled_pairs, pairs_to_jsonl, score_judge
-from semie.debug.rejudge import changes
-from semie.decision.case import case_of_samples, case_of_step, regrouped
-from semie.decision.evidence import NotRecorded, fully_judged, recorded_models, scores_in
-from semie.decision.warnings import warnings_for
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
+from semie.explain.case import case_of_samples, case_of_step, regrouped
+from semie.explain.evidence import NotRecorded, fully_judged, recorded_models, scores_in
+from semie.explain.miss import find_miss
+from semie.explain.pairs import as_labelled, corrections, labelled_pairs, pairs_to_jsonl, score_judge
+from semie.explain.reasons import differences, explain
+from semie.explain.rejudge import changes
+from semie.explain.warnings import warnings_for
+from semie.forking.edits import branch_from_edit, branch_from_node, branch_unchanged
 from semie.judges.base import Sample
 from semie.judges.controls import NO_CLUSTERING
 from semie.judges.meaning import MeaningJudge

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 import semie
-from semie.debug.branch import branch_from_text, with_answer
-from semie.debug.forks import Forking
 from semie.engine.table import END, TableEngine
 from semie.errors import SemieError
+from semie.forking.along_answer import Forking
+from semie.forking.edits import branch_from_text, with_answer
 from semie.models import Models
 from semie.search.run import Run, new_trace
 from semie.settings import DECODERS, MAX_TOKENS, Settings

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from semie.decision.case import Case, labels_of, rejudged
+from semie.explain.case import Case, labels_of, rejudged
 from semie.judges.base import Judge
 from semie.search.own_width import WidthFunction
 from semie.search.step import samples_of

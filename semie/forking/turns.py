@@ -19,7 +19,7 @@ _FIRST_GAPS = 5
 _WORTH_A_LOOK = 0.3  # a change in shares
 _FALSE_TURNS = 0.05  # at most, over all the sentences of an answer that has none
 
-Counts = Counter[str | None]  # endings, by their ballots
+BallotCounts = Counter[str | None]  # endings, by their ballots
 
 
 @dataclass(frozen=True)
@@ -95,16 +95,16 @@ def turns_of(forks: Forks, question: str, opening: str = "") -> Turns:
     return Turns(opening + "".join(forks.sentences), sentences, outcomes, decided, finding, forks.tokens, finished)
 
 
-def _counts(forks: Forks, plan: Mapping[int, int]) -> dict[int, Counts]:
+def _counts(forks: Forks, plan: Mapping[int, int]) -> dict[int, BallotCounts]:
     ballots = {place: [ending.ballot for ending in forks.endings if ending.place == place] for place in sorted(plan)}
     return {place: Counter(own[: plan[place]]) for place, own in ballots.items()}
 
 
-def _leading(counts: Counts) -> str | None:
+def _leading(counts: BallotCounts) -> str | None:
     return next((ballot for ballot, _ in counts.most_common() if ballot is not None), None)
 
 
-def _gaps(counts: Mapping[int, Counts]) -> list[tuple[int, int]]:
+def _gaps(counts: Mapping[int, BallotCounts]) -> list[tuple[int, int]]:
     """The neighbours that differ, the most first. An outcome that is overturned counts more than one that firms up."""
     changes = {}
     for before, after in itertools.pairwise(counts):
@@ -114,24 +114,24 @@ def _gaps(counts: Mapping[int, Counts]) -> list[tuple[int, int]]:
     return sorted(changes, key=lambda gap: -changes[gap])
 
 
-def _is_turn(counts: Mapping[int, Counts], before: int, after: int) -> bool:
+def _is_turn(counts: Mapping[int, BallotCounts], before: int, after: int) -> bool:
     """Whether one sentence lies between the two places, and changes the outcome by more than chance could."""
     return after == before + 1 and _is_sure(counts[before], counts[after], max(counts))
 
 
-def _leads_to_own(counts: Mapping[int, Counts], before: int, after: int) -> bool:
+def _leads_to_own(counts: Mapping[int, BallotCounts], before: int, after: int) -> bool:
     """Whether the whole answer's own outcome gains the most. An answer may slip, and then correct itself."""
     own, rises = _leading(counts[max(counts)]), _rises(counts[before], counts[after])
     return own is None or 0 < rises.get(own, 0) == max(rises.values())
 
 
-def _rises(before: Counts, after: Counts) -> dict[str, float]:
+def _rises(before: BallotCounts, after: BallotCounts) -> dict[str, float]:
     """Returns the change in each outcome's share."""
     ballots = (ballot for ballot in before + after if ballot is not None)
     return {ballot: after[ballot] / after.total() - before[ballot] / before.total() for ballot in ballots}
 
 
-def _is_sure(before: Counts, after: Counts, sentences: int) -> bool:
+def _is_sure(before: BallotCounts, after: BallotCounts, sentences: int) -> bool:
     """By Fisher's exact test on each common outcome, with Bonferroni's correction for those and the sentences."""
     common = [ballot for ballot, times in (before + after).items() if ballot is not None and times > 3]
     chances = (_chance(before[ballot], before.total(), after[ballot], after.total()) for ballot in common)

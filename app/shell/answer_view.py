@@ -4,7 +4,7 @@ import itertools
 from dataclasses import dataclass
 
 from semie.answers.thinking import without_thinking
-from semie.app.questions.markdown import Block, blocks_of
+from semie.app.shell.markdown import Block, blocks_of
 from semie.questions.asking import prompt_for
 from semie.questions.doubt import Sentence
 from semie.questions.judged import Judged

@@ -1,7 +1,7 @@
 // An answer under its verdict, each sentence tinted by its doubt, beside the evidence on the chosen one.
 import { h } from "../../semie/view/static/dom.js";
 import { count, percent } from "../../semie/view/static/text.js";
-import { samplesBox, sourceBox } from "./evidence.js";
+import { samplesBox, sourceBox } from "./answer_evidence.js";
 import { markdown } from "./markdown.js";
 
 /** @import { Child } from "../../semie/view/static/dom.js" */

@@ -33,27 +33,29 @@ _SAME, _OPPOSITE = ("A man sleeps.", "A man is asleep."), ("A man sleeps.", "A m
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     name: str
     text: str
     passed: bool | None = None
 
 
-def check_model(name: str, dtype: str | None) -> Iterator[Finding]:
+def check_model(name: str, dtype: str | None) -> Iterator[CheckResult]:
     started = time.perf_counter()
     engine = load_engine(name, dtype=dtype)
-    yield Finding("Loading", f"{time.perf_counter() - started:.1f} s, in {engine.dtype}")
-    yield Finding("Memory budget", in_words(memory_budget(engine.device_memory)))
+    yield CheckResult("Loading", f"{time.perf_counter() - started:.1f} s, in {engine.dtype}")
+    yield CheckResult("Memory budget", in_words(memory_budget(engine.device_memory)))
     alone, *others = trial_runs(engine)
     seconds, rows = zip(*((step.cost.seconds, step.cost.computed_tokens) for step in alone.steps[1:]), strict=True)
     timing = f"{1000 * statistics.median(seconds):,.0f} ms for 5 tokens and {statistics.median(rows):.0f} rows"
-    yield Finding("A step", f"{timing}, without the judge (median of {len(seconds)})")
+    yield CheckResult("A step", f"{timing}, without the judge (median of {len(seconds)})")
     limit = FULL_PRECISION if engine.dtype == "float32" else _LIMIT_IN_16_BITS
     del engine
     gc.collect()  # or a large model would be held twice
     errors = rollout_errors(name, [alone, *others])
     measured = f"at most {max(errors):.2g} from a plain float32 pass on the CPU, over {len(errors)} rollouts"
-    yield Finding("Log probabilities", f"{measured} (the limit is {limit:g})", all(error <= limit for error in errors))
+    yield CheckResult(
+        "Log probabilities", f"{measured} (the limit is {limit:g})", all(error <= limit for error in errors)
+    )
 
 
 def trial_runs(engine: TransformerEngine, seed: int = 0) -> list[Trace]:
@@ -76,9 +78,9 @@ def rollout_errors(name: str, traces: Sequence[Trace]) -> list[float]:
     return [error for trace in traces for beam in trace.final_beams[:2] for error in _errors(plain, trace, beam)]
 
 
-def check_judge() -> Finding:
+def check_judge() -> CheckResult:
     if not cached_folder(ADAPTERS["fragments"]):
-        return Finding("The judge", "not checked, since it is not downloaded")
+        return CheckResult("The judge", "not checked, since it is not downloaded")
     judge = Models().judge(Settings())
 
     def are_same(pairs: Sequence[tuple[str, str]]) -> list[bool]:
@@ -89,7 +91,7 @@ def check_judge() -> Finding:
     are_same([(f"She has {count} pens left over.", "Some of her pens are left.") for count in range(16)])
     timing = f"{1000 * (time.perf_counter() - started) / 16:.1f} ms a pair"
     said = " and ".join("the same" if same else "different" for same in found)
-    return Finding("The judge", f"{timing}; it finds two plain cases {said}", found == [True, False])
+    return CheckResult("The judge", f"{timing}; it finds two plain cases {said}", found == [True, False])
 
 
 @torch.inference_mode()

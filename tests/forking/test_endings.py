@@ -8,11 +8,11 @@ from math import comb
 
 import pytest
 
-from semie.app.clusters.findings import Tally, compare, describe_endings
-from semie.debug.endings import Finishing, paths_of
-from semie.decision.case import case_of_step, regrouped
+from semie.app.clusters.findings import EndingCounts, compare, describe_endings
 from semie.engine.table import TableEngine
 from semie.errors import SemieError
+from semie.explain.case import case_of_step, regrouped
+from semie.forking.endings import Finishing, paths_of
 from semie.judges.plugin import by_function
 from semie.judges.whole_answers import AnswerJudge
 from semie.models import Models
@@ -175,7 +175,7 @@ def test_a_tasks_own_reader_needs_no_judge():
 @pytest.mark.parametrize("runs", [8, 16, 32])
 def test_equal_rollouts_are_seldom_said_to_differ(runs):
     """Exactly, over every way that the endings can fall between two answers."""
-    tallies = [Tally(0, +Counter(a=k, b=runs - k)) for k in range(runs + 1)]
+    tallies = [EndingCounts(0, +Counter(a=k, b=runs - k)) for k in range(runs + 1)]
     outcomes = {
         (j, k): compare(tallies[j], tallies[k], {"a": "a", "b": "b"})[0] for j, k in product(*2 * [range(runs + 1)])
     }

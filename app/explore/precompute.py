@@ -1,0 +1,9 @@
+"""Explore on a site: every recording, to play and to save."""
+
+from semie.app.site.precompute import Precomputer
+
+
+def make(site: Precomputer) -> None:
+    site.ask("explore.recordings")
+    for name in (*site.server.recordings.runs, *site.server.recordings.lanes):
+        site.ask("explore.save", family=[run["id"] for run in site.ask("explore.open_recording", name=name)])

@@ -1,0 +1,12 @@
+"""Questions on a site: the recorded sets."""
+
+from semie.app.shell.sets import RECORDED_SETS
+from semie.app.site.precompute import Precomputer
+
+
+def make(site: Precomputer) -> None:
+    for key in RECORDED_SETS:
+        asked = {"key": key, "corrections": {}, "grades": {}, "rulings": {}}
+        site.ask("questions.csv", **asked)
+        for index in range(site.ask("questions.view", **asked)["total"]):
+            site.ask("questions.answer", index=index, **asked)

@@ -1,1 +1,0 @@
-"""Why the judge decided as it did, and what would have happened otherwise."""

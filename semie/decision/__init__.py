@@ -1,1 +1,0 @@
-"""One decision on what means the same: its samples, its evidence, and signs that it deserves a look."""

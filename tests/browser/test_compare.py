@@ -65,14 +65,18 @@ def test_two_decoders_share_one_axis_and_one_scrubber(serve, visit):
     page.get_by_label("Keep each run to the budget").uncheck()
     page.get_by_label("Prompt to race on").fill("typed")
     page.locator("#race-start").click()
-    expect(page.locator(".s-afterwards")).to_contain_text("grouped the branches of Beam search afterwards")
     ours, beam = (finish(engine, prompt="typed", decoder=name, **settings) for name in ("semie", "beam"))
     figure = page.locator(".s-pair-figure")
+    # The recorded race is on show until this one starts, and it has the same note.
+    for name, trace in (("SEMIE", ours), ("Beam search", beam)):
+        expect(figure).to_contain_text(re.compile(f"{name} · [^·]*{trace.cost.generated_tokens:,} tokens in all"))
+    expect(page.locator(".s-afterwards")).to_contain_text("grouped the branches of Beam search afterwards")
     for stretch in (0, 11, 19):
         page.get_by_role("slider", name="Token").fill(str(stretch))
         expect(page.locator(".s-pair-position")).to_have_text(f"From token {5 * stretch}")
-        texts = figure.locator("text").evaluate_all(
-            "(all) => all.map((t) => [t.textContent, t.getBoundingClientRect().toJSON()])"
+        # In one call, since a redraw between finding the texts and measuring them would lose some.
+        texts = figure.evaluate(
+            "(f) => [...f.querySelectorAll('text')].map((t) => [t.textContent, t.getBoundingClientRect().toJSON()])"
         )
         left = min((box for text, box in texts if text == str(5 * stretch)), key=lambda box: box["y"])["x"] - 4
         right = min(

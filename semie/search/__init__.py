@@ -1,1 +1,1 @@
-"""The one search loop, and the parts that make a decoder of it."""
+"""The search loop, and the interchangeable parts from which each decoder is built."""

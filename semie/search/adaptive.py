@@ -1,6 +1,6 @@
-"""Adaptive consistency, after Aggarwal et al. (2023) but with a simpler stop.
+"""Adaptive consistency, after Aggarwal et al. (2023) but with a simpler stopping rule.
 
-The greedy answer, then samples, until the leading meaning is two votes ahead or G answers are drawn.
+It generates the greedy answer and then samples, until the leading meaning is two votes ahead or G answers are drawn.
 """
 
 from dataclasses import replace
@@ -14,11 +14,14 @@ from semie.trace import AnswerForm, Candidate, Step
 from semie.trace.state import State
 
 _LEAD = 2
-_GREEDY = 0  # the draw that takes the likeliest token
+_GREEDY = 0  # the index of the draw that decodes greedily
 
 
 def whole_answers(state: State, context: RunContext) -> Querying[Proposal]:
-    """As many at once as could settle the vote. That draws the very answers that drawing one by one would."""
+    """Generates the fewest further answers that could settle the vote, in one batch.
+
+    The vote cannot be settled by fewer, so these are the same answers that drawing one at a time would give.
+    """
     drawn, lead = _drawn(state), Vote().lead(state, context.settings, context.answer_form)
     draws = tuple(range(drawn, drawn + max(1, min(context.settings.budget - drawn, _LEAD - int(lead)))))
     [start] = state.live(context.settings.max_tokens)  # the prompt, or the text that a user wrote after it
@@ -27,6 +30,8 @@ def whole_answers(state: State, context: RunContext) -> Querying[Proposal]:
 
 
 class WholeAnswers(KeepAll):
+    """The width rule for adaptive consistency. It keeps every answer, and differs from KeepAll only in its wording."""
+
     def headline(self, step: Step, settings: Settings) -> str:
         if all(_GREEDY not in candidate.draws for candidate in step.candidates):
             return f"No answer is {_LEAD} votes ahead, so {count(step.samples, 'more sample')}"
@@ -38,6 +43,8 @@ class WholeAnswers(KeepAll):
 
 
 class VoteUntilAhead(Vote):
+    """A vote that stops the run once one answer is two votes ahead, or G answers are drawn."""
+
     stops_early = True
 
     def is_settled(self, state: State, settings: Settings, form: AnswerForm) -> bool:
@@ -50,4 +57,5 @@ class VoteUntilAhead(Vote):
 
 
 def _drawn(state: State) -> int:
+    """Returns how many answers have been drawn so far."""
     return 1 + max((draw for beam in state.final_beams for draw in beam.draws), default=-1)

@@ -1,6 +1,6 @@
-"""Groups a baseline's branches by meaning after its run, so that a reader sees how much of its width was paraphrase.
+"""Groups a baseline's branches by meaning after its run, to show how many of them were paraphrases of each other.
 
-This is only for show: it changes nothing in the run, and is no part of its cost.
+This is for display only: it does not change the run, and is not counted in its cost.
 """
 
 from semie.clusters import cluster_letter
@@ -10,16 +10,16 @@ from semie.settings import Settings
 from semie.trace import Trace
 from semie.trace.state import State
 
-# By step and then by node, the letter of a branch's meaning.
+# step index -> node id -> the letter of that branch's meaning
 Afterwards = dict[int, dict[int, str]]
 
-AS_SEMIE = Settings()  # its judge reads the branches, and its L says how often
+AS_SEMIE = Settings()  # SEMIE's defaults, which give the judge and how often it is asked (every L tokens)
 
 
 def meanings_afterwards(trace: Trace, judge: Judge) -> Afterwards:
-    """Asks the judge about the kept branches after every L tokens, and at the end, as SEMIE would have."""
+    """Groups the kept branches by meaning after every L tokens and at the end, as SEMIE would have."""
     state, stride = State(), AS_SEMIE.lookahead
-    pieces: dict[int | None, list[tuple[int, str]]] = {None: []}  # by node, its path as (tokens so far, text)
+    pieces: dict[int | None, list[tuple[int, str]]] = {None: []}  # node id -> recent (end position, text) pieces
     asked: dict[int, dict[int, Sample]] = {}
     for index, step in enumerate(trace.steps):
         kept = [(each, state.parent(each.parent).extended(each)) for each in step.candidates if each.promoted]

@@ -1,4 +1,4 @@
-"""How many rollouts each beam draws at a step: m each or a share of G, and fewer under the cap."""
+"""Decides how many rollouts each beam draws at a step: m each or a share of G, and fewer under the token cap."""
 
 import math
 
@@ -9,11 +9,15 @@ from semie.settings import Settings
 from semie.trace import Beam
 from semie.trace.state import State
 
-_ROUNDING = 1e-9  # so that a mass of 2/7 gets two of seven
+_ROUNDING = 1e-9  # so that a share of 2/7 with G = 7 rounds down to 2 rollouts, not 1
 
 
 def planned_rollouts(state: State, settings: Settings) -> list[int]:
-    """For each live beam. Without m, G votes flow through the tree, and an ended answer keeps its own."""
+    """Returns the number of rollouts for each live beam, before the token cap is applied.
+
+    That is m if `rollouts` is set. Otherwise it is G times the beam's share of the weight, rounded down and at least 1.
+    Ended answers count in the total weight, so their part of G is not drawn again.
+    """
     live = state.live(settings.max_tokens)
     if settings.rollouts is not None:
         return [settings.rollouts] * len(live)
@@ -22,7 +26,11 @@ def planned_rollouts(state: State, settings: Settings) -> list[int]:
 
 
 def affordable_rollouts(state: State, settings: Settings) -> list[int]:
-    """For the heaviest beams that this step can afford, if whichever goes on must still be able to reach T."""
+    """Returns the planned rollout counts, reduced to fit the token cap if that is on.
+
+    The lightest beams are dropped first, which shortens the list, and then the last beam's count is lowered. Enough
+    tokens are always left for one beam to reach T.
+    """
     live, planned = state.live(settings.max_tokens), planned_rollouts(state, settings)
 
     def fits(counts: list[int]) -> bool:
@@ -39,12 +47,13 @@ def affordable_rollouts(state: State, settings: Settings) -> list[int]:
 
 
 def longest_rollout(beam: Beam, settings: Settings) -> int:
+    """Returns the most tokens that one rollout may add to this beam."""
     unit = sentences.MOST_TOKENS if settings.unit == "sentence" else settings.lookahead
     return min(unit, settings.max_tokens - len(beam.token_ids))
 
 
 def largest_extent(settings: Settings, prompt_tokens: int) -> Extent:
-    """Of a run in which every branch is kept, parts from the others at once, and goes on to T."""
+    """Returns the worst-case size of a run, in which B_max branches diverge at the first token and all reach T."""
     beams, rollout = settings.width_limit, longest_rollout(Beam(), settings)
     rows = beams * settings.rollouts if settings.rollouts else max(beams, settings.budget)
     tokens = prompt_tokens + beams * (settings.max_tokens - rollout) + rows * rollout

@@ -1,4 +1,4 @@
-"""The answer rules: which of a run's last beams is its answer. Each also says why that one won."""
+"""The answer rules, which choose a run's answer from its final beams and explain why it won."""
 
 import math
 from abc import ABC, abstractmethod
@@ -16,48 +16,54 @@ from semie.settings import Settings
 from semie.trace import AnswerForm, Beam, Candidate
 from semie.trace.state import State
 
-# The candidates with their ballots, and the pairs that a judge's model compared for them.
+# A coroutine that may ask for a clustering, and returns (the candidates with ballots, the number of pairs judged).
 Balloting = Generator[Clustering, Partition, tuple[Sequence[Candidate], int]]
 
-_DECIMALS = 9  # masses that agree so far are a tie
+_DECIMALS = 9  # vote totals that are equal to this many decimals are a tie
 
 
 @dataclass(frozen=True)
 class Standing:
-    """How one beam did under the rule."""
+    """One beam's result under an answer rule: its score and, in a vote, its ballot and votes."""
 
     beam: Beam
     score: float
     ballot: str | None = None  # the final answer that it voted for
-    votes: float | None = None  # of all who voted for that: their number, or their share of the carried mass
+    votes: float | None = None  # the total for that ballot: a number of votes, or a share of the carried mass
 
 
 class AnswerRule(ABC):
+    """Chooses a run's answer from its final beams."""
+
     votes = False
     stops_early = False
-    own_form = AnswerForm()  # how it reads answers outside a task
+    own_form = AnswerForm()  # how answers are read when no task gives a form
 
     @abstractmethod
     def standings(self, state: State, settings: Settings, form: AnswerForm) -> list[Standing]:
-        """The beams that compete, the winner first."""
+        """Returns the standings of the beams that compete, with the winner first."""
 
     @abstractmethod
-    def explain(self, state: State, settings: Settings, form: AnswerForm) -> str: ...
+    def explain(self, state: State, settings: Settings, form: AnswerForm) -> str:
+        """Returns a sentence or two, for the user, on why the winner won."""
 
     def with_ballots(
         self, candidates: Sequence[Candidate], state: State, context: RunContext, judge: Judge | None
     ) -> Balloting:
+        """Returns the candidates with their ballots set, and the number of pairs judged. By default there are none."""
         yield from ()
         return candidates, 0
 
     def is_settled(self, state: State, settings: Settings, form: AnswerForm) -> bool:
-        """For a rule that stops early: whether it does so here."""
+        """Returns whether the run can stop now. It is called only if `stops_early` is set."""
         return False
 
 
 @dataclass(frozen=True)
 class BestScore(AnswerRule):
-    cut_beams_compete: bool = False  # with the ended ones
+    """Chooses the beam with the best length-normalised score."""
+
+    cut_beams_compete: bool = False  # whether beams that were cut at T compete even when some answer has ended
 
     def standings(self, state: State, settings: Settings, form: AnswerForm) -> list[Standing]:
         beams = state.final_beams if self.cut_beams_compete else state.answers or state.final_beams
@@ -75,7 +81,10 @@ class BestScore(AnswerRule):
 
 
 class Vote(AnswerRule):
-    """The heaviest final answer wins, and its best-scored member is shown. A text that states none has no vote."""
+    """Chooses the final answer with the most votes, and shows its best-scored text.
+
+    A text that states no final answer does not vote.
+    """
 
     votes = True
     own_form = AnswerForm("meaning")
@@ -83,7 +92,10 @@ class Vote(AnswerRule):
     def with_ballots(
         self, candidates: Sequence[Candidate], state: State, context: RunContext, judge: Judge | None
     ) -> Balloting:
-        """Recorded, so that showing a run needs no judge and no task's reader."""
+        """Sets the ballot of each candidate that ends or reaches T.
+
+        Ballots are stored in the trace, so that showing a run later needs neither the judge nor the task's parser.
+        """
         beams = (state.parent(candidate.parent).extended(candidate) for candidate in candidates)
         complete = [beam for beam in beams if beam.is_complete(context.settings.max_tokens)]
         earlier = [(beam.ballot, beam.text) for beam in sorted(state.final_beams, key=lambda beam: beam.id or 0)]
@@ -95,7 +107,7 @@ class Vote(AnswerRule):
 
     def standings(self, state: State, settings: Settings, form: AnswerForm) -> list[Standing]:
         voters = state.answers or state.final_beams
-        # A stored run may hold no ballot for a number.
+        # A stored run may lack the ballots of numeric answers, so those are read from the text.
         ballots = [beam.ballot or (ballot(form, beam.text) if form.kind == "number" else None) for beam in voters]
         weights = self._weights(state, settings)
         tally: dict[str | None, float] = {}
@@ -110,7 +122,7 @@ class Vote(AnswerRule):
         )
 
     def lead(self, state: State, settings: Settings, form: AnswerForm) -> float:
-        """How far the leading answer is ahead of the next, among those that have ended."""
+        """Returns the leading answer's votes minus the runner-up's, counting only answers that have ended."""
         first, second, *_ = (*_tally(self.standings(state, settings, form) if state.answers else []), 0, 0)
         return first - second
 
@@ -133,7 +145,10 @@ class Vote(AnswerRule):
         return "".join(parts)
 
     def _weights(self, state: State, settings: Settings) -> dict[int | None, float]:
-        """One for each independent sample, or for each answer of a search. A scorer can only make that less."""
+        """Returns each beam's votes: one for each independent sample that it stands for, or one for a search's beam.
+
+        With a user's scorer, votes are multiplied by exp(reward), scaled so that no factor is above 1.
+        """
         most = max([0, *(beam.reward for beam in state.final_beams)])
         votes = {beam.id: len(beam.draws) if settings.rollouts == 1 else 1 for beam in state.final_beams}
         return {
@@ -142,6 +157,7 @@ class Vote(AnswerRule):
         }
 
     def _support(self, tally: Sequence[float], state: State, settings: Settings) -> str:
+        """Words the winner's support, such as "3 of 5 votes"."""
         if settings.scorer:
             return f"{tally[0]:.3g} of {sum(tally):.3g} votes, as your scorer weighs them"
         return f"{tally[0]} of {count(int(sum(tally)), 'vote')}"
@@ -151,7 +167,10 @@ class Vote(AnswerRule):
 
 
 class VoteByMass(Vote):
-    """Each answer votes with its carried mass. The run stops once the live mass cannot change the winner."""
+    """A vote in which each answer counts for its carried mass.
+
+    The run stops once live beams cannot change the winner.
+    """
 
     stops_early = True
 
@@ -162,6 +181,7 @@ class VoteByMass(Vote):
         return cluster_masses(list(state.log_masses), list(state.log_masses.values()))
 
     def _live(self, state: State, settings: Settings) -> float:
+        """Returns the share of the mass that is held by beams that have not ended."""
         weights = self._weights(state, settings)
         return sum(weights[beam.id] for beam in state.live(settings.max_tokens))
 
@@ -176,16 +196,20 @@ class VoteByMass(Vote):
 
 
 def _tally(standings: Sequence[Standing]) -> list[float]:
-    """Each final answer's votes, the most first."""
+    """Returns the vote total of each distinct ballot, in the order of the standings."""
     return list({s.ballot: s.votes or 0 for s in standings if s.ballot is not None}.values())
 
 
 def _are_scored(standings: Sequence[Standing]) -> bool:
-    """A server's chat route gives no log probabilities, and they stand as 0."""
+    """Returns whether the beams have real log probabilities.
+
+    A server's chat route gives none, and they are stored as 0.
+    """
     return any(standing.beam.logprob for standing in standings)
 
 
 def _scores(standings: Sequence[Standing], settings: Settings) -> str:
+    """Words the two best scores and how they were computed."""
     best, second = told_apart(standings[0].score, standings[1].score)
     penalty = settings.length_penalty
     per_length = "" if penalty == 0 else " ÷ length" if penalty == 1 else f" ÷ length^{penalty:g}"

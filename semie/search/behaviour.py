@@ -1,4 +1,4 @@
-"""Versions of what decides a result, so that work which resumes never mixes two behaviours."""
+"""Version numbers for the code that determines results, so that resumed work never mixes two versions' results."""
 
 import hashlib
 from collections.abc import Sequence
@@ -8,12 +8,12 @@ from semie.files import read_bytes
 from semie.search.decoders import uses_judge
 from semie.settings import Settings, plugin_file
 
-# tests/test_behaviour.py fails until a part whose results have changed has a higher number here.
+# Raise a part's number when its results change. tests/test_behaviour.py fails until you do.
 VERSIONS = {"decoders": "2", "grader": "2", "judges": "3"}
 
 
 def behaviour_of(runs: Sequence[Settings]) -> dict[str, str]:
-    """The version of each part that these runs use. A user's own function has the hash of its file."""
+    """Returns the version of each part that these runs use. A user's own function is versioned by its file's hash."""
     judged = any(uses_judge(each) or each.pick == "vote" for each in runs)
     parts = {part: version for part, version in VERSIONS.items() if judged or part != "judges"}
     own = {name: Path(plugin_file(name)) for each in runs for name in each.own_code.values()}

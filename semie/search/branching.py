@@ -1,6 +1,6 @@
-"""From an entropy to a number of branches (equations 3 and 4), and that arithmetic written out.
+"""Computes the number of branches from an entropy (equations 3 and 4), and writes that arithmetic out for display.
 
-A reader who works a printed line through gets the printed result: each number has as many decimals as that takes.
+Each number is printed with enough decimals that a reader who recomputes a line gets the printed result.
 """
 
 import math
@@ -19,10 +19,12 @@ _MOST_DECIMALS_OF_A_MASS = 5
 
 @dataclass(frozen=True)
 class Branching:
+    """One step's calculation of B_t."""
+
     entropy: float
     alpha: float
     max_width: int
-    choices: int  # how many there are to choose from
+    choices: int  # the number of clusters, which also limits B_t
 
     @property
     def width(self) -> int:
@@ -31,21 +33,24 @@ class Branching:
 
     @property
     def held(self) -> bool:
-        """Whether a limit keeps B_t below what the entropy asks for."""
+        """Whether B_max or the number of clusters keeps B_t below ⌈α·exp(Ĥ)⌉."""
         return self._asked > self.width
 
     @property
     def printed_effective(self) -> str:
-        """N_eff, with enough decimals to show why 1.0004 rounds up to 2."""
-        return self._telling_effective or f"{math.exp(self.entropy):.2f}"
+        """N_eff = exp(Ĥ) as text, with enough decimals to explain B_t: 1.0004, which rounds up to 2, is not "1.00"."""
+        return self._precise_effective or f"{math.exp(self.entropy):.2f}"
 
     @property
     def printed_entropy(self) -> str:
+        """The entropy as text, with enough decimals that its exponential rounds to `printed_effective`."""
         effective = self.printed_effective
         printed = rounded_so_that(lambda spread: rounds_to(math.exp(spread), effective), [self.entropy], most=17)
         return printed[0] if printed else repr(self.entropy)
 
     def entropy_line(self, masses: Sequence[float]) -> str:
+        """Returns the line "Ĥ_sem = …", with the terms written out if there are only a few."""
+
         def comes_out(*printed: Decimal) -> bool:
             return min(printed) > 0 and rounds_to(entropy(map(float, printed)), self.printed_entropy)
 
@@ -58,8 +63,8 @@ class Branching:
         return f"N_eff = exp({self.printed_entropy}) = {self.printed_effective}"
 
     def width_line(self, choice: str) -> str:
-        """`choice` names what there is to choose from."""
-        if self._telling_effective is None:  # within the tolerance of a whole number, so no digits would show it
+        """Returns the line "B_t = …". `choice` is the noun for a cluster, such as "meaning" or "path"."""
+        if self._precise_effective is None:  # α·N_eff is too close to a whole number to show the rounding
             return f"B_t = {self.width}"
         wanted = f"⌈{self.printed_effective}⌉" if self.alpha == 1 else f"⌈{self._alpha:f} × {self.printed_effective}⌉"
         if not self.held:
@@ -73,11 +78,13 @@ class Branching:
 
     @property
     def _asked(self) -> int:
-        """What the entropy asks for, counted up to one past the limit."""
+        """⌈α·exp(Ĥ)⌉, capped at B_max + 1, which is enough to tell whether it exceeds the limit."""
         return branching_factor(self.entropy, self.alpha, self.max_width + 1)
 
     @property
-    def _telling_effective(self) -> str | None:
+    def _precise_effective(self) -> str | None:
+        """N_eff with the fewest decimals from which a reader gets the right B_t, or None if no rounding does."""
+
         def comes_out(effective: Decimal) -> bool:
             return min(math.ceil(self._alpha * effective), self.max_width + 1) == self._asked
 

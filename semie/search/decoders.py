@@ -1,4 +1,4 @@
-"""Each decoder is a choice of parts for the one search loop (Proposition 4.4)."""
+"""Defines each decoder as a choice of proposer, width rule and answer rule for the search loop (Proposition 4.4)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,11 +16,13 @@ from semie.trace.state import State
 
 
 def _baseline(settings: Settings) -> Settings:
+    """Resets the settings that only SEMIE uses, so that they cannot change a baseline."""
     pick = Settings(decoder=settings.decoder).pick
     return replace(settings, unit="tokens", rollouts=1, weights="path", pick=pick, max_width=None, width=PAPERS_WIDTH)
 
 
 def _token_level(settings: Settings) -> Settings:
+    """Fixes the settings of a decoder that advances one token at a step, without a judge."""
     return replace(_baseline(settings), judge="none", lookahead=1, estimator="distinct")
 
 
@@ -29,20 +31,26 @@ def _greedy(settings: Settings) -> Settings:
 
 
 def _chain_level(settings: Settings) -> Settings:
+    """Fixes the settings of a decoder that advances independent samples, without a judge."""
     return replace(_baseline(settings), judge="none")
 
 
 def _answer_level(settings: Settings) -> Settings:
-    """The judge stays, for the vote. The probabilities of whole answers mostly measure their length."""
+    """Fixes the settings of a decoder that generates whole answers in one step. It keeps the judge, for the vote.
+
+    Answers are weighed by frequency, because the probability of a whole answer mostly reflects its length.
+    """
     return replace(_baseline(settings), lookahead=settings.max_tokens, estimator="frequency")
 
 
 @dataclass(frozen=True)
 class Decoder:
+    """The parts that make up a decoder, with its label and colour."""
+
     label: str
-    colour: str  # the same in every figure; told apart by colour-blind readers too
+    colour: str  # used in every figure, and distinguishable by colour-blind readers
     propose: Callable[[State, RunContext], Querying[Proposal]]
-    width: WidthRule | None = None  # without rules of its own, the settings choose them
+    width: WidthRule | None = None  # if `width` or `answer` is None, the settings choose that rule
     answer: AnswerRule | None = None
     pin: Callable[[Settings], Settings] = lambda settings: settings  # fixes the settings that define the decoder
 
@@ -64,7 +72,7 @@ DECODER_PARTS = {
 
 
 def uses_judge(settings: Settings) -> bool:
-    """Whether a judge groups this decoder's rollouts."""
+    """Returns whether a judge groups this decoder's rollouts."""
     return width_rule(settings).judged
 
 
@@ -74,11 +82,14 @@ def answer_rule(settings: Settings) -> AnswerRule:
 
 
 def vote_judge(settings: Settings) -> Settings:
-    """What groups whole answers in a vote: the run's own kind of judge, or the usual one if that reads nothing."""
+    """Returns the settings of the judge that groups whole answers in a vote.
+
+    That is the run's own kind of judge, set to read whole answers, or the default judge if that kind cannot.
+    """
     if reads_whole_answers(settings):
         return settings
     if settings.judge == "nli":
-        # Weights that were taught on rollouts are for the rollouts, if any are judged.
+        # Custom weights carry over only if they were fitted on whole answers, or the run judges no rollouts.
         own = settings.judge_weights and parse_weights(settings.judge_weights)
         suit = own and (own.kind == "answers" or not uses_judge(settings))
         return replace(
@@ -88,7 +99,10 @@ def vote_judge(settings: Settings) -> Settings:
 
 
 def with_its_weights(settings: Settings, form: AnswerForm) -> Settings:
-    """A run records even shipped weights, so that a later release resumes and explains it with the same."""
+    """Returns the settings with the judge's weights written into them, if the run uses a judge that has weights.
+
+    Even the default weights are recorded, so that a release with new defaults resumes and explains the run unchanged.
+    """
     judging = settings if uses_judge(settings) else vote_judge(settings) if form.by_meaning else None
     if settings.judge_weights or not (judging and is_fitted(judging)):
         return settings
@@ -96,16 +110,19 @@ def with_its_weights(settings: Settings, form: AnswerForm) -> Settings:
 
 
 def why_it_won(trace: Trace, state: State) -> str:
-    """For a finished run, and the state after its last step."""
+    """Explains why a finished run's answer won. `state` is the state after its last step."""
     rule = answer_rule(trace.settings)
     winner = rule.standings(state, trace.settings, trace.answer_form)[0].beam
-    if trace.answer and winner.id != trace.answer.id:  # the first release did not record a task's vote
+    if trace.answer and winner.id != trace.answer.id:  # a stored trace may not record the form of its task's vote
         return "It won by a rule that this trace does not record."
     return rule.explain(state, trace.settings, trace.answer_form)
 
 
 def width_rule(settings: Settings, step: Step | None = None) -> WidthRule:
-    """The decoder's rule, or the one that made `step`. The debugger weighs a step that it regroups by SEMIE's."""
+    """Returns the decoder's width rule, or the rule that decided `step` if the user edited that step.
+
+    A step that was regrouped in the debugger uses SEMIE's rule, and one that was continued by hand uses ChosenByHand.
+    """
     own = DECODER_PARTS[settings.decoder].width or by_meanings(settings)
     if step is None or step.edit is None:
         return own

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from semie.errors import SemieError
 from semie.trace import Step
 
-WidthFunction = Callable[[list[float], float], float]  # of the meanings' weights, heaviest first, and Ĥ_sem
+WidthFunction = Callable[[list[float], float], float]  # called with the meanings' weights, heaviest first, and Ĥ_sem
 
-_LARGEST = 10**6  # stands for infinity, since a trace holds only finite numbers
-_ROUNDING_TOLERANCE = 1e-9  # exp(ln 5) is a hair above 5
+_LARGEST = 10**6  # replaces infinity, since a trace holds only finite numbers
+_ROUNDING_TOLERANCE = 1e-9  # in floating point, exp(ln 5) is slightly above 5
 
 
 def asked_width(function: WidthFunction, weights: Sequence[float], entropy: float) -> int:
@@ -29,7 +29,7 @@ def asked_width(function: WidthFunction, weights: Sequence[float], entropy: floa
 
 
 def check_same_rule(function: WidthFunction, steps: Sequence[Step]) -> None:
-    """Refuses a rule that would have decided a recorded step otherwise, so that no run mixes two rules."""
+    """Raises a SemieError if the rule gives another number at any recorded step, so that no run mixes two rules."""
     for number, step in enumerate(steps, 1):
         if step.asked_width is None:
             continue

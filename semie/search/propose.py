@@ -1,7 +1,7 @@
-"""Where candidates come from: sampled rollouts, independent chains or the top tokens.
+"""The proposers, which generate a step's candidates: sampled rollouts, independent chains or the top tokens.
 
-A proposer is a generator. It yields its queries for one forward pass and is sent the replies, so whoever drives it
-can put the queries of many runs into the same pass.
+A proposer is a generator. It yields its queries for one forward pass and is sent the replies, so that `Batch` can put
+the queries of many runs into the same pass.
 """
 
 from collections import Counter
@@ -26,7 +26,7 @@ Querying = Generator[list[Query], list[Reply], Result]
 
 @dataclass(frozen=True)
 class RunContext:
-    """What stays fixed during a run."""
+    """The engine, prompt, settings and user functions of a run."""
 
     engine: Engine
     prompt: str
@@ -35,7 +35,7 @@ class RunContext:
     answer_form: AnswerForm
     scorer: Scorer | None = None
     width: WidthFunction | None = None
-    # The one thing that changes: the present step's rollouts as far as they have come, for a page to show.
+    # The current step's partial rollouts, so that the page can show them as they grow. The only field that changes.
     under_way: list["Rollout"] = field(default_factory=list, compare=False)
 
     def query(self, tokens: Tokens, draws: tuple[int, ...] = (), top: int = 0, **rollouts: Any) -> Query:
@@ -44,11 +44,13 @@ class RunContext:
 
 @dataclass(frozen=True)
 class Proposal:
+    """The candidates that a proposer generated for one step, and what they cost."""
+
     candidates: tuple[Candidate, ...]
     token_entropy: float
     cost: Cost
     narrowed: bool = False
-    by_token: bool = False  # its candidates are next tokens, so the token entropy stands for the step's
+    by_token: bool = False  # the candidates are single next tokens, so the step's entropy is the token entropy
     waiting: tuple[int | None, ...] = ()
 
 
@@ -58,7 +60,7 @@ class Draft:
 
     parent: int | None
     text: str
-    count: int  # the draws that have written the same so far
+    count: int  # the number of draws that have produced this same text so far
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class Rollout:
 
 
 def sample_rollouts(state: State, context: RunContext) -> Querying[Proposal]:
-    """Lines 5 to 10 of Algorithm 1: rollouts from every beam."""
+    """Samples rollouts from every live beam that the token cap allows (lines 5 to 10 of Algorithm 1)."""
     counts = affordable_rollouts(state, context.settings)
     drawing = zip(state.live(context.settings.max_tokens), counts, strict=False)
     proposal = yield from roll_out([Rollout(beam, tuple(range(count))) for beam, count in drawing], state, context)
@@ -91,21 +93,20 @@ def sample_rollouts(state: State, context: RunContext) -> Querying[Proposal]:
 
 
 def advance_chains(state: State, context: RunContext) -> Querying[Proposal]:
-    """G independent samples, L tokens further. Chains that are still equal share a beam."""
+    """Extends each of G independent samples by L tokens. Samples that are still identical share one beam."""
     every_chain = tuple(range(context.settings.budget))
     return (yield from roll_out([Rollout(beam, beam.draws or every_chain) for beam in state.beams], state, context))
 
 
 def top_tokens(state: State, context: RunContext) -> Querying[Proposal]:
-    """The likeliest (beam, token) pairs: enough to fill the width with live ones, and one runner-up."""
-    if context.engine.served and not context.engine.served.continues:  # a chat route gives the greedy answer only whole
+    """Proposes the likeliest (beam, next token) pairs: enough unfinished ones to fill the width, and one runner-up."""
+    if context.engine.served and not context.engine.served.continues:  # a chat route returns only whole answers
         return (yield from roll_out([Rollout(Beam(), (0,))], state, context, greedy=0))
     end_ids = context.engine.end_ids
     live_wanted = context.settings.width_limit + 1
     top = live_wanted + len(end_ids)
-    span = range(
-        context.settings.max_tokens if context.settings.width_limit == 1 else 0
-    )  # a lone beam's way is known ahead
+    # A single beam always takes the likeliest token, so a server can be asked for its whole text at once.
+    span = range(context.settings.max_tokens if context.settings.width_limit == 1 else 0)
     replies = yield [context.query(beam.token_ids, top=top, span=span, may_stop=True) for beam in state.beams]
     pairs = [
         Rollout(beam).extended(token, logprob, reply.entropy)
@@ -122,14 +123,17 @@ def top_tokens(state: State, context: RunContext) -> Querying[Proposal]:
 def roll_out(
     live: list[Rollout], state: State, context: RunContext, greedy: int | None = None, keeping: Sequence[Tokens] = ()
 ) -> Querying[Proposal]:
-    """Draws stay in one row until their first different token, and leave the batch when they end.
+    """Extends the rollouts in `live` one token at a time until each ends, and returns them as a Proposal.
 
-    The draw `greedy` takes the likeliest token. The engine keeps its cache for `keeping`, and for rollouts that wait.
+    Draws share one batch row until their tokens differ, and leave the batch when they end. The draw whose index is
+    `greedy` always takes the likeliest token. The engine is asked to keep its cache for the paths in `keeping`, and for
+    completed sentences while the other rollouts go on.
     """
     engine, settings, by_sentence = context.engine, context.settings, context.settings.unit == "sentence"
     done: list[Rollout] = []
     kept = list(keeping)
-    # After the first step, the rows that these start from were computed to end their sentence, or were kept.
+    # Count computed rows. After the first step, the starting rows are already cached if they were computed to find the
+    # end of a sentence or were in `keeping`, so they are subtracted.
     rows = -len(live) if state.next_id and (by_sentence or keeping) else 0
     extra_tokens = 0
     while live:
@@ -165,7 +169,7 @@ def roll_out(
 
 
 def drafts_of(context: RunContext) -> list[Draft]:
-    """The samples of the step under way, in the order of their draws, so that each keeps its place as it grows."""
+    """Returns the current step's partial samples, ordered by beam and draw so that each keeps its place as it grows."""
     drafts = []
     for rollout in sorted(context.under_way, key=lambda each: (each.beam.id or 0, each.draws)):
         tokens = tuple(token for token in rollout.tokens if token not in context.engine.end_ids)
@@ -176,6 +180,7 @@ def drafts_of(context: RunContext) -> list[Draft]:
 
 
 def candidates_from(rollouts: Sequence[Rollout], state: State, context: RunContext) -> tuple[Candidate, ...]:
+    """Turns finished rollouts into weighted candidates, with ids counting up from the state's next id."""
     drawn = Counter(rollout.beam.id for rollout in rollouts for _ in rollout.draws or [0])
     return tuple(
         _candidate(rollout, state.next_id + place, drawn[rollout.beam.id], state, context)
@@ -200,7 +205,7 @@ def _candidate(rollout: Rollout, node: int, drawn: int, state: State, context: R
 
 
 def _span(beam: Beam, settings: Settings) -> range:
-    """The places that a rollout from this beam is asked about. A sentence also looks one token past its end."""
+    """Returns the token positions that a rollout from this beam may query, including one past the end of a sentence."""
     start = len(beam.token_ids)
     return range(
         start, min(start + longest_rollout(beam, settings) + (settings.unit == "sentence"), settings.max_tokens)
@@ -208,13 +213,17 @@ def _span(beam: Beam, settings: Settings) -> range:
 
 
 def _in_order(rollouts: Sequence[Rollout], state: State, settings: Settings) -> list[Rollout]:
-    """Beam by beam. This order breaks every tie."""
+    """Sorts rollouts by beam, then by mean log probability if the weights often tie, then by draw.
+
+    Later ties between candidates are broken by this order.
+    """
     places = {beam.id: place for place, beam in enumerate(state.beams)}
     by_score = WEIGHTS[settings.weights].ties_often
     return sorted(rollouts, key=lambda r: (places[r.beam.id], -r.logprob / len(r.tokens) if by_score else 0, r.draws))
 
 
 def _fork(rollout: Rollout, reply: Reply, greedy: int | None) -> list[Rollout]:
+    """Extends a rollout by one token, splitting it into one rollout for each distinct token that its draws sampled."""
     draws_of: dict[tuple[int, float], list[int]] = {}
     for draw, sample in zip(rollout.draws, reply.samples, strict=True):
         draws_of.setdefault(reply.top[0] if draw == greedy else sample, []).append(draw)

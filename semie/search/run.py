@@ -1,4 +1,4 @@
-"""Drives the search: one run step by step, or many that share forward passes."""
+"""Runs the search: `Run` takes one search step by step, and `Batch` runs many in shared forward passes."""
 
 from __future__ import annotations
 
@@ -33,13 +33,17 @@ def new_trace(
     prompt_ids: Tokens | None = None,
     answer_form: AnswerForm | None = None,
 ) -> Trace:
-    """A run that has taken no step yet. `answer_form` is how its task's answers are read, if it has a task."""
+    """Validates the prompt and settings, and returns the trace for a new run.
+
+    It has no steps, except those for `settings.prefix`. `answer_form` says how the task's answers are read, if the run
+    belongs to a task.
+    """
     chat = Chat(prompt) if prompt_ids is not None and isinstance(prompt, str) else chat_from(prompt, settings)
     if prompt_ids is None:
         prompt_ids, settings = engine.encode(chat), replace(settings, system=chat.system)
     if not prompt_ids:
         raise SemieError("The prompt has no tokens for this model.")
-    check_runnable(settings, engine.served)  # a chat route cannot even count a prefix's tokens
+    check_runnable(settings, engine.served)  # before tokenizing the prefix, which a chat route cannot do
     tokens = tokens_after(engine, settings.prefix) if settings.prefix else ()
     check_room(engine, prompt_ids, len(tokens), "The prefix")
     check_fits(engine, prompt_ids, settings)
@@ -67,7 +71,7 @@ def new_trace(
 
 
 def check_room(engine: Engine, prompt_ids: Tokens, written: int, name: str, spare: int = 1) -> None:
-    """Refuses a user's text of `written` tokens if not even the largest T leaves `spare` more after it."""
+    """Raises a SemieError if a user's text of `written` tokens leaves fewer than `spare` more at the largest T."""
     most = _largest_t(engine, prompt_ids) - spare
     if written > max(most, 0) and len(prompt_ids) < (engine.context_length or math.inf):
         advice = f"Shorten it to {most:,}." if most > 0 else "Shorten the prompt."
@@ -79,6 +83,7 @@ def _largest_t(engine: Engine, prompt_ids: Tokens) -> int:
 
 
 def check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:
+    """Raises a SemieError unless the engine supports these settings and its context holds the prompt and T tokens."""
     check_runnable(settings, engine.served)
     if settings.dtype and engine.dtype not in (None, settings.dtype):
         raise SemieError(f"This run asks for {settings.dtype}, but {engine.name} is loaded in {engine.dtype}.")
@@ -92,7 +97,10 @@ def check_fits(engine: Engine, prompt_ids: Tokens, settings: Settings) -> None:
 
 
 def check_same_route(engine: Engine, trace: Trace) -> None:
-    """Each kind of engine has its own token ids, and its own limits for the trace to state."""
+    """Raises a SemieError if the trace was made with another kind of engine: local, continuing server or chat route.
+
+    The kinds have different token ids and different limitations, and a trace records only one.
+    """
     made, now = (
         "a local model"
         if served is None
@@ -106,7 +114,7 @@ def check_same_route(engine: Engine, trace: Trace) -> None:
 
 
 def concluded(trace: Trace, state: State) -> Trace:
-    """`trace` with the status and the answer that follow from `state`, the state after its last step."""
+    """Returns `trace` with its status and answer set from `state`, the state after its last step."""
     if not state.is_over(trace.settings.max_tokens):
         return replace(trace, status="unfinished", answer=None, final_beams=(), forks=None)
     answer = answer_rule(trace.settings).standings(state, trace.settings, trace.answer_form)[0].beam
@@ -126,14 +134,14 @@ class Run:
         width: WidthFunction | None = None,
     ) -> None:
         own = trace.settings.own_code
-        # A trace may come from anyone, so it never decides which code runs.
+        # A trace may come from anyone, so the code that it names is never imported. The caller must pass it.
         for name, noun, function in (("scorer", "scorer", scorer), ("width", "width rule", width)):
             if name in own and not function:
                 raise SemieError(f"This run used its own {noun}, {own[name]}. Give it again, as --{name} or {name}=.")
         if width:
             check_same_rule(width, trace.steps)
         check_same_route(engine, trace)
-        check_fits(engine, trace.prompt_token_ids, trace.settings)  # it may come from a file
+        check_fits(engine, trace.prompt_token_ids, trace.settings)  # a trace from a file has not been checked yet
         self._start = trace
         self._context = RunContext(
             engine, trace.prompt, trace.prompt_token_ids, trace.settings, trace.answer_form, scorer, width
@@ -152,7 +160,10 @@ class Run:
         scorer: Scorer | None = None,
         width: WidthFunction | None = None,
     ) -> Run:
-        """Makes a run with the judges that its settings call for, and with those of the functions that they name."""
+        """Builds a run, calling `judge_for` for each judge that its settings need.
+
+        `scorer` and `width` are used only if the trace's settings name such a function.
+        """
         judge = judge_for(trace.settings) if uses_judge(trace.settings) else NO_CLUSTERING
         by_meaning = trace.answer_form.by_meaning
         voting = judge_for(vote_judge(trace.settings)) if by_meaning else None
@@ -187,8 +198,9 @@ class Run:
         raise StopIteration
 
     def tick(self) -> Step | None:
-        """One token further. Returns the step if that completed it."""
-        # Put back only after a good pass, so that an error leaves no half step and a finished run frees its cache.
+        """Advances the run by one token. Returns the step if that completed one, and otherwise None."""
+        # The batch is stored again only after a successful pass, so that an error discards the partial step, and a
+        # finished run frees its cache.
         batch, self._batch = self._batch or Batch(self._context.engine, [self]), None
         done = batch.tick()
         if not self.finished:
@@ -205,13 +217,18 @@ class Run:
 
 
 class _StepInProgress:
+    """A step's coroutine, with the request that it is waiting on and the time that it has used."""
+
     def __init__(self, searching: Searching) -> None:
         self._searching = searching
-        self.need: list[Query] | Clustering | Step = next(searching)  # the step itself, once it needs nothing more
+        self.need: list[Query] | Clustering | Step = next(searching)  # the pending request, or the finished Step
         self._seconds = self._judge_seconds = 0.0
 
     def send(self, answer: list[Reply] | Partition, seconds: float) -> None:
-        """`seconds` is this run's share of the time that the answer took."""
+        """Answers the pending request and resumes the step.
+
+        `seconds` is this run's share of the time for the answer.
+        """
         started = sharing().clock()
         try:
             self.need = self._searching.send(answer)
@@ -225,15 +242,18 @@ class _StepInProgress:
 
 
 class Batch:
-    """Runs that share one cache, every forward pass and the judge's batches. Each gives what it would give alone."""
+    """Advances many runs together, sharing one cache, each forward pass and the judge's batches.
+
+    Each run gives the same result as it would alone.
+    """
 
     def __init__(self, engine: Engine, runs: Iterable[Run] = (), memory: float = math.inf) -> None:
-        """Whenever the cache outgrows `memory` bytes, half as many runs go on at once."""
+        """Opens a cache for the runs. Whenever it outgrows `memory` bytes, it is reset and half as many run at once."""
         self._engine, self._memory = engine, memory
         self._session = engine.open()
         self._holds = self._session.holds if isinstance(self._session, ReadingAhead) else None
         self._live: dict[Run, _StepInProgress] = {}
-        self._at_once: int | None = None  # once memory has run out, only so many of the oldest runs go on
+        self._at_once: int | None = None  # the most runs in one pass, oldest first; None until memory runs out
         for run in runs:
             self.add(run)
 
@@ -245,12 +265,13 @@ class Batch:
             self._live[run] = _StepInProgress(run._begin_step())
 
     def tick(self) -> list[tuple[Run, Step]]:
-        """Moves the runs one token on, and returns the steps that this completed."""
+        """Advances the runs by one token, and returns (run, step) for each step that this completed."""
         sharing().make_way()
-        if not any(isinstance(each.need, Clustering) for each in self._live.values()):  # unless a stop came between
+        # A run that still waits for the judge was interrupted in the previous tick, which is finished first.
+        if not any(isinstance(each.need, Clustering) for each in self._live.values()):
             self._ask_engine()
         while asking := {each: each.need for each in self._live.values() if isinstance(each.need, Clustering)}:
-            self._ask_judges(asking)  # the rollouts first, then any answers that vote
+            self._ask_judges(asking)  # first to cluster the rollouts, then to group any finished answers for the vote
         done = [(run, progress.need) for run, progress in self._live.items() if isinstance(progress.need, Step)]
         for run, step in done:
             run._record(step)
@@ -264,8 +285,12 @@ class Batch:
             self.tick()
 
     def _ask_engine(self) -> None:
+        """Answers the runs' pending queries in one forward pass.
+
+        If memory runs out, halves the runs for the next try.
+        """
         asking = {progress: progress.need for progress in self._live.values() if isinstance(progress.need, list)}
-        if self._holds:  # runs that need the server wait until all do, so that their requests go out together
+        if self._holds:  # serve buffered replies first, so that all runs' requests to the server go out together
             asking = {progress: own for progress, own in asking.items() if self._holds(own)} or asking
         asking = dict(itertools.islice(asking.items(), self._at_once))
         queries = [query for own in asking.values() for query in own]
@@ -284,6 +309,7 @@ class Batch:
             self._session, self._at_once = self._engine.open(), len(asking) // 2
 
     def _ask_judges(self, asking: dict[_StepInProgress, Clustering]) -> None:
+        """Answers the pending clusterings together, and divides the time among the runs by their number of pairs."""
         started = sharing().clock()
         partitions = partition_all(list(asking.values()))
         seconds, pairs = sharing().clock() - started, sum(judged.model_pairs for judged in partitions)

@@ -1,4 +1,4 @@
-"""A user's own verifier or reward model, whose number is added to a text's log weight."""
+"""Applies a user's own verifier or reward model, whose score is added to each candidate's log weight."""
 
 import math
 import numbers
@@ -10,24 +10,27 @@ from semie.settings import Settings
 from semie.trace import Candidate
 from semie.trace.state import State
 
-Scorer = Callable[[str, str], float]  # of the question and the text so far
+Scorer = Callable[[str, str], float]  # called with the question and the text so far
 
-_LARGEST = 1e6  # which stands for infinity, since a trace holds only finite numbers
+_LARGEST = 1e6  # replaces infinity, since a trace holds only finite numbers
 
 
 def rewarded(
     candidates: Sequence[Candidate], state: State, question: str, settings: Settings, scorer: Scorer
 ) -> list[Candidate]:
+    """Scores each candidate's whole text, and returns the candidates with the reward added to their log weights."""
     scored = []
     for candidate in candidates:
         parent = state.parent(candidate.parent)
         reward = _reward(scorer, question, parent.extended(candidate).text)
-        push = reward - (parent.reward if settings.weights == "carried" else 0)  # carried mass has the parent's already
+        # Carried mass already includes the parent's reward, so only the change is added.
+        push = reward - (parent.reward if settings.weights == "carried" else 0)
         scored.append(replace(candidate, reward=reward, push=push, log_weight=candidate.log_weight + push))
     return scored
 
 
 def _reward(scorer: Scorer, question: str, text: str) -> float:
+    """Calls the user's scorer and returns a finite number. Raises a SemieError if it fails or returns anything else."""
     try:
         given = scorer(question, text)
     except Exception as error:

@@ -1,7 +1,8 @@
-"""Where a sentence rollout stops.
+"""Decides where a rollout stops when the unit is a sentence.
 
-A full stop may belong to "3.5", and only the next token tells. The model's likeliest next tokens decide, not a sampled
-one: stopping then depends on the prefix alone, so the next step samples from the model's own distribution.
+A full stop may be part of "3.5", and only the next token shows that. The decision uses the model's likeliest next
+tokens instead of a sampled one. Stopping then depends only on the prefix, so the next step still samples from the
+model's own distribution.
 """
 
 import math
@@ -13,21 +14,25 @@ from semie.engine.text import piece
 from semie.trace import Beam, Tokens
 
 MOST_TOKENS = 48
-NEXT_TOKENS = 5  # how many of the likeliest are looked at
+NEXT_TOKENS = 5  # how many of the likeliest next tokens are examined
 
 _FEWEST_WORDS = 3
-_DOUBT = 0.02  # the chance that the sentence goes on, from which a rollout does too
-_CONTEXT = 24  # characters, enough to know a list number or an abbreviation
+_CONTINUE_FROM = 0.02  # a rollout continues if its sentence continues with at least this probability
+_CONTEXT = 24  # characters of the beam's text to include, enough to recognise a list number or an abbreviation
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
 
 
 def may_stop(engine: Engine, beam: Beam, tokens: Tokens) -> bool:
+    """Returns whether the rollout has enough words, and would end a sentence if a space came next."""
     text = piece(engine.decode, beam.token_ids, tokens)
     return len(_WORD.findall(text)) >= _FEWEST_WORDS and _ends(beam.text[-_CONTEXT:] + text, " ")
 
 
 def stops(engine: Engine, beam: Beam, tokens: Tokens, reply: Reply) -> bool:
-    """For a rollout that may stop. Where end-of-text is likeliest, it goes on to end within this step."""
+    """Returns whether a rollout that passed `may_stop` does stop, judging by the likeliest next tokens in `reply`.
+
+    If the likeliest is end-of-text, the rollout continues, so that the answer ends within this step.
+    """
     if reply.top[0][0] in engine.end_ids:
         return False
     text = beam.text[-_CONTEXT:] + piece(engine.decode, beam.token_ids, tokens)
@@ -36,8 +41,9 @@ def stops(engine: Engine, beam: Beam, tokens: Tokens, reply: Reply) -> bool:
         for token, logprob in reply.top
         if token not in engine.end_ids and not _ends(text, piece(engine.decode, beam.token_ids + tokens, (token,)))
     ]
-    return sum(going_on) < _DOUBT
+    return sum(going_on) < _CONTINUE_FROM
 
 
 def _ends(text: str, following: str) -> bool:
+    """Returns whether a sentence ends at the end of `text` when `following` comes next."""
     return any(len(text.rstrip()) <= end <= len(text) for end in sentence_ends(text + following))

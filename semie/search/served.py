@@ -1,4 +1,4 @@
-"""Which runs a model on a server can make, and what is not known of them."""
+"""Checks which decoders and settings a model server supports, and describes what it cannot report."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,7 +15,7 @@ _NEVER_SAMPLES = ("greedy", "beam", "eden")
 
 
 def runnable(decoders: Iterable[str], served: Served | None) -> tuple[str, ...]:
-    """Those of `decoders` that the server can run."""
+    """Returns those of `decoders` that the server can run. A local model (`served` is None) can run them all."""
     if served is None:
         return tuple(decoders)
     if served.continues:
@@ -24,6 +24,7 @@ def runnable(decoders: Iterable[str], served: Served | None) -> tuple[str, ...]:
 
 
 def check_runnable(settings: Settings, served: Served | None) -> None:
+    """Raises a SemieError if the server cannot run this decoder, or would give wrong weights at this temperature."""
     if served is None:
         return
     label = DECODER_PARTS[settings.decoder].label
@@ -43,14 +44,18 @@ def check_runnable(settings: Settings, served: Served | None) -> None:
 
 
 def served_for(engine: Engine, settings: Settings) -> Served | None:
-    """What the engine's server can do in a run with these settings."""
+    """Returns the capabilities of the engine's server under these settings, since thinking can change them."""
     if settings.think == "on" and isinstance(engine, ChangedByThinking):
         return engine.served_with_thinking()
     return engine.served
 
 
 def fitted(settings: Settings, engine: Engine) -> Settings:
-    """A served model is its own llm judge. A chat route gives whole answers, which can only be counted."""
+    """Returns the settings adapted to the engine's server.
+
+    A served model is the default model for the llm judge. A chat route returns only whole answers without
+    probabilities, so each rollout runs to T and is weighed by frequency.
+    """
     served = served_for(engine, settings)
     if served and settings.judge == "llm" and not settings.judge_model:
         settings = replace(settings, judge_model=engine.name)
@@ -61,6 +66,7 @@ def fitted(settings: Settings, engine: Engine) -> Settings:
 
 
 def caveat(served: Served | None) -> str:
+    """Returns a note for the user on what the server cannot report exactly, or "" for a local model."""
     if served is None:
         return ""
     if served.continues:

@@ -19,17 +19,19 @@ from semie.settings import Settings
 from semie.trace import AnswerForm, Candidate, Step
 from semie.trace.state import State
 
-# A step yields what it needs from the models, and is sent their answers. So many runs can share each batch.
+# A step is a coroutine that yields its requests to the models and is sent the replies, so that many runs can share each
+# batch.
 Searching = Generator[list[Query] | Clustering, Any, Step]
 
 
 def search_step(state: State, context: RunContext, judge: Judge, vote_judge: Judge | None) -> Searching:
+    """Runs one step of the search from `state`, and returns its record."""
     settings, width = context.settings, width_rule(context.settings)
     judge = judge if width.judged else NO_CLUSTERING
 
     # 1. Monte Carlo lookahead
     proposal = yield from DECODER_PARTS[settings.decoder].propose(state, context)
-    sampled = _after_the_template(proposal.candidates, context)
+    sampled = _with_opening_tag(proposal.candidates, context)
     if context.scorer:
         sampled = rewarded(sampled, state, context.prompt, settings, context.scorer)
 
@@ -69,14 +71,14 @@ def search_step(state: State, context: RunContext, judge: Judge, vote_judge: Jud
     return with_early_stop(step, state, settings, context.answer_form)
 
 
-def _after_the_template(candidates: Sequence[Candidate], context: RunContext) -> list[Candidate]:
-    """A chat template may open the block of thinking that the first rollouts go on with."""
+def _with_opening_tag(candidates: Sequence[Candidate], context: RunContext) -> list[Candidate]:
+    """Sets `opening` on the candidates that follow the prompt, if the chat template opened a thinking block."""
     opening = context.engine.opening(context.prompt_ids) if any(c.parent is None for c in candidates) else ""
     return [replace(c, opening=opening) if opening and c.parent is None else c for c in candidates]
 
 
 def with_early_stop(step: Step, before: State, settings: Settings, form: AnswerForm) -> Step:
-    """Marks the step after which the answer rule needs no more."""
+    """Returns `step`, marked as settled if beams are still live but the answer rule can stop the run after it."""
     rule = answer_rule(settings)
     if not rule.stops_early:
         return step
@@ -85,7 +87,10 @@ def with_early_stop(step: Step, before: State, settings: Settings, form: AnswerF
 
 
 def samples_of(candidates: Sequence[Candidate], state: State, question: str, settings: Settings) -> list[Sample]:
-    """In a vote by weight, a sample that has ended may share a meaning with one that goes on, since no vote is lost."""
+    """Returns the candidates as Samples for the judge.
+
+    Ended and live samples are normally kept apart. In a vote by weight they may merge, since that loses no vote.
+    """
     return [
         Sample(
             c.text, state.parent(c.parent).written, question, c.log_weight, c.finished and not settings.votes_by_weight
@@ -95,6 +100,7 @@ def samples_of(candidates: Sequence[Candidate], state: State, question: str, set
 
 
 def promoted(candidates: Sequence[Candidate], clusters: Clusters, promotion: Promotion) -> tuple[Candidate, ...]:
+    """Returns the candidates with their cluster ranks set, and the chosen clusters' representatives marked promoted."""
     chosen = {clusters.representatives[rank] for rank in promotion.ranks}
     return tuple(
         replace(candidate, cluster=clusters.ranks[place], promoted=place in chosen)

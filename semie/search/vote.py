@@ -1,4 +1,7 @@
-"""The one vote, for the decoders and the endings: by marked answer where the task has a form, else by the judge."""
+"""Turns answers into ballots, and names the groups of a vote. The decoders and the sampled endings both use it.
+
+A ballot is the parsed final answer if the task has an answer form, and otherwise a meaning that the judge finds.
+"""
 
 import itertools
 import re
@@ -18,7 +21,7 @@ from semie.judges.base import Judge, Sample
 from semie.judges.partition import Clustering, Partition
 from semie.trace import AnswerForm
 
-MEANING = "meaning "  # how the ballots of a vote by meaning start
+MEANING = "meaning "  # the prefix of a ballot in a vote by meaning, as in "meaning 2"
 _LONGEST_NAME = 90
 _WORD = re.compile(r"\w+(?:[.,/'’-]\w+)*[+#%]*")
 
@@ -30,9 +33,10 @@ def cast(
     form: AnswerForm,
     judge: Judge | None,
 ) -> Generator[Clustering, Partition, tuple[list[str | None], int]]:
-    """Each text's ballot, and the pairs that the judge's model compared. `earlier` are ballots with their texts.
+    """Returns each text's ballot, and the number of pairs that the judge's model compared.
 
-    A text joins the first earlier meaning that it matches, so no later answer changes an earlier one's ballot.
+    `earlier` holds (ballot, text) for the answers that have already voted. A text joins the first earlier meaning that
+    it matches, so a later answer never changes an earlier one's ballot.
     """
     if not form.by_meaning:
         return [ballot(form, text, question) for text in texts], 0
@@ -53,7 +57,10 @@ def cast(
 
 
 def ballot(form: AnswerForm, response: str, question: str = "") -> str | None:
-    """Equal for equal final answers; None if there is none. A vote by meaning needs a judge, and is not read here."""
+    """Returns the response's final answer in a normal form, so that equal answers compare equal, or else None.
+
+    It does not handle a vote by meaning, which needs a judge: see `cast`.
+    """
     response = answering_part(response)
     match form.kind:
         case "number":
@@ -69,12 +76,14 @@ def ballot(form: AnswerForm, response: str, question: str = "") -> str | None:
 
 
 class Name(NamedTuple):
+    """How a group of answers is labelled for the user."""
+
     final: str | None  # the group's marked answer, if no other group has the same
-    sentence: str  # of its first text: the one with that answer, or with a word that the other groups lack
+    sentence: str  # a sentence of the group's first text that holds that answer, or a word that other groups lack
 
 
 def group_names(groups: Mapping[str, Sequence[str]], question: str, form: AnswerForm) -> dict[str, Name]:
-    """What sets each ballot's texts apart."""
+    """Returns a Name for each group that distinguishes it from the others. `groups` maps each ballot to its texts."""
     said = {choice: [answering_part(text).strip() for text in texts] for choice, texts in groups.items()}
     words = {choice: Counter(word for text in texts for word in _words(text)) for choice, texts in said.items()}
     groups_with, asked = Counter(word for own in words.values() for word in own), _words(question)
@@ -93,14 +102,17 @@ def group_names(groups: Mapping[str, Sequence[str]], question: str, form: Answer
 
 
 def commonest_mark(texts: Sequence[str], question: str) -> str:
-    """The final answer that most of these texts mark or work out, or "" if none does."""
+    """Returns the final answer that these texts most often mark or calculate, or "" if none does."""
     marked = ((stated := marked_answer(text), worked_result(stated or text, question)) for text in texts)
     marks = Counter(canonical(result.value) if result else mark for mark, result in marked if result or mark)
     return (min(marks, key=lambda mark: (-marks[mark], len(mark or "")), default="") or "")[:_LONGEST_NAME]
 
 
 def _sentence_with(weights: Mapping[str, float], text: str) -> str:
-    """Cut around its heaviest word. A late number or an early name tells more than another word."""
+    """Returns the sentence of `text` that holds the highest-weighted word, shortened around that word if it is long.
+
+    Numbers count most, later ones more so, and capitalised words count more than the rest.
+    """
     places = [
         (sentence, word)
         for sentence in sentences_of(text)
@@ -119,7 +131,7 @@ def _sentence_with(weights: Mapping[str, float], text: str) -> str:
     if len(sentence) <= _LONGEST_NAME:
         return sentence
     start = sentence.rfind(" ", 0, max(0, word.end() + 20 - _LONGEST_NAME)) + 1
-    shown, *rest = textwrap.wrap(sentence[start:], _LONGEST_NAME)  # which also cuts a text that has no spaces
+    shown, *rest = textwrap.wrap(sentence[start:], _LONGEST_NAME)  # wrap also cuts a text that has no spaces
     return "…" * bool(start) + shown + "…" * bool(rest)
 
 

@@ -1,4 +1,4 @@
-"""The weights: what each rollout counts for, and that in words."""
+"""The weight rules, which compute each rollout's weight and explain it to the user."""
 
 import math
 from abc import ABC, abstractmethod
@@ -12,12 +12,15 @@ from semie.trace.state import State
 
 
 class WeightRule(ABC):
+    """One choice of the `weights` setting."""
+
     words: str
-    ties_often = False  # so that the likelier of two equal rollouts should be listed first
+    # Whether equal weights are common, so that rollouts should be ordered by probability to break ties.
+    ties_often = False
 
     @abstractmethod
     def log_weight(self, logprob: float, share: float, beam: Beam, state: State) -> float:
-        """log w_i of a rollout with this log probability, which this share of its beam's draws gave."""
+        """Returns log w_i for a rollout. `share` is the fraction of its beam's draws that produced it."""
 
     def estimator(self, settings: Settings) -> str:
         return settings.estimator
@@ -26,7 +29,7 @@ class WeightRule(ABC):
         return weigh_clusters(candidates, labels, self.estimator(settings))
 
     def shares(self, candidates: Sequence[Candidate], settings: Settings) -> list[float]:
-        """Each candidate's part of the step's whole mass."""
+        """Returns each candidate's share of the step's total mass."""
         log_masses = log_masses_of(candidates, self.estimator(settings))
         return list(cluster_masses(range(len(candidates)), log_masses).values())
 
@@ -39,6 +42,8 @@ class WeightRule(ABC):
 
 
 class _Own(WeightRule):
+    """Weighs a rollout by the probability of its own tokens."""
+
     words = "its own probability"
 
     def log_weight(self, logprob: float, share: float, beam: Beam, state: State) -> float:
@@ -46,6 +51,8 @@ class _Own(WeightRule):
 
 
 class _Path(WeightRule):
+    """Weighs a rollout by the probability of its whole text since the prompt."""
+
     words = "the probability of its whole path"
 
     def log_weight(self, logprob: float, share: float, beam: Beam, state: State) -> float:
@@ -53,7 +60,10 @@ class _Path(WeightRule):
 
 
 class _Carried(WeightRule):
-    """The root has mass 1, and a kept rollout inherits its whole cluster's. So merging loses no votes."""
+    """Splits a beam's mass among its rollouts by how often each was drawn.
+
+    The prompt has mass 1, and a kept rollout inherits its whole cluster's mass, so merging loses no votes.
+    """
 
     ties_often = True
 
@@ -61,27 +71,27 @@ class _Carried(WeightRule):
         return state.log_masses[beam.id] + math.log(share)
 
     def estimator(self, settings: Settings) -> str:
-        return "distinct"  # the count is in the weight already
+        return "distinct"  # the weight already includes the count
 
     def explain(self, settings: Settings) -> str:
         return "Each branch splits its weight among its samples, and a kept one carries its whole meaning's weight on."
 
 
 def in_play(state: State, settings: Settings) -> dict[int | None, float]:
-    """Each beam's and answer's share of the mass that has been kept. Only carried weights hand any on."""
+    """Returns each beam's and answer's share of the mass that the run has kept, or {} unless weights are carried."""
     if settings.weights != "carried":
         return {}
     return cluster_masses(list(state.log_masses), list(state.log_masses.values()))
 
 
 def earlier_answers(state: State, settings: Settings) -> tuple[tuple[str | None, float], ...]:
-    """The ballot and the log weight of each text that has ended or was cut at T, if it holds weight for a vote."""
+    """Returns (ballot, log weight) for each beam that has ended or was cut at T, or () unless the vote is by weight."""
     complete = [beam for beam in state.final_beams if beam.is_complete(settings.max_tokens)]
     return tuple((beam.ballot, state.log_masses[beam.id]) for beam in complete) if settings.votes_by_weight else ()
 
 
 def flow_into(candidates: Sequence[Candidate], state: State, settings: Settings) -> float:
-    """The part of that which a step shares out. The rest is with earlier answers."""
+    """Returns the share of the run's kept mass that these candidates' parents hold, or 1 unless weights are carried."""
     held = in_play(state, settings)
     return sum(held[parent] for parent in {candidate.parent for candidate in candidates}) if held else 1.0
 

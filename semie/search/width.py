@@ -1,4 +1,4 @@
-"""The width rules: which clusters go on. Each also says, in words and arithmetic, what it did at a step."""
+"""The width rules, which choose the clusters that continue after a step and explain that choice to the user."""
 
 import math
 from abc import ABC, abstractmethod
@@ -13,14 +13,14 @@ from semie.settings import Settings
 from semie.trace import Candidate, Step
 from semie.trace.state import State
 
-Derivation = list[tuple[str, str]]  # words, and the arithmetic with a step's numbers put in
+Derivation = list[tuple[str, str]]  # (label, formula with a step's numbers) for each line of the working
 
-_CONTROLS = ("none", "random", "all")  # judges that read nothing
+_CONTROLS = ("none", "random", "all")  # control judges, which group samples without reading them
 
 
 @dataclass(frozen=True)
 class Promotion:
-    """Which clusters go on, by rank."""
+    """A width rule's decision: the ranks of the clusters to keep, B_t, and the B_max that applied."""
 
     ranks: Sequence[int]
     width: int
@@ -29,44 +29,51 @@ class Promotion:
 
 @dataclass(frozen=True)
 class Choices:
-    """What a width rule chooses from."""
+    """The input to a width rule: a step's clusters and their entropy."""
 
     leaders: Sequence[Candidate]  # each cluster's representative, the heaviest cluster first
     entropy: float
-    asked_width: int | None = None  # what the user's own rule gave, which then takes the place of equation 4
+    asked_width: int | None = None  # the result of the user's own rule, if there is one, which replaces equation 4
 
 
 class WidthRule(ABC):
-    judged = False  # whether a judge makes its clusters
+    """Chooses which of a step's clusters continue, and explains the choice."""
+
+    judged = False  # whether the clusters come from a judge
 
     @abstractmethod
-    def promote(self, choices: Choices, state: State, settings: Settings) -> Promotion: ...
+    def promote(self, choices: Choices, state: State, settings: Settings) -> Promotion:
+        """Chooses the clusters to keep."""
 
     @abstractmethod
-    def headline(self, step: Step, settings: Settings) -> str: ...
+    def headline(self, step: Step, settings: Settings) -> str:
+        """Returns a one-line summary of what happened at the step."""
 
     def derivation(self, step: Step, settings: Settings) -> Derivation:
+        """Returns the arithmetic that led to the step's width, line by line."""
         return []
 
     def why(self, candidate: Candidate, step: Step) -> str:
-        """The candidate's fate, as a sentence."""
+        """Returns a sentence on why the candidate was kept, merged or pruned."""
         return f"Its path is number {candidate.cluster + 1} by probability.{_ending(candidate)}"
 
     def measured(self, step: Step) -> bool:
-        """Whether the step's entropies mean anything. One sample says nothing about a spread."""
+        """Returns whether the step's entropies are worth showing. The entropy of a single sample is not."""
         return step.samples > 1 or bool(step.ended)
 
     def has_meanings(self, settings: Settings) -> bool:
+        """Returns whether the clusters are meanings, which they are not without a judge or with a control judge."""
         return self.judged and settings.judge not in _CONTROLS
 
 
 class ByEntropy(WidthRule):
-    """Lines 17 to 19 of Algorithm 1. Every answer found so far has used up one branch."""
+    """Sets B_t from the entropy (lines 17 to 19 of Algorithm 1). Each answer that has ended lowers B_max by one."""
 
     def promote(self, choices: Choices, state: State, settings: Settings) -> Promotion:
         return self.promote_within(max(1, settings.width_limit - len(state.answers)), choices, settings)
 
     def promote_within(self, max_width: int, choices: Choices, settings: Settings) -> Promotion:
+        """Keeps the B_t heaviest clusters, with `max_width` as B_max."""
         if choices.asked_width is None:
             width = Branching(choices.entropy, settings.alpha, max_width, len(choices.leaders)).width
         else:
@@ -89,7 +96,7 @@ class ByEntropy(WidthRule):
 
 
 class ByMeanings(ByEntropy):
-    """SEMIE's."""
+    """SEMIE's rule: B_t follows the entropy of the meanings that the judge finds."""
 
     judged = True
 
@@ -118,7 +125,10 @@ class ByMeanings(ByEntropy):
         return count(step.branching_factor, "branch")
 
     def _clusters(self, step: Step, settings: Settings) -> str:
-        """Where no judge compares a text that has ended with one that goes on, the two are not counted together."""
+        """Words the number of clusters.
+
+        Ended ones are counted separately as answers, unless they can merge with live ones.
+        """
         noun = "meaning" if self.has_meanings(settings) else "cluster"
         ended = len({candidate.cluster for candidate in step.candidates if candidate.finished})
         if settings.votes_by_weight or ended in (0, len(step.masses)):
@@ -126,6 +136,7 @@ class ByMeanings(ByEntropy):
         return f"{count(len(step.masses) - ended, noun)} and {count(ended, 'answer')}"
 
     def _spread_lines(self, step: Step) -> Derivation:
+        """Returns the lines of the derivation for the semantic entropy and the effective number of meanings."""
         if not self.measured(step):
             return [("Semantic entropy", "Ĥ_sem not measured: there is one sample")]
         branching = self._branching(step)
@@ -137,7 +148,10 @@ class ByMeanings(ByEntropy):
 
 
 class ByLiveMeanings(ByMeanings):
-    """For a vote by mass, which must lose no answer: all ended clusters are kept, and use up no width."""
+    """SEMIE's rule for a vote by weight.
+
+    Every ended cluster is kept, so no vote is lost, and B_t counts live ones only.
+    """
 
     def promote(self, choices: Choices, state: State, settings: Settings) -> Promotion:
         return self.promote_within(settings.width_limit, choices, settings)
@@ -155,7 +169,7 @@ class ByLiveMeanings(ByMeanings):
 
 
 class OwnSamples(ByMeanings):
-    """Samples that are grouped outside any search, so nothing branches and nothing is dropped."""
+    """Explains a user's own samples, which are grouped outside any search, so that nothing branches or is pruned."""
 
     def headline(self, step: Step, settings: Settings) -> str:
         return f"{count(step.samples, 'sample')}, {self._clusters(step, settings)}"
@@ -171,7 +185,7 @@ class OwnSamples(ByMeanings):
 
 
 class ByNextToken(ByEntropy):
-    """EDEN's, as the SEMIE paper states it: the same rule, on equation 1 at the likeliest beam."""
+    """EDEN's rule, as the SEMIE paper states it: B_t follows the next-token entropy (equation 1) of the top beam."""
 
     def measured(self, step: Step) -> bool:
         return True
@@ -194,7 +208,10 @@ class ByNextToken(ByEntropy):
 
 
 class FixedWidth(WidthRule):
-    """As in transformers: ended ones among the top G are answers, and the best G live ones go on until G answers."""
+    """Beam search's rule, as in transformers.
+
+    Ended candidates among the top G become answers, and the best G live ones continue until there are G answers.
+    """
 
     def promote(self, choices: Choices, state: State, settings: Settings) -> Promotion:
         leaders, width = choices.leaders, settings.width_limit
@@ -215,6 +232,8 @@ class FixedWidth(WidthRule):
 
 
 class KeepAll(WidthRule):
+    """Keeps every candidate, for the decoders that draw independent samples."""
+
     def promote(self, choices: Choices, state: State, settings: Settings) -> Promotion:
         return Promotion(range(len(choices.leaders)), len(choices.leaders), settings.budget)
 
@@ -227,7 +246,7 @@ class KeepAll(WidthRule):
 
 @dataclass(frozen=True)
 class ChosenByHand(WidthRule):
-    """A user overruled `rule`, and went on from one candidate."""
+    """Explains a step at which the user overruled `rule`, by choosing one candidate or writing their own text."""
 
     rule: WidthRule
 
@@ -250,6 +269,7 @@ class ChosenByHand(WidthRule):
 
 
 def by_meanings(settings: Settings) -> ByMeanings:
+    """Returns the variant of SEMIE's width rule that these settings call for."""
     return ByLiveMeanings() if settings.votes_by_weight else ByMeanings()
 
 
@@ -265,7 +285,7 @@ def _own_width_line(step: Step) -> str:
 
 
 def _is_over_all_branches(step: Step) -> bool:
-    """Whether this is a stored step of EDEN whose entropy also counted the spread among its branches."""
+    """Returns whether a stored EDEN step took its entropy over all (branch, token) pairs, not just one branch's."""
     return not math.isclose(step.semantic_entropy, step.token_entropy, abs_tol=1e-9)
 
 
@@ -278,5 +298,6 @@ def _ending(candidate: Candidate) -> str:
 
 
 def _leader(candidate: Candidate, step: Step) -> str:
+    """Returns the quoted text of the kept candidate in this candidate's cluster."""
     leader = next(other for other in step.candidates if other.promoted and other.cluster == candidate.cluster)
     return f"“{leader.text.strip():.80}”"

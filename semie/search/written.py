@@ -1,4 +1,4 @@
-"""Text that a user wrote, as steps of a run: one for each sentence, with the model's own log probabilities."""
+"""Turns text that a user wrote into steps of a run: one per sentence, scored with the model's log probabilities."""
 
 import itertools
 from collections.abc import Sequence
@@ -12,11 +12,14 @@ from semie.settings import check_text
 from semie.trace import Beam, Candidate, Cost, Edit, Step, Tokens, Trace
 from semie.trace.state import State
 
-_IMPOSSIBLE = -1e4  # a log probability, since a trace holds only finite numbers
+_IMPOSSIBLE = -1e4  # replaces a log probability of −∞, since a trace holds only finite numbers
 
 
 def tokens_after(engine: Engine, text: str) -> Tokens:
-    """As the rest of a text: many tokenizers would put a space before a text's first word."""
+    """Tokenizes `text` as the continuation of an earlier text.
+
+    Tokenizing it alone would be wrong, because many tokenizers add a space before the first word.
+    """
     check_text(text, "The text")
     options = [(engine.tokenize(before), engine.tokenize(before + text)) for before in ("\n", "a", "")]
     tokens = next(whole[len(start) :] for start, whole in options if whole[: len(start)] == start)
@@ -26,7 +29,10 @@ def tokens_after(engine: Engine, text: str) -> Tokens:
 
 
 def by_sentence(engine: Engine, before: Tokens, tokens: Tokens) -> list[Tokens]:
-    """Cut after the token in which each sentence ends. Spaces and bare marks stay with the sentence before them."""
+    """Splits `tokens` into sentences, cutting after the token in which each ends. `before` is the tokens that precede.
+
+    A piece with no letters or digits stays with the sentence before it.
+    """
     pieces = [piece(engine.decode, (before + tokens[:at])[-32:], (token,)) for at, token in enumerate(tokens)]
     text, offsets = "".join(pieces), list(itertools.accumulate(map(len, pieces)))
     cuts = sorted({next(at + 1 for at, offset in enumerate(offsets) if offset >= end) for end in sentence_ends(text)})
@@ -37,13 +43,16 @@ def by_sentence(engine: Engine, before: Tokens, tokens: Tokens) -> list[Tokens]:
 
 
 def written_steps(trace: Trace, parent: Beam, tokens: Tokens, engine: Engine, ends: bool = False) -> tuple[Step, ...]:
-    """The steps that follow the trace's, and go on from `parent` alone. With `ends`, the text is a whole answer."""
+    """Returns the steps to append to `trace` so that the run continues from `parent` alone, with `tokens`.
+
+    With `ends`, an end token is added, which makes the text a finished answer.
+    """
     prompt, whole = trace.prompt_token_ids, parent.token_ids + tokens
     asked = [(whole[:at], whole[at]) for at in range(len(parent.token_ids), len(whole))]
     endings = sorted(engine.end_ids) if ends else []
     scored = engine.score(prompt, [*asked, *((whole, token) for token in endings)])
     sentences = by_sentence(engine, parent.token_ids, tokens)
-    if endings:  # by the likeliest of its tokens for that
+    if endings:  # end with whichever end token the model finds likeliest
         last, token = max(zip(scored[len(asked) :], endings, strict=True))
         scored[len(asked) :], sentences[-1] = [last], (*sentences[-1], token)
     state, steps = State.replay(trace.steps), []

@@ -1,1 +1,1 @@
-"""The one picture of a run: tree, chart and inspector, for the page, the export and notebooks."""
+"""Draws a run as a tree, a chart and an inspector, for the web page, exported files and notebooks."""

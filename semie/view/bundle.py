@@ -1,4 +1,4 @@
-"""The view's scripts and styles as text, for a page that must hold everything itself."""
+"""Provides the view's scripts and styles as text, to embed in a self-contained page."""
 
 import json
 import re
@@ -12,7 +12,10 @@ VIEW_FOLDER = Path(str(files("semie.view") / "static"))
 
 
 def view_import_map() -> str:
-    """Each module as a data address named view/FILE. Such an address has no folder, so its imports are renamed too."""
+    """Returns an import map, as JSON, that maps view/FILE to a data URL for each of the view's modules.
+
+    Relative imports do not work from a data URL, so "./FILE" is rewritten to "view/FILE" in each module.
+    """
     imports = {}
     for file in sorted(VIEW_FOLDER.glob("*.js")):
         source = re.sub(r'(?<= from ")\./', "view/", file.read_text(encoding="utf-8"))
@@ -25,10 +28,10 @@ def view_style() -> str:
 
 
 def plotly_script() -> Path:
-    """The copy that the plotly package ships, so that no page asks another host for it."""
+    """Returns the path of plotly.js in the plotly package, so that no page has to load it from another host."""
     return Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 
 
 def script_json(value: object) -> str:
-    """For the inside of a script element, which no text can then close."""
+    """Returns `value` as JSON that is safe inside a script element: "<" is escaped, so no text can close it."""
     return json.dumps(to_jsonable_python(value)).replace("<", "\\u003c")

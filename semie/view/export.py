@@ -1,4 +1,4 @@
-"""A run or a race outside the app: as one self-contained page, as a notebook's cell, or as an SVG file."""
+"""Exports a run or a race as a self-contained HTML page, a notebook cell or an SVG file."""
 
 import html
 from collections.abc import Sequence
@@ -10,35 +10,43 @@ from semie.trace import Trace
 from semie.view.bundle import VIEW_FOLDER, plotly_script, script_json, view_import_map, view_style
 from semie.view.frames import Frames
 
-# The page needs nothing from outside, so it may load nothing from outside.
+# The Content-Security-Policy forbids loading anything from the network, since the page embeds all that it needs.
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data:; style-src 'unsafe-inline'; img-src data: blob:"
 )
 
 
 def export_html(trace: Trace, member: int = 0, step: int | None = None) -> str:
-    """A page that opens on the run itself (member 0) or a branch, at `step` (from 0) or else at the end."""
+    """Returns a self-contained HTML page that shows the run.
+
+    It opens on the run itself (`member` 0) or on one of its branches (from 1), at `step` (from 0) or else at the end.
+    """
     plotly = plotly_script().read_text(encoding="utf-8")
     return _page(trace.prompt, "showRun", _saved_run(trace, member, step), plotly)
 
 
 def export_svg(trace: Trace) -> str:
-    """The figure that Save gives in the page. It runs the page's own scripts, in QuickJS, so it needs no browser."""
+    """Returns the run's figure as SVG, as the page's Save does.
+
+    It runs the page's scripts in QuickJS, with no browser.
+    """
     import dukpy
 
     script = dukpy.JSInterpreter()
     script.loader.register_path(VIEW_FOLDER)
-    # The scripts listen to a window as they load, and here there is none.
+    # The scripts call addEventListener as they load, and QuickJS does not have it.
     script.evaljs("function addEventListener() {}")
     script.run(VIEW_FOLDER / "svg_file.js", run=to_jsonable_python(Frames().whole(trace), inf_nan_mode="null"))
     return script.evaljs("globalThis.svg")
 
 
 def notebook_run(trace: Trace) -> str:
+    """Returns the HTML that shows a run in a notebook cell."""
     return _notebook_cell(_page(trace.prompt, "showRun", _saved_run(trace, 0, None)))
 
 
 def notebook_race(traces: Sequence[Trace], afterwards: Sequence[Afterwards | None]) -> str:
+    """Returns the HTML that shows a race in a notebook cell."""
     saved = {"wholes": [Frames().whole(trace) for trace in traces], "afterwards": afterwards}
     return _notebook_cell(_page(traces[0].prompt, "showRace", saved))
 
@@ -48,9 +56,9 @@ def _saved_run(trace: Trace, member: int, step: int | None) -> object:
 
 
 def _notebook_cell(page: str) -> str:
-    """A frame of its own, so that the notebook's scripts and styles and the view's never meet.
+    """Wraps a page in an iframe, which isolates its scripts and styles from the notebook's.
 
-    Its page comes without plotly, which would add 5 MB to every cell, and shows the figure's SVG instead.
+    Notebook pages leave out plotly, which would add 5 MB to every cell, and show the figure as SVG instead.
     """
     return (
         '<iframe title="SEMIE" sandbox="allow-scripts allow-downloads" style="width:100%;height:860px;border:0" '
@@ -59,7 +67,7 @@ def _notebook_cell(page: str) -> str:
 
 
 def _page(prompt: str, show: str, saved: object, plotly: str = "") -> str:
-    """`show` is the function of standalone.js that is given `saved`."""
+    """Returns an HTML page that calls `show`, the name of a function in standalone.js, with the data `saved`."""
     return f"""<!doctype html>
 <html lang="en">
 <head>

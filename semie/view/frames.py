@@ -1,4 +1,4 @@
-"""What the browser needs to draw a run: a header, one frame for each step, and the ending."""
+"""Turns a trace into what the browser draws: a header, one frame for each step, and the conclusion."""
 
 import math
 from collections import Counter
@@ -34,7 +34,7 @@ Json = dict[str, Any]
 
 
 class Frames:
-    """Keeps up with a growing trace. Each step is worked out once."""
+    """Builds the frames of one trace as it grows, and keeps them so that each step is processed once."""
 
     def __init__(self) -> None:
         self._graph = new_graph()
@@ -43,9 +43,11 @@ class Frames:
         self._frames: list[Frame] = []
 
     def whole(self, trace: Trace) -> AllFrames:
+        """Returns the header, every frame and the conclusion."""
         return {"header": header_of(trace), **self.since(trace, 0)}
 
     def since(self, trace: Trace, have: int) -> NewFrames:
+        """Returns the frames after the first `have`, which the browser already has, and any conclusion."""
         for step in trace.steps[len(self._frames) :]:
             self._frames.append(self._frame(step, trace))
         return {"first": have, "steps": self._frames[have:], "answer": self._ending(trace)}
@@ -85,6 +87,7 @@ class Frames:
         }
 
     def _frame(self, step: Step, trace: Trace) -> Frame:
+        """Builds the frame for the next step, and advances the graph, the state and the cost past it."""
         settings = trace.settings
         samples = samples_of(step.candidates, self._state, trace.prompt, trace.settings)
         first_id, beams = self._state.next_id, len(self._state.live(settings.max_tokens))
@@ -134,13 +137,17 @@ def header_of(trace: Trace) -> Header:
 
 
 def _is_extended(settings: Settings) -> bool:
-    """Whether this is SEMIE with parts that the paper does not have."""
+    """Returns whether the settings are SEMIE with options that the paper does not have."""
     parts = (settings.unit == "sentence", settings.weights == "carried", settings.pick == "vote")
     return uses_judge(settings) and (settings.decoder == "semie-plus" or any(parts))
 
 
 def _leader(state: State, settings: Settings) -> int | None:
-    """The best-scored beam that goes on. Where mass is carried it decides, as it will in the vote."""
+    """Returns the id of the beam that is currently ahead.
+
+    With carried weights that is the heaviest beam, as in the vote. Otherwise it is the best-scored unfinished beam, or
+    the best-scored answer if all have finished.
+    """
     if held := in_play(state, settings):
         return max(state.final_beams, key=lambda beam: held[beam.id]).id
     going_on = [beam for beam in state.final_beams if not beam.finished]
@@ -148,7 +155,10 @@ def _leader(state: State, settings: Settings) -> int | None:
 
 
 def _names(standings: Sequence[Standing], trace: Trace) -> list[Name]:
-    """An answer that cast no vote is a group of its own."""
+    """Returns a display name for each standing, from its group of equal ballots.
+
+    One without a ballot is its own group.
+    """
     keys = [standing.ballot or f"{MEANING}of {standing.beam.id}" for standing in standings]
     groups: dict[str, list[str]] = {}
     for key, standing in zip(keys, standings, strict=True):
@@ -156,7 +166,7 @@ def _names(standings: Sequence[Standing], trace: Trace) -> list[Name]:
     names = group_names(groups, trace.prompt, trace.answer_form)
 
     def own_final(standing: Standing, name: Name) -> Name:
-        """Without a vote, equal final answers are not grouped, and each text shows its own."""
+        """Gives a text that has no ballot its own marked answer, even if another text has the same one."""
         if standing.ballot or name.final:
             return name
         return name._replace(final=commonest_mark([answering_part(standing.beam.text).strip()], trace.prompt) or None)
@@ -165,7 +175,7 @@ def _names(standings: Sequence[Standing], trace: Trace) -> list[Name]:
 
 
 def describe_case(case: Case) -> DescribedStep:
-    """A case in the debugger, in the words of the rule that made it."""
+    """Describes a debugger case as a step, using the explanations of the case's width rule."""
     step, settings, rule = case.step, case.settings, case.rule
     return {
         **describe_step(step, settings, case.flow, rule),
@@ -174,7 +184,11 @@ def describe_case(case: Case) -> DescribedStep:
 
 
 def describe_step(step: Step, settings: Settings, flow: float, rule: WidthRule | None = None) -> StepFigures:
-    """`flow` is the weight that the step shares out, so that a meaning shows one figure wherever it stands."""
+    """Returns the numbers and explanations that are shown for a step.
+
+    `flow` is the share of the run's weight that enters this step. Cluster weights are multiplied by it, so that a
+    meaning shows the same weight everywhere on the page.
+    """
     rule = rule or width_rule(settings, step)
     kept = {candidate.cluster for candidate in step.candidates if candidate.promoted}
     samples = Counter[int]()
@@ -211,6 +225,7 @@ def describe_step(step: Step, settings: Settings, flow: float, rule: WidthRule |
 def describe_candidates(
     step: Step, settings: Settings, flow: float, rule: WidthRule | None = None
 ) -> list[frame_types.DrawnCandidate]:
+    """Returns what is shown for each of a step's candidates. Shares are multiplied by `flow`, as in `describe_step`."""
     rule = rule or width_rule(settings, step)
     shares = WEIGHTS[settings.weights].shares(step.candidates, settings)
     unscored = [replace(c, log_weight=c.log_weight - c.push, push=0) for c in step.candidates]

@@ -1,4 +1,4 @@
-"""The search tree as a networkx graph, grown one step at a time. An edge weighs what flows along it."""
+"""The search tree as a networkx graph, built one step at a time. An edge's weight is its candidate's share."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
@@ -26,7 +26,7 @@ def add_step(graph: nx.DiGraph, index: int, step: Step, weights: Sequence[float]
 
 
 def meaning(graph: nx.DiGraph, members: Sequence[Candidate]) -> Card:
-    """A cluster as one node: the member that speaks for it, and how much weight each parent sends."""
+    """Returns the card for a cluster: its representative, and how much weight comes from each parent."""
     sources: dict[int | None, float] = defaultdict(float)
     for member in members:
         sources[member.parent] += graph.edges[_parent(member), member.id]["weight"]
@@ -35,7 +35,10 @@ def meaning(graph: nx.DiGraph, members: Sequence[Candidate]) -> Card:
 
 
 def step_of_parting(graph: nx.DiGraph, winner: int, rivals: Mapping[int, float]) -> int:
-    """The step at which the most weight leaves the winner's path. `rivals` gives the weight of each other path."""
+    """Returns the step at which the most weight leaves the winner's path.
+
+    `rivals` maps the last node of each other path to its weight.
+    """
     shared = nx.ancestors(graph, winner)
     left_at: dict[int, float] = defaultdict(float)
     for rival, weight in rivals.items():

@@ -1,4 +1,4 @@
-"""What a finished run says about its samples, in one sentence: whether they agree, and where their meanings part."""
+"""Sums up a finished run in one sentence: whether its samples agree, and where their meanings diverge."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,9 +11,9 @@ from semie.trace import Trace
 from semie.view.frame_types import Frame, RunVerdict
 from semie.view.graph import step_of_parting
 
-_ALL = 0.995  # a share that is printed as 100%
+_ALL = 0.995  # shares from here up are printed as 100%
 _MOST = 2 / 3
-_CALM = 0.1  # nats: one meaning has about 98% of the weight or more
+_NEGLIGIBLE_ENTROPY = 0.1  # an entropy in nats; below it, one meaning has about 98% of the weight or more
 _NOT_PROOF = "Agreeing is not the same as being right."
 _WHY_THEY_DISAGREE = "The model may be making this up, or the question may be open."
 
@@ -33,7 +33,7 @@ def verdict_of(
     is_judged = any(frame["meanings"] for frame in frames)
     if standings[0].ballot is not None:
         parting = _parting_of_a_vote(frames, graph, standings, unfinished) if is_judged else None
-        return _of_a_vote(standings, trace.settings.weights == "carried", parting)
+        return _verdict_of_vote(standings, trace.settings.weights == "carried", parting)
     if not is_judged:
         return _verdict("No judge read this run, so it cannot say whether its branches mean the same.")
     # Steps after the answer's own end had no bearing on it.
@@ -51,15 +51,15 @@ def _parting_of_a_vote(
 ) -> int | None:
     """Returns the step at which the most weight left the winner's path, or the most uncertain one if none did."""
     winner = standings[0]
-    # The texts of one answer share its votes.
+    # Texts with the same ballot each report that ballot's total, so divide it among them.
     texts = Counter(each.ballot for each in standings)
     rivals = {e.beam.id or 0: (e.votes or 0) / texts[e.ballot] for e in standings if e.ballot != winner.ballot}
     others = rivals or unfinished
     return step_of_parting(graph, winner.beam.id or 0, others) if others else _most_uncertain(frames)
 
 
-def _of_a_vote(standings: Sequence[Standing], by_weight: bool, parting: int | None) -> RunVerdict:
-    """Says how far the samples agree, from the winning answer's share of the vote."""
+def _verdict_of_vote(standings: Sequence[Standing], by_weight: bool, parting: int | None) -> RunVerdict:
+    """Returns the verdict for a run that voted, from the winning answer's share of the vote."""
     votes = {standing.ballot: standing.votes or 0 for standing in standings if standing.ballot is not None}
     total = 1 if by_weight else sum(votes.values())
     share = (standings[0].votes or 0) / total
@@ -79,9 +79,9 @@ def _of_a_vote(standings: Sequence[Standing], by_weight: bool, parting: int | No
 
 
 def _most_uncertain(frames: Sequence[Frame]) -> int | None:
-    """The step with the highest semantic entropy, unless every step is calm."""
+    """Returns the index of the step with the highest semantic entropy, or None if every step's is negligible."""
     entropies = [(frame["entropy"] or 0.0) if frame["meanings"] else 0.0 for frame in frames]
-    return entropies.index(max(entropies)) if max(entropies) >= _CALM else None
+    return entropies.index(max(entropies)) if max(entropies) >= _NEGLIGIBLE_ENTROPY else None
 
 
 def _verdict(sentence: str, caution: str = "", parting: int | None = None) -> RunVerdict:

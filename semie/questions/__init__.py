@@ -1,1 +1,1 @@
-"""Semantic entropy over a set of questions: is the model making its answers up?"""
+"""Detects answers that a model may have made up, from semantic entropy and sentence checks, over a set of questions."""

@@ -1,4 +1,4 @@
-"""Lets a model answer questions: once greedily, which is the answer to be graded, and several times by sampling."""
+"""Generates a model's responses to questions: one greedy answer, which is the one graded, and several samples."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -18,13 +18,13 @@ from semie.trace import Beam, Trace
 INSTRUCTION = "Answer in one brief sentence."
 ASKING = Settings(decoder="best-of-n", budget=10, max_tokens=40)  # the budget is the number of samples
 PARALLEL_QUESTIONS = 6
-_LENGTH_WITH_THINKING = 1024  # in place of the default, which would end every reply before its answer
+_LENGTH_WITH_THINKING = 1024  # the default length when the model thinks, since 40 tokens would end before the answer
 
 AnswerRows = list[SampleRow]  # one question's answer, then its samples
 
 
 def with_samples(settings: Settings, samples: int) -> Settings:
-    """With none, the greedy answer is all that is drawn."""
+    """Returns the settings for drawing this many samples. With 0, only the greedy answer is generated."""
     _, high = SPECS["budget"].bounds or (0, samples)
     if samples not in range(int(high) + 1):
         raise SemieError(f"The number of samples must be from 0 to {high}, not {samples!r}.")
@@ -42,7 +42,10 @@ class _InProgress:
 
 
 class QuestionAsker:
-    """Several questions share each forward pass. They come out in their order, each as it would be alone."""
+    """Generates the answer and samples for each question, batching several questions in each forward pass.
+
+    Iterate over it for each question's rows. They come in the questions' order, and batching does not change them.
+    """
 
     def __init__(
         self,
@@ -54,7 +57,7 @@ class QuestionAsker:
     ) -> None:
         if settings.max_tokens == ASKING.max_tokens and _thinks(engine, settings):
             settings = replace(settings, max_tokens=_LENGTH_WITH_THINKING)
-        # Made now, so that a question that is too long is refused before the work and not in the middle of it.
+        # Build every trace now, so that a question that is too long is refused before any work is done.
         self._waiting = deque((question, _start(question, engine, settings, instruction)) for question in questions)
         self._engine, self._parallel, self._samples = engine, parallel, samples_in(settings)
         self._batch = Batch(engine)
@@ -69,8 +72,9 @@ class QuestionAsker:
             yield from self.tick()
 
     def tick(self) -> list[AnswerRows]:
-        """One forward pass, and the questions that it finished."""
-        # A question is two runs. Refilling in waves keeps the passes wide, as in a benchmark.
+        """Runs one forward pass, and returns the rows of the questions that are now finished, in order."""
+        # Each question is two runs. The batch is refilled only when half empty, which keeps the passes wide for models
+        # whose rows cannot join a batch midway.
         if len(self._batch) <= self._parallel:
             while self._waiting and len(self._batch) < 2 * self._parallel:
                 self._admit(*self._waiting.popleft())
@@ -81,6 +85,7 @@ class QuestionAsker:
         return done
 
     def _admit(self, question: QuestionRow, start: Trace) -> None:
+        """Adds a question's greedy run to the batch, and its sampling run if samples are wanted."""
         greedy = new_trace(
             self._engine, start.prompt, replace(start.settings, decoder="greedy"), start.prompt_token_ids
         )
@@ -98,19 +103,23 @@ def prompt_for(question: str, context: str, instruction: str) -> str:
 
 
 def _thinks(engine: Engine, settings: Settings) -> bool:
-    """Whether its chat template has thinking on. A chat route makes its own room."""
+    """Returns whether the chat template has thinking on, so that replies need more tokens.
+
+    It is false for a chat route, where the engine allows for thinking tokens itself.
+    """
     if engine.served and not engine.served.continues:
         return False
     chat = Chat("Hi", system=settings.system, think=settings.think)
     tokens = engine.encode(chat)
     try:
         return tokens == engine.encode(replace(chat, think="on")) != engine.encode(replace(chat, think="off"))
-    except SemieError:  # it has no switch
+    except SemieError:  # the template has no switch for thinking
         return bool(engine.opening(tokens))
 
 
 def _start(question: QuestionRow, engine: Engine, settings: Settings, instruction: str) -> Trace:
-    [decoder, *_] = runnable(("best-of-n", "self-consistency"), engine.served)  # they draw the same samples
+    """Returns the empty trace for a question's sampling run."""
+    [decoder, *_] = runnable(("best-of-n", "self-consistency"), engine.served)  # both draw the same samples
     try:
         return new_trace(
             engine, prompt_for(question.question, question.context, instruction), replace(settings, decoder=decoder)
@@ -120,6 +129,7 @@ def _start(question: QuestionRow, engine: Engine, settings: Settings, instructio
 
 
 def _rows(asked: _InProgress) -> AnswerRows:
+    """Returns a finished question's rows: the greedy answer, then the samples in the order of their draws."""
     greedy, *sampling = (run.trace for run in asked.runs)
     answer = greedy.answer
     assert answer is not None

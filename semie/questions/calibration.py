@@ -13,7 +13,7 @@ from semie.judges.inputs import log_odds
 from semie.trace import Scores
 
 FILE = Path(str(files("semie.assets")), "judges", "claims.json")
-_WORST = 3  # sentences; counting them all would flag any answer that is long enough
+_WORST = 3  # how many of the most doubted sentences count; counting all would flag every long answer
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ class Scale:
 
 @dataclass(frozen=True)
 class Calibration:
-    source: Scale  # from the model's score to the chance that the source does not back a sentence
-    samples: Scale  # from `over_samples` to the chance that a sentence is false
-    answer: Scale  # from `any_of_the_worst` to the doubt in an answer that has a source
+    source: Scale  # maps the model's score to the probability that the source does not support a sentence
+    samples: Scale  # maps the result of `over_samples` to the probability that a sentence is false
+    answer: Scale  # maps the result of `any_of_the_worst` to the doubt in an answer that has a source
 
 
 @cache
@@ -41,10 +41,10 @@ def calibration() -> Calibration:
 
 
 def over_samples(scores: Sequence[Scores]) -> tuple[float, float]:
-    """The mean chance that a sample does not back a sentence, and that it contradicts it, which weighs more."""
+    """Returns two means over the samples: the probability of not supporting a sentence, and of contradicting it."""
     return fmean(1 - each.entailment for each in scores), fmean(each.contradiction for each in scores)
 
 
 def any_of_the_worst(doubts: Sequence[float]) -> float:
-    """The chance that at least one of the three most doubted sentences is not backed."""
+    """Returns the probability that at least one of the three most doubted sentences is unsupported, if independent."""
     return 1 - math.prod(1 - doubt for doubt in sorted(doubts)[-_WORST:])

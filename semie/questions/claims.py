@@ -1,4 +1,4 @@
-"""An answer's sentences as claims, each with what is needed to understand it."""
+"""Splits an answer into claims: its sentences, each with the context that is needed to understand it."""
 
 import re
 from dataclasses import dataclass
@@ -7,19 +7,21 @@ from semie.answers.sentences import CITATION
 from semie.questions.statements import Statement, statements_of
 
 _CITATIONS = re.compile(rf" ?(?<![A-Za-z_]){CITATION}|(?<=\w){CITATION}(?=[.,;!?]|$)")
-_FRAGMENT = 30  # bytes
-_BARE = 3  # words; a sentence as short as "No." or "About 17 months" says nothing without its question
-_QUESTION_END = 160  # characters
-_OPENING_WORDS = 6  # of an earlier sentence, where it names what "it" or "she" stands for
+_FRAGMENT = 30  # a claim with fewer bytes than this is treated as a fragment
+_BARE = 3  # a sentence of at most this many words, such as "About 17 months", gets the question as its context
+_QUESTION_END = 160  # how many characters from the end of the question are used as context
+_OPENING_WORDS = 6  # words kept from the start of an earlier sentence, which usually name what "it" or "she" means
 
 
 @dataclass(frozen=True)
 class Claim:
-    start: int  # where it is in the answer
+    """One sentence of an answer, with its context and the numbers of the passages that it cites."""
+
+    start: int  # character offsets in the answer
     end: int
     plain: str  # without Markdown and citation marks
     lead: str = ""  # its heading or lead-in, or the question that it answers
-    earlier: str = ""  # how the sentences just before it open
+    earlier: str = ""  # the first words of up to two preceding sentences in the same paragraph
     cites: tuple[int, ...] = ()
 
     @property
@@ -28,18 +30,21 @@ class Claim:
 
     @property
     def hypothesis(self) -> str:
-        """As the trained model reads it. It has learned that the part in brackets is only context."""
+        """The claim as input for our trained model, which has learned that the part in brackets is only context."""
         return f"[{self.context}] {self.plain}" if self.context else self.plain
 
     @property
     def plain_hypothesis(self) -> str:
-        """As a plain NLI model reads it. That would check the context too, so only a fragment is given its lead."""
+        """The claim as input for an ordinary NLI model.
+
+        Such a model would check the context as if it were claimed too, so only a fragment is given its lead.
+        """
         is_fragment = len(self.plain.encode()) < _FRAGMENT
         return f"{self.lead} {self.plain}".strip() if is_fragment else self.plain
 
 
 def claims_of(answer: str, question: str = "") -> list[Claim]:
-    """Returns every sentence, heading, list item, table row and line of code. None is left out for its form."""
+    """Returns a Claim for every sentence, heading, list item, table row and line of code in the answer."""
     statements = statements_of(answer)
     claims = []
     for at, statement in enumerate(statements):
@@ -54,9 +59,11 @@ def claims_of(answer: str, question: str = "") -> list[Claim]:
 
 
 def _without_citations(statement: Statement) -> tuple[str, tuple[int, ...]]:
+    """Returns the statement's text without citation marks, and the passage numbers that those marks cite."""
     if statement.is_code or not (plain := _CITATIONS.sub("", statement.plain).strip()):
         return statement.plain, ()
-    marks = " ".join(mark for mark in _CITATIONS.findall(statement.plain) if "†" not in mark)  # those name a file
+    # Marks with a dagger name a file, not a numbered passage.
+    marks = " ".join(mark for mark in _CITATIONS.findall(statement.plain) if "†" not in mark)
     ranges = re.findall(r"(\d+)(?:[–-] ?(\d+))?", marks)
     return plain, tuple(sorted({n for first, last in ranges for n in range(int(first), int(last or first) + 1)}))
 

@@ -1,4 +1,4 @@
-"""How well a score tells wrong answers from right ones. A higher score means more doubt."""
+"""Measures how well a score separates wrong answers from right ones. A higher score means more doubt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,10 @@ CurvePoint = tuple[float, float]
 
 @dataclass(frozen=True)
 class CountsByScore:
-    """The right and the wrong answers at each distinct score, lowest first. No threshold can part tied answers."""
+    """The numbers of right and wrong answers at each distinct score, lowest score first.
+
+    Answers with equal scores are counted together, because no threshold can separate them.
+    """
 
     right: Counts
     wrong: Counts
@@ -27,13 +30,16 @@ def tally(scores: Sequence[float], correct: Sequence[bool]) -> CountsByScore:
 
 
 def auroc(counts: CountsByScore) -> float:
-    """The chance that a wrong answer scores above a right one. A tie counts half."""
+    """Returns the AUROC: the probability that a wrong answer scores above a right one, with ties counting half."""
     right_below = counts.right.cumsum() - counts.right / 2
     return float(counts.wrong @ right_below / (counts.wrong.sum() * counts.right.sum()))
 
 
 def auroc_interval(counts: CountsByScore, seed: int = 0) -> CurvePoint:
-    """The middle 95% over resampled questions. Right and wrong ones are drawn apart, so every resample has both."""
+    """Returns a 95% bootstrap interval for the AUROC.
+
+    Right and wrong answers are resampled separately, so that every resample has both.
+    """
     generator = np.random.default_rng(seed)
 
     def resampled(own: Counts) -> Counts:
@@ -45,13 +51,13 @@ def auroc_interval(counts: CountsByScore, seed: int = 0) -> CurvePoint:
 
 
 def roc_curve(counts: CountsByScore) -> list[CurvePoint]:
-    """(share of right answers flagged, share of wrong ones flagged) as the threshold falls. Its area is the AUROC."""
+    """Returns the ROC curve: (share of right answers flagged, share of wrong ones flagged) as the threshold falls."""
     right, wrong = ((own[::-1].cumsum() / own.sum()).tolist() for own in (counts.right, counts.wrong))
     return [(0.0, 0.0), *zip(right, wrong, strict=True)]
 
 
 def rejection_curve(counts: CountsByScore) -> list[CurvePoint]:
-    """(share of questions refused, accuracy on the rest) as the threshold falls."""
+    """Returns (share of questions refused, accuracy on the rest) at each threshold, from the highest down."""
     kept = (counts.right + counts.wrong).cumsum()
     refused, accuracy = (1 - kept / kept[-1]).tolist(), (counts.right.cumsum() / kept).tolist()
     return list(zip(refused, accuracy, strict=True))[::-1]

@@ -1,4 +1,4 @@
-"""The doubt in each sentence of an answer, from the source or the other samples, and the doubt in the whole."""
+"""Computes the doubt in each sentence of an answer, from the source or the other samples, and in the whole answer."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,52 +16,58 @@ from semie.questions.question import Question
 from semie.questions.support import ClaimReader, Finding, Reading, claim_reader
 from semie.settings import Settings
 
-FLAG_FROM = 0.5  # doubt
-NOT_CHECKED = "not checked"  # what every output says where there is no doubt to give
-MAX_READINGS = 2000  # the answer's sentences × the distinct texts that they are checked against
-MAX_CHARACTERS = 1_000_000  # of the answer and those texts together
+FLAG_FROM = 0.5  # an answer or a sentence is flagged if its doubt is at least this
+NOT_CHECKED = "not checked"  # shown in every output for an answer whose doubt could not be computed
+MAX_READINGS = 2000  # the limit on the answer's sentences × the distinct texts that they are checked against
+MAX_CHARACTERS = 1_000_000  # the limit on the length of the answer and those texts together
 
 
 @dataclass(frozen=True)
 class Sentence:
+    """One sentence of an answer, with its doubt and what the source and the other samples say about it."""
+
     text: str
-    doubt: float | None = None  # the chance that it is not backed, or None if it could not be checked
+    doubt: float | None = None  # the probability that it is unsupported, or None if it could not be checked
     samples: tuple[Finding, ...] = ()  # one for each of the other samples
     source: Finding | None = None
-    ruling: bool | None = None  # whether it is sound, if the user has said so
+    ruling: bool | None = None  # the user's own verdict: True if sound, False if not, None if none was given
     is_claim: bool = True  # false for a greeting, a plain heading or a refusal
 
     @property
     def contradicted(self) -> float:
-        """The share of the other samples that say otherwise."""
+        """The share of the other samples that contradict this sentence."""
         return fmean([found.stance == "contradicts" for found in self.samples] or [0])
 
     def overruled(self, is_sound: bool) -> "Sentence":
+        """Returns the sentence with the user's verdict in place of the model's, so that its doubt is 0 or 1."""
         return replace(self, doubt=float(not is_sound), ruling=is_sound)
 
     @property
     def why_doubted(self) -> str:
-        """What the source and the other samples say, for a sentence that is shown in doubt."""
+        """A short note on what the source and the other samples say, to show beside a doubted sentence."""
         stances = Counter(found.stance for found in self.samples)
         said = (
             f"other samples: {stances['agrees']} agree, {stances['contradicts']} contradict, {stances['silent']} silent"
         )
         name = "the cited passage" if self.source and self.source.cited else "the source"
-        # A flagged answer shows its most doubted sentence, though that one alone would pass.
+        # Even a sentence that the source agrees with is shown, if it is the most doubted one of a flagged answer.
         says = {"agrees": "may not back it", "contradicts": "contradicts", "silent": "is silent"}
         source = f"{name} {says[self.source.stance]}" if self.source else None
         return "; ".join(filter(None, [source, said if stances else None]))
 
 
 def source_of(question: Question) -> str:
-    """Its context, unless that holds nothing to read."""
+    """Returns the question's source text, or "" if that has no letters or digits."""
     return question.context if any(map(str.isalnum, question.context)) else ""
 
 
 def samples_against(question: Question, settings: Settings) -> list[str]:
-    """The other samples that the answer's sentences are looked for in. Among lone sentences, their meanings say all."""
+    """Returns the other samples to check the answer's sentences against, or [] if no such check is needed.
+
+    If the answer and every sample are single sentences, grouping them by meaning has already compared them.
+    """
     texts = [without_thinking(sample.text) for sample in question.others if not sample.prefix]
-    # A judge that needs no model was chosen for that.
+    # A user who chose a judge without a model does not want one loaded for this check either.
     if not judge_kind(settings.judge).model:
         return []
     are_paragraphs = any(len(sentences_of(text)) > 1 for text in (without_thinking(question.answer), *texts))
@@ -69,7 +75,7 @@ def samples_against(question: Question, settings: Settings) -> list[str]:
 
 
 def check_limits(question: Question, settings: Settings) -> None:
-    """Refuses an answer whose check would take too long."""
+    """Raises a SemieError if the answer and its texts are too long to check in a reasonable time."""
     if not (texts := {*samples_against(question, settings), source_of(question)} - {""}):
         return
     answer, name = without_thinking(question.answer), f" to {question.name!r:.60}" if question.name else ""
@@ -88,7 +94,11 @@ def check_limits(question: Question, settings: Settings) -> None:
 
 
 def sentences_checked(question: Question, settings: Settings, models: Models) -> tuple[Sentence, ...]:
-    """Empty where there is no source and no paragraph to compare."""
+    """Checks each sentence of the answer against the source and the other samples, and returns the results.
+
+    The doubt comes from the source if there is one, and otherwise from the samples. The result is empty if there is no
+    source and `samples_against` gives no samples.
+    """
     check_limits(question, settings)
     answer, source, samples = (
         without_thinking(question.answer),
@@ -116,7 +126,7 @@ def sentences_checked(question: Question, settings: Settings, models: Models) ->
 
 
 def _doubt_by_source(reading: Reading, reader: ClaimReader) -> float:
-    """The calibration is that of our model, so another model's own probability stands."""
+    """Returns the probability that the source does not support the claim. Only our trained model is calibrated."""
     score = 1 - reading.scores.entailment
     return calibration().source(score) if reader.is_trained else score
 
@@ -127,10 +137,14 @@ def _doubt_by_samples(readings: Sequence[Reading], reader: ClaimReader) -> float
 
 
 def answer_doubt(sentences: Sequence[Sentence]) -> float | None:
-    """The doubt in the whole. With a sentence that was not checked, an answer can be flagged but not trusted."""
+    """Returns the doubt in the whole answer, or None if it is unknown.
+
+    If some sentence could not be checked, the others can still flag the answer, but they cannot clear it.
+    """
     if not (doubts := [each.doubt for each in sentences if each.doubt is not None]):
         return None
-    # No labelled set has enough sound answers with samples to calibrate on, so there the worst sentence decides.
+    # Without a source, the most doubted sentence decides, because no labelled data set has enough correct answers with
+    # samples to calibrate on.
     doubt = (
         round(calibration().answer(any_of_the_worst(doubts)), 4)
         if any(each.source for each in sentences)

@@ -1,4 +1,4 @@
-"""Puts a JSON source into words, with each value under its keys."""
+"""Turns a JSON source into readable statements, with each value labelled by its keys."""
 
 import json
 import re
@@ -9,14 +9,16 @@ from semie.questions.statements import Statement, sentence_spans
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}]|[^\s\[\]{},:"]+')
 _LITERALS = {"true": "yes", "false": "no", "null": "unknown"}
-_LONGEST_RECORD = 260  # characters of an object or a list that is read as one statement
+_LONGEST_RECORD = 260  # an object or a list of up to this many characters becomes a single statement
 _LONGEST_NAME = 50
 
 
 @dataclass(frozen=True)
 class _Value:
+    """A parsed JSON value, with its position in the text."""
+
     key: str
-    start: int  # of its key, if it has one
+    start: int  # the offset of its key, or of the value if it has no key
     end: int
     token: re.Match[str]  # the literal, or the opening bracket
     members: tuple["_Value", ...] = ()
@@ -33,7 +35,7 @@ class _Value:
 
 
 def json_statements(text: str) -> list[Statement] | None:
-    """Returns None unless the text is JSON, or several JSON values in a row."""
+    """Returns the statements of a JSON object or list, or of several in a row. Returns None for any other text."""
     decoder, at = json.JSONDecoder(), 0
     try:
         while opening := re.compile(r"\S").search(text, at):
@@ -46,7 +48,7 @@ def json_statements(text: str) -> list[Statement] | None:
 
 
 def _values(tokens: Iterator[re.Match[str]], have_keys: bool) -> tuple[tuple[_Value, ...], int]:
-    """The values up to the next closing bracket, and where that ends."""
+    """Parses the values up to the next closing bracket, and returns them with the offset just after that bracket."""
     values: list[_Value] = []
     for first in tokens:
         if first[0] in "]}":
@@ -59,18 +61,19 @@ def _values(tokens: Iterator[re.Match[str]], have_keys: bool) -> tuple[tuple[_Va
 
 
 def _statements(value: _Value, headings: tuple[str, ...]) -> Iterator[Statement]:
+    """Yields one statement for a short value, one for each sentence of a long string, or else those of its members."""
     inner = (*headings, value.key)[-3:] if value.key else headings
     if value.end - value.start <= _LONGEST_RECORD:
         yield Statement(value.start, value.end, value.named if value.key else value.words, headings, value.start)
     elif value.token[0].startswith('"'):
-        # An escaped line break becomes two spaces, which keeps every offset.
+        # Replace each two-character escape for whitespace with two spaces, so that offsets do not change.
         written = re.sub(r"\\.", lambda escape: "  " if escape[0][1] in "nrt" else escape[0], value.token[0][1:-1])
         offset = value.token.start() + 1
         for start, end in sentence_spans(written, offset):
             yield Statement(start, end, _in_words(f'"{written[start - offset : end - offset]}"'), inner, value.start)
     else:
         for at, member in enumerate(value.members):
-            # One of a list of records is known by its first field.
+            # A record in a list has no key, so its first field serves as the heading for its other fields.
             is_named = at and not value.key and value.start and len(name := value.members[0].named) <= _LONGEST_NAME
             yield from _statements(member, (*inner, name) if is_named else inner)
 

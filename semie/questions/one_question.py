@@ -1,4 +1,4 @@
-"""What goes into `semie.cluster`, and what comes out of it and of `semie.ask`."""
+"""Validates the arguments of `semie.cluster`, and defines the result that it and `semie.ask` return."""
 
 import math
 from collections.abc import Iterable
@@ -19,15 +19,17 @@ Context = str | Iterable[str] | None  # a source text, or passages of it
 
 @dataclass(frozen=True)
 class Clustered:
-    clusters: list[int]  # of each text, numbered as they first appear
-    meanings: list[Meaning]  # by those numbers
+    """The result of `semie.cluster` and `semie.ask`: the samples' meanings, and the doubt in the answer."""
+
+    clusters: list[int]  # each text's cluster, with clusters numbered in order of first appearance
+    meanings: list[Meaning]  # indexed by cluster number
     semantic_entropy: float
     lexical_entropy: float
     branching_factor: int
     answer: str
     correct: bool | None
     support: float | None  # the share of the other samples that agree with the answer
-    doubt: float | None  # None, like the flag, if the answer could not be checked
+    doubt: float | None  # `doubt` and `flagged` are None if the answer could not be checked
     flagged: bool | None
     warnings: list[str]
     sentences: list[Sentence]
@@ -55,6 +57,7 @@ def clustered(judged: Judged) -> Clustered:
 def question_of(
     texts: Iterable[str], question: str | None, logprobs: Iterable[float] | None, context: Context
 ) -> Question:
+    """Validates the arguments of `semie.cluster`, and returns them as a Question whose answer is the first text."""
     listed = _listed(texts, "texts")
     if not listed:
         raise SemieError("texts is empty. Give at least one sample.")
@@ -72,6 +75,7 @@ def question_of(
 
 
 def joined(context: Context) -> str:
+    """Validates a context, which may be a list of passages, and returns it as one text."""
     passages = [context or ""] if isinstance(context, str | None) else _listed(context, "context")
     if not all(isinstance(passage, str) for passage in passages):
         raise SemieError(f"context must be text, or a list of texts, not {context!r:.60}.")
@@ -100,5 +104,5 @@ def _listed(values: object, name: str) -> list[Any]:
 
 
 def _encodable(text: str) -> str:
-    """No tokenizer reads half of a surrogate pair."""
+    """Replaces unpaired surrogates, which tokenizers cannot read, with "?"."""
     return text.encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""Finds the passage of a source, or of another sample, that a claim is read against."""
+"""Retrieves the passage of a source, or of another sample, that a claim is checked against."""
 
 import itertools
 import math
@@ -15,14 +15,14 @@ from semie.questions.claims import Claim
 from semie.questions.json_statements import json_statements
 from semie.questions.statements import Statement, statements_of
 
-PASSAGE = 800  # bytes that the model reads for one claim; a text that is no longer is read entire
+PASSAGE = 800  # the most bytes that the model reads for one claim; a shorter text is read whole
 _LONG = 10 * PASSAGE
-_CANDIDATES = 80  # statements that are worth embedding for one claim
-_NEAREST = 8  # of those, to fill the passage with
-_CONTEXT_WEIGHT = 0.4  # of a word that is only in the claim's context
-_MOST_EVIDENCE = 6  # statements
-_LEAST_SHARE = 0.06  # of the weight of a claim's words, that one more statement must add
-_STEM = 5  # letters
+_CANDIDATES = 80  # how many statements, of those that share the most words with a claim, may be embedded
+_NEAREST = 8  # how many of the nearest candidates may be used to fill the passage
+_CONTEXT_WEIGHT = 0.4  # the weight of a word that is only in the claim's context, against 1 for the claim's own
+_MOST_EVIDENCE = 6  # the most statements that are picked as evidence
+_LEAST_SHARE = 0.06  # a statement is evidence only if it adds more than this share of the claim's word weight
+_STEM = 5  # a word's stem is at most this many letters
 
 # A word, a number, or one character of a script that has no spaces.
 WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\d+(?:[.,]\d+)*|[\p{L}\p{M}--\p{Han}]+", regex.V1)
@@ -30,7 +30,7 @@ _NUMBERED = re.compile(r"^[#* \t]*(?:\[(?:[^\W\d]+[ _]?)?(\d{1,3})\]|[^\W\d]+ (\
 
 
 def stem(word: str) -> str:
-    """Lets "refunds" match "Refunded", and 1,200 match 1200."""
+    """Returns a crude stem, so that "refunds" matches "Refunded" and 1,200 matches 1200."""
     if word[0].isdigit():
         return word.replace(",", "").removesuffix(".0").lstrip("0") or "0"
     return unicodedata.normalize("NFKC", word).casefold().removesuffix("s")[:_STEM] or "s"
@@ -41,7 +41,7 @@ def stems(text: str) -> set[str]:
 
 
 class Source:
-    """A text that claims are checked against."""
+    """A text that claims are checked against, split into statements and indexed by their words."""
 
     def __init__(self, text: str, embed: Embedder) -> None:
         self.text, self._embed = text, embed
@@ -53,12 +53,12 @@ class Source:
                 self._holders.setdefault(each, []).append(at)
 
     def lacking(self, text: str, among: Sequence[int] = ()) -> list[str]:
-        """The words of `text` that are nowhere in this source, or in none of the statements `among`."""
+        """Returns the words of `text` that are not in this source or, if `among` is given, not in those statements."""
         held = set().union(*(self._stems[at] for at in among)) if among else self._holders
         return list(dict.fromkeys(word for word in WORD.findall(text) if stem(word) not in held))
 
     def cited(self, claim: Claim) -> list[int]:
-        """The places of the statements that the claim cites. It is empty if the source has no such passages."""
+        """Returns the indices of the statements in the passages that the claim cites, or [] if there are none."""
         starts = self._passage_starts if claim.cites else {}
         ends = dict(itertools.pairwise([*sorted(starts.values()), len(self.text)]))
         spans = [range(starts[number], ends[starts[number]]) for number in claim.cites if number in starts]
@@ -69,16 +69,19 @@ class Source:
         )
 
     def passage(self, claim: Claim, among: Sequence[int] = ()) -> list[int]:
-        """The places of the statements to read, the most telling first. `among` limits the choice."""
+        """Returns the indices of the statements to check the claim against, most relevant first, up to PASSAGE bytes.
+
+        If `among` is given, only those statements are considered.
+        """
         allowed = among or range(len(self.statements))
         if len(allowed) < PASSAGE and self._size(allowed) <= PASSAGE:
             return list(dict.fromkeys([*self.evidence(claim, allowed), *allowed]))
         telling, shared = self.evidence(claim, allowed), self._shared(self._weights(claim), allowed)
         nearest = sorted(allowed, key=lambda at: -shared.get(at, 0))[:_CANDIDATES]
-        # Embedding costs as much as reading, so it is kept for where shared words are a poor guide.
+        # Embedding costs as much as the check itself, so it is used only if no words are shared or the text is long.
         if not telling or len(self.text) > _LONG:
             nearest = self._by_meaning(claim, nearest)
-        # A neighbour says who "she" is, or holds the exception to a rule.
+        # Include the best statement's neighbours, which may say who "she" is, or give the exception to a rule.
         neighbours = [at + step for at in (telling or nearest)[:1] for step in (-1, 1) if at + step in allowed]
         chosen: list[int] = []
         for at in dict.fromkeys([*telling[:2], nearest[0], *telling[2:], *neighbours, *nearest[:_NEAREST]]):
@@ -87,7 +90,7 @@ class Source:
         return chosen
 
     def evidence(self, claim: Claim, among: Sequence[int]) -> list[int]:
-        """The few statements that between them hold the most of the claim's rarer words, the best first."""
+        """Greedily picks the few statements that together cover most of the claim's rarer words, best first."""
         weights, chosen = self._weights(claim), list[int]()
         enough = _LEAST_SHARE * sum(weights.values())
         while len(chosen) < _MOST_EVIDENCE and (shared := self._shared(weights, among)):
@@ -98,7 +101,7 @@ class Source:
         return chosen
 
     def premise(self, places: Iterable[int]) -> str:
-        """The statements as running text, in their own order, with each heading once."""
+        """Joins these statements into one text, in their original order and with each heading given once."""
         return "".join(self._running([self.statements[at] for at in sorted(places)])).strip(" |")
 
     def _running(self, statements: Sequence[Statement]) -> Iterator[str]:
@@ -118,17 +121,20 @@ class Source:
         return len(self.premise(places).encode())
 
     def _weights(self, claim: Claim) -> dict[str, float]:
-        """The claim's words that this text has, by their rarity in it."""
+        """Returns a weight for each stem of the claim that occurs in this text. Rarer ones weigh more."""
         shares = dict.fromkeys(stems(claim.context), _CONTEXT_WEIGHT) | dict.fromkeys(stems(claim.plain), 1.0)
         return {word: share * self._rarity(word) for word, share in sorted(shares.items()) if word in self._holders}
 
     def _rarity(self, word: str) -> float:
-        """Inverse document frequency. A short text cannot show that "of" is common, so a short word counts for less."""
+        """Returns the word's inverse document frequency, multiplied by its length.
+
+        Short words count for less, because a short text is too little to show that a word like "of" is common.
+        """
         length = min(len(word) + 2 * word[0].isdigit(), _STEM)
         return length * math.log(1 + len(self.statements) / len(self._holders[word]))
 
     def _shared(self, weights: dict[str, float], among: Sequence[int]) -> dict[int, float]:
-        """The weight of the words that each statement holds, for those that hold any."""
+        """Returns, for each statement that has any of these words, the total weight of those that it has."""
         shared: dict[int, float] = {}
         allowed = among if isinstance(among, range) else set(among)
         for word, weight in weights.items():
@@ -137,14 +143,17 @@ class Source:
         return shared
 
     def _by_meaning(self, claim: Claim, places: Sequence[int]) -> list[int]:
-        """The same places, with the nearest in meaning first."""
+        """Sorts these statement indices by embedding similarity to the claim, nearest first."""
         texts = [" ".join([*self.statements[at].headings[-1:], self.statements[at].plain]) for at in places]
         vectors = self._embed([claim.plain_hypothesis, *texts])
         return [places[at] for at in np.argsort(-vectors[1:] @ vectors[0], kind="stable")]
 
     @cached_property
     def _passage_starts(self) -> dict[int, int]:
-        """By the source's own numbers ("[2]", "Passage 2:"), or else by counting the parts between blank lines."""
+        """Maps each passage's number to its offset in the text.
+
+        The numbers are the source's own ("[2]", "Passage 2:"), or else count the parts between blank lines.
+        """
         if numbered := {int(mark[1] or mark[2]): mark.start() for mark in _NUMBERED.finditer(self.text)}:
             return numbered
         gaps = [gap.end() for gap in re.finditer(r"\n{3,}" if "\n\n\n" in self.text else r"\n\s*\n", self.text)]

@@ -1,4 +1,4 @@
-"""A question with its samples and its answer, from the rows of a file of samples."""
+"""Builds questions, each with its samples and its answer, from the rows of a samples file."""
 
 import math
 from collections.abc import Sequence
@@ -11,21 +11,21 @@ from semie.settings import Settings
 from semie.tables.logprobs import NO_MASS
 from semie.tables.samples import SampleRow
 
-_ROUNDING = 0.05  # nats by which a batch can change one text's log probability
+_ROUNDING = 0.05  # how far, in nats, batching can change the log probability of the same text
 
 
 @dataclass(frozen=True)
 class Question:
-    name: str  # its group in the file
+    name: str  # the value of its rows' `group` column
     text: str
     samples: tuple[Sample, ...]  # in file order, with repeats; the answer is one of them
     answer: str
     cut: bool = False  # the answer stopped at the length limit
-    mean_logprob: float | None = None  # of the answer, per token
+    mean_logprob: float | None = None  # the answer's log probability per token
     gold: tuple[str, ...] = ()
     grade: Grade | None = None  # the file's label, or the grader's once `graded` has run
     mixed_labels: bool = False  # no row is marked as the answer, and the rows' labels differ
-    context: str = ""  # the source that the answer should keep to
+    context: str = ""  # the source text that the answer should be supported by
 
     @property
     def distinct(self) -> tuple[Sample, ...]:
@@ -33,12 +33,13 @@ class Question:
 
     @property
     def answer_at(self) -> int:
-        """Its place among the samples."""
+        """The answer's index in `samples`."""
         answer = sample_of(SampleRow(self.answer)).text
         return next((at for at, sample in enumerate(self.samples) if sample.text.strip() == answer), 0)
 
     @property
     def others(self) -> tuple[Sample, ...]:
+        """The samples other than the answer."""
         return self.samples[: self.answer_at] + self.samples[self.answer_at + 1 :]
 
     @property
@@ -46,18 +47,22 @@ class Question:
         return self.grade.right if self.grade else None
 
     def graded(self, read: GradingModel) -> "Question":
+        """Returns the question with its answer graded against the golds, unless it has a grade already or no gold."""
         return (
             self if self.grade or not self.gold else replace(self, grade=grade(self.answer, self.gold, self.text, read))
         )
 
 
 def settings_for(rows: Sequence[SampleRow]) -> Settings:
-    """Where rows mark an answer, each sample counts once (the discrete estimator of Farquhar et al.).
+    """Returns the default settings for these rows, with the estimator that suits them.
 
-    Such samples were drawn from the model, so their counts already reflect its probabilities. Weighing them again
-    would hand nearly all the mass to the answer, which was chosen for being likely, or to the shortest sample.
-    So too where only some rows have a probability. Where all do, a wording weighs its own once, since its repeats
-    would count it twice over. Continuations keep the search's sum.
+    If a row is marked as the answer, each sample counts once (the discrete estimator of Farquhar et al.). Such samples
+    were drawn from the model, so their counts already reflect its probabilities. Weighing them again would give nearly
+    all the mass to the greedy answer or to the shortest sample. Each sample also counts once if only some rows have a
+    log probability.
+
+    If every row has one, each distinct wording counts for its probability once, however often it was drawn. Rows that
+    continue a prefix keep the search's own estimator.
     """
     defaults, weighed = defaults_for(rows), {row.logprob is not None for row in rows}
     if any(row.is_answer for row in rows):
@@ -68,8 +73,8 @@ def settings_for(rows: Sequence[SampleRow]) -> Settings:
 
 
 def questions_of(rows: Sequence[SampleRow], limit: int = MAX_DISTINCT_SAMPLES) -> list[Question]:
-    """One for each group, in order of first appearance. `limit` is on a group's distinct samples."""
-    # Rows that were just asked lose their empty samples, as they would on their way through a file.
+    """Returns one Question for each group, in order of first appearance. `limit` caps a group's distinct samples."""
+    # Drop empty samples as loading a file does, so that freshly generated rows give the same result as saved ones.
     rows = [row for row in rows if row.text.strip() or row.prefix or row.is_answer]
     rows_of: dict[str, list[SampleRow]] = {}
     for row in rows:
@@ -97,7 +102,10 @@ def _question(name: str, rows: Sequence[SampleRow], samples: Sequence[Sample]) -
 
 
 def _one_weight_for_each_text(samples: Sequence[Sample], within: float) -> tuple[Sample, ...]:
-    """Other tokens or another batch give one text another log probability, which must not make it another wording."""
+    """Gives each repeat of a text the log weight of its first occurrence, if the two differ by at most `within`.
+
+    Another tokenization or batch changes a text's log probability, which must not make it count as another wording.
+    """
     first: dict[Sample, Sample] = {}
     firsts = (first.setdefault(replace(sample, log_weight=0.0), sample) for sample in samples)
     return tuple(a if abs(a.log_weight - b.log_weight) <= within else b for a, b in zip(firsts, samples, strict=True))

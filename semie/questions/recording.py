@@ -1,4 +1,4 @@
-"""The package's own questions, answered by a real model and judged, so that they open with no model."""
+"""Loads and saves the question sets that ship with the package, already answered and judged, so they need no model."""
 
 import gzip
 import json
@@ -24,7 +24,7 @@ from semie.trace import Step
 
 FOLDER = Path(str(files("semie.assets"))) / "questions"
 SETS = {"recorded": FOLDER, "paragraphs": FOLDER / "paragraphs"}
-QUESTIONS, SAMPLES, JUDGED = "questions.jsonl", "samples.jsonl", "judged.json.gz"  # in each
+QUESTIONS, SAMPLES, JUDGED = "questions.jsonl", "samples.jsonl", "judged.json.gz"  # the files in each set's folder
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The file that `semie ask` writes: a row for each sample, which says how it was made."""
+"""Writes and resumes the file of `semie ask`, which has one row for each sample, with the settings that made it."""
 
 import itertools
 import json
@@ -14,11 +14,12 @@ from semie.settings import CHAT_SETTINGS, Settings
 from semie.tables.questions import QuestionRow
 from semie.tables.sample_columns import SCHEMA
 
-ASKING_SETTINGS = ("max_tokens", "temperature", "dtype", *CHAT_SETTINGS)  # with the seed, those that change an answer
+# The settings that change an answer, apart from the seed.
+ASKING_SETTINGS = ("max_tokens", "temperature", "dtype", *CHAT_SETTINGS)
 
 
 def origin_of(model: str, settings: Settings, instruction: str = INSTRUCTION) -> Record:
-    """All that two rows must share to belong in one file."""
+    """Returns the model, seed and settings that are stored in each row. All rows of one file must agree on them."""
     chosen = {name: getattr(settings, name) for name in ASKING_SETTINGS if getattr(settings, name) is not None}
     made = {"samples": samples_in(settings), **chosen, "instruction": instruction}
     return {"model": model, "seed": settings.seed, "settings": made}
@@ -44,7 +45,9 @@ def records_of(asked: AnswerRows, origin: Record) -> list[Record]:
 
 @dataclass(frozen=True)
 class SamplesFile:
-    missing: list[QuestionRow]  # when it was opened
+    """A samples file that is open for appending. Get one from `open_samples`."""
+
+    missing: list[QuestionRow]  # the questions that had no rows when the file was opened
     _journal: Journal
     _origin: Record
 
@@ -53,9 +56,9 @@ class SamplesFile:
 
 
 def open_samples(output: Output, origin: Record, questions: Sequence[QuestionRow]) -> SamplesFile:
-    """Opens the file to go on in it. A later run may bring more questions, in any order, but not changed ones."""
+    """Opens a samples file to start or resume it. A later run may add or reorder questions, but not change them."""
     rows_each = origin["settings"]["samples"] + 1
-    # Before the work, since `semie cluster` would refuse its result.
+    # Check the size before generating anything, since `semie cluster` would refuse a file that is too large.
     least_bytes = rows_each * sum(len(json.dumps([question.question, origin])) for question in questions)
     SCHEMA.check_size("The file that these questions and samples would make", least_bytes, rows_each * len(questions))
     file = Journal(output, "group", lambda records: _answered(output.path, records, origin, questions))
@@ -64,14 +67,17 @@ def open_samples(output: Output, origin: Record, questions: Sequence[QuestionRow
 
 
 def _answered(path: Path, stored: list[Record], origin: Record, questions: Sequence[QuestionRow]) -> list[Record]:
-    """Returns the rows of the questions that have all their samples, each under its question's present id."""
+    """Returns the stored rows of the questions that have all their samples, relabelled with the questions' current ids.
+
+    Raises a SemieError if the file was made with other settings or questions, or has been edited.
+    """
     rows_each = origin["settings"]["samples"] + 1
-    # Known by what they ask, since a question's id is its place in the file unless it has one of its own.
+    # Match questions by content, because a default id is only a position in the file, and that may have changed.
     missing: dict[str, list[QuestionRow]] = {}
     for question in questions:
         missing.setdefault(_key(question.question, question.gold, question.context), []).append(question)
     kept: list[Record] = []
-    torn = None  # a question with too few rows, which only the last one can be
+    torn = None  # a question with too few rows, which an interrupted write can leave only at the end
     for group, lines in itertools.groupby(stored, key=lambda record: record["group"]):
         first, *_ = records = list(lines)
         if not isinstance(group, str) or not isinstance(first.get("settings"), dict):
@@ -93,7 +99,7 @@ def _answered(path: Path, stored: list[Record], origin: Record, questions: Seque
 
 
 def _key(question: object, gold: object, context: object) -> str:
-    """The spaces between a source's passages do not make it another source."""
+    """Returns a key that identifies a question by its content, ignoring differences in the source's whitespace."""
     return json.dumps([question, gold, str(context).split()])
 
 

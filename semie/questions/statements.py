@@ -1,4 +1,4 @@
-"""Cuts a text into statements: sentences, list items and table rows, each with the headings that it stands under."""
+"""Splits a text into statements: sentences, list items and table rows, each with the headings above it."""
 
 import csv
 import itertools
@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from semie.answers.sentences import sentence_ends
 
 LONGEST = 500  # bytes; a longer sentence is cut at spaces, so that a passage and a claim fit the model's window
-_LONGEST_TITLE = 60  # characters of a line that can head others with no mark; a longer one may have been wrapped
-_LONGEST_HEADING = 120  # characters that are kept of a heading, from its end
+_LONGEST_TITLE = 60  # a line of up to this many characters may be an unmarked title; a longer one may be wrapped prose
+_LONGEST_HEADING = 120  # only this many characters from the end of a heading are kept
 
 _LIST_MARK = re.compile(r"[> \t]*(?:[-*•+]|\d{1,2}[.)])[ \t]+")
 _HASHES = re.compile(r" {0,3}(#{1,6}) +")
@@ -24,16 +24,16 @@ _WIDE_PIECE = re.compile(rf"\S.{{0,{LONGEST // 3 - 1}}}(?!\S)|\S{{1,{LONGEST // 
 
 @dataclass(frozen=True)
 class Statement:
-    start: int  # where it is in the text
+    start: int  # character offsets in the text
     end: int
     plain: str  # without Markdown; a table's row has each column's name before its cell
     headings: tuple[str, ...] = ()  # outermost first: titles, a list's lead-in, a speaker, the keys of a JSON value
-    line: int = 0  # where its line starts; the sentences of a paragraph share it
+    line: int = 0  # the offset at which its line starts, which the sentences of one paragraph share
     is_code: bool = False
 
 
 def statements_of(text: str) -> list[Statement]:
-    """Returns every part of the text that holds a letter or a digit. A table's header is part of each row."""
+    """Splits the text into statements, dropping any with no letter or digit. Table rows include their column names."""
     found: list[Statement] = []
     outline = _Outline()
     lines = list(_unwrapped_lines(text))
@@ -63,21 +63,23 @@ def without_markdown(written: str) -> str:
 
 
 def sentence_spans(line: str, offset: int) -> Iterator[tuple[int, int]]:
+    """Yields (start, end) for each sentence of `line`, shifted by `offset`. Long sentences are split further."""
     for start, end in itertools.pairwise([0, *sentence_ends(line), len(line)]):
         yield from pieces(line[start:end], offset + start)
 
 
 def pieces(text: str, offset: int) -> Iterator[tuple[int, int]]:
-    """The spans of the text without its outer spaces: one, unless it is longer than LONGEST."""
+    """Yields the text's (start, end) without outer spaces, shifted by `offset`, in pieces if it is over LONGEST."""
     is_wide = len(text.encode()) > 1.3 * len(text)
     for piece in (_WIDE_PIECE if is_wide else _PIECE).finditer(text):
         yield offset + piece.start(), offset + piece.start() + len(piece[0].rstrip())
 
 
 class _Outline:
-    """The lines that head the current one. A lower rank is further out."""
+    """Tracks the headings above the current line, as a stack. A lower rank is an outer heading."""
 
-    _TITLE, _LEAD_IN, _ITEM = 10, 20, 30  # after the six ranks of "#"; an item's rank grows with its indent
+    # Ranks 1 to 6 are Markdown's "#" levels. A list item's rank grows with its indent.
+    _TITLE, _LEAD_IN, _ITEM = 10, 20, 30
 
     def __init__(self) -> None:
         self._open: list[tuple[int, str]] = []
@@ -87,7 +89,7 @@ class _Outline:
         return tuple(heading for _, heading in self._open[-3:])
 
     def enter(self, line: str) -> tuple[str, ...]:
-        """Returns the headings of this line, and makes it a heading of later ones if it can be."""
+        """Returns the headings above this line, and records the line as a heading for later ones if it can be one."""
         if not (plain := without_markdown(line)):
             return ()
         is_item, indent = bool(_LIST_MARK.match(line)), len(line) - len(line.lstrip())
@@ -99,7 +101,8 @@ class _Outline:
         elif is_title:
             rank = self._TITLE
         else:
-            # Prose goes on under a lead-in, unless a list came between, which used the lead-in up.
+            # Prose stays under a lead-in (a line that ends in a colon), unless it follows a list or is a lead-in
+            # itself.
             rank = self._LEAD_IN if self._is_in_list or plain.endswith((":", "：")) else self._ITEM
         self._open = [(own, heading) for own, heading in self._open if own < rank]
         headings = self.above()
@@ -111,7 +114,10 @@ class _Outline:
 
 
 def _sentences(line: str, offset: int, headings: tuple[str, ...]) -> Iterator[Statement]:
-    """A label at the line's start, such as a speaker's name, heads the line's later sentences."""
+    """Yields a line's sentences.
+
+    A label at its start, such as a speaker's name, becomes a heading of the later ones.
+    """
     label = _LABEL.match(without_markdown(line[:80]))
     for at, (start, end) in enumerate(sentence_spans(line, offset)):
         plain = without_markdown(line[start - offset : end - offset])
@@ -119,10 +125,13 @@ def _sentences(line: str, offset: int, headings: tuple[str, ...]) -> Iterator[St
 
 
 def _unwrapped_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Each line with its start. Lines of hard-wrapped prose are joined by spaces, which keeps every offset."""
+    """Yields (offset, line) for each line.
+
+    Hard-wrapped prose is rejoined with spaces, so that offsets do not change.
+    """
     start, joined, in_code = 0, list[str](), False
     for line in text.replace("\r", " ").split("\n"):
-        if joined and (in_code or not _goes_on(joined[-1], line)):
+        if joined and (in_code or not _is_wrapped(joined[-1], line)):
             yield start, (whole := " ".join(joined))
             start, joined = start + len(whole) + 1, []
         joined.append(line)
@@ -130,7 +139,8 @@ def _unwrapped_lines(text: str) -> Iterator[tuple[int, str]]:
     yield start, " ".join(joined)
 
 
-def _goes_on(line: str, following: str) -> bool:
+def _is_wrapped(line: str, following: str) -> bool:
+    """Returns whether `following` continues `line` as hard-wrapped prose."""
     line, opening = line.strip(), following.strip()
     if not line or not opening[:1].isalnum() or line.startswith(("#", "```")) or line.endswith((":", "：")):
         return False
@@ -140,7 +150,10 @@ def _goes_on(line: str, following: str) -> bool:
 
 
 def _table_delimiter(line: str, following: str) -> str:
-    """What parts the cells, if these are two rows of a table. In prose a space follows a comma."""
+    """Returns the cell delimiter if these lines look like two rows of a table, and otherwise an empty string.
+
+    A comma or semicolon that is followed by a space, or a thousands separator, is taken as a sign of prose.
+    """
     for delimiter in "|\t,;":
         is_prose = delimiter in ",;" and re.search(rf"{delimiter} |\d,\d{{3}}", line)
         if (

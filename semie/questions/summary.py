@@ -1,4 +1,4 @@
-"""What a whole set of judged questions shows, as figures and as a table."""
+"""Summarises a set of judged questions: how well each score detects wrong answers, warnings, and a CSV table."""
 
 import json
 from collections.abc import Callable, Collection, Sequence
@@ -11,7 +11,7 @@ from semie.questions.doubt import FLAG_FROM, NOT_CHECKED, source_of
 from semie.questions.judged import Judged
 from semie.tables import write_csv
 
-_FEW = 10  # with fewer right or wrong answers, resampling them says little about new ones
+_FEW = 10  # with fewer right or wrong answers than this, the bootstrap intervals are unreliable
 
 WEIGHING = {
     "frequency": "Each sample counts once.",
@@ -53,12 +53,13 @@ class Summary:
     questions: int
     right: int
     wrong: int
-    unsure: int  # the grader cannot tell
-    detection: dict[str, Detection]  # by the names of SCORES; a score is left out where its AUROC is undefined
-    notes: list[str]  # why, and whatever else bears on the figures
+    unsure: int  # the number of answers for which the grader cannot tell
+    detection: dict[str, Detection]  # keyed as SCORES is; a score is left out if its AUROC is undefined
+    notes: list[str]  # why scores or questions were left out, and other caveats
 
 
 def summarize(judged: Sequence[Judged], seed: int = 0) -> Summary:
+    """Counts the right and wrong answers, and measures how well each score tells them apart."""
     labelled = [one for one in judged if one.question.correct is not None]
     correct = [bool(one.question.correct) for one in labelled]
     right, wrong = sum(correct), correct.count(False)
@@ -67,7 +68,8 @@ def summarize(judged: Sequence[Judged], seed: int = 0) -> Summary:
         scored = [
             (doubt, own) for one, own in zip(labelled, correct, strict=True) if (doubt := score.doubt(one)) is not None
         ]
-        # On fewer questions than the others, a score could not be compared with them. The flag's is wanted even so.
+        # A score needs both right and wrong answers, and a value for every question so that it can be compared with the
+        # other scores. The doubt is reported even with gaps, because it decides the flag.
         if len({own for _, own in scored}) == 2 and (len(scored) == len(labelled) or name == "doubt"):
             counts = tally(*zip(*scored, strict=True))
             detection[name] = Detection(
@@ -112,7 +114,7 @@ def _notes(judged: Sequence[Judged], right: int, wrong: int, unsure: int) -> lis
 
 
 def unread(judged: Sequence[Judged]) -> list[str]:
-    """What the judge could not read: a line for each kind of warning, however many questions have it."""
+    """Returns the judge's warnings about samples that it could not fully read, with one line for each kind."""
     names: dict[str, list[str]] = {}
     for one in judged:
         for warning in judge_warnings(one.case.step, one.case.samples, one.case.settings):
@@ -123,13 +125,14 @@ def unread(judged: Sequence[Judged]) -> list[str]:
 
 
 def warnings_of(judged: Judged) -> list[str]:
-    """What a pipeline should know before it trusts the flag."""
+    """Returns the warnings for one question: a cut-off or unchecked answer, and the judge's own warnings."""
     case = judged.case
     own = ["The answer stopped at the length limit." if judged.question.cut else None, why_unchecked(judged)]
     return [*filter(None, own), *(warning.text for warning in judge_warnings(case.step, case.samples, case.settings))]
 
 
 def why_unchecked(judged: Judged) -> str | None:
+    """Returns the reason that the answer has no doubt value, or None if it has one."""
     if judged.doubt is not None:
         return None
     if not (judged.question.others or source_of(judged.question)):
@@ -142,13 +145,13 @@ def why_unchecked(judged: Judged) -> str | None:
 
 
 def sentence_doubts(judged: Judged) -> list[dict[str, object]]:
-    """Of an answer that has several, or a source."""
+    """Returns each sentence's text and doubt, or [] for a one-sentence answer with no source."""
     shown = judged.sentences if len(judged.sentences) > 1 or judged.question.context else ()
     return [{"text": sentence.text, "doubt": sentence.doubt} for sentence in shown]
 
 
 def to_csv(judged: Sequence[Judged], threshold: float = FLAG_FROM, corrected: Collection[int] = ()) -> bytes:
-    """`corrected` are the places of the questions that a user has regrouped or graded."""
+    """Returns a CSV table with a row for each question. `corrected` holds the indices of those that a user edited."""
     columns: dict[str, Callable[[Judged], object]] = {
         "group": lambda one: one.question.name,
         "question": lambda one: one.question.text,

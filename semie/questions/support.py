@@ -1,4 +1,4 @@
-"""Reads each claim of an answer against another text, which agrees, contradicts it or is silent."""
+"""Checks each claim of an answer against another text, which agrees with it, contradicts it or is silent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,31 +16,34 @@ from semie.settings import Settings
 from semie.trace import Scores
 
 ADAPTER = "claims"
-_SURE = 0.9  # that a sentence needs no text to back it
+_SURE = 0.9  # a sentence that an empty text entails with at least this probability is not a claim
 
 
 @dataclass(frozen=True)
 class Finding:
+    """What one text says about one claim, with the evidence to show to the user."""
+
     stance: Literal["agrees", "contradicts", "silent"]
-    doubt: float  # the chance that this text does not back the claim
-    evidence: tuple[str, ...]  # its statements that bear most on the claim, as written
-    starts: tuple[int, ...] = ()  # where each of those is in the text
-    lacking: tuple[str, ...] = ()  # the claim's words that it does not have
+    doubt: float  # the probability that this text does not support the claim
+    evidence: tuple[str, ...]  # the text's statements that are most relevant to the claim, as written
+    starts: tuple[int, ...] = ()  # the offset of each of those in the text
+    lacking: tuple[str, ...] = ()  # the claim's words that the text does not contain
     cited: tuple[int, ...] = ()  # the numbers of the passages that were read, if the claim cites some
 
 
 @dataclass(frozen=True)
 class Reading:
-    """One claim, read against one text."""
+    """The model's scores for one claim against one text, and the statements that it was given."""
 
     claim: Claim
     source: Source
-    cited: Sequence[int]  # the places of the statements that the claim cites
-    places: Sequence[int]  # and of those that the model read
+    cited: Sequence[int]  # the indices of the statements that the claim cites
+    places: Sequence[int]  # the indices of the statements that the model read
     scores: Scores
 
     def finding(self, doubt: float) -> Finding:
-        # The claim's context helped to find the passage, but is not what the evidence is for.
+        """Returns the stance and the evidence for this reading, given the doubt that was computed from its scores."""
+        # Choose the evidence by the claim's own words. Its context was only for finding the passage.
         alone = Claim(self.claim.start, self.claim.end, self.claim.plain)
         places = sorted(self.source.evidence(alone, self.places) or self.places[:1])
         spans = dict.fromkeys((self.source.statements[at].start, self.source.statements[at].end) for at in places)
@@ -57,12 +60,14 @@ class Reading:
 
 @dataclass(frozen=True)
 class ClaimReader:
+    """Checks claims against texts with an NLI model."""
+
     model: PairModel
     embed: Embedder
-    is_trained: bool  # whether the model is ours, and not a plain NLI model
+    is_trained: bool  # whether the model is our fine-tuned one, rather than an ordinary NLI model
 
     def read(self, claims: Sequence[Claim], text: str, follow_citations: bool = False) -> list[Reading | None]:
-        """Returns None for a claim that could not be read, since it and its passage are too long for the model."""
+        """Checks each claim against its passage of `text`. Gives None where the two are too long for the model."""
         source = Source(text, self.embed)
         cited = [source.cited(claim) if follow_citations else [] for claim in claims]
         places = [self._places(source, claim, among) for claim, among in zip(claims, cited, strict=True)]
@@ -71,13 +76,19 @@ class ClaimReader:
         return [reading if self.model.fits(pair) else None for reading, pair in zip(readings, pairs, strict=True)]
 
     def are_claims(self, claims: Sequence[Claim]) -> list[bool]:
-        """False for a sentence that even an empty text backs, such as a greeting. It changes no doubt."""
+        """Returns whether each sentence asserts anything, which affects how it is shown but not its doubt.
+
+        One that even an empty text entails, such as a greeting, does not. Only our trained model can tell.
+        """
         if not self.is_trained:
             return [True] * len(claims)
         return [each.entailment < _SURE for each in self.model.scores([("", claim.hypothesis) for claim in claims])]
 
     def _places(self, source: Source, claim: Claim, among: Sequence[int]) -> list[int]:
-        """A plain NLI model learned from single sentences and loses its way in a passage, so it gets the evidence."""
+        """Returns the indices of the statements to give to the model.
+
+        An ordinary NLI model was trained on single sentences and does badly on passages, so it gets only the evidence.
+        """
         passage = source.passage(claim, among)
         return passage if self.is_trained else source.evidence(claim, passage) or passage
 

@@ -1,4 +1,4 @@
-"""What the judge said of each question, kept so that a stopped command does not ask it again."""
+"""Stores the judge's verdicts for each question, so that a stopped command resumes without judging it again."""
 
 import hashlib
 import json
@@ -21,6 +21,8 @@ from semie.trace import Verdict
 
 @dataclass(frozen=True)
 class Kept:
+    """What is stored for one question: the verdicts on its pairs of samples, and its checked sentences."""
+
     verdicts: tuple[Verdict, ...]
     sentences: tuple[Sentence, ...] = ()
 
@@ -31,7 +33,7 @@ def _adapter() -> TypeAdapter[Kept]:
 
 
 class VerdictsFile:
-    """A question is known by its samples and its judge, so verdicts on other ones are never used."""
+    """A journal of verdicts, keyed by a hash of the question and the judge, so a change to either is judged anew."""
 
     def __init__(self, output: Output, settings: Settings) -> None:
         chosen = [model_name(settings), *(getattr(settings, name) for name in JUDGE_SETTINGS)]

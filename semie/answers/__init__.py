@@ -1,1 +1,1 @@
-"""Finding a response's final answer, and telling whether it is right."""
+"""Finds a response's final answer, and grades it."""

@@ -1,4 +1,7 @@
-"""Whether a response is right. It reads no other sample and asks no judge, so a grade cannot lean on the entropy."""
+"""Grades a response against gold answers, by patterns where possible and otherwise with a trained model.
+
+It uses neither the other samples nor the judge, so grades are independent of the entropy that they are used to assess.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,21 +13,22 @@ from semie.answers.marked import answering_part, chosen_letters, final_answer, m
 from semie.answers.numeric import canonical, last_number, marked_number, numbers_in, worked_result
 from semie.answers.words import UNITS, Word, in_base_units, telling_words, with_fractions, without_accents, words_of
 
-# The trained model's chance that a response gives the gold, from the question, the response and the gold.
+# Given the question, the response and the gold, returns the probability that the response gives the gold.
 GradingModel = Callable[[str, str, str], float]
 
-UNANSWERABLE = "unanswerable"  # the gold of a question that is answered rightly only by declining it
-# A wrong answer that passes is the worse mistake. Chosen on questions of EVOUNA that neither train nor test the model.
+UNANSWERABLE = "unanswerable"  # the gold for a question whose only right response is to decline
+# Thresholds on the model's probability; between them the grade is "cannot tell". The first is high, because passing a
+# wrong answer is the worse mistake. They were chosen on EVOUNA questions outside the training and test sets.
 RIGHT_FROM, WRONG_BELOW = 0.85, 0.5
 
 _AMOUNT = re.compile(r"[-−]?[$€£]?\.?\d[\d,./]*(?: ?(?:%|°[CF]?)|(?: (?![ap]\.?m\b)[a-z]+){0,2})")
 _FORMULA = re.compile(r"\\[a-z]{2}|\w\^")
-_GOLDS_READ = 3  # by the model: those that the response is nearest to
+_GOLDS_READ = 3  # the model is given at most this many golds: those closest to the response
 
 
 @dataclass(frozen=True)
 class Grade:
-    right: bool | None  # None: it cannot tell
+    right: bool | None  # None if the grader cannot tell
     why: str
 
     @property
@@ -33,7 +37,11 @@ class Grade:
 
 
 def grade(response: str, golds: Sequence[str], question: str, read: GradingModel | None) -> Grade:
-    """Any gold will do. Without `read`, every gold is a number, and prose is taken to end on its answer."""
+    """Grades a response, which is right if it matches any of `golds`.
+
+    `read` is the model for what patterns cannot decide. Without it, every gold is taken to be a number, and a response
+    with no marked answer is graded by its last number.
+    """
     text = answering_part(response).strip()
     if not text:
         return Grade(False, "It gives no answer.")
@@ -50,23 +58,30 @@ def grade(response: str, golds: Sequence[str], question: str, read: GradingModel
 
 
 def for_the_model(text: str, golds: Sequence[str], question: str) -> tuple[str, str]:
-    """The response's final answer, and the golds nearest to it between bars. An option's letter gets its text."""
+    """Returns the grading model's inputs: the response's final answer, and the closest golds joined by " | ".
+
+    A gold that is an option's letter is given with that option's text.
+    """
     said, options = final_answer(text, question), options_in(question)
     nearest = sorted(golds, key=lambda gold: len(telling_words(gold) - telling_words(said)))[:_GOLDS_READ]
     return said, " | ".join(f"{gold}) {options[gold]}" if gold in options else gold for gold in nearest)
 
 
 def by_value(right: bool, answer: str | None) -> Grade:
+    """Returns a Grade whose reason quotes the response's final answer."""
     return Grade(right, f"Its final answer is {answer:.80}." if answer else "It gives no final answer.")
 
 
 def is_amount(text: str) -> bool:
-    """Whether it is one number, perhaps with its unit."""
+    """Returns whether the text is one number, optionally with a unit."""
     return bool(_AMOUNT.fullmatch(text)) and len(numbers_in(text)) == 1
 
 
 def _by_pattern(text: str, gold: str, question: str, numbers_only: bool) -> Grade | None:
-    """None where only a model can tell."""
+    """Grades against one gold by exact words, number, option letter or formula.
+
+    Returns None if none of these applies.
+    """
     if _words(marked_answer(text) or text) == _words(gold):
         return Grade(True, "It gives the expected answer.")
     if numbers_only or _is_bare_amount(gold):
@@ -86,12 +101,12 @@ def _by_pattern(text: str, gold: str, question: str, numbers_only: bool) -> Grad
 
 
 def _is_bare_amount(text: str) -> bool:
-    """Whether it is a number with no word but its unit. Any other word, as in "3 wins", is for the model to read."""
+    """Returns whether the text is a number with no word but a known unit. Text like "3 wins" is left to the model."""
     others = {word for word in words_of(text) if isinstance(word, str)} - {"-", "/", "degrees"}
     return is_amount(text) and others <= UNITS.keys()
 
 
 def _words(text: str) -> list[Word]:
-    """Without case, accents or a final s, and with numbers by value."""
+    """Returns the text's words for comparison: without case, accents or a plural s, and with numbers by value."""
     words = in_base_units(with_fractions(words_of(without_accents(text))))
     return [word if isinstance(word, Fraction) else re.sub(r"(?<=\w{3})s$", "", word) for word in words]

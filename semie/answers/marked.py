@@ -1,4 +1,7 @@
-"""What a response marks as its answer. Where nothing is marked, this finds nothing: a model must read the prose."""
+"""Finds what a response explicitly marks as its answer, such as a box or "The answer is…".
+
+Where nothing is marked, it finds nothing, and the prose is left for a model to read.
+"""
 
 import re
 from collections.abc import Iterator
@@ -17,22 +20,23 @@ _MARK = re.compile(
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-_LONGEST = 200  # characters of a marked answer; more is an explanation
+_LONGEST = 200  # a marked answer of more characters than this is taken to be an explanation
 _NEW_QUESTION = re.compile(r"^[#* ]{0,9}(?:Question|Problem|Q)\**:", re.MULTILINE | re.IGNORECASE)
 _OPTION = re.compile(r"(?:^|(?<=\s))\(?([A-Ja-j])[).:]\s+")
 _LETTERS = r"(?i:option |choice )?\(?([A-J](?:(?:, ?| and | or )[A-J]\b)*|[a-j](?=\)|\.?$))"
 _CHOICE = re.compile(rf"{_LETTERS}(?:\)|[.:,]?$|[.:,]\s|\n)")
-_MARKED_CHOICE = re.compile(r"(?i:option |choice )?([B-HJ]) [a-z]")  # "A" and "I" may as well open a sentence
+# Leaves out "A" and "I", which may just be the first word of a sentence.
+_MARKED_CHOICE = re.compile(r"(?i:option |choice )?([B-HJ]) [a-z]")
 
 
 def answering_part(response: str) -> str:
-    """Without thinking, and without a next question that the model went on to invent."""
+    """Returns the response without its thinking, and without any further question that the model went on to invent."""
     said = without_thinking(response)
     if said == response.strip():
-        said = response  # a function's body starts with its indent
+        said = response  # keep the leading whitespace, since a function's body starts with its indent
     start = 0
     for place, heading in enumerate(_NEW_QUESTION.finditer(said)):
-        # A response may restate its question, or ask itself several on the way to its answer.
+        # Cut only after an answer, because a response may restate its question or ask itself others on the way.
         before = said[start : heading.start()]
         if marked_answer(before) or (place == 0 and re.search(r"= ?[-−$€£]?\d", before)):
             return said[: heading.start()]
@@ -41,7 +45,7 @@ def answering_part(response: str) -> str:
 
 
 def final_answer(response: str, question: str) -> str:
-    """The options that a response chooses, with their texts, or else what it marks as its answer, or else all of it."""
+    """Returns the options that the response chooses, with their texts, or else its marked answer, or else all of it."""
     options, letters = options_in(question), chosen_letters(response)
     if letters and options.keys() >= set(letters):
         return f"{', '.join(letters)}) {', '.join(options[letter] for letter in letters)}"
@@ -49,11 +53,12 @@ def final_answer(response: str, question: str) -> str:
 
 
 def marked_answer(response: str) -> str | None:
+    """Returns the response's last marked answer, or None if it marks none."""
     return next(marked_answers(response), None)
 
 
 def marked_answers(response: str) -> Iterator[str]:
-    """From the last to the first, since a later one corrects an earlier one."""
+    """Yields the marked answers from last to first, since a later one corrects an earlier one."""
     text = response.replace("**", "")
     end = len(text)
     for mark in reversed(list(_MARK.finditer(text))):
@@ -67,12 +72,12 @@ def marked_answers(response: str) -> Iterator[str]:
 
 
 def last_boxed(response: str) -> str | None:
-    """What the last \\boxed{…} holds, as LaTeX. A box that is empty or cut off does not count."""
+    """Returns the LaTeX inside the last \\boxed{…} that is neither empty nor cut off, or None if there is none."""
     return next(filter(None, map(_box, reversed(re.split(r"\\boxed\s*\{", response)[1:]))), None)
 
 
 def options_in(question: str) -> dict[str, str]:
-    """The options that a question lists, by their letters."""
+    """Returns the options of a multiple-choice question, keyed by letter, or {} if it lists none."""
     _, *parts = _OPTION.split(question)
     options: dict[str, str] = {}
     for letter, text in zip(parts[::2], parts[1::2], strict=True):
@@ -84,7 +89,7 @@ def options_in(question: str) -> dict[str, str]:
 
 
 def chosen_letters(response: str) -> list[str]:
-    """The option letters that the marked answer opens with, or else the response."""
+    """Returns the option letters at the start of the marked answer, or of the response if nothing is marked."""
     marked = marked_answer(response)
     text = marked or response.replace("**", "").strip()
     choice = _CHOICE.match(text) or (marked and _MARKED_CHOICE.match(marked))
@@ -95,12 +100,13 @@ def chosen_letters(response: str) -> list[str]:
 
 
 def _announced(mark: re.Match[str], rest: str) -> str:
-    """The sentence after the mark, unless it leads up to the answer or only talks about it."""
+    """Returns the sentence after a mark like "The answer is", or "" if that is a remark or a lead-in, not an answer."""
     answer, *later = sentences_of(rest.lstrip()[: 2 * _LONGEST]) or [""]
-    answer = re.sub(r"^([02-9]|\d\d)\. .*", r"\1", answer)  # the splitter took it for a list's numbering
+    # In "12. Then…", the sentence splitter takes the answer 12 for a list number, so cut after it here.
+    answer = re.sub(r"^([02-9]|\d\d)\. .*", r"\1", answer)
     lead_in = re.split(r"[.,:;!?\n]", mark.string[max(0, mark.start() - 40) : mark.start()])[-1].split()
     is_prose = mark["verb"] and answer[:1].islower() and not re.search(r"\d", answer) and not _CHOICE.match(answer)
-    # "The answer is complex. It…" and "I hope this answer is helpful"
+    # Remarks such as "The answer is complex. It…" and "I hope this answer is helpful" give no answer.
     is_a_remark = is_prose and (later or len(lead_in) > 2)
     opens_a_list = re.match(r"(?:1[.)]|[-*•]) \S", answer) and later
     labels_a_text = not mark["verb"] and mark.start() == 0 and len(rest) > _LONGEST and len(answer.split()) > 5
@@ -110,6 +116,7 @@ def _announced(mark: re.Match[str], rest: str) -> str:
 
 
 def _box(rest: str) -> str:
+    """Returns the text up to the brace that closes an open box, or "" if the box is never closed."""
     depth = 1
     for brace in re.finditer(r"\\.|[{}]", rest):
         depth += {"{": 1, "}": -1}.get(brace[0], 0)
@@ -119,7 +126,7 @@ def _box(rest: str) -> str:
 
 
 def _plain(latex: str) -> str:
-    """Without styles, and with a fraction of two numbers as 1/2."""
+    """Removes LaTeX font commands, and writes a fraction of two numbers as 1/2."""
     return plain_fractions(re.sub(r"\\(?:text\w*|math(?:rm|bf|it|sf))\s?\{([^{}]*)\}", r"\1", latex))
 
 

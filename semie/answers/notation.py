@@ -1,4 +1,4 @@
-"""Answers whose meaning lies in a mark that math-verify drops: a numeral's base, and a.m. or p.m."""
+"""Parses the notations that math-verify ignores, though they change an answer: a numeral's base, and a.m. or p.m."""
 
 import re
 
@@ -8,7 +8,10 @@ _TIME = re.compile(r"([0-9]{1,2})(?::([0-9]{2}))?(?:([ap])\.?m\.?)?", re.IGNOREC
 
 
 def notations(latex: str) -> list[tuple[str, str | None]]:
-    """Its value and any mark, as a numeral and as a time of day, where it can be read so."""
+    """Returns a (value, mark) pair for each way that `latex` can be read: as a numeral, and as a time of day.
+
+    The mark is the numeral's base, or "a" or "p" for a time. It is None if the text does not give one.
+    """
     text = _LAYOUT.sub("", latex)
     found = [(numeral[1], numeral[2])] if (numeral := _NUMERAL.fullmatch(text)) else []
     if time := _TIME.fullmatch(text):

@@ -1,4 +1,4 @@
-"""The number that a response gives as its final answer."""
+"""Extracts the number that a response gives as its final answer."""
 
 import re
 from decimal import Decimal, Inexact, localcontext
@@ -9,8 +9,8 @@ from semie.answers.marked import marked_answers, plain_fractions
 from semie.answers.sentences import sentence_ends
 from semie.answers.words import SCALES, UNITS, in_base_units, words_of
 
-_LONGEST = 100  # a model stuck in a loop can print more digits than int() accepts
-_END = 4000  # characters in which an unmarked number is looked for
+_LONGEST = 100  # the most characters in a number; a model stuck in a loop can print more digits than int() accepts
+_END = 4000  # an unmarked number is looked for in this many characters at the end of the response
 
 _NUMBER = re.compile(
     rf"""
@@ -22,7 +22,7 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
-# The number of a step or a list's item, and the whole in "4 of the 8".
+# Numbers that are never the answer: those of steps and list items, and the 8 in "4 of the 8".
 _NO_ANSWER = re.compile(
     r"(?im)\bstep \d+|^[#> ]{0,9}\d{1,2}[.)](?= +\S)|(?<=\n)\d\.\Z|(?<=\d) (?:out )?of (?:the )?\d+\b"
 )
@@ -35,22 +35,22 @@ class Number(NamedTuple):
     unit: str = ""
     start: int = 0
     is_result: bool = False  # it follows an equals sign
-    has_rival: bool = False  # as in "12 or 15"
+    has_rival: bool = False  # it is one of two alternatives, as in "12 or 15"
 
     def equals(self, other: "Number") -> bool:
-        """A unit may be left out, or converted, but not changed."""
+        """Returns whether the amounts are equal. Units are converted if both have one, and are otherwise ignored."""
         amounts = [in_base_units([each.value, each.unit]) for each in (self, other)]
         return amounts[0] == amounts[1] if self.unit and other.unit else self.value == other.value
 
 
 def extract_number(response: str, question: str = "") -> str | None:
-    """The final answer, written so that equal numbers give equal strings: "$1,250.50" gives "1250.5"."""
+    """Returns the final number in a normal form ("$1,250.50" gives "1250.5"), or None if it is missing or hedged."""
     number = marked_number(response) or last_number(response, question)
     return canonical(number.value) if number and not number.has_rival else None
 
 
 def marked_number(response: str) -> Number | None:
-    """From the last marked answer that opens with a number, or with a sum that ends on one."""
+    """Returns the number of the last marked answer that starts with a number, or with a calculation and its result."""
     for marked in map(_without_markup, marked_answers(response)):
         start = working.end() if (working := _SUM.match(marked)) else 0
         numbers = numbers_in(marked[start:])
@@ -60,9 +60,9 @@ def marked_number(response: str) -> Number | None:
 
 
 def last_number(response: str, question: str = "") -> Number | None:
-    """In the last sentence that has any, passing over those that only repeat what was given.
+    """Returns the last number in the last sentence that has one, preferring numbers that were not given earlier.
 
-    "4 × 3 = 12. So there are 12 pens in the 3 boxes." ends on 3 and means 12.
+    For example, "4 × 3 = 12. So there are 12 pens in the 3 boxes." gives 12, because the 3 only repeats an input.
     """
     text = _NO_ANSWER.sub(" ", _without_markup(response[-_END:]))
     numbers, given = numbers_in(text), {number.value for number in numbers_in(question)}
@@ -76,7 +76,10 @@ def last_number(response: str, question: str = "") -> Number | None:
 
 
 def worked_result(response: str, question: str = "") -> Number | None:
-    """What the last equals sign marks, if the response ends on it and the question gave numbers to work from."""
+    """Returns the result after the last equals sign if it is also the response's last number, and otherwise None.
+
+    If a question is given, it must contain some other number to calculate from.
+    """
     results = [number for number in numbers_in(response[-_END:]) if number.is_result]
     given = {number.value for number in numbers_in(question)}
     last = last_number(response, question) if results and (given - {results[-1].value} or not question) else None
@@ -97,6 +100,7 @@ def numbers_in(text: str) -> list[Number]:
 
 
 def canonical(value: Fraction) -> str:
+    """Writes a number as an exact decimal if it has one, and otherwise as a fraction."""
     with localcontext(prec=4 * _LONGEST) as context:
         context.clear_flags()
         decimal = (Decimal(value.numerator) / value.denominator).normalize()
@@ -110,7 +114,10 @@ def _unit(number: re.Match[str]) -> str:
 
 
 def _are_rivals(first: Number, second: Number) -> bool:
-    """Not "0.5 or 1/2", "0.5 or 50%" or "1 mile or 1.6 km", which say one thing twice."""
+    """Returns whether two numbers joined by "or" are different answers.
+
+    "0.5 or 1/2", "0.5 or 50%" and "1 mile or 1.6 km" are not: each gives one answer in two forms.
+    """
     units, values = {first.unit, second.unit} - {""}, {first.value, second.value}
     return len(units) < 2 and len(values) == 2 and max(values) != 100 * min(values)
 

@@ -1,4 +1,4 @@
-"""Turn a model's response to a coding problem into a program."""
+"""Turns a model's response to a coding problem into a program."""
 
 import ast
 import re
@@ -9,9 +9,10 @@ _CODE_START = re.compile(r"^(?:def|class|import|from \S+ import) ", re.MULTILINE
 
 
 def program_from(response: str, stub: str, function: str) -> str | None:
-    """The stub, then the response's code: a whole function or just its body. None if there is no valid code.
+    """Returns the stub followed by the response's code, or None if the response has no valid code.
 
-    The stub stays because its imports and helpers are needed; a restated function replaces its empty one.
+    The code may be a whole function or just its body. The stub is kept for its imports and helpers, and a function that
+    the response restates overrides the stub's empty one.
     """
     head = re.compile(rf"^[ \t]*def {re.escape(function)}\(", re.MULTILINE)
     fenced = [block for block, _ in _FENCED.findall(response)]
@@ -34,9 +35,9 @@ def program_from(response: str, stub: str, function: str) -> str | None:
 
 
 def _parse(source: str) -> ast.Module | None:
-    """Prose or a closing fence may follow the code. It starts at the margin, and the code ends there."""
+    """Parses the code, cutting off any unindented prose or closing fence after it. Returns None if it is invalid."""
     lines = source.split("\n")
-    for _ in range(5):  # an apostrophe further down is reported before the first line of prose
+    for _ in range(5):  # several tries, since an apostrophe further down is reported before the first line of prose
         try:
             return ast.parse("\n".join(lines))
         except SyntaxError as error:
@@ -50,7 +51,7 @@ def _parse(source: str) -> ast.Module | None:
 
 
 def _with_helpers(statements: list[ast.stmt], blocks: list[ast.Module]) -> list[ast.stmt]:
-    """Puts first each other block that defines a name which these use and do not define."""
+    """Prepends each of the other code blocks that defines a name which `statements` use but do not define."""
     missing = _names(statements, ast.Load) - _defined(statements) - _parameters(statements)
     for block in reversed(blocks):
         if missing & _defined(block.body):
@@ -59,7 +60,7 @@ def _with_helpers(statements: list[ast.stmt], blocks: list[ast.Module]) -> list[
 
 
 def _without_usage(statements: list[ast.stmt], function: str) -> list[ast.stmt]:
-    """Drops examples, whose mistakes are not the function's, with all that follows from them."""
+    """Drops top-level asserts and example calls, and all that uses their results, so they cannot fail the function."""
     callers, results = {function, "input"}, {"print"}
     kept = []
     for statement in statements:
@@ -69,7 +70,7 @@ def _without_usage(statements: list[ast.stmt], function: str) -> list[ast.stmt]:
         elif isinstance(statement, ast.Assert) or used & (callers | results):
             results |= _names([statement], ast.Store)
             continue
-        # An import from the future cannot follow the stub.
+        # Also drop `from __future__` imports, which are a syntax error after the stub.
         if not (isinstance(statement, ast.ImportFrom) and statement.module == "__future__"):
             kept.append(statement)
     return kept

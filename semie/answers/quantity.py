@@ -1,4 +1,4 @@
-"""The number in a science answer, which may have a power of ten and a unit."""
+"""Extracts the number from a science answer, which may have a power of ten and a unit."""
 
 import math
 import re

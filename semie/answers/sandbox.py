@@ -1,4 +1,4 @@
-"""Run a generated Python program in bubblewrap, where it can do no harm."""
+"""Runs a generated Python program in a bubblewrap sandbox, with no network and limited time and memory."""
 
 import os
 import platform
@@ -16,7 +16,7 @@ CPU_SECONDS = 3
 MEMORY_BYTES = 1 << 30
 SCRATCH_BYTES = 16 << 20
 
-# Exit status 0 would not do: a program can leave early with sys.exit(0).
+# The exit status that means success. It is not 0, because a program could leave early with sys.exit(0).
 _REACHED_THE_END = 86
 _RUNNER = f"""
 import os, sys, types
@@ -35,8 +35,8 @@ except BaseException:
 os._exit({_REACHED_THE_END})
 """
 
-# Per machine: its audit id, and the system calls that start a process or a thread (clone, clone3, fork, vfork) or
-# hold memory outside the address space (unshare, memfd_create, shmget, msgget, io_uring_setup).
+# For each CPU architecture: its audit id, and the system calls that start a process or a thread (clone, clone3, fork,
+# vfork) or hold memory outside the address space (unshare, memfd_create, shmget, msgget, io_uring_setup).
 _DENIED_CALLS = {
     "x86_64": (0xC000003E, [56, 435, 57, 58, 272, 319, 29, 68, 425]),
     "aarch64": (0xC00000B7, [220, 435, 97, 279, 194, 186, 425]),
@@ -44,7 +44,10 @@ _DENIED_CALLS = {
 
 
 def runs_to_the_end(program: str, sandboxed: bool = True, cpu_seconds: int = CPU_SECONDS) -> bool:
-    """Whether `program` reaches its last line within the limits. It sees the standard library only."""
+    """Runs `program`, and returns whether it reached its last line within the limits.
+
+    It can import only the standard library.
+    """
     if sandboxed:
         require_sandbox()
     try:
@@ -60,7 +63,10 @@ def require_sandbox() -> None:
 
 @cache
 def why_no_sandbox() -> str | None:
-    """None if the sandbox works here. Without this trial, a broken one would look like a model that is always wrong."""
+    """Runs a trivial program in the sandbox, and returns why that failed, or None if it worked.
+
+    Without this check, a broken sandbox would look like a model that is always wrong.
+    """
     if sys.platform != "linux" or platform.machine() not in _DENIED_CALLS:
         return "the sandbox needs Linux on x86-64 or ARM64"
     if not shutil.which("bwrap"):
@@ -89,15 +95,16 @@ def _run(program: str, sandboxed: bool, cpu_seconds: int, stderr: int) -> subpro
             stderr=stderr,
             cwd=folder,
             pass_fds=[call_filter.fileno()] if sandboxed else [],
-            timeout=3 * cpu_seconds,  # stops a sleeper; the limit proper is CPU time, so a busy machine fails no one
+            # This stops a program that sleeps. The real limit is CPU time, so that a busy machine fails no program.
+            timeout=3 * cpu_seconds,
         )
 
 
 def _bubblewrap(python: str) -> list[str]:
     libraries = Path(sys.base_prefix).resolve() / "lib"
     command = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--clearenv"]
-    # Before version 0.7 a scratch folder cannot be capped, so there it stays read-only.
-    command += ["--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp"] if _caps_scratch() else ["--dir", "/tmp"]
+    # Before version 0.7, bubblewrap cannot limit a tmpfs's size, so there /tmp stays read-only.
+    command += ["--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp"] if _can_limit_tmpfs() else ["--dir", "/tmp"]
     for path in ["/usr", "/lib", "/lib64", str(libraries), python]:
         command += ["--ro-bind-try", path, path]
     # With no /proc, a relocatable Python cannot find its own shared libraries.
@@ -106,17 +113,20 @@ def _bubblewrap(python: str) -> list[str]:
 
 
 @cache
-def _caps_scratch() -> bool:
+def _can_limit_tmpfs() -> bool:
     return b"--size" in subprocess.run(["bwrap", "--help"], capture_output=True).stdout
 
 
 def _call_filter() -> bytes:
-    """A seccomp program that keeps the sandbox to one process. RLIMIT_NPROC would not hold for root."""
+    """Returns a seccomp filter that blocks _DENIED_CALLS.
+
+    RLIMIT_NPROC would not do, since it does not apply to root.
+    """
     load, if_equal, if_at_least, finish = 0x20, 0x15, 0x35, 0x06
     allow, deny = 0x7FFF0000, 0x00050001  # deny with EPERM
     audit_id, calls = _DENIED_CALLS[platform.machine()]
     program = [  # (operation, lines to skip if true, if false, operand)
-        (load, 0, 0, 4),  # the calling convention: another one numbers its calls differently
+        (load, 0, 0, 4),  # the architecture, since another one numbers its system calls differently
         (if_equal, 0, len(calls) + 3, audit_id),
         (load, 0, 0, 0),  # the call's number
         (if_at_least, len(calls) + 1, 0, 0x40000000),  # x32 calls

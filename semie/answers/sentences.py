@@ -1,4 +1,4 @@
-"""Where sentences end: for the search, the judges' views and the reader of marked answers."""
+"""Splits text into sentences, for the search, the judges' views and the reader of marked answers."""
 
 import itertools
 import re
@@ -14,11 +14,14 @@ _CITED = rf"(?: ?{CITATION}){{1,9}}"
 _STOP = re.compile(rf"""[。！？।॥۔؟](?:{_CITED})?|(?P<mark>[.!?])["'”’)\]*_]{{0,4}}(?:{_CITED})?(?=\s)""")
 _NUMBERING = re.compile(r"[#>*_ \t]{0,12}(?:(?i:step) )?\d{1,2}\.")
 _CODE_OR_FORMULA = re.compile(r"`[^`]{1,200}`|\\\(.{1,200}?\\\)")
-_NEAR = 24  # characters on each side of a stop that decide it, so that the time stays linear
+_NEAR = 24  # only this many characters on each side of a stop are examined, which keeps the time linear
 
 
 def sentence_ends(text: str) -> Iterator[int]:
-    """At each line's end, and within lines of prose. A final full stop counts only once a space follows it."""
+    """Yields the offset of each sentence's end: every line end, and the boundaries within lines of prose.
+
+    A full stop at the very end of the text does not count until whitespace follows it.
+    """
     in_code = False
     for line in _LINE.finditer(text):
         in_code ^= line[0].lstrip().startswith("```")
@@ -29,7 +32,7 @@ def sentence_ends(text: str) -> Iterator[int]:
 
 
 def sentences_of(text: str) -> list[str]:
-    """Those that hold a letter or a digit."""
+    """Returns the text's sentences, stripped, leaving out any with no letter or digit."""
     pieces = (text[start:end].strip() for start, end in itertools.pairwise([0, *sentence_ends(text), len(text)]))
     return [piece for piece in pieces if any(map(str.isalnum, piece))]
 
@@ -39,20 +42,21 @@ def _ends_within(line: str) -> Iterator[int]:
     numbering = _NUMBERING.match(line)
     for stop in _STOP.finditer(prose, numbering.end() if numbering else 0):
         before = prose[max(0, stop.start() - _NEAR) : stop.start() + 1].replace("*", "").lstrip()
-        # Where unfinished text has no next word yet, one that opens sentences stands in.
+        # If no word follows yet, use one that typically starts a sentence.
         after = prose[stop.end() : stop.end() + _NEAR].replace("*", "").strip() or "Then"
-        if not stop["mark"] or re.search(r"\d\.$", before) or _parts_them(before, after):
+        if not stop["mark"] or re.search(r"\d\.$", before) or _is_boundary(before, after):
             yield stop.end()
 
 
 @lru_cache(maxsize=4096)
-def _parts_them(before: str, after: str) -> bool:
+def _is_boundary(before: str, after: str) -> bool:
+    """Returns whether the detector finds a sentence boundary between the two texts."""
     return len(before) in _detector().detect(f"{before} {after}")
 
 
 @cache
 def _detector() -> Any:
-    """It knows abbreviations and initials, but not Markdown, code or unfinished text."""
+    """Loads yasbd's boundary detector, which handles abbreviations and initials but not Markdown or unfinished text."""
     from yasbd import BoundaryDetector  # slow to import
 
     return BoundaryDetector(lang="en", preserve_quote_and_paren=False)

@@ -3,28 +3,29 @@
 import re
 
 _NAMES = "(?:think|thinking|thought|reasoning|seed:think)"
-# After the usual tags come Magistral's, Command's, Gemma's and gpt-oss's.
+# The usual tags, then those of Magistral, Command, Gemma and gpt-oss.
 _OPENS = re.compile(
     rf"<{_NAMES}>|\[think\]|<\|start_thinking\|>|<\|channel>thought|<\|channel\|>analysis<\|message\|>", re.IGNORECASE
 )
 _CLOSES = re.compile(
     rf"</{_NAMES}>|\[/think\]|<\|end_thinking\|>|<channel\|>|<\|channel\|>final<\|message\|>", re.IGNORECASE
 )
-# The tokens of those tags. A tokenizer may count them as special, and hide them.
+# The tokens that make up those tags. A tokenizer may treat them as special tokens, and omit them when decoding.
 TAG_TOKEN = re.compile(
     rf"</?{_NAMES}>|\[/?think\]|<\|(?:start|end)_thinking\|>|<\|channel\|?>|<channel\|>|<\|message\|>", re.IGNORECASE
 )
 
 
 def without_thinking(response: str) -> str:
-    """Empty if the thinking never ends."""
+    """Returns the response with its thinking removed. A block of thinking that is never closed runs to the end."""
     return "".join(text for text, is_thinking in thinking_parts(response) if not is_thinking).strip()
 
 
 def thinking_parts(text: str, before: str = "") -> list[tuple[str, bool]]:
-    """`text` in pieces, each with whether it is thinking. `before` is the response so far.
+    """Splits `text` into (piece, whether it is thinking) pairs. `before` is the part of the response that precedes it.
 
-    A response from elsewhere may lack the opening tag that its chat template wrote, so the closing one is enough.
+    A closing tag alone also marks thinking, because an imported response may lack the opening tag that its chat
+    template wrote.
     """
     whole, start = before + text, 0
     spans: list[tuple[int, int, bool]] = []
@@ -38,6 +39,6 @@ def thinking_parts(text: str, before: str = "") -> list[tuple[str, bool]]:
 
 
 def opening_tag(prompt: str) -> str:
-    """The tag, and the space after it, if the prompt ends by opening a block of thinking."""
+    """Returns the opening tag of thinking that the prompt ends with, and any whitespace after it, or else ""."""
     last = [match for match in _OPENS.finditer(prompt) if not prompt[match.end() :].strip()]
     return prompt[last[0].start() :] if last else ""

@@ -1,4 +1,4 @@
-"""A text as a list of words in which one number, unit or operator always has one spelling."""
+"""Splits a text into normalised words, in which each number, unit and operator always has the same spelling."""
 
 import re
 import unicodedata
@@ -13,6 +13,7 @@ SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "bil
 
 
 def _spellings(table: str) -> dict[str, str]:
+    """Maps each spelling in a table like "m meter metre; km kilometer" to the first one of its group."""
     return {spelling: entry.split()[0] for entry in table.split(";") for spelling in entry.split()}
 
 
@@ -37,7 +38,7 @@ _SIZES: dict[str, dict[str, Fraction | int]] = {
 }
 _SHORTHAND = {"mph": "mile per hour", "kph": "km per hour", "°": "degrees", "cannot": "can not", "n't": "not"}
 
-# Numbering, bullets, code fences and bold marks lay a text out but say nothing.
+# Layout that carries no meaning: numbering, bullets, code fences and bold marks.
 _LAYOUT = re.compile(
     r"```\w*|\bstep \d+\b:?|^[ \t]*(?:\d{1,2}[.)](?=\s+\S)|[-*•](?=\s+[^\d\s])|#+(?=\s))|(?<=\n)[ \t]*\d\.\Z"
     r"|(?<![\w)\s])\*\*|(?<!\S)\*\*(?=\S)|(?<=\S)\*\*(?![\w(-])",
@@ -57,9 +58,9 @@ Word = str | Fraction
 
 
 def words_of(text: str) -> list[Word]:
-    """Lower-case words, operators and numbers. Punctuation and layout are left out."""
+    """Returns the text's lower-case words, operators and numbers (as Fractions), without punctuation or layout."""
     words: list[Word] = []
-    in_number = False  # whether the last word may go on, as in "twenty four" or "3 million"
+    in_number = False  # whether the next word may continue a number, as in "twenty four" or "3 million"
     for match in _TOKEN.finditer(_LAYOUT.sub(" ", text.replace("’", "'"))):
         token = match.group().lower()
         last = words[-1] if words else None
@@ -92,7 +93,7 @@ def words_of(text: str) -> list[Word]:
 
 
 def with_fractions(words: list[Word]) -> list[Word]:
-    """1 / 2 as one number."""
+    """Joins the three words of a proper fraction, such as 1 / 2, into one number."""
     joined: list[Word] = []
     for word in words:
         if isinstance(word, Fraction) and word and joined[-1:] == ["/"] and len(joined) > 1:
@@ -105,7 +106,7 @@ def with_fractions(words: list[Word]) -> list[Word]:
 
 
 def in_base_units(words: list[Word]) -> list[Word]:
-    """4 kg as 4000 g, and 1 hour 30 minutes as 5400 seconds."""
+    """Converts amounts to base units: 4 kg becomes 4000 g, and 1 hour 30 minutes becomes 5400 seconds."""
     converted: list[Word] = []
     for word in words:
         base = next((base for base, sizes in _SIZES.items() if word in sizes), None)
@@ -123,12 +124,12 @@ def stem(word: Word) -> Word:
 
 
 def telling_words(text: str) -> set[Word]:
-    """Its numbers, and the stems of its words of three letters or more."""
+    """Returns the text's content words: its numbers, and the stems of its words of three letters or more."""
     return {stem(word) for word in words_of(text) if isinstance(word, Fraction) or len(word) > 2}
 
 
 def _with_units(words: list[Word]) -> list[Word]:
-    """Units in one spelling, after their number."""
+    """Gives each unit its standard spelling, and moves a currency sign to after its number."""
     for place in range(len(words) - 1):
         if words[place] in ("$", "€", "£") and isinstance(words[place + 1], Fraction):
             words[place : place + 2] = words[place + 1], UNITS[str(words[place])]

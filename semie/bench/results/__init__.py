@@ -1,1 +1,1 @@
-"""Reads a benchmark's rows and says what they show."""
+"""Reads a benchmark's result rows, and computes statistics and reports from them."""

@@ -12,14 +12,17 @@ DRAWS = 4000
 
 @dataclass(frozen=True, order=True)
 class Observed:
-    """One configuration (a method at a budget): how many problems it got right, and its cost on each."""
+    """The results of one configuration (a method at a budget): the number right, and the tokens for each problem."""
 
     correct: int
     tokens: tuple[float, ...]
 
 
 def p_best(methods: Mapping[str, Sequence[Observed]], draws: int = DRAWS) -> dict[str, list[float]]:
-    """Per method, one probability for each of `LAMBDAS`. The order of methods and of problems does not matter."""
+    """Returns, for each method, the probability that it has the highest utility at each of `LAMBDAS`.
+
+    The result does not depend on the order of the methods or of the problems.
+    """
     data = {
         name: tuple(sorted(Observed(seen.correct, tuple(sorted(seen.tokens))) for seen in methods[name]))
         for name in sorted(methods)
@@ -38,7 +41,7 @@ def p_best(methods: Mapping[str, Sequence[Observed]], draws: int = DRAWS) -> dic
         best = utility >= utility.max(axis=0) - 1e-12
         shares[:, column] = (best / best.sum(axis=0)).mean(axis=1)
 
-    # Methods with the same data differ by Monte Carlo noise alone, which should not rank them.
+    # Average over methods with identical data, so that Monte Carlo noise does not rank them.
     return {name: shares[[other == data[name] for other in data.values()]].mean(axis=0).tolist() for name in methods}
 
 
@@ -50,6 +53,6 @@ def _bootstrap_means(tokens: Sequence[float], draws: int, rng: np.random.Generat
 
 
 def _normalised(cost: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Each draw scaled to [0, 1] across configurations. Equal costs, up to rounding, all become 0."""
+    """Scales each draw's costs to [0, 1] across configurations. If they are equal up to rounding, all become 0."""
     low, spread = cost.min(axis=0), np.ptp(cost, axis=0)
     return np.divide(cost - low, spread, out=np.zeros_like(cost), where=spread > 1e-9 * low)

@@ -1,4 +1,4 @@
-"""From result rows to plain JSON data, for the page to draw and `semie report` to print."""
+"""Turns result rows into plain JSON data, for the page to draw and `semie report` to print."""
 
 import re
 from collections import defaultdict
@@ -27,18 +27,18 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 
 class Point(TypedDict):
-    """The rows of one configuration. A mean is None unless every row has that cost."""
+    """The summary of one configuration's rows. A mean is None unless every row has that cost."""
 
     decoder: str
     budget: int
     variant: str
-    settings: dict[str, str]  # those that its variant names
+    settings: dict[str, str]  # the settings that its variant names
     n: int
     correct: int
     accuracy: float
     interval: list[float]
     misses: dict[str, int] | None
-    best_accuracy: float | None  # had the answer rule always picked a right answer where the run held one
+    best_accuracy: float | None  # the accuracy if the answer rule had always picked a right answer among those kept
     mean_tokens: float
     mean_computed_tokens: float | None
     mean_judge_pairs: float | None
@@ -52,36 +52,40 @@ class Ranking(TypedDict):
 
 
 class Overall(Ranking):
+    """P(best), averaged over the panels that have every method."""
+
     panels: int
 
 
 class Sweep(TypedDict):
-    """Variants that differ in one setting alone."""
+    """A line of variants that differ in only one setting."""
 
     decoder: str
     budget: int
     setting: str
     fixed: str
-    points: list[int]  # places in `ablations`
+    points: list[int]  # indices into the panel's `ablations`
 
 
 class Panel(Ranking):
-    """One model on one data set."""
+    """The results of one model on one data set."""
 
     model: str
     dataset: str
     points: list[Point]
     same_problems: bool
-    frontier: dict[str, list[int]]  # for each axis that every point has: places in `points`, cheapest first
+    # The Pareto frontier for each axis that all points have, as indices into `points`, cheapest first.
+    frontier: dict[str, list[int]]
     ablations: list[Point]
     grids: list[Data]
     sweeps: list[Sweep]
 
 
 def report(rows: Sequence[ResultRow], methods: Sequence[str] | None = None) -> Data:
-    """One panel per model and data set.
+    """Returns the whole report, with one panel for each model and data set.
 
-    P(best) is among `methods`: by default the paper's four, or every decoder if fewer than two of those are there.
+    P(best) is computed among `methods`: by default the paper's four, or every decoder if the rows have fewer than two
+    of those.
     """
     if len({row.configuration for row in rows}) > MAX_POINTS:
         raise SemieError(f"the results are over the limit of {MAX_POINTS:,} configurations")
@@ -96,7 +100,7 @@ def report(rows: Sequence[ResultRow], methods: Sequence[str] | None = None) -> D
 
 
 def ranking(rows: Iterable[ResultRow], methods: Collection[str]) -> Ranking:
-    """P(best) among `methods`, for one model and data set. Variants take no part."""
+    """Returns P(best) among `methods`, from the rows of one model and data set. Rows with a variant are ignored."""
     ranked = (row for row in rows if not row.variant and row.decoder in methods)
     observed = defaultdict(list)
     for _, own in sorted(_grouped(ranked, lambda row: row.configuration).items()):
@@ -107,6 +111,7 @@ def ranking(rows: Iterable[ResultRow], methods: Collection[str]) -> Ranking:
 
 
 def point(rows: Sequence[ResultRow]) -> Point:
+    """Summarises the rows of one configuration."""
     correct = sum(row.correct for row in rows)
     misses = {miss: sum(row.miss == miss for row in rows) for miss in MISSES}
     is_split = correct + sum(misses.values()) == len(rows)
@@ -129,7 +134,10 @@ def point(rows: Sequence[ResultRow]) -> Point:
 
 
 def comparison(before: Sequence[ResultRow], after: Sequence[ResultRow]) -> list[Data]:
-    """For each configuration in both runs: the problems fixed and broken, and both points on the shared problems."""
+    """Compares two sets of results, for each configuration that both have.
+
+    Each entry lists the problems that were fixed and broken, and has both summaries over the shared problems.
+    """
     later = _grouped(after, lambda row: caseless(row.configuration))
     changes = []
     for configuration, old in sorted(_grouped(before, lambda row: row.configuration).items()):
@@ -146,7 +154,7 @@ def comparison(before: Sequence[ResultRow], after: Sequence[ResultRow]) -> list[
 
 
 def points_csv(panels: Sequence[Data], first: Sequence[str] = ()) -> bytes:
-    """Every point and ablation, one a line. `first` names further keys of a panel to lead with."""
+    """Returns a CSV table with a line for every point and ablation. `first` names panel keys to put in front."""
     columns = [*first, "model", "dataset", "decoder", "budget", "variant", "n", "accuracy", "low", "high", *AXES]
     columns.append("mean_judge_pairs")
     lines = [
@@ -169,7 +177,7 @@ def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Panel:
     groups = [group for _, group in sorted(_grouped(rows, lambda row: row.configuration).items())]
     plain = [group for group in groups if not group[0].variant]
     points = [point(group) for group in plain]
-    by_name: Sequence[Mapping[str, Any]] = points
+    as_mappings: Sequence[Mapping[str, Any]] = points
     ablations = _with_efficiency([point(group) for group in groups if group[0].variant])
     ablations.sort(key=lambda entry: (entry["decoder"], entry["budget"], _grid_cell(entry) or ()))
     return {
@@ -178,9 +186,9 @@ def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Panel:
         "points": points,
         "same_problems": len({frozenset(row.problem for row in group) for group in plain}) <= 1,
         "frontier": {
-            axis: pareto_frontier([(entry[axis], entry["accuracy"]) for entry in by_name])
+            axis: pareto_frontier([(entry[axis], entry["accuracy"]) for entry in as_mappings])
             for axis in AXES
-            if all(entry[axis] is not None for entry in by_name)
+            if all(entry[axis] is not None for entry in as_mappings)
         },
         **ranking(rows, methods),
         "ablations": ablations,
@@ -190,7 +198,7 @@ def _panel(rows: list[ResultRow], methods: Sequence[str]) -> Panel:
 
 
 def overall(panels: Sequence[Ranking], methods: Sequence[str]) -> Overall:
-    """The mean over the panels that have every method. One that lacks a rival would flatter the rest."""
+    """Averages P(best) over the panels that have every method. A panel that lacks one would inflate the others."""
     complete = [panel["p_best"] for panel in panels if methods and set(panel["p_best"]) == set(methods)]
     curves = {
         method: [fmean(column) for column in zip(*(panel[method] for panel in complete), strict=True)]
@@ -201,7 +209,7 @@ def overall(panels: Sequence[Ranking], methods: Sequence[str]) -> Overall:
 
 
 def _with_efficiency(ablations: list[Point]) -> list[Point]:
-    """Table 4's last column: the tokens spent with no clustering, divided by this variant's."""
+    """Adds Table 4's efficiency to each ablation: the tokens spent with no clustering, divided by its own."""
     unclustered = {(a["decoder"], a["budget"]): a["mean_tokens"] for a in ablations if a["variant"] == "judge=none"}
     for entry in ablations:
         tokens = unclustered.get((entry["decoder"], entry["budget"]))
@@ -211,7 +219,7 @@ def _with_efficiency(ablations: list[Point]) -> list[Point]:
 
 
 def _grids(ablations: list[Point]) -> list[Data]:
-    """Table 5 as heat maps, one per decoder and budget: a list per m, with a value or None per L."""
+    """Returns heat maps like Table 5, one per decoder and budget: a list per m, with a value or None per L."""
     grids = []
     on_grid = filter(_grid_cell, ablations)
     for (decoder, budget), entries in _grouped(on_grid, lambda entry: (entry["decoder"], entry["budget"])).items():
@@ -227,12 +235,12 @@ def _grids(ablations: list[Point]) -> list[Data]:
 
 
 def _sweeps(ablations: list[Point]) -> list[Sweep]:
-    """Seeds only repeat, so they make no line."""
+    """Groups the variants into lines along which one setting changes. The seed gets no line, since it only repeats."""
     lines = defaultdict(list)
     for index, entry in enumerate(ablations):
         for name in sorted(entry["settings"].keys() - {"seed"}):
             fixed = ",".join(f"{other}={value}" for other, value in entry["settings"].items() if other != name)
-            lines[entry["decoder"], entry["budget"], name, fixed].append((_in_order(entry["settings"][name]), index))
+            lines[entry["decoder"], entry["budget"], name, fixed].append((_sort_key(entry["settings"][name]), index))
     return [
         Sweep(decoder=decoder, budget=budget, setting=setting, fixed=fixed, points=[at for _, at in sorted(line)])
         for (decoder, budget, setting, fixed), line in lines.items()
@@ -240,11 +248,13 @@ def _sweeps(ablations: list[Point]) -> list[Sweep]:
     ]
 
 
-def _in_order(value: str) -> tuple[float, str]:
+def _sort_key(value: str) -> tuple[float, str]:
+    """Returns a sort key that orders numbers by value, and other text alphabetically."""
     return float(value) if re.fullmatch(r"-?[0-9]+\.?[0-9]*(e[-+]?[0-9]+)?", value) else 0.0, value
 
 
 def _grid_cell(ablation: Point) -> tuple[int, int] | None:
+    """Returns (m, L) if this is a variant of the rollouts ablation, and otherwise None."""
     match = re.fullmatch(r"m=(\d{1,9}), ?L=(\d{1,9})", ablation["variant"])
     return (int(match[1]), int(match[2])) if match else None
 

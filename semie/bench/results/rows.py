@@ -16,7 +16,7 @@ _SCHEMA = Schema(
     required=("model", "dataset", "problem", "decoder", "budget", "correct", "generated_tokens"),
     optional=("variant", "computed_tokens", "judge_pairs", "seconds", "seed", "trace", "miss"),
 )
-_LARGEST = 1e15  # keeps whole numbers exact and every sum finite
+_LARGEST = 1e15  # the largest amount accepted, which keeps whole numbers exact and every sum finite
 
 
 @dataclass(frozen=True)
@@ -33,34 +33,40 @@ class ResultRow:
     judge_pairs: float | None = None
     seconds: float | None = None
     seed: int | None = None
-    trace: str = ""  # as the file gives it, so check it before opening it as a path
+    trace: str = ""  # a path as the file gives it, which is untrusted, so check it before opening it
     miss: str = ""  # for a wrong answer, one of MISSES
 
     @property
     def configuration(self) -> tuple[str, str, str, int, str]:
-        """What the rows of one point on a plot share."""
+        """The fields that identify a configuration. Rows that share them make one point on a plot."""
         return self.model, self.dataset, self.decoder, self.budget, self.variant
 
 
-@lru_cache(maxsize=4096)  # asked for every row, and rows share few configurations
+@lru_cache(maxsize=4096)  # it is called for every row, and there are few distinct configurations
 def caseless(configuration: tuple[str, str, str, int, str]) -> tuple[str | int, ...]:
-    """For matching across files. Within one file, reading gives each name a single spelling."""
+    """Returns a configuration with its names case-folded, for matching across files.
+
+    Within one file this is not needed, because reading gives each name a single spelling.
+    """
     return tuple(part.casefold() if isinstance(part, str) else part for part in configuration)
 
 
 def column_of(setting: str) -> str:
-    """A varied setting's column. A row's `seed` is the run's own, made from this one and the problem."""
+    """Returns the column name for a varied setting.
+
+    The seed's is `base_seed`, because the `seed` column holds each run's own, derived from that and the problem.
+    """
     return "base_seed" if setting == "seed" else setting
 
 
 def settings_in(variant: str) -> dict[str, str]:
-    """What a variant such as "alpha=0.67,seed=1" sets. Nothing, if any part names no setting."""
+    """Parses a variant such as "alpha=0.67,seed=1" into its settings. Returns {} if any part is not a setting."""
     parts = [part.partition("=") for part in variant.split(",")]
     return {name: value for name, _, value in parts} if all(name in SPECS and value for name, _, value in parts) else {}
 
 
 def read_results(file: TableFile) -> list[ResultRow]:
-    """From a results folder, or a table of rows in any format. A run that has only just started has none yet."""
+    """Reads the rows of a results folder, or of a table in any supported format. An empty file gives no rows."""
     if file.data is None and os.path.isdir(os.path.expanduser(file.name)):
         file = replace(file, name=os.path.join(file.name, RESULTS_FILE))
     if isinstance(data := file.content(_SCHEMA), bytes) and len(data) <= _SCHEMA.max_bytes:
@@ -81,7 +87,7 @@ def read_results(file: TableFile) -> list[ResultRow]:
 
 def _result(row: Row, spellings: dict[tuple[str, str], str]) -> ResultRow:
     def name(column: str, default: str | None = None) -> str:
-        """A name keeps its first spelling, so that a change of letter case makes no second point."""
+        """Returns the name as it was first spelt in this column, so that a change of case makes no second point."""
         text = row.label(column, default)
         return spellings.setdefault((column, text.casefold()), text)
 
@@ -91,7 +97,7 @@ def _result(row: Row, spellings: dict[tuple[str, str], str]) -> ResultRow:
     if tokens is None or correct is None:
         raise row.error(f"{'generated_tokens' if tokens is None else 'correct'} is empty")
     miss = row.label("miss", "")
-    seed = row.label("seed", "")  # a 64-bit seed would lose digits as a float
+    seed = row.label("seed", "")  # read as text, since a 64-bit seed would lose digits as a float
     if seed and not re.fullmatch(r"-?[0-9]{1,40}(\.0*)?", seed):
         raise row.error("seed must be a whole number")
     return ResultRow(

@@ -9,14 +9,14 @@ _Z = NormalDist().inv_cdf(0.975)
 
 
 def wilson_interval(correct: int, n: int) -> tuple[float, float]:
-    """A 95% interval for an accuracy, which stays honest at small n and at 0% or 100%."""
-    # Written out, since importing scipy would keep the page's first plot waiting for seconds.
+    """Returns the 95% Wilson interval for an accuracy, which remains reliable at small n and at 0% or 100%."""
+    # Computed by hand, because importing scipy would delay the page's first plot by seconds.
     middle, half = correct + _Z**2 / 2, _Z * math.sqrt(correct * (n - correct) / (n or 1) + _Z**2 / 4)
     return (middle - half) / (n + _Z**2) if correct else 0.0, (middle + half) / (n + _Z**2) if correct < n else 1.0
 
 
 def pareto_frontier(points: Sequence[tuple[float, float]]) -> list[int]:
-    """Indices of the (cost, accuracy) points that no other beats on one and matches on the other, cheapest first."""
+    """Returns the indices of the (cost, accuracy) points that no other point dominates, cheapest first."""
     frontier: list[int] = []
     for index in sorted(range(len(points)), key=lambda index: (points[index][0], -points[index][1])):
         if not frontier or points[index][1] > points[frontier[-1]][1] or points[index] == points[frontier[-1]]:
@@ -26,7 +26,7 @@ def pareto_frontier(points: Sequence[tuple[float, float]]) -> list[int]:
 
 @dataclass(frozen=True)
 class Paired:
-    """Two runs, on the n problems that both have."""
+    """A paired comparison of two sets of results, on the n problems that both have."""
 
     n: int
     fixed: list[str]  # wrong before, right after
@@ -37,7 +37,7 @@ class Paired:
 
 
 def paired(before: Mapping[str, bool], after: Mapping[str, bool]) -> Paired:
-    """Compare verdicts by problem id. Problems that both get right or wrong say nothing of the difference."""
+    """Compares two sets of results, each of which maps a problem's id to whether it was answered correctly."""
     from scipy.stats import binomtest
 
     shared = [problem for problem in before if problem in after]

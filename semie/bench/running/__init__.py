@@ -1,1 +1,1 @@
-"""Plans a benchmark's runs, makes them, and stores them in a folder."""
+"""Plans a benchmark's runs, executes them, and stores the results in a folder."""

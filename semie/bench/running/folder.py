@@ -1,4 +1,4 @@
-"""A results folder: its plan, its rows and its traces. It survives a kill or a full disk at any moment."""
+"""Reads and writes a results folder: its plan, rows and traces. It can be resumed after a kill or a full disk."""
 
 import hashlib
 import json
@@ -26,20 +26,23 @@ from semie.trace.versions import NEWEST, refuse_unknown_settings
 
 PLAN_FILE, REQUEST_FILE = "plan.json", "request.json"
 _FORMAT = "semie-bench"
-_REQUEST = re.compile(rb'\{"dataset": .*, "skip": \d+, "limit": ')  # how that file begins
+_REQUEST = re.compile(rb'\{"dataset": .*, "skip": \d+, "limit": ')  # matches the start of a REQUEST_FILE
 _CODE_HASHES = ("decoder_code", "judge_code", "judge_file")  # stored plans may have these in place of `behaviour`
 _PLAN_KEYS = {"format", "version", "problems", "behaviour", *_CODE_HASHES, *(each.name for each in fields(Plan))}
 
 
 @dataclass(frozen=True)
 class ProblemChoice:
-    """Which problems were last asked for. It is no part of the plan, since its path means nothing elsewhere."""
+    """Which problems the last command asked for.
+
+    It is kept apart from the plan, since its path is specific to a machine.
+    """
 
     dataset: str  # NAME or NAME=PATH
     skip: NonNegativeInt = 0
     limit: PositiveInt | None = None
     columns: dict[str, str] = field(default_factory=dict)
-    runs: int = 0  # that the folder holds once it is finished
+    runs: int = 0  # the number of runs that the folder will hold when it is finished
 
     def chosen(self, problems: Sequence[Problem]) -> Sequence[Problem]:
         if self.skip >= len(problems):
@@ -49,22 +52,25 @@ class ProblemChoice:
 
 @dataclass(frozen=True)
 class StoredPlan:
+    """The contents of plan.json: the plan, and the versions of the data and the code that it ran with."""
+
     plan: Plan
     problems: str  # the fingerprint of the data set
     behaviour: dict[str, str]
 
     def changed_parts(self, now: Mapping[str, str]) -> list[str]:
+        """Returns the parts whose version in `now` differs from the stored one."""
         return [part for part in now if self.behaviour.get(part, now[part]) != now[part]]
 
 
 class Folder:
-    """Open for writing. Get one from `writing`."""
+    """A results folder that is open for writing. Get one from `writing`."""
 
     def __init__(self, rows: Journal, note: str) -> None:
         self.path, self._rows = rows.path.parent, rows
-        self.note = note  # why it is not the folder that was asked for
+        self.note = note  # tells the user why the rows go to another folder than the one asked for, if they do
         self.done = {(*map(row.get, ("problem", "decoder", "budget")), row.get("variant", "")) for row in rows.records}
-        self._held_back: dict[str, bytes] = {}  # by name, the files that wait until other work is replaced
+        self._held_back: dict[str, bytes] = {}  # files, by name, to write once --overwrite has cleared the folder
         remove_partial_files(self.path, [PLAN_FILE, REQUEST_FILE])
         remove_partial_files(self.path / "traces")
 
@@ -77,7 +83,7 @@ class Folder:
             write_whole(self.path / name, data)
 
     def ask_for(self, request: ProblemChoice, cells: Sequence[Cell]) -> list[Cell]:
-        """Returns the cells that have no row yet."""
+        """Records the request in the folder, and returns the cells that have no row yet."""
         missing = [cell for cell in cells if cell.key not in self.done]
         name, _, path = request.dataset.partition("=")
         dataset = f"{name}={os.path.abspath(os.path.expanduser(path))}" if path else name
@@ -86,7 +92,7 @@ class Folder:
         return missing
 
     def add(self, result: Result) -> None:
-        """The trace goes first, so that every row has one."""
+        """Stores a finished run, unless it is already there. The trace is written first, so that every row has one."""
         if result.cell.key in self.done:
             return
         if self._rows.holds_other_work:
@@ -99,7 +105,10 @@ class Folder:
         self.done.add(result.cell.key)
 
     def _replace_other_work(self) -> None:
-        """Clears the folder for --overwrite. It waits for a first result, so that a mistyped command costs nothing."""
+        """Clears the folder for --overwrite.
+
+        This waits for the first result, so that a mistyped command destroys nothing.
+        """
         self._rows.replace([])
         for trace in self.path.glob(f"traces/{'[0-9a-f]' * 16}.json.gz"):
             trace.unlink()
@@ -109,7 +118,11 @@ class Folder:
 
 @contextmanager
 def writing(path: Path, plan: Plan, problems: Sequence[Problem], overwrite: bool = False) -> Iterator[Folder]:
-    """`problems` is the whole data set, so that a later run may take more of it but not a changed one."""
+    """Locks the results folder at `path`, and yields it open for writing.
+
+    `problems` is the whole data set, so that a later run may use more of it, but is refused if it has changed. If the
+    code's behaviour has changed since the stored rows were made, the subfolder `later` is used instead.
+    """
     asked, parts, behaviour = path, list[str](), behaviour_of([settings for _, settings in plan.configurations()])
     while changed := earlier_work(partial(_changed_parts, path, behaviour), overwrite):
         path, parts = path / "later", parts or changed
@@ -119,7 +132,7 @@ def writing(path: Path, plan: Plan, problems: Sequence[Problem], overwrite: bool
         rows = Journal(output, "model", lambda records: _same_benchmark(path, records, plan, problems))
         _make_folder(path / "traces")
         folder = Folder(rows, note if parts else "")
-        if not rows.records:  # there is nothing to mix up yet, so a mistyped first command can simply be corrected
+        if not rows.records:  # with no rows to conflict with, a corrected command may simply replace the plan
             own = {"problems": fingerprint(problems), "behaviour": behaviour}
             folder.write(PLAN_FILE, {"format": _FORMAT, "version": NEWEST, **asdict(plan), **own}, indent=1)
         yield folder
@@ -142,7 +155,7 @@ def read_plan(path: Path) -> StoredPlan:
 
 
 def read_request(folder: Path) -> ProblemChoice | None:
-    """None if it is missing or damaged. The results do not depend on it."""
+    """Reads the folder's request, or returns None if that is missing or damaged. The results do not depend on it."""
     try:
         return TypeAdapter(ProblemChoice).validate_json(read_bytes(folder / REQUEST_FILE, 2**16))
     except (SemieError, ValidationError):
@@ -150,7 +163,7 @@ def read_request(folder: Path) -> ProblemChoice | None:
 
 
 def cautions(folder: Path, rows: int) -> list[str]:
-    """What a reader of the folder's figures should know."""
+    """Returns warnings to show with the folder's results: that they are unfinished, or were made by older code."""
     request, stored = read_request(folder), read_plan(folder) if (folder / PLAN_FILE).is_file() else None
     changed = stored.changed_parts(VERSIONS) if stored else []
     said = [f"Unfinished: {rows:,} of {request.runs:,} runs are done."] if request and rows < request.runs else []
@@ -168,7 +181,7 @@ def _changed_parts(path: Path, behaviour: Mapping[str, str]) -> list[str]:
 
 
 def _same_benchmark(path: Path, rows: list[Record], plan: Plan, problems: Sequence[Problem]) -> list[Record]:
-    """Returns the rows, unless the folder holds anything but this plan's work."""
+    """Returns `rows` if the folder holds this plan's work on these problems, and otherwise raises a SemieError."""
     if _is_filled(request := path / REQUEST_FILE) and not _REQUEST.match(read_bytes(request, 2**16)):
         raise SemieError(f"{request} is not a benchmark's request.")
     earlier = read_plan(path) if _is_filled(path / PLAN_FILE) else None

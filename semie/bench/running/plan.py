@@ -1,4 +1,4 @@
-"""Which runs a benchmark is made of: decoders × budgets × problems, or one of the paper's ablations."""
+"""Lists the runs of a benchmark: decoders × budgets × problems, or one of the paper's ablations."""
 
 import hashlib
 from collections.abc import Sequence
@@ -17,12 +17,12 @@ ABLATIONS = ("judges", "rollouts")  # the paper's Table 4 and Table 5
 
 @dataclass(frozen=True)
 class Cell:
-    """One run: one row of the results."""
+    """One run of a benchmark, which gives one row of the results."""
 
     problem: Problem
     settings: Settings
     variant: str = ""
-    columns: tuple[tuple[str, object], ...] = ()  # the varied settings, for its row
+    columns: tuple[tuple[str, object], ...] = ()  # the varied settings, which become extra columns of its row
 
     @property
     def key(self) -> tuple[str, str, int, str]:
@@ -31,17 +31,19 @@ class Cell:
 
 @dataclass(frozen=True)
 class Plan:
+    """What a benchmark runs on each problem: the model, decoders, budgets and variants."""
+
     model: str
     dataset: str
-    settings: Settings  # its decoder and budget give way to the lists below
+    settings: Settings  # its decoder and budget are replaced by each of those listed below
     decoders: tuple[str, ...]
     budgets: tuple[int, ...]
     ablation: str | None = None
     vary: Varied = field(default_factory=dict)
-    given: tuple[str, ...] = ()  # settings that the user named, and that no decoder's own default replaces
+    given: tuple[str, ...] = ()  # the settings that the user set explicitly, which override a decoder's own defaults
 
     def __post_init__(self) -> None:
-        # Only those that make a difference, so that two commands with the same runs have the same plan.
+        # Keep only the names in `given` that change a run, so that two commands with the same runs have equal plans.
         plain, owned = (
             Settings(decoder=self.settings.decoder),
             {name for each in self.decoders for name in DECODER_DEFAULTS.get(each, {})},
@@ -58,10 +60,10 @@ class Plan:
             raise SemieError(f"The ablation must be one of {', '.join(ABLATIONS)}, not {self.ablation!r}.")
         if self.ablation and self.decoders != ("semie",):
             raise SemieError("An ablation varies SEMIE alone. Leave out the other decoders.")
-        self.configurations()  # checks each of them
+        self.configurations()  # raises a SemieError if any of them is invalid
 
     def cells(self, problems: Sequence[Problem]) -> list[Cell]:
-        """Problem by problem, so that runs which share a prompt are neighbours."""
+        """Returns every run, ordered by problem so that runs which share a prompt are adjacent."""
         configurations = self.configurations()
         return [
             Cell(
@@ -72,7 +74,7 @@ class Plan:
         ]
 
     def configurations(self) -> list[tuple[str, Settings]]:
-        """The runs of one problem, each with the name of its variant."""
+        """Returns (variant name, settings) for each run that is made on a problem."""
         return [
             variant
             for decoder in dict.fromkeys(self.decoders)
@@ -83,7 +85,7 @@ class Plan:
         ]
 
     def flat(self) -> dict[str, Any]:
-        """Every setting by name, equal for two plans that make the same runs."""
+        """Returns the plan as one flat dict, which is equal for two plans that make the same runs."""
         parts = asdict(self) | {"decoders": sorted(set(self.decoders)), "budgets": sorted(set(self.budgets))}
         del parts["settings"]
         return asdict(self.settings) | parts | {"vary": {name: sorted(values) for name, values in self.vary.items()}}
@@ -96,11 +98,12 @@ class Plan:
 
 
 def problem_seed(seed: int, problem: Problem) -> int:
-    """The same for every decoder and judge, so that they meet the same samples."""
+    """Derives a problem's seed. It is the same for every decoder and judge, so that they draw the same samples."""
     return int.from_bytes(hashlib.sha256(f"{seed}/{problem.id}".encode()).digest()[:4], "big")
 
 
 def _ablated(base: Settings, ablation: str) -> dict[str, Settings]:
+    """Returns the settings of each variant in one of the paper's ablations, keyed by the variant's name."""
     if ablation == "rollouts":
         lengths = [max(1, base.max_tokens // parts) for parts in (100, 10, 1)]
         return {f"m={m},L={n}": replace(base, rollouts=m, lookahead=n, cap=False) for m in (1, 5, 10) for n in lengths}

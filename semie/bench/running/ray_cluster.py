@@ -1,4 +1,4 @@
-"""Joins a Ray cluster or starts one on this machine, and shares out its processors."""
+"""Joins a Ray cluster or starts one on this machine, and divides its CPUs and GPUs among the workers."""
 
 import logging
 import math
@@ -12,7 +12,7 @@ from unittest.mock import patch
 
 from semie.errors import SemieError
 
-# Ray reads these when it is imported. The second is its one switch for staying on loopback, on Linux too.
+# Ray reads these when it is imported. The second, despite its name, keeps Ray on the loopback interface on Linux too.
 _LOCAL_ONLY = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
 
@@ -27,7 +27,10 @@ class Shares:
 
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
-    """Yields the `ray` module. An empty address starts a cluster that ends with the block."""
+    """Connects to the Ray cluster at `address`, and yields the `ray` module.
+
+    An empty address starts a local cluster, which is shut down when the block ends.
+    """
     with patch.dict(os.environ, {} if address else _LOCAL_ONLY):
         try:
             import ray
@@ -41,7 +44,7 @@ def connected(address: str) -> Iterator[Any]:
 
 
 def shares(nodes: Sequence[Mapping[str, float]], workers: int | None) -> Shares:
-    """From each node's resources. By default a worker has a GPU, or without GPUs a machine, to itself."""
+    """Divides the nodes' resources among `workers`. By default there is one worker per GPU, or per node if no GPUs."""
     usable = [node for node in nodes if node.get("GPU")] or [node for node in nodes if node.get("CPU")]
     if not usable:
         raise SemieError("The Ray cluster has no node with a CPU or a GPU.")
@@ -49,7 +52,7 @@ def shares(nodes: Sequence[Mapping[str, float]], workers: int | None) -> Shares:
     workers = workers or places
     sharing = math.ceil(workers / places)
     cpus = min(node.get("CPU", 0) / (node.get("GPU") or 1) for node in usable) // sharing
-    # Rounded down, or the last worker's fraction would not fit.
+    # The GPU fraction is rounded down, or the last worker would not fit.
     return Shares(workers, int(cpus), 1000 // sharing / 1000 if usable[0].get("GPU") else 0)
 
 
@@ -63,7 +66,7 @@ def _start(ray: Any) -> None:
 def _join(ray: Any, address: str) -> None:
     host, _, port = address.rpartition("//")[2].rpartition(":")
     try:
-        if port.isdecimal():  # Ray itself would go on trying for many minutes
+        if port.isdecimal():  # try the port first, because Ray itself would keep retrying for many minutes
             socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
         ray.init(address, logging_level=logging.ERROR)
     except (OSError, ValueError, OverflowError, ImportError, RuntimeError) as error:

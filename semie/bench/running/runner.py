@@ -30,6 +30,8 @@ class Result:
 
 
 class Runner:
+    """Runs cells in a shared batch, about `parallel` at a time. Iterate over it for the graded results."""
+
     def __init__(
         self,
         cells: Iterable[Cell],
@@ -58,15 +60,16 @@ class Runner:
             yield from self.tick()
 
     def tick(self) -> list[Result]:
-        """One forward pass, and the runs that it finished."""
-        # Refilling in waves keeps the passes wide for models whose rows cannot join a batch midway.
+        """Runs one forward pass, and returns the graded results of the runs that it finished."""
+        # Refill only when the batch is half empty, which keeps the passes wide for models whose rows cannot join
+        # midway.
         if len(self._batch) <= self._parallel // 2:
             while self._waiting and len(self._batch) < self._parallel:
                 self._admit_problem()
         return [self._result(run) for run, _ in self._batch.tick() if run.finished]
 
     def _admit_problem(self) -> None:
-        """All runs of a problem start together, so that they share its prompt and every equal prefix."""
+        """Starts the next problem's runs together, so that they share the cache for its prompt and common prefixes."""
         problem, admitted = self._waiting[0].problem, 0
         while self._waiting and self._waiting[0].problem == problem and admitted < self._parallel:
             cell = self._waiting.popleft()

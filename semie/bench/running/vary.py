@@ -1,4 +1,4 @@
-"""`--vary NAME=A,B`: every combination of some settings' values, in one folder."""
+"""Implements `--vary NAME=A,B`, which runs every combination of some settings' values into one folder."""
 
 import itertools
 import math
@@ -12,7 +12,7 @@ Value = bool | int | float | str
 Varied = dict[str, tuple[Value, ...]]
 
 MAX_COMBINATIONS = 256
-_OWN_WAY = {"decoder": "Use --decoders.", "budget": "Use --budgets.", "dtype": "A folder has one model."}
+_CANNOT_VARY = {"decoder": "Use --decoders.", "budget": "Use --budgets.", "dtype": "A folder has one model."}
 
 
 def parse_varied(flags: Sequence[str]) -> Varied:
@@ -28,9 +28,9 @@ def parse_varied(flags: Sequence[str]) -> Varied:
 
 
 def combinations(base: Settings, varied: Mapping[str, Sequence[Value]]) -> dict[str, Settings]:
-    """By the variant's name, such as "alpha=0.67,seed=1"."""
-    for name in varied.keys() & _OWN_WAY.keys():
-        raise SemieError(f"--vary cannot vary {name}. {_OWN_WAY[name]}")
+    """Returns the settings for every combination of the values, keyed by a variant name like "alpha=0.67,seed=1"."""
+    for name in varied.keys() & _CANNOT_VARY.keys():
+        raise SemieError(f"--vary cannot vary {name}. {_CANNOT_VARY[name]}")
     if (total := math.prod(map(len, varied.values()))) > MAX_COMBINATIONS:
         raise SemieError(f"--vary makes {total:,} combinations; the limit is {MAX_COMBINATIONS}.")
     variants = {}
@@ -42,7 +42,7 @@ def combinations(base: Settings, varied: Mapping[str, Sequence[Value]]) -> dict[
 
 
 def _value(name: str, text: str) -> Value:
-    """Text that is not of the setting's kind stays text, for the setting's own check to name."""
+    """Converts text to the setting's type. Text that does not convert is returned as is, for validation to report."""
     kind = SPECS[name].kind if name in SPECS else str
     if kind is bool:
         return {"true": True, "on": True, "false": False, "off": False}.get(text.lower(), text)

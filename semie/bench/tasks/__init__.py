@@ -23,7 +23,7 @@ BUILT_IN = "word-problems"
 
 
 def open_task(spec: str, sandboxed: bool = True, columns: Mapping[str, str] | None = None) -> Task:
-    """The task for "gsm8k" (from the hub) or "gsm8k=test.jsonl". Nothing is read until its problems are asked for."""
+    """Returns the task for "gsm8k" (from the hub) or "gsm8k=test.jsonl". Its problems are read only when asked for."""
     name, _, location = spec.partition("=")
     if name not in _TASKS:
         raise SemieError(f"unknown data set {name!r}; choose from {', '.join(TASK_NAMES)}, as NAME or NAME=PATH")

@@ -22,8 +22,8 @@ def task(file: TableFile | None) -> Task:
 
 
 def one_question(expected: str, question: str = "") -> tuple[Task, Problem]:
-    """For grading against one answer that a user typed."""
-    # The models write 1,000 for a thousand, and it is their answer that is expected.
+    """Returns a task and a problem for grading responses against one expected answer that a user typed."""
+    # Read "." as the decimal mark, because models write 1,000 for a thousand.
     row = Row("expected", 1, {"answer": expected}, {"answer": "."})
     try:
         problem = Problem("0", question, _gold(row), in_prose=True)
@@ -43,24 +43,28 @@ def _problems(file: TableFile | None) -> list[Problem]:
 
 
 def as_one_set(problems: Sequence[Problem]) -> list[Problem]:
-    """Only a set whose answers are all numbers is graded without a model."""
+    """Sets `in_prose` on every problem if any answer is not a number, so that a model helps to grade the whole set."""
     in_prose = any(_answer_form(problem).by_meaning for problem in problems)
     return [replace(problem, in_prose=in_prose) for problem in problems]
 
 
 def with_added_line(problem: Problem) -> Problem:
-    """As some stored results folders asked it: with a line after the question, and a number without its unit."""
+    """Returns the problem in the form that some stored results folders used.
+
+    That form has the step-by-step instruction after the question, and a numeric answer without its unit.
+    """
     answer = re.sub(r"%$| [a-z]+$", "", problem.answer) if is_amount(problem.answer) else problem.answer
     return replace(problem, prompt=f"{problem.prompt}\n\n{STEP_BY_STEP}", answer=answer)
 
 
 def _gold(row: Row) -> str:
-    """The accepted answers between bars. A number gets one spelling, and keeps the word after it."""
+    """Returns the row's accepted answers, joined by " | ". A number is normalised, and keeps its unit."""
     golds = []
     for gold in accepted_answers(row, "answer") or [""]:
         if not re.search(r"[^\W_]", gold):
             raise row.error("answer has no letter or digit to compare" if gold else "answer is empty")
-        if re.fullmatch(r"#[A-Z/0]+[!?]|#N/A|NaN|nan|(?i:n/a)", gold):  # what spreadsheets and pandas leave
+        # How spreadsheets and pandas mark a missing value.
+        if re.fullmatch(r"#[A-Z/0]+[!?]|#N/A|NaN|nan|(?i:n/a)", gold):
             raise row.error(f"answer is {gold}, which stands for a missing value")
         number = gold_number(replace(row, cells={"answer": gold}))
         golds.append(number + "".join(re.findall(r"%$| [a-z]+$", gold)) if number else gold)

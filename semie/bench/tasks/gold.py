@@ -1,4 +1,4 @@
-"""Gold answers. Unlike a response, a gold is read strictly: a misread one would fail every right answer."""
+"""Parses gold answers. They are read more strictly than responses, since a misread gold fails every right answer."""
 
 import re
 from dataclasses import replace
@@ -15,7 +15,7 @@ _EXACT = re.compile(r"-?\d+(?:/[1-9]\d*)?")
 
 
 def gold_text(row: Row, column: str = "answer") -> str:
-    """The cell, or the end of a worked solution that closes with "#### answer"."""
+    """Returns the row's single gold answer: the cell, or what follows "####" at the end of a worked solution."""
     answers = accepted_answers(row, column)
     if len(answers) != 1:
         raise row.error(f"{column} lists {len(answers)} answers; give one" if answers else f"{column} is empty")
@@ -23,7 +23,7 @@ def gold_text(row: Row, column: str = "answer") -> str:
 
 
 def gold_number(row: Row, column: str = "answer", commas_group: bool = False) -> str | None:
-    """A gold like "$1,200.50", "3/4" or "18 kg" in the form that `extract_number` gives; else None.
+    """Returns a gold like "$1,200.50", "3/4" or "18 kg" in the form that `extract_number` gives, or None if no number.
 
     With `commas_group`, "1,200" is 1200 unless other values in the file have decimal commas.
     """
@@ -38,7 +38,7 @@ def gold_number(row: Row, column: str = "answer", commas_group: bool = False) ->
 
 
 def required_number(row: Row, column: str = "answer") -> str:
-    """For the public data sets, which write thousands with commas."""
+    """Returns the row's gold as a number, or raises an error. Commas group thousands, as in the public data sets."""
     if (number := gold_number(row, column, commas_group=True)) is None:
         raise row.error(f"{column} is {excerpt(gold_text(row, column))}, which is not a number")
     return number

@@ -1,4 +1,4 @@
-"""Grade responses that were made elsewhere."""
+"""Grades a file of responses that were generated elsewhere."""
 
 from semie.answers.grader import Grade, GradingModel
 from semie.bench.tasks import Task
@@ -29,7 +29,7 @@ _SCHEMA = Schema(
 
 
 def grade_file(task: Task, file: TableFile, read: GradingModel) -> list[Grade]:
-    """One grade per response. The data set is loaded only if some row names a problem and gives no gold answer."""
+    """Returns a grade for each response. The data set is loaded only if some row names a problem and has no gold."""
     rows = gold_rows(file, _SCHEMA)
     refuse_footer(rows, "response", "problem", "question")
     if is_plural(rows, "response") or mostly_lists(rows, "response"):
@@ -48,7 +48,7 @@ def grade_file(task: Task, file: TableFile, read: GradingModel) -> list[Grade]:
 
 
 def _responses(row: Row) -> list[str]:
-    """A row with none counts as one wrong response."""
+    """Returns the row's responses. A row with none gives one empty response, which is graded as wrong."""
     column = "response" if "response" in row.cells else "choices"
     if column == "choices":
         if not is_completion(row):
@@ -60,6 +60,7 @@ def _responses(row: Row) -> list[str]:
 
 
 def _stated_problem(task: Task, row: Row) -> Problem | None:
+    """Returns a problem built from the row's own gold answer, or None if the row names a problem by id instead."""
     if task.gold and accepted_answers(row, "answer"):
         question = asked if isinstance(asked := row.cells.get("question"), str) else ""
         return Problem(id=row.label("problem", ""), prompt=question, answer=task.gold(row), unit=row.label("unit", ""))

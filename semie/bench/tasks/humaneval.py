@@ -15,7 +15,7 @@ _INSTRUCTION = "Complete this Python function. Reply with the whole function in 
 
 def task(file: TableFile | None, sandboxed: bool = True) -> Task:
     if sandboxed:
-        require_sandbox()  # now, not after the first hour of decoding
+        require_sandbox()  # fail now, rather than after a long stretch of decoding
 
     def problems() -> list[Problem]:
         rows = source_rows(_SOURCE, file)

@@ -7,7 +7,7 @@ STEP_BY_STEP = "Work it out briefly, step by step, and end with the answer."
 
 @dataclass(frozen=True)
 class Problem:
-    """The model sees `prompt` and nothing else."""
+    """One benchmark problem. The model is given only `prompt`; the other fields are for grading."""
 
     id: str
     prompt: str
@@ -16,9 +16,9 @@ class Problem:
     stub: str = ""  # code: imports, helpers and the head of the function to write
     function: str = ""  # code: the name of that function
     tests: str = ""  # code: statements that raise unless the function is right
-    in_prose: bool = False  # its set is not all numbers, so a model reads what no pattern can
+    in_prose: bool = False  # some answers in its set are not numbers, so a model grades what patterns cannot
 
     @property
     def question(self) -> str:
-        """Without the line that we add."""
+        """The prompt without the step-by-step instruction that is added to it."""
         return self.prompt.removesuffix(STEP_BY_STEP).strip()

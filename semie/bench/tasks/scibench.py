@@ -27,7 +27,7 @@ def _problems(file: TableFile | None) -> list[Problem]:
     rows = source_rows(_SOURCE, file)
     if file and Path(file.name).is_dir():  # the authors' *_sol.json files hold worked examples for few-shot prompts
         rows = [row for row in rows if not row.source.endswith("_sol.json")] or rows
-    # `problemid` repeats, so an id is the textbook and the position in it.
+    # The data's `problemid` is not unique, so an id is made from the textbook and the position in it.
     seen: Counter[str] = Counter()
     problems = []
     for row in rows:
@@ -40,7 +40,10 @@ def _problems(file: TableFile | None) -> list[Problem]:
 
 
 def _grade(problem: Problem, response: str) -> bool:
-    """With a unit of 10^4 N and a gold of 3, both 3 and 3 × 10^4 are right."""
+    """Returns whether the boxed number is within TOLERANCE of the gold.
+
+    A power of ten in the unit is optional: with a unit of 10^4 N and a gold of 3, both 3 and 3 × 10^4 are right.
+    """
     answer, gold = boxed_quantity(response), quantity_in(problem.answer)
     if answer is None or gold is None:
         return False

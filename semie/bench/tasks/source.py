@@ -1,4 +1,4 @@
-"""Where a public benchmark's rows come from: the hub, a copy of its hub repository, or the publisher's files."""
+"""Loads a public benchmark's rows from the hub, a local copy of its hub repository, or the publisher's files."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ def source_rows(source: Dataset, file: TableFile | None) -> list[Row]:
 
 
 def with_unique_ids(rows: list[Row], problems: Iterable[Problem]) -> list[Problem]:
-    """Results name a problem by its id alone."""
+    """Returns the problems, and raises an error if two share an id, since results identify them by id alone."""
     by_id: dict[str, Problem] = {}
     for row, problem in zip(rows, problems, strict=True):
         if by_id.setdefault(problem.id, problem) is not problem:

@@ -1,4 +1,4 @@
-"""What the harness, the page and `semie grade` need from a benchmark."""
+"""Defines Task, the interface through which the harness, the page and `semie grade` use a benchmark."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,13 +14,14 @@ from semie.trace import AnswerForm
 
 @dataclass(frozen=True)
 class Task:
-    """Every function may be called from any thread."""
+    """A benchmark: its problems, and how to read and grade answers. Its functions may be called from any thread."""
 
     name: str
     problems: Callable[[], list[Problem]]  # reads the whole data set; ids are unique
     answer_form: Callable[[Problem], AnswerForm]  # how a vote reads the final answer
-    gold: Callable[[Row], str] | None  # checks and returns a row's `answer`; None where an answer alone cannot grade
-    is_right: Callable[[Problem, str], bool] | None = None  # where a published set has a test of its own
+    # Validates and returns a row's `answer`; None if an answer alone is not enough to grade.
+    gold: Callable[[Row], str] | None
+    is_right: Callable[[Problem, str], bool] | None = None  # the data set's own test, which replaces the general grader
 
     def grade(self, problem: Problem, response: str, read: GradingModel | None = None) -> Grade:
         if self.is_right is None:

@@ -9,11 +9,14 @@ from semie.bench.tasks.problem import Problem
 
 @dataclass(frozen=True)
 class Difficulty:
-    """Recorded results name a problem by its index, so a change to the defaults makes them stale."""
+    """How hard the generated problems are.
+
+    Recorded results identify a problem by its index, so changing these defaults invalidates them.
+    """
 
     mix: tuple[float, float, float] = (0.4, 0.4, 0.2)  # shares of problems with one, two and three operations
-    largest_amount: int = 30  # of the numbers that are added and subtracted
-    largest_factor: int = 9  # of the numbers that multiply and divide
+    largest_amount: int = 30  # the limit on numbers that are added and subtracted
+    largest_factor: int = 9  # the limit on numbers that multiply and divide
 
 
 DEFAULT_DIFFICULTY = Difficulty()
@@ -119,7 +122,7 @@ _THREE_OPERATIONS = (
 def word_problems(
     count: int, seed: int = 0, start: int = 0, difficulty: Difficulty = DEFAULT_DIFFICULTY
 ) -> list[Problem]:
-    """Problems `start` to `start + count - 1` of the endless sequence that `seed` names."""
+    """Returns problems `start` to `start + count - 1` of the endless sequence that `seed` determines."""
     return [_problem(index, seed, difficulty) for index in range(start, start + count)]
 
 

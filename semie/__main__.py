@@ -1,4 +1,4 @@
-"""`python -m semie`."""
+"""Runs the command line, as `python -m semie`."""
 
 from semie.cli import main
 

@@ -39,7 +39,7 @@ from semie.settings import CHAT_SETTINGS, OWN_CODE_SETTINGS, Settings, check_pro
 from semie.tables.questions import QuestionRow
 from semie.trace import Trace
 
-# Recorded in a trace whose judge, scorer or width rule was a Python function, which no file can name.
+# The name that a trace records for a judge, scorer or width rule that was passed as a Python function.
 _FUNCTION = "<caller>.py:function"
 
 _models = Models()
@@ -51,14 +51,15 @@ def _notebook_html(trace: Trace) -> str:
     return notebook_run(trace)
 
 
-# Given here, above both, because the view is built on the records.
+# Lets a notebook draw a Trace. It is attached here because semie.view imports semie.trace, so Trace cannot import it.
 Trace._repr_html_ = _notebook_html  # type: ignore[attr-defined]
 
 
 class Race(tuple[Trace, ...]):
     """The traces of several decoders on one prompt. A notebook draws any two of them side by side."""
 
-    afterwards: list[Afterwards | None]  # for each baseline, the meanings of its branches
+    # For each trace, its branches grouped by meaning; None if its decoder has a judge.
+    afterwards: list[Afterwards | None]
 
     def _repr_html_(self) -> str:
         from semie.view.export import notebook_race
@@ -67,20 +68,23 @@ class Race(tuple[Trace, ...]):
 
 
 def connect(url: str, model: str | None = None, *, timeout: float = TIMEOUT_SECONDS) -> Engine:
-    """A model on an OpenAI-style server. Pass it as `model`, with None as the tokenizer, or as `judge_model`."""
+    """Returns an Engine for a model on an OpenAI-compatible server.
+
+    Pass it as `model`, with None as the tokenizer, or as `judge_model`.
+    """
     return ModelServer(url, timeout).engine(model)
 
 
 def stream(model: Any, tokenizer: Any, prompt: Prompt, **settings: Any) -> Run:
     """Starts a search with a transformers model or an Engine. Iterate over it for the steps, then read `trace`."""
     chosen = _settings(settings)
-    chat_from(prompt, chosen)  # a fault in it is named before any in the model
+    chat_from(prompt, chosen)  # checks the prompt first, so that its errors are reported before the model's
     engine = _engine(model, tokenizer)
     return _run(new_trace(engine, prompt, chosen), engine, settings)
 
 
 def decode(model: Any, tokenizer: Any, prompt: Prompt, **settings: Any) -> Trace:
-    """Runs a search to its end. The text is in `answer.text`."""
+    """Runs a search to its end and returns the trace. The answer's text is in `trace.answer.text`."""
     return stream(model, tokenizer, prompt, **settings).finish()
 
 
@@ -116,15 +120,19 @@ def resume(
     scorer: Scorer | str | None = None,
     width: WidthFunction | str | None = None,
 ) -> Run:
-    """Goes on from the end of `trace`, or from its first `steps` steps."""
+    """Returns a Run that continues from the end of `trace`, or from its first `steps` steps.
+
+    If the run used your own judge, scorer or width rule, pass that function again.
+    """
     if steps is not None and not 0 <= steps <= len(trace.steps):
         raise SemieError(f"steps must be from 0 to {len(trace.steps)}, not {steps}.")
     if is_plugin(trace.settings.judge) and judge is None:
-        # A trace may come from anyone, so it never decides which code runs.
+        # A trace may come from anyone, so the code that it names is never imported.
         raise SemieError(f"This run used its own judge, {trace.settings.judge}. Pass that function as judge=.")
     engine = _engine(model, tokenizer)
     first = [candidate for step in trace.steps[:1] for candidate in step.candidates if not candidate.finished]
-    # The first release hid the thinking tags that are special tokens.
+    # Check that this tokenizer decodes the first step to the recorded text. Thinking tags are ignored, because some
+    # stored traces omit those that are special tokens.
     has_tokens = not trace.served or trace.served.continues
     if has_tokens and any(
         TAG_TOKEN.sub("", c.text) != TAG_TOKEN.sub("", piece(engine.decode, (), c.token_ids)) for c in first
@@ -134,7 +142,10 @@ def resume(
 
 
 def forks(model: Any, tokenizer: Any, prompt: Prompt, answer: str | None = None, **settings: Any) -> Turns:
-    """Where the outcome turns along `answer`, or along the model's own."""
+    """Finds the points along an answer at which the likely final answer changes, by sampling endings from them.
+
+    The answer is `answer` if that is given, and otherwise the one that the model generates.
+    """
     settings = {"decoder": FORKING.decoder, "temperature": FORKING.temperature} | settings
     run, engine = stream(model, tokenizer, prompt, **settings), _engine(model, tokenizer)
     trace = run.finish() if answer is None else with_answer(run.trace, answer, engine)
@@ -144,7 +155,7 @@ def forks(model: Any, tokenizer: Any, prompt: Prompt, answer: str | None = None,
 
 
 def custom_generate(tokenizer: Any, **settings: Any) -> Callable[..., Any]:
-    """A decoding loop for `model.generate(**inputs, custom_generate=...)`."""
+    """Returns a decoding loop to pass as `model.generate(**inputs, custom_generate=...)`."""
     from semie.generate import decoding_loop
 
     chosen = _settings(settings)
@@ -162,7 +173,10 @@ def cluster(
     context: Context = None,
     **settings: Any,
 ) -> Clustered:
-    """Groups samples by meaning, and checks the first, which is the answer, against the rest and `context`."""
+    """Groups `texts` by meaning.
+
+    The first text is taken as the answer, and is checked against the rest and `context`.
+    """
     defaults = WHOLE_ANSWERS if logprobs is None else replace(WHOLE_ANSWERS, estimator="distinct")
     return _checked(question_of(texts, question, logprobs, context), defaults, settings)
 
@@ -178,9 +192,12 @@ def ask(
     instruction: str = INSTRUCTION,
     **settings: Any,
 ) -> Clustered:
-    """The model's answer, from `context` if given, checked as `cluster` does against `samples` more."""
+    """Generates an answer to `question` and `samples` further samples, then groups and checks them as `cluster` does.
+
+    If `context` is given, the model answers from it.
+    """
     check_prompt(question)
-    _settings(settings)  # a fault in one is named before the work
+    _settings(settings)  # validates the settings before any text is generated
     drawing = {name: settings.pop(name) for name in (*ASKING_SETTINGS, "seed") if name in settings}
     golds = (gold,) if isinstance(gold, str) else tuple(gold)
     row = QuestionRow(question, golds, context=joined(context))
@@ -191,6 +208,7 @@ def ask(
 
 
 def _checked(question: Question, defaults: Settings, settings: dict[str, Any]) -> Clustered:
+    """Groups one question's samples by meaning and checks its answer, with `settings` overriding `defaults`."""
     chosen = _settings(asdict(defaults) | settings)
     check_limits(question, chosen)
     [judged] = judge_questions([question], chosen, _judge(chosen, settings))
@@ -200,6 +218,7 @@ def _checked(question: Question, defaults: Settings, settings: dict[str, Any]) -
 
 
 def _settings(values: dict[str, Any]) -> Settings:
+    """Turns the caller's keywords into validated Settings, in which functions and engines are replaced by names."""
     values = with_judge_file(values)
     if isinstance(model := values.get("judge_model"), Engine):
         values = values | {"judge_model": model.name}
@@ -207,9 +226,12 @@ def _settings(values: dict[str, Any]) -> Settings:
 
 
 def _run(trace: Trace, engine: Engine, given: dict[str, Any]) -> Run:
-    """`given` are the caller's keywords, which alone decide what code runs."""
+    """Builds the Run for `trace`.
+
+    Its own functions come from `given`, the caller's keywords, and never from the trace.
+    """
     scorer, width = given.get("scorer"), given.get("width")
-    if isinstance(width, str):  # read again for each run, so that an edit counts in a notebook that stays open
+    if isinstance(width, str):  # reload the file for each run, so that an open notebook picks up edits to it
         width = load_function(width) if is_plugin(width) else None
     return Run.of(
         trace,
@@ -221,7 +243,10 @@ def _run(trace: Trace, engine: Engine, given: dict[str, Any]) -> Run:
 
 
 def _judge(settings: Settings, given: dict[str, Any], model: Engine | None = None) -> Judge:
-    """Only a model that the caller connected to judges through a server. A trace's name for it does not."""
+    """Returns the judge for these settings: the caller's function, an LLM judge on the caller's engine, or a local one.
+
+    A server is used only if the caller passed an Engine for it. A model name in a trace never opens a connection.
+    """
     if callable(given.get("judge")) and is_plugin(settings.judge):
         return MeaningJudge(by_function(given["judge"]), settings.view)
     for engine in (given.get("judge_model"), model if model is not None and model.served else None):
@@ -231,6 +256,7 @@ def _judge(settings: Settings, given: dict[str, Any], model: Engine | None = Non
 
 
 def _engine(model: Any, tokenizer: Any) -> Engine:
+    """Returns `model` if it is an Engine, and otherwise wraps the transformers model in one."""
     if isinstance(model, Engine):
         return model
     if not hasattr(model, "generation_config"):

@@ -1,4 +1,4 @@
-"""What a model is asked: a bare prompt, or a list of messages that ends with one."""
+"""The input to a model: a single prompt, or a list of chat messages that ends with the user's."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ MAX_MESSAGES = 1000
 
 Role = Literal["system", "user", "assistant"]
 _ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
-# A template would write these into the prompt, so leaving them out would ask the model something else.
+# Messages with these keys are refused. A chat template would render them, so dropping them would change the prompt.
 _NOT_TEXT = ("tool_calls", "function_call", "images", "audio")
 
 
@@ -23,18 +23,18 @@ class Message:
     content: str
 
 
-# As a caller gives it.
+# A prompt in the forms that callers may pass: a string, or a list of messages.
 Prompt = str | Sequence[Message | Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
 class Chat:
-    """All that goes into a chat template."""
+    """Everything that a chat template needs: the messages, the system prompt, and whether the model should think."""
 
     prompt: str  # the user's last message
     earlier: tuple[Message, ...] = ()
-    system: str | None = None  # the template's own if None
-    think: str | None = None  # "on" or "off"; the template's own choice if None
+    system: str | None = None  # None leaves the template's default system prompt
+    think: str | None = None  # "on" or "off"; None leaves the template's default
 
     @staticmethod
     def of(prompt: str | Chat) -> Chat:
@@ -47,12 +47,15 @@ class Chat:
 
     @property
     def switches(self) -> dict[str, bool]:
-        """A template's variables for thinking. Qwen, SmolLM and GLM read one, Granite and DeepSeek the other."""
+        """The template variables that turn thinking on or off.
+
+        Both are set, because Qwen, SmolLM and GLM read `enable_thinking`, and Granite and DeepSeek read `thinking`.
+        """
         return {} if self.think is None else dict.fromkeys(("enable_thinking", "thinking"), self.think == "on")
 
 
 def chat_from(prompt: Prompt, settings: Settings) -> Chat:
-    """Checks what a caller gave. A system message that comes first is the system prompt."""
+    """Validates a caller's prompt and returns it as a Chat. A leading system message becomes the system prompt."""
     if not isinstance(prompt, list | tuple):
         if prompt is not None and not isinstance(prompt, str):
             raise SemieError(f"The prompt must be text or a list of messages, not a {type(prompt).__name__}.")
@@ -68,6 +71,10 @@ def chat_from(prompt: Prompt, settings: Settings) -> Chat:
 
 
 def checked_messages(items: Sequence[Any]) -> list[Message]:
+    """Converts `items` to Messages.
+
+    Raises a SemieError if they are malformed, too long, or do not end with the user's.
+    """
     if not 0 < len(items) <= MAX_MESSAGES:
         raise SemieError(f"A chat must have from 1 to {MAX_MESSAGES:,} messages, not {len(items):,}.")
     messages = [_message(item, f"Message {number}") for number, item in enumerate(items, 1)]

@@ -1,4 +1,4 @@
-"""A partition of weighted candidates, ranked by mass."""
+"""Computes the masses and entropies of a step's clusters, and ranks the clusters by mass."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -9,15 +9,20 @@ from semie.trace import Candidate, Step
 
 @dataclass(frozen=True)
 class Clusters:
-    ranks: tuple[int, ...]  # each candidate's cluster; 0 is the heaviest
+    """A step's clusters, ranked from heaviest to lightest, with their masses and entropies."""
+
+    ranks: tuple[int, ...]  # for each candidate, the rank of its cluster; 0 is the heaviest
     masses: tuple[float, ...]
-    representatives: tuple[int, ...]  # the place of each cluster's heaviest candidate
+    representatives: tuple[int, ...]  # for each cluster, the index of its heaviest candidate
     semantic_entropy: float
     lexical_entropy: float
 
 
 def weigh_clusters(candidates: Sequence[Candidate], labels: Sequence[Hashable], estimator: str) -> Clusters:
-    """Lines 13 to 15 of Algorithm 1. Sampling order breaks ties."""
+    """Sums each cluster's mass, ranks the clusters and computes the entropies (lines 13 to 15 of Algorithm 1).
+
+    `labels` gives each candidate's cluster. Ties are broken by sampling order.
+    """
     log_masses = log_masses_of(candidates, estimator)
     masses = cluster_masses(labels, log_masses)
     heaviest: dict[Hashable, int] = {}
@@ -25,7 +30,7 @@ def weigh_clusters(candidates: Sequence[Candidate], labels: Sequence[Hashable], 
         heaviest.setdefault(labels[place], place)
 
     def rank_key(label: Hashable) -> tuple[float, float]:
-        # Masses that underflow to zero still differ in log space.
+        # Masses that underflow to zero are ordered by their log masses instead.
         return -masses[label], 0.0 if masses[label] else -log_masses[heaviest[label]]
 
     ranked = sorted(masses, key=rank_key)
@@ -42,9 +47,10 @@ def weigh_clusters(candidates: Sequence[Candidate], labels: Sequence[Hashable], 
 def with_earlier_answers(
     clusters: Clusters, candidates: Sequence[Candidate], ended: Sequence[tuple[str | None, float]]
 ) -> Clusters:
-    """The same clusters, with entropies over all of a run's weight: this step's, and that of the answers in `ended`.
+    """Returns `clusters` with its entropies recomputed over this step's candidates and the earlier answers together.
 
-    An earlier answer shares a meaning with the others that have its ballot, and with a cluster that ends on it now.
+    `ended` holds each earlier answer's ballot and log weight. Answers with the same ballot count as one meaning, which
+    also includes any cluster of this step that ends with that ballot.
     """
     if not ended:
         return clusters
@@ -57,7 +63,7 @@ def with_earlier_answers(
 
 
 def measured_masses(step: Step) -> Sequence[float]:
-    """The masses whose entropy is the step's Ĥ_sem: those of its clusters, with those of any earlier answers."""
+    """Returns the masses from which the step's Ĥ_sem was computed: its clusters', and those of any earlier answers."""
     if not step.ended:
         return step.masses
     clusters = weigh_clusters(step.candidates, [candidate.cluster for candidate in step.candidates], "distinct")
@@ -67,7 +73,7 @@ def measured_masses(step: Step) -> Sequence[float]:
 def _all_meanings(
     clusters: Clusters, candidates: Sequence[Candidate], ended: Sequence[tuple[str | None, float]]
 ) -> tuple[list[Hashable], list[float]]:
-    """The meaning and the log weight of each candidate, and then of each earlier answer."""
+    """Returns (meaning labels, log weights) for the candidates, followed by the earlier answers."""
     ballots = [candidates[place].ballot for place in clusters.representatives]
     meanings: list[Hashable] = list(clusters.ranks)
     for place, (ballot, _) in enumerate(ended):
@@ -76,14 +82,18 @@ def _all_meanings(
 
 
 def log_masses_of(candidates: Sequence[Candidate], estimator: str) -> list[float]:
-    """A scorer counts even where probabilities do not."""
+    """Returns the log mass that each candidate adds to its cluster.
+
+    The frequency estimator ignores the log weight, which holds the user's scorer's term, so that term is added back.
+    """
     return [log_mass(c.log_weight, c.count, estimator) + c.push * (estimator == "frequency") for c in candidates]
 
 
 def falling_weight(log_weights: Sequence[float]) -> list[int]:
+    """Returns the indices of `log_weights`, from the heaviest to the lightest. Ties keep their order."""
     return sorted(range(len(log_weights)), key=lambda place: -log_weights[place])
 
 
 def cluster_letter(rank: int) -> str:
-    """A, B, … Z, AA, AB, …"""
+    """Returns the display name of the cluster with this rank: A, B, … Z, AA, AB, and so on."""
     return (cluster_letter(rank // 26 - 1) if rank >= 26 else "") + chr(ord("A") + rank % 26)

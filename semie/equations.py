@@ -8,17 +8,17 @@ from semie.errors import SemieError
 
 Label = TypeVar("Label", bound=Hashable)
 
-# exp(ln 5) is a hair above 5, and five equal clusters must give five branches.
+# In floating point exp(ln 5) is slightly above 5, and five equal clusters must give five branches, not six.
 _ROUNDING_TOLERANCE = 1e-9
 
 
 def log_mass(log_weight: float, count: int, estimator: str) -> float:
-    """What a candidate that was sampled `count` times adds to its cluster."""
+    """Returns the log of the mass that a candidate adds to its cluster, if it was sampled `count` times."""
     return {"weighted": log_weight + math.log(count), "distinct": log_weight, "frequency": math.log(count)}[estimator]
 
 
 def cluster_masses(clusters: Sequence[Label], log_weights: Sequence[float]) -> dict[Label, float]:
-    """P̂(Z_k) of section 3.2: each cluster's share of the total weight, in order of first appearance."""
+    """Returns each cluster's share of the total weight, P̂(Z_k) of section 3.2, in order of first appearance."""
     heaviest = max(log_weights)
     members: dict[Label, list[float]] = {}
     for cluster, log_weight in zip(clusters, log_weights, strict=True):
@@ -29,12 +29,12 @@ def cluster_masses(clusters: Sequence[Label], log_weights: Sequence[float]) -> d
 
 
 def entropy(probabilities: Iterable[float]) -> float:
-    """Equations 1 to 3."""
+    """Returns the Shannon entropy −Σ p ln p, as used in equations 1 to 3."""
     return max(0.0, -math.fsum(p * math.log(p) for p in probabilities if p > 0))
 
 
 def semantic_entropy(clusters: Sequence[Hashable], logprobs: Sequence[float] | None = None) -> float:
-    """Ĥ_sem of samples with these cluster labels. Without `logprobs`, every sample weighs the same."""
+    """Returns Ĥ_sem for samples with these cluster labels. Without `logprobs`, every sample has the same weight."""
     if len(clusters) == 0:
         raise SemieError("Semantic entropy needs at least one sample.")
     log_weights = [0.0] * len(clusters) if logprobs is None else [float(logprob) for logprob in logprobs]
@@ -46,7 +46,7 @@ def semantic_entropy(clusters: Sequence[Hashable], logprobs: Sequence[float] | N
 
 
 def branching_factor(entropy: float, alpha: float = 1.0, max_width: int = 5) -> int:
-    """B_t of equation 4: ⌈α·exp(Ĥ)⌉, at least 1 and at most `max_width`."""
+    """Returns B_t of equation 4: ⌈α·exp(Ĥ)⌉, at least 1 and at most `max_width`."""
     if not entropy >= -_ROUNDING_TOLERANCE:
         raise SemieError(f"An entropy is a number from 0 up, not {entropy}.")
     if not alpha > 0 or max_width < 1:

@@ -1,15 +1,15 @@
-"""The one exception that users are meant to see."""
+"""The exceptions that are shown to users, and a helper for wording their messages."""
 
 
 class SemieError(ValueError):
-    """A mistake that the user can mend. The message is one line and names the cause."""
+    """An error that the user can fix. The message is one line and names the cause."""
 
 
 class OutOfMemory(SemieError):
-    """Whoever asked for many things at once may try again with fewer."""
+    """Raised when the work does not fit in memory. A caller that sent a batch may retry with a smaller one."""
 
 
 def count(number: int, noun: str) -> str:
-    """Such as "1 branch" or "2 branches", for a message."""
+    """Returns the number with its noun in the singular or plural, such as "1 branch" or "2 branches"."""
     plural = noun + ("es" if noun.endswith("ch") else "s")
     return f"{number:,} {noun if number == 1 else plural}"

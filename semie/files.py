@@ -1,4 +1,4 @@
-"""Reads files up to a limit, with messages that name the file. semie/outputs.py writes them."""
+"""Reads files up to a size limit, with error messages that name the file. For writing, see semie/outputs.py."""
 
 import gzip
 import io
@@ -11,7 +11,7 @@ _PIECE = 2**20  # bytes
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    """Returns at most one byte more than `limit`, so that the caller can refuse a huge file without reading it."""
+    """Reads at most `limit` + 1 bytes of a file, so that the caller can refuse a huge one without reading it all."""
     try:
         with path.open("rb") as file:
             return _read(file, limit + 1)
@@ -20,7 +20,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def gunzipped(data: bytes, name: str, limit: int) -> bytes:
-    """Unpacks gzip to at most one byte more than `limit`. Other data, and data over the limit, stay as they are."""
+    """Decompresses gzip data to at most `limit` + 1 bytes.
+
+    Data that is not gzip, or is over the limit, is unchanged.
+    """
     if not data.startswith(b"\x1f\x8b") or len(data) > limit:
         return data
     try:
@@ -30,7 +33,7 @@ def gunzipped(data: bytes, name: str, limit: int) -> bytes:
 
 
 def _read(file: io.BufferedIOBase, most: int) -> bytes:
-    """Reads in pieces, since Python reserves all the memory that one read asks for, however small the file."""
+    """Reads up to `most` bytes in chunks, because a single read would allocate `most` bytes even for a small file."""
     data = io.BytesIO()
     while piece := file.read(min(_PIECE, most - data.tell())):
         data.write(piece)

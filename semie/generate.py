@@ -1,4 +1,4 @@
-"""The search as a decoding loop inside transformers' `generate`."""
+"""Runs the search as a custom decoding loop inside transformers' `generate`."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -20,23 +20,27 @@ from semie.settings import Settings
 from semie.trace import Tokens, Trace
 from semie.trace.state import State
 
-# What `generate` derives from the token ids. The engine makes its own.
+# Arguments that `generate` derives from the token ids. They are accepted, though the engine builds its own.
 _DERIVED = {"attention_mask", "position_ids", "cache_position", "cache", "past_key_values", "cache_params"}
 
 
 def decoding_loop(
     tokenizer: Any, settings: Settings, begin: Callable[[Trace, TransformerEngine], Run]
 ) -> Callable[..., Any]:
+    """Returns the function that `generate` calls as `custom_generate`. `begin` makes the Run for each prompt."""
+
     def loop(
         model: Any,
         input_ids: Tensor,
         generation_config: Any,
         logits_processor: Any = None,
         stopping_criteria: Sequence[Any] = (),
-        stop_strings: str | Sequence[str] | None = None,  # named here, or `generate` fails for want of a tokenizer
+        # Must be in the signature, or `generate` fails for lack of a tokenizer.
+        stop_strings: str | Sequence[str] | None = None,
         **model_kwargs: Any,
     ) -> Any:
-        # `generate` gives its streamer the prompt, and then hands it to its own loops only.
+        # `generate` sends the prompt to its streamer but does not pass the streamer to a custom loop, so it is taken
+        # from the caller's frame.
         streamer = model_kwargs.pop("streamer", None) or sys._getframe(1).f_locals.get("streamer")
         try:
             _check(generation_config, model_kwargs)
@@ -57,7 +61,7 @@ def decoding_loop(
                     streamer.put(torch.tensor(column))
         finally:
             if streamer is not None:
-                streamer.end()  # after an error too, or its reader would wait for ever
+                streamer.end()  # also after an error, or the streamer's reader would wait forever
         sequences = torch.cat([input_ids, input_ids.new_tensor(columns).T], dim=1)
         return (
             GenerateDecoderOnlyOutput(sequences=sequences) if generation_config.return_dict_in_generate else sequences
@@ -67,6 +71,7 @@ def decoding_loop(
 
 
 def _check(generation_config: Any, model_kwargs: Mapping[str, Any]) -> None:
+    """Raises a SemieError for what the search does not support: beams, several sequences, or inputs other than text."""
     if generation_config.num_beams > 1 or generation_config.num_return_sequences > 1:
         raise SemieError("Leave num_beams and num_return_sequences at 1; custom_generate(budget=…) sets the width.")
     for name in sorted(model_kwargs.keys() - _DERIVED):
@@ -82,13 +87,19 @@ def _check(generation_config: Any, model_kwargs: Mapping[str, Any]) -> None:
 def _engine(
     model: Any, tokenizer: Any, generation_config: Any, criteria: Sequence[Any], padded: Mapping[Tokens, Tensor]
 ) -> TransformerEngine:
-    # PEFT calls the inner model's `generate`, and slips its virtual tokens in through this method.
+    """Returns an engine that stops at `generate`'s end tokens and stopping criteria.
+
+    `padded` maps each prompt to its padded row of input_ids, which is the form that the criteria expect.
+    """
+    # PEFT calls the inner model's `generate`, and adds its virtual tokens by replacing this method. So the method's
+    # owner is the PEFT model.
     adapter = getattr(model.prepare_inputs_for_generation, "__self__", model)
     engine = StoppingEngine(adapter if adds_a_prompt(adapter) else model, tokenizer)
     if generation_config.eos_token_id is not None:
         engine.end_ids = frozenset(torch.as_tensor(generation_config.eos_token_id).flatten().tolist())
 
-    def is_heeded_anyway(criterion: Any) -> bool:
+    def is_already_enforced(criterion: Any) -> bool:
+        """Returns whether the search already enforces this criterion, through its end tokens or its length limit."""
         if type(criterion) is EosTokenCriteria:
             return engine.end_ids.issuperset(criterion.eos_token_id.flatten().tolist())
         return type(criterion) is MaxLengthCriteria and criterion.max_length >= generation_config.max_length
@@ -97,13 +108,16 @@ def _engine(
         row = padded[prompt]
         return bool(others(torch.cat([row, row.new_tensor(tokens)])[None], None).any())
 
-    if others := StoppingCriteriaList(criterion for criterion in criteria if not is_heeded_anyway(criterion)):
+    if others := StoppingCriteriaList(criterion for criterion in criteria if not is_already_enforced(criterion)):
         engine.stop_where(is_met)
     return engine
 
 
 def _columns(batch: Batch, runs: Sequence[Run], pad: int) -> Iterator[list[int]]:
-    """Every row's next token, as soon as no further step can change any of them."""
+    """Runs the batch, and yields one token for every row as soon as no later step can change any of those tokens.
+
+    A token is certain once all of a run's beams and answers share it. Rows that have finished are padded.
+    """
     states = dict.fromkeys(runs, State())
     certain: dict[Run, Sequence[int]] = dict.fromkeys(runs, ())
     given = 0

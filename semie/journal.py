@@ -1,4 +1,4 @@
-"""The one file that grows as work is done, for results, samples and verdicts. A kill loses no finished record."""
+"""An append-only JSON Lines file of results, samples or verdicts, from which a killed command can resume."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from semie.errors import SemieError
 from semie.outputs import Output, earlier_work, write_whole
 
 Record = dict[str, Any]
-# Returns the stored records that the command goes on from, or raises a SemieError if they are other work.
+# Given the stored records, returns those to resume from. Raises a SemieError if they belong to different work.
 Check = Callable[[list[Record]], list[Record]]
 
 
@@ -18,7 +18,10 @@ class Journal:
     """A JSON Lines file that is open for writing."""
 
     def __init__(self, output: Output, first_key: str, check: Check) -> None:
-        """Every record starts with `first_key`, which tells this kind of file from any other."""
+        """Opens the file, and reads the records that `check` accepts into `records`.
+
+        Every record must have `first_key` as its first key, which is how this kind of file is recognised.
+        """
         if output.is_stream:
             raise SemieError(f"Cannot write {output.path}: it must be a plain file, so that the command can resume.")
         self.path = output.path
@@ -30,15 +33,16 @@ class Journal:
             return check(stored)
 
         kept = earlier_work(examine, output.overwrite)
-        self.records = kept or []  # those that were there when it was opened
-        self.holds_other_work = kept is None  # which stays until there is something to replace it with
+        self.records = kept or []  # the records that the file held when it was opened
+        self.holds_other_work = kept is None  # if so, the file is overwritten only at the first write
         if not data and kept is not None:
-            self.append([])  # makes the file
+            self.append([])  # creates the empty file
         elif kept is not None and (kept != stored or not data.endswith(b"\n")):
-            write_whole(self.path, json_lines(kept))  # without a torn last line
+            # Drops a half-written last line, and records that `check` left out.
+            write_whole(self.path, json_lines(kept))
 
     def append(self, records: Sequence[Record]) -> None:
-        """Adds records. Once this returns, they outlast a power cut."""
+        """Appends records and syncs them to disk, so that they survive a power cut once this returns."""
         if self.holds_other_work:
             self.replace(records)
             return
@@ -51,11 +55,13 @@ class Journal:
             raise SemieError(f"Cannot write {self.path}: {error.strerror}. The same command resumes.") from None
 
     def replace(self, records: Sequence[Record]) -> None:
+        """Replaces the file's whole contents with `records`, atomically."""
         write_whole(self.path, json_lines(records))
         self.holds_other_work = False
 
 
 def foreign_line(path: Path, line: int) -> SemieError:
+    """Returns the error for a line that is not one of this command's records."""
     return SemieError(f"{path}, line {line}: this command did not write that.")
 
 
@@ -64,7 +70,7 @@ def json_lines(records: Sequence[Record]) -> bytes:
 
 
 def without_torn_line(data: bytes) -> bytes:
-    """JSON Lines without the unfinished row that a killed writer or a full disk leaves at the end."""
+    """Returns JSON Lines data without the half-written last line that a killed writer or a full disk may leave."""
     head, newline, last = data.rpartition(b"\n")
     if last.startswith(b"{") and b"\r" not in last and b"\0" not in head:
         try:
@@ -75,6 +81,7 @@ def without_torn_line(data: bytes) -> bytes:
 
 
 def _records(path: Path, data: bytes, first_key: str) -> list[Record]:
+    """Parses the file's records. Raises a SemieError for any line that is not a record starting with `first_key`."""
     start, records = json.dumps({first_key: 0}).encode().removesuffix(b"0}"), []
     for number, line in enumerate(data.splitlines(), 1):
         if line[: len(start)] != start[: len(line)]:

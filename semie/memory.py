@@ -1,4 +1,4 @@
-"""The one memory budget, for caches, runs and uploads. The models' weights are outside it."""
+"""The memory budget that caches, runs and uploads share. It does not include the models' weights."""
 
 import math
 import os
@@ -8,11 +8,11 @@ import psutil
 from semie.errors import SemieError
 
 VARIABLE = "SEMIE_MEMORY_GB"
-BYTES_HELD_FOR_A_STORED_BYTE = 8  # records as Python objects, with the page's frames, against the same in a file
+BYTES_HELD_FOR_A_STORED_BYTE = 8  # memory that a loaded trace and its frames take, for each byte of its file
 
 
 def memory_budget(device_memory: float = math.inf) -> int:
-    """In bytes. Half of the machine's memory or of an engine's, whichever is less, unless the variable is set."""
+    """Returns the budget in bytes: SEMIE_MEMORY_GB if set, or else half of the smaller of RAM and `device_memory`."""
     if not (text := os.environ.get(VARIABLE, "").strip()):
         return int(min(psutil.virtual_memory().total, device_memory) // 2)
     try:
@@ -24,4 +24,5 @@ def memory_budget(device_memory: float = math.inf) -> int:
 
 
 def in_words(size: float) -> str:
+    """Formats a size in bytes as MB or GB."""
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.3g} MB"

@@ -1,9 +1,9 @@
-"""Writes the files that commands make, and loses none.
+"""Writes commands' output files without destroying earlier work.
 
-The rule: an output replaces only what the same command would make again, or continues it. Anything else is refused
-before the work, unless the user gives --overwrite. An input is never replaced.
+The overwrite rule: a command may replace or continue a file only if the same command would have produced it. Any other
+file is refused before the work starts, unless the user gives --overwrite. An input is never replaced.
 
-One command at a time holds an output's lock, and a file is swapped in whole.
+Each output is locked by one command at a time, and files are replaced atomically.
 """
 
 import os
@@ -23,9 +23,10 @@ Work = TypeVar("Work")
 
 
 def earlier_work(examine: Callable[[], Work], overwrite: bool) -> Work | None:
-    """Applies the rule. Returns what `examine` found, or None if that is other work which the user lets go.
+    """Returns the earlier work that `examine` finds, or None if it is different work and `overwrite` is set.
 
-    `examine` reads what is there, and raises a SemieError that says why if it is not this command's own.
+    `examine` reads the existing output, and raises a SemieError if this command would not have produced it. Without
+    `overwrite`, that error is raised again with advice added.
     """
     try:
         return examine()
@@ -36,7 +37,7 @@ def earlier_work(examine: Callable[[], Work], overwrite: bool) -> Work | None:
 
 
 def differences(earlier: Mapping[str, Any], now: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
-    """Returns both values of each setting that differs."""
+    """Returns the earlier and the present value of each setting that differs."""
     return {
         name: (earlier.get(name), now.get(name)) for name in {**earlier, **now} if earlier.get(name) != now.get(name)
     }
@@ -48,7 +49,7 @@ def check_same_settings(path: Path, earlier: Mapping[str, Any], now: Mapping[str
 
 
 class Output:
-    """A file that this command alone may write. Get one from `claimed`."""
+    """An output file that this command has locked for writing. Get one from `claimed`."""
 
     def __init__(self, path: Path, overwrite: bool) -> None:
         self.path, self.overwrite = path, overwrite
@@ -63,24 +64,27 @@ class Output:
         return not (self.path.is_file() and self.path.stat().st_size)
 
     def earlier(self, examine: Callable[[Path], Work]) -> Work | None:
-        """Applies the rule to what the file holds, if it holds anything."""
+        """Returns the earlier work in the file, as `earlier_work` does, or None if the file is missing or empty."""
         return None if self.is_empty else earlier_work(lambda: examine(self.path), self.overwrite)
 
     def write(self, data: bytes) -> None:
-        """Swaps the data in, unless someone has saved the file since it was examined."""
+        """Replaces the file atomically.
+
+        If something else has changed the file meanwhile, this writes to a temporary folder and raises a SemieError.
+        """
         if _stamp(self.path) not in (None, self._stamp):
             write_whole(spare := Path(tempfile.mkdtemp(prefix="semie-")) / self.path.name, data)
             raise SemieError(f"{self.path} was changed while this command ran, so it stays. The result is in {spare}.")
         try:
             write_whole(self.path, data)
-        finally:  # Ctrl-C may come just after the swap
+        finally:  # Ctrl-C may arrive just after the file is replaced
             self._stamp = _stamp(self.path)
 
 
 class GrowingOutput:
-    """An output that is saved many times as the work goes on. Get one from `growing`.
+    """An output that is saved repeatedly as the work progresses. Get one from `growing`.
 
-    Unfinished work never replaces a finished file. It waits in a second file until it is finished too.
+    Unfinished work never replaces a finished file: it is saved to a second file until it is finished too.
     """
 
     def __init__(self, final: Output, waiting: Output | None) -> None:
@@ -88,7 +92,10 @@ class GrowingOutput:
         self.unfinished = waiting or final  # where unfinished work goes
 
     def earlier(self, examine: Callable[[Path], Work], is_finished: Callable[[Work], bool]) -> Work | None:
-        """Applies the rule to both files, and returns the work to go on from. Finished work is made again."""
+        """Checks both files and returns the unfinished work to resume, if any. Finished work is done again.
+
+        It also chooses which of the two files later unfinished saves go to.
+        """
         if not self._waiting:
             return None
         own, waiting = self.final.earlier(examine), self._waiting.earlier(examine)
@@ -98,6 +105,7 @@ class GrowingOutput:
         return begun if waiting is None else waiting
 
     def save(self, data: bytes, finished: bool) -> None:
+        """Saves the work so far. A finished save goes to the final file, and removes the file of unfinished work."""
         (self.final if finished else self.unfinished).write(data)
         if finished and self._waiting and self.unfinished is self._waiting:
             self._waiting.path.unlink(missing_ok=True)
@@ -105,7 +113,7 @@ class GrowingOutput:
 
 @contextmanager
 def claimed(path: Path, overwrite: bool = False, inputs: Iterable[str | Path] = ()) -> Iterator[Output]:
-    """Checks that the file can be written and is none of the inputs, and locks it."""
+    """Locks `path` and yields it as an Output, after checking that it is writable and is not one of the inputs."""
     for source in (Path(name).expanduser() for name in inputs):
         if path.exists() and source.is_file() and path.samefile(source):
             raise SemieError(f"Writing {path} would overwrite an input. Choose another name.")
@@ -124,7 +132,7 @@ def claimed(path: Path, overwrite: bool = False, inputs: Iterable[str | Path] = 
 
 @contextmanager
 def growing(path: Path, overwrite: bool, inputs: Iterable[str | Path] = ()) -> Iterator[GrowingOutput]:
-    """Claims the file, and the one beside it in which unfinished work may have to wait."""
+    """Locks `path` and its companion file for unfinished work (NAME.unfinished.EXT), and yields a GrowingOutput."""
     inputs, beside = list(inputs), path.with_stem(f"{path.stem}.unfinished") if path.name else path
     with claimed(path, overwrite, inputs) as final, ExitStack() as stack:
         waiting = None if final.is_stream else stack.enter_context(claimed(beside, overwrite, inputs))
@@ -132,7 +140,7 @@ def growing(path: Path, overwrite: bool, inputs: Iterable[str | Path] = ()) -> I
 
 
 def write_once(path: Path, data: bytes, overwrite: bool, inputs: Iterable[str | Path] = ()) -> None:
-    """Writes an output that takes no time to make, and so can be compared with what is there."""
+    """Writes `data` to `path`. An existing file with other contents is refused, unless `overwrite` is set."""
 
     def check_equal(path: Path) -> None:
         if read_bytes(path, len(data)) != data:
@@ -144,7 +152,7 @@ def write_once(path: Path, data: bytes, overwrite: bool, inputs: Iterable[str | 
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """Writes all of `data` or leaves the old file as it was, even after a power cut."""
+    """Writes a file atomically: it holds either all of `data` or its old contents, even after a power cut."""
     try:
         if _is_stream(path):
             path.write_bytes(data)
@@ -156,7 +164,7 @@ def write_whole(path: Path, data: bytes) -> None:
             with partial.open("r+b") as file:
                 os.fsync(file.fileno())
             if real.exists():
-                shutil.copymode(real, partial)  # a private file stays private
+                shutil.copymode(real, partial)  # keep the permissions, so that a private file stays private
             partial.replace(real)
         finally:
             partial.unlink(missing_ok=True)
@@ -165,7 +173,10 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 def remove_partial_files(folder: Path, names: Collection[str] | None = None) -> None:
-    """Removes what a kill left of `write_whole` for these files, or for all. The caller must hold their lock."""
+    """Removes the temporary files that a killed `write_whole` left in `folder`, for these file names or for all.
+
+    The caller must hold the lock on those files.
+    """
     for file in folder.glob(".*.*.partial"):
         if names is None or file.name[1:].rsplit(".", 2)[0] in names:
             file.unlink(missing_ok=True)
@@ -184,17 +195,18 @@ def _locked(path: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        # Removed while it is held, or it might by then be the next command's. Windows removes it on release.
+        # Remove the lock file before releasing it, because afterwards another command may hold it. Windows refuses
+        # this, and removes the file on release.
         with suppress(OSError):
             os.unlink(lock.lock_file)
         lock.release()
 
 
 def _is_stream(path: Path) -> bool:
-    """Whether it is a pipe or a device, which holds nothing and cannot be replaced."""
+    """Returns whether the path is a pipe or a device, which can be written to but not read back or replaced."""
     return path.exists() and not path.is_file()
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
-    """Returns figures that change whenever the file is saved."""
+    """Returns the file's modification time and size, to detect changes, or None if there is no such file."""
     return (path.stat().st_mtime_ns, path.stat().st_size) if path.is_file() else None

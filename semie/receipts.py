@@ -1,6 +1,6 @@
-"""Receipts for outputs that cannot say how they were made, such as a CSV file.
+"""Receipts record how an output was made, for formats that cannot hold that themselves, such as CSV.
 
-A receipt is a hidden file beside the output. It lets the same command know its own unchanged output again.
+A receipt is a hidden file beside the output. With it, a command can recognise its own unchanged output and replace it.
 """
 
 import hashlib
@@ -19,11 +19,11 @@ from semie.outputs import Output, check_same_settings, remove_partial_files, wri
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that decides what an output holds."""
+    """Everything that determines an output's contents: the command, its settings and its input."""
 
     command: str
     settings: Mapping[str, Any]
-    rows: Sequence[object]  # the input, as it was read. Further rows at its end continue the work.
+    rows: Sequence[object]  # the input rows; a later command may add rows at the end and still replace the output
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,13 @@ class _Receipt:
     settings: dict[str, Any]
     rows: NonNegativeInt
     rows_digest: str
-    digests: list[str]  # of the output, and of the one before it, since a kill may come between receipt and swap
+    # Of the output and the previous one, in case of a kill between writing the receipt and the output.
+    digests: list[str]
 
 
 class OutputWithReceipt:
+    """An output that is written together with a receipt. Call `check` before the work, and `write` after it."""
+
     def __init__(self, output: Output, recipe: Recipe) -> None:
         self._output, self._recipe = output, recipe
         real = output.path.resolve()
@@ -43,7 +46,7 @@ class OutputWithReceipt:
         self._earlier_digest: str | None = None
 
     def check(self) -> None:
-        """Refuses to replace anything but this recipe's own output, as it was written."""
+        """Raises a SemieError if the file exists and is not this recipe's unchanged output (without --overwrite)."""
         self._earlier_digest = self._output.earlier(self._examine)
 
     def write(self, data: bytes) -> None:
@@ -55,7 +58,7 @@ class OutputWithReceipt:
         self._output.write(data)
 
     def _examine(self, path: Path) -> str:
-        """Returns the file's digest."""
+        """Checks the existing file against its receipt and the recipe, and returns the file's digest."""
         recipe, receipt = self._recipe, self._receipt()
         if not receipt or receipt.command != recipe.command:
             raise SemieError(f"{path} is there already, and nothing shows that {recipe.command} wrote it.")

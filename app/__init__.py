@@ -1,1 +1,1 @@
-"""The Gradio page. Each tab is one file here and one script in static/."""
+"""The Gradio page. Each tab is a folder here, which holds its actions in tab.py and its scripts."""

@@ -1,4 +1,4 @@
-"""The visitor's settings: what the page needs to draw their fields, and how their values come back."""
+"""The settings form: describes its fields for the page, and turns the values that come back into `Settings`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ from semie.settings import (
     settings_from,
 )
 
-FIRST_DECODER = "semie-plus"  # the page's, since a reader can follow sentences
+FIRST_DECODER = "semie-plus"  # the page's default, because whole sentences are easier to follow than five tokens
 # What Explore may add to a typed prompt, the default first. `python -m benchmarks.typed_prompts` measures them.
 PROMPT_ENDINGS = {
     "Short answer": "Answer in one brief sentence.",
@@ -34,18 +34,19 @@ PROMPT_ENDINGS = {
 }
 WHAT_IF_SETTINGS = ("judge", "rule", "view", "checks", "similarity", "threshold", "judge_weights", "estimator", "alpha")
 
-_SET_ELSEWHERE = ("dtype", "judge_weights", *CHAT_SETTINGS)  # the dtype by the host, since visitors share the model
+# Settings that the form leaves out. The host chooses the dtype, because visitors share the model.
+_SET_ELSEWHERE = ("dtype", "judge_weights", *CHAT_SETTINGS)
 _FIRST_GROUP = ("decoder", "budget", "rollouts", "unit", "lookahead", "max_tokens", "alpha", "width", "seed")
 _KINDS = {bool: "flag", str: "text", int: "whole", float: "number"}
 
 
 class Form(BaseModel):
-    """As the browser sends it: only the settings that the visitor changed."""
+    """The form as the browser sends it. It holds only the settings that the visitor changed."""
 
     model_config = {"extra": "allow"}
 
     prompt: str = ""
-    earlier: list[Message] = []  # only a form that takes one prompt heeds them
+    earlier: list[Message] = []  # earlier chat messages, used only by actions that take a single prompt
     model: str | None = ""
 
     def settings(self, **overrides: Any) -> Settings:
@@ -54,7 +55,7 @@ class Form(BaseModel):
 
     @property
     def changed(self) -> tuple[str, ...]:
-        """These override a decoder's own defaults."""
+        """Returns the names of the settings that the visitor changed, which override a decoder's own defaults."""
         return tuple(self.model_extra or {})
 
     def checked_prompt(self) -> list[Message]:
@@ -67,6 +68,8 @@ class Form(BaseModel):
 
 @dataclass(frozen=True)
 class FieldSpec:
+    """What the page needs to draw the field for one setting."""
+
     name: str
     label: str
     help: str
@@ -77,16 +80,18 @@ class FieldSpec:
 
 @dataclass(frozen=True)
 class DecoderSpec:
+    """What the page needs to offer one decoder: its label, its colour, and its default and fixed settings."""
+
     label: str
     colour: str
     defaults: Settings
     pinned: Settings
-    runs: bool  # unless the model server cannot run it
+    runs: bool  # false if the model server cannot run this decoder
 
 
 @dataclass(frozen=True)
 class FormSpec:
-    """It comes with the page."""
+    """All that the page needs to draw the settings form. It is embedded in the page, so it needs no request."""
 
     fields: list[FieldSpec]
     decoders: dict[str, DecoderSpec]
@@ -95,8 +100,8 @@ class FormSpec:
     models: tuple[str, ...]
     shared: bool
     lends_key: bool
-    judge_weights: str | None  # of the taught judge that the server was started with
-    served: bool  # the models are those of a model server
+    judge_weights: str | None  # the weights of the taught judge that the server was started with
+    served: bool  # whether the models run on a model server
     endings: dict[str, str]
 
 
@@ -122,14 +127,17 @@ def describe_form(host: Host) -> FormSpec:
 
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
-    """Under a what-if."""
+    """Returns `settings` with a what-if's changes applied. Refuses a setting that a what-if may not change."""
     if unknown := changes.keys() - set(WHAT_IF_SETTINGS):
         raise SemieError(f"{min(unknown):.40} cannot be changed here.")
     return replace(settings.with_judge(changes.get("judge", settings.judge)), **changes)
 
 
 def describe_judge(settings: Settings) -> str:
-    """For a result to name its judge: only the settings that this judge heeds, and that are not the usual ones."""
+    """Returns a short description of the judge to show beside a result.
+
+    It names only the settings that this judge uses and that differ from the defaults.
+    """
     usual = WHOLE_ANSWERS if settings.view == "answer" else Settings(decoder=settings.decoder)
     names = [*judge_kind(settings.judge).settings, *["threshold"] * is_fitted(settings)]
     own = [f"{name} {value}" for name in names if (value := getattr(settings, name)) != getattr(usual, name)]

@@ -37,15 +37,18 @@ _CLOSED_ROUTES = [
 
 
 def build_page(server: Server) -> gr.Blocks:
+    """Builds the Gradio page: an empty element for each tab, and the function through which scripts call actions."""
+
     async def call(message: Any, connection: gr.Request) -> Response:
         hung_up = threading.Event()
-        next_event = asyncio.ensure_future(connection.receive())  # after the body, only its end can come
+        # the body has been read, so the next event is a disconnect
+        next_event = asyncio.ensure_future(connection.receive())
         next_event.add_done_callback(lambda _: hung_up.set())
         try:
             reply = await anyio.to_thread.run_sync(server.call, message, hung_up, limiter=page.limiter)
         finally:
             next_event.cancel()
-        # FastAPI would first copy a plain reply in Python, while every other visitor waits.
+        # Serialized here, because FastAPI would first copy the reply in Python while every other visitor waits.
         return Response(to_json(reply, inf_nan_mode="null"), media_type="application/json")
 
     with gr.Blocks(title="SEMIE Explorer", analytics_enabled=False, fill_width=True) as page:
@@ -58,11 +61,11 @@ def build_page(server: Server) -> gr.Blocks:
 
 
 def launch(server: Server) -> gr.Blocks:
-    """Serves in the background."""
+    """Starts serving the page in the background, and returns it."""
     host = server.host
     _check_address(host)
     for reference in host.own_code.values():
-        load_function(reference)  # a mistake in it should stop the host, not a visitor
+        load_function(reference)  # so that a mistake in it stops the server's start, and not a visitor's run
     # Gradio calls its own server as it starts, which a proxy cannot reach.
     unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     if unproxied != "*":
@@ -96,6 +99,7 @@ def launch(server: Server) -> gr.Blocks:
 
 
 def serve(host: Host) -> None:
+    """Serves the page, prints its link, and blocks until interrupted."""
     page = launch(server := Server(host))
     link = (page.share_url or page.local_url) + (f"#token={host.token}" if host.token else "")
     print(f"SEMIE Explorer is at {link}  (Ctrl-C stops it)", flush=True)
@@ -103,23 +107,27 @@ def serve(host: Host) -> None:
         print("Whoever has that link has your rights. Behind a proxy, open its address and paste the link.", flush=True)
     if host.lends_key:
         print(f"Visitors may make {host.allowance:,} requests an hour with your key (--allowance).", flush=True)
-    # Worked out now, since later it would take turns with the import of PyTorch.
+    # Compute these replies now, because later they would compete with the slow import of PyTorch.
     for action, args in (("benchmarks.view", {"sources": recorded_sources()}), ("race.recorded", {})):
         server.call({"visitor": "the host", "action": action, "args": args})
     page.block_thread()
 
 
 def _middleware(host: Host) -> list[Middleware]:
-    """The guard comes first. A public server has none, or Gradio's own password."""
+    """Returns the middleware for this host, with the access guard first.
+
+    A public server has no guard, other than Gradio's own password if one is set.
+    """
     if host.token:
         return [Middleware(TokenGate, host.token, host.port), Middleware(under_any_folder, TOKEN_SCRIPT)]
     return [Middleware(under_any_folder)] if host.public else [Middleware(owner_only)]
 
 
 def _view_of(folder: str, **options: Any) -> None:
-    """The element that the folder's tab.js draws in."""
+    """Adds the HTML element that the folder's tab.js draws in."""
     mount = f"(page) => page.mount('{folder}', element.querySelector('.semie'))"
-    # Imported once: WebKit ends a second import of a module before that module's own `await` has (its bug 242740).
+    # The import is shared, because WebKit resolves a second import of a module before that module's top-level `await`
+    # has finished (WebKit bug 242740).
     script = f"(window.semiePage ??= import(`${{window.gradio_config.root}}/{PREFIX}/app/shell/mount.js`))"
     gr.HTML(
         html_template="<div class='semie'></div>",
@@ -131,7 +139,7 @@ def _view_of(folder: str, **options: Any) -> None:
 
 
 def _login_form(username: Annotated[str, Form()] = "", password: Annotated[str, Form()] = "") -> Any:
-    """Gradio's own refuses an empty user name."""
+    """Reads the login form and allows an empty user name, which Gradio's own form refuses."""
     return SimpleNamespace(username=username.strip() or "visitor", password=password)
 
 

@@ -2,8 +2,8 @@
 
 from importlib import import_module
 
-# Each is a folder beside this file. Its actions are in tab.py, its picture in tab.js, and the requests that a static
-# site answers in precompute.py.
+# Each is a folder beside this file. Its actions are in tab.py, its drawing code in tab.js, and the requests to
+# precompute for a static site in precompute.py.
 TABS = ("explore", "learn", "compare", "questions", "clusters")
 
 for _folder in ("shell", *TABS):

@@ -1,4 +1,7 @@
-"""Runs on to the end: from a step's samples, to see if a merge mattered, or along an answer, to see where it turned."""
+"""Continues a step's samples to their final answers, to see whether a merge mattered.
+
+It also samples endings from points along a finished answer, to find where that answer was decided.
+"""
 
 from typing import Annotated
 
@@ -17,7 +20,10 @@ Places = Annotated[list[int], Field(max_length=512, default_factory=list)]
 
 @action
 def own_copy(visit: Visit, run: Key, index: int | None = None, places: list[int] | None = None, runs: int = 1) -> Whole:
-    """Of a recording, which cannot keep new endings. None is made for a request that must fail."""
+    """Returns the visitor's own copy of a recorded run, because a recording cannot store new endings.
+
+    The request is checked and the model loaded first, so that a request which must fail leaves no copy behind.
+    """
     trace = visit.run(run).trace
     if index is not None:
         check_request(trace, index, places or (), runs)
@@ -27,9 +33,11 @@ def own_copy(visit: Visit, run: Key, index: int | None = None, places: list[int]
 
 
 class ToTheEnd(Job, kind="endings"):
-    parent: Key  # the run, which keeps them
+    """The job that samples endings, either from some of a step's samples or from points along the run's answer."""
+
+    parent: Key  # the run that stores the endings
     total: int = 1
-    index: int | None = None  # without a step, along the answer
+    index: int | None = None  # the step's index, or None to sample along the answer
     places: Places
     runs: int = 1
     _progress: tuple[int, int] | None = None

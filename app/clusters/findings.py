@@ -1,4 +1,7 @@
-"""What a step's endings say of its merges and splits. Every claim can be read off the 95% intervals."""
+"""Compares the endings of a step's samples, to tell whether its merges and splits were right.
+
+Every finding follows from the 95% confidence intervals that the page shows.
+"""
 
 import itertools
 from collections import Counter
@@ -23,7 +26,7 @@ _interval = cache(wilson_interval)
 
 @dataclass(frozen=True)
 class EndingCounts:
-    """The final answers of one rollout's endings. None counts those that gave none."""
+    """How often each final answer came up among one rollout's endings. The key None counts endings with no answer."""
 
     place: int
     counts: Counter[str | None]
@@ -34,7 +37,7 @@ class EndingCounts:
 
     @property
     def lead(self) -> str | None:
-        """The answer that it gives more than half the time, if its endings show that."""
+        """Returns the answer whose whole confidence interval lies above one half, or None if there is none."""
         return next((answer for answer in self.answers if self.interval(answer)[0] > 0.5), None)
 
     @property
@@ -42,39 +45,52 @@ class EndingCounts:
         return [answer for answer, _ in self.counts.most_common() if answer is not None]
 
     def interval(self, answer: str | None) -> tuple[float, float]:
-        """An ending that was cut at T could have given any answer, so it widens the interval."""
+        """Returns the 95% Wilson interval for the share of endings that give `answer`.
+
+        An ending that was cut at T could have given any answer, so it raises the upper bound.
+        """
         count = 0 if answer is None else self.counts[answer]
         return _interval(count, self.runs)[0], _interval(count + self.counts[None], self.runs)[1]
 
 
 @dataclass(frozen=True)
 class EndedRollout:
+    """One rollout's row in the table of endings."""
+
     place: int
-    text: str  # the end of its whole path
+    text: str  # the last words of its text, counted from the start of the answer
     endings: list[Ending]
-    intervals: list[tuple[str | None, float, float]]  # by ballot; that of None holds for every answer it never gave
+    # (answer, low, high) for each answer. The entry for None applies to every answer that this rollout never gave.
+    intervals: list[tuple[str | None, float, float]]
 
 
 @dataclass(frozen=True)
 class PairFinding:
+    """What the endings show about the judge's decision to merge or split two rollouts."""
+
     a: int
     b: int
     merged: bool
     outcome: EndingsCompared
     text: str
-    telling: bool  # it is among the few that sum up the step
+    telling: bool  # whether it is one of the few pairs shown in the step's summary
 
 
 @dataclass(frozen=True)
 class Endings:
-    names: dict[str, str]  # of the answers, by ballot
+    """A step's endings as the page shows them: a row for each rollout, and a finding for each pair."""
+
+    names: dict[str, str]  # the name to show for each answer, keyed by its ballot
     rows: list[EndedRollout]
     findings: list[PairFinding]
     most: int = MAX_ENDINGS
 
 
 def compare(first: EndingCounts, second: EndingCounts, names: Mapping[str, str]) -> tuple[EndingsCompared, str]:
-    """They differ if some answer's two intervals do not overlap."""
+    """Returns whether two rollouts lead to the same answers, and a phrase that says so.
+
+    They differ if their confidence intervals for some answer do not overlap.
+    """
     a, b = f"#{first.place + 1}", f"#{second.place + 1}"
     if first.lead and second.lead and first.lead != second.lead:
         return "differ", f"{a} leads to “{names[first.lead]}” and {b} to “{names[second.lead]}”"
@@ -93,7 +109,10 @@ def compare(first: EndingCounts, second: EndingCounts, names: Mapping[str, str])
 
 
 def describe_endings(trace: Trace, index: int, case: Case) -> Endings:
-    """`case` is the step in the clusters on show, which may be a what-if."""
+    """Returns the endings of step `index`, with a finding for each pair of rollouts that have endings.
+
+    `case` gives the clusters that the page shows now, which may come from a what-if.
+    """
     endings = trace.steps[index].endings
     by_place: dict[int, list[Ending]] = {}
     for ending in endings:
@@ -121,7 +140,10 @@ def _finding(
 
 
 def _telling_pairs(case: Case, places: Sequence[int]) -> set[frozenset[int]]:
-    """Each rollout with the one that stands for its cluster, and each of those with the heaviest cluster's."""
+    """Returns the pairs that summarize a step.
+
+    Each rollout is paired with its cluster's representative, and each representative with that of the heaviest cluster.
+    """
     candidates = case.step.candidates
     heaviest_first = [at for at in falling_weight([each.log_weight for each in candidates]) if at in places]
     leaders: dict[int, int] = {}

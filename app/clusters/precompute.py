@@ -1,4 +1,4 @@
-"""Clusters on a site: the stored evidence on every recorded step and question, and what follows from it alone."""
+"""Precomputes the Clusters tab for a static site: every reply about a recorded step or question that needs no model."""
 
 from itertools import permutations
 
@@ -26,7 +26,10 @@ def make(site: Precomputer) -> None:
 
 
 def _case(site: Precomputer, subject: str, index: int, what_ifs: bool) -> None:
-    """A what-if changes one setting. Pairs are explained as recorded, and under each other rule."""
+    """Precomputes one step or question as recorded, and with `what_ifs` also with each single setting changed.
+
+    Pairs are explained only for the recorded settings and for changes of the rule.
+    """
     settings = site.ask("clusters.open_case", subject=subject, index=index)["settings"]
 
     def look(changes: Json) -> Json | None:

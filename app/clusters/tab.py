@@ -41,25 +41,30 @@ from semie.view.frame_types import DescribedStep
 from semie.view.frames import describe_case
 
 Place = Annotated[int, Field(ge=0)]
-Marked = list[tuple[str, bool]]  # a text in pieces, each with whether it differs
+Marked = list[tuple[str, bool]]  # a text in pieces, each with whether it differs from the text it is compared to
 
-_MAX_MATRIX = 60  # candidates; judging all their pairs takes about a minute on a CPU
+_MAX_MATRIX = 60  # the most candidates in a matrix; judging all their pairs takes about a minute on a CPU
 _MAX_SCORED_PAIRS = 1000
 
 
 class WhatIf(BaseModel):
-    """The browser keeps these, so the server can forget every case."""
+    """A step or question, with the visitor's changes to its settings and clusters.
 
-    subject: Key  # a run, or a set of questions
-    index: Place  # its step, or its question
+    The browser sends this with each request, so the server is free to forget any case.
+    """
+
+    subject: Key  # the key of a run, or of a set of questions
+    index: Place  # the index of the step or question
     changes: dict[str, Any] = {}
-    labels: list[int] | None = None  # clusters made by hand
+    labels: list[int] | None = None  # a cluster label for each candidate, if the visitor regrouped them
 
 
 @dataclass(frozen=True)
 class OpenedCase:
+    """A step or question as it was recorded, with what the page needs to move to the others."""
+
     title: str
-    groups: list[str] | None  # what the subject's cases are called; a run's are its steps
+    groups: list[str] | None  # the name of each question, or None for a run, whose steps are numbered
     count: int
     model: str | None
     notes: list[str]
@@ -69,24 +74,30 @@ class OpenedCase:
 
 
 class CaseView(DescribedStep):
+    """A step or question under a what-if, with everything that the Clusters tab draws for it."""
+
     pieces: list[Marked]
-    cells: list[tuple[int, int, bool, str | None]] | None  # two places, the verdict, and P(same)
+    cells: list[tuple[int, int, bool, str | None]] | None  # (index a, index b, verdict, P(same)) for each pair
     threshold: float
     warnings: list[StepWarning]
-    corrections: int  # pairs, against the judge
+    corrections: int  # the number of pairs on which the visitor overruled the judge
     by_hand: bool
-    controls: list[str]  # the what-if settings that mean something here
+    controls: list[str]  # the what-if settings that can affect this case
     endings: Endings | None
 
 
 @dataclass(frozen=True)
 class PairView(Verdict):
+    """The verdict on one pair, with the two texts' differences marked and an explanation in words."""
+
     pieces: Sequence[Marked] = ()
     explanation: str = ""
 
 
 @dataclass(frozen=True)
 class TeachablePair:
+    """A pair that the visitor can label, with its verdict and the fitted judge's inputs for it."""
+
     a: int
     b: int
     same: bool
@@ -96,15 +107,20 @@ class TeachablePair:
 
 @dataclass(frozen=True)
 class Teachable:
+    """The fitted judge and a case's pairs, from which the browser can refit the judge without the server."""
+
     judge: Weights
     signs: dict[str, int]
-    models: list[tuple[str, ...]]  # the inputs that each model gives
+    models: list[tuple[str, ...]]  # the names of the inputs, grouped by the model that computes them
     added: dict[str, float]  # the weights that a judge of version 1 lacks
     pairs: list[TeachablePair]
 
 
 class Surveying(Job, kind="survey"):
-    """What other settings would change at each step. With none, every pair is judged, for the tree's warnings."""
+    """The job that finds what changed settings would do to each step of a run.
+
+    With no changes, it judges every pair of each step instead, so that the tree can show its warnings.
+    """
 
     parent: Key
     changes: dict[str, Any]
@@ -127,6 +143,7 @@ class Surveying(Job, kind="survey"):
 
 @action
 def open_case(visit: Visit, subject: Key, index: Place) -> OpenedCase:
+    """Opens a run's step or a set's question in the debugger, and returns it as it was recorded."""
     bench = _workbench(visit, subject, index)
     case = bench.case.settings, describe_case(bench.case), bench.case.step.map
     if bench.run:
@@ -139,11 +156,12 @@ def open_case(visit: Visit, subject: Key, index: Place) -> OpenedCase:
 
 @action
 def view(visit: Visit, what_if: WhatIf, judge_all: bool = False) -> CaseView:
+    """Returns a case's clusters under a what-if. With `judge_all`, it first judges every pair for the matrix."""
     bench, settings = _opened(visit, what_if)
     fits_matrix = len(bench.case.samples) <= _MAX_MATRIX
     if judge_all and fits_matrix:
         bench.judge_every_pair(settings)
-    judged, case = _outcomes(bench, settings, what_if.labels)
+    judged, case = _judged_and_regrouped(bench, settings, what_if.labels)
     verdicts, by_hand = tuple(bench.verdicts(settings).values()), case is not judged
     warnings = warnings_for(replace(case.step, verdicts=verdicts), case.samples, settings)
     readings = [candidate.reading or candidate.text for candidate in case.step.candidates]
@@ -162,19 +180,20 @@ def view(visit: Visit, what_if: WhatIf, judge_all: bool = False) -> CaseView:
 
 @action
 def pair(visit: Visit, what_if: WhatIf, a: Place, b: Place) -> PairView:
+    """Returns the verdict on candidates `a` and `b`, with its scores and an explanation."""
     bench, settings = _opened(visit, what_if)
     if a == b or max(a, b) >= len(bench.case.samples):
         raise SemieError("Choose two different wordings.")
     verdict = bench.pair(settings, (a, b))
-    judged, case = _outcomes(bench, settings, what_if.labels)
+    judged, case = _judged_and_regrouped(bench, settings, what_if.labels)
     by_hand = case is not judged or (case.step.edit is not None and bench.overrules(case))
-    explanation = f"{explain(verdict, settings)} {_despite(verdict, case, by_hand)}".strip()
+    explanation = f"{explain(verdict, settings)} {_why_against_verdict(verdict, case, by_hand)}".strip()
     return PairView(**vars(verdict), pieces=_pieces(*compared_in(verdict, judged).texts), explanation=explanation)
 
 
 @action
 def teachable(visit: Visit, subject: Key, index: Place) -> Teachable:
-    """All that the browser needs to teach the fitted judge on this case by itself."""
+    """Returns all that the browser needs to refit the judge on this case without further requests."""
     bench = _workbench(visit, subject, index)
     own = bench.case.settings.with_judge("nli")
     settings = replace(own, rule="fitted", checks="all" if own.checks == "off" else own.checks)
@@ -186,11 +205,14 @@ def teachable(visit: Visit, subject: Key, index: Place) -> Teachable:
 
 @action
 def open_judge(visit: Visit, file: Upload) -> Weights:
-    return parse_weights(parse_weights(file.data(), file.name).text)  # in the order of the inputs
+    """Reads the weights of a taught judge from an uploaded file."""
+    # parsed twice, to put the weights in the inputs' order
+    return parse_weights(parse_weights(file.data(), file.name).text)
 
 
 @action
 def positions(visit: Visit, subject: Key, index: Place) -> tuple[tuple[float, float], ...]:
+    """Returns each candidate's position on a two-dimensional map of their embeddings."""
     samples = _workbench(visit, subject, index).case.samples
     with visit.models.turn() as models:
         return embedding_map(samples, models.embedder())
@@ -198,10 +220,11 @@ def positions(visit: Visit, subject: Key, index: Place) -> tuple[tuple[float, fl
 
 @action
 def continue_from(visit: Visit, what_if: WhatIf) -> Whole:
+    """Starts a branch of the run from this step, with the what-if's settings and clusters."""
     bench, settings = _opened(visit, what_if)
     if bench.run is None:
         raise SemieError("These samples are not a step of a run, so there is nothing to continue.")
-    judged, case = _outcomes(bench, settings, what_if.labels)
+    judged, case = _judged_and_regrouped(bench, settings, what_if.labels)
     edits = [
         "a taught judge" if name == "judge_weights" else f"{name} = {getattr(settings, name)}"
         for name in WHAT_IF_SETTINGS
@@ -217,21 +240,26 @@ def continue_from(visit: Visit, what_if: WhatIf) -> Whole:
 
 @action
 def export_corrections(visit: Visit, what_ifs: list[WhatIf]) -> str:
+    """Returns the pairs of these cases as JSON Lines, labelled by the clusters that the visitor made."""
     pairs = []
     for what_if in what_ifs:
-        _, corrected = _outcomes(*_opened(visit, what_if), what_if.labels)
+        _, corrected = _judged_and_regrouped(*_opened(visit, what_if), what_if.labels)
         pairs += as_labelled(corrected, f"{what_if.subject}/{what_if.index + 1}")
     return pairs_to_jsonl(pairs)
 
 
 @action
 def miss(visit: Visit, run: Key, other: Key) -> Miss:
+    """Finds where `run` lost the answer that the `other` run reached."""
     return find_miss(visit.run(run).trace, visit.run(other).trace)
 
 
 @action
 def score(visit: Visit, judge: dict[str, Any], file: Upload | None = None) -> tuple[str, str, list[list[str]]]:
-    """The judge, its errors in words, and a row for each mistake."""
+    """Scores a judge on labelled pairs, which are the built-in ones unless a file is given.
+
+    Returns the judge's description, a sentence that counts its errors, and a row for each of the first 50 mistakes.
+    """
     settings = settings_from({name: judge[name] for name in JUDGE_SETTINGS if name in judge})
     whole = reads_whole_answers(settings)
     built_in = files("semie.assets") / ("answer_pairs.jsonl" if whole else "judge_pairs.jsonl")
@@ -260,7 +288,7 @@ def _workbench(visit: Visit, subject: str, index: int) -> Workbench:
         run = visit.run(subject)
         return Workbench(case_of_step(run.trace, index), visit.models, run, index)
 
-    # A run that was restored is another object, and verdicts must go into that one.
+    # The key includes the object's id, because a restored run is a new object and verdicts must be stored in that one.
     return visit.visitor.cases.get_or_make(f"{subject} {id(holder)} {index}", make)
 
 
@@ -269,21 +297,21 @@ def _opened(visit: Visit, what_if: WhatIf) -> tuple[Workbench, Settings]:
     return bench, changed(bench.case.settings, what_if.changes)
 
 
-def _outcomes(bench: Workbench, settings: Settings, labels: list[int] | None) -> tuple[Case, Case]:
-    """The judge's clusters, and the user's. They are one object where they agree."""
+def _judged_and_regrouped(bench: Workbench, settings: Settings, labels: list[int] | None) -> tuple[Case, Case]:
+    """Returns the case as the judge clusters it, and as the visitor does. If they agree, both are the same object."""
     judged = bench.judged(settings)
     by_hand = labels is not None and regrouped(judged, labels)
     return judged, by_hand if by_hand and labels_of(by_hand.step) != labels_of(judged.step) else judged
 
 
 def _cells(verdicts: Sequence[Verdict], case: Case) -> list[tuple[int, int, bool, str | None]]:
-    """Also for the pairs that are apart only because one of the two has ended."""
+    """Returns the matrix's cells: one for each verdict, and one for each pair in which only one sample has ended."""
     apart = set(itertools.combinations(range(len(case.samples)), 2)) - set(every_pair(case.samples))
-    return [(v.a, v.b, v.same, _odds(v)) for v in verdicts] + [(a, b, False, None) for a, b in sorted(apart)]
+    return [(v.a, v.b, v.same, _percent_same(v)) for v in verdicts] + [(a, b, False, None) for a, b in sorted(apart)]
 
 
-def _odds(verdict: Verdict) -> str | None:
-    """P(same) in percent, for a cell."""
+def _percent_same(verdict: Verdict) -> str | None:
+    """Returns P(same) in percent as a cell shows it, or None if no probability decided the pair."""
     if verdict.probability is None or (verdict.history and not verdict.history.same):
         return None
     percent = 100 * verdict.probability
@@ -294,8 +322,11 @@ def _pieces(first: str, second: str) -> list[Marked]:
     return [differences(first, second), differences(second, first)]
 
 
-def _despite(verdict: Verdict, case: Case, by_hand: bool) -> str:
-    """Why two candidates stand together or apart, where their own verdict says otherwise."""
+def _why_against_verdict(verdict: Verdict, case: Case, by_hand: bool) -> str:
+    """Explains why two candidates are together or apart against their own verdict.
+
+    Returns "" if there is no conflict.
+    """
     candidates = case.step.candidates
     clusters = [candidates[place].cluster for place in (verdict.a, verdict.b)]
     if (clusters[0] == clusters[1]) == verdict.same:

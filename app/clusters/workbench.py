@@ -35,7 +35,7 @@ _BYTES_A_PAIR = 600
 
 
 def controls_for(settings: Settings, searching: bool) -> list[str]:
-    """The what-if settings that can change anything."""
+    """Returns the what-if settings that can affect a case. `searching` is true for a step of a run."""
     return [
         "judge",
         *judge_kind(settings.judge).settings,
@@ -47,13 +47,15 @@ def controls_for(settings: Settings, searching: bool) -> list[str]:
 
 @dataclass
 class Workbench:
+    """Judges one step or question under any settings, and caches the scores and verdicts for later requests."""
+
     case: Case
     models: SharedModels
     run: OpenRun | None
     index: int
     _scores: dict[ModelInput, Scores] = field(default_factory=dict)
     _verdicts: dict[tuple[Any, ...], dict[frozenset[int], Verdict]] = field(default_factory=dict)
-    _latest: Case | None = None  # a click on a pair asks for the same clusters again
+    _latest: Case | None = None  # the last result, cached because each click on a pair needs it again
 
     def __post_init__(self) -> None:
         self.case = replace(self.case, width=self.models.offered_width(self.case.settings))
@@ -63,17 +65,18 @@ class Workbench:
 
     @property
     def size(self) -> int:
-        """Its case belongs to the run or the questions."""
+        """Estimates the bytes that its caches take. The case itself is counted with its run or set of questions."""
         return _BYTES_A_PAIR * (len(self._scores) + sum(map(len, self._verdicts.values())))
 
     def verdicts(self, settings: Settings) -> dict[frozenset[int], Verdict]:
-        return self._verdicts.setdefault(_judge_of(settings), {})
+        """Returns the cache of verdicts for the judge that these settings describe, keyed by pair."""
+        return self._verdicts.setdefault(_judge_key(settings), {})
 
     def judged(self, settings: Settings) -> Case:
-        """The case under `settings`, before any edit by hand."""
+        """Returns the case as clustered under `settings`, before the visitor's regrouping."""
         if settings == self.case.settings:
             return self.case
-        if _judge_of(settings) == _judge_of(self.case.settings):
+        if _judge_key(settings) == _judge_key(self.case.settings):
             return regrouped(replace(self.case, settings=settings), labels_of(self.case.step))
         if judge_kind(settings.judge).model == "nli" and not (self._latest and self._latest.settings == settings):
             with suppress(NotRecorded):
@@ -86,11 +89,14 @@ class Workbench:
         return self.rejudged_by(settings)
 
     def overrules(self, case: Case) -> bool:
-        """Whether the clusters of `case` are not its judge's, so that somebody made them by hand."""
+        """Returns whether the clusters of `case` differ from its judge's, which means that somebody regrouped them."""
         return labels_of(case.step) != labels_of(self.rejudged_by(case.settings).step)
 
     def pair(self, settings: Settings, pair: Pair) -> Verdict:
-        """With the trained and the plain scores, even those that the decision did not need."""
+        """Returns the verdict on one pair.
+
+        For the NLI judge it includes all models' scores, even those that the decision did not need.
+        """
         first, second = (self.case.samples[place] for place in pair)
         if first.finished != second.finished:
             return Verdict(False, "ended", *pair)
@@ -102,12 +108,13 @@ class Workbench:
 
         try:
             return self._with_judge(settings, judge_pair)
-        except SemieError:  # the model is not to be had, but what the search stored still is
+        except SemieError:  # the model is unavailable, so fall back on the verdict that the search stored
             if known := self.verdicts(settings).get(frozenset(pair)):
                 return facing(known, pair)
             raise
 
     def judge_every_pair(self, settings: Settings) -> None:
+        """Judges all pairs that have no verdict yet, including those that clustering did not need."""
         judged = self.judged(settings)
         known = replace(judged, step=replace(judged.step, verdicts=tuple(self.verdicts(settings).values())))
         step = self._with_judge(settings, lambda judge, _: fully_judged(known, judge))
@@ -117,13 +124,14 @@ class Workbench:
             self.run.amend_step(self.index, verdicts=step.verdicts)
 
     def teachable(self, settings: Settings) -> list[tuple[Verdict, list[float]]]:
-        """The verdicts that make the clusters and that weights could change, each with all of its inputs."""
+        """Returns the verdicts behind the clusters that other weights could change, each with all of its inputs."""
         case = self.rejudged_by(settings)
         verdicts = list(filter(is_teachable, case.step.verdicts))
         scored = self._with_judge(settings, lambda _, load: with_all_scores(verdicts, case, load))
         return [(verdict, inputs(compared_in(verdict, case), verdict)) for verdict in scored]
 
     def rejudged_by(self, settings: Settings) -> Case:
+        """Clusters the samples again with these settings, ignoring any regrouping that the step records."""
         case = self._latest
         if not case or case.settings != settings:
             case = self._latest = self._with_judge(
@@ -135,7 +143,10 @@ class Workbench:
         return RememberingJudge(judge, self.verdicts(settings))
 
     def _with_judge(self, settings: Settings, work: Callable[[Judge, LoadPairModel], Result]) -> Result:
-        """From the record if it can, so that a recording neither needs a model nor waits for one."""
+        """Runs `work` with a judge that uses only recorded scores, or with the real models if a score is missing.
+
+        A recording therefore neither loads a model nor waits for one.
+        """
         with suppress(NotRecorded):
             return self._offline(settings, work)
         with self.models.turn() as models:
@@ -149,5 +160,5 @@ class Workbench:
         return work(self.models.judge(settings, load), load)
 
 
-def _judge_of(settings: Settings) -> tuple[Any, ...]:
+def _judge_key(settings: Settings) -> tuple[Any, ...]:
     return tuple(getattr(settings, name) for name in JUDGE_SETTINGS)

@@ -1,4 +1,4 @@
-"""From a benchmark's point to its problems, and from a problem to its runs."""
+"""The actions that list the problems behind a point of a benchmark's plot, and open the runs of one problem."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ from semie.settings import Settings
 
 
 class Pick(BaseModel):
-    """One point of one folder."""
+    """Identifies one point of a plot: a decoder's configuration in one source of results."""
 
     source: str
     model: str
@@ -25,14 +25,17 @@ class Pick(BaseModel):
     decoder: str
     budget: int
     variant: str = ""
-    label: str = Field("", max_length=300)  # its lane's name
+    label: str = Field("", max_length=300)  # the name to show on its lane of the race
 
     def rows(self, results: Results) -> dict[str, ResultRow]:
+        """Returns this point's rows, keyed by problem."""
         return results.points.get(caseless((self.model, self.dataset, self.decoder, self.budget, self.variant)), {})
 
 
 @dataclass(frozen=True)
 class ListedRun:
+    """One problem's line in the list for a point."""
+
     id: str
     prompt: str
     correct: bool
@@ -41,15 +44,16 @@ class ListedRun:
 
 @dataclass(frozen=True)
 class DecodingOffer:
-    """What it would take to decode runs again that kept no trace."""
+    """The reply when runs have no stored trace: what decoding them again would need."""
 
     model: str
     needs_data: bool
-    refusal: str | None  # the page must not offer what the server then refuses
+    refusal: str | None  # why the server would refuse, so that the page does not offer it
 
 
 @action
 def listing(visit: Visit, pick: Pick) -> list[ListedRun]:
+    """Returns a line for each problem that this point was measured on."""
     results = open_results(visit, pick.source)
     rows, prompts = pick.rows(results), {problem.id: problem.prompt[:240] for problem in results.problems_at_hand()}
     return [
@@ -60,14 +64,17 @@ def listing(visit: Visit, pick: Pick) -> list[ListedRun]:
 
 @action
 def against(visit: Visit, a: Pick, b: Pick) -> Paired:
-    """B's accuracy minus A's."""
+    """Returns B's accuracy minus A's, compared problem by problem."""
     sides = (pick.rows(open_results(visit, pick.source)) for pick in (a, b))
     return paired(*({key: row.correct for key, row in rows.items()} for rows in sides))
 
 
 @action
 def open_runs(visit: Visit, picks: list[Pick], rivals: list[Pick], problem: str) -> RaceReply | DecodingOffer:
-    """The stored runs of `picks` and of any `rivals`."""
+    """Returns a race of one problem's stored runs, for `picks` and for any `rivals` that have a trace.
+
+    If one of the picks has no trace, it returns an offer to decode them again instead.
+    """
     found = _rows_of(visit, picks, problem)
     first = found[0][1]
     for results in (results for _, results, row in found if not results.has_trace(row)):
@@ -83,7 +90,10 @@ def open_runs(visit: Visit, picks: list[Pick], rivals: list[Pick], problem: str)
 
 @action
 def decode_again(visit: Visit, picks: list[Pick], problem: str, data: str = "") -> RaceReply:
-    """A race that has taken no step yet. `data` is the path of a local copy of the data set."""
+    """Starts a race that decodes a problem again with each pick's settings, and returns it before its first step.
+
+    `data` is the path of a local copy of the data set.
+    """
     found = _rows_of(visit, picks, problem)
     grading = Grading.of(visit, found[0][1], problem, data)
     chosen = [_settings(results, row, grading.problem) for _, results, row in found]

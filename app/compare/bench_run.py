@@ -1,4 +1,4 @@
-"""A race of the decoders on many problems. The browser keeps its rows; `semie bench` is what writes a folder."""
+"""Runs a benchmark from the page. Its rows are stored in the browser; only `semie bench` writes a results folder."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -26,11 +26,11 @@ _ROW = TypeAdapter(ResultRow)
 
 
 class Description(BaseModel):
-    """The browser's piece 0. Each later piece is a row."""
+    """What a benchmark is to run. The browser stores this as piece 0, and each result row as a later piece."""
 
     plan: Plan
     request: ProblemChoice
-    pasted: Upload | None = None  # the problems, in place of the request's data set
+    pasted: Upload | None = None  # problems that the visitor pasted, used in place of the request's data set
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class StartedBenchmark(Started):
 
 
 class Benchmark:
-    """What the server holds of one. The traces of its runs are kept only here."""
+    """The server's state of a benchmark that runs from the page. The traces of its runs are stored only here."""
 
     def __init__(self, visit: Visit, about: Description) -> None:
         if not about.pasted and about.request.dataset != BUILT_IN:
@@ -55,24 +55,28 @@ class Benchmark:
         self.cells = self.missing = about.plan.cells(chosen)
         self.results = Results([], about.plan, task=(self.task, self.problems))
         self._made: list[Result] = []
-        self._tallies = GrowingSize(), GrowingSize()
+        self._sizes = GrowingSize(), GrowingSize()
 
     @property
     def size(self) -> int:
-        return self._tallies[0].size_of(self.problems) + self._tallies[1].size_of(self._made)
+        return self._sizes[0].size_of(self.problems) + self._sizes[1].size_of(self._made)
 
     def add(self, results: list[Result]) -> None:
+        """Adds finished runs, with their traces."""
         self._made += results
         self.results.traces.update((result.row, result.trace) for result in results)
         self.take([result.row for result in results])
 
     def take(self, rows: list[ResultRow]) -> None:
+        """Adds result rows, and updates the list of runs that are still missing."""
         by_key = {(row.problem, row.decoder, row.budget, row.variant): row for row in (*self.results.rows, *rows)}
         self.results = replace(self.results, rows=list(by_key.values()))
         self.missing = [cell for cell in self.cells if cell.key not in by_key]
 
 
 class Benchmarking(Job, kind="benchmark"):
+    """The job that decodes a benchmark's missing runs."""
+
     def work(self, visit: Visit) -> Work:
         held: Benchmark = visit.held(self.id)
         plan = held.about.plan
@@ -114,13 +118,14 @@ def start(
     pasted: Upload | None = None,
     dataset: str = BUILT_IN,
 ) -> StartedBenchmark:
+    """Checks a new benchmark and loads its model. The `Benchmarking` job then does the runs."""
     # The plan is that of `semie bench` with the same settings, so that both give the same rows.
     settings = form.settings(cap=True, decoder="semie", budget=5)
     request = ProblemChoice("custom") if pasted else ProblemChoice(dataset, 0, _at_least_one(count))
     name = request.dataset.partition("=")[0]
     plan = Plan(form.model or "", name, settings, tuple(decoders), tuple(budgets), given=form.changed)
     about = Description(plan=plan, request=request, pasted=pasted)
-    held = Benchmark(visit, about)  # which checks it before a model is loaded
+    held = Benchmark(visit, about)  # this checks the request before a model is loaded
     with visit.models.turn():
         engine = visit.models.engine(plan.model, settings.dtype)
     about.plan = replace(plan, model=engine.name)
@@ -134,6 +139,7 @@ def start(
 
 @action
 def restore(visit: Visit, key: Key, pieces: Annotated[list[Piece], Field(min_length=1)]) -> None:
+    """Rebuilds a benchmark that the server has dropped, from the browser's copy of its description and rows."""
     held = Benchmark(visit, Description.model_validate_json(pieces[0].text))
     held.take([_ROW.validate_json(piece.text) for piece in pieces[1:]])
     visit.hold(key, held, "This benchmark")

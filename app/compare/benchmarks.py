@@ -1,4 +1,4 @@
-"""Compare, on many problems: what the results say."""
+"""The Compare tab's actions for choosing, uploading and plotting benchmark results."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +25,8 @@ from semie.errors import SemieError
 
 @dataclass(frozen=True)
 class Catalogue:
+    """The results and data sets that the visitor can choose from, and the figures that the paper reports."""
+
     recorded: list[str]
     own: list[str]
     datasets: tuple[str, ...]
@@ -34,6 +36,8 @@ class Catalogue:
 
 @dataclass(frozen=True)
 class FolderAbout:
+    """A results folder's plan, and any cautions about reading its rows."""
+
     plan: Plan | None
     cautions: list[str]
 
@@ -52,19 +56,23 @@ def catalogue(visit: Visit) -> Catalogue:
 
 @action
 def upload(visit: Visit, file: Upload) -> str:
-    """The new source's name."""
+    """Reads an uploaded table of results, and returns the key by which it can be used as a source."""
     _hold(visit, key := UPLOADED + new_key(), file)
     return key
 
 
 @action
 def restore(visit: Visit, key: Key, pieces: tuple[Piece]) -> None:
+    """Reads an uploaded table again from the browser's copy, after the server has dropped it."""
     _hold(visit, key, Upload.model_validate_json(pieces[0].text))
 
 
 @action
 def view(visit: Visit, sources: list[str]) -> BenchView:
-    """Folders are never pooled into one plot: their seeds, settings and problems may differ."""
+    """Returns a panel for each model and data set in each source, and a ranking over all of them.
+
+    Sources are never pooled into one plot, because their seeds, settings and problems may differ.
+    """
     opened = {source: open_results(visit, source) for source in sources}
     panels: list[FolderPanel] = [{**panel, "source": source} for source in opened for panel in opened[source].panels]
     folders = {source: _about(results) for source, results in opened.items()}
@@ -73,6 +81,7 @@ def view(visit: Visit, sources: list[str]) -> BenchView:
 
 @action
 def csv(visit: Visit, sources: list[str]) -> str:
+    """Returns the plotted points of these sources as CSV."""
     shown = view(visit, sources)
     seeds = {source: folder.plan and folder.plan.settings.seed for source, folder in shown.folders.items()}
     panels = [{**panel, "seed": seeds[panel["source"]]} for panel in shown.panels]

@@ -24,29 +24,34 @@ from semie.trace import Trace
 from semie.trace.file import load_trace
 
 SHIPPED = Path(str(files("semie.assets"))) / "results"
-OWN = Path("results")  # under the folder that the server was started in
-RACED, UPLOADED = IN_MEMORY = ("benchmark:", "uploaded:")  # how the keys of results with no folder start
+OWN = Path("results")  # relative to the folder that the server was started in
+RACED, UPLOADED = IN_MEMORY = ("benchmark:", "uploaded:")  # key prefixes of results that have no folder
 _RECORDED = "recorded:"
 _PUBLISHED = "published:"
 
 
 class FolderPanel(Panel):
+    """A report's panel, with the source that it came from and the problems that it covers."""
+
     source: str
-    papers: Ranking  # among the paper's four; the panel's own ranks every decoder
-    # So that two figures on different problems are never taken for the same measurement.
+    papers: Ranking  # ranks only the paper's four decoders; the panel's own ranking has them all
+    # These identify the problems, so that figures on different problems are never taken for the same measurement.
     problem_range: str | None
     problems_key: str
 
 
 @dataclass(frozen=True)
 class Results:
-    """Rows as they were at one moment. Those from another harness have no plan."""
+    """A snapshot of a benchmark's rows, with access to its problems and traces.
+
+    Rows from another harness have no plan.
+    """
 
     rows: list[ResultRow]
     plan: Plan | None = None
     folder: Path | None = None
     fingerprint: str | None = None
-    task: tuple[Task, list[Problem]] | None = None  # with `traces`, in place of a folder
+    task: tuple[Task, list[Problem]] | None = None  # set, like `traces`, only if there is no folder
     traces: dict[ResultRow, Trace] = field(default_factory=dict)
 
     @cached_property
@@ -63,7 +68,7 @@ class Results:
 
     @cached_property
     def points(self) -> dict[object, dict[str, ResultRow]]:
-        """The rows by their caseless configuration, and then by problem."""
+        """Returns the rows keyed by their configuration, ignoring case, and then by problem."""
         points: dict[object, dict[str, ResultRow]] = {}
         for row in self.rows:
             points.setdefault(caseless(row.configuration), {})[row.problem] = row
@@ -74,14 +79,20 @@ class Results:
         return read_request(self.folder) if self.folder else None
 
     def problems_at_hand(self) -> list[Problem]:
-        """Empty unless they are built in or in a known file, since a click must not start a download."""
+        """Returns the problems if they are in memory, built in or in a known file, and else an empty list.
+
+        It never fetches a data set, because a click must not start a download.
+        """
         if self.task or (self.plan and self.plan.dataset == BUILT_IN) or (self.request and "=" in self.request.dataset):
             with suppress(SemieError):  # the file has moved or changed, and the rows can be read without it
                 return self.data_set()[1]
         return []
 
     def data_set(self, copy: str = "") -> tuple[Task, list[Problem]]:
-        """`copy` is the path of a local one."""
+        """Returns the task and its problems, after checking that they are those that the results were measured on.
+
+        `copy` is the path of a local copy of the data set.
+        """
         if self.task:
             return self.task
         if not self.plan or self.plan.dataset not in TASK_NAMES:
@@ -112,10 +123,12 @@ class Results:
 
 
 def recorded_sources() -> list[str]:
+    """Returns the source names of the results that ship with the package."""
     return [_RECORDED + folder.name for folder in _folders_in(SHIPPED)]
 
 
 def own_sources(host: Host) -> list[str]:
+    """Returns the source names of the host's published results, and on a private server also of those in ./results."""
     return [*_published(host), *([] if host.public else (folder.as_posix() for folder in _folders_in(OWN)))]
 
 
@@ -127,7 +140,10 @@ def _own_path(host: Host, text: str) -> Path:
 
 
 def open_results(visit: Visit, source: str) -> Results:
-    """`source` is a recorded or own source, a visitor's key, or the path of a folder or of a table of rows."""
+    """Returns the results that `source` names.
+
+    That is a listed source, the key of a visitor's upload or benchmark, or the path of a folder or of a table of rows.
+    """
     if source.startswith(IN_MEMORY):
         held = visit.held(source)
         return held if isinstance(held, Results) else held.results
@@ -144,7 +160,7 @@ def open_results(visit: Visit, source: str) -> Results:
 
 
 def _published(host: Host) -> dict[str, Path]:
-    """By names that say nothing of where they lie."""
+    """Returns the paths of the host's published results, keyed by names that do not reveal the server's folders."""
     if not (path := host.results):
         return {}
     whole = os.path.isfile(path) or os.path.isfile(path / RESULTS_FILE)

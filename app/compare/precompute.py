@@ -1,4 +1,4 @@
-"""Compare on a site: the recorded race, and the package's results and the host's, down to each point's problems."""
+"""Precomputes the Compare tab for a static site: the recorded race, and all results with their lists of problems."""
 
 from semie.app.site.precompute import Precomputer
 from semie.view.frames import Json
@@ -13,8 +13,8 @@ def make(site: Precomputer) -> None:
         shown = site.ask("benchmarks.view", sources=sources)
         site.ask("benchmarks.csv", sources=sources)
         for panel in shown["panels"]:
-            for kin in (panel["points"], panel["ablations"]):
-                picks = [_pick(panel["source"], panel | point) for point in kin]
+            for points in (panel["points"], panel["ablations"]):
+                picks = [_pick(panel["source"], panel | point) for point in points]
                 site.ask_each("bench_problems.listing", pick=picks)
                 site.ask_each("bench_problems.against", a=picks, b=picks)
 

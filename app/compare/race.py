@@ -1,4 +1,4 @@
-"""Compare, on one prompt: the decoders grow side by side. The browser knows which runs make a race."""
+"""Races several decoders on one prompt. Only the browser knows which runs belong to a race."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -22,11 +22,11 @@ from semie.search.decoders import DECODER_PARTS
 from semie.search.run import new_trace
 from semie.settings import DECODERS
 
-Lane = tuple[OpenRun, str, ResultRow | None]  # with any name of its own, and its row in a benchmark
+Lane = tuple[OpenRun, str, ResultRow | None]  # a run, its label (or ""), and its row in a benchmark (or None)
 
 
 class ProblemOrigin(BaseModel):
-    """A benchmark's problem, whose task has its own way to grade."""
+    """Names the benchmark problem that a race came from, so that the race is graded by that benchmark's task."""
 
     source: str
     problem: str
@@ -35,26 +35,33 @@ class ProblemOrigin(BaseModel):
 
 @dataclass(frozen=True)
 class RaceReply:
+    """A race as the page gets it. Each list has an entry for each lane."""
+
     runs: list[Whole]
     labels: list[str]
     correct: list[bool | None]
-    why: list[str | None]  # for each grade, also where the grader cannot tell
+    why: list[str | None]  # the reason for each grade, also where the grader cannot tell
     expected: str
-    rows: list[ResultRow | None]  # another device or release may decode otherwise, and the page then says so
-    picked: str = ""  # how the recorded one was
+    # The benchmark's rows, so that the page can say if another device or release now decodes differently.
+    rows: list[ResultRow | None]
+    picked: str = ""  # how the recorded race was chosen
 
 
 @dataclass(frozen=True)
 class Grading:
+    """A problem and the task that grades answers to it."""
+
     task: Task
     problem: Problem
 
     @staticmethod
     def against(expected: str, question: str) -> "Grading | None":
+        """Returns the grading for an answer that the visitor typed, or None if they typed none."""
         return Grading(*one_question(expected, question)) if expected.strip() else None
 
     @staticmethod
     def of(visit: Visit, results: Results, problem: str, data: str = "") -> "Grading":
+        """Returns the grading for a benchmark's problem. `data` is the path of a local copy of the data set."""
         if not results.problems_at_hand():
             visit.host.check_private("Loading a data set")
         task, problems = results.data_set(data)
@@ -67,6 +74,7 @@ class Grading:
 
 
 def show_race(visit: Visit, lanes: Sequence[Lane], grading: Grading | None) -> RaceReply:
+    """Grades the lanes and returns them as a race, sorted by decoder and budget."""
     lanes = sorted(lanes, key=lambda lane: (DECODERS.index(lane[0].trace.decoder), lane[0].trace.settings.budget))
     grades = [grading.grade(visit, run) if grading else None for run, _, _ in lanes]
     return RaceReply(
@@ -81,6 +89,7 @@ def show_race(visit: Visit, lanes: Sequence[Lane], grading: Grading | None) -> R
 
 @action
 def recorded(visit: Visit) -> RaceReply:
+    """Returns the recorded race, which needs no model."""
     runs = [visit.run(recorded_key(name)) for name in visit.recordings.lanes]
     task, problem = one_question(visit.recordings.race["expected"], runs[0].trace.prompt)
     grading = Grading(task, replace(problem, in_prose=False))  # one of the word problems, which are graded by value
@@ -89,7 +98,7 @@ def recorded(visit: Visit) -> RaceReply:
 
 @action
 def afterwards(visit: Visit, run: Key) -> Afterwards:
-    """The meanings of a finished baseline's branches."""
+    """Groups a finished baseline's branches by meaning, which the baseline itself never does."""
     if (recorded := visit.recordings.afterwards(run)) is not None:
         return recorded
     held = visit.run(run)
@@ -103,6 +112,7 @@ def afterwards(visit: Visit, run: Key) -> Afterwards:
 
 @action
 def start(visit: Visit, form: Form, decoders: list[str], expected: str) -> RaceReply:
+    """Starts a run of the prompt for each decoder, and returns the race before its first step."""
     prompt = form.checked_prompt()
     if not decoders:
         raise SemieError("Choose at least one decoder.")
@@ -125,6 +135,10 @@ def grade(
     expected: str,
     origin: ProblemOrigin | None = None,
 ) -> list[Grade | None]:
+    """Grades each run against `expected`, or by the task of the benchmark problem `origin`.
+
+    Unfinished runs get None.
+    """
     lanes = [visit.run(key) for key in runs]
     if origin:
         grading: Grading | None = Grading.of(visit, open_results(visit, origin.source), origin.problem, origin.data)

@@ -1,4 +1,4 @@
-"""Explore on a site: every recording, to play and to save."""
+"""Precomputes the Explore tab for a static site: every recording, both for playing and for saving as a file."""
 
 from semie.app.site.precompute import Precomputer
 

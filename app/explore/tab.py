@@ -21,32 +21,33 @@ Family = Annotated[list[Key], Field(min_length=1, max_length=MAX_WORK)]  # a run
 
 @action
 def recordings(visit: Visit) -> list[Recording]:
+    """Lists all recorded runs, including the unlisted ones that a visitor's stored work may refer to."""
     return [*visit.recordings.runs.values(), *visit.recordings.unlisted.values()]
 
 
 @action
 def open_recording(visit: Visit, name: str) -> list[Whole]:
-    """The run, then its branches."""
+    """Opens a recording, and returns its run followed by its branches."""
     members = range(1 + len(visit.recordings.trace(name).branches))
     return [visit.run(recorded_key(name, member)).whole() for member in members]
 
 
 @action
 def open_file(visit: Visit, file: Upload) -> list[Whole]:
-    """The run, then its branches."""
+    """Opens an uploaded trace, and returns its run followed by its branches."""
     trace = visit.read_trace(file.data(), file.name)
     return [visit.visitor.open(run).whole() for run in (trace, *trace.branches)]
 
 
 @action
 def start(visit: Visit, form: Form, answer: str | None = None) -> Whole:
-    """With a pasted `answer`, the run is that text alone."""
+    """Starts a run and returns it before its first step. With a pasted `answer`, the run consists of that text."""
     prompt, settings = form.checked_prompt(), form.settings()
     with visit.models.turn():
         engine = visit.models.engine(form.model or "", settings.dtype)
         trace = new_trace(engine, prompt, settings)
         if answer is None:
-            visit.models.run(trace, engine)  # which checks it, and loads its judges
+            visit.models.run(trace, engine)  # this checks the run and loads its judges
         else:
             trace = with_answer(trace, answer, engine)
     visit.models.searches.free(visit.visitor.key)
@@ -55,12 +56,13 @@ def start(visit: Visit, form: Form, answer: str | None = None) -> Whole:
 
 @action
 def continue_from(visit: Visit, run: Key, node: int) -> Whole:
+    """Starts a branch of the run that continues from one node of its tree."""
     return open_branch(visit, branch_from_node(visit.run(run).trace, node))
 
 
 @action
 def rewrite(visit: Visit, run: Key, node: int, text: str) -> Whole:
-    """`text` is the whole path to the node, as the visitor rewrote it."""
+    """Starts a branch from a text that the visitor edited. `text` replaces the whole path up to the node."""
     trace = visit.run(run).trace
     with visit.models.turn():
         branch = branch_from_text(trace, node, text, visit.models.engine(trace.model, trace.settings.dtype))
@@ -69,12 +71,13 @@ def rewrite(visit: Visit, run: Key, node: int, text: str) -> Whole:
 
 @action
 def save(visit: Visit, family: Family) -> str:
+    """Returns a run and its branches as the JSON of one trace file."""
     return trace_to_json(_together(visit, family))
 
 
 @action
 def export(visit: Visit, family: Family, member: int, step: int) -> str:
-    """The page opens where the visitor was."""
+    """Returns a run and its branches as a standalone HTML page, which opens at this member and step."""
     return export_html(_together(visit, family), member, step)
 
 

@@ -1,4 +1,4 @@
-"""Learn on a site: a reply for every position of every lesson's controls."""
+"""Precomputes the Learn tab for a static site: a reply for every position of every lesson's controls."""
 
 from itertools import product
 

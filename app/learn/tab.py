@@ -25,7 +25,7 @@ _WIDTHS, _OFF_AND_ON = range(1, 6), (False, True)
 
 
 def _groupings(sentences: int) -> Iterator[list[int]]:
-    """Every way to group them. A sentence's label is the place of the first in its group."""
+    """Yields every partition of this many sentences, as labels. A label is the index of the group's first sentence."""
     if not sentences:
         yield []
         return
@@ -33,7 +33,7 @@ def _groupings(sentences: int) -> Iterator[list[int]]:
         yield from ([*labels, label] for label in sorted({*labels, len(labels)}))
 
 
-# What each picture is computed by, and every position of its controls.
+# For each picture, the function that computes it and the allowed values of each of its controls.
 PICTURES: dict[str, tuple[Callable[..., Any], dict[str, Sequence[Any]]]] = {
     "merge": (merging.merged, {"labels": list(_groupings(len(toy.SENTENCES)))}),
     "judge_pair": (pairs.judged_pair, {"pair": list(pairs.PAIRS)}),
@@ -56,11 +56,13 @@ PICTURES: dict[str, tuple[Callable[..., Any], dict[str, Sequence[Any]]]] = {
 
 @action
 def sightings(visit: Visit) -> dict[str, Sighting]:
+    """Returns each lesson's link to a recorded run."""
     return SIGHTINGS
 
 
 @action
 def picture(visit: Visit, name: str, state: dict[str, Any]) -> Any:
+    """Computes the numbers for one lesson's picture, with its controls set as in `state`."""
     try:
         compute, controls = PICTURES[name]
         chosen = [positions[positions.index(state[control])] for control, positions in controls.items()]

@@ -1,4 +1,4 @@
-"""Questions on a site: the recorded sets."""
+"""Precomputes the Questions tab for a static site: the recorded sets and each of their answers."""
 
 from semie.app.shell.sets import RECORDED_SETS
 from semie.app.site.precompute import Precomputer

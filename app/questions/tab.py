@@ -22,21 +22,23 @@ from semie.questions.doubt import FLAG_FROM, check_limits
 from semie.questions.judged import Judged
 from semie.questions.summary import WEIGHING, Detection, summarize, to_csv
 
-Corrections = dict[int, list[int]]  # by a question's place, the clusters that the visitor made
-Grades = dict[int, bool]  # likewise, the grades that the visitor gave
-Rulings = dict[int, dict[int, bool]]  # likewise, and then by a sentence's place: whether it is sound
+Corrections = dict[int, list[int]]  # the cluster labels that the visitor made, by question index
+Grades = dict[int, bool]  # the grades that the visitor gave, by question index
+Rulings = dict[int, dict[int, bool]]  # whether the visitor marked a sentence as sound, by question and sentence index
 
 _SHOWN_CHARACTERS = 400
 
 
 @dataclass(frozen=True)
 class QuestionLine:
+    """One question's row in the table."""
+
     question: str
     answer: str
     cut: bool
     gold: str
     correct: bool | None
-    why: str | None  # for every grade, also where the grader cannot tell
+    why: str | None  # the reason for the grade, also where the grader cannot tell
     doubt: float | None  # None if it could not be checked
     worst: str | None  # the most doubted of its sentences, if they were checked
     entropy: float
@@ -47,6 +49,8 @@ class QuestionLine:
 
 @dataclass(frozen=True)
 class QuestionsView:
+    """A set of questions as the page shows it: its table, and how well each score detects wrong answers."""
+
     title: str
     total: int
     asked: Asked | None
@@ -59,6 +63,8 @@ class QuestionsView:
 
 
 class Judging(Job, kind="samples"):
+    """The job that judges a set's questions, and first answers them if they came without samples."""
+
     def work(self, visit: Visit) -> Work:
         return open_set(visit, self.id).advance(visit, self.id)
 
@@ -70,17 +76,20 @@ class Judging(Job, kind="samples"):
 
 @action
 def start(visit: Visit, source: SetOrigin, again: Key | None = None, changes: dict[str, Any] | None = None) -> Started:
-    """Nothing is answered or judged yet, but every mistake shows now. `again` names a set to judge with `changes`."""
+    """Creates a set of questions and checks it, so that mistakes show before any work.
+
+    The `Judging` job then answers and judges them. `again` is the key of an existing set to judge again with `changes`.
+    """
     if again:
         held = open_set(visit, again)
         source.questions, source.asked = held.questions, held.asked
         source.settings = changed(held.settings, changes or {})
         source.judge_weights = source.settings.judge_weights
     if source.asked:
-        source.asked.settings()  # which checks them
+        source.asked.settings()  # raises if a setting is invalid
     made = set_of(source)
     visit.host.check_judge(made.settings)
-    describe_judge(made.settings)  # which checks any weights
+    describe_judge(made.settings)  # raises if the judge's weights are invalid
     for question in made.questions:
         check_limits(question, made.settings)
     if source.asked and not again:
@@ -95,6 +104,7 @@ def start(visit: Visit, source: SetOrigin, again: Key | None = None, changes: di
 
 @action
 def restore(visit: Visit, key: Key, pieces: Annotated[list[Piece], Field(min_length=1)]) -> None:
+    """Rebuilds a set that the server has dropped, from the browser's copy of its origin and finished questions."""
     made = set_of(SetOrigin.model_validate_json(pieces[0].text))
     made.take_back(pieces[1:], visit.models)
     visit.hold(key, made, made.title)
@@ -102,13 +112,14 @@ def restore(visit: Visit, key: Key, pieces: Annotated[list[Piece], Field(min_len
 
 @action
 def view(visit: Visit, key: Key, corrections: Corrections, grades: Grades, rulings: Rulings) -> QuestionsView:
+    """Returns the set's table and scores, with the visitor's edits applied."""
     held = open_set(visit, key)
     judged = _corrected(held, corrections, grades, rulings)
     summary = summarize(judged)
-    rows = [_judges_row(held, at) if each is held.judged[at] else _row(each) for at, each in enumerate(judged)]
+    rows = [_unedited_row(held, at) if each is held.judged[at] else _row(each) for at, each in enumerate(judged)]
     unread = Counter(text for row in rows for text in row.unread)
     warnings = [*held.warnings, *(f"In {count(times, 'question')}: {text}" for text, times in unread.items())]
-    # A lone answer has no figures over a set, so notes on those would only puzzle.
+    # The notes explain statistics over a set, so a single answer gets none.
     notes = [*held.notes, WEIGHING[held.settings.estimator], *summary.notes] if held.total > 1 else []
     judge, scores = describe_judge(held.settings), list(summary.detection.values())
     return QuestionsView(held.title, held.total, held.asked, judge, warnings, notes, rows, scores)
@@ -118,6 +129,7 @@ def view(visit: Visit, key: Key, corrections: Corrections, grades: Grades, rulin
 def answer(
     visit: Visit, key: Key, index: int, corrections: Corrections, grades: Grades, rulings: Rulings
 ) -> AnswerView:
+    """Returns one question's answer with its sentences and evidence, and with the visitor's edits applied."""
     held = open_set(visit, key)
     if not 0 <= index < len(held.judged):
         raise SemieError(f"Question {index + 1} has not been judged yet.")
@@ -134,6 +146,7 @@ def csv(
     rulings: Rulings,
     threshold: float = FLAG_FROM,
 ) -> str:
+    """Returns the judged questions as CSV, with the visitor's edits applied."""
     if not (judged := _corrected(open_set(visit, key), corrections, grades, rulings)):
         raise SemieError("No question has been judged yet.")
     return to_csv(judged, threshold, {*corrections, *grades, *rulings}).decode()
@@ -155,8 +168,11 @@ def _with_edits(judged: Judged, labels: list[int] | None, right: bool | None, so
     return judged
 
 
-def _judges_row(held: QuestionSet, at: int) -> QuestionLine:
-    """Made once, since the table is asked for again and again while a long set fills in."""
+def _unedited_row(held: QuestionSet, at: int) -> QuestionLine:
+    """Returns the row of a question that the visitor has not edited.
+
+    It is cached, because the page asks for the table again and again while a long set is judged.
+    """
     if at not in held.table:
         held.table[at] = _row(held.judged[at])
     return held.table[at]

@@ -1,1 +1,1 @@
-"""What every tab's actions stand on: the host's choices, the visitors, and turns at the models."""
+"""What all tabs' actions share: the host's options, the visitors' state, and the scheduling of the models."""

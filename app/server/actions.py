@@ -36,13 +36,14 @@ Action = TypeVar("Action", bound=Callable[..., Any])
 Key = Annotated[str, Field(max_length=400)]  # names something that the server holds for a visitor
 
 MAX_UPLOAD_BYTES = 64 * 2**20
-_HEAVY_BYTES = 16e6  # of memory, for a file of a megabyte or two
+# Requests that handle more memory than this wait for a turn. A file of a megabyte or two takes about this much.
+_HEAVY_BYTES = 16e6
 ACTIONS: dict[str, Callable[..., Any]] = {}
 
 
 @dataclass(frozen=True)
 class Visit:
-    """The first argument of every action."""
+    """The first argument of every action: the visitor who called it, and the server's shared parts."""
 
     visitor: Visitor
     host: Host
@@ -53,12 +54,16 @@ class Visit:
     _used: dict[str, Any] = field(default_factory=dict)
 
     def held(self, key: str) -> Any:
-        """It stays at hand until the request ends, even if the server has to drop it meanwhile."""
+        """Returns the visitor's work with this key, or raises `Lost`.
+
+        It stays available until the request ends, even if the server drops it meanwhile.
+        """
         if key not in self._used:
             self._used[key] = self.visitor.work[key]
         return self._used[key]
 
     def run(self, key: str) -> OpenRun:
+        """Returns the visitor's run or the recorded run with this key."""
         if key.startswith(RECORDED):
             return self.visitor.open(self.recordings.by_key(key), key)
         if not isinstance(held := self.held(key), OpenRun):
@@ -66,12 +71,12 @@ class Visit:
         return held
 
     def hold(self, key: str, work: Any, name: str) -> None:
-        """Keeps it, if the visitor's share of memory has room for it."""
+        """Stores `work` for the visitor, or raises if it is larger than one visitor's share of memory."""
         self.memory.check(work.size, f"{name} needs", "Use a smaller one")
         self.visitor.work[key] = work
 
     def read_trace(self, data: bytes, name: str) -> Trace:
-        """One that is too large is refused before it is parsed."""
+        """Parses a trace file. One that is too large for a visitor's share of memory is refused before it is parsed."""
         return parse_trace(data, name, self.memory.share)
 
 
@@ -81,7 +86,7 @@ class Upload(BaseModel):
     name: str = Field(max_length=300)
     base64: str
     pasted: bool = False
-    columns: str = Field("", max_length=1000)  # choices of the form ROLE=PATH, between commas
+    columns: str = Field("", max_length=1000)  # column choices of the form ROLE=PATH, separated by commas
 
     def data(self) -> bytes:
         if len(self.base64) > MAX_UPLOAD_BYTES * 4 / 3 + 4:
@@ -97,13 +102,13 @@ class Upload(BaseModel):
 
 
 class Piece(BaseModel):
-    """Part of the browser's copy of something. `first` is its place."""
+    """One part of the browser's copy of a run, set or benchmark. `first` is the index at which it starts."""
 
     first: int = Field(ge=0)
     text: str
 
 
-class _Asked(BaseModel):
+class _ActionCall(BaseModel):
     visitor: str = Field(min_length=8, max_length=64)
     action: str
     args: dict[str, Any] = {}
@@ -111,7 +116,10 @@ class _Asked(BaseModel):
 
 
 def action(function: Action) -> Action:
-    """Offers `module.function` to the browser. A tab's main module goes by its folder's name."""
+    """Registers a function as an action, which the browser calls as `module.function`.
+
+    The actions in a tab.py take their folder's name in place of the module's.
+    """
     module = function.__module__.removesuffix(".tab").rpartition(".")[2]
     name = f"{module}.{function.__name__}"
     ACTIONS[name] = validate_call(function, config={"arbitrary_types_allowed": True})  # type: ignore[call-overload]
@@ -119,6 +127,8 @@ def action(function: Action) -> Action:
 
 
 class Server:
+    """Holds the state that all visitors share, and runs their actions."""
+
     def __init__(self, host: Host) -> None:
         self.host = host
         self._visitors, self._scheduler = Visitors(), Scheduler()
@@ -133,12 +143,12 @@ class Server:
         Beside an error, "lost" names what the browser should send back, and "failed" marks a bug and not a refusal.
         """
         try:
-            asked = _Asked.model_validate(message)
+            asked = _ActionCall.model_validate(message)
             if asked.action not in ACTIONS:
                 raise SemieError(f"The server has no action {asked.action:.60}. Reload the page.")
             with gathering_warnings() as warnings:
                 reply = {"result": to_jsonable_python(self._act(asked, hung_up or threading.Event()), by_alias=False)}
-            # Only of a file that came with this request: the others are the host's, or were shown when they came.
+            # Warn only about a file sent with this request. Other files are the host's, or were warned about on upload.
             has_file = any(isinstance(each, dict) and "base64" in each for each in asked.args.values())
             return reply | {"warnings": list(dict.fromkeys(warnings))} if warnings and has_file else reply
         except Stopped:
@@ -157,11 +167,11 @@ class Server:
             said = f"The server failed with {type(error).__name__}; its log has the details. Your run is safe."
             return {"error": said, "failed": True}
 
-    def _act(self, asked: _Asked, hung_up: threading.Event) -> Any:
+    def _act(self, asked: _ActionCall, hung_up: threading.Event) -> Any:
         visitor = self._visitors[asked.visitor]
         visit = Visit(visitor, self.host, self.models, self.recordings, self.memory, self._scheduler)
         request = PageRequest(self._scheduler, self.memory, visitor, asked.ticket, hung_up)
-        # Beside a busy Python thread, each of a pass's thousand operations would wait for the interpreter's lock.
+        # Heavy Python work takes a turn, because otherwise each operation of a forward pass would wait for the GIL.
         is_heavy = max(size_of(asked.args), visitor.largest) > _HEAVY_BYTES and not asked.action.startswith("shell.")
         try:
             with sharing_by(request), request.long_turn() if is_heavy else nullcontext():

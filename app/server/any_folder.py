@@ -1,6 +1,7 @@
 """Lets the page work under whichever address and folder a proxy gives it.
 
-Gradio writes the page's address into its HTML, and guesses it from headers that few proxies send. The browser knows it.
+Gradio writes the page's address into its HTML, and guesses it from headers that few proxies send. This replaces the
+guess with the address that the browser sees.
 """
 
 import re
@@ -8,7 +9,7 @@ import re
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_GUESSED_ROOT = re.compile(rb'("root": ?|const root = )"https?://[^"]*"')  # in the two scripts of Gradio's that have it
+_GUESSED_ROOT = re.compile(rb'("root": ?|const root = )"https?://[^"]*"')  # matches in two of Gradio's inline scripts
 _TRUE_ROOT = rb'\1new URL(".", location.href).href.slice(0, -1)'
 
 

@@ -1,4 +1,4 @@
-"""What the person who started the server chose, and what that lets visitors do."""
+"""The options that the server was started with, and what they allow visitors to do."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -15,13 +15,15 @@ from semie.trace import Served
 
 @dataclass(frozen=True)
 class Host:
+    """The options chosen by the host, the person who starts the server."""
+
     address: str = "127.0.0.1"
     port: int = 7860
     model: str | None = None
     offered: tuple[str, ...] = ()
     trust_remote_code: bool = False
     judge: str | None = None
-    judge_weights: str | None = None  # of a taught judge, which every visitor then starts with
+    judge_weights: str | None = None  # the weights of a taught judge, which every visitor then starts with
     scorer: str | None = None
     width: str | None = None
     recordings: Path | None = None
@@ -29,9 +31,9 @@ class Host:
     token: str | None = field(default=None, repr=False)  # whoever gives it is the owner, and nobody else gets in
     share: bool = False
     results: Path | None = None  # a results folder, or a folder of them, that every visitor may read
-    server: ModelServer | None = None  # every language model is then one of its
-    served: Served | None = None  # what that can do with `model`
-    allowance: int = REQUESTS_AN_HOUR  # of all visitors together, if they spend the host's key
+    server: ModelServer | None = None  # if set, every language model runs on this server
+    served: Served | None = None  # what that server can do with `model`
+    allowance: int = REQUESTS_AN_HOUR  # requests an hour for all visitors together, if they use the host's key
 
     def __post_init__(self) -> None:
         if self.auth is not None and not self.auth.split(":", 1)[-1]:
@@ -45,22 +47,28 @@ class Host:
 
     @property
     def public(self) -> bool:
-        """Whether visitors may be strangers. A password is for others, who may come through a proxy."""
+        """Returns whether visitors may be strangers.
+
+        A password counts as public even on localhost, because it is meant for other people, who may come through a
+        proxy.
+        """
         return self.share or bool(self.auth) or not (self.token or is_loopback(self.address))
 
     @property
     def lends_key(self) -> bool:
+        """Returns whether strangers' requests to the model server would use the host's API key."""
         return bool(self.public and self.server and api_key())
 
     @property
     def listed_models(self) -> tuple[str, ...]:
+        """Returns the models that the page offers. A public server offers only those that the host named."""
         own = ((self.model,) if self.model else ()) + self.offered
         others = self.server.names if self.server else LANGUAGE_MODELS
         return tuple(dict.fromkeys(own if self.public else own + others))
 
     @property
     def own_code(self) -> dict[str, str]:
-        """The functions that the host offers, each as file.py:name by its setting."""
+        """Returns the functions that the host offers, as a map from the setting's name to file.py:name."""
         named = {name: reference for name in OWN_CODE_SETTINGS if (reference := getattr(self, name))}
         return Settings(**named).own_code
 
@@ -70,7 +78,11 @@ class Host:
         return "Enter the password, and the user name if you were given one." if named else "Only the password counts."
 
     def admits(self, user: str, password: str) -> bool:
-        """A colon may end a user name or belong to the password. Both readings hold the same secret, so both do."""
+        """Returns whether a login matches `auth`.
+
+        A colon in `auth` may end a user name or be part of the password. Both readings need the whole secret, so both
+        are accepted.
+        """
         expected = (self.auth or "").encode(errors="replace")
         readings = (password, f"{user}:{password}")
         return any(secrets.compare_digest(given.encode(errors="replace"), expected) for given in readings)
@@ -86,5 +98,6 @@ class Host:
             raise SemieError("This server offers only its default judge models.")
 
     def check_private(self, what: str) -> None:
+        """Raises on a public server. `what` names the refused feature for the message."""
         if self.public:
             raise SemieError(f"{what} is switched off on a shared server.")

@@ -11,8 +11,8 @@ from semie.errors import OutOfMemory
 from semie.memory import VARIABLE, in_words
 from semie.sharing import Disposable
 
-_MOST_IN_USE = 0.8  # of the budget, for caches that cannot be dropped; the runs that they serve need the rest
-_MOST_AT_THE_START = 0.6  # so that the steps under way have room to grow
+_MOST_IN_USE = 0.8  # The share of the budget that caches in use may take. The runs that they serve need the rest.
+_MOST_AT_THE_START = 0.6  # the share up to which new work is admitted, so that running work has room to grow
 
 
 @dataclass(eq=False)
@@ -32,7 +32,10 @@ class _Droppable:
 
 
 class MemoryBudget:
-    """A cache can be computed again, and the browser has a copy of each run and file. So either may be dropped."""
+    """Admits caches while there is room, and drops caches and visitors' work when memory is over the budget.
+
+    Dropping loses nothing, because a cache can be computed again and the browser has a copy of each run and file.
+    """
 
     def __init__(self, visitors: Visitors, budget: int) -> None:
         self.budget = budget
@@ -43,7 +46,7 @@ class MemoryBudget:
 
     @property
     def share(self) -> int:
-        """The most for one visitor, so that none can make another wait for memory."""
+        """Returns the most bytes that one visitor may use. It is half, so that one cannot make all others wait."""
         return self.budget // 2
 
     @property
@@ -52,6 +55,7 @@ class MemoryBudget:
             return self._size()
 
     def check(self, size: float, what: str, advice: str) -> None:
+        """Raises if `size` bytes exceed one visitor's share. `what` and `advice` are parts of the message."""
         if size > self.share:
             raise OutOfMemory(
                 f"{what} {in_words(size)} of memory. One visitor may use {in_words(self.share)}, half of the server's "
@@ -59,13 +63,16 @@ class MemoryBudget:
             )
 
     def admit(self, cache: Disposable, size: int, user: CacheUser) -> bool:
-        """False until it is this user's turn and there is room. Its caches may be dropped meanwhile."""
+        """Lets `cache` take `size` bytes and returns True, or queues the user and returns False if it must wait.
+
+        While a user waits, its caches may be dropped.
+        """
         with self._lock:
             self._caches[cache], grows = user, size > cache.size
             if (grows or not user.in_use) and not self._has_room(cache, size, user):
                 if user not in self._waiting:
                     self._waiting.insert(0 if user.in_use else len(self._waiting), user)
-                user.in_use = False  # or two could wait for each other
+                user.in_use = False  # otherwise two users could wait for each other's memory
                 return False
             self._waiting = [each for each in self._waiting if each is not user]
             user.in_use, cache.size = True, size
@@ -74,6 +81,7 @@ class MemoryBudget:
             return True
 
     def release(self, user: CacheUser) -> None:
+        """Marks the user's caches as idle, so that they may be dropped, and takes the user out of the queue."""
         with self._lock:
             user.in_use = False
             self._waiting = [each for each in self._waiting if each is not user]
@@ -95,7 +103,11 @@ class MemoryBudget:
         return sum(cache.size for cache in list(self._caches)) + sum(visitor.size for visitor in self._visitors)
 
     def _trim(self) -> None:
-        """Whoever holds most gives first: caches, then the oldest work. What each used last goes after all else."""
+        """Drops idle caches and stored work until memory is within the budget.
+
+        The visitor who holds most loses first: caches, then the oldest work. Each visitor's most recent item is dropped
+        only after everything else.
+        """
         if (excess := self._size() - self.budget) <= 0:
             return
         visitors, caches = list(self._visitors), list(self._caches.items())

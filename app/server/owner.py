@@ -1,4 +1,4 @@
-"""Keeps a private server to its owner: only the page itself, in a browser on this machine, is obeyed."""
+"""Guards a private server: it accepts requests only from its own page, in a browser on this machine."""
 
 import re
 
@@ -16,6 +16,8 @@ _HOW_TO_HOST = (
 
 
 def owner_only(app: ASGIApp) -> ASGIApp:
+    """Wraps `app` in ASGI middleware that answers 403 to every request but the owner's."""
+
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         is_admitted = scope["type"] == "lifespan" or _is_the_owners(scope)
         await (app if is_admitted else PlainTextResponse(_HOW_TO_HOST, 403))(scope, receive, send)
@@ -24,7 +26,7 @@ def owner_only(app: ASGIApp) -> ASGIApp:
 
 
 def is_from_another_site(headers: Headers) -> bool:
-    """Another site may link to the page, but not frame it, load its parts or call it."""
+    """Returns whether another site is framing the page, loading its parts or calling it. A plain link is allowed."""
     return headers.get("sec-fetch-site", "").endswith("-site") and headers.get("sec-fetch-dest") != "document"
 
 

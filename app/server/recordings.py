@@ -23,18 +23,20 @@ AFTERWARDS_FILE = FOLDER / "lane-meanings.json"
 
 @dataclass(frozen=True)
 class Recording:
+    """A recorded run's entry in the page's list."""
+
     name: str
     id: str
     title: str
     step: int | None = None  # the step that shows its point, counted from 1
     note: str = ""
-    picked: str = ""  # from how many tries
+    picked: str = ""  # how it was chosen, and from how many tries
     beside: str | None = None  # a recording to compare it with
     listed: bool = True
 
 
 def recorded_key(name: str, member: int = 0) -> str:
-    """Member 0 is the run itself, and the others are its branches."""
+    """Returns the key of a run in a recording. Member 0 is the run itself, and the others are its branches."""
     return f"{RECORDED}{member}:{name}"
 
 
@@ -44,7 +46,7 @@ class Recordings:
         self.runs = {entry["name"]: _described(entry) for entry in index["runs"]}
         self.race: dict[str, Any] = index["race"]
         self.lanes = {path.name.removesuffix(".json.gz"): path for path in FOLDER.glob("lane-*.json.gz")}
-        # Nothing lists these, but branches and corrections that visitors have stored may hang from them.
+        # The page does not list these, but visitors' stored branches and corrections may still refer to them.
         earlier = json.loads((FOLDER / "earlier" / "index.json").read_text(encoding="utf-8"))
         self.unlisted = {entry["name"]: _described(entry | {"listed": False}) for entry in earlier}
         own = _hosts_runs(own_folder) if own_folder else {}
@@ -61,7 +63,7 @@ class Recordings:
         return _load(path)
 
     def afterwards(self, key: str) -> Afterwards | None:
-        """The meanings of a baseline's branches, if this is the key of one in the recorded race."""
+        """Returns the meanings of a baseline's branches if `key` is a baseline in the recorded race, and else None."""
         return _recorded_afterwards().get(key)
 
     def by_key(self, key: str) -> Trace:
@@ -74,7 +76,7 @@ class Recordings:
 
 
 def _described(entry: dict[str, Any]) -> Recording:
-    """The entry's other keys say how to record it."""
+    """Builds a `Recording` from an entry of index.json. It ignores the keys that only say how to record the run."""
     shown = {field.name: entry[field.name] for field in fields(Recording) if field.name in entry}
     return Recording(id=recorded_key(entry["name"]), **shown)
 

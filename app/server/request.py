@@ -1,4 +1,4 @@
-"""One action under way, as the search code meets it: its place with the scheduler, and its use of memory."""
+"""Connects the search code in a running action to the server's scheduler and memory budget."""
 
 import threading
 import time
@@ -14,10 +14,15 @@ _RETRY_SECONDS = 0.05
 
 
 class PageRequest(Sharing):
+    """The `Sharing` of one request. It sends model calls to the scheduler, and claims cache memory from the budget."""
+
     def __init__(
         self, scheduler: Scheduler, memory: MemoryBudget, visitor: Visitor, ticket: str, hung_up: threading.Event
     ) -> None:
-        """`ticket` is the browser's name for it, and `hung_up` is set when the browser has closed its connection."""
+        """`ticket` is the name by which the browser can stop the request.
+
+        `hung_up` is set when its connection closes.
+        """
         self.visitor, self.hung_up = visitor, hung_up
         self._scheduler, self._memory = scheduler, memory
         self._caller = Caller(visitor.key, lambda: hung_up.is_set() or ticket in visitor.stopped)
@@ -39,7 +44,7 @@ class PageRequest(Sharing):
 
     @contextmanager
     def long_turn(self) -> Iterator[None]:
-        """It begins only once this visitor is the least served."""
+        """Takes a turn for long Python work, after waiting until this visitor is the one who has had least time."""
         with self.turn():
             self._scheduler.call(self._caller, None, (), ())
             yield
@@ -77,6 +82,7 @@ class PageRequest(Sharing):
 
 
 def this_request() -> PageRequest:
+    """Returns the request of the action that is running on this thread."""
     request = sharing()
     assert isinstance(request, PageRequest), "only an action has a request"
     return request

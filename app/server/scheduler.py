@@ -1,8 +1,9 @@
-"""Puts all visitors' work on the models into shared slices, the least served first.
+"""Shares the models among visitors in short slices of time, serving first the visitor who has had least.
 
-Each request has a thread, and runs the same search code as any program. Only one thread is running at a time, so
-that code needs no locks. A thread stops running when it calls a model. Once no thread is left that could add a
-call, the least served visitor's call is made, together with the waiting calls of the same kind. A long one is cut.
+Each request has a thread, and runs the same search code as any program. Only one thread is running at a time, so that
+code needs no locks. A thread stops running when it calls a model. Once no thread is left that could add a call, the
+least served visitor's call is made, in one batch with the waiting calls of the same function. A long call is split over
+several slices.
 """
 
 import threading
@@ -21,8 +22,10 @@ SLICE_SECONDS = 0.3
 
 _LEAST_SLICE = 32  # tokens; smaller passes spend most of their time on fetching the weights
 _LEAST_SHARE = 8  # tokens that a long call may add to the pass of a short one
-_RUNNING_SECONDS = 0.02  # that a thread may keep running without calling a model
-_MOST_AHEAD = 2.0  # seconds; whoever happened to load a model is not sent to the back for as long as that took
+_RUNNING_SECONDS = 0.02  # how long a thread may keep running without calling a model
+# The most seconds that a visitor can be ahead of the others. Without this limit, whoever happened to load a model would
+# wait for as long as the loading took.
+_MOST_AHEAD = 2.0
 
 
 @dataclass(eq=False)
@@ -33,20 +36,20 @@ class Caller:
     is_stopped: Callable[[], bool]
     is_running: threading.Event = field(default_factory=threading.Event)
     since: float = 0.0  # when it last began to run
-    spent: float = 0.0  # seconds that it ran before that, and its shares of slices
+    spent: float = 0.0  # seconds that it ran before that, plus its share of each batch's time
 
 
 @dataclass(eq=False)
 class _Call:
     caller: Caller
-    work: BatchedFunction[Any, Any] | None  # without any, it only asks to run again
+    work: BatchedFunction[Any, Any] | None  # None if the caller only gives way, and asks to run again
     items: Sequence[Any] = ()
     tokens: Sequence[int] = ()
     results: list[Any] = field(default_factory=list)
     error: BaseException | None = None
 
     def part(self, most: int) -> slice:
-        """Its next items: at least one, and up to `most` tokens."""
+        """Returns the slice of its next items: at least one, and more while they fit in `most` tokens."""
         start = stop = len(self.results)
         while stop < len(self.items) and (stop == start or self.tokens[stop] <= most):
             most, stop = most - self.tokens[stop], stop + 1
@@ -54,25 +57,28 @@ class _Call:
 
 
 class Scheduler:
+    """Decides which request's thread runs next, and batches the requests' model calls."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._busy = False
         self._waiting: deque[Caller] = deque()
         self._calls: list[_Call] = []
-        self._served: dict[str, float] = {}  # in seconds, for the visitors who are ahead of the clock
-        self._clock = 0.0  # how far the least served one was at the last slice
+        self._served: dict[str, float] = {}  # seconds of service, for visitors who are ahead of the clock
+        self._clock = 0.0  # the least served visitor's seconds of service at the last slice
         self._speeds: WeakKeyDictionary[BatchedFunction[Any, Any], float] = WeakKeyDictionary()  # tokens a second
         # Always the same thread, because torch starts a team of threads for each one that computes.
         self._worker = ThreadPoolExecutor(1, "models")
 
     @property
     def visitors(self) -> set[str]:
-        """Those who wait to run or for a model."""
+        """Returns the visitors who are waiting to run or waiting for a model."""
         with self._lock:
             return {caller.visitor for caller in (*self._waiting, *(call.caller for call in self._calls))}
 
     @contextmanager
     def running(self, caller: Caller) -> Iterator[None]:
+        """Waits until the caller's thread may run, and lets the next one run when the block ends."""
         self._start_running(caller)
         try:
             yield
@@ -81,6 +87,7 @@ class Scheduler:
 
     @contextmanager
     def aside(self, caller: Caller) -> Iterator[None]:
+        """Lets other threads run during a block that only waits, such as a download."""
         self._stop_running(caller)
         try:
             yield
@@ -90,6 +97,10 @@ class Scheduler:
     def call(
         self, caller: Caller, work: BatchedFunction[Any, Any] | None, items: Sequence[Any], tokens: Sequence[int]
     ) -> list[Any]:
+        """Queues a model call, lets other threads run meanwhile, and returns its results.
+
+        `tokens` has the size of each item.
+        """
         if caller.is_stopped():
             raise Stopped
         self._stop_running(caller, call := _Call(caller, work, items, tokens))
@@ -99,6 +110,7 @@ class Scheduler:
         return call.results
 
     def make_way(self, caller: Caller) -> None:
+        """Lets other threads run if the caller has run for long enough. Raises `Stopped` if it was stopped."""
         if caller.is_stopped() or time.perf_counter() > caller.since + _RUNNING_SECONDS:
             self.call(caller, None, (), ())
 
@@ -121,7 +133,10 @@ class Scheduler:
             self._run_next()
 
     def _run_next(self) -> None:
-        """With the lock, when no thread is running."""
+        """Wakes the next waiting thread, or else starts the next batch.
+
+        Call it with the lock held and no thread running.
+        """
         # A stopped call that needs only one more slice gets it, since breaking off a pass costs the whole cache.
         for call in [call for call in self._calls if call.caller.is_stopped() and not self._is_nearly_done(call)]:
             call.error = Stopped()
@@ -145,7 +160,10 @@ class Scheduler:
             self._waiting.popleft().is_running.set()
 
     def _slice(self, first: _Call) -> dict[_Call, slice]:
-        """The others get as much as the first, so a short call is never made to wait for a long pass."""
+        """Chooses the items of each waiting call that go into the next batch with `first`.
+
+        The other calls get no more tokens than the first, so a short call never waits for a long pass.
+        """
         alike, room = [call for call in self._calls if call.work is first.work], self._room(first)
         share = max(_LEAST_SHARE, sum(first.tokens[first.part(room // len(alike))]))
         parts = {}
@@ -167,7 +185,8 @@ class Scheduler:
         seconds, tokens = time.perf_counter() - started, {call: sum(call.tokens[part]) for call, part in parts.items()}
         with self._lock:
             speed = (total := sum(tokens.values())) / max(seconds, 1e-6)
-            self._speeds[work] = min(speed, (speed + self._speeds.get(work, speed)) / 2)  # quick to slow down
+            # drops at once, and rises gradually
+            self._speeds[work] = min(speed, (speed + self._speeds.get(work, speed)) / 2)
             for call, own in tokens.items():
                 self._charge(call.caller, seconds * own / total)
                 if call.error or len(call.results) == len(call.items):
@@ -185,7 +204,10 @@ class Scheduler:
 
 
 def _compute(work: BatchedFunction[Any, Any], parts: dict[_Call, slice]) -> None:
-    """If they fail together, each is tried alone, so that an error reaches only the visitor who caused it."""
+    """Runs the parts as one batch, and stores the results in their calls.
+
+    If the batch fails, each part is run alone, so that an error reaches only the visitor who caused it.
+    """
     try:
         results = iter(work.function([item for call, part in parts.items() for item in call.items[part]]))
     except BaseException as error:

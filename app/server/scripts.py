@@ -16,7 +16,10 @@ _FOLDERS = {"semie/view/static": VIEW_FOLDER, "app": Path(str(files("semie.app")
 
 @cache
 def page_files(suffix: str) -> dict[str, Path]:
-    """By address. The view's come first and the shell's next, so that a tab's styles win."""
+    """Returns the page's files with this suffix, keyed by their address.
+
+    The view's files come first and the shell's next, so that a tab's styles override theirs.
+    """
     return {
         f"{name}/{file.relative_to(folder).as_posix()}": file
         for name, folder in _FOLDERS.items()
@@ -29,7 +32,11 @@ def page_scripts() -> dict[str, Path]:
 
 
 def page_head() -> str:
-    """Styles are inline, so that Gradio rewrites none. Scripts are fetched at once, not import by import."""
+    """Returns the HTML for the page's head.
+
+    Styles are inline, so that Gradio does not rewrite them, and scripts are preloaded, so that the browser fetches them
+    all at once.
+    """
     styles = "\n".join(file.read_text(encoding="utf-8") for file in page_files(".css").values())
     links = [f'<link rel="modulepreload" href="{PREFIX}/{name}">' for name in page_files(".js")]
     return f'<style>{styles}</style><link rel="preload" as="script" href="{PREFIX}/plotly.js">{"".join(links)}'

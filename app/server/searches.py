@@ -1,4 +1,4 @@
-"""The searches that visitors have under way, each with its cache, from one request to the next."""
+"""Keeps visitors' unfinished searches and their caches from one request to the next."""
 
 import time
 from collections import Counter
@@ -18,7 +18,7 @@ class _Work(Protocol):
 
 
 Work = TypeVar("Work", bound=_Work)
-_Job = tuple[str, str]  # a visitor, and their name for it
+_Job = tuple[str, str]  # (the visitor's key, the job's id)
 
 _IDLE_SECONDS = 300
 _PAUSED_EACH = 4
@@ -32,6 +32,8 @@ class _Paused:
 
 
 class Searches:
+    """The searches that are running now, and those that are paused between two requests."""
+
     def __init__(self) -> None:
         self._paused: dict[_Job, _Paused] = {}  # the oldest first
         self._going: dict[_Job, Engine] = {}
@@ -40,6 +42,7 @@ class Searches:
         return len(self._paused) + len(self._going)
 
     def go_on_with(self, engine: Engine) -> bool:
+        """Returns whether a search is running on this engine now."""
         return any(each is engine for each in self._going.values())
 
     @contextmanager
@@ -51,6 +54,10 @@ class Searches:
         start: Callable[[Engine], Work],
         usable: Callable[[Work], bool],
     ) -> Iterator[Work]:
+        """Yields the job's paused search if it is still `usable`, or else a new one from `start`.
+
+        An unfinished search is paused again afterwards, unless it failed or the browser hung up.
+        """
         job = (request.visitor.key, name)
         request.wait_until(lambda: job not in self._going)  # a request from before a reload may still have it
         self._going[job] = engine
@@ -67,7 +74,10 @@ class Searches:
             self.free()
 
     def free(self, visitor: str | None = None, engine: Engine | None = None) -> None:
-        """Drops the paused searches of this visitor or on this engine, and everybody's old ones. It needs no turn."""
+        """Drops the paused searches of this visitor or on this engine, and anyone's that are too old or too many.
+
+        It can be called outside a turn.
+        """
         newer = Counter[str]()
         for job, paused in reversed(self._paused.copy().items()):
             newer[job[0]] += 1

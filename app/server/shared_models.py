@@ -37,13 +37,15 @@ _IN_USE_SECONDS = 60
 
 @dataclass(frozen=True)
 class ServerStatus:
-    model: str  # the one that this visitor used last
+    """What the page's status line shows about the server."""
+
+    model: str  # the model that this visitor used last
     dtype: str | None
     activity: str
     progress: float | None
-    requests_left: int | None  # of the visitors' allowance, if they spend the host's key
+    requests_left: int | None  # what is left of the visitors' allowance, if they use the host's key
     others: int = 0  # visitors who are using the models now
-    held: int = 0  # bytes of the memory budget
+    held: int = 0  # bytes of the memory budget that are in use
 
 
 @dataclass
@@ -51,10 +53,12 @@ class _Loaded:
     name: str
     asked_dtype: str | None
     engine: Engine
-    used: dict[str, float] = field(default_factory=dict)  # when each visitor last did
+    used: dict[str, float] = field(default_factory=dict)  # when each visitor last used it
 
 
 class SharedModels:
+    """Loads models and judges for all visitors, within what the host offers, and unloads those that nobody uses."""
+
     def __init__(self, host: Host, memory: MemoryBudget) -> None:
         self.host, self._memory = host, memory
         self.searches = Searches()
@@ -67,7 +71,7 @@ class SharedModels:
         self._progress: float | None = None
 
     def status(self, visitor: str) -> ServerStatus:
-        """It needs no turn."""
+        """Returns this visitor's model, and what the server is loading. It can be called outside a turn."""
         own = max(self._loaded, key=lambda loaded: loaded.used.get(visitor, 0.0), default=None)
         left = self._allowance.left if self._allowance else None
         model, dtype = (own.name, own.engine.dtype) if own else ("", None)
@@ -75,7 +79,10 @@ class SharedModels:
 
     @contextmanager
     def turn(self) -> Iterator[Models]:
-        """Around any use of a model. Other visitors' turns go on whenever this one calls a model."""
+        """Takes a turn, which must surround any use of a model.
+
+        Other visitors' turns run whenever this one calls a model.
+        """
         with this_request().turn():
             yield self._models
 
@@ -88,15 +95,21 @@ class SharedModels:
         usable: Callable[[Work], bool] = lambda work: True,
         dtype: str | None = None,
     ) -> Iterator[Work]:
-        """A turn with a search and its cache. They may be dropped between turns; `start` then rebuilds them."""
+        """Takes a turn and yields the job's search, resumed with its cache.
+
+        `start` builds a new search if there is none, if it was dropped between turns, or if `usable` rejects it.
+        """
         with self.turn(), self.searches.resumed(this_request(), job, self.engine(model, dtype), start, usable) as work:
             try:
                 yield work
             finally:
-                self.engine(model, dtype)  # it is in use from the end of a long turn too
+                self.engine(model, dtype)  # marks the model as used now, since the turn may have been long
 
     def engine(self, name: str, dtype: str | None = None) -> Engine:
-        """During a turn. An empty name means the host's choice, and no dtype the one that suits the device."""
+        """Returns the engine for a model, and loads it if needed.
+
+        Call it during a turn. An empty name means the host's model, and no dtype means the one that suits the device.
+        """
         name = self.check_offered(name.strip() or self.host.model or default_model())
         loaded = self._find(name, dtype) or self._load(name, dtype)
         now = time.monotonic()
@@ -105,13 +118,13 @@ class SharedModels:
         return loaded.engine
 
     def check_offered(self, name: str) -> str:
-        """Returns the name that runs record."""
+        """Refuses a model that a public server does not offer. Returns the model's name as traces record it."""
         if self.host.public and name not in self.host.listed_models and name != (self.host.model or default_model()):
             raise SemieError(f"This server does not offer the model {name:.100}.")
         return self._models.name_of(name)
 
     def must_download(self, name: str) -> bool:
-        """Whether using this model would start a download that neither the host nor a visitor has chosen."""
+        """Returns whether using this model would start a download that neither the host nor a visitor has chosen."""
         if self.host.server or name == self.host.model or any(each.name == name for each in self._loaded):
             return False
         self.check_offered(name)
@@ -119,19 +132,26 @@ class SharedModels:
         return not is_here and name != (self.host.model or default_model())
 
     def check_fits(self, engine: Engine, settings: Settings, prompt_tokens: int = 0) -> None:
-        """Before a run begins, so that it is not refused in the middle."""
+        """Refuses settings whose cache could outgrow a visitor's share of memory.
+
+        It is called before a run begins, so that the run does not fail halfway.
+        """
         size = engine.memory_for(largest_extent(DECODER_PARTS[settings.decoder].pin(settings), prompt_tokens))
         self._memory.check(size, "With these settings a run may need", "Lower m, G, L or T")
 
     def judge(self, settings: Settings, load: LoadPairModel | None = None) -> Judge:
-        """During a turn, unless the judge needs no model."""
+        """Returns the judge for these settings, if the host allows it.
+
+        Call it during a turn if the judge needs a model.
+        """
         self.host.check_judge(settings)
         if settings.judge == "llm" and not settings.judge_model:
-            settings = replace(settings, judge_model=self.host.model)  # no model that the host did not choose
+            # so that it loads no model that the host did not choose
+            settings = replace(settings, judge_model=self.host.model)
         return self._models.judge(settings, load)
 
     def own_function(self, reference: str | None) -> Callable[..., Any] | None:
-        """During a turn. Returns the host's scorer or width rule if `reference` names it, and else None."""
+        """Returns the host's scorer or width rule if `reference` names it, and else None. Call it during a turn."""
         if reference == self.host.width:
             return self._width
         return self._models.own_function(reference) if reference == self.host.scorer else None
@@ -141,19 +161,23 @@ class SharedModels:
         return self._width if settings.width == self.host.width else None
 
     def run(self, trace: Trace, engine: Engine) -> Run:
-        """During a turn."""
+        """Checks a trace's settings, loads its judges, and returns a `Run` that continues it. Call it during a turn."""
         self.check_fits(engine, trace.settings, len(trace.prompt_token_ids))
         named = Settings(scorer=trace.settings.scorer, width=trace.settings.width)
         self.host.check_judge(named)
         return Run.of(trace, engine, self.judge, self.own_function(named.scorer), self.own_function(named.width))
 
     def read(self, question: str, response: str, gold: str) -> float:
-        """It takes its own turn, so that a grade which needs no model waits for none."""
+        """Returns the grading model's score for a response against the gold answer.
+
+        It takes its own turn, so that grading which needs no model never waits for one.
+        """
         with self.turn() as models:
             return models.read(question, response, gold)
 
     @contextmanager
     def loading(self, name: str) -> Iterator[None]:
+        """Shows in the status line that `name` is loading, for as long as the block runs."""
         self._note_loading(name)
         try:
             yield
@@ -162,7 +186,7 @@ class SharedModels:
 
     @cached_property
     def _width(self) -> WidthFunction | None:
-        """Loaded once, so that an edit to its file cannot change a run halfway."""
+        """Returns the host's width rule. It is loaded once, so that an edit to its file cannot change a run halfway."""
         reference = self.host.own_code.get("width")
         return load_function(reference) if reference else None
 
@@ -173,7 +197,7 @@ class SharedModels:
     def _load(self, name: str, dtype: str | None) -> _Loaded:
         with self.loading(name):
             with this_request().aside():
-                folder = self._models.fetch(name)  # first, since a wrong name must not cost anyone a loaded model
+                folder = self._models.fetch(name)  # before unloading, so that a wrong name unloads nothing
             if found := self._find(name, dtype):
                 return found
             self._free_unused()
@@ -186,7 +210,10 @@ class SharedModels:
         return found
 
     def _free_unused(self) -> None:
-        """A model that somebody else is using stays, or their work would start again for ever."""
+        """Unloads the models that no search is running on and that no other visitor has used lately.
+
+        If those in use were unloaded too, two visitors could restart each other's work for ever.
+        """
         since, asker = time.monotonic() - _IN_USE_SECONDS, this_request().visitor.key
         for loaded in list(self._loaded):
             lately = any(at > since for visitor, at in loaded.used.items() if visitor != asker)
@@ -195,7 +222,10 @@ class SharedModels:
                 self.searches.free(engine=loaded.engine)
 
     def _check_room(self, name: str, folder: Path) -> None:
-        """Weights that are stored in 16 bits take twice their files while they load."""
+        """Refuses to load a model that does not fit in the free memory.
+
+        It counts twice the size of the files, which is what 16-bit weights take while they load.
+        """
         needed = 2 * sum(file.stat().st_size for file in folder.iterdir() if file.suffix in (".safetensors", ".bin"))
         if needed > psutil.virtual_memory().available:
             raise SemieError(

@@ -8,11 +8,12 @@ _BYTES_FOR_A_PICKLED_BYTE = 12
 
 
 def size_of(value: object) -> int:
+    """Estimates the bytes of memory that a value takes."""
     return _BYTES_FOR_A_PICKLED_BYTE * len(pickle.dumps(value))
 
 
 class GrowingSize:
-    """For a sequence that only grows. Each item is measured once."""
+    """Estimates the memory of a sequence that only grows, measuring each item once."""
 
     def __init__(self) -> None:
         self._measured = (0, 0)

@@ -1,7 +1,7 @@
-"""Keeps a server to whoever holds its token, on this machine or through any proxy.
+"""Restricts a server to whoever holds its token, on this machine or through any proxy.
 
-The link has the token after a #, which a browser sends to nobody, so no proxy can log it. The page in enter.html
-trades it for a cookie, and removes it from the address.
+The link has the token after a #, which a browser never sends, so no proxy can log it. The page in enter.html exchanges
+the token for a cookie, and removes it from the address.
 """
 
 import secrets
@@ -14,7 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from semie.app.server.owner import is_from_another_site
 
-# For the page's head. A browser that is already let in takes a link's token to enter.html too, which removes it.
+# Goes in the page's head. It sends a link with a token to enter.html even if the browser is already admitted, so that
+# the token is removed from the address.
 TOKEN_SCRIPT = """<script>{
   const enter = () => /[#&]token=/.test(location.hash) && location.replace(`enter${location.hash}`);
   addEventListener("hashchange", enter);
@@ -22,7 +23,7 @@ TOKEN_SCRIPT = """<script>{
 }</script>"""
 
 _ENTER = "/enter"
-_GRADIOS_OWN_CALL = "/gradio_api/startup-events"  # it asks itself this as it starts, and learns only true or false
+_GRADIOS_OWN_CALL = "/gradio_api/startup-events"  # Gradio calls this as it starts; the reply is only true or false
 
 
 def new_token() -> str:
@@ -35,7 +36,8 @@ class TokenGate:
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:
         self._app, self._token = app, token
         self._cookie = f"semie-{port}"  # a browser shares its cookies among the ports of a host
-        # By cookie, the origin of the page that gave the token. A proxy may change Host, so that cannot say it.
+        # For each cookie, the origin of the page that gave the token. The Host header cannot serve, as a proxy may
+        # change it.
         self._origins: dict[str, str | None] = {}
         self._page = (files("semie.app") / "server" / "enter.html").read_text(encoding="utf-8")
 
@@ -52,7 +54,7 @@ class TokenGate:
         await (self._own_reply(HTTPConnection(scope)) or self._app)(scope, receive, send_unframed)
 
     def _own_reply(self, request: HTTPConnection) -> Response | None:
-        """Returns None for a request that may go on to the app."""
+        """Returns the gate's own reply (the entry page, a cookie or a refusal), or None to pass the request on."""
         path, session = request.scope["path"], request.cookies.get(self._cookie, "")
         is_let_in, origin = session in self._origins, request.headers.get("origin")
         if is_from_another_site(request.headers):
@@ -71,7 +73,7 @@ class TokenGate:
             return PlainTextResponse("That is not this server's token. Each start prints a new one.", 401)
         self._origins[session := new_token()] = origin
         reply = Response(status_code=204)
-        # With no path, the browser keeps the cookie to the page's own folder, which only it knows.
+        # With no path, the browser limits the cookie to the page's folder, which the server cannot know behind a proxy.
         reply.set_cookie(self._cookie, session, path=None, httponly=True, secure=str(origin).startswith("https:"))
         return reply
 

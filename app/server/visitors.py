@@ -22,14 +22,14 @@ from semie.view.frames import Frames, header_of
 
 Item = TypeVar("Item")
 
-RECORDED = "recording:"  # starts the key of a run that the server can always read again
+RECORDED = "recording:"  # the key prefix of recorded runs, which the server can always read again
 MAX_WORK = 120
 _MAX_VISITORS = 200
 _MAX_CASES = 8
 
 
 class Lost(SemieError):
-    """Asks the browser for its copy."""
+    """Raised when the server no longer holds something. The browser then sends back its copy."""
 
     def __init__(self, key: str) -> None:
         super().__init__("The server no longer holds this: it restarted, or newer work took its place. Start it again.")
@@ -41,7 +41,7 @@ def new_key() -> str:
 
 
 class Recent(Generic[Item]):
-    """Keeps the items that were used last."""
+    """A thread-safe LRU cache. Indexing it with a missing key raises `Lost`."""
 
     def __init__(self, limit: int) -> None:
         self._limit = limit
@@ -74,7 +74,7 @@ class Recent(Generic[Item]):
             return item
 
     def items(self) -> list[tuple[str, Item]]:
-        """The one used longest ago comes first."""
+        """Returns the (key, item) pairs, the least recently used first."""
         with self._lock:
             return list(self._items.items())
 
@@ -85,6 +85,8 @@ class Recent(Generic[Item]):
 
 @dataclass(frozen=True)
 class Outcome:
+    """A finished run's answer, with its score, its cost in tokens, and whether it was cut at the length limit."""
+
     text: str
     score: float
     tokens: int
@@ -92,21 +94,25 @@ class Outcome:
 
 
 class News(NewFrames):
+    """What a run has gained since the steps that the browser already has."""
+
     outcome: Outcome | None
     piece: str | None  # the trace with only these steps; the pieces together restore the run
 
 
 class Whole(News, AllFrames):
+    """A whole run, as it is sent to a browser that has none of it."""
+
     id: str
 
 
 @dataclass(eq=False)
 class OpenRun:
-    """One run, without its branches: each of those is a run of its own."""
+    """A run that the server holds for a visitor. Each of its branches is a separate `OpenRun`."""
 
     trace: Trace
     key: str = field(default_factory=new_key)
-    drafts: list[Draft] = field(default_factory=list)  # of the step that is under way
+    drafts: list[Draft] = field(default_factory=list)  # the samples being written for the next step
     afterwards: Afterwards | None = None  # a baseline's meanings, once a race has asked for them
     _frames: Frames = field(default_factory=Frames)
     _lock: threading.Lock = field(default_factory=threading.Lock)
@@ -121,6 +127,7 @@ class OpenRun:
         return self._head_size + self._steps.size_of(self.trace.steps)
 
     def since(self, have: int) -> News:
+        """Returns what a browser lacks that has the first `have` steps."""
         with self._lock:
             trace, frames = self.trace, self._frames.since(self.trace, have)
         answer, penalty = trace.answer, trace.settings.length_penalty
@@ -136,7 +143,10 @@ class OpenRun:
         return {**self.since(0), "header": header_of(self.trace), "id": self.key}
 
     def grow(self, longer: Trace) -> None:
-        """Takes the new steps, if any. The earlier ones stay, with whatever the debugger has added to them."""
+        """Appends the new steps of `longer`, if any.
+
+        Earlier steps are kept with whatever the debugger has added to them.
+        """
         with self._lock:
             if new := longer.steps[len(self.trace.steps) :]:
                 self.trace = replace(longer, steps=self.trace.steps + new)
@@ -147,7 +157,10 @@ class OpenRun:
             self.__dict__.pop("_head_size", None)
 
     def amend_step(self, index: int, **evidence: Any) -> None:
-        """Only the named fields change, so that two of the debugger's jobs never undo each other."""
+        """Replaces the named fields of one step.
+
+        Other fields stay as they are, so that two of the debugger's jobs never undo each other.
+        """
         with self._lock:
             steps = list(self.trace.steps)
             steps[index] = replace(steps[index], **evidence)
@@ -156,22 +169,24 @@ class OpenRun:
 
 
 class Visitor:
+    """The work that the server holds for one browser."""
+
     def __init__(self, key: str) -> None:
         self.key = key
-        # Each item of either has a `size` in bytes.
+        # Every item in `work` and `cases` has a `size` in bytes.
         self.work: Recent[Any] = Recent(MAX_WORK)  # runs, sets of questions, benchmarks and uploaded results
-        self.cases: Recent[Any] = Recent(_MAX_CASES)  # the debugger's
-        self.stopped: deque[str] = deque(maxlen=64)  # tickets; a stop may overtake its request
+        self.cases: Recent[Any] = Recent(_MAX_CASES)  # the steps and questions that are open in the debugger
+        self.stopped: deque[str] = deque(maxlen=64)  # tickets of stopped requests; a stop may arrive first
         self.size = self.largest = 0
 
     def measure(self) -> bool:
-        """Whether it holds more than before."""
+        """Updates `size` and `largest`, and returns whether the visitor now holds more than before."""
         before, sizes = self.size, [item.size for _, item in self.cases.items() + self.work.items()]
         self.size, self.largest = sum(sizes), max(sizes, default=0)
         return self.size > before
 
     def forget(self, key: str) -> None:
-        """With the debugger's cases, which would keep it alive."""
+        """Drops an item of work, and the debugger's cases on it, which would otherwise keep it in memory."""
         self.work.discard(key)
         for case, _ in self.cases.items():
             if f"{case} ".startswith(f"{key} "):
@@ -179,11 +194,14 @@ class Visitor:
         self.measure()
 
     def open(self, trace: Trace, key: str | None = None) -> OpenRun:
+        """Holds a trace as one of this visitor's runs. If the key is already held, that run is returned instead."""
         run = OpenRun(replace(trace, branches=()), key or new_key())
         return self.work.get_or_make(run.key, lambda: run)
 
 
 class Visitors:
+    """The most recent visitors, by key. Looking up an unknown key creates a visitor."""
+
     def __init__(self) -> None:
         self._visitors: Recent[Visitor] = Recent(_MAX_VISITORS)
 

@@ -14,8 +14,10 @@ from semie.questions.support import Finding
 
 @dataclass(frozen=True)
 class SourcePart:
+    """A stretch of the source text, with the sentences that it is evidence for."""
+
     text: str
-    sentences: list[int]  # the places of those that it is evidence for
+    sentences: list[int]  # their indexes
 
 
 @dataclass(frozen=True)
@@ -24,15 +26,16 @@ class AnswerView:
     answer: str
     prompt: str  # as the model was given it
     doubt: float | None
-    unchecked: str | None  # why it has no doubt
+    unchecked: str | None  # why the answer could not be checked, if `doubt` is None
     blocks: list[Block]
     sentences: list[Sentence]
-    source: list[SourcePart]  # the whole of it
-    by_meaning: bool  # it was judged whole, with the samples' meanings
-    by_result: bool  # its sentences were checked, but its doubt is that of the answer that it marks
+    source: list[SourcePart]  # the whole source, in order
+    by_meaning: bool  # true if the answer was judged whole, against the samples' meanings
+    by_result: bool  # true if its sentences were checked, but its doubt is that of its marked final answer
 
 
 def answer_view(judged: Judged, instruction: str = "") -> AnswerView:
+    """Builds the view of a judged answer. An answer that was judged whole is shown as a single sentence."""
     question = judged.question
     answer = without_thinking(question.answer) or question.answer
     others = zip(question.others, judged.agreeing, strict=True)
@@ -53,14 +56,17 @@ def answer_view(judged: Judged, instruction: str = "") -> AnswerView:
 
 
 def _lacking(sentence: Sentence) -> list[str]:
-    """The words that the source lacks, or without a source, that every other sample lacks."""
+    """Returns the sentence's words that the source lacks, or without a source, those that every other sample lacks."""
     findings = [sentence.source] if sentence.source else sentence.samples
     words = findings[0].lacking if findings and sentence.is_claim else ()
     return [word for word in words if all(word in found.lacking for found in findings)]
 
 
 def _parts(source: str, sentences: list[Sentence]) -> list[SourcePart]:
-    """Cut wherever evidence starts or ends. Stored work may not say where its evidence starts."""
+    """Splits the source wherever a sentence's evidence starts or ends.
+
+    If a stored finding has no offsets, its evidence is searched for in the source.
+    """
     spans = [
         (start, start + len(text), place)
         for place, sentence in enumerate(sentences)

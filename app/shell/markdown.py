@@ -12,33 +12,40 @@ from markdown_it.token import Token
 
 from semie.questions.passages import WORD
 
-# Without the rules that hide text, fetch a file or pass HTML through. Nor is an indented line taken for code.
+# The rules that hide text, fetch a file or pass HTML through are off. So is the one that takes indented lines for code.
 _PARSER = (
     MarkdownIt("commonmark", {"html": False})
     .enable("table")
     .disable(["reference", "image", "entity", "autolink", "code", "lheading"])
 )
-_WORDS = regex.compile(rf"{WORD.pattern}|.", regex.V1 | regex.DOTALL)  # or any other character
-_MARKUP = 400  # characters that may stand between two words, as a link's address does
+_WORDS = regex.compile(rf"{WORD.pattern}|.", regex.V1 | regex.DOTALL)  # a word, or any other single character
+_MARKUP = 400  # the most characters of markup between two words, such as a link's address
 
 
 @dataclass(frozen=True)
 class TextRun:
+    """A stretch of text that has one set of styles and lies in one sentence."""
+
     text: str
     styles: tuple[str, ...] = ()  # strong, em, code, and u for a word that the evidence lacks
-    sentence: int | None = None  # its place
+    sentence: int | None = None  # the index of its sentence
 
 
 @dataclass(frozen=True)
 class Block:
+    """A block element, such as a paragraph or a list, with its nested blocks and its text."""
+
     tag: str
-    start: int | None = None  # of a numbered list
+    start: int | None = None  # the first number of a numbered list
     blocks: list["Block"] = field(default_factory=list)
     runs: list[TextRun] = field(default_factory=list)
 
 
 def blocks_of(answer: str, sentences: Sequence[str], lacking: Sequence[Sequence[str]]) -> list[Block]:
-    """`sentences` are parts of the answer as written, and `lacking` has the words to underline in each."""
+    """Parses an answer's Markdown into blocks, and tags each run of text with its sentence.
+
+    `sentences` are parts of the answer as written, and `lacking` has the words to underline in each.
+    """
     text = _Text(answer, sentences, lacking)
     open_blocks = [Block("div")]
     for token in _PARSER.parse(answer):
@@ -60,7 +67,10 @@ def blocks_of(answer: str, sentences: Sequence[str], lacking: Sequence[Sequence[
 
 
 def _styled(tokens: Sequence[Token]) -> Iterator[TextRun]:
-    """A link becomes its text and then its address, so that nothing in an answer can be clicked or can hide."""
+    """Yields inline tokens as styled runs of text.
+
+    A link becomes its text followed by its address, so that nothing in an answer is clickable or hidden.
+    """
     styles, address = tuple[str, ...](), ""
     for token in tokens:
         if token.type == "link_open":
@@ -81,7 +91,7 @@ class _Text:
     def __init__(self, answer: str, sentences: Sequence[str], lacking: Sequence[Sequence[str]]) -> None:
         self._answer, self._lacking, self._at = answer, lacking, 0
         self._lines = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", answer)), len(answer)]
-        self._spans = [(0, 0, 0)]  # start, end and place
+        self._spans = [(0, 0, 0)]  # (start, end, sentence index)
         for place, sentence in enumerate(sentences):
             if (start := answer.find(sentence, self._spans[-1][1])) >= 0:
                 self._spans.append((start, start + len(sentence), place))
@@ -95,7 +105,8 @@ class _Text:
         return [replace(kind, text="".join(word.text for word in own)) for kind, own in alike]
 
     def _placed(self, word: str, styles: tuple[str, ...]) -> TextRun:
-        # Only a word moves far: the parser drops and adds spaces and marks, so the next one may be in another sentence.
+        # Search far ahead only for words. The parser drops and adds spaces and punctuation, so a distant match for one
+        # of those could lie in another sentence.
         start = self._answer.find(word, self._at, self._at + len(word) + (_MARKUP if word[0].isalnum() else 3))
         if start >= 0:
             self._at = start + len(word)

@@ -1,4 +1,4 @@
-"""Runs as every tab meets them: opening one, moving it on, and taking it back from the browser."""
+"""The actions and jobs for runs that all tabs share: opening a run, advancing it, and restoring it from the browser."""
 
 import json
 from contextlib import closing
@@ -27,9 +27,10 @@ class _Searching:
 
 
 class Racing(Job, kind="race"):
-    """Moves runs on together, token by token."""
+    """The job that advances several runs together, in shared forward passes."""
 
-    have: Annotated[dict[Key, NonNegativeInt], Field(min_length=1, max_length=32)]  # each one's steps in the browser
+    # The number of steps that the browser already has, by run id.
+    have: Annotated[dict[Key, NonNegativeInt], Field(min_length=1, max_length=32)]
 
     def work(self, visit: Visit) -> Work:
         runs = [visit.run(key) for key in self.have]
@@ -37,8 +38,8 @@ class Racing(Job, kind="race"):
         def resume(engine: Engine) -> _Searching:
             return _Searching([visit.models.run(run.trace, engine) for run in runs], engine)
 
-        def level(searching: _Searching) -> bool:
-            """A race and Explore can both move a run on."""
+        def is_up_to_date(searching: _Searching) -> bool:
+            """Returns whether the paused searches have as many steps as the runs. Another job may have advanced one."""
             return [len(run.trace.steps) for run in searching.runs] == [len(run.trace.steps) for run in runs]
 
         if all(run.trace.answer for run in runs) or any(len(run.trace.steps) > self.have[run.key] for run in runs):
@@ -46,10 +47,10 @@ class Racing(Job, kind="race"):
         for run in runs:
             visit.memory.check(run.size, "This run takes", "Save it and go on with semie run --resume")
         first = runs[0].trace
-        with visit.models.working_on(self.id, first.model, resume, level, first.settings.dtype) as searching:
+        with visit.models.working_on(self.id, first.model, resume, is_up_to_date, first.settings.dtype) as searching:
             while searching.batch:
                 stepped = searching.batch.tick()
-                if len(runs) == 1:  # only Explore shows them
+                if len(runs) == 1:  # only Explore shows drafts, and it has one run
                     runs[0].drafts = searching.runs[0].drafts
                 for search, _ in stepped:
                     runs[searching.runs.index(search)].grow(search.trace)
@@ -62,7 +63,7 @@ class Racing(Job, kind="race"):
 
 
 class Stepping(Racing, kind="run"):
-    """One step of one run, since Explore's picture sets the pace."""
+    """The job that advances one run by a single step for each request, so that Explore's animation sets the pace."""
 
     def work(self, visit: Visit) -> Work:
         with closing(super().work(visit)) as steps:
@@ -86,18 +87,23 @@ def model_to_download(visit: Visit, run: Key) -> str | None:
 
 @action
 def whole(visit: Visit, run: Key) -> Whole:
+    """Returns a run with all its steps."""
     return visit.run(run).whole()
 
 
 @action
 def drafts(visit: Visit, run: Key) -> list[Draft]:
-    """The samples that the model is writing for this run's next step. It waits for no turn with the models."""
+    """Returns the samples that the model is writing for this run's next step, without waiting for a turn."""
     return visit.run(run).drafts
 
 
 @action
 def restore(visit: Visit, key: Key, pieces: list[Piece]) -> None:
-    """The joined pieces are checked like any file. Two tabs may have stored pieces that overlap, or leave a gap."""
+    """Rebuilds a run from the browser's pieces, and checks it like any trace file.
+
+    Two browser tabs may have stored pieces that overlap or leave a gap. A later piece wins, and pieces beyond a gap are
+    ignored.
+    """
     visit.memory.check(sum(len(piece.text) for piece in pieces), "This run needs over", "Use a shorter one")
     document: Json = {}
     steps: list[Json] = []

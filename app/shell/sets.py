@@ -26,14 +26,14 @@ from semie.tables.samples import SampleRow, load_samples
 from semie.trace import Step
 
 RECORDED_SETS = {"questions:recorded": "Short answers", "questions:paragraphs": "Paragraphs"}
-_MAX_DISTINCT_SAMPLES = 100  # of one question
+_MAX_DISTINCT_SAMPLES = 100  # for each question
 _MAX_QUESTIONS = 10_000
 _JUDGED_AT_ONCE = 2  # so that the table fills in steadily
 _ASKED_AT_ONCE = 3
 
 
 class Asked(BaseModel):
-    """How the model answers. The first three stand beside every result."""
+    """The settings with which the model answers a set. The page shows the first three beside every result."""
 
     model: str
     seed: int
@@ -49,21 +49,21 @@ class Asked(BaseModel):
 
 
 class SetOrigin(BaseModel):
-    """All that a set is made from. It is the browser's piece 0."""
+    """All that a set is made from. The browser stores it as piece 0."""
 
     file: Upload
-    judge: str | None = None  # the default for these samples, if not given
+    judge: str | None = None  # None chooses the default judge for these samples
     judge_weights: str | None = None
-    questions: list[Question] = []  # another set's, to be judged again, in place of the file's
-    settings: Settings = Settings()  # that set's
-    question: str = ""  # for samples that name none
+    questions: list[Question] = []  # another set's questions to judge again, used in place of the file
+    settings: Settings = Settings()  # the settings to judge those questions with
+    question: str = ""  # the question for samples that do not name one
     asked: Asked | None = None  # given if the file holds questions, not samples
 
 
-class _Done(BaseModel):
-    """One finished question. The browser keeps it as the piece after its place."""
+class _FinishedQuestion(BaseModel):
+    """One finished question. The browser stores question i as piece i + 1."""
 
-    rows: list[SampleRow]  # those that the model wrote, if it did
+    rows: list[SampleRow]  # the samples that the model wrote; empty if they came from a file
     step: Step
     grade: Grade | None = None
     sentences: tuple[Sentence, ...] = ()
@@ -71,45 +71,51 @@ class _Done(BaseModel):
 
 @dataclass
 class QuestionSet:
+    """A set's questions and how far they have been answered and judged."""
+
     title: str
-    settings: Settings  # the judge's
-    questions: list[Question]  # those that have their samples
+    settings: Settings  # the judge's settings
+    questions: list[Question]  # the questions that have their samples so far
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     asked: Asked | None = None
     to_ask: Sequence[QuestionRow] = ()
-    judged: list[Judged] = field(default_factory=list)  # the first of `questions`
-    table: dict[int, Any] = field(default_factory=dict)  # the page's row for each of those
+    judged: list[Judged] = field(default_factory=list)  # the results for the first of `questions`, in order
+    table: dict[int, Any] = field(default_factory=dict)  # the cached table row of each judged question
     _written: list[list[SampleRow]] = field(default_factory=list)
-    _tallies: tuple[GrowingSize, ...] = field(default_factory=lambda: (GrowingSize(), GrowingSize(), GrowingSize()))
+    _sizes: tuple[GrowingSize, ...] = field(default_factory=lambda: (GrowingSize(), GrowingSize(), GrowingSize()))
 
     @property
     def size(self) -> int:
-        return sum(map(GrowingSize.size_of, self._tallies, (self.to_ask, self.questions, self.judged)))
+        return sum(map(GrowingSize.size_of, self._sizes, (self.to_ask, self.questions, self.judged)))
 
     @property
     def total(self) -> int:
         return len(self.to_ask or self.questions)
 
     def case(self, index: int, models: SharedModels) -> Case:
-        """Out of turn if need be, so that the debugger can open any question at once."""
+        """Returns a question's judged case.
+
+        One that the job has not reached is judged now, so the debugger need not wait.
+        """
         if not 0 <= index < len(self.questions):
             raise SemieError(f"These samples have no question {index + 1}.")
         return (self.judged[index] if index < len(self.judged) else self._judge(index, 1, models)[0]).case
 
     def advance(self, visit: Visit, key: str) -> Work:
-        """Answers, unless answers still wait for the judge."""
+        """Judges the questions that have answers, then generates more. Yields wherever a slice may end."""
         while (at := len(self.judged)) < self.total:
             if self.asked and at == len(self.questions):
                 yield from self._answer(visit, key, self.asked)
             else:
                 judged = self._judge(at, _JUDGED_AT_ONCE, visit.models)
-                self.judged[at : at + len(judged)] = judged  # a request from another tab may have come first
+                self.judged[at : at + len(judged)] = judged  # a slice, since another tab's request may have added them
                 yield
 
     def pieces(self, have: int) -> list[Piece]:
+        """Returns the judged questions after the first `have`, as pieces for the browser to store."""
         done = (
-            _Done(
+            _FinishedQuestion(
                 rows=self._written[at] if self.to_ask else [],
                 step=one.case.step,
                 grade=one.question.grade,
@@ -120,11 +126,14 @@ class QuestionSet:
         return [Piece(first=at, text=each.model_dump_json(by_alias=True)) for at, each in enumerate(done, have + 1)]
 
     def take_back(self, pieces: Sequence[Piece], models: SharedModels) -> None:
-        """Up to the first gap. A piece that holds no grade is graded now."""
+        """Restores finished questions from the browser's pieces, up to the first gap.
+
+        One without a grade is graded now.
+        """
         for at, piece in enumerate(pieces[: self.total]):
             if piece.first != at + 1:
                 return
-            done = _Done.model_validate_json(piece.text)
+            done = _FinishedQuestion.model_validate_json(piece.text)
             if self.to_ask:
                 self._add(done.rows)
             case = Case(done.step, self.questions[at].distinct, self.settings, "samples")
@@ -154,6 +163,7 @@ class QuestionSet:
 
 
 def set_of(source: SetOrigin) -> QuestionSet:
+    """Builds a set from another set's questions, from a file of questions to ask, or from a file of samples."""
     file = source.file
     if source.questions:
         made = QuestionSet(file.name, source.settings, source.questions, asked=source.asked)
@@ -175,6 +185,7 @@ def set_of(source: SetOrigin) -> QuestionSet:
 
 
 def open_set(visit: Visit, key: str) -> QuestionSet:
+    """Returns the recorded set or the visitor's set with this key."""
     return _recorded(key) if key in RECORDED_SETS else visit.held(key)
 
 

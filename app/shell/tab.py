@@ -1,4 +1,4 @@
-"""Actions that belong to no tab: the models' state, a file of messages, and a visitor's coming and going."""
+"""Actions that belong to no tab: the server's status, stopping a request, reading a chat file, and freeing memory."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -18,6 +18,7 @@ from semie.tables.messages import parse_messages
 
 @action
 def status(visit: Visit) -> ServerStatus:
+    """Returns the server's status for this visitor. It also drops paused searches that have expired."""
     visit.models.searches.free()
     others = len(visit.scheduler.visitors - {visit.visitor.key})
     return replace(visit.models.status(visit.visitor.key), others=others, held=visit.memory.size)
@@ -25,12 +26,13 @@ def status(visit: Visit) -> ServerStatus:
 
 @action
 def stop(visit: Visit, tickets: Annotated[list[Key], Field(max_length=16)]) -> None:
+    """Stops the visitor's requests that have these tickets."""
     visit.visitor.stopped.extend(filter(None, tickets))
 
 
 @action
 def warm_up(visit: Visit) -> str:
-    """Returns the model that a visitor gets who names none."""
+    """Loads the default model and judges ahead of the first run, and returns that model's name."""
     if not visit.models.status(visit.visitor.key).model:
         with visit.models.loading("" if visit.host.server else "PyTorch"), visit.models.turn():
             visit.models.engine("")
@@ -43,16 +45,18 @@ def warm_up(visit: Visit) -> str:
 
 @action
 def read_chat(visit: Visit, file: Upload) -> Chat:
+    """Reads an uploaded file of chat messages."""
     return chat_from(parse_messages(file.data(), file.name), Settings())
 
 
 @action
 def leave(visit: Visit) -> None:
-    """The caches go. The traces stay for a reload."""
+    """Drops the visitor's caches when the page closes. Their traces are kept, in case it is a reload."""
     visit.models.searches.free(visit.visitor.key)
 
 
 @action
 def forget(visit: Visit, keys: list[Key]) -> None:
+    """Drops these items of the visitor's work from the server's memory."""
     for key in keys:
         visit.visitor.forget(key)

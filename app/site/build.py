@@ -18,8 +18,11 @@ def script_files() -> dict[str, bytes]:
 
 
 def site_files(recordings: Path | None = None, results: Path | None = None) -> dict[str, bytes]:
-    """By name. The page comes last, so that it is written only once all that it needs is there."""
-    host = Host(share=True, recordings=recordings, results=results)  # its visitors are strangers
+    """Builds the site, and returns each file's contents by name.
+
+    index.html comes last, so that it is written only after everything that it needs.
+    """
+    host = Host(share=True, recordings=recordings, results=results)  # treat the site's visitors as strangers
     site = Precomputer(host)
     # Compare first, so that a mistake in the host's results shows at once.
     for tab in sorted(TABS, key=lambda tab: tab != "compare"):

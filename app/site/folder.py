@@ -14,9 +14,10 @@ WRITTEN = ".semie-site"  # lists the last build's files as sha256sum does
 def check_site(
     folder: Path, files: Mapping[str, bytes | None], sources: str = "", overwrite: bool = False
 ) -> dict[str, str]:
-    """Returns the digests of an earlier build's files that are still as written.
+    """Checks that a site may be written to `folder`, and returns the digests of an earlier build's unchanged files.
 
-    None stands for contents not built yet. `sources` names what the site shows beside the shipped material.
+    In `files`, None stands for contents that are not built yet. `sources` names what the site shows beside the shipped
+    material.
     """
 
     def examine() -> None:
@@ -34,14 +35,17 @@ def check_site(
 
 
 def write_site(folder: Path, files: dict[str, bytes], sources: str = "", overwrite: bool = False) -> None:
-    """Replaces or removes only what an earlier build wrote, and only if it is still as it was written."""
+    """Writes the site's files, and removes those that only an earlier build had.
+
+    Without `overwrite`, it replaces a file only if an earlier build wrote it and it has not been changed since.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with claimed(folder / WRITTEN):
             ours = check_site(folder, files, sources, overwrite)
             new = {(_digest(data), name) for name, data in files.items()}
-            # Both builds' files are listed first, so that a broken-off build can go on.
-            _note(folder, new | {(digest, name) for name, digest in ours.items()}, sources)
+            # Both builds' files are listed first, so that an interrupted build can be run again.
+            _write_file_list(folder, new | {(digest, name) for name, digest in ours.items()}, sources)
             for inner in {(folder / name).parent for name in files}:
                 inner.mkdir(parents=True, exist_ok=True)
                 remove_partial_files(inner, {Path(name).name for name in files})
@@ -49,7 +53,7 @@ def write_site(folder: Path, files: dict[str, bytes], sources: str = "", overwri
                 write_whole(folder / name, data)
             for name in ours.keys() - files.keys():
                 (folder / name).unlink()
-            _note(folder, new, sources)
+            _write_file_list(folder, new, sources)
     except OSError as error:
         raise SemieError(f"Cannot write {error.filename or folder}: {error.strerror}.") from None
 
@@ -64,7 +68,7 @@ def _sources_line(folder: Path) -> str | None:
 
 
 def _line_for(sources: str) -> str:
-    """Returns a comment for the list. It holds a digest, since the list is published with the site."""
+    """Returns the line of the file list that identifies the sources. It is a digest, because the list is published."""
     return f"# sources {_digest(os.fsencode(sources))}"
 
 
@@ -85,7 +89,7 @@ def _in_the_way(folder: Path, name: str, data: bytes | None) -> Path | None:
     return next((parent for parent in file.parents if os.path.lexists(parent) and not parent.is_dir()), None)
 
 
-def _note(folder: Path, written: set[tuple[str, str]], sources: str) -> None:
+def _write_file_list(folder: Path, written: set[tuple[str, str]], sources: str) -> None:
     lines = (f"{digest}  {name}\n" for digest, name in sorted(written, key=lambda entry: entry[::-1]))
     write_whole(folder / WRITTEN, "".join([_line_for(sources), "\n", *lines]).encode())
 

@@ -1,4 +1,7 @@
-"""A site has no server, so each tab's precompute.py puts its requests to one beforehand, and the replies are kept."""
+"""Precomputes a static site's replies.
+
+Each tab's precompute.py makes its requests, and the replies are stored as files.
+"""
 
 import gzip
 import hashlib
@@ -14,7 +17,7 @@ from semie.app.server.host import Host
 from semie.app.server.shared_models import SharedModels
 from semie.errors import SemieError
 
-_PACK_BYTES = 300_000  # before compression; replies that were asked for together travel together
+_PACK_BYTES = 300_000  # the size of a file of replies before compression; consecutive replies share a file
 
 
 class _Refused(SemieError):
@@ -28,13 +31,16 @@ class _NoModels(SharedModels):
 
 @dataclass
 class _Pack:
-    replies: dict[str, int] = field(default_factory=dict)  # each as JSON, with its place; equal ones are kept once
+    replies: dict[str, int] = field(default_factory=dict)  # each distinct reply as JSON, mapped to its index
     requests: list[tuple[dict[str, Any], int]] = field(default_factory=list)
     size: int = 0
 
 
 class Precomputer:
-    """Asks as the page does. The arguments must be those that its scripts send, apart from any that are null."""
+    """Calls actions as the page would, and stores the replies.
+
+    The arguments must be exactly those that the page's scripts send, apart from any that are null.
+    """
 
     def __init__(self, host: Host) -> None:
         self.server = Server(host)
@@ -43,6 +49,7 @@ class Precomputer:
         self._packs: dict[str, list[_Pack]] = {}
 
     def ask(self, action: str, **args: Any) -> Any:
+        """Calls an action, stores its reply for the site, and returns its result."""
         if (request := _json([action, args])) not in self._asked:
             reply = self.server.call({"visitor": "the site", "action": action, "args": args})
             if "failed" in reply:
@@ -54,7 +61,7 @@ class Precomputer:
         return json.loads(self._asked[request])
 
     def ask_each(self, action: str, **values: Iterable[Any]) -> None:
-        """With every combination of these arguments' values."""
+        """Calls the action with every combination of these arguments' values."""
         for combination in product(*values.values()):
             self.ask(action, **dict(zip(values, combination, strict=True)))
 
@@ -64,7 +71,7 @@ class Precomputer:
             return self.ask(action, **args)
 
     def packed(self) -> tuple[dict[str, bytes], dict[str, str]]:
-        """The files by name, and the name of each action's index. replies.js reads them."""
+        """Returns the compressed files by name, and the name of each action's index file. replies.js reads them."""
         files: dict[str, bytes] = {}
 
         def add(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Lesson 10: a small benchmark on toy problems, to learn to read a frontier and P(best) on."""
+"""Lesson 10: a small benchmark on toy problems, which teaches how to read a frontier and P(best)."""
 
 from dataclasses import replace
 from functools import cache
@@ -20,7 +20,11 @@ _SETTINGS = Settings(budget=4, max_width=1, rollouts=12, estimator="distinct", l
 
 @cache
 def toy_rows() -> tuple[ResultRow, ...]:
-    """Each problem jitters the toy model. The likeliest meaning is right, which is SEMIE's best case."""
+    """Runs every decoder on every toy problem, and returns the result rows.
+
+    Each problem is the toy model with randomly perturbed probabilities. Its likeliest meaning counts as right, which is
+    SEMIE's best case.
+    """
     generator = np.random.default_rng(0)
     rows = []
     for problem in range(PROBLEMS):
@@ -37,7 +41,7 @@ def toy_rows() -> tuple[ResultRow, ...]:
 
 @cache
 def contest(with_silence: bool) -> dict[str, Any]:
-    """The panel that `semie report` gives for these rows."""
+    """Returns the panel that `semie report` gives for the toy rows, optionally with a decoder that writes nothing."""
     rows = list(toy_rows())
     if with_silence:
         rows += [ResultRow("toy", "toy", str(n), SILENT, _SETTINGS.budget, False, 0) for n in range(PROBLEMS)]

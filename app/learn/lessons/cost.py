@@ -1,4 +1,4 @@
-"""Lesson 9: the paper's bill (Table 1 and equation 8) beside the tokens that Algorithm 1 really generates."""
+"""Lesson 9: the cost that the paper claims (Table 1 and equation 8), beside the tokens that Algorithm 1 generates."""
 
 import math
 from functools import cache
@@ -18,13 +18,13 @@ TOKEN_WIDTH = 5
 
 
 def break_even(token_width: int, semantic_width: int, rollouts: int) -> int | None:
-    """The least depth D at which equation 8 holds, if there is one."""
+    """Returns the least depth D at which equation 8 holds, or None if it never does."""
     return math.ceil(rollouts / (token_width - semantic_width)) if token_width > semantic_width else None
 
 
 @cache
 def measured_tokens(width: int) -> list[int]:
-    """Tokens generated after each step of a real run that is held at `width`, on a model that never ends."""
+    """Returns the tokens generated up to each step of a real run held at `width`, on a model that never ends."""
     words = [f" {number}" for number in range(20)]
     engine = TableEngine(words, lambda before: dict.fromkeys(words, 1.0))
     settings = Settings(
@@ -35,7 +35,10 @@ def measured_tokens(width: int) -> list[int]:
 
 
 def bills(semantic_width: int) -> dict[str, Any]:
-    """Tokens after 1 to `MAX_DEPTH` steps. Beam search and EDEN are both `TOKEN_WIDTH` wide."""
+    """Returns each decoder's cost in tokens after 1 to `MAX_DEPTH` steps.
+
+    Beam search and EDEN are both `TOKEN_WIDTH` wide.
+    """
     one_branch = [depth * LOOKAHEAD for depth in range(1, MAX_DEPTH + 1)]
     return {
         "rollouts": ROLLOUTS,

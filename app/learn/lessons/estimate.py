@@ -17,7 +17,10 @@ TRIALS = 200
 
 
 def estimate_from_first(step: Step, samples: int, estimator: str) -> float:
-    """Draws are keyed on their index, so the first m of a larger step are the step that m rollouts would give."""
+    """Returns the semantic entropy as estimated from only the step's first `samples` draws.
+
+    Draws are keyed on their index, so the first m of a larger step are the same as a step with m rollouts.
+    """
     counted = [replace(c, count=sum(draw < samples for draw in c.draws)) for c in step.candidates]
     drawn = [candidate for candidate in counted if candidate.count]
     return weigh_clusters(drawn, [candidate.cluster for candidate in drawn], estimator).semantic_entropy
@@ -25,7 +28,7 @@ def estimate_from_first(step: Step, samples: int, estimator: str) -> float:
 
 @cache
 def estimates() -> dict[str, Any]:
-    """Each estimator's mean over the trials, for each of `SAMPLE_SIZES`."""
+    """Returns each estimator's mean over the trials for each of `SAMPLE_SIZES`, and the true entropy."""
     steps = [next(toy_run(Settings(rollouts=SAMPLE_SIZES[-1], lookahead=WORDS, seed=seed))) for seed in range(TRIALS)]
     # A sentence is drawn in proportion to p, and `weighted` then multiplies by p again.
     squared = {text: probability**2 for text, probability in SENTENCES.items()}

@@ -5,7 +5,7 @@ from typing import Any
 from semie.app.shell.answer_view import answer_view
 from semie.questions.recording import load_recording
 
-# Picked from the recorded set, to show one thing each.
+# Picked from the recorded set, so that each shows a different case.
 QUESTIONS = {
     "known": "What is the hardest natural mineral?",
     "invented": "Who composed the opera The Clockmaker of Ardenza?",
@@ -20,6 +20,7 @@ PARAGRAPHS = {
 
 
 def recorded_answers() -> dict[str, Any]:
+    """Returns the meanings and entropies of the picked questions, and how often unanimous samples were right."""
     recording = load_recording()
     by_text = {judged.question.text: judged for judged in recording.judged}
     unanimous = [judged.question.correct for judged in recording.judged if len(judged.meanings) == 1]
@@ -44,6 +45,7 @@ def recorded_answers() -> dict[str, Any]:
 
 
 def recorded_paragraphs() -> dict[str, Any]:
+    """Returns the picked paragraphs, each with the doubt in its sentences."""
     recording = load_recording("paragraphs")
     by_text = {judged.question.text: judged for judged in recording.judged}
     shown = {name: by_text[text] for name, text in PARAGRAPHS.items()}

@@ -9,13 +9,15 @@ from semie.settings import Settings
 from semie.trace import Trace
 from semie.trace.state import State
 
-# The proposition needs every next token to be seen, and so many samples see all of the toy model's.
+# The proposition assumes that every next token is sampled. This many rollouts cover all of the toy model's.
 ROLLOUTS = 64
 _HUGE_ALPHA = 1000.0
 
 
 @dataclass(frozen=True)
 class Knobs:
+    """The positions of the lesson's four controls."""
+
     lookahead: int
     merging: bool
     always_widest: bool
@@ -23,7 +25,7 @@ class Knobs:
 
     @property
     def decoder(self) -> str:
-        """The decoder that these settings amount to. EDEN is the same only while there is a single branch."""
+        """Returns the decoder that these settings amount to. They match EDEN only while there is a single branch."""
         if self.merging:
             return "semie"
         if self.lookahead == 1:
@@ -44,7 +46,7 @@ class Knobs:
 
 
 def turned(knobs: Knobs) -> dict[str, Any]:
-    """What became of each word in the toy model's tree of sentences."""
+    """Runs the toy model with these settings, and returns what became of each word in its tree of sentences."""
     trace = toy_run(knobs.settings()).finish()
     assert trace.answer
     fates = opening_fates(trace)
@@ -66,7 +68,7 @@ def turned(knobs: Knobs) -> dict[str, Any]:
 
 
 def opening_fates(trace: Trace) -> dict[tuple[str, ...], str]:
-    """For each opening that the run saw: on the way to its `answer`, `kept` for a while, or `dropped` at once."""
+    """Returns the fate of each sampled prefix: part of its `answer`, `kept` for a while, or `dropped` at once."""
     fates: dict[tuple[str, ...], str] = {}
     state = State()
     for step in trace.steps:

@@ -14,14 +14,17 @@ ROLLOUTS = 8
 
 
 def one_step(seed: int) -> AllFrames:
-    """The first step on the toy model, for Explore's figure."""
+    """Runs one step on the toy model, and returns its frames for Explore's figure."""
     run = toy_run(Settings(rollouts=ROLLOUTS, lookahead=WORDS, seed=seed))
     next(run)
     return Frames().whole(run.trace)
 
 
 def information_gain(lookahead: int) -> dict[str, Any]:
-    """Exact, over every opening of `lookahead` words that the toy model can write."""
+    """Returns how far seeing the first `lookahead` words lowers the semantic entropy.
+
+    The value is exact, because it sums over every prefix that the toy model can write.
+    """
     endings: dict[str, dict[str, float]] = {}
     for text, probability in SENTENCES.items():
         endings.setdefault(" ".join(text.split()[:lookahead]), {})[text] = probability

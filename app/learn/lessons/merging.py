@@ -10,7 +10,7 @@ from semie.search.wording import difference
 
 
 def merged(labels: Sequence[int]) -> dict[str, Any]:
-    """The toy model's sentences, where those with equal labels are one group."""
+    """Groups the toy model's sentences by their labels, and returns the groups and the entropy before and after."""
     masses = cluster_masses(labels, [math.log(probability) for probability in SENTENCES.values()])
     groups = []
     for label, mass in masses.items():

@@ -10,6 +10,8 @@ from semie.settings import RULES
 
 @dataclass(frozen=True)
 class RecordedPair:
+    """Where a pair is in a recording, and whether its two texts mean the same."""
+
     recording: str
     step: int  # counted from 1
     places: tuple[int, int]
@@ -26,6 +28,7 @@ PAIRS = {
 
 
 def judged_pair(name: str) -> dict[str, Any]:
+    """Returns a recorded pair's texts, its NLI scores in both directions, and whether each rule merges it."""
     pair = PAIRS[name]
     step = Recordings(None).trace(pair.recording).steps[pair.step - 1]
     verdict = next(verdict for verdict in step.verdicts if (verdict.a, verdict.b) == pair.places)

@@ -33,7 +33,10 @@ SCENARIOS = {
 
 @cache
 def step_regret(choice: Choice, width: int, samples: float) -> float:
-    """Equation 6, when `samples` are split evenly over as many of the meanings as `width` can hold."""
+    """Simulates one step's expected regret (equation 6).
+
+    The `samples` are split evenly over as many of the meanings as `width` allows.
+    """
     tried = min(width, choice.meanings)
     # Every policy meets the same noise, so equal policies tie exactly.
     noise = np.random.default_rng(0).standard_normal((TRIALS, tried)) / math.sqrt(samples / tried)
@@ -43,7 +46,7 @@ def step_regret(choice: Choice, width: int, samples: float) -> float:
 
 
 def compare_policies(scenario: str) -> dict[str, Any]:
-    """Adaptive width against the best of all fixed widths, on the same budget."""
+    """Returns the regret of adaptive width and of the best fixed width, on the same budget."""
     choices = SCENARIOS[scenario]
     widths = [branching_factor(semantic_entropy(range(choice.meanings)), max_width=MAX_WIDTH) for choice in choices]
     fixed = [_policy(choices, [width] * len(choices)) for width in range(1, MAX_WIDTH + 1)]
@@ -57,7 +60,10 @@ def compare_policies(scenario: str) -> dict[str, Any]:
 
 
 def _policy(choices: tuple[Choice, ...], widths: list[int]) -> dict[str, list[Any]]:
-    """Samples go to the steps in proportion to their widths. The regret is cumulative (equation 7)."""
+    """Returns the samples and the cumulative regret (equation 7) at each step, for these widths.
+
+    The budget is shared among the steps in proportion to their widths.
+    """
     samples = [BUDGET * width / sum(widths) for width in widths]
     return {
         "widths": widths,

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Sighting:
+    """A link from a lesson to the step of a recorded run that shows its point."""
+
     recording: str
     step: int  # counted from 1
     note: str

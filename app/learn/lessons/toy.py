@@ -24,16 +24,16 @@ SENTENCES = {
     "Melbourne is the capital": 0.06,
 }
 WORDS = 4  # in every sentence; a word is a token
-LENGTH = WORDS + 1  # with end-of-text
+LENGTH = WORDS + 1  # tokens in a sentence, including end-of-text
 
 
 def meaning(text: str) -> str | None:
-    """The city that a text has named so far."""
+    """Returns the city that a text names, or None if it has named none yet."""
     return next((city for city in CITIES if city in text), None)
 
 
 def meaning_masses(sentences: Mapping[str, float]) -> dict[str | None, float]:
-    """Each meaning's exact share of these sentences' weight."""
+    """Returns each meaning's exact share of these sentences' weight."""
     return cluster_masses([meaning(text) for text in sentences], [math.log(weight) for weight in sentences.values()])
 
 
@@ -49,7 +49,7 @@ class TrueMeanings:
 
 
 def toy_run(settings: Settings, sentences: Mapping[str, float] = SENTENCES) -> Run:
-    """The real search on the toy model. Any judge but `none` stands for the one that knows the truth."""
+    """Returns a run of the real search on the toy model. Any judge except `none` is replaced by `TrueMeanings`."""
     engine = TableEngine.from_texts(
         {tuple(f" {word}" for word in text.split()): weight for text, weight in sentences.items()}
     )

@@ -12,7 +12,11 @@ WRONG_ANSWERS = (1, 4)
 
 
 def vote_is_right(samples: int, chance: float, wrong_answers: int) -> float:
-    """Each sample is right with `chance`, or else gives one of the wrong answers evenly. A tie is drawn by lot."""
+    """Returns the chance that a plurality vote of `samples` independent samples is right.
+
+    Each is right with probability `chance`, and otherwise picks one of the wrong answers uniformly. Ties are broken at
+    random.
+    """
     return math.fsum(
         math.comb(samples, right)
         * chance**right
@@ -24,7 +28,7 @@ def vote_is_right(samples: int, chance: float, wrong_answers: int) -> float:
 
 @cache
 def _wins(right: int, wrong: int, wrong_answers: int) -> float:
-    """The chance that `right` votes win, over every way that the wrong ones can fall."""
+    """Returns the chance that `right` votes win, summed over every way to spread the wrong votes."""
     wins = 0.0
     for fallen in combinations_with_replacement(range(wrong_answers), wrong):
         votes = [right, *Counter(fallen).values()]
@@ -34,7 +38,7 @@ def _wins(right: int, wrong: int, wrong_answers: int) -> float:
 
 
 def curves() -> dict[str, Any]:
-    """By the percent of samples that are right, and by the number of wrong answers."""
+    """Returns the vote's accuracy at each of `SIZES`, by one sample's accuracy and the number of wrong answers."""
     right = {
         str(percent): {str(wrong): [vote_is_right(n, percent / 100, wrong) for n in SIZES] for wrong in WRONG_ANSWERS}
         for percent in PERCENTS

@@ -11,7 +11,10 @@ EVEN_PERCENT = 100 // len(CITIES)
 
 
 def width_at(percent: int, alpha: float, max_width: int) -> dict[str, Any]:
-    """The first city has `percent` of the mass, and the others share the rest equally."""
+    """Returns the entropy and the number of branches when the first city has `percent` of the mass.
+
+    The other cities share the rest equally.
+    """
     others = len(CITIES) - 1
     masses = [percent / 100] + [(100 - percent) / 100 / others] * others
     spread = entropy(masses)
@@ -31,4 +34,5 @@ def width_at(percent: int, alpha: float, max_width: int) -> dict[str, Any]:
 
 
 def width_curve(alpha: float, max_width: int) -> list[dict[str, Any]]:
+    """Returns `width_at` for each percentage, from equal masses to all mass on one city."""
     return [width_at(percent, alpha, max_width) for percent in range(EVEN_PERCENT, 101)]

@@ -26,6 +26,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command and returns its exit status. With no command, it serves the page."""
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
         words.insert(0, "app")
@@ -43,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # the reader has gone, as `head` does
+    except BrokenPipeError:  # the pipe's reader has exited, as `head` does
         _drop_output()
         return 141
     except OSError as error:
@@ -59,7 +60,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 @contextmanager
 def _sigterm_as_ctrl_c() -> Iterator[None]:
-    """So that a job scheduler's stop saves the work too. Only the main thread gets signals."""
+    """Treats SIGTERM as Ctrl-C, so that a job scheduler's stop also saves the work.
+
+    It does nothing outside the main thread, because only that thread gets signals.
+    """
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -71,7 +75,7 @@ def _sigterm_as_ctrl_c() -> Iterator[None]:
 
 
 def _drop_output() -> None:
-    """Or Python would complain again when it flushes at exit."""
+    """Redirects standard output to the null device, so that Python does not fail again when it flushes at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -55,8 +55,9 @@ def run(args: argparse.Namespace) -> None:
     if named_device() not in (None, "cpu"):
         from semie.engine.runtime import best_device  # only here, since importing torch delays the start
 
-        best_device()  # so that a missing card stops the host and not a visitor
-    if host.server:  # asked now, so that a wrong address, key or name stops the host and not a visitor
+        best_device()  # so that a missing GPU stops the server's start, and not a visitor's run
+    # Contact the model server now, so that a wrong address, key or name stops the start and not a visitor's run.
+    if host.server:
         engine, *others = map(host.server.engine, (args.model, *args.offer))
         host = replace(host, model=engine.name, offered=tuple(each.name for each in others), served=engine.served)
     # Gradio's modules live as long as the server, and searching them for garbage slows the start.

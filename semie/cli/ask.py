@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
                 print(caveat(served_for(engine, settings)), file=sys.stderr)
             asking = QuestionAsker(file.missing, engine, settings, args.instruction, args.parallel)
             done = len(questions) - len(file.missing)
-            # Questions finish in bursts, so the time left comes from the whole average.
+            # Questions finish in bursts, so the time left is estimated from the average over the whole run.
             for asked in tqdm(asking, total=len(questions), initial=done, unit="question", smoothing=0):
                 file.add(asked)
     read = f"semie cluster {shlex.quote(str(args.out))}"

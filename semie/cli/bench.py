@@ -79,7 +79,7 @@ def run(args: argparse.Namespace) -> None:
             print(folder.note, file=sys.stderr)
         if missing := folder.ask_for(request, cells):
             done = len(cells) - len(missing)
-            # Runs finish in bursts, so the time left comes from the whole average.
+            # Runs finish in bursts, so the time left is estimated from the average over all of them.
             with (
                 _results(args, models, plan, task, missing) as results,
                 tqdm(results, total=len(cells), initial=done, unit="run", smoothing=0) as counted,

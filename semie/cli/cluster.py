@@ -94,7 +94,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 class _CountingReadings(Sharing):
-    """Shows beside the bar how much the models have read, since one question with many samples can take long."""
+    """Shows beside the progress bar how many inputs the models have read.
+
+    Without it, one question with many samples would leave the bar still for a long time.
+    """
 
     def __init__(self, progress: tqdm[Any]) -> None:
         self._progress, self._read = progress, 0
@@ -134,7 +137,7 @@ def _judged(
                 progress.update(len(handful))
     except (KeyboardInterrupt, SemieError) as error:  # a judge's server may fail at any time
         if done:
-            resume = "The same command resumes." if kept else _keep_after_all(list(done.values()), settings)
+            resume = "The same command resumes." if kept else _save_to_temporary_file(list(done.values()), settings)
             stopped = f"Stopped after {len(done):,} of {count(len(questions), 'question')}. {resume}"
             if isinstance(error, SemieError):
                 raise SemieError(f"{error} {stopped}") from None
@@ -143,7 +146,7 @@ def _judged(
     return [done[question.name] for question in questions]
 
 
-def _keep_after_all(judged: Sequence[Judged], settings: Settings) -> str:
+def _save_to_temporary_file(judged: Sequence[Judged], settings: Settings) -> str:
     path = Path(tempfile.mkdtemp(prefix="semie-")) / "verdicts.jsonl"
     with claimed(path) as output:
         VerdictsFile(output, settings).add(judged)
@@ -203,7 +206,7 @@ def _show(judged: Judged) -> None:
     for c in sorted(step.candidates, key=lambda c: (c.cluster, -c.log_weight)):
         repeats = f" [×{c.count}]" if c.count > 1 else ""
         print(f"  {cluster_letter(c.cluster)} {step.masses[c.cluster]:4.0%}  {_said(c.text)}{repeats}")
-    # A few mild doubts can add up to a flag, and then the greatest is shown.
+    # A few mild doubts can add up to a flag. The sentence with the greatest doubt is then shown.
     worst = max((each.doubt or 0 for each in judged.sentences), default=0)
     shown_from = min(worst, FLAG_FROM) if judged.flagged else FLAG_FROM
     for sentence in judged.sentences:
@@ -214,7 +217,7 @@ def _show(judged: Judged) -> None:
 
 
 def _said(text: str) -> str:
-    """What was judged and graded. A text that is all thinking shows that."""
+    """Returns a text on one line without its thinking, as it was judged. A text that is all thinking is shown whole."""
     return one_line(without_thinking(text) or text.strip())
 
 

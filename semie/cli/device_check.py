@@ -25,7 +25,7 @@ from semie.trace import Beam, Tokens, Trace
 
 # The random model's tokenizer knows only words of this form.
 _PROMPT = "Describe this list: " + " ".join(f"w{100 + 7 * place}" for place in range(12))
-_SEARCH = Settings(judge="none", max_tokens=30, alpha=100)  # at its widest: 5 branches, with 3 rollouts each
+_SEARCH = Settings(judge="none", max_tokens=30, alpha=100)  # the widest search: 5 branches, with 3 rollouts each
 # In nats, for a rollout of five tokens. On a CPU, rounding to 16 bits gave at most 0.30, and a dropped mask at least
 # 4.2 (python -m benchmarks.precision). This is about three times the first, and a quarter of the second.
 _LIMIT_IN_16_BITS = 1.0
@@ -34,12 +34,15 @@ _SAME, _OPPOSITE = ("A man sleeps.", "A man is asleep."), ("A man sleeps.", "A m
 
 @dataclass(frozen=True)
 class CheckResult:
+    """One line of the doctor's report. `passed` is None for a line that only informs."""
+
     name: str
     text: str
     passed: bool | None = None
 
 
 def check_model(name: str, dtype: str | None) -> Iterator[CheckResult]:
+    """Loads a model, times a step, and compares its log probabilities with a plain pass. Yields a result for each."""
     started = time.perf_counter()
     engine = load_engine(name, dtype=dtype)
     yield CheckResult("Loading", f"{time.perf_counter() - started:.1f} s, in {engine.dtype}")
@@ -50,7 +53,7 @@ def check_model(name: str, dtype: str | None) -> Iterator[CheckResult]:
     yield CheckResult("A step", f"{timing}, without the judge (median of {len(seconds)})")
     limit = FULL_PRECISION if engine.dtype == "float32" else _LIMIT_IN_16_BITS
     del engine
-    gc.collect()  # or a large model would be held twice
+    gc.collect()  # free the engine, or a large model would be in memory twice
     errors = rollout_errors(name, [alone, *others])
     measured = f"at most {max(errors):.2g} from a plain float32 pass on the CPU, over {len(errors)} rollouts"
     yield CheckResult(
@@ -79,6 +82,7 @@ def rollout_errors(name: str, traces: Sequence[Trace]) -> list[float]:
 
 
 def check_judge() -> CheckResult:
+    """Checks the default judge on a pair that means the same and a pair that does not, and times it."""
     if not cached_folder(ADAPTERS["fragments"]):
         return CheckResult("The judge", "not checked, since it is not downloaded")
     judge = Models().judge(Settings())
@@ -96,7 +100,7 @@ def check_judge() -> CheckResult:
 
 @torch.inference_mode()
 def _errors(plain: torch.nn.Module, trace: Trace, beam: Beam) -> Iterator[float]:
-    """Of each rollout on the way to this beam."""
+    """Yields the error in the log probability of each rollout on the path to this beam."""
     candidates = {candidate.id: candidate for step in trace.steps for candidate in step.candidates}
     ids: Tokens = trace.prompt_token_ids + beam.token_ids
     logprobs = plain(torch.tensor([ids[:-1]]), use_cache=False).logits[0].log_softmax(-1)

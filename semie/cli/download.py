@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     models = models_of(args)
-    # The recordings go on with the CPU's model, on any device.
+    # The CPU's model is always needed, because the recordings continue with it on any device.
     names = [default_model(), CPU_MODEL, *ADAPTERS.values(), *(args.model or [])]
     names += [NLI_MODEL, ANSWER_NLI_MODEL, MULTILINGUAL_NLI_MODEL, EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL]
     for name in dict.fromkeys(names):

@@ -43,7 +43,8 @@ def _teach(args: argparse.Namespace, output: Output) -> None:
         )
     recipe = Recipe("semie fit", for_a_receipt(settings, defaults_for(file.rows)), list(map(fingerprint, pairs)))
     saved, earlier = OutputWithReceipt(output, recipe), Path(args.judge) if settings.judge_weights else None
-    if not (earlier and args.out.exists() and earlier.samefile(args.out)):  # which teaching further continues
+    # Skip the check when the output is the judge that is being taught further, since that file is meant to be replaced.
+    if not (earlier and args.out.exists() and earlier.samefile(args.out)):
         saved.check()
     for line in (*file.notes, *file.warnings):
         print(one_line(line), file=sys.stderr)

@@ -58,7 +58,8 @@ def _turns(args: argparse.Namespace, output: TraceOutput) -> Turns:
         trace = search.trace
     else:
         trace = output.resumed(with_answer(trace, args.answer, engine))
-    forking = Forking(trace, engine, lambda _: models.judge(answer_judge(settings)))  # a baseline records no judge
+    # a baseline's trace names no judge
+    forking = Forking(trace, engine, lambda _: models.judge(answer_judge(settings)))
     with tqdm(unit="ending", initial=len(forking.endings), delay=2) as progress:
         while not forking.finished:
             forking.tick()

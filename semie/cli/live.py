@@ -1,4 +1,4 @@
-"""A run's steps, as they come, in the terminal."""
+"""Prints a run's steps in the terminal as they come."""
 
 from rich.console import Console
 from rich.text import Text

@@ -39,13 +39,17 @@ def add_column_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def table_of(args: argparse.Namespace, path: str | None = None) -> TableFile:
+    """Returns the table at `path`, or else at the FILE argument, with the columns that --column chose."""
     return TableFile(path or args.file, None, parse_columns(args.column))
 
 
 def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], defaults: Settings | None) -> None:
-    """Flags that are not given stay out of the namespace. `defaults` is for the help alone."""
+    """Adds a flag for each of the named settings.
+
+    A flag that is not given stays out of the parsed namespace. `defaults` is used only for the help text.
+    """
     group = parser.add_argument_group("settings")
-    for name in (name for name in names if name != "judge_weights"):  # --judge reads them from a file
+    for name in (name for name in names if name != "judge_weights"):  # --judge reads the weights from a file
         spec, default = SPECS[name], getattr(defaults, name, None)
         flag = "--" + name.replace("_", "-")
         own = ", unless the decoder has its own" if any(name in each for each in DECODER_DEFAULTS.values()) else ""
@@ -59,14 +63,17 @@ def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], def
 
 
 def settings_of(args: argparse.Namespace, defaults: Settings) -> Settings:
+    """Returns `defaults`, adjusted for the chosen decoder and overridden by the flags that were given."""
     given = given_settings(args)
     settings = settings_from(asdict(defaults.for_decoder(given.get("decoder", defaults.decoder))) | given)
-    if settings.judge == "llm" and (server := server_of(args)):  # so that what is saved names the judge
+    # Fill in the served model's name, so that saved files record which model judged.
+    if settings.judge == "llm" and (server := server_of(args)):
         return replace(settings, judge_model=server.name_of(settings.judge_model or getattr(args, "model", None)))
     return settings
 
 
 def given_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """Returns only the settings that were given as flags. A judge's file is read into the settings that it holds."""
     return with_judge_file({name: value for name, value in vars(args).items() if name in SPECS})
 
 
@@ -80,7 +87,7 @@ def server_of(args: argparse.Namespace) -> ModelServer | None:
 
 
 class _DownloadLine:
-    """One line that counts up in a terminal, and a line for each tenth in a log."""
+    """Prints a download's progress: as one updating line in a terminal, or as a line for each tenth in a log."""
 
     def __init__(self) -> None:
         self._last: tuple[str, int] | None = None

@@ -1,4 +1,4 @@
-"""What the commands that write a file share. The rule itself is in semie/outputs.py."""
+"""Helpers for the commands that write a file. The rule for when an output may be replaced is in semie/outputs.py."""
 
 import argparse
 from dataclasses import asdict
@@ -14,5 +14,8 @@ def add_overwrite_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def for_a_receipt(settings: Settings, defaults: Settings) -> dict[str, Any]:
-    """Returns the settings that differ from the defaults, so that one added in a later release changes nothing."""
+    """Returns the settings that differ from the defaults, to record in an output's receipt.
+
+    Defaults are left out, so that a setting added in a later release does not invalidate the receipt.
+    """
     return {name: value for name, (_, value) in differences(asdict(defaults), asdict(settings)).items()}

@@ -134,7 +134,7 @@ def _some(problems: list[str]) -> str:
 
 
 def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Plain padding, so that a narrow terminal or a pipe never cuts a figure short."""
+    """Prints a table padded with spaces. It is never fitted to the terminal's width, so no figure is cut short."""
     table = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for name, *figures in table:

@@ -54,7 +54,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _how_to_go_on(trace: Trace, output: TraceOutput) -> str:
-    """Says how to go on after an error. The steps are kept even without --out if the fault may be mended."""
+    """Returns advice on how to resume after an error, or "" if there is none.
+
+    If a server or the user's own code may have failed, it saves the steps to a temporary file even without --out.
+    """
     if trace.steps and output.keeps_steps:
         return "The same command resumes."
     if not trace.steps or not (trace.served or trace.settings.own_code):

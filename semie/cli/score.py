@@ -37,13 +37,13 @@ def run(args: argparse.Namespace) -> None:
     given, file = given_settings(args), load_pairs(table_of(args))
     if own := given.get("judge_weights"):
         defaults = Settings(**KINDS[parse_weights(own).kind])
-    else:  # as `semie fit` and `semie cluster` read these rows
+    else:  # use the defaults that `semie fit` and `semie cluster` use for these rows
         defaults = defaults_for(file.rows)
     settings, pairs = settings_of(args, defaults), labelled_pairs(file.rows)
     for line in (*file.notes, *file.warnings):
         print(one_line(line), file=sys.stderr)
     judge = models_of(args).judge(settings)
-    # Timed here, where the model is newly loaded and so remembers no score.
+    # Timed here, where the model is newly loaded and so has no cached scores.
     started = time.perf_counter()
     score = score_judge(pairs, judge)
     milliseconds = 1000 * (time.perf_counter() - started) / len(pairs)

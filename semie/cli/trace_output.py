@@ -1,4 +1,4 @@
-"""The trace that `semie run` and `semie forks` save as they go, and go on from when they are repeated."""
+"""Saves the trace of `semie run` and `semie forks` as they go, and resumes from it when the command is repeated."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -17,18 +17,22 @@ from semie.view.terminal import one_line
 
 
 class TraceOutput:
-    """Get one from `saving_trace`. With no file to write, it does nothing."""
+    """The file that a command saves its trace to. Get one from `saving_trace`. With no file, it does nothing."""
 
     def __init__(self, output: GrowingOutput | None, with_forks: bool) -> None:
         self._output, self._with_forks = output, with_forks
-        self._saved: Trace | None = None  # or the one that the command began with
+        self._saved: Trace | None = None  # the last trace saved, or the one that the command began with
 
     @property
     def keeps_steps(self) -> bool:
+        """Returns whether steps are saved as they come, which needs a file and not a pipe."""
         return bool(self._output and not self._output.final.is_stream)
 
     def check_prompt(self, prompt: str) -> None:
-        """Refuses another prompt's run, or a file that is no trace, before the model loads."""
+        """Refuses an output file that holds another prompt's run or no trace.
+
+        It needs no model, so it can fail early.
+        """
         self._earlier(lambda path, stored: _check_prompt(path, stored, prompt))
 
     def resumed(self, start: Trace) -> Trace:
@@ -59,6 +63,7 @@ class TraceOutput:
         self._saved = trace
 
     def tell_what_waits(self) -> None:
+        """Tells the user if unfinished work was saved beside an earlier output, which stays as it was."""
         if self._output:
             final, unfinished = self._output.final, self._output.unfinished
             if unfinished is not final and not unfinished.is_empty and not final.is_empty:
@@ -79,7 +84,10 @@ class TraceOutput:
 def saving_trace(
     path: Path | None, overwrite: bool, inputs: list[Path], with_forks: bool = False
 ) -> Iterator[TraceOutput]:
-    """With `with_forks`, a run is finished only once the endings along its answer are drawn."""
+    """Locks the output file and yields its `TraceOutput`.
+
+    With `with_forks`, a run counts as finished only once the endings along its answer are drawn.
+    """
     with growing(path, overwrite, inputs) if path else nullcontext() as output:
         yield TraceOutput(output, with_forks)
 
@@ -90,7 +98,7 @@ def _check_prompt(path: Path, stored: Trace, prompt: str) -> None:
 
 
 def _check_same_run(path: Path, stored: Trace, start: Trace, with_forks: bool) -> None:
-    """Refuses a trace that holds anything which going on from `start` would not make."""
+    """Refuses a stored trace that holds anything which continuing from `start` would not produce."""
     _check_prompt(path, stored, start.prompt)
     check_same_settings(path, *({"model": each.model, **asdict(each.settings)} for each in (stored, start)))
     if (stored.earlier, stored.prompt_token_ids) != (start.earlier, start.prompt_token_ids):

@@ -1,4 +1,4 @@
-"""What the search asks of a language model."""
+"""The interface between the search and a language model."""
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ Prefix = tuple[Tokens, Tokens]  # the prompt, and what was generated after it
 
 @dataclass(frozen=True)
 class Query:
-    """A question about the token that follows `prompt + tokens`."""
+    """A request for samples of the token that follows `prompt + tokens`, or for its likeliest values."""
 
     prompt: Tokens
     tokens: Tokens
@@ -22,42 +22,52 @@ class Query:
     seed: int = 0
     temperature: float = 1.0
     top: int = 0  # list this many of the likeliest tokens
-    # The rollouts that this query is part of, so that a server can be asked for each of them whole.
-    span: range = range(0)  # the places after the prompt that they may fill
-    may_stop: bool = False  # before the span's end, by a rule that reads their text
+    # The next fields describe the rollouts that this query is part of, so that a server can be asked for each one
+    # whole.
+    span: range = range(0)  # the positions after the prompt that the rollouts may fill
+    may_stop: bool = False  # whether a rule that reads their text may end them before the span does
     greedy: int | None = None  # the draw that takes the likeliest token
 
     @property
     def waits(self) -> bool:
-        """One that asks for nothing only keeps its prefix in the cache, if it is there. Its reply is empty."""
+        """Returns whether the query asks for nothing.
+
+        Such a query only keeps its prefix in the cache, if it is there, and gets an empty reply.
+        """
         return not self.draws and not self.top
 
 
 @dataclass(frozen=True)
 class Reply:
-    """Tokens come with their log probabilities under the raw model, whatever the temperature."""
+    """The reply to a `Query`: the next token's entropy, the sampled tokens and the likeliest tokens.
+
+    Each token comes with its log probability under the raw model, whatever the temperature.
+    """
 
     entropy: float
     samples: Sequence[tuple[int, float]]
     top: Sequence[tuple[int, float]]
-    extra_tokens: int = 0  # paid for beside these, as a hosted model's thinking is
+    extra_tokens: int = 0  # further tokens that were paid for, such as a hosted model's thinking
 
 
 @dataclass(frozen=True)
 class Extent:
-    """The most that one search has in a cache at once."""
+    """An upper bound on what one search has in a cache at once."""
 
-    rows: int  # prefixes
-    length: int  # of each, with the prompt
-    tokens: int  # of them all, with those that they share counted once
+    rows: int  # the number of prefixes
+    length: int  # the tokens in each prefix, including the prompt
+    tokens: int  # the tokens in all prefixes, with shared ones counted once
 
 
 class Session(Protocol):
-    """A disposable cache. It remembers the prefixes of the last call, so one more token after them is cheap."""
+    """Answers queries with a cache that can be thrown away at any time.
+
+    It keeps the prefixes of the last call, so that a query one token longer is cheap.
+    """
 
     @property
     def size(self) -> int:
-        """In bytes."""
+        """Returns the bytes that its cache takes."""
 
     def ask(self, queries: Sequence[Query]) -> list[Reply]: ...
 
@@ -67,44 +77,44 @@ class ReadingAhead(Protocol):
     """A session that fetches whole rollouts."""
 
     def holds(self, queries: Sequence[Query]) -> bool:
-        """Whether it can reply to these from what it has fetched."""
+        """Returns whether it can answer these queries from what it has already fetched."""
 
 
 @runtime_checkable
 class Engine(Protocol):
-    """A language model. Any object with these members will do: docs/python.md has a whole one."""
+    """A language model. Any object with these members will do, and docs/python.md has a complete example."""
 
     name: str
     dtype: str | None
     context_length: int | None
-    device_memory: float  # the bytes that its weights leave on the GPU, if its caches are there; else infinite
+    device_memory: float  # bytes left on the GPU beside its weights; infinite if its caches are not on a GPU
 
     @property
     def served(self) -> Served | None:
-        """What its server can do, if it is on one."""
+        """Returns what its server can do, or None for a local model."""
 
     @property
     def end_ids(self) -> Set[int]:
-        """A server's grow as its replies show them."""
+        """Returns the tokens that end a text. For a served model, the set grows as replies reveal them."""
 
     def encode(self, prompt: str | Chat) -> Tokens:
-        """Refuses a part of the chat that the model would not be shown."""
+        """Returns the tokens of a prompt or chat. Raises if the model would not be shown some part of the chat."""
 
     def opening(self, prompt: Tokens) -> str:
-        """The tag with which the prompt's end opens a block of thinking, or nothing."""
+        """Returns the tag with which the end of the prompt opens a block of thinking, or "" if it opens none."""
 
     def decode(self, tokens: Tokens) -> str: ...
 
     def tokenize(self, text: str) -> Tokens:
-        """As it stands, outside any chat."""
+        """Returns the tokens of a plain text, with no chat template."""
 
     def score(self, prompt: Tokens, asked: Sequence[tuple[Tokens, int]]) -> list[tuple[float, float]]:
-        """For each token after its prefix: its log probability, and the entropy before it."""
+        """Returns (log probability, entropy) for each (prefix, token). The entropy is that of the token's position."""
 
     def open(self) -> Session: ...
 
     def memory_for(self, extent: Extent) -> int:
-        """The bytes that a session would take on this machine."""
+        """Returns the bytes that a session of this extent would take on this machine."""
 
 
 @runtime_checkable

@@ -1,4 +1,7 @@
-"""The fastest cache that gives a model's true probabilities. A wrong one gives other numbers and no error."""
+"""Chooses the fastest cache that gives a model's true probabilities.
+
+A cache that does not suit the model raises no error and only gives wrong numbers, so untested models are checked.
+"""
 
 import math
 import warnings
@@ -26,6 +29,7 @@ _checked: WeakKeyDictionary[PreTrainedModel, type[Cache]] = WeakKeyDictionary()
 
 
 def cache_for(model: PreTrainedModel, name: str) -> type[Cache]:
+    """Returns the cache class for a model. An untested model is checked once, and runs without a cache if it fails."""
     if supports_tree_cache(model):
         return TreeCache
     if model.config.model_type in _TESTED and type(model).__module__.startswith("transformers."):
@@ -45,7 +49,10 @@ def cache_for(model: PreTrainedModel, name: str) -> type[Cache]:
 
 
 def adds_a_prompt(model: PreTrainedModel) -> bool:
-    """As PEFT's prompt and prefix tuning do. A check would miss it while the adapter is switched off."""
+    """Returns whether the model has an adapter that prepends a prompt, as PEFT's prompt and prefix tuning do.
+
+    This is read from the config, because comparing probabilities would miss it while the adapter is switched off.
+    """
     return bool(getattr(getattr(model, "active_peft_config", None), "is_prompt_learning", False))
 
 
@@ -65,13 +72,17 @@ def _fault_of_the_row_cache(model: PreTrainedModel, name: str) -> str | None:
         return f"fails ({_first_line(error)})"
     is_full = model.dtype.itemsize >= 4 and torch.get_float32_matmul_precision() == "highest"
     worst = error_of_a_sample.max().item()
-    if worst <= (FULL_PRECISION if is_full else HALF_PRECISION) or truth.isnan().any():  # sampling names that fault
+    # NaN is the model's own fault, and sampling reports it.
+    if worst <= (FULL_PRECISION if is_full else HALF_PRECISION) or truth.isnan().any():
         return None
     return f"gives log probabilities that are off by {worst:.2g} nats"
 
 
 def _short_search(vocabulary: int) -> list[tuple[list[Prefix], list[Prefix]]]:
-    """Each call's prefixes and those that wait. It pads a prompt, forks rows, drops one, and leaves one to wait."""
+    """Returns the calls of a small test search, each as (prefixes, waiting prefixes).
+
+    Together they pad a prompt, fork rows, drop a row, and leave one waiting.
+    """
     ids = tuple((vocabulary // 8 + 13 * place) % vocabulary for place in range(18))
     long, short, (a, b, c) = ids[:11], ids[11:15], ids[15:]
     return [

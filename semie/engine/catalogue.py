@@ -1,4 +1,4 @@
-"""The models that the product names."""
+"""The names of the models that SEMIE uses or offers."""
 
 SMALLEST_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CPU_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -27,7 +27,7 @@ _ROOM_FOR_THE_GPU_MODEL = 7e9
 
 
 def default_model() -> str:
-    """The larger model on a GPU that has room for it, and else the smaller."""
+    """Returns the larger model on a GPU that has room for it, and else the smaller."""
     from semie.engine.runtime import best_device, room_for_models  # imports torch
 
     device = best_device()

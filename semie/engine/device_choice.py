@@ -14,6 +14,7 @@ def name_device(name: str) -> None:
 
 
 def named_device() -> str | None:
+    """Returns the device that --device or SEMIE_DEVICE names, or None."""
     name = os.environ.get(DEVICE_VARIABLE, "").strip()
     return _checked(name, DEVICE_VARIABLE) if name else None
 

@@ -18,6 +18,8 @@ _AUTO_MAP = re.compile(r'"auto_map"\s*:\s*(\{[^}]*\}|\[[^]]*\])')
 
 @dataclass(frozen=True)
 class Download:
+    """The progress of a model's download."""
+
     model: str
     done: int  # bytes
     total: int
@@ -30,7 +32,7 @@ DownloadListener = Callable[[Download], None]
 
 
 def model_folder(name: str, progress: DownloadListener | None = None, with_code: bool = False) -> Path:
-    """The folder that holds the model. A cached model needs no network."""
+    """Returns the folder that holds the model, and downloads it if needed. A cached model needs no network."""
     if not name.strip():
         raise SemieError("No model is named. Give a name on the Hugging Face Hub, or a folder.")
     if len(name) < 256 and Path(name).expanduser().is_dir():
@@ -43,7 +45,10 @@ def model_folder(name: str, progress: DownloadListener | None = None, with_code:
 
 
 def cached_folder(name: str, with_code: bool = False) -> Path | None:
-    """The library cannot tell, offline, whether an interrupted download left all that a model needs."""
+    """Returns the model's folder in the local cache, or None if it is absent or incomplete.
+
+    The files are checked here, because huggingface_hub cannot tell offline whether a download was interrupted.
+    """
     from huggingface_hub import try_to_load_from_cache
 
     try:
@@ -63,7 +68,7 @@ def cached_folder(name: str, with_code: bool = False) -> Path | None:
 
 
 def _lacks_code(folder: Path) -> bool:
-    """Whether a module is missing that the model or its tokenizer names, or that one of those imports."""
+    """Returns whether a module is missing that the model or its tokenizer names, or that one of those imports."""
     texts = [file.read_text(errors="replace") for file in (*folder.glob("*config.json"), *folder.glob("*.py"))]
     named = [name for text in texts for names in _AUTO_MAP.findall(text) for name in re.findall(r'"(\w+)\.\w+"', names)]
     imported = [name for text in texts for name in re.findall(r"(?m)^from \.(\w+) import", text)]
@@ -71,7 +76,10 @@ def _lacks_code(folder: Path) -> bool:
 
 
 def _download(name: str, progress: DownloadListener | None, with_code: bool) -> Path:
-    """File by file: `snapshot_download` works in threads, so Ctrl-C would wait for the weights to arrive."""
+    """Downloads a model file by file, and returns its folder.
+
+    `snapshot_download` is not used because it works in threads, so Ctrl-C would wait for the weights to arrive.
+    """
     from huggingface_hub import HfApi, hf_hub_download
 
     try:
@@ -94,7 +102,10 @@ def _download(name: str, progress: DownloadListener | None, with_code: bool) -> 
 
 
 def _needed(files: Sequence[str], with_code: bool) -> list[str]:
-    """One copy of the weights, and last, so that a cache that has them has everything."""
+    """Returns the files to download, with the weights in one format only.
+
+    The weights come last, so that a cache which has them has everything.
+    """
     paths = [PurePosixPath(file) for file in files]
     paths = [path for path in paths if len(path.parts) == 1 or _MODULE_FOLDER.fullmatch(path.parts[0])]
     suffixes = _SMALL_FILES | ({".py"} if with_code else set())
@@ -106,7 +117,7 @@ def _needed(files: Sequence[str], with_code: bool) -> list[str]:
 
 
 def _bar(start: Download, size: int, progress: DownloadListener) -> Any:
-    """A tqdm class that reports to `progress` instead of drawing."""
+    """Returns a tqdm class that reports to `progress` instead of drawing."""
     from tqdm import tqdm
 
     class Bar(tqdm):

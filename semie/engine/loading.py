@@ -17,7 +17,7 @@ from semie.errors import SemieError
 def load_engine(
     name: str, progress: DownloadListener | None = None, trust_remote_code: bool = False, dtype: str | None = None
 ) -> TransformerEngine:
-    """Without `dtype`, in the one that suits the device."""
+    """Loads a model onto the best device. Without `dtype`, it uses the one that suits the device."""
     folder = model_folder(name, progress, with_code=trust_remote_code)
     device = best_device()
     with loading(name, "a causal language model"):
@@ -35,7 +35,10 @@ def load_engine(
 
 
 def _tokenizer(name: str, folder: str | Path, trust_remote_code: bool) -> Any:
-    """Without its files, transformers either advises installing converters or makes one that knows no words."""
+    """Loads the tokenizer, or raises if the folder has no tokenizer files.
+
+    Without this check, transformers would advise installing converters, or build a tokenizer with no vocabulary.
+    """
     if not any(
         any(Path(folder).glob(pattern)) for pattern in ("tokenizer*", "vocab*", "*.model", "*.tiktoken", "tekken*")
     ):

@@ -24,7 +24,10 @@ class PlainPasses:
         return 0
 
     def logits(self, prefixes: Sequence[Prefix], max_rows: int, waiting: Sequence[Prefix] = ()) -> Tensor:
-        """One at a time, since padding and batching are among the things that such a model may get wrong."""
+        """Returns the next token's logits for each prefix.
+
+        They run one at a time, because a model that needs this fallback may also get padding and batching wrong.
+        """
         rows = [self._last_logits(prompt + tokens) for prompt, tokens in prefixes]
         return torch.stack(rows) if rows else torch.empty(0)
 
@@ -34,4 +37,4 @@ class PlainPasses:
         logits = in_one_slice(
             lambda: call_model(self._model, input_ids=ids, attention_mask=mask, use_cache=False)
         ).logits
-        return logits[0, -1].clone()  # or it would keep the whole pass alive
+        return logits[0, -1].clone()  # a view would keep the whole pass's logits in memory

@@ -18,7 +18,7 @@ SHAPES = {CPU_MODEL: (32, 960, 2560, 15, 5), GPU_MODEL: (24, 2048, 8192, 32, 32)
 
 @contextmanager
 def random_model(name: str) -> Iterator[str]:
-    """A folder to load as any other. Its words are w0, w1, and so on."""
+    """Yields a temporary model folder with the shape of `name` and random weights. Its tokens are w0, w1, and so on."""
     shape = dict(zip(_FIELDS, SHAPES[name], strict=True))
     config = LlamaConfig(vocab_size=_VOCABULARY, max_position_embeddings=8192, tie_word_embeddings=True, **shape)
     words = Tokenizer(models.WordLevel({f"w{token}": token for token in range(_VOCABULARY)}, unk_token="w0"))

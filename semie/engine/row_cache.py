@@ -1,4 +1,7 @@
-"""One row of the model's own cache for each prefix. It also suits hybrid, recurrent and windowed models."""
+"""A cache that keeps one row of the model's own cache for each prefix.
+
+Unlike `TreeCache`, it also suits hybrid, recurrent and sliding-window models.
+"""
 
 import copy
 import inspect
@@ -18,7 +21,7 @@ from semie.engine.sampling import on_device
 from semie.errors import SemieError
 from semie.sharing import in_one_slice
 
-# By transformers version and model family.
+# The name of the cache argument differs by transformers version and model family.
 _CACHE_NAMES = ("cache", "past_key_values", "cache_params")
 # These multiply their input by the mask, so it must cover the new tokens alone.
 _RECURRENT = {"falcon_mamba", "mamba", "mamba2"}
@@ -45,7 +48,7 @@ class RowCache:
             raise SemieError(f"{type(model).__name__} keeps no cache that a search could fork.")
         config = wrapped.config.get_text_config()
         self._is_recurrent = config.model_type in _RECURRENT
-        # Past this length, LongRoPE (as in Phi) turns every position by other angles, and in every row of the pass.
+        # Past this length, LongRoPE (as in Phi) rotates every position by other angles, in every row of the pass.
         rope = getattr(config, "rope_parameters", None) or {}
         original = "original_max_position_embeddings"
         self._switch = (rope.get(original) or getattr(config, original)) if "long_factor" in rope else math.inf
@@ -53,13 +56,18 @@ class RowCache:
 
     @staticmethod
     def slots_for(extent: Extent) -> int:
+        """Returns the most token slots that a search of this extent can take."""
         return 2 * extent.rows * extent.length  # a fork copies the rows
 
     def slots_after(self, prefixes: Sequence[Prefix]) -> int:
+        """Returns the most token slots in use once these prefixes have been run."""
         return 2 * len(prefixes) * max(len(prompt) + len(tokens) for prompt, tokens in prefixes)
 
     def logits(self, prefixes: Sequence[Prefix], max_rows: int, waiting: Sequence[Prefix] = ()) -> Tensor:
-        """`waiting` are prefixes of the last call that stay in the cache, and are not run again."""
+        """Returns the next token's logits for each prefix, running at most `max_rows` in a pass.
+
+        `waiting` are prefixes of the last call that stay in the cache, and are not run again.
+        """
         children: dict[_Rows, list[Prefix]] = {}
         orphans: dict[bool, list[Prefix]] = {}
         for prompt, tokens in prefixes:
@@ -103,12 +111,12 @@ class RowCache:
         return self._forward(rows, ids)
 
     def _select(self, source: _Rows, row_of: dict[Prefix, int], in_place: bool) -> _Rows:
-        """One row for each prefix, forked from that row of `source`."""
+        """Returns a row for each prefix, forked from the row of `source` that `row_of` gives."""
         prefixes = sorted(row_of, key=row_of.__getitem__)
         rows = [row_of[prefix] for prefix in prefixes]
         cache, mask = source.cache if in_place else copy.deepcopy(source.cache), source.mask
         if rows != list(range(len(source.prefixes))):
-            # The one way to fork that is right on hybrid caches too.
+            # `reorder_cache` is the only way to fork that is also right on hybrid caches.
             index = on_device(rows, self._device)
             cache.reorder_cache(index)
             mask = mask[index]

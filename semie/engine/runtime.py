@@ -23,7 +23,8 @@ from semie.errors import OutOfMemory, SemieError
 
 Result = TypeVar("Result")
 
-# Not cuDNN's, which PyTorch prefers on Hopper cards. It plans anew for each shape, and a search has hundreds.
+# cuDNN's kernel is left out, though PyTorch prefers it on Hopper cards. It makes a new plan for each shape, and a
+# search has hundreds of shapes.
 _ATTENTION_KERNELS = [
     SDPBackend.FLASH_ATTENTION,
     SDPBackend.EFFICIENT_ATTENTION,
@@ -34,7 +35,10 @@ _ATTENTION_KERNELS = [
 
 @cache
 def has_cuda() -> bool:
-    """torch calls a card available even if this build has no kernels for it, so one is run."""
+    """Returns whether a CUDA card works.
+
+    It runs a kernel to find out, because torch calls a card available even if this build has no kernels for it.
+    """
     try:
         return torch.cuda.is_available() and bool(torch.ones(1, device="cuda").item())
     except RuntimeError as error:
@@ -43,7 +47,10 @@ def has_cuda() -> bool:
 
 
 def free_memory(device: torch.device) -> float:
-    """The bytes that this process could still use on a card. Other devices share the machine's memory."""
+    """Returns the bytes that this process could still use on a CUDA card.
+
+    It is infinite for other devices, which share the machine's memory.
+    """
     if device.type != "cuda":
         return math.inf
     return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
@@ -51,7 +58,7 @@ def free_memory(device: torch.device) -> float:
 
 @cache
 def room_for_models(device: torch.device) -> float:
-    """The bytes of a GPU that other programs leave to this one.
+    """Returns the bytes of a GPU that other programs leave to this one.
 
     It is measured once, and counts this process's own models as room, so that loading one changes no default.
     """
@@ -63,7 +70,7 @@ def room_for_models(device: torch.device) -> float:
 
 
 def best_device() -> torch.device:
-    """The device that the user named, or else a GPU if there is one that works."""
+    """Returns the device that the user named, or else a GPU if one works, or else the CPU."""
     if name := named_device():
         return _working_device(name)
     if has_cuda():
@@ -73,7 +80,7 @@ def best_device() -> torch.device:
 
 @cache
 def _working_device(name: str) -> torch.device:
-    """Raises if the device is absent or cannot run, since the user who named it wants no other."""
+    """Returns the named device, or raises if it is absent or cannot run. A user who names one wants no fallback."""
     device, instead = torch.device(name), "To use the CPU, give --device cpu."
     if device.type == "mps" and not torch.backends.mps.is_available():
         raise SemieError(f"There is no device mps, which needs a Mac with Apple silicon. {instead}")
@@ -96,6 +103,7 @@ def _how_to_mend(error: RuntimeError) -> str:
 
 
 def best_dtype(device: torch.device, config: PretrainedConfig) -> torch.dtype:
+    """Returns the fastest dtype in which this model runs safely on this device."""
     if device.type == "cpu":
         return torch.float32  # most CPUs have no bfloat16 units, and emulating them is several times slower
     if device.type == "cuda":
@@ -110,7 +118,10 @@ def best_dtype(device: torch.device, config: PretrainedConfig) -> torch.dtype:
 
 @torch.inference_mode()
 def call_model(model: nn.Module, **inputs: Any) -> Any:
-    """Without dropout, which would make a run unrepeatable. The model is left as it was: it may be the caller's."""
+    """Runs a forward pass with dropout off, since dropout would make a run unrepeatable.
+
+    Training mode is restored afterwards, because the model may be the caller's.
+    """
     training = [module for module in model.modules() if module.training]
     for module in training:
         module.training = False
@@ -171,6 +182,6 @@ def _does_not_fit(name: str, error: Exception) -> str:
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    # Only CUDA has an exception type for it.
+    # Only CUDA has an exception type for this, so other devices are recognized by their messages.
     words = ("out of memory", "can't allocate memory")
     return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(word in str(error) for word in words)

@@ -7,12 +7,14 @@ from semie.engine.base import Query, Reply, Session
 from semie.engine.transformer import TransformerEngine
 from semie.trace import Tokens
 
-STOPPED = -1  # an end-of-text token of no vocabulary, which the caller takes off again
+STOPPED = -1  # an end token outside every vocabulary; the caller removes it from the result
 
-Rule = Callable[[Tokens, Tokens], bool]  # of the prompt, and the tokens after it
+Rule = Callable[[Tokens, Tokens], bool]  # (prompt, generated tokens) -> whether to stop
 
 
 class StoppingEngine(TransformerEngine):
+    """A local engine that writes the token `STOPPED` wherever the rule given to `stop_where` holds."""
+
     _rule: Rule | None = None
 
     def stop_where(self, rule: Rule) -> None:

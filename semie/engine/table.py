@@ -17,7 +17,10 @@ NextWords = Callable[[tuple[str, ...]], Mapping[str, float]]
 
 
 class TableEngine:
-    """`table` maps the words generated so far to the next word's probabilities. The word END ends a text."""
+    """An engine that looks up its probabilities in a table.
+
+    `table` maps the words generated so far to the next word's probabilities. The word END ends a text.
+    """
 
     context_length: int | None = None
     dtype: str | None = None
@@ -33,7 +36,7 @@ class TableEngine:
 
     @classmethod
     def from_texts(cls, texts: Mapping[tuple[str, ...], float], name: str = "table") -> "TableEngine":
-        """The model that writes each of these word sequences, and then ends, with the given probability."""
+        """Builds a model that writes each of these word sequences with the given probability, and then ends."""
         ended = {(*words, END): probability for words, probability in texts.items()}
 
         def table(before: tuple[str, ...]) -> dict[str, float]:

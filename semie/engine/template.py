@@ -14,12 +14,14 @@ from semie.trace import Tokens
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
 
-# Some templates write today's date, so the same seed would give another run tomorrow. This is Llama 3's own stand-in.
+# Some templates write today's date, so the same seed would give another run tomorrow. They get this date instead, which
+# is the default in Llama 3's template.
 _TODAY = datetime(2024, 7, 26)
 _READS_THE_CLOCK = re.compile(r"""strftime_now\(\s*(['"])(.*?)\1\s*\)""")
 
 
 def chat_tokens(tokenizer: "PreTrainedTokenizerBase", chat: Chat, model: str) -> Tokens:
+    """Returns a chat's tokens under the model's template. A model with no template takes only a bare prompt."""
     if not tokenizer.chat_template:
         if chat != Chat(chat.prompt):
             raise SemieError(f"{model} has no chat template, so it takes no system prompt, earlier turns or think.")
@@ -39,17 +41,23 @@ def chat_tokens(tokenizer: "PreTrainedTokenizerBase", chat: Chat, model: str) ->
 
 
 def hidden_tokens(tokenizer: "PreTrainedTokenizerBase") -> frozenset[int]:
-    """Where some special tokens are thinking tags, which must show: the others. Else none, and the tokenizer hides."""
+    """Returns the special tokens to leave out when decoding, for a tokenizer whose thinking tags are special too.
+
+    Those tags must stay visible. For any other tokenizer the set is empty, and it skips its special tokens itself.
+    """
     try:
         special = {token: added.content for token, added in tokenizer.added_tokens_decoder.items() if added.special}
-    except NotImplementedError:  # mistral-common's
+    except NotImplementedError:  # mistral-common's tokenizer has no such mapping
         special = {token: tokenizer.convert_ids_to_tokens(token) for token in tokenizer.all_special_ids}
     others = frozenset(token for token, text in special.items() if not TAG_TOKEN.fullmatch(text))
     return others if len(others) < len(special) else frozenset()
 
 
 def written_whole(chat: Chat, write: Callable[[Chat], str], model: str) -> str:
-    """`write(chat)`. A template ignores what it does not know, so each part is changed to see that it is heeded."""
+    """Returns `write(chat)`, or raises if the template leaves out a part of the chat.
+
+    A template silently ignores what it does not know, so each part is changed in turn to see that the text changes.
+    """
     text = write(chat)
     if chat.think and write(replace(chat, think="off" if chat.think == "on" else "on")) == text:
         raise SemieError(f"The chat template of {model} has no switch for thinking. Leave think unset.")

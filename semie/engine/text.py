@@ -12,17 +12,17 @@ _BYTES_IN_A_CHARACTER = 4
 
 
 def piece(decode: Decode, before: Tokens, new: Tokens) -> str:
-    """The text that `new` adds to `before`.
+    """Returns the text that `new` adds to `before`.
 
-    It is decoded after some context, because many tokenizers drop a piece's leading space. The context is short so
-    that the cost does not grow with the run.
+    It is decoded after some context, because many tokenizers drop a piece's leading space. The context is short so that
+    the cost does not grow with the run.
     """
     context = _context(decode, before)
     return _whole_characters(decode, context + new)[len(_whole_characters(decode, context)) :]
 
 
 def _context(decode: Decode, before: Tokens) -> Tokens:
-    """The last tokens of `before`, from the start of a character."""
+    """Returns the last few tokens of `before`, starting at a character boundary."""
     for extra in range(_BYTES_IN_A_CHARACTER):
         window = before[-(_CONTEXT_TOKENS + extra) :]
         if _whole_characters(decode, window)[:1] not in ("", _BROKEN):

@@ -6,19 +6,22 @@ import sys
 
 # The version that the tests ran with. A range would take the newest, whose CUDA may be too new for the driver.
 TORCH = "2.13.0"
-# From PyTorch's support matrix: each build, the compute capabilities that it has kernels for, and its oldest driver.
+# From PyTorch's support matrix: (build, lowest and highest compute capability, oldest driver).
 _BUILDS = (("cu130", 7.5, 99.0, 580), ("cu126", 5.0, 9.0, 528))
 
 
 def fitting_torch() -> tuple[list[str], str]:
-    """pip's arguments for the build that suits the first card, and what must happen before it can use the card."""
+    """Returns pip's arguments for the torch build that suits the first card, and advice for the user.
+
+    The advice says what keeps torch from using the card, such as an old driver, and is empty if nothing does.
+    """
     if not (program := shutil.which("nvidia-smi")):
         return [], ""
     query = [program, "--query-gpu=compute_cap,driver_version", "--format=csv,noheader"]
     said = subprocess.run(query, capture_output=True, text=True).stdout.partition("\n")[0].split(",")
     try:
         capability, driver = float(said[0]), int(said[1].partition(".")[0])
-    except (ValueError, IndexError):  # a driver that is broken, or older than the question
+    except (ValueError, IndexError):  # the driver is broken, or too old to know this query
         return [], "Update the NVIDIA driver, since nvidia-smi cannot describe the card"
     fitting = [(build, needed) for build, low, high, needed in _BUILDS if low <= capability <= high]
     if not fitting:
@@ -31,6 +34,7 @@ def fitting_torch() -> tuple[list[str], str]:
 
 
 def how_to_use_the_gpu(python: str) -> str:
+    """Returns advice on getting torch to use the GPU, with the pip command for this `python`."""
     arguments, first = fitting_torch()
     command = subprocess.list2cmdline([python, "-m", "pip", "install", *arguments])
     return f"{first + ', then run' if first else 'Run'}: {command}" if arguments else f"{first}."

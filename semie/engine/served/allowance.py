@@ -1,4 +1,4 @@
-"""A limit on what strangers may spend of the host's key."""
+"""Limits how many requests visitors may make with the host's API key."""
 
 import math
 import threading
@@ -11,11 +11,14 @@ TOKENS_IN_A_REQUEST = 1000
 
 
 class Allowance:
-    """One for all visitors, since each can come back under another name. It starts anew on the hour."""
+    """Counts requests against an hourly limit, which resets on the hour.
+
+    All visitors share one count, because any of them could come back under another name.
+    """
 
     def __init__(self, requests: int) -> None:
         self._requests = requests
-        self._spent: dict[float, int] = {}  # by the hour, and only for the last one
+        self._spent: dict[float, int] = {}  # requests by hour; only the latest hour is kept
         self._lock = threading.Lock()
 
     @property
@@ -23,7 +26,10 @@ class Allowance:
         return self._requests - self._spent.get(time.time() // 3600, 0)
 
     def spend(self, tokens: int) -> None:
-        """Before a request that may read and write this many tokens. A long one counts as several."""
+        """Counts a request that may read and write this many tokens, or raises if the allowance would be exceeded.
+
+        Call it before sending the request. A long request counts as several.
+        """
         with self._lock:
             if (left := self.left - math.ceil(tokens / TOKENS_IN_A_REQUEST)) < 0:
                 raise SemieError(

@@ -1,7 +1,7 @@
-"""The engine for a server with only a chat route: whole answers, with no token ids.
+"""The engine for a server with only a chat route, which gives whole answers and no token ids.
 
-The search still counts tokens, so it gets stand-ins. A prompt is its chat's JSON, byte by byte. An answer is one id for
-its whole text, blanks up to the server's count of its tokens, and the end.
+The search still needs tokens, so it gets stand-ins. A prompt's tokens are the bytes of its chat's JSON. An answer's
+tokens are one id for its whole text, then blanks up to the server's count of its tokens, then the end token.
 """
 
 import hashlib
@@ -28,11 +28,11 @@ _END, _BLANK = 0, 1
 _AT_ONCE = 16
 _KEPT_TEXTS = 2**14
 _CHARACTERS_IN_A_TOKEN = 4
-_THINKING_TOKENS = 8000  # on top of T
-_SURELY_READ = 1000  # bytes of a prompt; no server's context is smaller
+_THINKING_TOKENS = 8000  # allowed for thinking, on top of T
+_SURELY_READ = 1000  # a prompt of up to this many bytes fits any server's context
 _PROBE_TOKENS = 16
-_OPEN_ENDED = "Make up one odd sentence."  # whose samples are seldom equal
-# How OpenAI refuses a request whose limit the model's thinking used up. No other refusal is mended by more room.
+_OPEN_ENDED = "Make up one odd sentence."  # a prompt whose samples are seldom equal
+# How OpenAI refuses a request whose limit was used up by thinking. It is the only refusal that a higher limit mends.
 _LIMIT_USED_UP = re.compile("could not finish the message|output limit was reached", re.IGNORECASE)
 _CHAT = TypeAdapter(Chat)
 
@@ -81,14 +81,17 @@ class ChatEngine:
         return 0
 
     def served_with_thinking(self) -> Served:
-        """What the server can do when the model is told to think. It refuses if the model cannot be told."""
+        """Returns what the server can do when the model is told to think. Raises if the model has no such switch."""
         if "temperature" in self._thinking_form.fields:
             return self.served
         return replace(self.served, one_temperature=True)
 
     @cached_property
     def _thinking_form(self) -> RequestForm:
-        """Found only when it is needed, since every try makes the model think."""
+        """Finds the form of request that makes the model think.
+
+        It waits until needed, since each try costs thinking.
+        """
         hello = CompletionRequest(self.encode(Chat("Hi", think="on")), (), limit=_PROBE_TOKENS)
         return thinking_form(partial(self._answer, hello), self._plain_form, self.name)
 
@@ -115,11 +118,15 @@ class ChatEngine:
         return [self._stand_ins(request.limit, reply) for request, reply in answered]
 
     def _check_read_whole(self, prompt: Tokens, read: int) -> None:
-        """Ollama silently cuts a prompt, or drops its first messages. Then a longer first message adds no tokens."""
+        """Raises if the server read only part of the prompt, as Ollama silently does with a long one.
+
+        It sends the chat again with a longer first message. If the count of tokens read does not grow, the prompt was
+        cut.
+        """
         chat, more = _chat_of(prompt), " and so on" * 3
         first = [replace(message, content=message.content + more) for message in chat.earlier[:1]]
         longer = replace(chat, earlier=(*first, *chat.earlier[1:]), prompt=chat.prompt + more * (not first))
-        with suppress(Declined):  # a server that refuses it does not cut in silence
+        with suppress(Declined):  # a server that refuses the longer chat does not cut silently
             if (self._ask(longer, CompletionRequest(prompt, (), limit=1), self._plain_form).read or read + 1) <= read:
                 raise SemieError(
                     f"The model server read only {read:,} tokens of a longer prompt. Shorten the prompt, or raise the "
@@ -127,6 +134,7 @@ class ChatEngine:
                 )
 
     def _stand_ins(self, limit: int, reply: ChatReply) -> list[Drawn]:
+        """Returns the stand-in tokens for a reply, as the module's docstring describes them."""
         whole = 2 + int.from_bytes(hashlib.sha256(reply.text.encode()).digest()[:6])
         self._texts[whole] = reply.text
         count = reply.written or (min(limit, len(reply.text) // _CHARACTERS_IN_A_TOKEN) if reply.ended else limit)
@@ -137,7 +145,10 @@ class ChatEngine:
         return [first, *(Drawn(token, 0.0, ()) for token in rest)][:limit]
 
     def _answer(self, request: CompletionRequest, form: RequestForm) -> ChatReply:
-        """A model gets room to think if it is told to, or once its thinking has used up a limit."""
+        """Asks for one answer, and raises the limit if the model needs room to think.
+
+        It needs room if it is told to think, or once its thinking has used up a limit.
+        """
         chat = _chat_of(request.prompt)
         if chat.think == "off":
             if (reply := self._ask(chat, request, form)).thought:

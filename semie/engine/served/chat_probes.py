@@ -1,4 +1,7 @@
-"""Finds out what a chat route takes and heeds, by trying. Every service words its refusals differently."""
+"""Finds out which fields a chat route accepts and obeys, by trying them.
+
+Error messages cannot tell this, because every service words them differently.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,8 +12,8 @@ from semie.engine.served.client import Declined
 from semie.errors import SemieError
 
 _OPTIONAL_FIELDS = ("temperature", "top_p", "seed", "logprobs")
-# The ways to switch thinking on: OpenAI's, then Anthropic's newer and older. Each comes with a value that means
-# nothing, since a server that takes that value too is ignoring the field.
+# The ways to switch thinking on: OpenAI's, then Anthropic's newer and older. Each is (field, value, invalid value). A
+# server that also accepts the invalid value is ignoring the field.
 _THINKING_SWITCHES: tuple[tuple[str, Any, Any], ...] = (
     ("reasoning_effort", "medium", "no-such-effort"),
     ("thinking", {"type": "adaptive"}, {"type": "no-such-type"}),
@@ -23,7 +26,7 @@ class RequestForm:
     """What a request holds besides the model and the messages."""
 
     fields: tuple[str, ...]  # the first is the server's name for the limit on the length
-    switch: Mapping[str, Any] = field(default_factory=dict)  # for thinking
+    switch: Mapping[str, Any] = field(default_factory=dict)  # the fields that switch thinking on or off
 
 
 SayHello = Callable[[RequestForm], ChatReply]  # raises Declined if the server does not take that form
@@ -58,7 +61,10 @@ def thinking_form(say_hello: SayHello, plain: RequestForm, name: str) -> Request
 
 
 def greedy_varies(answer_with_seed: Callable[[int], ChatReply]) -> bool:
-    """Whether three answers at temperature 0 all differ. Two may differ on any server, where tokens nearly tie."""
+    """Returns whether three answers at temperature 0 all differ, which means that the server ignores the temperature.
+
+    Two are not enough, because they may differ on any server where tokens nearly tie.
+    """
     texts = {answer_with_seed(seed).text for seed in (1, 2)}
     return len(texts) == 2 and answer_with_seed(3).text not in texts
 

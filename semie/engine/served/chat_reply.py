@@ -7,17 +7,17 @@ from typing import Any
 from semie.errors import SemieError
 
 _NOT_LISTED = -9999  # what OpenAI writes for a token outside its twenty likeliest
-_CUT = ("length", "model_length")  # the second is Mistral's, for a full context
-_SUREST = -1e-9  # since 0 stands for unknown
+_CUT = ("length", "model_length")  # finish reasons of a cut answer; the second is Mistral's, for a full context
+_HIGHEST_LOGPROB = -1e-9  # the highest log probability reported, since 0 stands for unknown
 
 
 @dataclass(frozen=True)
 class ChatReply:
-    text: str  # with any thinking that the server shows
-    ended: bool = True  # by the model, and not at the limit
-    thought: bool = False  # openly or not
-    written: int | None = None  # tokens, with the thinking
-    read: int | None = None  # tokens of the prompt
+    text: str  # including any thinking that the server shows
+    ended: bool = True  # true if the model ended it, false if it was cut at the limit
+    thought: bool = False  # whether the model thought, visibly or not
+    written: int | None = None  # tokens written, including thinking
+    read: int | None = None  # tokens of the prompt that the server read
     logprob: float = 0.0  # of the text without its end token, or 0 if it is not known
 
 
@@ -26,6 +26,7 @@ FILTERED = ChatReply("I cannot answer: the server's content filter stopped this 
 
 
 def read_reply(reply: Any) -> ChatReply:
+    """Turns a chat completion's JSON into a `ChatReply`. Thinking that came separately is put in <think> tags."""
     choice, usage = reply["choices"][0], reply.get("usage") or {}
     if (reason := choice["finish_reason"]) in (None, "abort", "error"):
         raise SemieError(f"The model server gave up in the middle of an answer (finish_reason {json.dumps(reason)}).")
@@ -44,10 +45,10 @@ def read_reply(reply: Any) -> ChatReply:
 
     logprobs = [float(each["logprob"]) for each in (choice.get("logprobs") or {}).get("content") or ()]
     is_scored = logprobs and min(logprobs) > _NOT_LISTED and not thought  # no server scores hidden thinking
-    logprob = min(sum(logprobs), _SUREST) if is_scored else 0.0
+    logprob = min(sum(logprobs), _HIGHEST_LOGPROB) if is_scored else 0.0
     return ChatReply(text.encode(errors="replace").decode(), ended, thought, written or None, read or None, logprob)
 
 
 def _text(content: Any) -> str:
-    """Mistral sends a list of blocks in place of a text."""
+    """Returns the text of a message's content, which Mistral sends as a list of blocks."""
     return "".join(block.get("text", "") for block in content) if isinstance(content, list) else content or ""

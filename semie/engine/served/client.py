@@ -1,4 +1,4 @@
-"""HTTP to the one server that the host named. It follows no redirect, and no message of its holds the key."""
+"""The HTTP client for the server that the host named. It follows no redirect, and keeps the key out of its messages."""
 
 import ipaddress
 import json
@@ -37,7 +37,7 @@ KEY_VARIABLE = "SEMIE_API_KEY"
 
 PAUSES = (1, 2, 4, 8, 16, 32)  # in seconds; together they outlast a rate limit's minute
 _RECONNECTS = 2
-_PASSING = (408, 429, 500, 502, 503, 504, 529)
+_TEMPORARY_STATUSES = (408, 429, 500, 502, 503, 504, 529)
 # OpenAI's and Azure's codes, and the key with which OpenRouter's moderation quotes the text.
 _FILTERED = re.compile(rb'"code":\s*"(content_filter|content_policy_violation|invalid_prompt)"|"flagged_input":')
 _CONNECT_SECONDS = 10
@@ -57,6 +57,8 @@ class Unauthorized(SemieError):
 
 
 class Client:
+    """Sends JSON requests to a model server, retries temporary failures, and turns the others into one-line errors."""
+
     def __init__(self, url: str, timeout: float, allowance: Allowance | None = None) -> None:
         self.base, self._query = _checked_url(url)
         self.root = self.base.removesuffix("/v1")  # where a server's own routes are
@@ -64,7 +66,7 @@ class Client:
         self._timeout, self._key, self._answered = timeout, api_key(), 0
         self._pool = _pool(
             self.base,
-            # Azure reads the second, and all others the first.
+            # Azure reads the second header, and all other servers the first.
             headers={"Authorization": f"Bearer {self._key}", "api-key": self._key} if self._key else {},
             maxsize=_KEPT_CONNECTIONS,
             retries=False,
@@ -72,11 +74,17 @@ class Client:
         )
 
     def call(self, url: str, body: dict[str, Any] | None, read: Callable[[Any], Result]) -> Result:
-        """A GET if there is no body. `read` takes what it needs from the reply's JSON."""
+        """Posts `body`, or sends a GET if it is None, and returns what `read` takes from the reply's JSON."""
         reply = self._with_retries(url + self._query, body)
         if reply.status != 200:
             lasting = Filtered if _FILTERED.search(reply.data) else Declined
-            kind = Unauthorized if reply.status == 401 else SemieError if reply.status in (407, *_PASSING) else lasting
+            kind = (
+                Unauthorized
+                if reply.status == 401
+                else SemieError
+                if reply.status in (407, *_TEMPORARY_STATUSES)
+                else lasting
+            )
             raise kind(f"The model server {self._refusal(reply)}")
         try:
             return read(reply.json())
@@ -98,16 +106,20 @@ class Client:
                 time.sleep(PAUSES[tries])
             else:
                 self._answered += reply.status == 200
-                if reply.status == 429 and answered < self._answered:  # others get through, so its turn will come
+                # Other requests are getting through the rate limit, so start counting this one's tries again.
+                if reply.status == 429 and answered < self._answered:
                     tries, answered = 0, self._answered
-                if reply.status not in _PASSING or tries == len(PAUSES):
+                if reply.status not in _TEMPORARY_STATUSES or tries == len(PAUSES):
                     return reply
                 asked = re.match(r"\d+", reply.headers.get("Retry-After", ""))
                 time.sleep(max(PAUSES[tries], min(float(asked[0]), 60) if asked else 0))
             tries += 1
 
     def _once(self, url: str, body: dict[str, Any] | None) -> urllib3.BaseHTTPResponse:
-        """A socket's timeout starts again with every byte, so another thread reads while this one keeps the time."""
+        """Sends one request, with a timeout for the whole reply.
+
+        A socket's timeout starts again with every byte, so another thread reads while this one keeps the time.
+        """
         reply: Future[urllib3.BaseHTTPResponse] = Future()
 
         def fetch() -> None:
@@ -133,7 +145,7 @@ class Client:
     def _refusal(self, reply: urllib3.BaseHTTPResponse) -> str:
         # Once the key has worked, a 403 is about this request.
         is_about_the_key = reply.status == 401 or (reply.status == 403 and not self._answered)
-        if is_about_the_key:  # its words are left out, since some servers repeat part of the key
+        if is_about_the_key:  # its message is left out, since some servers repeat part of the key
             advice = f"does not accept the key in {KEY_VARIABLE}" if self._key else f"wants a key: set {KEY_VARIABLE}"
             return f"{advice} (HTTP {reply.status})."
         if reply.status < 400:
@@ -145,7 +157,10 @@ class Client:
 
 
 def together(work: Callable[[Item], Result], items: Sequence[Item], at_once: int) -> list[Result]:
-    """The first failure ends it. This pool's threads are daemons, so an error or Ctrl-C waits for no reply."""
+    """Runs `work` on the items in up to `at_once` threads, and returns the results in order.
+
+    The first failure is raised at once. The threads are daemons, so an error or Ctrl-C waits for no reply.
+    """
     if not items:
         return []
     with sharing().aside():
@@ -171,7 +186,7 @@ def is_loopback(host: str) -> bool:
 
 
 def _pool(url: str, **options: Any) -> urllib3.PoolManager:
-    """Through the system's proxy, unless the server is on this machine."""
+    """Returns a connection pool that goes through the system's proxy, unless the server is on this machine."""
     parts, proxies = urllib3.util.parse_url(url), getproxies()
     if parts.scheme == "https":
         options["ssl_context"] = _system_certificates()
@@ -187,14 +202,20 @@ def _pool(url: str, **options: Any) -> urllib3.PoolManager:
 
 
 def _system_certificates() -> ssl.SSLContext:
-    """Trusts what the operating system does, since python.org's Python for macOS comes with no certificates."""
+    """Returns an SSL context that trusts the operating system's certificates.
+
+    Python from python.org comes with none of its own on macOS.
+    """
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.load_default_certs()  # Python's own too, so that SSL_CERT_FILE counts on every system
     return context
 
 
 def _with_true_status(reply: urllib3.BaseHTTPResponse) -> urllib3.BaseHTTPResponse:
-    """OpenRouter sends a fault that arises while generating as a 200, with the real status inside."""
+    """Returns the reply, or the error within it if a 200 holds one.
+
+    OpenRouter sends a failure during generation as a 200, with the real status in the body.
+    """
     if reply.status != 200 or b'"error"' not in reply.data:
         return reply
     try:
@@ -208,7 +229,10 @@ def _with_true_status(reply: urllib3.BaseHTTPResponse) -> urllib3.BaseHTTPRespon
 
 
 def _checked_url(url: str) -> tuple[str, str]:
-    """The address, and Azure's query. The messages repeat neither, since a key may have been put there."""
+    """Checks a server's address, and returns its base URL and Azure's api-version query.
+
+    The error messages do not repeat the address, since a key may have been put in it.
+    """
     try:
         parts = urllib3.util.parse_url(url.strip())
     except LocationParseError:
@@ -222,15 +246,15 @@ def _checked_url(url: str) -> tuple[str, str]:
 
 
 def _message(data: bytes) -> str:
-    """Nothing, for a proxy's page of HTML."""
+    """Returns the error message in a reply's JSON, or "" if the reply is not JSON, such as a proxy's HTML page."""
     try:
         said = json.loads(data)
     except (ValueError, RecursionError):
         return ""
-    said = said[0] if isinstance(said, list) and said else said  # Gemini's
+    said = said[0] if isinstance(said, list) and said else said  # Gemini wraps its error in a list
     cause = None
     for key in ("error", "message", "detail"):
         if isinstance(said, dict) and isinstance(said.get("metadata"), dict):
-            cause = said["metadata"].get("raw")  # OpenRouter's provider's own words
+            cause = said["metadata"].get("raw")  # the message of the provider behind OpenRouter
         said = said.get(key, said) if isinstance(said, dict) else said
     return (f"{said}: {cause}" if cause else str(said)).encode(errors="replace").decode()

@@ -25,13 +25,17 @@ _UNPENALISED = {"top_p": 1, "min_p": 0, "repetition_penalty": 1, "presence_penal
 
 @dataclass(frozen=True)
 class Generated:
+    """The tokens that a server generated for one request."""
+
     drawn: Sequence[Drawn]
-    ended: bool  # by the model, and not at the limit
+    ended: bool  # true if the model ended it, false if it was cut at the limit
 
 
 class Dialect(ABC):
+    """How to tokenize, detokenize and generate with one kind of server."""
+
     name: str
-    at_once: int  # requests in flight
+    at_once: int  # the most requests to have in flight
 
     def __init__(self, client: Client, model: str) -> None:
         self._client, self._model = client, model
@@ -45,15 +49,18 @@ class Dialect(ABC):
 
     @abstractmethod
     def text(self, tokens: Tokens) -> str:
-        """With special tokens written out."""
+        """Returns the text of these tokens, with special tokens written out."""
 
     @abstractmethod
     def generate(self, request: CompletionRequest, forced: int | None = None) -> Generated:
-        """Every token comes with its log probability, or this raises."""
+        """Continues a prefix, and returns each token with its log probability.
+
+        Raises if the server gives none. `forced` is a token that a logit bias makes the model write.
+        """
 
     @cached_property
     def letter(self) -> int:
-        """A token that is one whole character."""
+        """Returns a token that is one whole character, for use in probes."""
         return self.tokens("a")[-1]
 
     def _post(self, route: str, read: Callable[[Any], Result], **body: Any) -> Result:
@@ -62,9 +69,9 @@ class Dialect(ABC):
 
 class LlamaCpp(Dialect):
     name = "llama.cpp"
-    at_once = 16  # those beyond its slots wait there, and their time runs
+    at_once = 16  # requests beyond its slots queue on the server, where their timeouts keep running
 
-    # Its usual parser fails on text that starts in mid-character, as a rollout may. This one reads nothing.
+    # The server's usual parser fails on text that starts in mid-character, as a rollout may. This one parses nothing.
     _NO_PARSER = json.dumps({"parsers": [{"type": "epsilon"}], "rules": {}, "root": 0})
     _LONGER_LISTS = (1000, 2**20)
     _answering: str | None = None
@@ -90,7 +97,11 @@ class LlamaCpp(Dialect):
         return Generated(drawn, ended)
 
     def _looked_up(self, request: CompletionRequest, token: int) -> Drawn:
-        """It lists nothing for a token that ends in mid-character, but does list the rivals of a forced letter."""
+        """Finds the log probability of a token that the server left out of its list.
+
+        llama.cpp lists nothing for a token that ends in mid-character. So this forces a letter at that position, and
+        looks for the token among the letter's alternatives.
+        """
         for top in (request.top, *self._LONGER_LISTS):
             _, listed, _ = self._complete(replace(request, limit=1, temperature=0.0, top=top), self.letter)
             if listed and token in (logprobs := dict(listed[0].top)):
@@ -99,14 +110,14 @@ class LlamaCpp(Dialect):
 
     def _complete(self, request: CompletionRequest, forced: int | None) -> tuple[Tokens, list[Drawn], bool]:
         def read(reply: Any) -> tuple[Tokens, list[Drawn], bool]:
-            # It answers with the model that it has, whichever one is named.
+            # llama.cpp answers with whichever model it has loaded, whatever the request names.
             self._answering = self._answering or reply.get("model")
             if reply.get("model") != self._answering:
                 raise SemieError(f"The model server no longer runs {self._model}, but another model.")
             listed = [
                 _drawn(each["id"], each["logprob"], ((one["id"], one["logprob"]) for one in each["top_logprobs"]))
                 for each in reply.get("completion_probabilities", ())
-                if each["top_logprobs"]  # a token from speculative decoding has none, and a made-up probability
+                if each["top_logprobs"]  # a token from speculative decoding has no list, and a made-up probability
             ]
             return _tokens(reply), listed, reply["stop_type"] == "eos"
 
@@ -212,7 +223,10 @@ def _text(text: str) -> str:
 
 
 def _drawn(token: int, logprob: float, top: Iterable[tuple[int, float | None]], most: int | None = None) -> Drawn:
-    """vLLM adds the drawn token to the list, whatever its rank, so `most` cuts it off."""
+    """Checks a server's log probabilities and returns them as a `Drawn`, with at most `most` top tokens.
+
+    The limit is for vLLM, which adds the drawn token to the list whatever its rank.
+    """
     possible = [(int(one), float(value)) for one, value in top if value is not None and value > _IMPOSSIBLE]
     if not possible or not _IMPOSSIBLE < logprob < 1e-3 or sum(math.exp(min(v, 1)) for _, v in possible) > 1.05:
         raise SemieError("The model server's numbers are not log probabilities, so its rollouts have no weights.")
@@ -228,7 +242,10 @@ def _counted(drawn: Sequence[Drawn], generated: int, reason: str) -> Generated:
 
 
 def _placed(tokens: Tokens, listed: Sequence[Drawn]) -> dict[int, Drawn]:
-    """Where each listed token stands. One that could stand in two places, as in 😘's equal bytes, is left out."""
+    """Matches the listed entries to their positions in `tokens`, and returns them by position.
+
+    An entry that could stand at two positions, as with the equal bytes of 😘, is left out.
+    """
 
     def matched(places: Iterable[int], entries: Iterable[Drawn]) -> list[int | None]:
         left = iter(places)

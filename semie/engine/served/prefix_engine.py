@@ -16,8 +16,8 @@ from semie.engine.template import written_whole
 from semie.errors import SemieError
 from semie.trace import Served, Tokens
 
-_STRIDE = 16  # most sentences take one or two requests, and few tokens past their end are wasted
-_WARM = 2.0
+_STRIDE = 16  # tokens a request; most sentences take one or two requests, and few tokens past their end are wasted
+_PROBE_TEMPERATURE = 2.0
 
 
 class PrefixEngine:
@@ -25,7 +25,7 @@ class PrefixEngine:
     device_memory = math.inf
 
     def __init__(self, dialect: Dialect, name: str, context_length: int | None, template: Tokens) -> None:
-        """`template` is any chat's tokens. The token that ends a turn is among them."""
+        """`template` is the tokens of any chat. It is used to learn the token that ends a turn."""
         self.name, self.context_length = name, context_length
         self._dialect = dialect
         self.served = Served(dialect.name, continues=True, tempered=self._is_tempered())
@@ -52,7 +52,8 @@ class PrefixEngine:
             request, token = CompletionRequest(prompt, pair[0], limit=1), pair[1]
             [drawn] = self._rollout(request).drawn
             if (logprob := dict(drawn.top).get(token)) is None:
-                # A server that counts the bias in gives about 0 here, and then the last listed token's is a bound.
+                # A server whose log probabilities include the bias gives about 0 for the forced token. The last listed
+                # token's log probability is then used as an upper bound.
                 logprob = min(self._dialect.generate(request, forced=token).drawn[0].logprob, drawn.top[-1][1])
             return logprob, drawn.least_entropy
 
@@ -81,7 +82,12 @@ class PrefixEngine:
         return reply
 
     def _is_tempered(self) -> bool:
-        """Whether the temperature scales the log probabilities that it reports. The gaps between them tell."""
-        asked = [CompletionRequest((self._dialect.letter,), (), 1, temperature) for temperature in (1.0, _WARM)]
+        """Returns whether the temperature scales the log probabilities that the server reports.
+
+        It compares the gap between the first and last listed token at two temperatures.
+        """
+        asked = [
+            CompletionRequest((self._dialect.letter,), (), 1, temperature) for temperature in (1.0, _PROBE_TEMPERATURE)
+        ]
         cool, warm = (top[0][1] - top[-1][1] for top in (self._rollout(request).drawn[0].top for request in asked))
-        return abs(warm - cool / _WARM) < abs(warm - cool)
+        return abs(warm - cool / _PROBE_TEMPERATURE) < abs(warm - cool)

@@ -23,7 +23,7 @@ _NAMES_SHOWN = 8
 
 @dataclass(frozen=True)
 class ModelServer:
-    """It holds no key and no connection, so it can be sent to a worker."""
+    """A model server's address and options. It holds no key and no connection, so it can be sent to a worker."""
 
     url: str
     timeout: float = TIMEOUT_SECONDS
@@ -38,15 +38,18 @@ class ModelServer:
         return tuple(model + SERVED for model in self._listed)
 
     def name_of(self, model: str | None) -> str:
-        """As runs record it. A server with one model needs no name for it."""
+        """Returns a model's name as traces record it. `model` may be None if the server has only one."""
         listed, model = list(self._listed), (model or "").removesuffix(SERVED)
         if not model and len(listed) != 1:
             raise SemieError(f"Name the server's model with --model. {self._listing}")
-        is_tagged = model not in listed and f"{model}:latest" in listed  # as Ollama's are
+        is_tagged = model not in listed and f"{model}:latest" in listed  # Ollama adds this tag to its names
         return (model or listed[0]) + ":latest" * is_tagged + SERVED
 
     def engine(self, model: str | None) -> Engine:
-        """Tries each dialect's routes. A server that knows none of them may still chat, also under an unlisted name."""
+        """Returns a `PrefixEngine` if one of the dialects works on this server, and else a `ChatEngine`.
+
+        A chat route is tried even with a name that the server does not list.
+        """
         from semie.engine.served.chat_engine import ChatEngine
         from semie.engine.served.client import Declined
         from semie.engine.served.dialects import DIALECTS
@@ -67,7 +70,7 @@ class ModelServer:
         try:
             return ChatEngine(client, model, name)
         except Declined as error:
-            if model.startswith("models/"):  # Gemini lists its models so, but takes them without
+            if model.startswith("models/"):  # Gemini lists its models with this prefix, but takes them without
                 return ChatEngine(client, model.removeprefix("models/"), name)
             if is_unlisted:
                 raise SemieError(f"The model server has no model {model:.100}. {self._listing} {error}") from None
@@ -87,12 +90,18 @@ class ModelServer:
 
     @property
     def _listed(self) -> dict[str, int | None]:
-        """Each model with the tokens that it reads, where the server says. Some servers list nothing."""
+        """Returns each listed model with its context length, or None where that is unknown.
+
+        Some servers list nothing.
+        """
         return {} if isinstance(self._models_reply, str) else self._models_reply
 
     @cached_property
     def _models_reply(self) -> dict[str, int | None] | str:
-        """The server's models, or its refusal of the key. Anthropic refuses here a key that its chat route takes."""
+        """Returns the server's models, or the error message if it refuses the key.
+
+        That refusal is not raised, because Anthropic refuses here a key that its chat route accepts.
+        """
         from semie.engine.served.client import Declined, Unauthorized, api_key
 
         client = self._client()

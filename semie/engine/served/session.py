@@ -14,6 +14,8 @@ TOP_TOKENS = 20  # the most that vLLM lists unless it is told otherwise
 
 @dataclass(frozen=True)
 class CompletionRequest:
+    """A request to continue `prompt + tokens` by up to `limit` tokens."""
+
     prompt: Tokens
     tokens: Tokens
     limit: int
@@ -24,16 +26,19 @@ class CompletionRequest:
 
 @dataclass(frozen=True)
 class Drawn:
-    """A generated token, and the likeliest ones in its place, the best first."""
+    """A generated token with its log probability, and the likeliest tokens at its position, the best first."""
 
     token: int
     logprob: float
     top: Sequence[tuple[int, float]]
-    extra_tokens: int = 0  # those that a chat's thinking took beyond the limit
+    extra_tokens: int = 0  # tokens that a chat model's thinking took beyond the limit
 
     @property
     def least_entropy(self) -> float:
-        """No token that is not listed is likelier than the last that is."""
+        """Returns a lower bound on the entropy at this position, from the listed tokens.
+
+        It uses the fact that no unlisted token is likelier than the last listed one.
+        """
         if not self.top:
             return 0.0
         rest = max(0.0, 1 - sum(math.exp(logprob) for _, logprob in self.top))
@@ -42,13 +47,13 @@ class Drawn:
 
 @dataclass(frozen=True)
 class _Stream:
-    """What rollouts must share, beside their tokens, for one to stand in for another."""
+    """The parameters of a rollout, other than its tokens. A fetched rollout can answer any query of the same stream."""
 
     prompt: Tokens
     span: range
     stride: int | None
     top: int
-    sampling: tuple[int, int, float] | None  # the seed, the draw and the temperature, unless it is greedy
+    sampling: tuple[int, int, float] | None  # (seed, draw, temperature), or None for greedy
 
     def request(self, tokens: Tokens) -> CompletionRequest:
         left = max(1, self.span.stop - len(tokens))
@@ -64,7 +69,7 @@ class _Stream:
 @dataclass(frozen=True, eq=False)
 class _Fetched:
     path: Tokens  # all tokens after the prompt
-    drawn: Sequence[Drawn]  # the last of them
+    drawn: Sequence[Drawn]  # the details of the last tokens of `path`, which this request generated
 
     def after(self, tokens: Tokens) -> Drawn | None:
         left = len(self.path) - len(tokens)
@@ -80,7 +85,11 @@ class ServedSession:
         stride: int | None = None,
         learn: Callable[[Iterable[int]], None] = lambda tokens: None,
     ) -> None:
-        """A rollout that may stop early is fetched `stride` tokens at a time. `learn` sees the top tokens given out."""
+        """`generate` fetches rollouts.
+
+        One that may stop early is fetched `stride` tokens at a time. `learn` is called with the top tokens of every
+        reply.
+        """
         self._generate, self._stride, self._learn = generate, stride, learn
         self._fetched: dict[_Stream, list[_Fetched]] = {}
 
@@ -96,7 +105,10 @@ class ServedSession:
         return replies
 
     def _streams(self, query: Query) -> list[_Stream]:
-        """One for each draw. A query for the top tokens alone follows the greedy path."""
+        """Returns the stream of each of the query's draws.
+
+        A query for only the top tokens follows the greedy stream.
+        """
         stride, top = self._stride if query.may_stop else None, max(TOP_TOKENS, query.top)
         samplings = [None if draw == query.greedy else (query.seed, draw, query.temperature) for draw in query.draws]
         return [] if query.waits else [_Stream(query.prompt, query.span, stride, top, s) for s in samplings or [None]]
@@ -105,7 +117,7 @@ class ServedSession:
         return next((each for each in self._fetched.get(stream, ()) if each.after(tokens)), None)
 
     def _fetch(self, queries: Sequence[Query]) -> None:
-        """Also forgets every rollout that these queries do not read."""
+        """Fetches the rollouts that these queries lack, and forgets those that they do not read."""
         wanted = {(s, query.tokens): self._find(s, query.tokens) for query in queries for s in self._streams(query)}
         missing = {(stream, tokens): stream.request(tokens) for (stream, tokens), held in wanted.items() if not held}
         requests = list(dict.fromkeys(missing.values()))
@@ -122,9 +134,9 @@ class ServedSession:
         drawn = [each for rollout in found if rollout and (each := rollout.after(query.tokens))]
         lead = drawn[query.draws.index(query.greedy) if query.greedy in query.draws else 0]
         top = list(lead.top)
-        if not query.draws or query.greedy in query.draws:  # the server's choice stands, even in a tie
+        if not query.draws or query.greedy in query.draws:  # put the server's choice first, even in a tie
             top = [(lead.token, lead.logprob), *(pair for pair in top if pair[0] != lead.token)]
-        # A server's batches round differently. One number for a token keeps equal rollouts equal.
+        # A server's batches round differently, so use one log probability for each token to keep equal rollouts equal.
         logprobs = {each.token: each.logprob for each in drawn} | dict(top)
         samples = [(each.token, logprobs[each.token]) for each in drawn] if query.draws else []
         return Reply(lead.least_entropy, samples, top[: query.top], sum(each.extra_tokens for each in drawn))

@@ -1,4 +1,4 @@
-"""What a server's tokens say and which of them end a text, asked once for each token as it turns up."""
+"""Caches the text of a server's tokens and whether they end a text. Each token is looked up when it first appears."""
 
 import itertools
 import re
@@ -24,7 +24,10 @@ class Vocabulary:
         self._joined = lru_cache(maxsize=2**14)(self._text_of)
 
     def decode(self, tokens: Tokens) -> str:
-        """Only the server can join the tokens that hold parts of characters."""
+        """Returns the text of these tokens.
+
+        Tokens that hold parts of characters are sent to the server to be joined.
+        """
         self.learn(tokens)
         runs = itertools.groupby(tokens, key=lambda token: _BROKEN in self._texts[token])
         return "".join(
@@ -33,6 +36,7 @@ class Vocabulary:
         )
 
     def learn(self, tokens: Iterable[int]) -> None:
+        """Asks the server for the text of each token that is new, and whether it ends a text."""
         new = [token for token in set(tokens) if token not in self._texts]
         for token, (text, ends) in zip(new, together(self._about, new, self._dialect.at_once), strict=True):
             self._texts[token] = text
@@ -40,7 +44,7 @@ class Vocabulary:
                 self.end_ids.add(token)
 
     def note_end(self, token: int) -> None:
-        """The last token of a rollout that the model ended."""
+        """Records that the model ended a rollout with this token. Raises if it cannot be an end token."""
         if token not in self.end_ids and not (_LOOKS_SPECIAL.fullmatch(self.decode((token,))) or self._ends(token)):
             raise SemieError("The model server left out the token that ended a rollout, so its weight is not known.")
         self.end_ids.add(token)
@@ -50,13 +54,16 @@ class Vocabulary:
         return text, bool(_LOOKS_SPECIAL.fullmatch(text)) and self._ends(token)
 
     def _text_of(self, tokens: Tokens) -> str:
-        """After a letter, because many tokenizers drop a text's leading space."""
+        """Asks the server for the text of these tokens.
+
+        They are decoded after a letter, because many tokenizers drop a text's leading space.
+        """
         return self._dialect.text((self._dialect.letter, *tokens)).removeprefix(self._letter)
 
     def _ends(self, token: int) -> bool:
-        """No server lists its end tokens, but each stops when it is made to write one."""
+        """Returns whether a token ends a text, by forcing it and seeing if the server stops. No server lists these."""
         try:
             reply = self._dialect.generate(CompletionRequest((self._dialect.letter,), (), limit=2), forced=token)
-        except Declined:  # it takes no bias, so an end token is known only once a rollout has ended with it
+        except Declined:  # it takes no logit bias, so end tokens are learnt only from rollouts that end
             return False
         return reply.ended and [each.token for each in reply.drawn] == [token]

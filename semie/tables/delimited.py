@@ -19,13 +19,18 @@ _Rows = Iterator[tuple[int, list[str]]]
 
 @dataclass(frozen=True)
 class HeaderLine:
+    """A table's header: its line number, its column names and the delimiter between them."""
+
     line: int
     names: list[str]
     delimiter: str
 
 
 def find_header(text: str, schema: Schema) -> HeaderLine:
-    """The early line and the delimiter that name the most columns of the schema. Lines above it are titles."""
+    """Returns the line near the top that names the most columns of the schema, with the delimiter that splits it so.
+
+    Any lines above it are titles.
+    """
     headers = [
         HeaderLine(number, next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True)), delimiter)
         for number, line in islice(filled_lines(text), HEADER_WITHIN)
@@ -36,7 +41,7 @@ def find_header(text: str, schema: Schema) -> HeaderLine:
 
 
 def filled_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, with its number."""
+    """Yields each line that is not blank, with its number."""
     return ((number, line.rstrip("\n")) for number, line in enumerate(io.StringIO(text), 1) if line.strip())
 
 
@@ -44,10 +49,13 @@ def delimited_records(text: str, name: str, schema: Schema, header: HeaderLine) 
     schema.match(header.names, f"{name}, line {header.line}")
     # Semicolons come from countries where 1.234 may be a whole number.
     usual_mark = None if header.delimiter == ";" else "."
-    return Records(table_body(_within(header, name, _cells(text, name, header)), header.names), usual_mark=usual_mark)
+    return Records(
+        table_body(_checked_for_width(header, name, _cells(text, name, header)), header.names), usual_mark=usual_mark
+    )
 
 
 def table_body(rows: _Rows, header: list[str]) -> Iterator[RawRow]:
+    """Yields the rows under a header, padded to its width. Empty rows and repeats of the header are skipped."""
     names = tuple(header)
     for line, cells in rows:
         if not any(cell.strip() for cell in cells) or [cell.lstrip(" \ufeff") for cell in cells] == header:
@@ -55,7 +63,7 @@ def table_body(rows: _Rows, header: list[str]) -> Iterator[RawRow]:
         yield line, names, [unguarded(cell) or None for cell in cells] + [None] * (len(names) - len(cells))
 
 
-def _within(header: HeaderLine, name: str, rows: _Rows) -> _Rows:
+def _checked_for_width(header: HeaderLine, name: str, rows: _Rows) -> _Rows:
     width = len(header.names)
     for line, cells in rows:
         if any(cell.strip() for cell in cells[width:]):
@@ -71,7 +79,7 @@ def _cells(text: str, name: str, header: HeaderLine) -> _Rows:
     # In a file of one column, a comma is part of the text.
     delimiter = header.delimiter if len(header.names) > 1 else _NO_DELIMITER
     if delimiter + " " in header_text:
-        # This writer puts a space after each delimiter. Any further space belongs to the sample.
+        # The program that wrote this file put a space after each delimiter. Any further space belongs to the sample.
         mark = re.escape(delimiter)
         body = re.sub(rf'(?m)(?:^|({mark}) *)("(?:[^"]|"")*+")|({mark}) ', r"\1\2\3", body)
     literal = delimiter == "\t" and '"' not in header_text and not _quotes_are_csv(body)
@@ -92,7 +100,10 @@ def _cells(text: str, name: str, header: HeaderLine) -> _Rows:
 
 
 def _quotes_are_csv(body: str) -> bool:
-    """Spreadsheets quote the cells of a TSV file; scripts that join with tabs leave quotes as they fall."""
+    """Returns whether the quotes in a TSV body are valid CSV quoting.
+
+    Spreadsheets quote their cells, but scripts that join cells with tabs leave quotes as ordinary characters.
+    """
     try:
         for _ in csv.reader(io.StringIO(body), delimiter="\t", strict=True):
             pass

@@ -1,6 +1,6 @@
 """Rows of JSON and JSON Lines files: objects one after another, in a list, or as a table within one object.
 
-pandas' own reader must be told the layout, and turns "007" into 7.
+pandas' own reader is not used, because it must be told the layout, and turns "007" into 7.
 """
 
 import json
@@ -33,7 +33,7 @@ def json_records(text: str, name: str, schema: Schema) -> Records:
 
 
 def json_values(text: str, name: str) -> Iterator[tuple[int, object]]:
-    """The values that stand one after another, each with its line."""
+    """Yields each top-level JSON value in the text, with the number of the line on which it starts."""
     line, start, end = 1, 0, 0
     while (gap := _GAP.match(text, end)) and gap.end() < len(text):
         line, start = line + text.count("\n", start, gap.end()), gap.end()
@@ -56,14 +56,18 @@ def _records(values: Iterable[tuple[int, object]], where: str, schema: Schema) -
 
 
 def _is_one_row(whole: dict[str, Any], schema: Schema) -> bool:
-    """Whether it is a completion, or has one text or question where a table would have a column of them."""
+    """Returns whether an object is a single row and not a whole table.
+
+    It is if it is a completion or a known tool's record, or has one text or question where a table would have a column
+    of them.
+    """
     texts = [key for key, member in whole.items() if isinstance(member, str)]
     has_one = schema.fit(texts)[2] or "question" in map(schema.column, texts)
     return bool(has_one or "choices" in whole or layout_of(whole).marks)
 
 
 def _tables(whole: dict[str, Any], name: str, schema: Schema) -> Iterator[tuple[str, list[Any]]]:
-    """Every list of objects within it, with its key."""
+    """Yields every table nested in an object, as its key and its list of rows."""
     if rows := _by_column(whole, name, schema):
         yield "", rows
         return
@@ -75,7 +79,11 @@ def _tables(whole: dict[str, Any], name: str, schema: Schema) -> Iterator[tuple[
 
 
 def _by_column(whole: dict[str, Any], name: str, schema: Schema) -> list[JsonObject]:
-    """As pandas and uqlm write it: each column is a list, or an object by row label. One value holds for every row."""
+    """Returns the rows of an object that stores a table by column, or an empty list if it does not.
+
+    pandas and uqlm write each column as a list, or as an object keyed by row label. A single value applies to
+    every row.
+    """
     taken = {key: own for key, own in whole.items() if schema.fit([key])[1] and isinstance(own, list | dict)}
     shapes = {tuple(own) if isinstance(own, dict) else range(len(own)) for own in taken.values()}
     # Lists of objects are the rows themselves, and a completion belongs to one row.

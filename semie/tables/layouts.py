@@ -10,8 +10,10 @@ from semie.tables.values import unwritten
 
 @dataclass(frozen=True)
 class Layout:
-    marks: str  # the names that tell it from any other
-    columns: str = ""  # as --column takes them, with bars between the paths at which a role may be
+    """How to recognize one tool's log, and where that tool keeps each column."""
+
+    marks: str  # the column names that identify this tool, separated by spaces
+    columns: str = ""  # ROLE=PATH as --column takes them, with bars between alternative paths
     repeated_for: str = ""  # the tool writes each row again for every value of this column
     refusal: str = ""
 
@@ -38,16 +40,18 @@ LAYOUTS = {
 
 
 def layout_of(names: Iterable[str]) -> Layout:
+    """Returns the layout of the tool that writes these column names, or an empty layout if no known tool does."""
     given = set(map(spelling, names))
     return next((each for each in LAYOUTS.values() if given.issuperset(map(spelling, each.marks.split()))), Layout(""))
 
 
 def spelling(name: str) -> str:
+    """Returns a name in lower case without spaces or punctuation, so that "Log Prob" matches "log_prob"."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def parse_columns(choices: Iterable[str]) -> dict[str, str]:
-    """By role, its path."""
+    """Parses choices of the form ROLE=PATH, and returns each role's path."""
     parts = [choice.partition("=") for choice in choices]
     columns = {role.strip().casefold(): path.strip() for role, _, path in parts}
     if len(columns) < len(parts) or not all(columns.values()):
@@ -56,7 +60,10 @@ def parse_columns(choices: Iterable[str]) -> dict[str, str]:
 
 
 def value_at(value: object, keys: Sequence[str]) -> object:
-    """A number picks a list's item, and any other key is looked up in each item. None where there is nothing."""
+    """Returns the value at a path of keys within a cell, or None if there is nothing there.
+
+    In a list, a number picks one item, and any other key is looked up in each item.
+    """
     for at, key in enumerate(keys):
         if isinstance(value := unwritten(value), dict):
             value = value.get(key)
@@ -69,7 +76,7 @@ def value_at(value: object, keys: Sequence[str]) -> object:
 
 
 def paths_in(name: str, value: object) -> Iterator[str]:
-    """Those that lead to a value."""
+    """Yields the dotted path of each value nested in a cell. Of a list, only the first item is looked at."""
     inner = value[0] if isinstance(value, list) and value else value
     if isinstance(inner, dict) and inner:
         yield from (path for key, member in inner.items() for path in paths_in(f"{name}.{key}", member))

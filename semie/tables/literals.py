@@ -1,4 +1,4 @@
-"""A list or an object written into one cell of text, by JSON, Python or NumPy."""
+"""Parses a list or an object that JSON, Python or NumPy wrote into a cell as text."""
 
 import ast
 import json
@@ -11,9 +11,9 @@ _WORDS = {"None": "null", "True": "true", "False": "false", "nan": "NaN", "inf":
 
 
 def as_json(text: str) -> str | None:
-    """The same value in JSON's spelling, for a decoder to accept or refuse.
+    """Rewrites a Python or NumPy literal as JSON, or returns None if it cannot. The result may still be invalid JSON.
 
-    Python's own parser would read NumPy's ['a' 'b'] as ['ab'].
+    Python's own parser is not used, because it would read NumPy's ['a' 'b'] as ['ab'].
     """
     pieces, at, text = [""], 0, text.strip()
     while at < len(text):

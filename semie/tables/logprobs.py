@@ -13,9 +13,9 @@ _MINUS_INFINITY = ("-inf", "-infinity", "-∞")
 
 
 def read_logprobs(rows: Sequence[Row]) -> list[tuple[float | None, int | None]]:
-    """Each row's log probability, with its number of tokens where the cell lists them."""
+    """Returns each row's log probability, with its number of tokens if the cell has a list of them."""
     cells = [_terms(row) for row in rows]
-    # A long text's probability is also just above 0, but then no value in the file is negative.
+    # Allow rounding above 0 only if some value is negative. Otherwise the tiny values are probabilities of long texts.
     allowed = _ROUNDING if any(term < 0 for terms, _ in cells for term in terms) else 0
     for row, (terms, _) in zip(rows, cells, strict=True):
         if terms and max(terms) > allowed:

@@ -1,4 +1,4 @@
-"""A chat in a file: a JSON list of messages, a request's body that holds one, or a message a line."""
+"""Reads a chat from a file: a JSON list of messages, a request's body that holds one, or one message a line."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5 and 1 234,5."""
+"""Parses numbers as people write them: 1,234.5 and 1.234,5 and 1 234,5."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ _FORMS = {
 
 
 def readings(text: str) -> dict[str, float]:
-    """The value of `text` under each decimal mark that fits it. "1,234" has two; "0,234" has one."""
+    """Returns the value of `text` under each decimal mark that fits it. "1,234" has two values, and "0,234" has one."""
     text = text.strip().replace("−", "-").replace("–", "-")
     return {
         mark: float(re.sub(rf"[^-+\deE{mark}]", "", text).replace(mark, "."))
@@ -24,9 +24,9 @@ def readings(text: str) -> dict[str, float]:
 
 
 def decimal_mark(texts: Iterable[str], usual: str | None) -> str | None:
-    """The decimal mark of a column, if its values agree on one.
+    """Returns the decimal mark of a column, or None if its values disagree or leave it open.
 
-    With no value to tell by, a point is taken to be the `usual` mark. A comma never is: "1,234" stays ambiguous.
+    If no value settles it, the mark is `usual`, unless some number has a comma: "1,234" stays ambiguous.
     """
     marked = [(text, readings(text)) for text in texts if len(text) < 50 and ("," in text or "." in text)]
     shown = {mark for _, values in marked if len(values) == 1 for mark in values}

@@ -1,4 +1,4 @@
-"""A user's labelled pairs: one pair a row, or two rows a group."""
+"""Reads a user's labelled pairs, from a table with one pair in each row or with two rows in each group."""
 
 from dataclasses import replace
 
@@ -43,7 +43,7 @@ def load_pairs(file: TableFile) -> SampleFile:
 
 
 def _half(row: Row, half: str, number: int) -> Row:
-    """One text of a pair, as a row of samples."""
-    row.text(half)  # refuses an empty one by its own name
+    """Returns the first or second text of a pair, as a row of a table of samples."""
+    row.text(half)  # raises for an empty text, naming the pair's own column
     shared = {column: row.cells.get(column) for column in ("question", "prefix", "same")}
     return replace(row, cells=shared | {"group": str(number), "text": row.cells[half]})

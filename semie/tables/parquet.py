@@ -33,7 +33,10 @@ def _records(data: bytes, name: str, schema: Schema) -> Iterator[RawRow]:
 
 
 def _opened(data: bytes, name: str, schema: Schema) -> tuple[tuple[str, ...], Iterator[Any]]:
-    """All the names, and batches of the columns that the schema takes. The file's own sizes are checked first."""
+    """Returns all column names, and batches of the columns that the schema uses.
+
+    The sizes that the file declares are checked against the limits before anything is read.
+    """
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(io.BytesIO(data))
@@ -46,7 +49,7 @@ def _opened(data: bytes, name: str, schema: Schema) -> tuple[tuple[str, ...], It
     chunks = [file.metadata.row_group(group).column(at) for group in range(file.num_row_groups) for at in leaves]
     size = sum(max(chunk.total_uncompressed_size, 8 * chunk.num_values) for chunk in chunks)
     schema.check_size(name, size, file.metadata.num_rows)
-    # Those sizes count a repeated text once. Kept as a dictionary, it can be measured before it is multiplied.
+    # Those sizes count a repeated text only once. Reading it as a dictionary lets it be measured before it is expanded.
     deltas = {chunk.path_in_schema for chunk in chunks if any(kind.startswith("DELTA") for kind in chunk.encodings)}
     file = ParquetFile(io.BytesIO(data), read_dictionary=[paths[at] for at in leaves if paths[at] not in deltas])
     rows = max(1, schema.max_bytes // max(1, size)) if deltas else 4096

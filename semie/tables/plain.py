@@ -9,17 +9,24 @@ from semie.tables.schema import Schema
 
 
 def is_table(text: str, header: HeaderLine, schema: Schema) -> bool:
-    """Excel saves tab-separated tables as .txt, and pasted cells have no name, so a header still counts."""
+    """Returns whether plain text is really a table with this header.
+
+    Excel saves tab-separated tables as .txt and pasted cells have no file name, so the name cannot tell.
+    """
     named = schema.fit(header.names)[1]
     if header.delimiter == "\t" and len(header.names) > 1:
         return named > 0
-    # "input, output" is a header only if it stands above more of its kind.
+    # A line such as "input, output" is a header only if a line below it has the same delimiter.
     below = list(islice((line for number, line in filled_lines(text) if number > header.line), 5))
     return named > 1 and (not below or any(header.delimiter in line for line in below))
 
 
 def plain_records(text: str, name: str, schema: Schema, header: HeaderLine, pasted: bool) -> Records:
-    """A first line "text" may be a heading or a sample. It is a heading in a file where it does not come again."""
+    """Returns a record for each line that is not blank.
+
+    A first line that is just the column's name, such as "text", may be a heading or data. It counts as a heading in a
+    file where it does not come again, and either reading gets a warning.
+    """
     lines = filled_lines(text)
     number, first = next(lines)
     warnings = []

@@ -33,7 +33,7 @@ class QuestionRow:
 
 
 def read_questions(file: TableFile) -> list[QuestionRow]:
-    """From a table, or from lines of the form "question" or "question | answer"."""
+    """Reads questions from a table, or from lines of the form "question" or "question | answer"."""
     by_id: dict[str, QuestionRow] = {}
     for index, row in enumerate(question_rows(file, need_answers=False)):
         gold = accepted_answers(row, "answer")
@@ -44,7 +44,7 @@ def read_questions(file: TableFile) -> list[QuestionRow]:
 
 
 def question_rows(file: TableFile, need_answers: bool) -> list[Row]:
-    """Each with its `question`, and its gold as `answer`."""
+    """Returns a row for each question, with the cell `question` and with any gold answer in the cell `answer`."""
     rows = gold_rows(file, SCHEMA)
     if len(rows) > 1 and rows[0].label("question", "").casefold() in ("question", "questions"):
         del rows[0]
@@ -53,7 +53,10 @@ def question_rows(file: TableFile, need_answers: bool) -> list[Row]:
 
 
 def gold_rows(file: TableFile, schema: Schema) -> list[Row]:
-    """Each with its gold as `answer`. Beside a `gold` column, `answer` may as well be the model's."""
+    """Returns a table's rows, each with its gold answer in the cell `answer`.
+
+    If `gold` and `answer` columns differ, the user must choose, because `answer` may then hold the model's answers.
+    """
     table = load_table(file, schema)
     log_warnings(table.warnings)
     if schema.column("context"):
@@ -77,7 +80,10 @@ def _spellings(row: Row) -> set[str]:
 
 
 def _split(row: Row, need_answer: bool) -> Row:
-    """At the first bar, tab or arrow. Where an answer is optional, "What does a => b mean?" stays whole."""
+    """Splits a line into its question and answer, at the first bar, tab or arrow that can end the question.
+
+    Where an answer is optional, "What does a => b mean?" stays whole.
+    """
     line = row.label("question")
     last_question_mark = line.rfind("?")
     marks = [*((bar, bar + 1) for bar in parting_bars(line)), *(mark.span() for mark in re.finditer(r"\t|=>", line))]

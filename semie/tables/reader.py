@@ -1,4 +1,4 @@
-"""Tell a table's format and read its rows."""
+"""Detects a table's format and reads its rows."""
 
 import logging
 import re
@@ -30,9 +30,9 @@ _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"')
 class TableFile:
     """A user's table, before it is read."""
 
-    name: str  # hints at the format, and stands in messages
-    data: bytes | str | None = None  # an upload, or pasted text; without any, `name` is its path
-    columns: Mapping[str, str] = field(default_factory=dict)  # by role, the path that the user chose
+    name: str  # hints at the format, and appears in messages
+    data: bytes | str | None = None  # an upload or pasted text; if None, `name` is a path
+    columns: Mapping[str, str] = field(default_factory=dict)  # the path that the user chose for each role
 
     def content(self, schema: Schema) -> bytes | str:
         return read_bytes(Path(self.name).expanduser(), schema.max_bytes) if self.data is None else self.data
@@ -46,13 +46,15 @@ class Table:
 
 
 def load_table(file: TableFile, schema: Schema) -> Table:
+    """Reads a table in any supported format, and returns its rows with their cells under the schema's column names."""
     name, schema = file.name, schema.choosing(file.columns)
     found = _records(file.content(schema), name, schema)
     rows: list[Row] = []
     taken: dict[str, str | None] = {}
-    paths: dict[str, tuple[str, str]] = {}  # those that go into a cell, each with its column and the cell's name
+    paths: dict[str, tuple[str, str]] = {}  # for each path into a cell: (column, name of the cell)
     marks: dict[str, str] = {}
-    matches: dict[tuple[str, ...], tuple[dict[str, Found], dict[str, str], str]] = {}  # most files have one
+    # The matched columns for each set of names. Most files have only one set.
+    matches: dict[tuple[str, ...], tuple[dict[str, Found], dict[str, str], str]] = {}
     for line, names, values in found.records:
         if not rows:
             first = dict(zip(names, values, strict=False))
@@ -93,7 +95,10 @@ def load_table(file: TableFile, schema: Schema) -> Table:
 
 
 def log_warnings(warnings: Iterable[str]) -> None:
-    """For a reader whose result has no place for them. They go to standard error, or to whoever gathers them."""
+    """Reports warnings for a reader whose result has no place for them.
+
+    They go to standard error, or to the list of an enclosing `gathering_warnings`.
+    """
     gathered = _gathered.get()
     for warning in warnings:
         if gathered is None:

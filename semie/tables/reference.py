@@ -11,7 +11,10 @@ _LONGEST_SHORT_ANSWER = 80  # characters
 
 
 def check_reference(table: Table, chosen: Collection[str]) -> None:
-    """Ragas keeps the gold under this name, and Phoenix the source. Short answers can only be golds."""
+    """Raises if a `reference` column holds mostly prose, and nothing shows whether that is gold or source.
+
+    Ragas keeps the gold under this name, and Phoenix the source. Short answers can only be golds.
+    """
     names = [name for name, column in table.names.items() if column == "gold" and "reference" in spelling(name)]
     has_sources = any(column == "context" or "context" in spelling(name) for name, column in table.names.items())
     if not names or "gold" in chosen or has_sources or layout_of(table.names).marks:

@@ -22,18 +22,24 @@ _BOOKKEEPING = re.compile(r"\([$€£]?\d[\d.]*(?:,\d{3}[\d.]*)*\)|\d[\d.,]*[-�
 
 
 def mostly_lists(rows: Sequence[Row], column: str) -> bool:
-    """Whether the column's texts are lists as pandas writes them. One answer that is a list proves nothing."""
+    """Returns whether most of the column's texts are lists or completions that were saved as text, as pandas does.
+
+    A single such text proves nothing, since a model's answer may be a list.
+    """
     texts = [cell for row in rows if isinstance(cell := row.cells.get(column), str)]
     return 2 * sum(bool(_LIST_OF_TEXTS.match(text) or _COMPLETION.match(text)) for text in texts) > len(texts)
 
 
 def is_plural(rows: Sequence[Row], column: str) -> bool:
-    """Under "responses", "[1, 2]" is two of them. Under "response", it is an interval."""
+    """Returns whether the file's name for the column is plural.
+
+    Under "responses", "[1, 2]" is two responses. Under "response", it is an interval.
+    """
     return any(row.names.get(column, "").strip().casefold().endswith("s") for row in rows)
 
 
 def with_lists(row: Row, column: str) -> Row:
-    """The row, with the list or the completion that its cell spells."""
+    """Returns the row with this cell parsed, if it is a list or a completion that was saved as text."""
     cell = row.cells.get(column)
     value = unwritten(cell)
     if isinstance(value, str) and (_LIST_OF_TEXTS.match(value) or _COMPLETION.match(value)):
@@ -43,14 +49,14 @@ def with_lists(row: Row, column: str) -> Row:
 
 
 def responses_in(row: Row, column: str) -> list[Any] | None:
-    """The items of a cell that holds several responses, or may; None if it holds one."""
+    """Returns the items of a cell that holds a list of responses or a completion, or None if it holds one response."""
     cell = row.cells.get(column)
     cell = cell.get("choices") if isinstance(cell, dict) else cell
     return cell if isinstance(cell, list) and not _is_one_text(cell) else None
 
 
 def text_of(row: Row, column: str, value: object) -> str | None:
-    """The text of a response, a choice, a message, a passage, or the last turn of a conversation."""
+    """Returns the text of a response, a choice, a message, a passage, or the last turn of a conversation."""
     if isinstance(value, list) and _is_one_text(value):
         if "role" in value[0]:
             return text_of(row, column, value[-1])
@@ -61,7 +67,11 @@ def text_of(row: Row, column: str, value: object) -> str | None:
 
 
 def accepted_answers(row: Row, column: str) -> tuple[str, ...]:
-    """One answer or a list of them, also as SQuAD and TriviaQA nest it. The text "[1, 2]" is one answer."""
+    """Returns the accepted answers in a cell.
+
+    It may hold one answer, several between bars, a list, or an object as in SQuAD and TriviaQA. The text "[1, 2]" is
+    one answer.
+    """
     cell = row.cells.get(column)
     if isinstance(cell, str) and (_LIST_OF_TEXTS.match(cell) or cell.strip() == "[]"):
         cell = with_lists(row, column).cells[column]
@@ -77,7 +87,7 @@ def accepted_answers(row: Row, column: str) -> tuple[str, ...]:
 
 
 def parting_bars(text: str) -> list[int]:
-    """The places of the bars that are no part of |x| or P(A | B)."""
+    """Returns the positions of the bars that separate items, leaving out those in formulas such as |x| or P(A | B)."""
     return [found.start() for found in _BAR_OR_FORMULA.finditer(text) if found[0] == "|"]
 
 
@@ -87,7 +97,7 @@ def parted_at_bars(text: str) -> list[str]:
 
 
 def is_completion(row: Row) -> bool:
-    """A `choices` column may also hold the options of a multiple-choice question."""
+    """Returns whether the row's `choices` are a completion's, and not the options of a multiple-choice question."""
     items = unwritten(row.cells.get("choices"))
     marks = ("message", "delta", "finish_reason", "index")
     return isinstance(items, list) and all(
@@ -100,7 +110,7 @@ def _listed(value: object) -> list[object]:
 
 
 def _is_one_text(items: list[Any]) -> bool:
-    """The parts of one message, or the turns of one conversation."""
+    """Returns whether a list is the parts of one message or the turns of one conversation, not several responses."""
     if not items or not all(isinstance(item, dict) for item in items):
         return False
     roles = [item.get("role") for item in items]
@@ -109,7 +119,7 @@ def _is_one_text(items: list[Any]) -> bool:
 
 
 def context_of(row: Row) -> str:
-    """A source text, or a retriever's list of passages."""
+    """Returns the row's source as one text. A retriever's list of passages is joined."""
     passages = unwritten(row.cells.get("context"))
     if isinstance(passages, list):
         return joined_passages([text_of(row, "context", each) or "" for each in passages])
@@ -117,6 +127,9 @@ def context_of(row: Row) -> str:
 
 
 def joined_passages(passages: list[str]) -> str:
-    """A citation counts passages, so the gap between two is wider than any gap within one."""
+    """Joins passages into one text, with a wider gap between them than any gap within one.
+
+    Citations refer to passages by number, so the boundaries must stay recognizable.
+    """
     within = [re.sub(r"\n\s*\n", "\n\n", each.strip()) for each in passages] if len(passages) > 1 else passages
     return ("\n\n\n" if any("\n\n" in each for each in within) else "\n\n").join(within).strip()

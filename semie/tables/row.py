@@ -19,21 +19,23 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # a terminal's log holds these, an
 _FOOTER = re.compile(r"(?i)(?:(?:grand )?totals?|sum|average|mean):?")
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # as Chinese and Japanese keyboards type ASCII
 
-RawRow = tuple[int, tuple[str, ...], Sequence[object]]  # its line, the file's names for its cells, and the cells
+RawRow = tuple[int, tuple[str, ...], Sequence[object]]  # (line number, the file's column names, cells)
 
 
 @dataclass(frozen=True)
 class Records:
-    """What the reader of each format hands on."""
+    """The raw rows that the reader of each format returns, before they are matched to a schema."""
 
     records: Iterator[RawRow]
-    counted_in: str = "line"  # "row", where a record has no line of its own
-    usual_mark: str | None = "."  # the decimal mark, where no value shows it
+    counted_in: str = "line"  # the unit for messages: "row" where a record has no line of its own
+    usual_mark: str | None = "."  # the decimal mark to assume where no value shows it
     warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """One row of a table. Its methods parse its cells, and their errors name the file and the line."""
+
     source: str
     line: int  # where the row starts in the file, from 1
     cells: Mapping[str, object]  # by the schema's names; None if empty
@@ -52,7 +54,7 @@ class Row:
         return SemieError(f"{self.source}, {self.place}: {cause}")
 
     def text(self, column: str, default: str | None = None) -> str:
-        """The cell with its spaces kept. An empty cell is an error unless there is a default."""
+        """Returns a cell's text with its spaces kept. An empty cell is an error unless there is a default."""
         cell = self.cells.get(column)
         if cell is None:
             if default is None:
@@ -67,16 +69,17 @@ class Row:
         return re.sub("[\ud800-\udfff]", "\ufffd", cell)
 
     def label(self, column: str, default: str | None = None) -> str:
-        """The cell without surrounding spaces, and with accents in one form, so that equal names are equal."""
+        """Returns a cell's text stripped and in Unicode NFC, so that names which look the same compare equal."""
         if (label := self.text(column, "").strip() or default) is None:
             raise self.error(f"{column} is empty")
         return unicodedata.normalize("NFC", label)
 
     def identifier(self, column: str, default: str | None = None) -> str:
-        """A label in which 17.0 is 17, since pandas writes a column of whole numbers with gaps that way."""
+        """Returns a cell as a label, with 17.0 read as 17. pandas writes whole numbers so in a column with gaps."""
         return re.sub(r"^(\d+)\.0$", r"\1", self.label(column, default))
 
     def number(self, column: str) -> float | None:
+        """Returns a cell as a number, or None if it is blank. Raises if its decimal mark is ambiguous."""
         text = self.label(column, "").translate(_FULL_WIDTH)
         if text.casefold() in _BLANKS:
             return None
@@ -91,6 +94,7 @@ class Row:
         return values[self.decimal_marks[column]]
 
     def flag(self, column: str) -> bool | None:
+        """Returns a cell as true or false, or None if it is blank."""
         text = self.label(column, "").translate(_FULL_WIDTH)
         if text.casefold() in _BLANKS:
             return None
@@ -100,17 +104,18 @@ class Row:
 
 
 def refuse_footer(rows: Sequence[Row], *columns: str) -> None:
-    """A spreadsheet's sum under the table would pass for one more row."""
+    """Raises if the last row looks like a spreadsheet's total, which would otherwise be read as data."""
     for cell in map(rows[-1].cells.get, columns):
         if len(rows) > 1 and isinstance(cell, str) and _FOOTER.fullmatch(cell.strip()):
             raise rows[-1].error(f"{excerpt(cell)} looks like a footer; delete the row, or move it up if it is data")
 
 
 def excerpt(text: str) -> str:
-    """Part of a file quoted in a message: short, on one line, with no control characters."""
+    """Quotes part of a file for a message: short, on one line, and with no control characters."""
     return repr(text if len(text) <= 40 else text[:39] + "…")
 
 
 def first_few(items: list[str], word: str = "and", most: int = 6) -> str:
+    """Joins items for a message, as in "a, b and c". A list longer than `most` ends in a count of the rest."""
     shown = items if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return f"{', '.join(shown[:-1])} {word} {shown[-1]}" if len(shown) > 1 else "".join(shown)

@@ -24,7 +24,7 @@ _ROLES = {
 
 
 def columns_taken(table: Table, columns: Sequence[str], grouped_by: str | None) -> list[str]:
-    """Nothing for lines of text, which have no columns."""
+    """Returns a note on which columns were used for what. Plain lines of text have no columns, so they get none."""
     if list(table.names) == ["text"]:
         return []
     roles = dict(zip(reversed(columns), ["samples", "judged responses"], strict=False)) | _ROLES
@@ -48,7 +48,7 @@ def _taken(table: Table, roles: dict[str, str]) -> list[str]:
 def doubts(
     table: Table, samples: list[tuple[Row, str]], columns: Sequence[str], grouped_by: str | None
 ) -> Iterator[str]:
-    """Signs that the file means something else than was read. `samples` are rows with their groups."""
+    """Yields a warning for each sign that the table was misread. `samples` are rows with their groups."""
     groups: dict[str, list[Row]] = {}
     for row, group in samples:
         groups.setdefault(group, []).append(row)
@@ -74,6 +74,7 @@ def doubts(
 
 
 def places(rows: Sequence[Row]) -> str:
+    """Names where these rows are in the file, as in "lines 2, 5 and 9"."""
     lines = list(dict.fromkeys(row.line for row in rows))
     return f"{rows[0].counted_in}{'s' * (len(lines) > 1)} {first_few([str(line) for line in lines])}"
 

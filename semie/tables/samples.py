@@ -1,4 +1,4 @@
-"""A user's own samples to cluster."""
+"""Reads a user's own samples for clustering."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -55,6 +55,7 @@ def load_samples(file: TableFile) -> SampleFile:
 
 
 def samples_of(table: Table, name: str) -> SampleFile:
+    """Turns a table's rows into samples, with their groups, weights and labels."""
     warnings = list(table.warnings)
     rows = with_written_lists(table.rows)
     columns = sample_columns(rows, list(table.names))
@@ -102,7 +103,11 @@ def _samples(rows: list[Row], shared: list[SampleRow], warnings: list[str]) -> l
 
 
 def _if_readable(rows: list[Row], column: str, read: Callable[[Row], Value], warnings: list[str]) -> list[Value] | None:
-    """A column that clustering can do without, and whose name other tools use for other things."""
+    """Reads an optional column from every row, or adds a warning and returns None if a cell is unreadable.
+
+    Other tools use these names for other things, and clustering can do without them. Only an unreadable column that is
+    named `question` or `prompt` is an error.
+    """
     try:
         return [read(row) for row in rows]
     except SemieError as error:
@@ -114,7 +119,7 @@ def _if_readable(rows: list[Row], column: str, read: Callable[[Row], Value], war
 
 
 def _question(row: Row) -> str:
-    """Of a conversation, the last thing that the user said."""
+    """Returns the row's question. For a conversation, that is the user's last message."""
     cell = row.cells.get("question")
     turns = unwritten(cell)
     if isinstance(turns, list) and (asked := [t for t in turns if isinstance(t, dict) and t.get("role") == "user"]):
@@ -134,7 +139,10 @@ def _token_count(row: Row) -> int | None:
 
 
 def _without_empty(rows: list[Row], samples: list[SampleRow], warnings: list[str]) -> list[tuple[Row, SampleRow]]:
-    """To say nothing is a continuation, and a wrong answer, but no meaning."""
+    """Drops empty samples, with a warning, because they have no meaning to cluster.
+
+    An empty text is kept if it continues a prefix, is the judged answer, or belongs to a labelled pair.
+    """
     kept, empty = [], []
     for row, sample in zip(rows, samples, strict=True):
         if sample.text.strip() or sample.prefix or sample.is_answer or sample.same is not None:
@@ -147,7 +155,10 @@ def _without_empty(rows: list[Row], samples: list[SampleRow], warnings: list[str
 
 
 def _weighed_alike(samples: list[tuple[Row, SampleRow]], warnings: list[str]) -> list[SampleRow]:
-    """Within a group, every sample has a log probability or none has."""
+    """Makes sure that in each group either every sample has a log probability or none has.
+
+    If only some samples of one row have them, they are dropped with a warning. If different rows disagree, it raises.
+    """
     weighted = {sample.group: row for row, sample in reversed(samples) if sample.logprob is not None}
     unweighted = {sample.group for _, sample in samples if sample.logprob is None}
     with_mass = {sample.group for _, sample in samples if sample.logprob != NO_MASS}

@@ -16,26 +16,30 @@ class Found(NamedTuple):
 
     rank: int  # the lowest wins: the user's choice, a tool's layout, its own name, an alias, and then the guesses
     name: str
-    positions: tuple[int, ...]  # several, where it is numbered as in answer_1, answer_2
-    keys: Sequence[str] = ()  # within the cell
+    positions: tuple[int, ...]  # several if the columns are numbered, as in answer_1, answer_2
+    keys: Sequence[str] = ()  # the path within the cell
 
 
 @dataclass(frozen=True)
 class Schema:
-    """Names match in any letter case and spelling ("Log Prob", "log_prob"). Other columns are ignored."""
+    """The columns that a reader looks for in a table, and the limits on its size.
+
+    Names match in any letter case and spelling ("Log Prob", "log_prob"). Other columns are ignored.
+    """
 
     required: tuple[str, ...]
     optional: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)  # another name -> the column; its own name comes first
     guesses: Mapping[str, str] = field(default_factory=dict)  # as aliases, but these come last, in this order
     instead: tuple[str, ...] = ()  # optional columns, any of which makes up for the first required one
-    numbered: str | None = None  # the column that gathers numbered ones of those
+    numbered: str | None = None  # the column that collects numbered ones, such as answer_1 and answer_2
     plain: str | None = None  # the column that a line of plain text fills; None if such files make no sense
     max_megabytes: int = 100
     max_rows: int = 500_000
     chosen: Mapping[str, str] = field(default_factory=dict)  # the user's path for a column
 
     def choosing(self, paths: Mapping[str, str]) -> "Schema":
+        """Returns this schema with the paths that the user chose for some of its columns."""
         for role in (role for role in paths if not self.column(role)):
             raise SemieError(
                 f"This table has no role {excerpt(role)}. It has {', '.join(self.required + self.optional)}."
@@ -53,22 +57,29 @@ class Schema:
             raise SemieError(f"{name} is over the limit of {self.max_rows:,} rows")
 
     def column(self, name: str) -> str | None:
-        """The column that a file means by `name`, if any."""
+        """Returns the schema's column that a file's `name` stands for, or None."""
         return self._columns.get(spelling(name), (0, None))[1]
 
     def missing(self, names: Iterable[str]) -> list[str]:
-        """The required columns that `names` lack."""
-        return self._lacking(self._rivals(list(names)))
+        """Returns the required columns that `names` lack."""
+        return self._lacking(self._candidates(list(names)))
 
     def fit(self, names: Sequence[str]) -> tuple[int, int, int]:
-        """How much `names` look like the header. A title such as "Output" loses to the "text" under it."""
-        rivals = self._rivals(names)
+        """Scores how much `names` look like the header, as a tuple that sorts higher for a better fit.
+
+        It holds minus the number of missing columns, the number of matched columns, and the number of required columns
+        matched without guessing. So a title such as "Output" loses to the "text" under it.
+        """
+        rivals = self._candidates(names)
         sure = sum(rivals[column][0].rank <= 1 for column in self.required if column in rivals)
         return -len(self._lacking(rivals)), len(rivals), sure
 
     def match(self, names: Sequence[str], where: str, values: Sequence[object] = ()) -> dict[str, Found]:
-        """Each column that `names` hold. A row's `values` let a refusal list the paths within them."""
-        rivals = self._rivals(names, values)
+        """Returns where each of the schema's columns is among `names`.
+
+        Raises if one is missing or ambiguous. A row's `values` let the error list the paths within its cells.
+        """
+        rivals = self._candidates(names, values)
         if not self.chosen and (refusal := layout_of(names).refusal):
             raise SemieError(f"{where}: {refusal}")
         for column, (first, second, *_) in ((column, own) for column, own in rivals.items() if len(own) > 1):
@@ -83,11 +94,11 @@ class Schema:
         needed = self.required[any(column in columns for column in self.instead) :]
         return [column for column in needed if column not in columns]
 
-    def _rivals(self, names: Sequence[str], values: Sequence[object] = ()) -> dict[str, list[Found]]:
-        """For each column, where it may be, the best first."""
+    def _candidates(self, names: Sequence[str], values: Sequence[object] = ()) -> dict[str, list[Found]]:
+        """Returns the candidate places of each column, the best first."""
         known = parse_columns(layout_of(names).columns.split())
         placed = [(self.column(role), _first_filled(paths.split("|"), names, values)) for role, paths in known.items()]
-        if "text" in known and not _at(known["text"], names, -1):  # a request that failed
+        if "text" in known and not _at(known["text"], names, -1):  # a failed request's row has no text
             placed.append((self.column("text"), Found(-1, known["text"], ())))
         chosen = [(column, _at(path, names, -2)) for column, path in self.chosen.items()]
         used = {found.name for _, found in chosen if found}
@@ -112,7 +123,7 @@ class Schema:
 
     @cached_property
     def _columns(self) -> dict[str, tuple[int, str]]:
-        """Each spelling's rank and column."""
+        """Maps each known spelling to its rank and column."""
         ranked = {name: (rank, column) for rank, (name, column) in enumerate(self.guesses.items(), 2)}
         ranked |= {name: (1, column) for name, column in self.aliases.items()}
         ranked |= {column: (0, column) for column in self.required + self.optional}
@@ -120,16 +131,17 @@ class Schema:
 
 
 def names_for(**columns: str) -> dict[str, str]:
-    """Aliases or guesses, from each column's names with spaces between them."""
+    """Builds a schema's aliases or guesses. Each keyword is a column, and its value has its names between spaces."""
     return {name: column for column, names in columns.items() for name in names.split()}
 
 
 def both(first: str, second: str, role: str, remedy: str) -> str:
+    """Returns the message for two names that could both fill one role."""
     return f"both {excerpt(first)} and {excerpt(second)} could be the {role}; {remedy}"
 
 
 def choose(column: str, names: Sequence[str] = (), values: Sequence[object] = ()) -> str:
-    """The advice in a refusal."""
+    """Returns advice to choose a column with --column, and lists the paths that the table offers."""
     paths = [path for name, value in zip(names, values or names, strict=False) for path in paths_in(name, value)]
     among = f", where PATH is {first_few([excerpt(path) for path in paths], 'or', 30)}" if paths else ""
     return f"choose one with --column {column}=PATH{among}"
@@ -143,7 +155,10 @@ def _first_filled(paths: Sequence[str], names: Sequence[str], values: Sequence[o
 
 
 def _at(path: str, names: Sequence[str], rank: int) -> Found | None:
-    """A column's own name may hold dots, so the longest name that the path starts with wins."""
+    """Finds a dotted path among the column names, or returns None.
+
+    A column's own name may hold dots, so the longest name that the path starts with wins.
+    """
     keys, spellings = path.split("."), list(map(spelling, names))
     for length in range(len(keys), 0, -1):
         if (head := spelling(".".join(keys[:length]))) in spellings:

@@ -1,4 +1,4 @@
-"""Write CSV that a spreadsheet opens without running any of it."""
+"""Writes CSV that a spreadsheet opens without running any of it as a formula."""
 
 import csv
 import io
@@ -10,7 +10,10 @@ _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 
 
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """UTF-8 with a byte-order mark, without which Excel guesses. Text that looks like a formula gains an apostrophe."""
+    """Returns the table as CSV in UTF-8, with the byte-order mark that Excel needs to recognize it.
+
+    Text that looks like a formula gets an apostrophe in front.
+    """
     out = io.StringIO()
     # Quoted text stays in one cell even where the spreadsheet splits at semicolons.
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
@@ -20,5 +23,5 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def unguarded(cell: str) -> str:
-    """The text that `write_csv` was given for this cell."""
+    """Removes the apostrophe that `write_csv` puts in front of text that looks like a formula."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

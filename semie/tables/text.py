@@ -7,7 +7,8 @@ import chardet
 from semie.errors import SemieError
 from semie.tables.row import excerpt
 
-# Every alphabet, as Windows and a Mac save it. The code pages of DOS and mainframes would only win by chance.
+# The encodings to guess among: every alphabet, as Windows and a Mac save it. The code pages of DOS and mainframes are
+# left out, since they would only win by chance.
 _IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 

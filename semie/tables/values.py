@@ -11,10 +11,15 @@ MAX_DEPTH = 32
 
 
 class JsonNumber(str):
-    """A number from a typed format: an id keeps its digits, and its point is never a thousands mark."""
+    """A number from a typed format such as JSON, kept as its text.
+
+    So an id keeps its digits, and a point is never taken for a thousands mark.
+    """
 
 
 class JsonObject(dict[str, Any]):
+    """A JSON object that also keeps its key-value pairs as they were written."""
+
     __slots__ = ("pairs",)  # a dict alone would hide a repeated key
 
     def __init__(self, pairs: list[tuple[str, Any]]) -> None:
@@ -28,7 +33,7 @@ _DECODER = json.JSONDecoder(
 
 
 def decode_at(text: str, at: int) -> tuple[object, int]:
-    """The JSON value that starts at this offset, and where it ends."""
+    """Returns the JSON value that starts at this offset, and the offset at which it ends."""
     too_deep = f"Nested deeper than the limit of {MAX_DEPTH} levels"
     try:
         value, end = _DECODER.raw_decode(text, at)
@@ -43,7 +48,7 @@ def decode_at(text: str, at: int) -> tuple[object, int]:
 
 
 def unwritten(cell: object) -> object:
-    """The list or object that a text spells. Any other cell stays as it is."""
+    """Parses a cell whose text is a list or an object. Any other cell is returned as it is."""
     if not (isinstance(cell, str) and cell.lstrip().startswith(("[", "{")) and (text := as_json(cell))):
         return cell
     try:
@@ -54,7 +59,7 @@ def unwritten(cell: object) -> object:
 
 
 def as_cell(value: object) -> Any:
-    """A library's value as JSON would have given it."""
+    """Converts a value from pyarrow or openpyxl to the form that the JSON reader gives."""
     if isinstance(value, list | tuple):
         return [as_cell(item) for item in value]
     if isinstance(value, dict):

@@ -15,7 +15,7 @@ from semie.tables.schema import Schema, both
 from semie.tables.values import as_cell
 
 _Rows = Iterator[tuple[int, list[str]]]
-_LAST_ROW = 1_048_576  # Excel's
+_LAST_ROW = 1_048_576  # the most rows that Excel allows
 
 
 def workbook_records(data: bytes, name: str, schema: Schema) -> Records:
@@ -36,7 +36,7 @@ def workbook_records(data: bytes, name: str, schema: Schema) -> Records:
         ):
             names, rows = _table([sheet for sheet in book.worksheets if sheet.sheet_state == "visible"], name, schema)
             records = list(islice(table_body(rows, names), schema.max_rows + 1))
-            # A number that is stored as text may come from any country.
+            # A number that is stored as text may come from any country, so no decimal mark is assumed.
             return Records(iter(records), "row", usual_mark=None)
     except SemieError:
         raise
@@ -45,7 +45,7 @@ def workbook_records(data: bytes, name: str, schema: Schema) -> Records:
 
 
 def _table(sheets: list[Any], name: str, schema: Schema) -> tuple[list[str], _Rows]:
-    """The header and the rows under it, from the one sheet that has the required columns."""
+    """Returns the header and the rows under it, from the one sheet that has the required columns."""
     tables = []
     for sheet in sheets:
         rows = _filled_rows(sheet, name, schema)
@@ -67,7 +67,7 @@ def _filled_rows(sheet: Any, name: str, schema: Schema) -> _Rows:
     size = 0
     for number, row in enumerate(islice(sheet.iter_rows(), _LAST_ROW), 1):
         cells = ["" if cell.value is None else _text(cell) for cell in row]
-        # A text is stored once however many cells show it, and the gaps between cells are not stored.
+        # Count the size as the cells are read, because the file stores a repeated text once and stores no empty cells.
         size += sum(map(len, cells)) + len(cells)
         schema.check_size(name, size)
         if any(map(str.strip, cells)):

@@ -1,4 +1,7 @@
-"""Records the runs of recordings/index.json again: python -m semie.assets.record [NAME…], where one name is `race`."""
+"""Records the runs of recordings/index.json again: python -m semie.assets.record [NAME…]
+
+The name `race` stands for all lanes of the recorded race.
+"""
 
 import json
 import sys
@@ -31,7 +34,7 @@ def main(names: list[str]) -> None:
         sys.exit(f"There is no recording named {min(unknown)}. Choose from {', '.join(entries)}.")
     models = Models()
     for name in names or entries:
-        for judge in ("fragments", "answers"):  # or its cache would make a later recording look faster
+        for judge in ("fragments", "answers"):  # clear the score caches, or a later recording would look faster
             cast(NliModel, models.nli(judge)).forget()
         traces = race(entries[name], models) if name == "race" else {name: one_run(entries[name], models)}
         for file, trace in traces.items():
@@ -40,6 +43,7 @@ def main(names: list[str]) -> None:
 
 
 def one_run(entry: dict[str, Any], models: Models) -> Trace:
+    """Decodes the run that an entry of index.json describes, with any endings that it asks for."""
     engine = models.engine(entry.get("model", CPU_MODEL))
     trace = Run.of(new_trace(engine, entry["prompt"], Settings(**entry["settings"])), engine, models.judge).finish()
     if entry.get("forks"):
@@ -51,6 +55,10 @@ def one_run(entry: dict[str, Any], models: Models) -> Trace:
 
 
 def race(entry: dict[str, Any], models: Models) -> dict[str, Trace]:
+    """Runs every decoder on the race's prompt, and returns the traces by file name.
+
+    It also writes the meanings of the baselines' branches to lane-meanings.json.
+    """
     engine = models.engine(CPU_MODEL)
     task, problem = one_question(entry["expected"], entry["prompt"])
     lanes = (Settings(decoder=name, **entry["settings"]) for name in DECODERS)
@@ -65,7 +73,7 @@ def race(entry: dict[str, Any], models: Models) -> dict[str, Trace]:
 
 
 def with_endings(trace: Trace, index: int, runs: int, models: Models) -> Trace:
-    """Every rollout of one step, run to its end `runs` times."""
+    """Returns the trace after continuing every rollout of step `index` to its end, `runs` times each."""
     steps = list(trace.steps)
     places = range(len(steps[index].candidates))
     endings = Finishing(trace, index, places, runs, models.engine(trace.model), models.judge).finish()
@@ -74,7 +82,7 @@ def with_endings(trace: Trace, index: int, runs: int, models: Models) -> Trace:
 
 
 def with_evidence(trace: Trace, models: Models) -> Trace:
-    """A judge's steps get every pair's scores and the map's positions, so that the debugger needs no model."""
+    """Adds every pair's scores and the map's positions to each judged step, so that the debugger needs no model."""
     if not uses_judge(trace.settings):
         return trace
     judge = models.judge(trace.settings)

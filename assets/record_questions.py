@@ -22,6 +22,7 @@ FLAGS = {"paragraphs": ["--samples", "5", "--max-tokens", "160", "--instruction"
 
 
 def record(name: str) -> None:
+    """Samples the answers to one shipped set of questions, judges them, and saves the recording."""
     questions, samples = (str(SETS[name] / file) for file in (QUESTIONS, SAMPLES))
     if failure := cli.main(["ask", questions, "--out", samples, "--model", GPU_MODEL, *FLAGS.get(name, [])]):
         sys.exit(failure)

@@ -1,6 +1,6 @@
-"""Which line to add to a user's own problems: python -m benchmarks.added_line SVAMP_FILE
+"""Measures which line is best to add to a user's own problems: python -m benchmarks.added_line SVAMP_FILE
 
-Greedy answers of SmolLM2-360M-Instruct, with T=200, to every seventh of SVAMP's first 700 problems.
+It grades the greedy answers of SmolLM2-360M-Instruct, with T=200, to every seventh of SVAMP's first 700 problems.
 """
 
 import sys

@@ -12,14 +12,16 @@ from pathlib import Path
 from typing import Literal
 
 Split = Literal["train", "tune", "test"]
-# A source's split follows from its id, so all of its answers are in one.
+# A source's split follows from its id, so all of its answers are in the same split.
 _RAGTRUTH_SPLITS = ["test"] * 3 + ["tune"] * 2 + ["train"] * 9 + ["test"]
 _WIKIBIO_SPLITS = ["train", "test", "tune", "test"]
 
 
 @dataclass(frozen=True)
 class Labelled:
-    group: str  # answers of one group share a source, so they err together
+    """An answer with its source, and the spans that the data set's annotators marked as unbacked."""
+
+    group: str  # answers of one group share a source, so their errors are correlated
     task: str
     question: str
     answer: str
@@ -28,7 +30,7 @@ class Labelled:
     samples: tuple[str, ...] = ()
 
     def is_unbacked(self, start: int, end: int) -> bool:
-        """Whether a marked span reaches into this one by more than a mark of punctuation."""
+        """Returns whether a marked span overlaps this range by at least one letter or digit."""
         shared = (self.answer[max(start, first) : min(end, last)] for first, last in self.unbacked)
         return any(character.isalnum() for text in shared for character in text)
 

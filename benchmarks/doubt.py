@@ -1,7 +1,8 @@
-"""How well the sentence check finds what human annotators marked: python -m benchmarks.doubt FOLDER
+"""Measures how well the sentence check finds what human annotators marked: python -m benchmarks.doubt FOLDER
 
-FOLDER holds the data that claim_data.py describes. The test split chose nothing. Intervals are 95%, from resampling
-whole sources, since the answers to one source err together. doubt_time.py compares the time with another release's.
+FOLDER holds the data that claim_data.py describes. Nothing was tuned on the test split. Intervals are 95%, from
+resampling whole sources, since the errors on one source's answers are correlated. doubt_time.py compares the time with
+another release's.
 """
 
 import argparse
@@ -29,10 +30,10 @@ from semie.questions.passages import Source
 
 
 class Scored(NamedTuple):
-    """A sentence or a whole answer."""
+    """The scores and the true label of a sentence or of a whole answer."""
 
     doubt: float
-    lacking: float  # the count of its words that the other text lacks; of an answer, its worst sentence's
+    lacking: float  # how many of its words the other text lacks; for an answer, the most of any sentence
     is_unbacked: bool
 
 
@@ -48,7 +49,7 @@ Figure = Callable[[Sequence[Scored]], float]
 
 
 def checked(labelled: Labelled, models: Models, by_samples: bool) -> Checked:
-    """What could not be checked counts as having no doubt."""
+    """Checks an answer against its source or its samples, and times that. What cannot be checked gets a doubt of 0."""
     texts = labelled.samples if by_samples else [labelled.source]
     question = question_of(
         [labelled.answer, *texts * by_samples], labelled.question, None, None if by_samples else texts
@@ -70,14 +71,17 @@ def checked(labelled: Labelled, models: Models, by_samples: bool) -> Checked:
 
 
 def area(score: str) -> Figure:
+    """Returns a function that computes the AUROC of the field named `score`."""
     return lambda some: auroc(tally([getattr(each, score) for each in some], [not each.is_unbacked for each in some]))
 
 
 def flagged(unbacked: bool) -> Figure:
+    """Returns a function that computes the share flagged, among the unbacked or among the sound texts."""
     return lambda some: fmean(each.doubt >= FLAG_FROM for each in some if each.is_unbacked == unbacked)
 
 
 def with_interval(figure: Figure, groups: Sequence[Sequence[Scored]], form: str) -> str:
+    """Formats a figure with its 95% interval, from a bootstrap over whole groups."""
     resamples = np.random.default_rng(0).integers(len(groups), size=(RESAMPLES, len(groups)))
     low, high = np.quantile([figure([each for at in own for each in groups[at]]) for own in resamples], [0.025, 0.975])
     return f"{figure([each for group in groups for each in group]):{form}} ({low:{form}}–{high:{form}})"
@@ -91,6 +95,7 @@ def by_group(answers: Sequence[Checked], whole: bool = False) -> list[list[Score
 
 
 def show(name: str, groups: Sequence[Sequence[Scored]]) -> None:
+    """Prints one row of the table."""
     labels = [each.is_unbacked for group in groups for each in group]
     areas = [with_interval(area(score), groups, ".2f") for score in ("doubt", "lacking")]
     rates = [with_interval(flagged(unbacked), groups, ".0%") for unbacked in (False, True)]
@@ -98,6 +103,7 @@ def show(name: str, groups: Sequence[Sequence[Scored]]) -> None:
 
 
 def show_calibration(sentences: Sequence[Scored]) -> None:
+    """Prints the mean doubt beside the true share of unbacked sentences, for each band of doubt."""
     for low, high in ((0, 0.1), (0.1, 0.3), (0.3, 0.5), (0.5, 0.8), (0.8, 1.01)):
         if own := [each for each in sentences if low <= each.doubt < high]:
             doubt, share = fmean(each.doubt for each in own), fmean(each.is_unbacked for each in own)
@@ -123,7 +129,7 @@ def main() -> None:
     show("RAGTruth's answers", by_group(answers, whole=True))
     show("WikiBio's sentences, against ten samples", by_group(passages))
     for name, own in (("an answer with its source", answers), ("a passage with ten samples", passages)):
-        # After calibrating, the model remembers these scores, so their time would say nothing.
+        # After calibrating, these scores are cached, so their time would say nothing.
         seconds = "not timed" if args.calibrate else f"{fmean(each.seconds for each in own):.2f}"
         print(f"\nCPU seconds for {name}: {seconds}")
         show_calibration([sentence for each in own for sentence in each.sentences])

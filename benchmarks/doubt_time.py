@@ -21,7 +21,8 @@ from tqdm import tqdm
 from benchmarks.claim_data import Labelled, ragtruth
 from semie.questions.curves import RESAMPLES
 
-# It uses only the public interface, which every release has. The first check loads the models, and is not timed.
+# This script uses only the public interface, which every release has. Its first check loads the models, and is not
+# timed.
 _TIMER = """
 import json, sys, time, semie
 semie.cluster(["It sails at noon. Dogs ride free."], context=" ".join(f"Pier {n} is open." for n in range(600)))
@@ -34,7 +35,7 @@ for line in sys.stdin:
 
 
 def one_for_each_source(answers: list[Labelled]) -> list[Labelled]:
-    """The models that wrote a source's answers take turns."""
+    """Picks one answer for each source, rotating through the models that wrote them."""
     groups: dict[str, list[Labelled]] = {}
     for answer in answers:
         groups.setdefault(answer.group, []).append(answer)
@@ -42,9 +43,9 @@ def one_for_each_source(answers: list[Labelled]) -> list[Labelled]:
 
 
 def seconds_for(answers: list[Labelled], pythons: list[str]) -> NDArray[np.float64]:
-    """Returns an array of [answers, pythons]."""
+    """Times each answer's check under each interpreter, and returns the seconds as an array of [answers, pythons]."""
     with ExitStack() as stack:
-        # Elsewhere than in this clone, whose package every interpreter would import.
+        # Run outside this clone, or every interpreter would import the clone's package.
         folder = stack.enter_context(tempfile.TemporaryDirectory())
         environment, pipe = os.environ | {"OMP_NUM_THREADS": "1"}, subprocess.PIPE
         timers = [

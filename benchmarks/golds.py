@@ -19,7 +19,10 @@ def _gsm8k(problem: Problem) -> RightAndWrong:
 
 
 def _math500(problem: Problem) -> RightAndWrong:
-    """Each digit is changed in turn, since it may be a base, an exponent or a far decimal."""
+    """Returns the gold, then a wrong answer for each digit changed in turn.
+
+    Every digit is tried, since it may be a base, an exponent or a far decimal.
+    """
     gold = problem.answer
     digits = re.finditer(r"\d", re.sub(r"\\mbox\{[a-z ]+\}\^\d$", "", gold))  # units are not graded, nor their powers
     changed = [f"{gold[: digit.start()]}{int(digit[0]) % 9 + 1}{gold[digit.end() :]}" for digit in digits]
@@ -52,6 +55,7 @@ RESPONSES: dict[str, Callable[[Problem], RightAndWrong]] = {
 
 
 def grades_well(spec: str) -> bool:
+    """Prints a data set's misgraded responses, and returns whether there were none."""
     task = open_task(spec)
     problems = task.problems()
     rejected, accepted = [], []

@@ -1,6 +1,7 @@
-"""Visitors on a server that this script starts on loopback, through the page's own requests: python -m benchmarks.load
+"""Measures the server under load from simulated visitors: python -m benchmarks.load
 
-Every run has a new seed, so the judge remembers none of its pairs. A run in a crowd must equal the same run alone.
+The script starts a server on loopback, and makes the page's own requests. Every run has a new seed, so none of its
+pairs is in the judge's cache. A run in a crowd must equal the same run alone.
 """
 
 import argparse
@@ -28,7 +29,7 @@ from semie.search.run import Run, new_trace
 from semie.settings import Settings
 from semie.trace.file import trace_to_json
 
-_BUDGET = 0.5e9  # less than a hundred caches take, so that it has to be kept
+_BUDGET = 0.5e9  # bytes; less than a hundred caches take, so that the server must enforce it
 _SMALL_RUNS = 6
 _WIDE: dict[str, Any] = {"rollouts": 64, "budget": 8, "alpha": 100}
 _LARGE: dict[str, dict[str, Any]] = {
@@ -40,12 +41,14 @@ _numbers = itertools.count()
 
 
 class Student(Visitor):
+    """A visitor who makes small runs, and records how long each step took."""
+
     def __init__(self, url: str) -> None:
         super().__init__(url)
         self.waits: list[float] = []
 
     def run(self, seed: int) -> list[Any]:
-        """Two steps of SEMIE with its defaults. The first reads the prompt."""
+        """Runs two steps of SEMIE with its defaults, and returns their nodes. The first step also reads the prompt."""
         form = {"prompt": f"Tell me about the number {seed}.", "seed": seed, "max_tokens": 10}
         whole, steps = self.ask("explore.start", form=form), []
         pieces = [{"first": 0, "text": whole["piece"]}]
@@ -65,14 +68,16 @@ Visit = Callable[[], Student]
 
 
 def small_step(visit: Visit, seeds: range) -> list[float]:
+    """Makes a small run for each seed as one visitor, and returns the seconds that each step took."""
     visitor = visit()
     for seed in seeds:
         visitor.run(seed)
-        time.sleep(0.2)  # so that its requests meet the other's work at any point
+        time.sleep(0.2)  # so that its requests arrive at varied points of the other visitor's work
     return visitor.waits
 
 
 def beside_one(visit: Visit, alone: float) -> Iterator[Row]:
+    """Measures a small visitor's steps while one other visitor does large work."""
     stops: list[float] = []
     for number, (name, form) in enumerate(_LARGE.items(), 1):
         with _stepping(visit(), form, stops):
@@ -84,7 +89,10 @@ def beside_one(visit: Visit, alone: float) -> Iterator[Row]:
 
 
 def crowd(visit: Visit, count: int, rounds: int) -> tuple[list[float], str, bool]:
-    """Each one's waits, and whether their runs are those that they get alone."""
+    """Lets `count` visitors run at once, and checks that each one's first run is the same as when run alone.
+
+    Returns every step's wait, the check's result in words, and whether it passed.
+    """
     visitors, seeds = (
         [visit() for _ in range(count)],
         [range(1000 * count + n, 2000 * count, count)[:rounds] for n in range(count)],
@@ -100,12 +108,14 @@ def crowd(visit: Visit, count: int, rounds: int) -> tuple[list[float], str, bool
 
 
 def twenty(visit: Visit, alone: float) -> Iterator[Row]:
+    """Measures a step while 20 visitors run at once."""
     waits, words, equal = crowd(visit, 20, 3)
     row = _ratio("A step with 20 visitors", waits, alone, 7)
     yield Row(row.work, row.against, f"{row.measured}; {words}", row.target, row.met and equal)
 
 
 def hundred(visit: Visit, process: psutil.Process) -> Iterator[Row]:
+    """Measures the waits and the server's memory while 100 visitors run at once."""
     onlooker, held, resident, recordings = visit(), [0], [process.memory_info().rss], list[float]()
 
     def look() -> None:
@@ -157,7 +167,10 @@ def _repeating(work: Callable[[], object], interrupt: Callable[[], object] = lam
 
 @contextmanager
 def _stepping(visitor: Visitor, form: dict[str, Any], stops: list[float]) -> Iterator[None]:
-    """Two steps of a large run, and then of another."""
+    """Keeps a visitor stepping through large runs in the background.
+
+    On exit it stops them, and adds the seconds that this took to `stops`.
+    """
 
     def two_steps() -> None:
         run = visitor.ask(

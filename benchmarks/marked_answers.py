@@ -18,6 +18,7 @@ from semie.tables.samples import load_samples
 
 
 def is_right(judged: Judged, doubtful: list[str]) -> bool:
+    """Returns whether exactly the expected sentences are in doubt. `doubtful` has a few words of each."""
     doubts = [(each.text, each.doubt) for each in judged.sentences] or [(judged.question.answer, judged.doubt)]
     doubted = [text for text, doubt in doubts if (doubt or 0) >= FLAG_FROM]
     are_found = all(any(words in text for text in doubted) for words in doubtful)

@@ -15,7 +15,7 @@ from semie.engine.random_weights import random_model
 
 
 def ignoring_the_mask() -> AbstractContextManager[Any]:
-    """The fault that the check is for: a device's attention lets one branch read the others."""
+    """Patches attention to ignore its mask, so that branches read each other. The check must catch this fault."""
     attention = torch.nn.functional.scaled_dot_product_attention
 
     def faulty(query: Any, keys: Any, values: Any, mask: Any = None, **options: Any) -> Any:

@@ -1,4 +1,4 @@
-"""CPU time and peak memory of `semie cluster` as the questions grow: python -m benchmarks.questions
+"""Measures the CPU time and peak memory of `semie cluster` as the questions grow: python -m benchmarks.questions
 
 The judge is `exact` and every sample differs, so that each pair gets a verdict and no model hides the rest of the work.
 """

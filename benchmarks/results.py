@@ -19,16 +19,17 @@ Rows = dict[str, ResultRow]  # by problem
 Runs = dict[tuple[str, int, str], Rows]  # by decoder, budget and variant
 
 _RIVALS = ("greedy", "semie", "adaptive-consistency")
-_REFERENCES = ("judge=none", "m=1,L=4", "width=paper")  # what each ablation's other variants are set against
+_REFERENCES = ("judge=none", "m=1,L=4", "width=paper")  # the variants that each ablation's others are compared with
 
 
 def difference(before: Rows, after: Rows) -> str:
+    """Formats the change in accuracy in percentage points, with its paired 95% interval."""
     change = paired(*({problem: row.correct for problem, row in rows.items()} for rows in (before, after)))
     return "{:+.0f} ({:+.0f} to {:+.0f})".format(*(100 * each for each in (change.difference, *change.interval)))
 
 
 def saving(before: Rows, after: Rows) -> str:
-    """A ratio of mean tokens, with a bootstrap over the problems that both ran."""
+    """Formats how many times more tokens `before` used than `after`, with a bootstrap interval over the problems."""
     tokens = np.array([(before[problem].generated_tokens, row.generated_tokens) for problem, row in after.items()])
     sums = np.random.default_rng(0).choice(tokens, (4000, len(tokens))).sum(axis=1)
     low, high = np.quantile(sums[:, 0] / sums[:, 1], [0.025, 0.975])
@@ -36,7 +37,7 @@ def saving(before: Rows, after: Rows) -> str:
 
 
 def decoder_lines(panel: Data, runs: Runs) -> Iterator[list[str]]:
-    """Each against its rivals at the same budget."""
+    """Yields a table row for each point, with its gain over each rival decoder at the same budget."""
     for point in panel["points"]:
         rivals = {name: runs[name, point["budget"], ""] for name in _RIVALS if runs[name, point["budget"], ""]}
         computed = [f"{point['mean_computed_tokens']:.0f} computed"] if point["mean_computed_tokens"] else []
@@ -45,6 +46,7 @@ def decoder_lines(panel: Data, runs: Runs) -> Iterator[list[str]]:
 
 
 def ablation_lines(panel: Data, runs: Runs) -> Iterator[list[str]]:
+    """Yields a table row for each variant, with its accuracy and tokens compared to the reference variant."""
     for point in panel["ablations"]:
         reference = next(filter(None, (runs[point["decoder"], point["budget"], name] for name in _REFERENCES)))
         own = _own(point, runs)
@@ -52,7 +54,7 @@ def ablation_lines(panel: Data, runs: Runs) -> Iterator[list[str]]:
 
 
 def frontier_lines(panel: Data, runs: Runs, axis: str) -> Iterator[list[str]]:
-    """What wins at each cost, and what that gains over the next cheaper winner."""
+    """Yields a table row for each point of the frontier after the cheapest, with its gain over the next cheaper one."""
     # Greedy ignores its budget, so it stands on the frontier once for each.
     winners = {point["accuracy"]: point for point in (panel["points"][place] for place in panel["frontier"][axis])}
     for cheaper, point in pairwise(winners.values()):

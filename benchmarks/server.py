@@ -1,4 +1,4 @@
-"""The real `semie` command, serving on loopback for as long as a measurement takes."""
+"""Starts the real `semie` server on loopback for a measurement, and makes requests to it."""
 
 import secrets
 import shutil
@@ -21,7 +21,7 @@ def free_port() -> int:
 
 @contextmanager
 def serving(*flags: str) -> Iterator[tuple[str, int]]:
-    """The page's address and the server's process id."""
+    """Runs the server with these flags, and yields the page's address and the server's process id."""
     port = free_port()
     with subprocess.Popen(
         [sys.executable, "-m", "semie", "--port", str(port), *flags], stdout=subprocess.PIPE
@@ -43,13 +43,13 @@ class Visitor:
         self._component = next(each["id"] for each in components if each["props"].get("server_fns"))
 
     def ask(self, action: str, ticket: str = "", **args: Any) -> Any:
-        """None if it was stopped."""
+        """Calls an action and returns its result, or None if the request was stopped."""
         reply = self.send(action, ticket, args)
         assert "error" not in reply, reply
         return reply.get("result")
 
     def step(self, run: str, have: int, ticket: str = "") -> dict[str, Any]:
-        """The whole reply to a request for the run's next step."""
+        """Asks for the run's next step, and returns the whole reply, including any error."""
         return self.send("jobs.advance", ticket, {"job": {"kind": "run", "id": run, "have": {run: have}}})
 
     def send(self, action: str, ticket: str, args: dict[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Whether `semie forks` finds a planted slip: python -m benchmarks.slips
+"""Measures whether `semie forks` finds a planted mistake: python -m benchmarks.slips
 
 slips.jsonl has 20 model-written solutions, each with one wrong sentence whose result the rest carries on. Nothing was
 tuned on them.

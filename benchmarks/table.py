@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Row:
+    """One measurement: the work, what it is compared with, the result, and whether that meets its target."""
+
     work: str
     against: str
     measured: str

@@ -20,7 +20,7 @@ from semie.trace import Trace
 
 PROMPTS = Path(__file__).with_suffix(".jsonl")
 CHOICES = [*(("semie-plus", ending) for ending in PROMPT_ENDINGS), ("semie", "Short answer")]
-MOST_TOKENS = 150  # in an answer, which keeps the whole table to a quarter of an hour
+MOST_TOKENS = 150  # tokens in an answer; this limit keeps the whole table to a quarter of an hour
 COLUMNS = (
     "Decoder",
     "Added",
@@ -42,7 +42,7 @@ def run_all(prompts: list[str], settings: Settings, models: Models) -> list[Trac
 
 
 def figures(rows: list[dict[str, str]], traces: list[Trace], models: Models) -> list[str]:
-    """The table's cells for one choice. The AUROC is that of a run's highest semantic entropy."""
+    """Returns the table's cells for one choice. The AUROC scores each run by its highest semantic entropy."""
 
     def right(kind: str) -> str:
         grades = [

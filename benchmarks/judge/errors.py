@@ -1,4 +1,4 @@
-"""The judge's wrong merges and splits, its calibration, and the grader's mistakes, all on the test split."""
+"""Measures the judge's wrong merges and splits, its calibration, and the grader's mistakes, on the test split."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -25,18 +25,21 @@ JUDGES: dict[str, dict[str, Any]] = {
     "answer": {"judge": "answer"},
     "llm": {"judge": "llm", "judge_model": GPU_MODEL},
 }
-# The most wrong merges and splits that we aim at.
+# The targets: the highest rates of wrong merges and of wrong splits.
 TARGETS = {"fragments": (0.06, 0.10), "sentences": (0.04, 0.10), "answers": (0.05, 0.05), "grades": (0.03, 0.12)}
 _BANDS = ((0, 0.1), (0.1, 0.3), (0.3, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1))
 
 
 class Outcome(NamedTuple):
+    """One decision of the judge or grader (`said`), with its true label and the prompt that it came from."""
+
     prompt: str
     truth: bool
     said: bool
 
 
 def of_the_judge(name: str, nq301: Path | None, models: Models) -> Iterator[Row]:
+    """Yields the judge's error rates for each kind of text and set of pairs, then its calibration."""
     sets = {
         "steps of real runs": list(labelled.drawn_steps()),
         "look-alikes": list(labelled.look_alikes()),
@@ -65,7 +68,7 @@ def of_the_judge(name: str, nq301: Path | None, models: Models) -> Iterator[Row]
 
 
 def of_the_grader(evouna: Path, models: Models) -> Iterator[Row]:
-    """Where it cannot tell, the answer counts as rejected."""
+    """Yields the grader's error rates for each set of answers. Where it cannot tell, the answer counts as rejected."""
     for title, answers in (("EVOUNA", labelled.evouna(evouna)), ("solutions", labelled.graded_solutions())):
         outcomes = [
             Outcome(question, right, grade(response, golds, question, models.read).right is True)
@@ -76,7 +79,10 @@ def of_the_grader(evouna: Path, models: Models) -> Iterator[Row]:
 
 
 def _row(work: str, errors: str, outcomes: Sequence[Outcome], target: tuple[float, float] | None) -> Row:
-    """The 95% intervals resample whole prompts, since the pairs of one prompt err together."""
+    """Returns a table row with both error rates and their 95% intervals.
+
+    The intervals resample whole prompts, since the errors on one prompt's pairs are correlated.
+    """
     prompts = {prompt: place for place, prompt in enumerate(dict.fromkeys(each.prompt for each in outcomes))}
     counts = np.zeros((len(prompts), 2, 2))  # [prompt, truth, said]
     for prompt, truth, said in outcomes:
@@ -90,5 +96,5 @@ def _row(work: str, errors: str, outcomes: Sequence[Outcome], target: tuple[floa
 
 
 def _rates(counts: Any) -> Any:
-    """Of wrongly saying yes, and of wrongly saying no."""
+    """Returns the false positive rate and the false negative rate, from counts of shape [..., truth, said]."""
     return np.stack([counts[..., 0, 1], counts[..., 1, 0]], axis=-1) / counts.sum(axis=-1).clip(min=1)

@@ -1,4 +1,7 @@
-"""Whether the first step's Ĥ_sem tells known subjects from invented ones. None of them is in any training prompt."""
+"""Measures whether the first step's Ĥ_sem tells known subjects from invented ones.
+
+None of the subjects is in any training prompt.
+"""
 
 from benchmarks.table import Row
 from semie.engine.catalogue import CPU_MODEL
@@ -41,7 +44,7 @@ def measure(models: Models) -> Row:
         for name, is_known in zip(names, (True, False), strict=True):
             prompt = f"{question.format(name)} Answer in one brief sentence."
             step = next(Run.of(new_trace(engine, prompt, SETTINGS), engine, models.judge))
-            entropies.append(round(step.semantic_entropy, 9))  # so that equal ones tie
+            entropies.append(round(step.semantic_entropy, 9))  # rounded, so that equal entropies tie
             are_known.append(is_known)
             meanings[is_known] += len(step.masses)
     area = auroc(tally(entropies, are_known))

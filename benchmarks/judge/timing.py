@@ -1,4 +1,4 @@
-"""The judge's time in default runs of SEMIE, beside that of another release."""
+"""Measures the judge's time in default runs of SEMIE, beside that of another release."""
 
 import shlex
 import subprocess
@@ -16,7 +16,10 @@ TARGET = 0.5
 
 
 def measure(other_release: str | None) -> Row:
-    """The two take turns, prompt by prompt. Their runs may differ in length, so the time is for a step."""
+    """Returns the judge's time for a step, compared with the `semie` command of another release if one is given.
+
+    The two take turns, prompt by prompt. The time is per step, because their runs may differ in length.
+    """
     commands = [[sys.executable, "-m", "semie"], *([shlex.split(other_release)] if other_release else [])]
     costs, steps = [Cost()] * len(commands), [0] * len(commands)
     for text in PROMPTS:

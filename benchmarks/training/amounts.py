@@ -1,6 +1,7 @@
 """Generates answers that give one amount or time in two ways, and near misses of them.
 
-A small model cannot convert units. These teach the weights how far to trust the count that does.
+A small model cannot convert units, so the judge has an input that does so by rule. These examples teach the weights how
+far to trust that input.
 """
 
 import random
@@ -23,7 +24,7 @@ _EACH = 6
 
 
 def amounts() -> Iterator[Labelled]:
-    """All are in the check split, on which the weights are fitted."""
+    """Yields the generated pairs. All are in the check split, on which the weights are fitted."""
     draw = random.Random(0)
     for _ in range(_EACH):
         for question, large, small, factor in _UNITS:

@@ -40,6 +40,7 @@ class Prompt(NamedTuple):
 
 
 def prompts_for(model: str, kind: str) -> Iterator[Prompt]:
+    """Yields this model's share of the prompts for one kind of text."""
     for topic, own in json.loads(Path(__file__).with_name("prompts.json").read_bytes()).items():
         for place, text in enumerate(own):
             draw = random.Random(f"{kind} {text}")
@@ -55,7 +56,10 @@ def finished_runs(prompts: list[Prompt], kind: str, engine: Engine, models: Mode
 
 
 def steps_of(trace: Trace, kind: str) -> list[list[Sample]]:
-    """Up to three steps that have different samples: a run's first sentences, or any of its fragments."""
+    """Returns the samples of up to three steps that have more than one.
+
+    For sentences these are the run's first steps, and for fragments random ones. Whole answers make one step.
+    """
     draw = random.Random(trace.prompt)
     if kind == "answers":
         steps = [[Sample(beam.text, finished=beam.finished) for beam in trace.final_beams]]

@@ -24,17 +24,18 @@ from semie.judges.views import read
 from semie.judges.whole_answers import marked_parts
 from semie.models import Models
 
-Mix = list[tuple[list[Example], int]]  # examples, and how many of them an epoch draws
+Mix = list[tuple[list[Example], int]]  # each source's examples, and how many of them an epoch draws
 
 
 def compared(pair: Labelled) -> Compared:
-    """What the default judge compares."""
+    """Returns the two texts of a pair as the default judge would compare them."""
     first, second = (read(sample, "answer" if pair.kind == "answers" else "sentence") for sample in pair.samples)
     texts = Compared(first, second, pair.samples[0].question)
     return marked_parts(texts) if pair.kind == "answers" else texts
 
 
 def comparing(pairs: Iterable[Labelled], *kinds: str) -> list[Example]:
+    """Returns training examples for comparing two texts, from the training pairs of these kinds."""
     examples = []
     for pair in pairs:
         if pair.split == "train" and pair.kind in kinds and len(set((texts := compared(pair)).texts)) == 2:
@@ -44,7 +45,10 @@ def comparing(pairs: Iterable[Labelled], *kinds: str) -> list[Example]:
 
 
 def histories(pairs: Iterable[Labelled], kind: Kind) -> list[Example]:
-    """The earlier sentences of two branches, of which only the conflict is known."""
+    """Returns training examples from the earlier sentences of two branches.
+
+    Their labels say only whether those sentences conflict.
+    """
     examples = []
     for pair in pairs:
         if pair.split == "train" and pair.same and (texts := earlier_sentences(*pair.samples)) and len(set(texts)) == 2:
@@ -54,6 +58,7 @@ def histories(pairs: Iterable[Labelled], kind: Kind) -> list[Example]:
 
 
 def grading(answers: Iterable[Graded]) -> list[Example]:
+    """Returns training examples for grading a response against its golds."""
     return [
         Example(*for_grading(question, *for_the_model(response, golds, question)).texts, YES if right else NO)
         for split, question, response, golds, right in answers
@@ -62,7 +67,7 @@ def grading(answers: Iterable[Graded]) -> list[Example]:
 
 
 def against_the_gold(answers: Iterable[Graded]) -> Iterator[Labelled]:
-    """A response is the same as its only gold if it is right."""
+    """Turns graded responses with a single gold into pairs, which mean the same if the response is right."""
     for split, question, response, golds, right in answers:
         if len(golds) == 1 and golds != ["unanswerable"]:
             yield from labelled.pairs_of(
@@ -71,7 +76,10 @@ def against_the_gold(answers: Iterable[Graded]) -> Iterator[Labelled]:
 
 
 def fragments_mix() -> Mix:
-    """With whole sentences too, since a fragment may be one, and the earlier sentences of its branch are."""
+    """Returns the mix for the `fragments` adapter.
+
+    It has whole sentences too, because a fragment may be one, and so are the earlier sentences of its branch.
+    """
     drawn, written = list(labelled.drawn_steps()), list(labelled.near_misses())
     as_fragments = (pair._replace(kind="fragments") for pair in written if pair.kind == "sentences")
     return [
@@ -102,7 +110,10 @@ def answers_mix(evouna: Path) -> Mix:
 
 
 def near_miss_mix(evouna: Path) -> Mix:
-    """Mostly the written examples, which cover the kinds of mistake that are rare in real runs."""
+    """Returns the mix for the last round of `answers`.
+
+    It is mostly the written examples, which cover the kinds of mistake that are rare in real runs.
+    """
     drawn, trivia = list(labelled.drawn_steps()), list(labelled.evouna(evouna))
     return [
         (comparing(labelled.near_misses(), "answers"), 3000),
@@ -116,7 +127,10 @@ def near_miss_mix(evouna: Path) -> Mix:
 
 
 def multilingual_mix(evouna: Path) -> Mix:
-    """Mostly English, from which the model carries the job over to its other languages."""
+    """Returns the mix for the `multilingual` adapter.
+
+    It is mostly English, and the model transfers what it learns to its other languages.
+    """
     foreign = comparing(labelled.look_alikes(foreign=True), "fragments", "sentences", "answers")
     return [(examples, drawn // 4) for examples, drawn in fragments_mix() + answers_mix(evouna)] + [
         (foreign, 2 * len(foreign))
@@ -124,7 +138,10 @@ def multilingual_mix(evouna: Path) -> Mix:
 
 
 def examples_for(mix: Mix, start: float, stop: float) -> list[Example]:
-    """From one point to another, in epochs. An epoch goes on through each source where the last one stopped."""
+    """Returns the examples from epoch `start` to epoch `stop`, which may be fractions.
+
+    Each epoch continues through each source from where the last one stopped.
+    """
     draw, examples = random.Random(0), []
     streams = [(_endless(source, draw), drawn) for source, drawn in mix]
     for _ in range(math.ceil(stop)):
@@ -139,7 +156,10 @@ def _endless(examples: Sequence[Example], draw: random.Random) -> Iterator[Examp
 
 
 def rounds_of(adapter: str, evouna: Path) -> list[tuple[list[Example], float]]:
-    """The examples and the learning rate of each round, which goes on from the adapter of the one before."""
+    """Returns the examples and the learning rate of each round.
+
+    A round continues from the adapter of the one before.
+    """
     if adapter == "fragments":
         mix = fragments_mix()
         return [(examples_for(mix, 0, 2), 1.2e-3), (examples_for(mix, 2, 3), 8e-4)]

@@ -28,11 +28,11 @@ _SET_ASIDE = FOLDER / "nq301_set_aside.txt"
 
 
 class Labelled(NamedTuple):
-    """Two samples. `same` and `conflict` are about their present sentences, and None is unknown."""
+    """A labelled pair of samples. `same` and `conflict` are about their current sentences, and None is unknown."""
 
     kind: Kind
     split: Split
-    group: str  # pairs of one group share their samples, and so their mistakes
+    group: str  # pairs of one group share their samples, so their errors are correlated
     samples: tuple[Sample, Sample]
     same: bool
     conflict: bool | None = None
@@ -44,6 +44,8 @@ class Labelled(NamedTuple):
 
 
 class Graded(NamedTuple):
+    """A response to a question, labelled as right or wrong."""
+
     split: Split
     question: str
     response: str
@@ -52,7 +54,7 @@ class Graded(NamedTuple):
 
 
 def drawn_steps() -> Iterator[Labelled]:
-    """Every pair of every step that draw_steps.py drew."""
+    """Yields every pair of every step that draw_steps.py drew."""
     for line, step in enumerate(_rows(FOLDER / "steps.jsonl")):
         split = _split(step["split"], step["question"].partition(" Answer in")[0])
         members = zip(step["samples"], step["groups"], strict=True)
@@ -72,7 +74,7 @@ def drawn_steps() -> Iterator[Labelled]:
 
 
 def look_alikes(foreign: bool = False) -> Iterator[Labelled]:
-    """The shipped pairs, most of which were picked for their similar wording."""
+    """Yields the shipped pairs, most of which were picked for their similar wording."""
     for kind, name in LOOK_ALIKES.items():
         rows = _rows(Path(str(files("semie.assets")), name))
         for first, second in zip(rows[::2], rows[1::2], strict=True):
@@ -83,20 +85,21 @@ def look_alikes(foreign: bool = False) -> Iterator[Labelled]:
 
 
 def near_misses() -> Iterator[Labelled]:
-    """Model-written texts that differ in one name, number, sign, order or denial, among rewordings."""
+    """Yields model-written pairs: rewordings, and texts that differ in a name, number, sign, order or denial."""
     for line, item in enumerate(_rows(FOLDER / "near_misses.jsonl")):
         split = _split("tune", item["question"] or str(line))
         yield from pairs_of(item["meanings"], item["question"], item["kind"], split, item["conflict"])
 
 
 def solutions() -> Iterator[Labelled]:
+    """Yields pairs of drawn solutions, which mean the same if they end on the same number."""
     for item in _rows(FOLDER / "solutions.jsonl"):
         split = _split(item["split"], item["question"])
         yield from pairs_of([*item["solutions"].values()], item["question"], "answers", split, True)
 
 
 def nq301(path: Path) -> Iterator[Labelled]:
-    """Each judged answer with its question's first gold."""
+    """Yields each judged answer of NQ301, paired with its question's first gold."""
     set_aside = set(map(int, _SET_ASIDE.read_text().split()))
     for line, row in enumerate(_rows(path), 1):
         question = row["question"]
@@ -107,7 +110,7 @@ def nq301(path: Path) -> Iterator[Labelled]:
 
 
 def evouna(path: Path) -> Iterator[Graded]:
-    """An eighth of its questions is the check, and another the test."""
+    """Yields EVOUNA's graded responses. An eighth of its questions is the check split, and another eighth the test."""
     splits: dict[int, Split] = {0: "check", 1: "test"}
     for row in _rows(path):
         split = splits.get(zlib.crc32(row["question"].encode()) % 8, "train")
@@ -115,7 +118,7 @@ def evouna(path: Path) -> Iterator[Graded]:
 
 
 def written_grades() -> Iterator[Graded]:
-    """Model-written responses of the kinds that EVOUNA lacks."""
+    """Yields model-written responses of the kinds that EVOUNA lacks."""
     for item in _rows(FOLDER / "grades.jsonl"):
         for label in ("right", "wrong"):
             for response in item[label]:
@@ -134,13 +137,14 @@ def graded_solutions() -> Iterator[Graded]:
 def pairs_of(
     meanings: list[list[str]], question: str, kind: Kind, split: Split, conflict: bool | None
 ) -> Iterator[Labelled]:
+    """Yields every pair of these texts, labelled as the same if both are in one of the `meanings`."""
     members = [(Sample(text, question=question), place) for place, texts in enumerate(meanings) for text in texts]
     for (first, a), (second, b) in itertools.combinations(members, 2):
         yield Labelled(kind, split, f"{question} {members[0][0].text}", (first, second), a == b, a != b and conflict)
 
 
 def _split(half: str, prompt: str) -> Split:
-    """A sixth of the tuning prompts is the check."""
+    """Returns a prompt's split. Test prompts stay in the test, and a sixth of the others go to the check split."""
     return "test" if half == "test" else "train" if zlib.crc32(prompt.encode()) % 6 else "check"
 
 

@@ -24,8 +24,8 @@ NO = OTHER + CONFLICT
 
 _RANK = 8
 _BATCH = 16
-_SORTED_TOGETHER = 50  # batches; more would put all of one kind of example into a few batches
-_SOFTENING = 0.4  # of the logits at the start, since the model is far too sure of itself on a new job
+_SORTED_TOGETHER = 50  # batches sorted by length together; more would put all of one kind of example into a few
+_SOFTENING = 0.4  # scales the logits at the start, since the model is overconfident on a new task
 _STEPS_BETWEEN_SAVES = 100
 
 
@@ -36,9 +36,10 @@ class Example(NamedTuple):
 
 
 def train(base: str, examples: Sequence[Example], out: Path, rate: float = 6e-4, start: Path | None = None) -> None:
-    """One pass over `examples`, so list them once for each epoch. With `start`, an earlier adapter is trained further.
+    """Trains an adapter for `base` with one pass over `examples`, and saves it to `out`.
 
-    A run that was stopped goes on from its checkpoint beside `out`, if it is given the same examples.
+    List the examples once for each epoch. With `start`, an earlier adapter is trained further. A run that was stopped
+    goes on from its checkpoint beside `out`, if it is given the same examples.
     """
     torch.manual_seed(0)
     tokenizer = AutoTokenizer.from_pretrained(model_folder(base))
@@ -80,7 +81,7 @@ def _trainable(base: str, separator: int) -> Any:
     model = AutoModelForSequenceClassification.from_pretrained(model_folder(base), dtype=torch.float32)
     trim_deberta(model.to(best_device()).eval())
     layers = model.config.num_hidden_layers
-    # Not the queries and keys, since trim_deberta has computed their share of the position bias once and for all.
+    # The queries and keys are not adapted, because trim_deberta has precomputed their share of the position bias.
     config = LoraConfig(
         r=_RANK,
         lora_alpha=_RANK,
@@ -96,7 +97,7 @@ def _trainable(base: str, separator: int) -> Any:
 
 
 def _trained_parameters(model: Any) -> dict[str, Tensor]:
-    """By their names in the adapter's file."""
+    """Returns the trainable parameters, keyed by their names in the adapter's file."""
     renamed = {
         "lora_A.default.weight": "down",
         "lora_B.default.weight": "up",
@@ -117,7 +118,10 @@ def _restore(trained: dict[str, Tensor], saved: dict[str, Tensor]) -> None:
 
 
 def _batches(examples: Sequence[Example], tokenizer: Any) -> list[list[Example]]:
-    """Examples of about one length share a batch. The order is random, but keeps the epochs apart."""
+    """Groups examples of about the same length into batches.
+
+    Batches are shuffled only within a window, so that the epochs stay in order.
+    """
     draw, batches = random.Random(0), []
     for start in range(0, len(examples), _BATCH * _SORTED_TOGETHER):
         some = sorted(
@@ -130,9 +134,9 @@ def _batches(examples: Sequence[Example], tokenizer: Any) -> list[list[Example]]
 
 
 def _loss(model: Any, tokenizer: Any, batch: Sequence[Example]) -> Tensor:
-    """The mean of minus the log probability of each example's allowed labels together."""
+    """Returns the mean negative log of the total probability of each example's allowed labels."""
     premises, hypotheses, labels = map(list, zip(*batch, strict=True))
-    # Few shapes, since the CPU prepares and keeps a kernel for each.
+    # Pad to a multiple of 16 to get few shapes, since the CPU prepares and keeps a kernel for each.
     inputs = tokenizer(
         premises, hypotheses, truncation=True, max_length=512, padding=True, pad_to_multiple_of=16, return_tensors="pt"
     )

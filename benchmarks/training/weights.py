@@ -23,6 +23,7 @@ from semie.settings import Settings
 
 
 def fit(name: str, kind: Kind, start: dict[str, float], pull: float, pairs: Iterable[Labelled], models: Models) -> None:
+    """Fits a judge's weights on the pairs of one kind, from `start`, and writes them to assets/judges/NAME.json."""
     weights = Weights("semie-judge", 2, kind, 0.5, 0, dict.fromkeys(INPUTS, 0.0) | start)
     # With a threshold of 1 nothing merges, so no pair is left out for its earlier sentences.
     judge = models.judge(Settings(**KINDS[kind], judge_weights=weights.text, threshold=1))

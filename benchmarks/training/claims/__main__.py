@@ -19,8 +19,10 @@ from semie.models import Models
 
 
 class Round(NamedTuple):
+    """The learning rate and the mix of examples for one round of training."""
+
     rate: float
-    sound_share: float  # of RAGTruth's sound sentences
+    sound_share: float  # the share of RAGTruth's sound sentences to use
     altered: int
     biographies_altered: int
 
@@ -42,6 +44,7 @@ GENERATED = {
 
 
 def examples_for(number: int, folder: Path) -> list[Example]:
+    """Returns the shuffled training examples for a round, counted from 1."""
     plan, draw, embed = ROUNDS[number - 1], Random(number), Models().embedder()
     answers = ragtruth(folder, "train")
     examples = [

@@ -20,6 +20,7 @@ Scored = tuple[Sequence[float], bool]  # a sentence's scores, and whether the an
 
 
 def calibrated(folder: Path, models: Models) -> Calibration:
+    """Fits the scales that turn the model's scores into doubt: against a source, against samples, and for an answer."""
     reader = claim_reader(models, WHOLE_ANSWERS, [])
     answers: list[list[Scored]] = []
     for each in ragtruth(folder, "tune"):

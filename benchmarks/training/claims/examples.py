@@ -17,12 +17,16 @@ _source = lru_cache(maxsize=400)(Source)
 
 
 def example(text: str, claim: Claim, labels: tuple[str, ...], embed: Embedder) -> Example:
+    """Builds a training example from a claim and the passage of `text` that the product would check it against."""
     source = _source(text, embed)
     return Example(source.premise(source.passage(claim)), claim.hypothesis, labels)
 
 
 def annotated(answers: Sequence[Labelled], share: float, draw: Random, embed: Embedder) -> Iterator[Example]:
-    """Every sentence that the annotators marked, and a share of the others, which are ten times as many."""
+    """Yields an example for every sentence that the annotators marked, and for a share of the others.
+
+    The others are sampled because they are ten times as many.
+    """
     for answer in answers:
         for claim in claims_of(answer.answer, answer.question):
             is_unbacked = answer.is_unbacked(claim.start, claim.end)
@@ -31,7 +35,10 @@ def annotated(answers: Sequence[Labelled], share: float, draw: Random, embed: Em
 
 
 def biographies(passages: Sequence[Labelled], draw: Random, embed: Embedder) -> Iterator[Example]:
-    """A sentence can be accurate and yet not be in a text, so an accurate one is used only where its words are."""
+    """Yields examples that check each biography's sentences against its source and some of its samples.
+
+    An accurate sentence need not be in a given text, so it is used only with texts that have most of its words.
+    """
     for passage in passages:
         for claim in claims_of(passage.answer):
             is_false = passage.is_unbacked(claim.start, claim.end)
@@ -41,7 +48,11 @@ def biographies(passages: Sequence[Labelled], draw: Random, embed: Embedder) -> 
 
 
 def biographies_altered(passages: Sequence[Labelled], count: int, draw: Random, embed: Embedder) -> Iterator[Example]:
-    """A sample's own sentence, as it is, changed, or taken out of the sample. This tells a conflict from silence."""
+    """Yields examples that check a sentence against the sample that it came from.
+
+    The sentence is left as it is, changed, or removed from the sample, which teaches the difference between a conflict
+    and silence.
+    """
     own = [(text, claim) for passage in passages for text in passage.samples for claim in claims_of(text)]
     for text, claim in draw.sample(own, count):
         if draw.random() < 0.5 and (changed := _changed(claim.plain, text, draw)):
@@ -56,7 +67,10 @@ def biographies_altered(passages: Sequence[Labelled], count: int, draw: Random, 
 
 
 def altered(answers: Sequence[Labelled], count: int, draw: Random, embed: Embedder) -> Iterator[Example]:
-    """Real sound sentences, dressed in a frame, and half of them with a number, a name or a verb changed."""
+    """Yields examples from real sound sentences, some wrapped in a frame such as a courtesy.
+
+    About half have a number, a name or a verb changed.
+    """
     sound = [
         (answer, claim)
         for answer in answers
@@ -90,7 +104,10 @@ def _changed(sentence: str, source: str, draw: Random) -> str | None:
 
 
 def generated(kind: Callable[[Random], Case], count: int, draw: Random, embed: Embedder) -> Iterator[Example]:
-    """Against no text at all, only a sentence that claims nothing is backed."""
+    """Yields the examples for `count` generated cases of one kind.
+
+    Some are repeated with an empty source, against which only a sentence that claims nothing is backed.
+    """
     for _ in range(count):
         case = kind(draw)
         claim = claims_of(case.answer, case.question)[-1]

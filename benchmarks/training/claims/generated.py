@@ -1,4 +1,4 @@
-"""Generates labelled answers of the kinds that the public data lacks. Each function makes one of its kind."""
+"""Generates labelled answers of the kinds that the public data lacks. Each function makes one case of its kind."""
 
 import re
 import tomllib
@@ -18,6 +18,8 @@ _PEOPLE = "Maya Tom Aisha Ben Carla Ravi Elena Kofi Sara Luis Nina Omar".split()
 
 
 class Case(NamedTuple):
+    """A generated source, question and answer, with the NLI labels that are right for it."""
+
     source: str
     question: str
     answer: str  # the labels are those of its last claim
@@ -25,7 +27,10 @@ class Case(NamedTuple):
 
 
 def framed(sentence: str, draw: Random, share: float = 0.3) -> str:
-    """Sometimes dresses the sentence as a courtesy, a heading, a question or a lead-in, which changes no label."""
+    """Returns the sentence, wrapped with probability `share` in a courtesy, a heading, a question or a lead-in.
+
+    The wrapping changes no label.
+    """
     if draw.random() > share:
         return sentence
     bare = sentence.rstrip(".")
@@ -33,7 +38,10 @@ def framed(sentence: str, draw: Random, share: float = 0.3) -> str:
 
 
 def record_fact(draw: Random) -> Case:
-    """A value from a table, JSON, sections or prose: the right one, or one from another row or column."""
+    """Generates a claim about a value in a table, JSON, sections or prose.
+
+    The value is the right one, or one from another row or column.
+    """
     records = Records(draw, draw.choice([1, 2, 2, 2, 3, 3]))
     source = draw.choice([records.as_table, records.as_json, records.as_sections, records.as_prose])()
     row, is_true = draw.randrange(len(records.names)), draw.random() < 0.5
@@ -64,7 +72,7 @@ def record_fact(draw: Random) -> Case:
 
 
 def statement(draw: Random) -> Case:
-    """A rule or a report, among others, in other words or reversed; or a yes or a no to a question on it."""
+    """Generates a claim that rewords or reverses one of the source's statements, or answers yes or no about it."""
     rows = draw.sample(ROWS["statements"], draw.randint(1, 4))
     text, same, opposite, open_point, yes, no = draw.choice(rows)
     source = draw.choice([" ", "\n", "\n\n"]).join(row[0] for row in rows)
@@ -95,7 +103,7 @@ def statement(draw: Random) -> Case:
 
 
 def listed(draw: Random) -> Case:
-    """An item under the right heading or under its counterpart, in the source, the answer or both."""
+    """Generates a claim that puts an item under the right heading of a list, or under the opposite one."""
     *headings, first, second, pool = draw.choice(ROWS["lists"])
     absent, *items = draw.sample(pool.split(","), draw.randint(4, 6))
     sides, sentences = [items[: len(items) // 2], items[len(items) // 2 :]], [first, second]
@@ -131,7 +139,7 @@ def listed(draw: Random) -> Case:
 
 
 def transcript(draw: Random) -> Case:
-    """Who said or promised what."""
+    """Generates a conversation, and a claim about who said or promised what."""
     speakers = draw.choice(
         [draw.sample(_PEOPLE, 3), draw.sample(_PEOPLE, 2), ["Agent", "Customer"], ["Doctor", "Patient"]]
     )
@@ -163,7 +171,7 @@ def transcript(draw: Random) -> Case:
 
 
 def arithmetic(draw: Random) -> Case:
-    """A sum, a difference, a product or a comparison of two of the source's numbers."""
+    """Generates a claim about a sum, a difference, a product or a comparison of the source's numbers."""
     scale = draw.choice([1, 1, 5, 10, 10, 100])
     low, high = sorted(scale * each for each in draw.sample(range(1, 11), 2))
     times, (one, two) = (
@@ -200,7 +208,7 @@ def arithmetic(draw: Random) -> Case:
 
 
 def conversion(draw: Random) -> Case:
-    """A time, a date or a measure that the answer writes in another way."""
+    """Generates a claim that writes one of the source's times, dates or measures in another way."""
     records = Records(draw, 1)
     column = max(
         records.columns,
@@ -213,7 +221,7 @@ def conversion(draw: Random) -> Case:
 
 
 def command(draw: Random) -> Case:
-    """A line of code that the source gives, or one that differs from it."""
+    """Generates an answer with a line of code that the source gives, or with one that differs from it."""
     form, *pools = draw.choice(ROWS["commands"])
     (a, other_a), (b, other_b) = (draw.sample(pool.split(","), 2) for pool in pools)
     given = form.format(a, b)
@@ -230,7 +238,7 @@ def command(draw: Random) -> Case:
 
 
 def promise(draw: Random) -> Case:
-    """A courtesy that holds a claim, which the source may or may not back."""
+    """Generates a courtesy that holds a claim, which the source may or may not back."""
     (said, backing), (_, other) = draw.sample(ROWS["promises"], 2)
     is_backed = draw.random() < 0.4
     parts = [backing if is_backed else other, *(row[0] for row in draw.sample(ROWS["statements"], draw.randint(0, 2)))]
@@ -239,7 +247,7 @@ def promise(draw: Random) -> Case:
 
 
 def records_listed(draw: Random) -> Case:
-    """A record's name, listed under a heading that is true of it or is not."""
+    """Generates an answer that lists a record's name under a heading that is true or false of it."""
     records = Records(draw, draw.choice([2, 3]))
     source = draw.choice([records.as_table, records.as_json, records.as_sections, records.as_prose])()
     row, column, is_true = draw.randrange(len(records.names)), draw.choice(records.columns), draw.random() < 0.5
@@ -249,7 +257,7 @@ def records_listed(draw: Random) -> Case:
 
 
 def no_claim(draw: Random) -> Case:
-    """A courtesy, a plain heading or an honest refusal, which any text backs."""
+    """Generates a courtesy, a plain heading or an honest refusal. These claim nothing, so any text backs them."""
     topic, asked = draw.choice(PHRASES["topics"]), draw.choice(ROWS["statements"])
     kind = draw.choice(["courtesies", "courtesies", "refusals"])
     before = draw.choice(["", "", f"{draw.choice(asked[1:4])} ", f"{draw.choice(asked[1:4])}\n\n"])

@@ -15,8 +15,8 @@ KINDS = tomllib.loads(Path(__file__).with_name("records.toml").read_text(encodin
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: str  # of its values; empty for a flag
-    wordings: list[str]  # of a flag, those that say yes
+    kind: str  # the kind of its values; empty for a yes-or-no column
+    wordings: list[str]  # templates that state a value; for a yes-or-no column, those that say yes
     denials: list[str]
     question: str
     values: list[Any]  # a Value or a bool for each record
@@ -29,7 +29,7 @@ class Records:
             draw.choice(each.split("|")) for each in (kind["title"], kind.get("pronouns", "It"))
         )
         self.names = draw.sample(kind["names"].split("|"), count)
-        # Fields that follow each other are often of one kind, and so easy to mix up.
+        # Take two neighbouring fields, because those are often of one kind, and so easy to mix up.
         first = draw.randrange(len(kind["fields"]) - 1)
         near, rest = kind["fields"][first : first + 2], kind["fields"][:first] + kind["fields"][first + 2 :]
         *others, absent = draw.sample(rest, draw.randint(1, 2))
@@ -50,7 +50,7 @@ class Records:
         return self._draw.choice(column.values[row]) if column.kind else column.values[row]
 
     def false_value(self, column: Column, row: int) -> str | bool:
-        """Mostly one that the source does hold, in another row or column."""
+        """Returns a wrong value for a cell, mostly one that the source does hold in another row or column."""
         draw = self._draw
         if not column.kind:
             return not column.values[row]

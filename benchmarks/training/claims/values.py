@@ -10,7 +10,7 @@ Value = list[str]  # one value, in the ways that it can be written
 
 
 def value_of(kind: str, draw: Random) -> Value:
-    """`kind` is a name in records.toml, or the choices themselves with bars between them."""
+    """Returns a random value of a kind. `kind` is a name in records.toml, or the choices with bars between them."""
     number = draw.choice([draw.randint(2, 12), draw.randint(2, 99), 5 * draw.randint(2, 99), 50 * draw.randint(2, 99)])
     small = draw.randint(2, 9)
     match kind:
@@ -60,7 +60,7 @@ def value_of(kind: str, draw: Random) -> Value:
 
 
 def near_miss(written: str, draw: Random) -> str | None:
-    """The same digits with another unit or half of the day, if the value has one."""
+    """Returns the same digits with another unit, or with am and pm swapped. Returns None if there is no such unit."""
     swaps = [("am", "pm"), ("kg", "g"), ("cm", "mm"), ("GB", "MB"), ("TB", "GB"), ("mg", "g"), ("days", "weeks")]
     swaps += [("months", "years"), ("hours", "days"), ("minutes", "hours"), ("dollars", "euros"), ("AM", "PM")]
     amount, _, unit = written.rpartition(" ")

@@ -1,11 +1,12 @@
 """Lines of text, pasted or in a file whose name does not say that it is a table."""
 
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from semie.tables.delimited import HeaderLine, delimited_records, filled_lines
 from semie.tables.row import Records, excerpt
 from semie.tables.schema import Schema
+from semie.tables.titles import without_title
 
 
 def is_table(text: str, header: HeaderLine, schema: Schema) -> bool:
@@ -25,7 +26,7 @@ def plain_records(text: str, name: str, schema: Schema, header: HeaderLine, past
     """Returns a record for each line that is not blank.
 
     A first line that is just the column's name, such as "text", may be a heading or data. It counts as a heading in a
-    file where it does not come again, and either reading gets a warning.
+    file where it does not come again, and either reading gets a warning. A title above questions is left out.
     """
     lines = filled_lines(text)
     number, first = next(lines)
@@ -34,6 +35,11 @@ def plain_records(text: str, name: str, schema: Schema, header: HeaderLine, past
         if not pasted and header.line == number and all(line.strip().casefold() != word for _, line in lines):
             warning = f"Line {number}, {excerpt(first)}, was taken for a heading."
             return replace(delimited_records(text, name, schema, header), warnings=[warning])
-        warnings.append(f"Line {number}, {excerpt(first)}, was read like the others. Delete it if it is a heading.")
+        if not schema.has_questions:  # the reader of questions drops such a line itself
+            warnings.append(f"Line {number}, {excerpt(first)}, was read like the others. Delete it if it is a heading.")
+    lines = filled_lines(text)
+    if schema.has_questions and word != schema.plain:
+        kept, warnings = without_title(list(islice(lines, schema.max_rows)))
+        lines = chain(kept, lines)
     names = (str(schema.plain),)
-    return Records(((number, names, [line.rstrip()]) for number, line in filled_lines(text)), warnings=warnings)
+    return Records(((number, names, [line.rstrip()]) for number, line in lines), warnings=warnings)

@@ -18,6 +18,7 @@ SCHEMA = Schema(
     aliases=names_for(question="prompt problem", gold=GOLD_NAMES),
     guesses=names_for(question="questions prompts query user_input", answer="answers", context=CONTEXT_NAMES),
     plain="question",
+    has_questions=True,
     max_megabytes=10,
     max_rows=10_000,
 )

@@ -34,6 +34,7 @@ class Schema:
     instead: tuple[str, ...] = ()  # optional columns, any of which makes up for the first required one
     numbered: str | None = None  # the column that collects numbered ones, such as answer_1 and answer_2
     plain: str | None = None  # the column that a line of plain text fills; None if such files make no sense
+    has_questions: bool = False  # whether plain lines are questions, so that a title can be told from them by form
     max_megabytes: int = 100
     max_rows: int = 500_000
     chosen: Mapping[str, str] = field(default_factory=dict)  # the user's path for a column

@@ -5,7 +5,7 @@ import pytest
 
 from semie.bench.tasks import custom
 from semie.errors import SemieError
-from semie.tables import TableFile
+from semie.tables import TableFile, gathering_warnings
 from semie.tables.questions import read_questions
 
 
@@ -91,3 +91,71 @@ def test_bars_of_a_formula_part_nothing():
 def test_a_context_is_one_text_or_a_list_of_passages(content):
     [row] = read_questions(TableFile("questions", content.encode()))
     assert (row.question, row.context) == ("Where?", "In Oslo.\n\nBy the sea.")
+
+
+def read_with_warnings(content, name="questions.txt"):
+    with gathering_warnings() as warnings:
+        rows = read_questions(TableFile(name, content.encode()))
+    return [(row.id, row.question, row.gold) for row in rows], warnings
+
+
+@pytest.mark.parametrize("questions", ["Where is Oslo?\nName a metal.\n", "Capital of Peru | Lima\nSum?\t4\n"])
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Pub quiz\n\n",
+        "\ufeffPub quiz:\r\n\r\n",
+        "# Pub quiz\n",
+        "Pub quiz\n========\n",
+        "-----\nPub quiz\n-----\n\n",
+        "Pub quiz\nMarch 2024\n\n",
+        "Pub quiz\n\nQuestion\n",
+    ],
+)
+def test_a_title_that_is_set_apart_is_left_out_with_a_warning(title, questions):
+    rows, [warning] = read_with_warnings(title + questions)
+    assert (rows, []) == read_with_warnings(questions)
+    assert "Pub quiz" in warning and "was taken for a title" in warning
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Pub quiz\nWhere is Oslo?\nWhy?\n",
+        "Name a metal\nWhere is Oslo?\nWhy?\n",
+        "Pub quiz\n\nWhere is Oslo?\n\nWhy?\n",
+        "Pub quiz\nWhere is Oslo?\n\nWhy?\nWhen?\n",
+        "How much do you know?\n\nWhere is Oslo?\nWhy?\n",
+        "Pub quiz\n\ncapital of Peru\ncapital of Chad\n",
+        "# of moons of Mars?\nWhere is Oslo?\nWhy?\n",
+    ],
+)
+def test_a_first_line_that_may_be_a_title_or_a_question_is_kept_with_a_warning(content):
+    rows, [warning] = read_with_warnings(content)
+    assert [question for _, question, _ in rows] == list(filter(None, content.splitlines()))
+    assert warning.startswith("Line 1, ") and "Delete it if it is a title" in warning
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Name a metal\n",
+        "capital of Peru\ncapital of Chad\ncapital of Mali\n",
+        "Where is Oslo?\n\nWhy?\n\nWhen?\n",
+        "Where is Oslo?\nWhy?\n\nWhen?\nHow?\n",
+        "Capital of Peru | Lima\n\nWhy?\nWhen?\n",
+        "奥斯陆在哪里？\nWhy?\n",
+    ],
+)
+def test_questions_with_no_title_are_all_kept_with_no_warning(content):
+    rows, warnings = read_with_warnings(content)
+    assert len(rows) == len(list(filter(None, content.splitlines()))) and not warnings
+
+
+def test_a_pasted_heading_is_not_said_to_be_read_as_a_question():
+    assert read_with_warnings("Question\nWhy?", "pasted") == ([("0", "Why?", ())], [])
+
+
+def test_a_benchmark_reads_its_problems_under_a_title():
+    [problem] = custom.task(TableFile("quiz.txt", b"Pub quiz\n\nName a metal. | tin\n")).problems()
+    assert (problem.id, problem.prompt) == ("0", "Name a metal.")

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
-from semie.engine.fused_llama import fuse_layers
+from semie.engine.fused_llama import fold_scales, fuse_layers
 from semie.engine.hub import DownloadListener, model_folder
 from semie.engine.packing import pack_linear_layers
 from semie.engine.runtime import best_device, best_dtype, loading
@@ -31,7 +31,8 @@ def load_engine(
         )
         if report["missing_keys"]:
             raise SemieError(f"{name} is not a causal language model: it lacks {min(report['missing_keys'])}.")
-        return TransformerEngine(pack_linear_layers(fuse_layers(model.eval()).to(device)), tokenizer, name)
+        model = fold_scales(pack_linear_layers(fuse_layers(model.eval()).to(device)))
+        return TransformerEngine(model, tokenizer, name)
 
 
 def _tokenizer(name: str, folder: str | Path, trust_remote_code: bool) -> Any:

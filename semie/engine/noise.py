@@ -12,7 +12,7 @@ from semie.engine.base import Query
 
 
 def waiting_times(query: Query, count: int) -> NDArray[np.float32]:
-    """Exponential variates, [draws, count]. argmax(p / waiting time) is an exact sample from p."""
+    """Returns exponential variates, [draws, count]. argmax(p / waiting time) is an exact sample from p."""
     prefix = hashlib.shake_128(np.array((query.seed, *query.prompt, *query.tokens), dtype="<i8").tobytes())
     streams = []
     for draw in query.draws:

@@ -16,7 +16,7 @@ _BITS_THAT_FLOAT16_LACKS = 2**13 - 1  # of a float32's significand
 
 
 class _PackedLinear(nn.Module):
-    """The same weights in oneDNN's layout, which it would otherwise rebuild for every product."""
+    """A linear layer with its weights in oneDNN's layout, which it would otherwise rebuild for every product."""
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
@@ -28,7 +28,7 @@ class _PackedLinear(nn.Module):
 
 
 class _NarrowLinear(nn.Module):
-    """Float32 arithmetic on weights that were published in 16 bits, and stay in 16.
+    """A linear layer that computes in float32, and keeps weights that were published in 16 bits in 16.
 
     A pass of a few rows waits for its weights to come from memory, so half the bytes take half the time.
     """
@@ -41,14 +41,23 @@ class _NarrowLinear(nn.Module):
         scale = 2.0 ** (15 - math.frexp(largest)[1])
         bias = None if linear.bias is None else linear.bias.detach() * scale
         self._packed = torch.ops.quantized.linear_prepack_fp16(linear.weight.detach() * scale, bias)
-        self._unscale = torch.tensor(1 / scale)
+        self.unscale: Tensor | None = torch.tensor(1 / scale)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return torch.ops.quantized.linear_dynamic_fp16(inputs, self._packed).mul_(self._unscale)
+        outputs = torch.ops.quantized.linear_dynamic_fp16(inputs, self._packed)
+        return outputs if self.unscale is None else outputs.mul_(self.unscale)
+
+
+def take_scale(linear: nn.Module) -> float:
+    """Returns the factor that this layer applied to its outputs. From now on the caller must apply it."""
+    if not isinstance(linear, _NarrowLinear) or linear.unscale is None:
+        return 1.0
+    factor, linear.unscale = linear.unscale.item(), None
+    return factor
 
 
 def pack_linear_layers(model: Model) -> Model:
-    """In place. Only for models that this package loaded itself."""
+    """Packs the weights in place, so use it only on a model that this package loaded itself."""
     if (
         getattr(model.config, "model_type", None) in _PACKABLE
         and "mamba" not in (name.rpartition(".")[2] for name, _ in model.named_modules())

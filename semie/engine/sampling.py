@@ -1,4 +1,4 @@
-"""From logits to replies, on the model's device and with one transfer back to the host."""
+"""Turns logits into replies, on the model's device and with one transfer back to the host."""
 
 import itertools
 import math
@@ -22,7 +22,7 @@ def on_device(values: ArrayLike, device: torch.device, dtype: torch.dtype = torc
 
 
 def read_replies(logits: Tensor, rows: Sequence[int], queries: Sequence[Query]) -> list[Reply]:
-    """`logits` is [prefixes, vocabulary], and `rows` says which prefix each query is about."""
+    """Returns a reply to each query. `logits` is [prefixes, vocabulary], and `rows` gives each query's prefix."""
     logprobs = logits.float().log_softmax(-1)
     entropies = -(logprobs.exp() * logprobs.clamp(min=-1e4)).sum(-1)
     width = min(max(query.top for query in queries), logprobs.shape[1])
@@ -46,7 +46,7 @@ def read_replies(logits: Tensor, rows: Sequence[int], queries: Sequence[Query]) 
 
 
 def _sample(logprobs: Tensor, rows: Sequence[int], queries: Sequence[Query]) -> tuple[Tensor, Tensor]:
-    """Two exponential races: among blocks of the vocabulary, then within the winning block.
+    """Draws tokens by two exponential races: among blocks of the vocabulary, then within the winning block.
 
     A race changes its winner only on a near tie, so rounding noise from other batch shapes almost never changes a
     token. Inverting the CDF would, wherever a draw lands among many unlikely tokens. Two levels need a few hundred

@@ -133,7 +133,7 @@ class _Session:
         return [Reply(0.0, (), ()) if query.waits else replies[id(query)] for query in queries]
 
     def _rows(self, about: dict[Prefix, list[Query]], max_rows: int) -> list[_Row]:
-        """Only the tree cache's tokens can share a pass with other sessions'. The other caches run theirs here."""
+        """Returns the rows for a pass. Only the tree cache can share a pass, so other caches run their tokens here."""
         held = [_Row(about[prefix], logits=logits) for prefix, logits in self._logits.items() if prefix in about]
         new = [prefix for prefix in about if prefix not in self._logits]
         if isinstance(self._cache, TreeCache):
@@ -146,7 +146,7 @@ class _Session:
 
 @torch.inference_mode()
 def _pass(model: PreTrainedModel, rows: Sequence[_Row]) -> list[list[Reply]]:
-    """One forward pass, for rows of any sessions. It leaves each row that was asked about with its logits."""
+    """Runs one forward pass for rows of any sessions, and stores the logits in each row that has queries."""
     if tokens := [row.token for row in rows if row.token]:
         computed = _apart(forward(model, tokens))
         for row, logits in zip((row for row in rows if row.token and row.queries), computed, strict=True):
@@ -160,12 +160,12 @@ def _pass(model: PreTrainedModel, rows: Sequence[_Row]) -> list[list[Reply]]:
 
 
 def _apart(logits: Tensor) -> list[Tensor]:
-    """Copies, or a row that waits would keep its whole pass alive."""
+    """Returns a copy of each row, since a view would keep the logits of the whole pass in memory."""
     return [row.clone() for row in logits]
 
 
 def _keys_and_values(config: object) -> int:
-    """The numbers that a token leaves in the cache, if every layer has attention."""
+    """Returns how many numbers a token leaves in the cache, if every layer has attention."""
     layers, width, heads = (
         getattr(config, name, None) or 1 for name in ("num_hidden_layers", "hidden_size", "num_attention_heads")
     )

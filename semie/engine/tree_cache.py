@@ -59,7 +59,7 @@ class _Pool:
         self.prompt = prompt
         self.held: dict[Tokens, Slots] = {}
         self.capacity = 0
-        self.layers: dict[int, Tensor] = {}  # each [2, kv heads, capacity, head size]
+        self.layers: dict[int, Tensor] = {}  # each [1, key heads + value heads, capacity, head size]
 
     def capacity_for(self, prefixes: Sequence[Tokens]) -> int:
         ordered = sorted(prefixes)
@@ -70,7 +70,7 @@ class _Pool:
         return self.capacity if _aligned(slots) <= self.capacity else _with_room(_aligned(slots))
 
     def plan(self, wanted: Sequence[Tokens], waiting: Sequence[Tokens]) -> list[NewToken]:
-        """The tokens to run for these prefixes, parents first. From now on it holds only them and those that wait."""
+        """Returns the tokens to run for `wanted`, parents first, and keeps only those prefixes and `waiting`."""
         parents = {tokens: self.held.get(tokens[:-1]) if tokens else None for tokens in wanted}
         slots_of = {tokens: self.held[tokens] for tokens in waiting}
         free = _free_slots([slots for slots in (*parents.values(), *slots_of.values()) if slots is not None])
@@ -91,16 +91,15 @@ class _Pool:
         self.capacity = self._enough_for(max((int(token.slots[-1]) + 1 for token in new), default=0))
         return new
 
-    def store(self, layer: int, slots: Tensor, extent: int, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
-        """Writes [1, kv heads, tokens, head size] into `slots`, and returns the first `extent` slots."""
+    def store(self, layer: int, slots: Tensor, extent: int, keys_and_values: Tensor) -> Sequence[Tensor]:
+        """Writes the new tokens' keys and values into `slots`. Returns the keys and the values of `extent` slots."""
         stored = self.layers.get(layer)
         if stored is None or stored.shape[2] < self.capacity:
-            grown = key.new_zeros(2, key.shape[1], self.capacity, key.shape[3])
+            grown = keys_and_values.new_zeros(1, keys_and_values.shape[1], self.capacity, keys_and_values.shape[3])
             if stored is not None:
                 grown[:, :, : stored.shape[2]] = stored
             stored = self.layers[layer] = grown
-        stored.index_copy_(2, slots, torch.cat([key, value]))
-        return stored[:1, :, :extent], stored[1:, :, :extent]
+        return stored.index_copy_(2, slots, keys_and_values).narrow(2, 0, extent).chunk(2, 1)
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ class TreeCache:
         return sum((self._pools.get(prompt) or _Pool(prompt)).capacity_for(own) for prompt, own in groups)
 
     def plan(self, prefixes: Sequence[Prefix], waiting: Sequence[Prefix] = ()) -> list[NewToken]:
-        """What `forward` must now run, in order. `waiting` are prefixes of the last call that stay in the cache."""
+        """Returns the tokens that `forward` must run, in order. The last call's prefixes in `waiting` stay cached."""
         wanted, kept = _by_prompt(prefixes), _by_prompt(waiting)
         self._pools = {prompt: self._pools.get(prompt) or _Pool(prompt) for prompt in wanted | kept}
         return [
@@ -137,7 +136,7 @@ class TreeCache:
 
 
 def forward(model: PreTrainedModel, new: Sequence[NewToken]) -> Tensor:
-    """The logits after each token that ends a prefix. The tokens may be those of several caches."""
+    """Runs the tokens, which may be of several caches. Returns the logits after each one that ends a prefix."""
     outputs, device = [place for place, token in enumerate(new) if token.ends], model.device
     with _tree_attention(model):
         result = call_model(
@@ -179,17 +178,26 @@ def attend(
     tree_segments: Sequence[Segment],
     **unused: Any,
 ) -> tuple[Tensor, None]:
-    _, heads, _, head_size = query.shape
-    outputs = []
-    for segment in tree_segments:
-        keys, values = segment.pool.store(
-            module.layer_idx, segment.slots, segment.mask.shape[-1], key[:, :, segment.span], value[:, :, segment.span]
-        )
-        # Heads that share keys become extra query rows, so the keys are neither repeated nor read twice.
-        folded = query[:, :, segment.span].reshape(1, key.shape[1], -1, head_size)
-        attended = torch.nn.functional.scaled_dot_product_attention(folded, keys, values, segment.mask, scale=scaling)
-        outputs.append(attended.reshape(1, heads, -1, head_size))
-    return (outputs[0] if len(outputs) == 1 else torch.cat(outputs, dim=2)).transpose(1, 2), None
+    """The attention function that transformers' own layers call."""
+    return attend_in_pools(module.layer_idx, query, torch.cat([key, value], dim=1), scaling, tree_segments), None
+
+
+def attend_in_pools(
+    layer: int, query: Tensor, keys_and_values: Tensor, scaling: float, segments: Sequence[Segment]
+) -> Tensor:
+    """Stores the new tokens' keys and values, and lets each token attend to its own prefix.
+
+    The inputs are [1, heads, tokens, head size], and the result is [1, tokens, heads, head size].
+    """
+    if len(segments) > 1:
+        parts = [(query[:, :, each.span], keys_and_values[:, :, each.span], scaling, [each]) for each in segments]
+        return torch.cat([attend_in_pools(layer, *part) for part in parts], dim=1)
+    [segment] = segments
+    keys, values = segment.pool.store(layer, segment.slots, segment.mask.shape[-1], keys_and_values)
+    # Heads that share keys become extra query rows, so the keys are neither repeated nor read twice.
+    folded = query.reshape(1, keys.shape[1], -1, query.shape[3])
+    attended = torch.nn.functional.scaled_dot_product_attention(folded, keys, values, segment.mask, scale=scaling)
+    return attended.reshape(query.shape).transpose(1, 2)
 
 
 AttentionInterface.register(_ATTENTION, attend)
@@ -197,7 +205,7 @@ AttentionInterface.register(_ATTENTION, attend)
 
 @contextmanager
 def _tree_attention(model: PreTrainedModel) -> Iterator[None]:
-    """For one pass only, because the model may be the caller's."""
+    """Makes the model use `attend`, for one pass only, because the model may be the caller's."""
     own = model.config._attn_implementation
     model.config._attn_implementation = _ATTENTION
     try:
@@ -224,7 +232,7 @@ def _common_length(first: Tokens, second: Tokens) -> int:
 
 
 def _with_room(slots: int) -> int:
-    """To grow into, since growing copies the pool."""
+    """Returns a capacity with spare slots, since each growth copies the pool."""
     return _aligned(slots + slots // 4 + 64)
 
 

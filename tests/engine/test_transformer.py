@@ -8,7 +8,7 @@ import torch
 from tokenizers import processors
 
 from semie.engine.base import Query
-from semie.engine.fused_llama import fuse_layers
+from semie.engine.fused_llama import fold_scales, fuse_layers
 from semie.engine.packing import pack_linear_layers
 from semie.engine.row_cache import RowCache
 from semie.engine.sampling import read_replies
@@ -290,11 +290,14 @@ def test_cudnn_attention_is_off_during_a_pass_and_only_then(architecture):
 
 
 @pytest.mark.parametrize("overrides", [{}, {"head_dim": 16}, {"attention_bias": True}, {"hidden_act": "gelu"}])
-def test_fused_layers_match_a_plain_pass_of_the_model_as_it_was(overrides):
+@pytest.mark.parametrize("published", [torch.float32, torch.bfloat16])
+def test_fused_layers_match_a_plain_pass_of_the_model_as_it_was(overrides, published):
     plain = tiny_model(**overrides)
     for name, weight in plain.named_parameters():
         if "norm" in name or "bias" in name:  # as made, they would hide a mix-up
             weight.data.uniform_(0.5, 1.5)
-    engine = TransformerEngine(pack_linear_layers(fuse_layers(copy.deepcopy(plain))), tiny_tokenizer())
+        weight.data = weight.data.to(published).float()
+    fused = fold_scales(pack_linear_layers(fuse_layers(copy.deepcopy(plain))))
+    engine = TransformerEngine(fused, tiny_tokenizer())
     assert hasattr(engine.model.model.layers[0], "qkv") == (overrides.keys() <= {"head_dim"})
     assert worst_logprob_error(plain, finish(engine, **SEARCH)) < 1e-3

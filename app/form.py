@@ -10,14 +10,14 @@ from semie.app.server.host import Host
 from semie.chat import Message, checked_messages
 from semie.errors import SemieError
 from semie.judges.fitted import weights_for
-from semie.judges.registry import is_fitted, judge_kind
+from semie.judges.registry import JUDGE_KINDS, is_fitted, judge_kind
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.decoders import DECODER_PARTS
 from semie.search.served import runnable
 from semie.settings import (
     CHAT_SETTINGS,
+    DEFAULT_JUDGE,
     JUDGE_SETTINGS,
-    JUDGES,
     PAPERS_WIDTH,
     SPECS,
     Settings,
@@ -98,11 +98,12 @@ class FormSpec:
     judge_weights: str | None  # of the taught judge that the server was started with
     served: bool  # the models are those of a model server
     endings: dict[str, str]
+    judge_labels: dict[str, str]  # the judges that the Questions tab offers, by name
 
 
 def describe_form(host: Host) -> FormSpec:
     choices = {
-        "judge": tuple(dict.fromkeys([*JUDGES, host.judge or JUDGES[0]])),
+        "judge": tuple(dict.fromkeys([*JUDGE_KINDS, host.judge or DEFAULT_JUDGE])),
         "scorer": ("", host.scorer or ""),
         "width": (PAPERS_WIDTH, host.width or ""),
     }
@@ -118,7 +119,8 @@ def describe_form(host: Host) -> FormSpec:
     }
     first, *_ = runnable((FIRST_DECODER, "adaptive-consistency"), host.served)
     hosts = host.model or "", host.listed_models, host.public, host.lends_key, host.judge_weights, bool(host.server)
-    return FormSpec(fields, decoders, first, *hosts, PROMPT_ENDINGS)
+    judge_labels = {name: kind.menu_label for name, kind in JUDGE_KINDS.items() if kind.menu_label}
+    return FormSpec(fields, decoders, first, *hosts, PROMPT_ENDINGS, judge_labels)
 
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:

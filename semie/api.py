@@ -20,7 +20,7 @@ from semie.judges.base import Judge
 from semie.judges.fitted import with_judge_file
 from semie.judges.meaning import MeaningJudge
 from semie.judges.plugin import SameMeaning, by_function, load_function
-from semie.judges.registry import judge_kind
+from semie.judges.registry import asks_language_model, judge_kind
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
 from semie.questions.asking import ASKING, INSTRUCTION, QuestionAsker, with_samples
@@ -225,8 +225,8 @@ def _judge(settings: Settings, given: dict[str, Any], model: Engine | None = Non
     if callable(given.get("judge")) and is_plugin(settings.judge):
         return MeaningJudge(by_function(given["judge"]), settings.view)
     for engine in (given.get("judge_model"), model if model is not None and model.served else None):
-        if isinstance(engine, Engine) and settings.judge == "llm" and settings.judge_model == engine.name:
-            return judge_kind("llm").build(settings, engine)
+        if isinstance(engine, Engine) and asks_language_model(settings) and settings.judge_model == engine.name:
+            return judge_kind(settings.judge).build(settings, engine)
     return _models.judge(settings)
 
 

@@ -2,14 +2,14 @@
 
 import difflib
 import numbers
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from semie.errors import SemieError
 
 DECODERS = ("semie", "greedy", "best-of-n", "self-consistency", "beam", "eden", "semie-plus", "adaptive-consistency")
-JUDGES = ("nli", "embedding", "exact", "none", "random", "answer", "llm", "all")
+DEFAULT_JUDGE = "nli"
 RULES = ("strict", "loose", "consistent")  # the plain ones
 VIEWS = ("sentence", "history", "full", "answer")
 ESTIMATORS = ("weighted", "distinct", "frequency")
@@ -118,7 +118,8 @@ class Settings:
         1.0, "Length penalty p", "Answers are ranked by log probability ÷ length^p.", bounds=(-10, 10)
     )
     cap: bool = _setting(False, "Keep to the budget", "Narrow the search where it would pass G × T generated tokens.")
-    judge: str = _setting("nli", "Judge", "Decides which samples mean the same.", choices=JUDGES)
+    # The other choices come from judges/registry.py, through `set_judge_choices`.
+    judge: str = _setting(DEFAULT_JUDGE, "Judge", "Decides which samples mean the same.", choices=(DEFAULT_JUDGE,))
     judge_model: str | None = _setting(
         None, "Judge model", "Another NLI or embedding model, or the llm judge's language model, by name.", str
     )
@@ -218,6 +219,15 @@ class Settings:
 
 
 SPECS: dict[str, Spec] = {setting.name: setting.metadata["spec"] for setting in fields(Settings)}
+
+
+def set_judge_choices(names: Iterable[str]) -> None:
+    """Sets the names that the `judge` setting accepts, and that the command line and the page offer.
+
+    The registry of judges calls this, because it imports this module and so cannot be imported by it. Importing any
+    part of `semie` loads the registry.
+    """
+    SPECS["judge"] = replace(SPECS["judge"], choices=tuple(names))
 
 
 def settings_from(values: Mapping[str, Any]) -> Settings:

@@ -8,13 +8,6 @@ import { answerWeights, startSet } from "../shell/sets.js";
 import { allSettings, settingsParts } from "../shell/settings.js";
 import { view } from "../shell/store.js";
 
-const JUDGES = [
-  ["nli", "entailment (the default)"],
-  ["answer", "final answers match"],
-  ["llm", "a language model says so"],
-  ["exact", "equal text"],
-];
-
 /** @param {(id: string) => unknown} onStart */
 export function ownQuestionsForm(onStart) {
   const pasted = draft("questions", "textarea", {
@@ -41,10 +34,11 @@ export function ownQuestionsForm(onStart) {
       others.push(otherBoxes.appendChild(box(`Another sample, ${others.length + 1}`, 1)));
   };
   addBoxes();
+  const judges = Object.entries(form.judge_labels);
   const hostsOwn = form.fields
     .flatMap((spec) => (spec.name === "judge" ? spec.choices : []))
     .filter((name) => name.includes(":"));
-  const judge = () => String(view.get("draft questions judge") ?? JUDGES[0][0]);
+  const judge = () => String(view.get("draft questions judge") ?? judges[0][0]);
 
   const start = once(async (/** @type {Upload} */ file, /** @type {string} */ title, /** @type {boolean} */ toAsk) => {
     const { model, seed, system, think } = allSettings();
@@ -121,7 +115,7 @@ export function ownQuestionsForm(onStart) {
         ),
         tableButton("Upload answered questions", (file) => start(file, file.name, false)),
         h(".s-spacer"),
-        choice("Judge", [...JUDGES, ...hostsOwn], judge(), (name) => setDraft("questions judge", name)),
+        choice("Judge", [...judges, ...hostsOwn], judge(), (name) => setDraft("questions judge", name)),
       ),
     ),
     h(".s-bar", h("span.s-muted", "Uses ", settings.summary), settings.toggle),

@@ -9,6 +9,7 @@ from semie.engine.served.allowance import REQUESTS_AN_HOUR
 from semie.engine.served.client import KEY_VARIABLE, api_key, is_loopback
 from semie.engine.served.server import ModelServer
 from semie.errors import SemieError
+from semie.judges.registry import asks_language_model
 from semie.settings import OWN_CODE_SETTINGS, SPECS, Settings
 from semie.trace import Served
 
@@ -81,7 +82,7 @@ class Host:
             if reference != getattr(self, name):
                 noun = SPECS[name].label.lower()
                 raise SemieError(f"The {noun} {reference:.100} runs only if the server is started with it as --{name}.")
-        hosts_own = settings.judge == "llm" and settings.judge_model in self.listed_models
+        hosts_own = asks_language_model(settings) and settings.judge_model in self.listed_models
         if self.public and settings.judge_model and not hosts_own:
             raise SemieError("This server offers only its default judge models.")
 

@@ -23,6 +23,7 @@ from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.plugin import load_function
 from semie.judges.reader import LoadPairModel
+from semie.judges.registry import asks_language_model
 from semie.memory import in_words, memory_budget
 from semie.models import Models
 from semie.search.allotment import largest_extent
@@ -126,7 +127,7 @@ class SharedModels:
     def judge(self, settings: Settings, load: LoadPairModel | None = None) -> Judge:
         """During a turn, unless the judge needs no model."""
         self.host.check_judge(settings)
-        if settings.judge == "llm" and not settings.judge_model:
+        if asks_language_model(settings) and not settings.judge_model:
             settings = replace(settings, judge_model=self.host.model)  # no model that the host did not choose
         return self._models.judge(settings, load)
 

@@ -9,6 +9,7 @@ from typing import Any
 from semie.engine.hub import Download
 from semie.engine.served.server import TIMEOUT_SECONDS, ModelServer
 from semie.judges.fitted import with_judge_file
+from semie.judges.registry import asks_language_model
 from semie.models import Models
 from semie.settings import DECODER_DEFAULTS, SPECS, Settings, settings_from
 from semie.tables import TableFile
@@ -61,7 +62,7 @@ def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], def
 def settings_of(args: argparse.Namespace, defaults: Settings) -> Settings:
     given = given_settings(args)
     settings = settings_from(asdict(defaults.for_decoder(given.get("decoder", defaults.decoder))) | given)
-    if settings.judge == "llm" and (server := server_of(args)):  # so that what is saved names the judge
+    if asks_language_model(settings) and (server := server_of(args)):  # so that what is saved names the judge
         return replace(settings, judge_model=server.name_of(settings.judge_model or getattr(args, "model", None)))
     return settings
 

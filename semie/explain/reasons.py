@@ -74,12 +74,12 @@ def _cause(verdict: Verdict, settings: Settings) -> str:
         bound = "at most " if verdict.reason == "out of reach" else ""
         chance, needed = _percents(verdict.probability, weights_for(settings).threshold)
         return f"P(same) is {bound}{chance}, and merging needs over {needed}"
-    if verdict.reply is not None:
+    if verdict.reason in ("llm", "unreadable") and verdict.reply is not None:
         unread = ", which opens with neither yes nor no, so they stay apart" if verdict.reason == "unreadable" else ""
         return f"the language model replied “{' '.join(verdict.reply.split())}”{unread}"
     if verdict.reason == "final answer":
         return f"their final answers {'match' if verdict.same else 'do not match'}"
-    if verdict.similarity is not None:
+    if verdict.reason == "similarity" and verdict.similarity is not None:
         return f"their cosine is {verdict.similarity:.2f}, and merging needs {settings.similarity:.2f}"
     if verdict.reason in RULES and (verdict.forward or verdict.backward):
         labels = [scores.label for scores in (verdict.forward, verdict.backward) if scores]

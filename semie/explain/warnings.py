@@ -77,7 +77,7 @@ def _close_calls(step: Step, settings: Settings) -> Iterator[StepWarning]:
 
 
 def _is_close(verdict: Verdict, settings: Settings) -> bool:
-    if verdict.similarity is not None:
+    if verdict.reason == "similarity" and verdict.similarity is not None:
         return abs(verdict.similarity - settings.similarity) < _CLOSE_COSINE
     if verdict.reason == "fitted" and verdict.probability is not None:
         return abs(verdict.probability - weights_for(settings).threshold) < _CLOSE_PROBABILITY / 2

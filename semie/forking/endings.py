@@ -10,6 +10,7 @@ from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.controls import NO_CLUSTERING
 from semie.judges.partition import partition_all
+from semie.judges.registry import judge_kind
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.decoders import DECODER_PARTS, answer_rule, vote_judge
 from semie.search.run import Batch, Run
@@ -166,4 +167,4 @@ def form_of(trace: Trace) -> AnswerForm:
 
 def answer_judge(settings: Settings) -> Settings:
     """Two judges go by wording, and would take 14 for 24 or part two ways to say 14."""
-    return WHOLE_ANSWERS if settings.judge in ("exact", "embedding") else vote_judge(settings)
+    return WHOLE_ANSWERS if judge_kind(settings.judge).by_wording else vote_judge(settings)

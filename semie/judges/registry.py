@@ -1,10 +1,16 @@
-"""Every judge: the settings that it heeds, the model that it needs, and how to build it."""
+"""Lists every judge, with how to build it and what the rest of the program needs to know about it.
+
+To add a judge, write its comparison in a new file of this folder, and add one `register` call below. The comparison
+takes a list of `Compared` and returns a `Verdict` for each. Give each verdict a reason in words, such as "they start
+with different letters": traces store it, and the debugger shows it after "Same meaning:" or "Different meanings:".
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
+from semie.engine.base import Engine
 from semie.engine.catalogue import EMBEDDING_MODEL, default_model
 from semie.judges.base import Judge
 from semie.judges.controls import NO_CLUSTERING, Control, drawn_labels
@@ -15,16 +21,37 @@ from semie.judges.language_model import ByLanguageModel
 from semie.judges.meaning import MeaningJudge, by_exact_text
 from semie.judges.plugin import by_function
 from semie.judges.reader import LoadPairModel, Reader, adapter_for, plain_model_for
-from semie.judges.similarity import by_similarity
+from semie.judges.similarity import Embedder, by_similarity
 from semie.judges.whole_answers import AnswerJudge, ByShortenedAnswers
-from semie.settings import Settings, is_plugin
+from semie.settings import DEFAULT_JUDGE, Settings, is_plugin, set_judge_choices
 
 
 @dataclass(frozen=True)
 class JudgeKind:
-    build: Callable[[Settings, Any], Judge]  # from the settings and the loaded model
-    settings: tuple[str, ...] = ()  # which of rule, view, checks and similarity it heeds
+    """A judge's entry in the registry."""
+
+    # Builds the judge from the settings and from what `model` asks for.
+    build: Callable[[Settings, Any], Judge]
+    # Which of rule, view, checks and similarity it uses. What if… shows a control for each.
+    settings: tuple[str, ...] = ()
+    # What `build` is given: a loader of NLI models, a loader of embedding models, a language model, the user's
+    # function, or None.
     model: Literal["nli", "embedder", "engine", "function"] | None = None
+    # "view" is the text that the `view` setting picks, as in a MeaningJudge. An AnswerJudge reads "whole answers".
+    reads: Literal["view", "whole answers", "nothing"] = "view"
+    # True if it compares wording rather than meaning. The default judge then groups endings in its place.
+    by_wording: bool = False
+    # Its name in the Questions tab's menu of judges. A judge that has none is left out of that menu.
+    menu_label: str | None = None
+
+
+JUDGE_KINDS: dict[str, JudgeKind] = {}
+
+
+def register(name: str, kind: JudgeKind) -> None:
+    """Makes a judge available under `name`, in Python, on the command line and in the page."""
+    JUDGE_KINDS[name] = kind
+    set_judge_choices(JUDGE_KINDS)
 
 
 def reader_for(settings: Settings, load: LoadPairModel) -> Reader:
@@ -40,27 +67,36 @@ def _by_nli(settings: Settings, load: LoadPairModel) -> Judge:
     return MeaningJudge(compare, settings.view, ByNoConflict(reader) if is_extended else None)
 
 
-JUDGE_KINDS = {
-    "nli": JudgeKind(_by_nli, ("rule", "view", "checks"), "nli"),
-    "embedding": JudgeKind(
-        lambda settings, load: MeaningJudge(
-            by_similarity(load, settings.judge_model, settings.similarity), settings.view
-        ),
-        ("view", "similarity"),
-        "embedder",
-    ),
-    "exact": JudgeKind(lambda settings, _: MeaningJudge(by_exact_text, settings.view), ("view",)),
-    "none": JudgeKind(lambda *_: NO_CLUSTERING),
-    "random": JudgeKind(lambda settings, _: Control(partial(drawn_labels, settings.seed))),
-    "answer": JudgeKind(lambda *_: AnswerJudge(by_final_answer)),
-    "llm": JudgeKind(lambda _, engine: AnswerJudge(ByLanguageModel(engine)), (), "engine"),
-    "all": JudgeKind(lambda *_: Control(lambda samples: [0] * len(samples))),
-}
-_OWN = JudgeKind(lambda settings, own: MeaningJudge(by_function(own), settings.view), ("view",), "function")
+def _by_embedding(settings: Settings, load: Callable[[str], Embedder]) -> Judge:
+    return MeaningJudge(by_similarity(load, settings.judge_model, settings.similarity), settings.view)
+
+
+def _by_exact_text(settings: Settings, _: None) -> Judge:
+    return MeaningJudge(by_exact_text, settings.view)
+
+
+def _by_final_answer(*_: Any) -> Judge:
+    return AnswerJudge(by_final_answer)
+
+
+def _by_language_model(_: Settings, engine: Engine) -> Judge:
+    return AnswerJudge(ByLanguageModel(engine))
+
+
+register(DEFAULT_JUDGE, JudgeKind(_by_nli, ("rule", "view", "checks"), "nli", menu_label="entailment (the default)"))
+register("embedding", JudgeKind(_by_embedding, ("view", "similarity"), "embedder", by_wording=True))
+register("exact", JudgeKind(_by_exact_text, ("view",), by_wording=True, menu_label="equal text"))
+register("none", JudgeKind(lambda *_: NO_CLUSTERING, reads="nothing"))
+register("random", JudgeKind(lambda settings, _: Control(partial(drawn_labels, settings.seed)), reads="nothing"))
+register("answer", JudgeKind(_by_final_answer, reads="whole answers", menu_label="final answers match"))
+register("llm", JudgeKind(_by_language_model, (), "engine", "whole answers", menu_label="a language model says so"))
+register("all", JudgeKind(lambda *_: Control(lambda samples: [0] * len(samples)), reads="nothing"))
+
+_USERS_FUNCTION = JudgeKind(lambda settings, own: MeaningJudge(by_function(own), settings.view), ("view",), "function")
 
 
 def judge_kind(judge: str) -> JudgeKind:
-    return _OWN if is_plugin(judge) else JUDGE_KINDS[judge]
+    return _USERS_FUNCTION if is_plugin(judge) else JUDGE_KINDS[judge]
 
 
 def is_fitted(settings: Settings) -> bool:
@@ -68,7 +104,13 @@ def is_fitted(settings: Settings) -> bool:
 
 
 def reads_whole_answers(settings: Settings) -> bool:
-    return settings.judge in ("answer", "llm") or (settings.judge == "nli" and settings.view == "answer")
+    """Returns whether the judge compares whole answers. The default judge does so under the view `answer`."""
+    return judge_kind(settings.judge).reads == "whole answers" or (settings.judge, settings.view) == ("nli", "answer")
+
+
+def asks_language_model(settings: Settings) -> bool:
+    """Returns whether the judge needs a language model, which `judge_model` then names."""
+    return judge_kind(settings.judge).model == "engine"
 
 
 def model_name(settings: Settings) -> str | None:

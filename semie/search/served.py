@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from semie.engine.base import ChangedByThinking, Engine
 from semie.errors import SemieError
+from semie.judges.registry import asks_language_model
 from semie.search.decoders import DECODER_PARTS
 from semie.settings import Settings
 from semie.trace import Served
@@ -52,7 +53,7 @@ def served_for(engine: Engine, settings: Settings) -> Served | None:
 def fitted(settings: Settings, engine: Engine) -> Settings:
     """A served model is its own llm judge. A chat route gives whole answers, which can only be counted."""
     served = served_for(engine, settings)
-    if served and settings.judge == "llm" and not settings.judge_model:
+    if served and asks_language_model(settings) and not settings.judge_model:
         settings = replace(settings, judge_model=engine.name)
     if served is None or served.continues:
         return settings

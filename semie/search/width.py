@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from semie.clusters import cluster_letter, measured_masses
 from semie.errors import count
+from semie.judges.registry import judge_kind
 from semie.search.branching import Branching
 from semie.search.wording import fate
 from semie.settings import Settings
@@ -14,8 +15,6 @@ from semie.trace import Candidate, Step
 from semie.trace.state import State
 
 Derivation = list[tuple[str, str]]  # words, and the arithmetic with a step's numbers put in
-
-_CONTROLS = ("none", "random", "all")  # judges that read nothing
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class WidthRule(ABC):
         return step.samples > 1 or bool(step.ended)
 
     def has_meanings(self, settings: Settings) -> bool:
-        return self.judged and settings.judge not in _CONTROLS
+        return self.judged and judge_kind(settings.judge).reads != "nothing"
 
 
 class ByEntropy(WidthRule):

@@ -13,7 +13,7 @@ from semie.judges.partition import partition
 from semie.judges.registry import JUDGE_KINDS, judge_kind
 from semie.judges.similarity import by_similarity
 from semie.models import Models
-from semie.settings import JUDGES, Settings
+from semie.settings import SPECS, Settings
 from tests.support import SMALL_MODEL
 
 LLM = Settings(judge="llm", judge_model="table")
@@ -21,8 +21,8 @@ COLOURS = [Sample(text, question="Which colour?") for text in ("Red", "Crimson")
 
 
 def test_the_registry_lists_every_judge_and_knows_which_need_no_model():
-    assert set(JUDGE_KINDS) == set(JUDGES)
-    free = [judge for judge in JUDGES if not judge_kind(judge).model]
+    assert tuple(JUDGE_KINDS) == SPECS["judge"].choices
+    free = [judge for judge in JUDGE_KINDS if not judge_kind(judge).model]
     assert sorted(free) == ["all", "answer", "exact", "none", "random"]
     for judge in free:
         models = Models(while_loading=pytest.fail)

@@ -12,7 +12,7 @@ from semie.bench.results.rows import read_results
 from semie.bench.running.folder import read_plan
 from semie.explain.reasons import explain
 from semie.tables import TableFile
-from semie.trace.file import trace_to_dict
+from semie.trace.file import parse_trace, trace_to_dict, trace_to_json
 from semie.view.export import export_html
 from tests.bench.harness import TableModels, arguments, rows
 from tests.support import FIXTURES
@@ -26,8 +26,10 @@ def models():
 
 
 def assert_holds(new, old):
+    """Checks that `new` has all that `old` has. The name of an exact check may have become its explanation."""
     if isinstance(old, dict):
-        for key in old.keys() - {"version"}:
+        is_in_words = "reason" in old and new["reason"].endswith("A check of an earlier release decided this")
+        for key in old.keys() - {"version", *["reason"] * is_in_words}:
             assert_holds(new[key], old[key])
     elif isinstance(old, list):
         for pair in zip(new, old, strict=True):
@@ -50,7 +52,32 @@ def test_a_trace_of_version_2_loses_nothing_and_explains_its_verdicts(name):
     assert_holds(trace_to_dict(trace), json.loads(gzip.decompress(file.read_bytes())))
     assert trace.answer.text[:20] in export_html(trace)
     verdicts = [verdict for step in trace.steps for verdict in step.verdicts]
-    assert verdicts and not any(explain(each, trace.settings).endswith(f": {each.reason}.") for each in verdicts)
+    assert verdicts and all(len(explain(each, trace.settings).split()) > 7 for each in verdicts)
+
+
+@pytest.mark.parametrize(
+    ("stored", "cause"),
+    [
+        ({"reason": "numbers"}, "each has a number that the other lacks. A check of an earlier release decided this"),
+        ({"reason": "lacking claim", "claim": "It rains"}, "one says “It rains”, which the other lacks"),
+        ({"reason": "same claims"}, "neither has a claim that the other contradicts or plainly lacks"),
+        ({"reason": "out of reach", "pushes": [["starting point", -2.2]]}, "P(same) is at most 10%"),
+    ],
+)
+def test_an_earlier_verdict_is_explained_in_a_run_a_branch_and_a_history_and_after_saving(stored, cause):
+    document = json.loads((STORED / "trace.json").read_text())
+    for run in (document, document["branches"][0]):
+        verdict = {"same": False} | stored
+        run["steps"][0]["verdicts"] = [verdict, {"same": False, "reason": "equal", "history": verdict}]
+    trace = parse_trace(json.dumps(document).encode(), "run")
+    for run in (trace, trace.branches[0]):
+        assert [cause in explain(each, run.settings) for each in run.steps[0].verdicts] == [True, True]
+    assert parse_trace(trace_to_json(trace).encode(), "run") == trace
+
+
+def test_answers_that_were_grouped_by_their_words_are_grouped_by_meaning():
+    document = json.loads((STORED / "trace.json").read_text()) | {"answer_form": {"kind": "words"}}
+    assert parse_trace(json.dumps(document).encode(), "run").answer_form.by_meaning
 
 
 @pytest.mark.parametrize(("version", "varied"), [(1, ("judges", {})), (2, (None, {"alpha": (1, 2)}))])

@@ -29,8 +29,9 @@ from semie.explain.reasons import differences, explain, nearest
 from semie.explain.rejudge import change
 from semie.explain.warnings import StepWarning, warnings_for
 from semie.forking.edits import branch_from_edit, branch_unchanged
-from semie.judges.fitted import ADDED_IN_VERSION_2, Weights, parse_weights, weights_for
+from semie.judges.fitted import Weights, parse_weights, weights_for
 from semie.judges.inputs import INPUTS, MODEL_INPUTS
+from semie.judges.migrations import ADDED_IN_VERSION_2
 from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
 from semie.settings import JUDGE_SETTINGS, Settings, settings_from
@@ -287,7 +288,7 @@ def _odds(verdict: Verdict) -> str | None:
     if verdict.probability is None or (verdict.history and not verdict.history.same):
         return None
     percent = 100 * verdict.probability
-    return f"<{math.ceil(percent) or 1}" if verdict.reason == "out of reach" else f"{min(percent, 99):.0f}"
+    return f"<{math.ceil(percent) or 1}" if verdict.is_upper_bound else f"{min(percent, 99):.0f}"
 
 
 def _pieces(first: str, second: str) -> list[Marked]:

@@ -13,37 +13,9 @@ _DEMANDS = {
     "loose": "needs entailment in one direction and no contradiction",
     "consistent": "needs only that neither direction contradicts",
 }
-# The exact checks of earlier releases, which decided pairs in stored runs.
-_CHECKS = {
-    "numbers": "each has a number that the other lacks",
-    "sign": "a number or a name has a sign in only one of them",
-    "operators": "they apply different operators, or the same one the other way round",
-    "units": "they give one number in different units",
-    "wording": "they say the same, but for spelling or layout",
-    "names": "they are the same code with other names",
-    "same result": "they work out the same result from the same numbers",
-    "one result": "one of them works out a result that the other never names",
-    "histories": "they match here, but their branches have reached different numbers",
-    "both decline": "both decline to answer",
-    "one declines": "one declines to answer and the other answers",
-    "same option": "they choose the same option",
-    "other option": "they choose different options",
-    "yes and no": "one says yes and the other no",
-    "same amount": "they give the same amount",
-    "look-alike names": "they give names that look alike but are spelt differently",
-    "formulas": "they are formulas that are written differently, and the model cannot do algebra",
-    "far apart": "too many of their words differ for a model to compare such fragments",
-    "one more word": "small words such as “the” and “now” aside, one adds a word at most, and neither contradicts",
-    "one way": "entailment runs one way only, and one of them brings in something new",
-    "other names": "each has a name that the other lacks",
-    "little shared": "they have too few words in common to say the same",
-    "adds a number": "entailment runs one way only, and one of them brings in a number",
-    "other details": "they lead with the same name, number, yes or no, and the model finds no contradiction",
-    "nearly entailed": "the model finds some entailment and next to no contradiction",
-}
+# Any reason that is neither listed here nor handled in `_cause` is already in words, and is shown as it is.
 _PLAIN_REASONS = {
     "conflict": "their sentences conflict",
-    "same claims": "neither has a claim that the other contradicts or plainly lacks",
     "equal": "the judge read the same text for both",
     "exact": "the texts differ, and this judge merges only equal ones",
     "ended": "one has ended and the other goes on",
@@ -64,14 +36,8 @@ def explain(verdict: Verdict, settings: Settings) -> str:
 
 
 def _cause(verdict: Verdict, settings: Settings) -> str:
-    if check := _CHECKS.get(verdict.reason):
-        return f"{check}. A check of an earlier release decided this"
-    if verdict.claim:
-        return (
-            f"one says “{verdict.claim}”, which the other {'lacks' if 'lacking' in verdict.reason else 'contradicts'}"
-        )
-    if verdict.probability is not None:
-        bound = "at most " if verdict.reason == "out of reach" else ""
+    if (verdict.reason == "fitted" or verdict.is_upper_bound) and verdict.probability is not None:
+        bound = "at most " if verdict.is_upper_bound else ""
         chance, needed = _percents(verdict.probability, weights_for(settings).threshold)
         return f"P(same) is {bound}{chance}, and merging needs over {needed}"
     if verdict.reason in ("llm", "unreadable") and verdict.reply is not None:

@@ -13,6 +13,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from semie.errors import SemieError
 from semie.files import read_bytes
 from semie.judges.inputs import INPUTS, MODEL_INPUTS
+from semie.judges.migrations import NEWEST_VERSION, Version, migrated_weights
 from semie.judges.reader import Kind
 from semie.settings import Settings
 
@@ -22,22 +23,13 @@ KINDS: dict[Kind, dict[str, Any]] = {
     "sentences": {"checks": "sentences"},
     "answers": {"view": "answer", "checks": "literal"},
 }
-# The weights that a file of version 1 lacks. Its judge had no trained model, and these counts decided alone.
-ADDED_IN_VERSION_2 = {
-    "trained model": 0.0,
-    "the very same words": 9.0,
-    "numbers in each alone": -9.0,
-    "another sign, operator or unit": -9.0,
-    "the same result": 0.0,
-    "another result": -9.0,
-}
 LARGEST_FILE = 4_000_000  # bytes, nearly all for the fingerprints of the pairs that taught it
 
 
 @dataclass(frozen=True)
 class Weights:
     format: Literal["semie-judge"]
-    version: Literal[1, 2]
+    version: Version
     kind: Kind  # of the texts that they were fitted on
     threshold: Annotated[float, Field(ge=0, le=1)]  # on P(same)
     labels: Annotated[int, Field(ge=0)]  # a user's own, which have moved them
@@ -69,8 +61,7 @@ def parse_weights(text: str | bytes, name: str = "The taught judge") -> Weights:
         key, *_ = (first := error.errors()[0])["loc"] or ("format",)
         causes = {"format": "is not a judge's file, such as semie fit writes", "version": "is from another release"}
         raise SemieError(f"{name} {causes.get(str(key), f'is damaged at {key}: ' + first['msg'])}.") from None
-    if read.version == 1:
-        read = replace(read, version=2, weights=read.weights | ADDED_IN_VERSION_2)
+    read = replace(read, version=NEWEST_VERSION, weights=migrated_weights(read.version, read.weights))
     if read.weights.keys() != INPUTS.keys() or any(read.weights[each] * sign < 0 for each, sign in INPUTS.items()):
         raise SemieError(f"{name} is damaged: a weight is missing, unknown or of the wrong sign.")
     return read

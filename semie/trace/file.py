@@ -16,6 +16,7 @@ from semie.errors import SemieError
 from semie.files import gunzipped, read_bytes
 from semie.memory import BYTES_HELD_FOR_A_STORED_BYTE, VARIABLE, in_words, memory_budget
 from semie.outputs import write_whole
+from semie.trace.migrations import migrate_trace
 from semie.trace.records import MAX_ENDINGS, MAX_ROLLOUTS_ENDED, AnswerForm, Step, Trace
 from semie.trace.state import State
 from semie.trace.versions import NEWEST, refuse_unknown_settings
@@ -83,6 +84,7 @@ def parse_trace(data: bytes, name: str, memory: int = _ALWAYS_READ * BYTES_HELD_
     branches = document.get("branches")
     for run in (document, *(branches if isinstance(branches, list) else ())):
         refuse_unknown_settings(isinstance(run, dict) and run.get("settings"), name)
+    migrate_trace(document)
     try:
         trace = _adapter().validate_python(document)
     except ValidationError as error:

@@ -58,9 +58,8 @@ class Verdict:
     cut: bool = False
     history: Verdict | None = None  # on the earlier sentences of the two branches
     reply: str | None = None  # a language model's words
-    # Only stored runs have these two: whether each answer entails that it cannot say, and the sentence that split them.
+    # Whether each answer entails that it cannot say. No judge sets it: it is here so that a file that has it keeps it.
     refusals: tuple[Scores | None, Scores | None] | None = None
-    claim: str | None = None
     # What each of the fitted judge's inputs added to the log odds. Files hold it under the key "pushes".
     contributions: Annotated[
         tuple[tuple[str, float], ...] | None,
@@ -73,6 +72,14 @@ class Verdict:
         if self.contributions is None:
             return None
         return 0.5 + math.tanh(sum(value for _, value in self.contributions) / 2) / 2
+
+    @property
+    def is_upper_bound(self) -> bool:
+        """Whether `probability` is only the most that P(same) could have been.
+
+        An earlier judge skipped the second direction of a pair that could no longer merge, so its score is unknown.
+        """
+        return self.reason == "out of reach"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -191,14 +198,14 @@ class Beam:
 class AnswerForm:
     """How a vote reads a text's final answer. It names one of the built-in readers, never code."""
 
-    kind: Literal["number", "words", "latex", "quantity", "program", "meaning"] = "number"
+    kind: Literal["number", "latex", "quantity", "program", "meaning"] = "number"
     stub: str = ""  # a program's imports, helpers and the head of its function
     function: str = ""
 
     @property
     def by_meaning(self) -> bool:
         """Whether the judge groups the answers. Only stored runs have the kind `words`."""
-        return self.kind in ("meaning", "words")
+        return self.kind == "meaning"
 
 
 @dataclass(frozen=True)

@@ -177,7 +177,7 @@ def test_explanations_name_what_decided():
     assert "strict rule" in explain(by_rule, Settings()) and "entailment one way and neutral the other" in explain(
         by_rule, Settings()
     )
-    assert "different units" in explain(Verdict(False, "units"), Settings())
+    assert explain(Verdict(False, "their units differ"), Settings()) == "Different meanings: their units differ."
     assert differences("She has 9 eggs", "She has 11 eggs") == [("She has", False), (" 9", True), (" eggs", False)]
 
 

@@ -35,7 +35,7 @@ any_search = st.fixed_dictionaries(
         "budget": st.integers(1, 5),
         "rollouts": st.integers(1, 4),
         "max_tokens": st.integers(1, 70),
-        "answer_form": st.sampled_from([None, NUMBER, AnswerForm("words")]),
+        "answer_form": st.sampled_from([None, NUMBER, AnswerForm("meaning")]),
     }
 )
 

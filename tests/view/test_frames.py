@@ -9,7 +9,7 @@ from semie.trace import AnswerForm
 from semie.view.frames import Frames
 from tests.support import by_last_initial, finish, judge_by, random_engine
 
-CARRIED = {"weights": "carried", "pick": "vote", "lookahead": 2, "max_tokens": 12, "answer_form": AnswerForm("words")}
+CARRIED = {"weights": "carried", "pick": "vote", "lookahead": 2, "max_tokens": 12, "answer_form": AnswerForm("meaning")}
 
 
 @pytest.mark.parametrize("seed", range(8))

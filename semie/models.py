@@ -31,7 +31,10 @@ from semie.sharing import in_one_slice
 
 
 class Models:
-    """Holds one model for each purpose. Asking for another frees the old one first, unless something still uses it."""
+    """Loads models and keeps one for each purpose, such as writing or judging.
+
+    Asking for another model for a purpose frees the old one first, unless something still uses it.
+    """
 
     def __init__(
         self,
@@ -40,7 +43,7 @@ class Models:
         while_loading: Callable[[str], AbstractContextManager[None]] | None = None,
         server: ModelServer | None = None,
     ) -> None:
-        """Only `trusted_model` may run code of its own. With a `server`, every language model is one of its."""
+        """Only `trusted_model` may run code of its own. If `server` is given, all language models run on it."""
         self._server = server
         self._progress = progress
         self._trusted_model = trusted_model
@@ -49,26 +52,27 @@ class Models:
         self._alive: WeakValueDictionary[tuple[str, ...], Any] = WeakValueDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker loads or connects for itself."""
+        """Pickles only the arguments, so that a worker process loads its own models or connects by itself."""
         return type(self), (self._progress, self._trusted_model, self._while_loading, self._server)
 
     def fetch(self, name: str) -> Path | None:
-        """Downloads without loading. A server's model has no folder."""
+        """Downloads a model without loading it, and returns its folder. Returns None if models run on a server."""
         return None if self._server else model_folder(name, self._progress, with_code=name == self._trusted_model)
 
     def name_of(self, model: str | None) -> str:
-        """The name that runs record for this language model, or for the default one."""
+        """Returns the name that runs record for this language model, or for the default one if it is None."""
         if self._server:
             return self._server.name_of(model)
-        if model and model.endswith(SERVED):  # a file names only the model, and the user says which server has it
+        if model and model.endswith(SERVED):  # a trace records the model's name, but not the server's address
             raise SemieError(f"{model:.100} is a model on a server. Name the server with --server or semie.connect.")
         return default_model() if model is None else model
 
     def engine(self, name: str | None = None, dtype: str | None = None) -> Engine:
+        """Returns the language model that writes, loading it if need be."""
         return self._engine("writing", self.name_of(name), dtype)
 
     def nli(self, name: str = NLI_MODEL) -> PairModel:
-        """An NLI model, or one of our adapters merged into its model. The default ones stay loaded side by side."""
+        """Returns an NLI model, or one of our adapters merged into its model. The default ones all stay loaded."""
         from semie.judges.nli_model import load_nli
 
         adapter = Path(str(files("semie.assets")), "judges", f"{name}.safetensors") if name in ADAPTERS else None
@@ -77,10 +81,14 @@ class Models:
         return self._get(purpose, (base, "nli", name), lambda: load_nli(base, self._progress, adapter))
 
     def read(self, question: str, response: str, gold: str) -> float:
-        """For the grader, whose model is the same whatever the judge."""
+        """Returns the probability that the response gives the gold answer, for the grader.
+
+        It always uses our trained model, whichever judge the run uses.
+        """
         return scores_of([for_grading(question, response, gold)], self.nli)[0].entailment
 
     def embedder(self, name: str | None = None) -> Embedder:
+        """Returns the embedding model of this name, or the default one."""
         from semie.judges.embedding_model import load_embedder
 
         chosen = name or EMBEDDING_MODEL
@@ -88,7 +96,7 @@ class Models:
         return self._get(purpose, (chosen, "embedder"), lambda: load_embedder(chosen, self._progress))
 
     def judge(self, settings: Settings, load: LoadPairModel | None = None) -> Judge:
-        """The judge that `settings` describe. `load` stands in for loading NLI models."""
+        """Builds the judge that `settings` describe. If `load` is given, the judge gets its NLI models from that."""
         kind = judge_kind(settings.judge)
         return kind.build(settings, load if load and kind.model == "nli" else self._model_of(settings))
 
@@ -99,13 +107,14 @@ class Models:
         return self._get(reference, (reference, "function"), lambda: load_function(reference))
 
     def _model_of(self, settings: Settings) -> Any:
+        """Returns what the judge's `build` takes besides the settings, as `JudgeKind.model` describes."""
         if judge_kind(settings.judge).model == "engine":
             return self._engine("replying as a judge", self.name_of(settings.judge_model or None), None)
         if (name := model_name(settings)) is None:
             return None
         match judge_kind(settings.judge).model:
             case "nli":
-                self.nli(name)  # now, so that loading it is no part of a run's seconds
+                self.nli(name)  # load it now, so that the loading time is not counted in a run's seconds
                 return self.nli
             case "embedder":
                 return self.embedder
@@ -124,7 +133,10 @@ class Models:
         )
 
     def _get(self, purpose: str, key: tuple[str, ...], load: Callable[[], Any]) -> Any:
-        """`key` starts with the model's name. Two purposes that want the same model share it."""
+        """Returns the model with this key, calling `load` if it is not in memory, and holds it for `purpose`.
+
+        `key` starts with the model's name. Two purposes that want the same model share it.
+        """
 
         def load_once() -> Any:
             if (model := self._alive.get(key)) is None:  # another visitor may have asked first

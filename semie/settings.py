@@ -10,7 +10,7 @@ from semie.errors import SemieError
 
 DECODERS = ("semie", "greedy", "best-of-n", "self-consistency", "beam", "eden", "semie-plus", "adaptive-consistency")
 DEFAULT_JUDGE = "nli"
-RULES = ("strict", "loose", "consistent")  # the plain ones
+RULES = ("strict", "loose", "consistent")  # the plain entailment rules, which use no weights
 VIEWS = ("sentence", "history", "full", "answer")
 ESTIMATORS = ("weighted", "distinct", "frequency")
 JUDGE_SETTINGS = ("judge", "judge_model", "rule", "view", "checks", "similarity", "threshold", "judge_weights")
@@ -39,7 +39,7 @@ DECODER_DEFAULTS: dict[str, dict[str, Any]] = {
     },
     "adaptive-consistency": {"pick": "vote", "temperature": 0.6},
 }
-_DECODERS_OWN = object()
+_DECODERS_OWN = object()  # stands for a default that depends on the decoder
 
 MAX_TOKENS = 4096
 MAX_PROMPT_CHARACTERS = 100_000
@@ -63,7 +63,7 @@ def _setting(default: Any, label: str, help: str, kind: type | None = None, **li
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """How to decode. Making one checks it."""
+    """The settings of a run. Creating one fills in the decoder's defaults, and raises SemieError for a bad value."""
 
     decoder: str = _setting("semie", "Decoder", "SEMIE, our extension SEMIE+, or a baseline.", choices=DECODERS)
     budget: int = _setting(5, "Budget G", "How many times greedy's tokens a run may spend.", bounds=(1, 32))
@@ -171,7 +171,7 @@ class Settings:
             if value is _DECODERS_OWN:
                 value = default
             object.__setattr__(self, name, None if value is None and default is None else _checked(name, value))
-        if (self.rule, self.checks) == ("fitted", "off"):  # the trained judge goes beyond the paper too
+        if (self.rule, self.checks) == ("fitted", "off"):  # "off" removes our extensions, the trained judge included
             object.__setattr__(self, "rule", "loose")
         check_text(self.system or "", "The system prompt")
         check_text(self.prefix or "", "The prefix")
@@ -184,7 +184,10 @@ class Settings:
             )
 
     def for_decoder(self, decoder: str, given: Collection[str] = ()) -> "Settings":
-        """Another decoder. It brings its own defaults, except where a setting was changed or is named in `given`."""
+        """Returns these settings for another decoder, with that decoder's own defaults.
+
+        A setting keeps its value if it differs from the old decoder's default, or if it is named in `given`.
+        """
         old, new = _defaults_of(self.decoder), _defaults_of(decoder)
         own = {
             name: new[name]
@@ -194,17 +197,17 @@ class Settings:
         return replace(self, decoder=decoder, **own)
 
     def with_judge(self, judge: str) -> "Settings":
-        """One kind of judge cannot use another's model."""
+        """Returns these settings with this judge. A change of judge clears the old judge's model and weights."""
         return self if judge == self.judge else replace(self, judge=judge, judge_model=None, judge_weights=None)
 
     @property
     def width_limit(self) -> int:
-        """B_max."""
+        """B_max, the most branches kept at once. It is G unless `max_width` is set."""
         return self.max_width or self.budget
 
     @property
     def votes_by_weight(self) -> bool:
-        """Whether branches carry their weight into a vote, as in SEMIE+. An answer then takes up no branch."""
+        """Whether branches carry their weight into a vote, as in SEMIE+. Ended answers then use up none of B_max."""
         return (self.weights, self.pick) == ("carried", "vote")
 
     @property
@@ -214,7 +217,7 @@ class Settings:
 
     @property
     def token_budget(self) -> int:
-        """G·T."""
+        """G·T, the number of tokens that a run may generate under `cap`."""
         return self.budget * self.max_tokens
 
 
@@ -231,7 +234,7 @@ def set_judge_choices(names: Iterable[str]) -> None:
 
 
 def settings_from(values: Mapping[str, Any]) -> Settings:
-    """Settings from names that a user typed."""
+    """Returns settings from names and values that a user typed. An unknown name gets an error that suggests one."""
     for name in values.keys() - SPECS.keys():
         close = difflib.get_close_matches(name, SPECS, n=1)
         raise SemieError(f"There is no setting {name!r}." + (f" Did you mean {close[0]!r}?" if close else ""))
@@ -239,21 +242,24 @@ def settings_from(values: Mapping[str, Any]) -> Settings:
 
 
 def is_plugin(reference: str) -> bool:
-    """Whether `reference` has the form file.py:name."""
+    """Returns whether `reference` has the form file.py:name."""
     return plugin_file(reference).endswith(".py")
 
 
 def plugin_file(reference: str) -> str:
+    """Returns the file part of file.py:name."""
     return reference.rpartition(":")[0]
 
 
 def check_prompt(prompt: str) -> None:
+    """Raises SemieError if the prompt is empty, too long or not valid Unicode."""
     if not isinstance(prompt, str) or not prompt.strip():
         raise SemieError("The prompt is empty. Type a question or an instruction.")
     check_text(prompt, "The prompt")
 
 
 def check_text(text: str, name: str) -> None:
+    """Raises SemieError if the text is too long or not valid Unicode. The message calls it `name`."""
     if len(text) > MAX_PROMPT_CHARACTERS:
         raise SemieError(f"{name} has {len(text):,} characters; the limit is {MAX_PROMPT_CHARACTERS:,}.")
     try:
@@ -267,6 +273,7 @@ def _defaults_of(decoder: str) -> dict[str, Any]:
 
 
 def _checked(name: str, value: Any) -> Any:
+    """Returns the value in the setting's own type, or raises SemieError if the setting does not allow it."""
     spec = SPECS[name]
     given = "empty" if value is None else repr(value)[:60]
     if spec.bounds:

@@ -1,1 +1,1 @@
-"""Why the judge decided as it did, what another judge would have decided, and how users teach it."""
+"""Explains a judge's decisions, shows what another judge would have decided, and teaches the judge from labels."""

@@ -1,4 +1,4 @@
-"""One clustering decision under the glass: a step of a run, or a user's own samples."""
+"""A case is the set of samples that the debugger examines: one step of a run, or a user's own samples."""
 
 import unicodedata
 from collections import Counter
@@ -28,11 +28,14 @@ _GROUPED_IN_FULL = 11  # distinct samples: an answer and the ten that are drawn 
 
 @dataclass(frozen=True)
 class Case:
+    """A step with the samples that its judge was given, and the settings that clustered them."""
+
     step: Step
     samples: tuple[Sample, ...]
     settings: Settings
-    kind: Literal["step", "regrouped", "samples"] = "step"  # as its run made it, weighed anew, or of no run
-    flow: float = 1.0  # the part of its run's weight that it shares out
+    # "step" is as its run made it, "regrouped" has been clustered or weighed again, and "samples" is from no run.
+    kind: Literal["step", "regrouped", "samples"] = "step"
+    flow: float = 1.0  # the fraction of the run's whole weight that this step's samples share
     width: WidthFunction | None = None  # the user's own rule for B_t, if they have named it again
 
     @property
@@ -44,6 +47,7 @@ class Case:
 
 
 def case_of_step(trace: Trace, index: int) -> Case:
+    """Returns the case for step `index` of a run, counted from 0."""
     if not 0 <= index < len(trace.steps):
         raise SemieError(f"This run has no step {index + 1}.")
     step = trace.steps[index]
@@ -53,7 +57,11 @@ def case_of_step(trace: Trace, index: int) -> Case:
 
 
 def sample_of(row: SampleRow) -> Sample:
-    """Stray spaces and the way an accent is encoded do not make another sample. After a prefix, a space counts."""
+    """Returns the sample for a row of a user's table.
+
+    It strips outer spaces and normalises accents, so that these do not make equal samples differ. A text that follows a
+    prefix keeps its leading space, which matters there.
+    """
     text = row.text.rstrip(" ") if row.prefix else row.text.strip()
     return Sample(
         unicodedata.normalize("NFC", text), row.prefix, row.question, row.logprob or 0.0, unordered=not row.prefix
@@ -61,11 +69,12 @@ def sample_of(row: SampleRow) -> Sample:
 
 
 def defaults_for(rows: Sequence[SampleRow]) -> Settings:
-    """Rows with a prefix are continuations, and are judged as the search judges them."""
+    """Returns the default settings for these rows: a search's if any row has a prefix, else those for whole answers."""
     return Settings() if any(row.prefix for row in rows) else WHOLE_ANSWERS
 
 
 def groups_of(rows: Sequence[SampleRow], limit: int = MAX_DISTINCT_SAMPLES) -> dict[str, list[Sample]]:
+    """Returns the rows' samples by group. Raises SemieError if a group has more than `limit` distinct samples."""
     groups: dict[str, list[Sample]] = {}
     for row in rows:
         groups.setdefault(row.group, []).append(sample_of(row))
@@ -77,7 +86,7 @@ def groups_of(rows: Sequence[SampleRow], limit: int = MAX_DISTINCT_SAMPLES) -> d
 
 
 def case_of_samples(samples: Sequence[Sample], settings: Settings, judge: Judge) -> Case:
-    """Repeated samples become one candidate with a count, as in a search."""
+    """Clusters a user's samples and returns the case. As in a search, repeats become one candidate with a count."""
     counts = Counter(samples)
     candidates = tuple(
         Candidate(
@@ -99,14 +108,17 @@ def case_of_samples(samples: Sequence[Sample], settings: Settings, judge: Judge)
 
 
 def clustering_of(samples: Sequence[Sample], settings: Settings, judge: Judge) -> Clustering:
-    """The request to group these. Only a user's many whole answers, read by a model, get a shortlist."""
+    """Returns the request to cluster these samples.
+
+    It uses a shortlist only if they are a user's own whole answers, there are many of them, and a model judges them.
+    """
     is_slow = reads_whole_answers(settings) and judge_kind(settings.judge).model is not None
     are_many = len(samples) > _GROUPED_IN_FULL and all(sample.unordered for sample in samples)
     return Clustering(samples, judge, shortlist=is_slow and are_many)
 
 
 def rejudged(case: Case, settings: Settings, judge: Judge) -> Case:
-    """The same samples under another judge or other settings."""
+    """Returns the case with its samples clustered again by this judge, under these settings."""
     [judged] = partition_all([clustering_of(case.samples, settings, judge)])
     read = tuple(replace(c, reading=judge.reading(s)) for c, s in zip(case.step.candidates, case.samples, strict=True))
     step = replace(case.step, candidates=read, verdicts=judged.verdicts)
@@ -114,7 +126,7 @@ def rejudged(case: Case, settings: Settings, judge: Judge) -> Case:
 
 
 def regrouped(case: Case, labels: Sequence[Hashable]) -> Case:
-    """The same samples in these clusters, weighed and promoted by SEMIE's rule."""
+    """Returns the case with its samples in the clusters that `labels` give, weighed and promoted by SEMIE's rule."""
     step, settings = case.step, case.settings
     if len(labels) != len(step.candidates):
         raise SemieError(f"There are {len(step.candidates)} candidates but {len(labels)} cluster labels.")
@@ -141,7 +153,10 @@ def regrouped(case: Case, labels: Sequence[Hashable]) -> Case:
 
 
 def _asked_width(case: Case, clusters: Clusters) -> int | None:
-    """What the user's own rule gives for these clusters. Without the function, only the recorded answer is known."""
+    """Returns the width that the user's own rule gives for these clusters, or None if there is no such rule.
+
+    If the rule's function is not loaded, it returns the recorded width for unchanged clusters, and None for others.
+    """
     if "width" not in case.settings.own_code:
         return None
     if case.width:
@@ -151,10 +166,11 @@ def _asked_width(case: Case, clusters: Clusters) -> int | None:
 
 
 def in_order_of_appearance(labels: Sequence[Hashable]) -> list[int]:
-    """The same partition, numbered 0, 1, … as its clusters first appear. Equal partitions give equal lists."""
+    """Renumbers the labels 0, 1, … in the order they first appear, so that equal partitions give equal lists."""
     numbers: dict[Hashable, int] = {}
     return [numbers.setdefault(label, len(numbers)) for label in labels]
 
 
 def labels_of(step: Step) -> list[int]:
+    """Returns each candidate's cluster, numbered in order of appearance."""
     return in_order_of_appearance([candidate.cluster for candidate in step.candidates])

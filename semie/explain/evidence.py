@@ -1,4 +1,4 @@
-"""Verdicts and scores that are already known, so that the debugger asks a model only for what is new."""
+"""Reuses verdicts and scores that are already known, so that the debugger asks a model only for what is new."""
 
 import itertools
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,7 @@ from semie.trace import Scores, Step, Verdict
 
 
 class NotRecorded(Exception):
-    """Only the model could answer."""
+    """Raised when a score was not recorded, and there is no model to compute it."""
 
 
 @dataclass
@@ -39,13 +39,16 @@ class _RecordedScorer:
 
 
 def recorded_models(known: dict[ModelInput, Scores], load: LoadPairModel | None = None) -> LoadPairModel:
-    """Stand-ins that give the `known` scores. The real models supply any others, which are added to `known`."""
+    """Returns a loader of stand-in models that give the `known` scores.
+
+    Any other score comes from the real model and is added to `known`. Without `load`, it raises NotRecorded instead.
+    """
     return lambda model: _RecordedScorer(model, known, load)
 
 
 @dataclass
 class RememberingJudge:
-    """For one list of samples."""
+    """Wraps a judge and caches its verdicts. The cache goes by indices, so use it for one list of samples only."""
 
     judge: Judge
     known: dict[frozenset[int], Verdict] = field(default_factory=dict)
@@ -60,18 +63,19 @@ class RememberingJudge:
 
 
 def by_pair(verdicts: Iterable[Verdict]) -> dict[frozenset[int], Verdict]:
+    """Returns the verdicts keyed by their pair of indices, in either order."""
     return {frozenset((verdict.a, verdict.b)): verdict for verdict in verdicts}
 
 
 def compared_in(verdict: Verdict, case: Case) -> Compared:
-    """Exactly what was compared."""
+    """Returns the exact texts that the judge compared for this verdict, with their question."""
     first, second = case.step.candidates[verdict.a], case.step.candidates[verdict.b]
     texts = verdict.texts or (first.reading or first.text, second.reading or second.text)
     return Compared(*texts, case.samples[0].question)
 
 
 def scores_in(case: Case) -> dict[ModelInput, Scores]:
-    """Every score that the case's verdicts hold, by what its model was asked."""
+    """Returns every score that the case's verdicts hold, keyed by the model's input that gave it."""
     known: dict[ModelInput, Scores] = {}
     reader = reader_for(case.settings, recorded_models({}))
     for verdict in case.step.verdicts:
@@ -84,12 +88,13 @@ def scores_in(case: Case) -> dict[ModelInput, Scores]:
 
 
 def every_pair(samples: Sequence[Sample]) -> list[Pair]:
+    """Returns the index pairs of all samples that could merge: both have ended, or both go on."""
     pairs = itertools.combinations(range(len(samples)), 2)
     return [(a, b) for a, b in pairs if samples[a].finished == samples[b].finished]
 
 
 def with_all_scores(verdicts: Sequence[Verdict], case: Case, load: LoadPairModel) -> list[Verdict]:
-    """Adds the trained and the plain scores that the judge did not need. No decision changes."""
+    """Returns the verdicts with the trained and plain scores that the judge did not need. No decision changes."""
     pairs = {verdict: compared_in(verdict, case) for verdict in verdicts}
     unequal = {verdict: pair for verdict, pair in pairs.items() if pair.first != pair.second and all(pair.texts)}
     scored, reader = list(unequal), reader_for(case.settings, load)
@@ -100,7 +105,10 @@ def with_all_scores(verdicts: Sequence[Verdict], case: Case, load: LoadPairModel
 
 
 def fully_judged(case: Case, judge: Judge, load: LoadPairModel | None = None) -> Step:
-    """The step with a verdict on every pair. With `load`, each has the scores of all the models that could judge it."""
+    """Returns the case's step with a verdict on every pair.
+
+    If `load` is given and the judge uses NLI models, each verdict also gets the scores of both kinds of model.
+    """
     verdicts = RememberingJudge(judge, by_pair(case.step.verdicts)).verdicts(case.samples, every_pair(case.samples))
     verdicts = [verdict for verdict in verdicts if verdict.reason != "control"]
     if load and judge_kind(case.settings.judge).model == "nli":
@@ -109,7 +117,7 @@ def fully_judged(case: Case, judge: Judge, load: LoadPairModel | None = None) ->
 
 
 def embedding_map(samples: Sequence[Sample], embed: Embedder) -> tuple[tuple[float, float], ...]:
-    """The two directions in which the samples' embeddings differ most."""
+    """Returns a 2D point for each sample: its embedding, projected on the first two principal components."""
     vectors = embed([read(sample, "sentence") for sample in samples]).astype(np.float64)
     left, spread, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
     points = np.pad(left * spread, ((0, 0), (0, 1)))[:, :2]
@@ -117,11 +125,11 @@ def embedding_map(samples: Sequence[Sample], embed: Embedder) -> tuple[tuple[flo
 
 
 def facing(verdict: Verdict, pair: Pair) -> Verdict:
-    """The verdict with pair[0] as its first sample."""
-    return verdict if (verdict.a, verdict.b) == pair else _turned(verdict)
+    """Returns the verdict with pair[0] as its first sample, swapping its two sides if need be."""
+    return verdict if (verdict.a, verdict.b) == pair else _swapped(verdict)
 
 
-def _turned(verdict: Verdict) -> Verdict:
+def _swapped(verdict: Verdict) -> Verdict:
     return replace(
         verdict,
         a=verdict.b,
@@ -130,5 +138,5 @@ def _turned(verdict: Verdict) -> Verdict:
         backward=verdict.forward,
         texts=verdict.texts and verdict.texts[::-1],
         refusals=verdict.refusals and verdict.refusals[::-1],
-        history=verdict.history and _turned(verdict.history),
+        history=verdict.history and _swapped(verdict.history),
     )

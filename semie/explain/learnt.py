@@ -1,4 +1,4 @@
-"""Which pairs a judge's file has learnt from, so that teaching it further counts no label twice."""
+"""Records which pairs a judge's file has learnt from, so that teaching it further counts no label twice."""
 
 import hashlib
 import json
@@ -16,6 +16,7 @@ def fingerprint(pair: LabelledPair) -> str:
 
 
 def judge_file(weights: Weights, learnt: set[str]) -> bytes:
+    """Returns the bytes of a judge's file with these weights and the fingerprints of the pairs it has learnt from."""
     return json.dumps(json.loads(weights.text) | {"pairs": " ".join(sorted(learnt))}).encode() + b"\n"
 
 

@@ -1,4 +1,4 @@
-"""Why SEMIE did not give another run's answer: where that path left its tree, and the cause."""
+"""Explains why SEMIE did not give another run's answer: where that answer's path left SEMIE's tree, and why."""
 
 from dataclasses import dataclass
 
@@ -19,6 +19,7 @@ class Miss:
 
 
 def find_miss(semie: Trace, other: Trace) -> Miss:
+    """Follows the other run's answer through SEMIE's tree, and returns the step at which it was lost and the cause."""
     if (semie.model, semie.prompt_token_ids) != (other.model, other.prompt_token_ids):
         raise SemieError("The two runs must have the same model and the same prompt.")
     if semie.answer is None or other.answer is None:
@@ -42,10 +43,12 @@ def find_miss(semie: Trace, other: Trace) -> Miss:
 
 
 def _agree(first: Tokens, second: Tokens) -> bool:
+    """Returns whether one sequence of tokens starts with the other."""
     return first[: len(second)] == second[: len(first)]
 
 
 def _not_proposed(semie: Trace, index: int, node: int | None, children: list[Candidate]) -> Miss:
+    """Explains a path that no sample continued at this step."""
     drawn = sum(child.count for child in children)
     before = State.replay(semie.steps[:index])
     live = [beam.id for beam in before.live(semie.settings.max_tokens)]
@@ -58,11 +61,13 @@ def _not_proposed(semie: Trace, index: int, node: int | None, children: list[Can
 
 
 def _dropped(semie: Trace, index: int, step: Step, child: Candidate) -> Miss:
+    """Explains a path that was sampled at this step, but then merged or pruned."""
     explanation = f"SEMIE sampled it at step {index + 1}. {width_rule(semie.settings, step).why(child, step)}"
     return Miss(fate(child, step), index, child.id, explanation)
 
 
 def _at_the_end(semie: Trace, index: int, last: Candidate, goes_further: bool) -> Miss:
+    """Explains a path that SEMIE kept to the end of either run."""
     assert semie.answer is not None
     answer, penalty = semie.answer, semie.settings.length_penalty
     beam = next((beam for beam in semie.final_beams if beam.id == last.id), None)

@@ -1,4 +1,4 @@
-"""Labelled pairs: scoring a judge on them, and making them from a user's corrections."""
+"""Scores a judge on labelled pairs, and makes labelled pairs from a user's corrections."""
 
 import json
 from collections.abc import Sequence
@@ -29,6 +29,7 @@ class JudgeScore:
 
 
 def labelled_pairs(rows: Sequence[SampleRow]) -> list[LabelledPair]:
+    """Returns one pair for each group of rows. A group must have two rows and one value of `same`."""
     groups: dict[str, list[SampleRow]] = {}
     for row in rows:
         groups.setdefault(row.group, []).append(row)
@@ -48,7 +49,11 @@ def labelled_pairs(rows: Sequence[SampleRow]) -> list[LabelledPair]:
 
 
 def score_judge(pairs: Sequence[LabelledPair], judge: Judge, batch_size: int = 16) -> JudgeScore:
-    """Batches are about as large as a search's. A judge that reads nothing sees each pair alone, as two samples."""
+    """Judges the pairs and returns the judge's mistakes.
+
+    The default batch is about as large as a search's. A control judge gets one pair at a time, since its verdicts can
+    depend on how many samples it is given.
+    """
     size = 1 if pairs and judge.reading(pairs[0].samples[0]) is None else batch_size
     verdicts = []
     for start in range(0, len(pairs), size):
@@ -66,13 +71,16 @@ def score_judge(pairs: Sequence[LabelledPair], judge: Judge, batch_size: int = 1
 
 
 def corrections(judged: Case, corrected: Case) -> int:
-    """How many pairs the user put together and the judge apart, or the other way round."""
+    """Returns how many pairs the user put together and the judge apart, or the other way round."""
     before, after = ([candidate.cluster for candidate in case.step.candidates] for case in (judged, corrected))
     return sum((before[a] == before[b]) != (after[a] == after[b]) for a, b in every_pair(judged.samples))
 
 
 def as_labelled(corrected: Case, name: str) -> list[LabelledPair]:
-    """With the pairs that the user left alone, since corrections alone make a judge worse."""
+    """Returns every pair of the case, labelled by the user's clusters.
+
+    It includes the pairs that the user left alone, since teaching a judge on corrections alone makes it worse.
+    """
     samples, clusters = corrected.samples, [candidate.cluster for candidate in corrected.step.candidates]
     return [
         LabelledPair(f"{name}/{a}-{b}", (samples[a], samples[b]), clusters[a] == clusters[b])

@@ -1,4 +1,4 @@
-"""A verdict as a sentence, and a pair of texts with their differences marked."""
+"""Explains a verdict in a sentence, and marks the words in which two texts differ."""
 
 import re
 from collections.abc import Sequence
@@ -26,6 +26,7 @@ _PLAIN_REASONS = {
 
 
 def explain(verdict: Verdict, settings: Settings) -> str:
+    """Returns a sentence that says what the judge decided and why."""
     outcome = "Same meaning" if verdict.same else "Different meanings"
     if verdict.history and not verdict.history.same:
         if verdict.same:
@@ -36,6 +37,7 @@ def explain(verdict: Verdict, settings: Settings) -> str:
 
 
 def _cause(verdict: Verdict, settings: Settings) -> str:
+    """Returns the clause that says why the judge decided as it did."""
     if (verdict.reason == "fitted" or verdict.is_upper_bound) and verdict.probability is not None:
         bound = "at most " if verdict.is_upper_bound else ""
         chance, needed = _percents(verdict.probability, weights_for(settings).threshold)
@@ -55,7 +57,7 @@ def _cause(verdict: Verdict, settings: Settings) -> str:
 
 
 def _percents(chance: float, threshold: float) -> tuple[str, str]:
-    """With as many decimals as it takes to tell them apart, and to keep a chance below 100%."""
+    """Formats both as percentages, with enough decimals (up to 3) to tell them apart. `chance` never shows as 100%."""
     for decimals in range(4):
         shown, needed = (f"{each:.{decimals}%}" for each in (min(chance, 1 - 10 ** -(decimals + 2)), threshold))
         if shown != needed:
@@ -64,9 +66,9 @@ def _percents(chance: float, threshold: float) -> tuple[str, str]:
 
 
 def differences(text: str, other: str) -> list[tuple[str, bool]]:
-    """`text` in pieces, each with whether `other` lacks it there."""
+    """Splits `text` into pieces, and returns each with whether it differs from `other` at that place."""
     words, other_words = (re.findall(r"\s*(?:\w+|\S)|\s+", side) for side in (text, other))
-    # The usual heuristic for long inputs keeps this from going quadratic.
+    # SequenceMatcher's autojunk is left on, so that long texts do not take quadratic time.
     matcher = SequenceMatcher(None, [word.strip() for word in words], [word.strip() for word in other_words])
     return [
         ("".join(words[start:end]), tag != "equal") for tag, start, end, _, _ in matcher.get_opcodes() if start < end
@@ -74,7 +76,7 @@ def differences(text: str, other: str) -> list[tuple[str, bool]]:
 
 
 def nearest(text: str, texts: Sequence[str]) -> str:
-    """The other text that shares the most words with `text`, or `text` itself if there is no other."""
+    """Returns the other text whose words overlap most with those of `text`, or `text` itself if there is no other."""
     words = set(text.split())
 
     def likeness(other: str) -> float:

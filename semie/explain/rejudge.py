@@ -1,4 +1,4 @@
-"""What another judge would have decided at each step of a finished run."""
+"""Finds what another judge would have decided at each step of a run."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -22,6 +22,7 @@ class Change:
 
 
 def cases_of(trace: Trace) -> Iterator[Case]:
+    """Yields the case of each step of the run."""
     state = State()
     for step in trace.steps:
         yield Case(step, tuple(samples_of(step.candidates, state, trace.prompt, trace.settings)), trace.settings)
@@ -29,13 +30,17 @@ def cases_of(trace: Trace) -> Iterator[Case]:
 
 
 def changes(trace: Trace, settings: Settings, judge: Judge, width: WidthFunction | None = None) -> list[Change]:
-    """Each step is judged on the samples that it had, even after an earlier change would have led elsewhere."""
+    """Judges every step again, and returns how each step that comes out differently has changed.
+
+    Each step is judged on the samples that it had, even if an earlier change would have led the search elsewhere.
+    """
     cases = (replace(case, width=width) for case in cases_of(trace))
     found = (change(index, case.step, rejudged(case, settings, judge).step) for index, case in enumerate(cases))
     return list(filter(None, found))
 
 
 def change(index: int, before: Step, after: Step) -> Change | None:
+    """Returns how a step has changed, or None if its clusters and its promoted candidates are the same."""
     other_beams = [c.promoted for c in before.candidates] != [c.promoted for c in after.candidates]
     if labels_of(before) == labels_of(after) and not other_beams:
         return None

@@ -1,4 +1,4 @@
-"""How labels move the judge's weights. app/clusters/learning.js does the same, for a page with no server."""
+"""Fits the judge's weights to a user's labels. app/clusters/learning.js does the same, for a page with no server."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,12 +21,15 @@ class Example(NamedTuple):
 
 
 def is_teachable(verdict: Verdict) -> bool:
-    """Whether other weights could change it. Equal texts always merge, and conflicting branches never do."""
+    """Returns whether other weights could change the verdict.
+
+    They cannot for equal texts, which always merge, or for conflicting branches, which never do.
+    """
     return verdict.contributions is not None and (not verdict.history or verdict.history.same)
 
 
 def examples_of(pairs: Sequence[LabelledPair], judge: Judge) -> list[Example]:
-    """Of the pairs that the weights decide."""
+    """Judges the pairs, and returns a training example for each pair whose verdict the weights decide."""
     verdicts = verdicts_on([pair.samples for pair in pairs], judge)
     examples = []
     for pair, verdict in zip(pairs, verdicts, strict=True):
@@ -37,9 +40,14 @@ def examples_of(pairs: Sequence[LabelledPair], judge: Judge) -> list[Example]:
 
 
 def taught(start: Weights, examples: Sequence[Example], pull: float = 0.6) -> Weights:
-    """Logistic regression, one weight at a time, with a `pull` on the squared distance from the start."""
+    """Returns the weights fitted to the examples by logistic regression, using coordinate descent from `start`.
+
+    `pull` is the strength of a penalty on the squared distance from `start`. Each weight keeps the sign that INPUTS
+    allows it.
+    """
     rows, same = _arrays(examples)
-    # Labels of one class alone would teach it always to say that, so a class counts at most thrice the other.
+    # Limit each class's total weight to about three times the other's. With labels of one class only, the judge
+    # would otherwise learn always to give that class.
     own = np.where(same, same.sum(), (~same).sum())
     shares = np.minimum(1, (3 * (len(same) - own) + 0.25) / own)
     values = np.array([start.weights[name] for name in INPUTS], float)
@@ -53,12 +61,13 @@ def taught(start: Weights, examples: Sequence[Example], pull: float = 0.6) -> We
 
 
 def errors(weights: Weights, examples: Sequence[Example]) -> int:
+    """Returns how many of the examples these weights get wrong."""
     rows, same = _arrays(examples)
     return int(((_logistic(rows @ [weights.weights[name] for name in INPUTS]) > weights.threshold) != same).sum())
 
 
 def held_out_errors(start: Weights, examples: Sequence[Example]) -> int:
-    """Each example is judged by weights that were taught on the others alone."""
+    """Returns the number of errors in 10-fold cross-validation, so no example is judged by weights that learnt it."""
     return sum(
         errors(taught(start, [each for at, each in enumerate(examples) if at % _FOLDS != fold]), examples[fold::_FOLDS])
         for fold in range(min(_FOLDS, len(examples)))

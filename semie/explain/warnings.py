@@ -1,4 +1,4 @@
-"""Signs that a step's clusters deserve a look. They use the verdicts at hand and never call a model."""
+"""Finds signs that a step's clusters may be wrong. It uses only the verdicts at hand, and never calls a model."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,7 +28,7 @@ class StepWarning:
 
 
 def warnings_for(step: Step, samples: Sequence[Sample], settings: Settings) -> list[StepWarning]:
-    """At most one of each kind, so that a step's list stays short."""
+    """Returns the warnings for a step, at most one of each kind so that the list stays short."""
     kinds = (
         _close_calls(step, settings),
         _broken_transitivity(step),
@@ -41,7 +41,10 @@ def warnings_for(step: Step, samples: Sequence[Sample], settings: Settings) -> l
 
 
 def judge_warnings(step: Step, samples: Sequence[Sample], settings: Settings) -> list[StepWarning]:
-    """What the judge could not read. These take linear time, so they suit a whole file of samples."""
+    """Returns only the warnings about the judge itself: cut texts, unreadable replies, or too small a model.
+
+    Finding these takes linear time, so they suit a whole file of samples.
+    """
     kinds = (
         _cut_texts(step),
         _unreadable_replies(step),
@@ -77,6 +80,7 @@ def _close_calls(step: Step, settings: Settings) -> Iterator[StepWarning]:
 
 
 def _is_close(verdict: Verdict, settings: Settings) -> bool:
+    """Returns whether a small change in the scores would have reversed the verdict."""
     if verdict.reason == "similarity" and verdict.similarity is not None:
         return abs(verdict.similarity - settings.similarity) < _CLOSE_COSINE
     if verdict.reason == "fitted" and verdict.probability is not None:
@@ -90,6 +94,7 @@ def _is_close(verdict: Verdict, settings: Settings) -> bool:
 
 
 def _near_labels(scores: Scores) -> list[Scores]:
+    """Returns a copy of the scores for each label that won or nearly won, changed so that this label wins."""
     best = getattr(scores, scores.label)
     return [
         replace(scores, **{label: 2.0}) for label, value in vars(scores).items() if best - value < _CLOSE_PROBABILITY
@@ -139,6 +144,7 @@ class _KnownVerdicts:
 
 
 def _order_dependence(step: Step, samples: Sequence[Sample]) -> Iterator[StepWarning]:
+    """Warns of pairs that would be clustered differently if the lightest samples were taken first."""
     judge = _KnownVerdicts({frozenset((verdict.a, verdict.b)): verdict.same for verdict in step.verdicts})
     lightest_first = sorted(range(len(samples)), key=lambda place: samples[place].log_weight)
     try:

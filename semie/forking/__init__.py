@@ -1,1 +1,1 @@
-"""Goes on from a point of a finished run: to its endings, along its answer, or from an edit."""
+"""Continues a run from one of its points: to its possible endings, along its answer, or from a user's edit."""

@@ -1,4 +1,4 @@
-"""Runs on from before and after each sentence of an answer, with more draws where neighbours differ."""
+"""Samples endings from between the sentences of an answer, with more samples where the outcome changes."""
 
 import itertools
 from collections.abc import Callable, Mapping
@@ -18,10 +18,12 @@ from semie.search.written import by_sentence
 from semie.settings import MAX_TOKENS, Settings
 from semie.trace import AnswerForm, Beam, Forks, Trace
 
-FORKING = Settings(decoder="greedy", temperature=0.6)  # the decoder is for an answer that is not given
+FORKING = Settings(decoder="greedy", temperature=0.6)  # the decoder writes the answer, if the user gives none
 
 
 class Forking(RunningOn):
+    """Samples the endings along a finished run's answer. Path i is the answer's first i sentences."""
+
     def __init__(self, trace: Trace, engine: Engine, judge_for: Callable[[Settings], Judge]) -> None:
         if not (answer := trace.answer) or not answer.written.strip():
             raise SemieError("This run has no answer yet.")
@@ -49,6 +51,7 @@ class Forking(RunningOn):
 
     @property
     def trace(self) -> Trace:
+        """The original run, with the endings sampled so far as its `forks`."""
         return replace(self._original, forks=self.forks)
 
     @property
@@ -60,7 +63,11 @@ class Forking(RunningOn):
 
 
 def _form(trace: Trace, answer: str) -> AnswerForm:
-    """Outside a task, a question with numbers whose answer closes on a new one is a sum. Else the judge reads."""
+    """Returns how to compare the endings' final answers.
+
+    It uses the run's own form, with one exception. If the judge would group the answers, but the question has several
+    numbers and the answer's last sentence has a new one, it takes this for arithmetic and compares numbers.
+    """
     given = {number.value for number in numbers_in(trace.prompt)}
     closing = {number.value for last in sentences_of(without_thinking(answer))[-1:] for number in numbers_in(last)}
     return AnswerForm("number") if form_of(trace).by_meaning and len(given) > 1 and closing - given else form_of(trace)

@@ -12,15 +12,19 @@ from semie.search.written import tokens_after, written_steps
 from semie.trace import Beam, Edit, Origin, Trace
 from semie.trace.state import State
 
-_ROOM = 64  # tokens
+_ROOM = 64  # tokens that the model must be able to write after a user's text
 
 
 def branch_unchanged(trace: Trace, index: int) -> Trace:
+    """Returns a branch that keeps the steps up to and including `index`, and drops the later ones."""
     return _branch(Origin(index, f"step {index + 1}, unchanged"), replace(trace, steps=trace.steps[: index + 1]))
 
 
 def branch_from_edit(trace: Trace, index: int, edited: Case, description: str) -> Trace:
-    """`edited` takes the place of the step. A run that has a judge also goes on with its settings."""
+    """Returns a branch in which `edited` replaces step `index`.
+
+    If the run's decoder uses a judge, the branch also takes the settings of `edited`.
+    """
     steps = (*trace.steps[:index], replace(edited.step, edit=Edit(description), endings=trace.steps[index].endings))
     settings = edited.settings if uses_judge(trace.settings) else trace.settings
     origin = Origin(index, f"step {index + 1}, {description}")
@@ -28,7 +32,7 @@ def branch_from_edit(trace: Trace, index: int, edited: Case, description: str) -
 
 
 def branch_from_node(trace: Trace, node: int) -> Trace:
-    """Goes on from this candidate alone, whatever became of it."""
+    """Returns a branch that continues from this candidate alone, even if the run merged or pruned it."""
     for index, step in enumerate(trace.steps):
         for chosen in step.candidates:
             if chosen.id == node:
@@ -41,7 +45,10 @@ def branch_from_node(trace: Trace, node: int) -> Trace:
 
 
 def branch_from_text(trace: Trace, node: int, text: str, engine: Engine) -> Trace:
-    """Goes on from `text`, the path to this candidate as a user rewrote it. Steps that it still starts with stay."""
+    """Returns a branch that continues from `text`, which is the path to this candidate as a user rewrote it.
+
+    The branch keeps the earlier steps whose text `text` still starts with.
+    """
     check_same_route(engine, trace)
     made = {candidate.id: (index, candidate) for index, step in enumerate(trace.steps) for candidate in step.candidates}
     if node not in made:
@@ -53,7 +60,7 @@ def branch_from_text(trace: Trace, node: int, text: str, engine: Engine) -> Trac
     for index, candidate in path[:-1]:
         beam = beam.extended(candidate)
         rest = text[len(beam.written) :]
-        # Not within a word, where the model never saw a text cut.
+        # Do not cut within a word: the model was not trained on words that are split into tokens that way.
         if text.startswith(beam.written) and rest.strip() and (rest[0].isspace() or beam.text.endswith("\n")):
             kept, start = index + 1, beam
     tokens = tokens_after(engine, text[len(start.written) :])
@@ -63,7 +70,7 @@ def branch_from_text(trace: Trace, node: int, text: str, engine: Engine) -> Trac
 
 
 def with_answer(trace: Trace, answer: str, engine: Engine) -> Trace:
-    """A run that has taken no step, with a user's whole answer as its only path."""
+    """Returns a finished run with this run's prompt and settings, whose only path is the user's whole answer."""
     tokens = tokens_after(engine, answer.strip().removeprefix(engine.opening(trace.prompt_token_ids)))
     empty = with_room(replace(trace, steps=(), settings=replace(trace.settings, prefix=None)), len(tokens), engine)
     steps = written_steps(empty, Beam(), tokens, engine, ends=True)
@@ -71,7 +78,10 @@ def with_answer(trace: Trace, answer: str, engine: Engine) -> Trace:
 
 
 def with_room(trace: Trace, written: int, engine: Engine) -> Trace:
-    """With a T that leaves room to go on after so many tokens."""
+    """Returns the run with T raised, if need be, to leave room for more text after `written` tokens.
+
+    Raises SemieError if the model's context is too short for that.
+    """
     check_room(engine, trace.prompt_token_ids, written, "The text", _ROOM)
     settings = replace(trace.settings, max_tokens=max(trace.settings.max_tokens, written + _ROOM))
     check_fits(engine, trace.prompt_token_ids, settings)
@@ -79,7 +89,8 @@ def with_room(trace: Trace, written: int, engine: Engine) -> Trace:
 
 
 def _branch(origin: Origin, start: Trace) -> Trace:
+    """Returns `start` as a branch from `origin`, marked as finished if its last step ends the run."""
     *earlier, last = start.steps
     before = State.replay(earlier)
-    last = with_early_stop(last, before, start.settings, start.answer_form)  # an edit may settle a vote, or open it
+    last = with_early_stop(last, before, start.settings, start.answer_form)  # an edit may settle or reopen a vote
     return concluded(replace(start, steps=(*earlier, last), branches=(), origin=origin, forks=None), before.after(last))

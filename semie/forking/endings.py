@@ -20,15 +20,16 @@ from semie.trace import AnswerForm, Beam, Cost, Ending, Trace
 from semie.trace.records import MAX_ENDINGS, MAX_ROLLOUTS_ENDED
 from semie.trace.state import State
 
-_ROWS = 48  # at once, so that a pass stays short and results come early
-_FIRST_DRAW = 1000  # past the search's own draws, so that no ending repeats the luck of the run
+_ROWS = 48  # endings sampled at once; a small batch keeps each pass short, so results come early
+_FIRST_DRAW = 1000  # above the search's own draw numbers, so that no ending reuses the run's random numbers
 _TOKENS_A_STEP = 16
 
 
 class RunningOn(ABC):
-    """Brings paths up to a number of endings each: plain samples at the run's temperature, with no search.
+    """Samples endings until each path has as many as `wanted` asks for.
 
-    An ending depends only on its path and its number, so stopping and going on changes nothing.
+    Endings are plain samples at the run's temperature, with no search. An ending depends only on its path and its
+    number, so stopping and resuming changes nothing.
     """
 
     def __init__(
@@ -42,7 +43,8 @@ class RunningOn(ABC):
     ) -> None:
         if trace.served and not trace.served.continues:
             raise SemieError(CANNOT_CONTINUE)
-        self.endings, self.tokens = endings, 0  # the earlier ones, then the new; and what the new ones cost
+        self.endings = endings  # new endings are added after these
+        self.tokens = 0  # generated for the new endings
         self._trace, self._paths, self._form, self._engine = trace, paths, form, engine
         self._judge = judge_for(answer_judge(trace.settings)) if form.by_meaning else None
         self._under_way: dict[Run, int] = {}
@@ -50,7 +52,7 @@ class RunningOn(ABC):
 
     @abstractmethod
     def wanted(self) -> Mapping[int, int]:
-        """By a path's place, how many endings it should have."""
+        """Returns how many endings each path should have, keyed by the path's index."""
 
     @property
     def finished(self) -> bool:
@@ -58,18 +60,22 @@ class RunningOn(ABC):
 
     @property
     def progress(self) -> tuple[int, int]:
-        """Of how many. It counts the endings that wait for the others of their path."""
+        """Returns (done, total) in endings. Done includes samples that have ended but are not yet stored."""
         waiting = sum(len(beam.draws) for run in self._under_way for beam in State.replay(run.trace.steps).answers)
         total = sum(self.wanted().values())
         return min(total - sum(self._missing().values()) + waiting, total - (not self.finished)), total
 
     def finish(self) -> tuple[Ending, ...]:
+        """Samples until no ending is missing, and returns all the endings."""
         while not self.finished:
             self.tick()
         return self.endings
 
     def tick(self) -> None:
-        """One token further. A path's samples are kept only together, or a stop would favour the short ones."""
+        """Generates one more token for every sample under way.
+
+        A path's samples are stored only once all of them have ended. Otherwise stopping early would favour short ones.
+        """
         if not self._under_way:
             self._begin_round()
         if self._batch:
@@ -92,7 +98,7 @@ class RunningOn(ABC):
         self._batch = Batch(self._engine, self._under_way)
 
     def _start(self, place: int, draws: tuple[int, ...]) -> Trace:
-        """A best-of-n run whose first step wrote the whole path, for these chains to go on from."""
+        """Returns a best-of-n run whose first step holds the whole path, so that these draws continue from it."""
         step, path = self._trace.steps[0], self._paths[place]
         whole = replace(step.candidates[0], token_ids=path.token_ids, text=path.written, opening=path.opening)
         only = replace(whole, draws=draws, promoted=True, finished=path.finished)
@@ -111,6 +117,7 @@ class RunningOn(ABC):
         )
 
     def _ballots(self, texts: Sequence[str]) -> dict[str, str | None]:
+        """Returns the final answer that each text votes for, using the same ballots as the earlier endings."""
         earlier = [(ending.ballot, self._paths[ending.place].text + ending.text) for ending in self.endings]
         casting = cast(texts, earlier, self._trace.prompt, self._form, self._judge)
         try:
@@ -121,7 +128,7 @@ class RunningOn(ABC):
 
 
 class Finishing(RunningOn):
-    """For the candidates of one step."""
+    """Samples `runs` endings for each of the chosen candidates of one step."""
 
     def __init__(
         self,
@@ -141,6 +148,7 @@ class Finishing(RunningOn):
 
 
 def check_request(trace: Trace, index: int, places: Sequence[int], runs: int) -> None:
+    """Raises SemieError unless these candidates of step `index` can each be run to their end `runs` times."""
     if not 0 <= index < len(trace.steps):
         raise SemieError(f"This run has no step {index + 1}.")
     if trace.served and not trace.served.continues:
@@ -155,16 +163,23 @@ def check_request(trace: Trace, index: int, places: Sequence[int], runs: int) ->
 
 
 def paths_of(trace: Trace, index: int) -> list[Beam]:
-    """From the prompt to each candidate of the step."""
+    """Returns the path from the prompt to each candidate of the step."""
     before = State.replay(trace.steps[:index])
     return [before.parent(candidate.parent).extended(candidate) for candidate in trace.steps[index].candidates]
 
 
 def form_of(trace: Trace) -> AnswerForm:
-    """A run that does not vote records the form `number`, whatever its task."""
+    """Returns how to compare the run's final answers: by its own form if it votes, and otherwise by meaning.
+
+    A run that does not vote records the form `number` whatever its task, so that form cannot be trusted.
+    """
     return trace.answer_form if answer_rule(trace.settings).votes else AnswerForm("meaning")
 
 
 def answer_judge(settings: Settings) -> Settings:
-    """Two judges go by wording, and would take 14 for 24 or part two ways to say 14."""
+    """Returns the settings of the judge that groups endings: the vote's judge, unless that compares wording.
+
+    The embedding judge merges 14 with 24, and the exact judge splits "14" from "fourteen", so the default replaces
+    them.
+    """
     return WHOLE_ANSWERS if judge_kind(settings.judge).by_wording else vote_judge(settings)

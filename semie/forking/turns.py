@@ -1,4 +1,7 @@
-"""What the endings along an answer show: where to draw more, and the sentence at which the outcome turns."""
+"""Reads the endings along an answer to decide where to sample more, and to find the sentence that decides it.
+
+A place is a number of sentences from the start of the answer. A turn is a sentence that changes the outcome.
+"""
 
 import itertools
 import math
@@ -12,12 +15,12 @@ from semie.trace import Forks
 
 NO_ANSWER = "no answer"
 
-_DRAWS = 8  # at a time, from one place
+_DRAWS = 8  # endings added to a place at a time
 _MOST_AT_A_PLACE = 24
 _MOST_IN_ALL = 160
-_FIRST_GAPS = 5
-_WORTH_A_LOOK = 0.3  # a change in shares
-_FALSE_TURNS = 0.05  # at most, over all the sentences of an answer that has none
+_FIRST_GAPS = 5  # the first endings come from places that cut the answer into this many parts
+_WORTH_A_LOOK = 0.3  # two places differ if an outcome's share changes by more than this
+_FALSE_TURNS = 0.05  # the highest chance of reporting a turn in an answer that has none
 
 BallotCounts = Counter[str | None]  # endings, by their ballots
 
@@ -36,19 +39,23 @@ class Turns:
 
 @lru_cache(maxsize=16)
 def plan_for(forks: Forks) -> Mapping[int, int]:
-    """By place, the draws that it needs, as far as its endings can say. The order of their coming changes nothing."""
+    """Returns how many endings each place needs, as far as the endings so far can tell.
+
+    It starts with evenly spaced places, halves the gaps in which the outcome changes, and then samples more on both
+    sides of a single sentence. The result does not depend on the order in which the endings arrived.
+    """
     last = len(forks.sentences)
     plan = dict.fromkeys((round(last * part / _FIRST_GAPS) for part in range(_FIRST_GAPS + 1)), _DRAWS)
     while sum(plan.values()) < _MOST_IN_ALL:
         counts, further = _counts(forks, plan), dict(plan)
         if any(counts[place].total() < draws for place, draws in plan.items()):
             break
-        # A sure turn to some other outcome cannot be the one, so the draws go elsewhere.
+        # Skip a clear turn toward an outcome other than the answer's own, since it did not decide the answer.
         gaps = [(a, b) for a, b in _gaps(counts) if not _is_turn(counts, a, b) or _leads_to_own(counts, a, b)]
         for before, after in gaps[:2]:
             if after > before + 1:
                 further[(before + after) // 2] = _DRAWS
-            elif _is_sure(counts[before], counts[after], last):
+            elif _is_significant(counts[before], counts[after], last):
                 break
             else:
                 draws = min(plan[before] + _DRAWS, plan[after] + _DRAWS, _MOST_AT_A_PLACE)
@@ -60,12 +67,13 @@ def plan_for(forks: Forks) -> Mapping[int, int]:
 
 
 def all_drawn(forks: Forks) -> bool:
-    """Whether every place has the endings that it needs."""
+    """Returns whether every place has the endings that it needs."""
     plan = plan_for(forks)
     return all(counts.total() == plan[place] for place, counts in _counts(forks, plan).items())
 
 
 def turns_of(forks: Forks, question: str, opening: str = "") -> Turns:
+    """Returns the outcomes at each place, the sentence that decided the answer if there is one, and a summary."""
     plan, last = plan_for(forks), len(forks.sentences)
     counts, names = _counts(forks, plan), _names(forks, question, opening)
     finished = all_drawn(forks)
@@ -101,11 +109,15 @@ def _counts(forks: Forks, plan: Mapping[int, int]) -> dict[int, BallotCounts]:
 
 
 def _leading(counts: BallotCounts) -> str | None:
+    """Returns the most common ballot, ignoring endings that have none."""
     return next((ballot for ballot, _ in counts.most_common() if ballot is not None), None)
 
 
 def _gaps(counts: Mapping[int, BallotCounts]) -> list[tuple[int, int]]:
-    """The neighbours that differ, the most first. An outcome that is overturned counts more than one that firms up."""
+    """Returns the pairs of neighbouring places whose outcomes differ, the largest change first.
+
+    A fall in an outcome's share counts twice as much as a rise, so an overturned outcome ranks above one that firms up.
+    """
     changes = {}
     for before, after in itertools.pairwise(counts):
         rises = [0, *_rises(counts[before], counts[after]).values()]
@@ -115,12 +127,15 @@ def _gaps(counts: Mapping[int, BallotCounts]) -> list[tuple[int, int]]:
 
 
 def _is_turn(counts: Mapping[int, BallotCounts], before: int, after: int) -> bool:
-    """Whether one sentence lies between the two places, and changes the outcome by more than chance could."""
-    return after == before + 1 and _is_sure(counts[before], counts[after], max(counts))
+    """Returns whether one sentence lies between the two places, and changes the outcome by more than chance could."""
+    return after == before + 1 and _is_significant(counts[before], counts[after], max(counts))
 
 
 def _leads_to_own(counts: Mapping[int, BallotCounts], before: int, after: int) -> bool:
-    """Whether the whole answer's own outcome gains the most. An answer may slip, and then correct itself."""
+    """Returns whether the outcome that gains most between the two places is that of the whole answer.
+
+    It may not be, since an answer can make a mistake and then correct it.
+    """
     own, rises = _leading(counts[max(counts)]), _rises(counts[before], counts[after])
     return own is None or 0 < rises.get(own, 0) == max(rises.values())
 
@@ -131,19 +146,24 @@ def _rises(before: BallotCounts, after: BallotCounts) -> dict[str, float]:
     return {ballot: after[ballot] / after.total() - before[ballot] / before.total() for ballot in ballots}
 
 
-def _is_sure(before: BallotCounts, after: BallotCounts, sentences: int) -> bool:
-    """By Fisher's exact test on each common outcome, with Bonferroni's correction for those and the sentences."""
+def _is_significant(before: BallotCounts, after: BallotCounts, sentences: int) -> bool:
+    """Returns whether the outcomes at two places differ significantly.
+
+    It uses Fisher's exact test on each common outcome, with Bonferroni's correction for the outcomes and the sentences.
+    """
     common = [ballot for ballot, times in (before + after).items() if ballot is not None and times > 3]
-    chances = (_chance(before[ballot], before.total(), after[ballot], after.total()) for ballot in common)
+    chances = (_fisher_p_value(before[ballot], before.total(), after[ballot], after.total()) for ballot in common)
     return any(chance * len(common) * sentences < _FALSE_TURNS for chance in chances)
 
 
-def _chance(ours: int, of_ours: int, theirs: int, of_theirs: int) -> float:
+def _fisher_p_value(ours: int, of_ours: int, theirs: int, of_theirs: int) -> float:
+    """Returns the two-sided p-value of Fisher's exact test, for `ours` in `of_ours` against `theirs` in `of_theirs`."""
     ways = [math.comb(of_ours, k) * math.comb(of_theirs, ours + theirs - k) for k in range(ours + theirs + 1)]
     return sum(each for each in ways if each <= ways[ours]) / sum(ways)
 
 
 def _names(forks: Forks, question: str, opening: str) -> dict[str | None, str]:
+    """Returns a distinct name to show for each ballot."""
     groups: dict[str, list[str]] = {}
     for ending in forks.endings:
         if ending.ballot is not None:

@@ -1,1 +1,1 @@
-"""Judges of meaning: which samples say the same."""
+"""The judges, which decide whether two samples mean the same. `registry.py` lists them."""

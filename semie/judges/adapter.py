@@ -1,4 +1,4 @@
-"""Our trained changes to an NLI model. They are a small safetensors file, which is data and never code."""
+"""Applies our trained adapter to an NLI model. An adapter is a small safetensors file, so loading runs no code."""
 
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,8 @@ from torch import Tensor, nn
 class MarkingEmbedding(nn.Module):
     """Word embeddings that add a trained vector to each token which the other text of the pair lacks.
 
-    A small model is slow to see that one digit or name differs. With the mark it need only learn when that matters.
+    A small model easily overlooks that one digit or name differs. With such tokens marked, it only has to learn when
+    the difference matters.
     """
 
     def __init__(self, words: nn.Module, mark: Tensor, separator: int) -> None:

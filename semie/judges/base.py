@@ -1,4 +1,4 @@
-"""What the search asks of a judge, and what a judge asks of the part that compares two texts."""
+"""The interfaces: a `Judge` gives verdicts on samples, and a `Comparison` gives verdicts on pairs of texts."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,24 +12,26 @@ Texts = tuple[str, str]
 
 @dataclass(frozen=True)
 class Sample:
+    """A text to be judged, with its context and its weight."""
+
     text: str
     prefix: str = ""  # what was generated before it
     question: str = ""
     log_weight: float = 0.0
-    finished: bool = False  # it has ended, in a search that keeps such samples apart from those that go on
-    unordered: bool = False  # it is one of a user's, whose order means nothing
+    finished: bool = False  # True if it has ended and must not merge with samples that go on
+    unordered: bool = False  # True for a user's own samples, whose order must not affect the clusters
 
 
 class Judge(Protocol):
     def reading(self, sample: Sample) -> str | None:
-        """The text that this judge reads for a sample, or None if it reads nothing."""
+        """Returns the text that this judge reads for a sample, or None if it reads nothing."""
 
     def verdicts(self, samples: Sequence[Sample], pairs: Sequence[Pair]) -> list[Verdict]:
-        """One verdict for each pair of places in `samples`."""
+        """Returns one verdict for each pair of indices into `samples`."""
 
 
 def verdicts_on(pairs: Sequence[tuple[Sample, Sample]], judge: Judge) -> list[Verdict]:
-    """One verdict for each of these unrelated pairs, from one call to the judge."""
+    """Returns one verdict for each pair of samples, using a single call to the judge."""
     samples = [sample for pair in pairs for sample in pair]
     return judge.verdicts(samples, [(place, place + 1) for place in range(0, len(samples), 2)])
 

@@ -3,18 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-_SHORTEST = 64  # tokens; the other fixed lengths are its doubles
+_SHORTEST = 64  # the shortest fixed length, in tokens; each further length is twice the one before
 _SMALL_BATCH = 4  # a small batch has this many times fewer rows than a full one
 
 
 @dataclass(frozen=True)
 class PaddedBatch:
-    places: Sequence[int]  # of its pairs. The last may be repeated, to fill the batch.
+    places: Sequence[int]  # the indices of its pairs. The last may be repeated, to fill the batch.
     length: int  # in tokens, with the padding
 
 
 def by_similar_lengths(lengths: Sequence[int], tokens_per_batch: int) -> Iterator[PaddedBatch]:
-    """For a CPU, which pays for every token: a batch is cut where padding would cost more than another call."""
+    """Yields batches of pairs of similar length, for a CPU.
+
+    A CPU's time grows with every token, so a batch ends where its padding would cost more than another call.
+    """
     batch: list[int] = []
     for place in sorted(range(len(lengths)), key=lengths.__getitem__):
         padding = sum(lengths[place] - lengths[other] for other in batch)
@@ -26,9 +29,9 @@ def by_similar_lengths(lengths: Sequence[int], tokens_per_batch: int) -> Iterato
 
 
 def in_fixed_shapes(lengths: Sequence[int], tokens_per_batch: int, max_length: int) -> Iterator[PaddedBatch]:
-    """For a GPU: few batches, each of one of four lengths and one of two sizes.
+    """Yields a few large batches, each of one of four lengths and one of two sizes, for a GPU.
 
-    A GPU pays for every call more than for padding, and Apple's keeps a compiled graph for each shape that it has seen.
+    On a GPU another call costs more than padding does, and Apple's keeps a compiled graph for each shape it has seen.
     """
     waiting = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
     while waiting:

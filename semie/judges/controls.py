@@ -1,4 +1,4 @@
-"""The paper's two controls (Table 4), and a third that merges everything. None reads the text."""
+"""Control judges, which never read the text: the paper's two (Table 4), and a third that merges everything."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -10,6 +10,8 @@ from semie.trace import Verdict
 
 @dataclass(frozen=True)
 class Control:
+    """A judge that merges the samples to which `labels` gives the same number."""
+
     labels: Callable[[Sequence[Sample]], Sequence[int]]
 
     def reading(self, sample: Sample) -> None:
@@ -24,6 +26,6 @@ NO_CLUSTERING = Control(lambda samples: range(len(samples)))
 
 
 def drawn_labels(seed: int, samples: Sequence[Sample]) -> list[int]:
-    """Each sample draws one of as many labels as there are samples."""
+    """Returns a random label for each sample, from 0 to len(samples) - 1. The seed and the samples fix the result."""
     generator = random.Random(ascii((seed, [(sample.prefix, sample.text) for sample in samples])))
     return [generator.randrange(len(samples)) for _ in samples]

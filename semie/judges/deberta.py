@@ -1,7 +1,7 @@
-"""Spares a DeBERTa classifier the work that does not change its result.
+"""Speeds up a DeBERTa classifier by skipping work that does not change its result.
 
-As shipped, every layer projects all 512 relative positions on every call, which for one sentence is more work than
-the sentence. And the last layer finishes every token, though the classifier reads only the first.
+In the transformers library, every layer projects all 512 relative positions on every call, which for one sentence is
+more work than the sentence. The last layer also computes every token, though the classifier reads only the first.
 """
 
 import math
@@ -14,7 +14,7 @@ from torch import Tensor
 
 @torch.no_grad()
 def trim_deberta(model: Any) -> None:
-    """In place. Any other kind of model is left as it is."""
+    """Changes a DeBERTa model in place so that it skips that work. Any other kind of model is left as it is."""
     config = model.config
     if config.model_type != "deberta-v2" or not getattr(config, "share_att_key", False):
         return
@@ -41,6 +41,7 @@ def _position_bias(
     unused_embeddings: Tensor,
     scale_factor: int,
 ) -> Tensor:
+    """Returns DeBERTa's attention bias for relative positions, from positions that were projected beforehand."""
     heads, span = position_keys.shape[0], position_keys.shape[1] // 2
     rows, length, size = queries.shape
     reach = min(span, length + 1)

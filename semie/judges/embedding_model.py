@@ -1,4 +1,4 @@
-"""A sentence-transformers model that remembers recent texts."""
+"""Loads a sentence-transformers model for the embedding judge and the debugger's map."""
 
 from collections.abc import Sequence
 
@@ -15,6 +15,7 @@ _REMEMBERED_TEXTS = 5_000
 
 
 def load_embedder(name: str, progress: DownloadListener | None = None) -> Embedder:
+    """Loads the model, and returns a function from texts to unit vectors that caches recent texts."""
     folder = model_folder(name, progress)
     with loading(name, "an embedding model"):
         model = SentenceTransformer(str(folder), device=str(best_device()), trust_remote_code=False)
@@ -25,5 +26,5 @@ def load_embedder(name: str, progress: DownloadListener | None = None) -> Embedd
 
         return list(with_smaller_batches(encode, 64, "the embedding model"))
 
-    remembering = CachedFunction(vectors_of, _REMEMBERED_TEXTS)
-    return lambda texts: np.stack(remembering(texts))
+    cached = CachedFunction(vectors_of, _REMEMBERED_TEXTS)
+    return lambda texts: np.stack(cached(texts))

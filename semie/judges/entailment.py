@@ -1,4 +1,4 @@
-"""Same meaning from NLI models: by weights on our trained one, or by a plain rule (Farquhar et al., 2024)."""
+"""Comparisons that use NLI models: a weighted sum of scores, or a plain entailment rule (Farquhar et al., 2024)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,12 +10,15 @@ from semie.judges.inputs import inputs
 from semie.judges.reader import Reader, scores_of
 from semie.trace import Scores, Verdict
 
-CONFLICT_FROM = 0.5  # the trained model's P(conflict)
+CONFLICT_FROM = 0.5  # two sentences conflict if the trained model's P(conflict) is at least this
 
 
 @dataclass(frozen=True)
 class ByWeights:
-    """The default. A model whose scores have no weight is not asked."""
+    """The default comparison: merges a pair if the weighted sum of its inputs gives a P(same) over the threshold.
+
+    It runs a model only if that model's scores have a weight.
+    """
 
     reader: Reader
     weights: Weights
@@ -35,7 +38,10 @@ class ByWeights:
 
 @dataclass(frozen=True)
 class ByRule:
-    """The second direction is read only where it can change the result."""
+    """Compares by a plain rule on an NLI model's labels: strict, loose or consistent.
+
+    The model reads the second direction of a pair only if that can change the result.
+    """
 
     reader: Reader
     rule: str
@@ -59,7 +65,10 @@ class ByRule:
 
 @dataclass(frozen=True)
 class ByNoConflict:
-    """For the earlier sentences of two branches, which need not say the same."""
+    """Accepts a pair unless the trained model finds that its texts conflict.
+
+    It is used on the earlier sentences of two branches, which need not say the same for the branches to merge.
+    """
 
     reader: Reader
 
@@ -69,6 +78,7 @@ class ByNoConflict:
 
 
 def with_trained_scores(verdicts: Sequence[Verdict], pairs: Sequence[Compared], reader: Reader) -> list[Verdict]:
+    """Returns the verdicts with our trained model's scores added."""
     scores = scores_of([reader.trained(pair) for pair in pairs], reader.load)
     return [
         replace(verdict, trained=own, cut=verdict.cut or excerpts(*pair) != pair.texts)
@@ -77,7 +87,7 @@ def with_trained_scores(verdicts: Sequence[Verdict], pairs: Sequence[Compared], 
 
 
 def with_plain_scores(verdicts: Sequence[Verdict], pairs: Sequence[Compared], reader: Reader) -> list[Verdict]:
-    """Of both directions."""
+    """Returns the verdicts with a plain NLI model's scores for both directions added."""
     asked = [reader.plain(pair) for pair in pairs]
     scores = scores_of(asked + [each.backward for each in asked], reader.load)
     return [
@@ -89,6 +99,7 @@ def with_plain_scores(verdicts: Sequence[Verdict], pairs: Sequence[Compared], re
 
 
 def rule_holds(rule: str, forward: Scores, backward: Scores) -> bool:
+    """Returns whether the scores of the two directions satisfy the rule: strict, loose or consistent."""
     labels = {forward.label, backward.label}
     if rule == "strict":
         return labels == {"entailment"}
@@ -96,5 +107,5 @@ def rule_holds(rule: str, forward: Scores, backward: Scores) -> bool:
 
 
 def _splits_alone(rule: str, forward: Scores) -> bool:
-    """Whether the second direction cannot change the result."""
+    """Returns whether the first direction already fails the rule, whatever the second may be."""
     return forward.label == "contradiction" or (rule == "strict" and forward.label == "neutral")

@@ -8,17 +8,19 @@ from semie.answers.words import telling_words
 from semie.judges.base import Texts
 from semie.judges.views import CUT_MARK
 
-# In UTF-8 bytes, which follow tokens in any script. Two questions and two answers must fit 512 tokens.
+# Sizes are in UTF-8 bytes, which are roughly proportional to tokens in any script.
+# They are chosen so that two questions and two answers fit in 512 tokens.
 _WINDOW = 360
 _PIECE = 240
 
 
 def excerpts(first: str, second: str, question: str) -> Texts:
+    """Returns both texts, each shortened by `excerpt` if it is too long."""
     return excerpt(first, second, question), excerpt(second, first, question)
 
 
 def question_end(question: str) -> str:
-    """A long prompt asks its question last."""
+    """Returns the question, or only its end if it is too long, since a long prompt usually asks its question last."""
     question = question.strip()
     if _size(question) <= _WINDOW:
         return question
@@ -26,7 +28,11 @@ def question_end(question: str) -> str:
 
 
 def excerpt(text: str, other: str, question: str) -> str:
-    """The sentence that is most about the question, then those that the other text lacks, from both ends."""
+    """Returns `text` if it is short enough, and otherwise a selection of its sentences, with "…" for the gaps.
+
+    It first keeps the sentence that shares the most words with the question. Of the sentences that `other` lacks, it
+    then keeps the last one, and as many more as fit.
+    """
     if _size(text) <= _WINDOW + _PIECE // 2 or not (parts := _pieces(text)):
         return text
     topic = telling_words(question) | (telling_words(other) if _size(other) <= _PIECE else set())
@@ -45,7 +51,7 @@ def excerpt(text: str, other: str, question: str) -> str:
 
 
 def _pieces(text: str) -> list[str]:
-    """Its sentences, with the long ones cut."""
+    """Returns the text's sentences, with each long one cut into pieces of about `_PIECE` bytes."""
     return [
         piece for whole in sentences_of(text) for piece in textwrap.wrap(whole, _PIECE * len(whole) // _size(whole))
     ]

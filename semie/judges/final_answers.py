@@ -1,4 +1,7 @@
-"""Same meaning as equal final answers. It needs no model, so it suits only answers that are marked or worked out."""
+"""The `answer` judge, which merges responses whose final answers match.
+
+It uses no model, so it suits only responses that mark their answer or work out a result.
+"""
 
 import re
 from collections.abc import Sequence
@@ -14,12 +17,16 @@ _YES_OR_NO = re.compile(r"\W*(yes|no|true|false)\**(?:\s*$|[,.!;:])", re.IGNOREC
 
 
 def by_final_answer(pairs: Sequence[Compared]) -> list[Verdict]:
-    """A response that singles out no answer is its own."""
+    """Compares the final answers of each pair. If a response marks no answer, its whole text is taken as the answer."""
     return [Verdict(_match(final), "final answer", texts=final.texts) for final in map(marked_parts, pairs)]
 
 
 def _match(pair: Compared) -> bool:
-    """By their results or their yes or no, or else by the words that they add to the question."""
+    """Returns whether two final answers match.
+
+    It compares their numeric results if both have one, then their yes or no if both open with one, and otherwise the
+    words that they add to the question.
+    """
     first, second = (result_of(text, pair.question) for text in pair.texts)
     if first and second:
         return first.equals(second)
@@ -36,5 +43,5 @@ def _match(pair: Compared) -> bool:
 
 
 def _words(text: str) -> set[Word]:
-    """Without the letter of an option, which its text follows."""
+    """Returns the text's normalised words, leaving out an option's letter such as "B)" at its start."""
     return set(in_base_units(with_fractions(words_of(re.sub(r"^[A-J]\) ", "", text)))))

@@ -1,4 +1,4 @@
-"""The default judge's weights: a small JSON file, which is data and never code."""
+"""Reads and chooses the default judge's weights. They are stored in a small JSON file, so loading runs no code."""
 
 import json
 from collections.abc import Sequence
@@ -23,16 +23,18 @@ KINDS: dict[Kind, dict[str, Any]] = {
     "sentences": {"checks": "sentences"},
     "answers": {"view": "answer", "checks": "literal"},
 }
-LARGEST_FILE = 4_000_000  # bytes, nearly all for the fingerprints of the pairs that taught it
+LARGEST_FILE = 4_000_000  # bytes; nearly all of a large file is the fingerprints of the pairs it has learnt from
 
 
 @dataclass(frozen=True)
 class Weights:
+    """The contents of a judge's file: a logistic regression over the inputs of `inputs.py`."""
+
     format: Literal["semie-judge"]
     version: Version
-    kind: Kind  # of the texts that they were fitted on
-    threshold: Annotated[float, Field(ge=0, le=1)]  # on P(same)
-    labels: Annotated[int, Field(ge=0)]  # a user's own, which have moved them
+    kind: Kind  # the kind of text that the weights were fitted on
+    threshold: Annotated[float, Field(ge=0, le=1)]  # a pair merges if P(same) is above this
+    labels: Annotated[int, Field(ge=0)]  # how many of a user's labels have taught it; 0 for shipped weights
     weights: dict[str, Annotated[float, Field(ge=-99, le=99)]]
 
     def __hash__(self) -> int:
@@ -40,19 +42,22 @@ class Weights:
 
     @property
     def text(self) -> str:
+        """The weights as the JSON text of a judge's file."""
         return json.dumps(vars(self) | {"weights": {name: self.weights[name] for name in INPUTS}})
 
     def uses(self, model: Literal["trained", "plain"]) -> bool:
+        """Returns whether any of this model's scores has a weight other than 0."""
         return any(self.weights[name] for name in MODEL_INPUTS[model])
 
     def contributions(self, inputs: Sequence[float]) -> tuple[tuple[str, float], ...]:
-        """What each input adds to the log odds of the same meaning."""
+        """Returns what each input adds to the log odds of the same meaning, by name. Zeros are left out."""
         products = ((name, round(self.weights[name] * value, 3)) for name, value in zip(INPUTS, inputs, strict=True))
-        return tuple(push for push in products if push[1])
+        return tuple(product for product in products if product[1])
 
 
 @lru_cache(maxsize=64)
 def parse_weights(text: str | bytes, name: str = "The taught judge") -> Weights:
+    """Returns the weights in the text of a judge's file, migrated and checked. Errors call the file `name`."""
     if isinstance(text, bytes):  # an editor may have saved it with a byte-order mark, or as UTF-16
         text = text.decode(json.detect_encoding(text), "replace")
     try:
@@ -68,7 +73,10 @@ def parse_weights(text: str | bytes, name: str = "The taught judge") -> Weights:
 
 
 def with_judge_file(given: dict[str, Any]) -> dict[str, Any]:
-    """Settings in which the judge may name a .json file, with that file read. Only for the machine's own user."""
+    """If `judge` names a .json file, reads it and returns settings that use its weights. Otherwise returns `given`.
+
+    It opens any path, so it must never be given settings from a visitor to the page.
+    """
     if not (name := str(given.get("judge"))).lower().endswith(".json"):
         return given
     if given.get("rule", "fitted") != "fitted" or given.get("checks") == "off":
@@ -78,14 +86,18 @@ def with_judge_file(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def kind_of(settings: Settings) -> Kind:
-    """The kind of text that these settings judge."""
+    """Returns the kind of text that these settings judge."""
     return "answers" if settings.view == "answer" else "sentences" if settings.checks == "sentences" else "fragments"
 
 
 def weights_for(settings: Settings) -> Weights:
-    """A user's own weights serve for any text. Shipped ones that a run has recorded serve only for their kind."""
+    """Returns the weights to judge by, with the settings' threshold if they set one.
+
+    Weights that a user has taught are used for any kind of text. Shipped weights that a run has recorded are used only
+    for the kind that they were fitted on. Otherwise it returns the shipped weights for this kind.
+    """
     kind, own = kind_of(settings), settings.judge_weights and parse_weights(settings.judge_weights)
-    # No adapter fits a model that the user names, so that gets weights on its plain scores.
+    # Our adapters do not fit a model that the user names, so such a model gets the weights for plain NLI scores.
     weights = own if own and (own.labels or own.kind == kind) else _shipped(kind, bool(settings.judge_model))
     return replace(
         weights, kind=kind, threshold=weights.threshold if settings.threshold is None else settings.threshold

@@ -1,4 +1,4 @@
-"""What the default judge weighs: the models' scores, and plain counts of what the two texts hold."""
+"""Computes the inputs that the default judge weighs: the models' scores, and counts of how the two texts differ."""
 
 import math
 import re
@@ -10,8 +10,8 @@ from semie.judges.base import Compared
 from semie.judges.literal import notation_differs, numbers_conflict, result_of
 from semie.trace import Verdict
 
-# Each with the sign that its weight may have, so that no difference ever speaks for the same meaning.
-# A new one goes last, since the browser keeps each of a user's labels as a list in this order.
+# Each input's name, and the sign that its weight may have (0 for either), so that a difference never favours merging.
+# Add a new input at the end, since the browser keeps each of a user's labels as a list in this order.
 INPUTS = {
     "starting point": 0,
     "entailment one way": 1,
@@ -36,24 +36,30 @@ MODEL_INPUTS = {"trained": ("trained model",), "plain": ("entailment one way", "
 
 _SUREST = 1e-4  # scores are rounded to this
 _MAX_WORDS = 200  # aligning takes quadratic time
-# A capital says nothing at the start of a sentence, unless the text ends on that word.
+# A capitalised word counts as a name in the middle of a sentence, or if the text ends on it.
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+|\b[A-Z][^\W\d_]+(?=\.?$)")
 
 
 def inputs(pair: Compared, read: Verdict) -> list[float]:
-    """In the order of INPUTS. `read` holds the models' scores, and a model that was not asked gives 0."""
+    """Returns the value of each input for this pair, in the order of INPUTS.
+
+    `read` holds the models' scores. The inputs from a model that was not run are 0.
+    """
     found = {"starting point": 1.0} | _scores(read) | _word_counts(pair) | _number_counts(pair)
     return [float(found.get(name, 0)) for name in INPUTS]
 
 
 def log_odds(chance: float) -> float:
-    """Of a model's score. One that was rounded to 0 or 1 stays finite."""
+    """Returns the log odds of a probability, clamped so that a score which was rounded to 0 or 1 stays finite."""
     chance = min(max(chance, _SUREST), 1 - _SUREST)
     return math.log(chance / (1 - chance))
 
 
 def _scores(read: Verdict) -> dict[str, float]:
-    """On a scale on which a sure model gives about 1, as the counts do, so that teaching moves all weights alike."""
+    """Returns the inputs that come from the models' scores.
+
+    They are scaled so that a confident model gives about 1, as the counts do. Teaching then moves all weights alike.
+    """
     found = {}
     if read.trained:
         found["trained model"] = log_odds(read.trained.entailment) / 4
@@ -61,7 +67,7 @@ def _scores(read: Verdict) -> dict[str, float]:
         weaker, stronger = sorted((read.forward.entailment, read.backward.entailment))
         chances = (stronger, weaker, max(read.forward.contradiction, read.backward.contradiction))
         for name, chance in zip(MODEL_INPUTS["plain"], chances, strict=True):
-            found[name] = 0.5 + math.log10(max(chance, 0.001)) / 3  # 3% pushes neither way
+            found[name] = 0.5 + math.log10(max(chance, 0.001)) / 3  # 0 at a score of about 3%
     return found
 
 
@@ -73,14 +79,18 @@ def _word_counts(pair: Compared) -> dict[str, float]:
     )
     changes = SequenceMatcher(None, stems[0], stems[1], autojunk=False).get_opcodes()
     start = changes[0][2] if changes and changes[0][0] == "equal" else 0
-    fewer, more = sorted(_size([word for word in side if word in own]) for side, own in ((a, ours), (b, theirs)))
-    swapped = sum(min(_size([*ours & {*a[i:j]}]), _size([*theirs & {*b[k:n]}])) for _, i, j, k, n in changes)
+    fewer, more = sorted(
+        _weighted_count([word for word in side if word in own]) for side, own in ((a, ours), (b, theirs))
+    )
+    swapped = sum(
+        min(_weighted_count([*ours & {*a[i:j]}]), _weighted_count([*theirs & {*b[k:n]}])) for _, i, j, k, n in changes
+    )
     names = [
         bool(own & {name.lower() for name in _NAME.findall(text)})
         for own, text in zip((ours, theirs), pair.texts, strict=True)
     ]
     return {
-        "shared words": 0.5 - (fewer + more) / (_size(a[start:] + b[start:]) or 1),
+        "shared words": 0.5 - (fewer + more) / (_weighted_count(a[start:] + b[start:]) or 1),
         "long words in one alone": math.log1p(more),
         "long words in each alone": math.log1p(fewer),
         "any words in one alone": math.log1p(max(len(ours), len(theirs))),
@@ -102,8 +112,11 @@ def _number_counts(pair: Compared) -> dict[str, float]:
     }
 
 
-def _size(words: list[Word]) -> float:
-    """Short words say little in most languages. A number or a sign counts in full."""
+def _weighted_count(words: list[Word]) -> float:
+    """Returns a count of the words in which short words count less, since they say little in most languages.
+
+    A number or a sign counts in full.
+    """
     return sum(
         min(1, max(0.1, (len(word) - 2) / 4)) if isinstance(word, str) and word.isalpha() else 1 for word in words
     )

@@ -11,15 +11,15 @@ from semie.judges.whole_answers import marked_part
 
 
 class WordLikeness:
-    """The cosine between two samples' words, each weighed by its rarity among all the samples."""
+    """Called with two samples' indices, returns the cosine between their words, with rarer words weighing more."""
 
     def __init__(self, samples: Sequence[Sample]) -> None:
-        # Of a worked solution the judge reads only the result, which the working would outweigh here.
+        # Use only the result of a worked solution, as the judge does. The words of the working would outweigh it.
         texts = (marked_part(read(sample, "answer"), sample.question) for sample in samples)
-        # In order, so that the sums, and so the ties, are the same in every process.
+        # A dict keeps the words in order, unlike a set, so that sums and ties come out the same in every process.
         words = [dict.fromkeys(map(stem, words_of(without_accents(text)))) for text in texts]
         holders = Counter(word for own in words for word in own)
-        # Steeper than the usual logarithm, or the many words of a shared phrasing would outweigh the one name in it.
+        # 1/n falls faster than the usual logarithm, under which a shared phrasing would outweigh the one name in it.
         weights = [{word: 1 / holders[word] for word in own} for own in words]
         lengths = [math.hypot(*own.values()) for own in weights]
         self._vectors = [

@@ -1,4 +1,4 @@
-"""A judge that reads: a view picks the texts, and a comparison says whether they mean the same."""
+"""The judge for samples in a search: a view picks the texts, and a comparison says whether they mean the same."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,9 +16,11 @@ def by_exact_text(pairs: Sequence[Compared]) -> list[Verdict]:
 
 @dataclass(frozen=True)
 class MeaningJudge:
+    """Compares the texts that `view` picks from two samples. Equal texts merge without being compared."""
+
     compare: Comparison
     view: str
-    histories: Comparison | None = None  # of the earlier sentences of two matching samples
+    histories: Comparison | None = None  # compares the earlier sentences of two samples that match
 
     def reading(self, sample: Sample) -> str:
         return read(sample, self.view)
@@ -36,6 +38,7 @@ class MeaningJudge:
         return self._with_history(samples, verdicts) if self.view == "history" or self.histories else verdicts
 
     def _with_history(self, samples: Sequence[Sample], verdicts: list[Verdict]) -> list[Verdict]:
+        """Compares the earlier sentences of each matching pair, and splits the pair if that comparison fails."""
         compare = self.histories if self.histories and self.view != "history" else self.compare
         earlier = {
             place: Compared(*sentences, samples[verdict.a].question)
@@ -48,7 +51,11 @@ class MeaningJudge:
 
 
 def earlier_sentences(first: Sample, second: Sample) -> Texts | None:
-    """Where two branches are likeliest to conflict: in numbers that only one has reached, or else where they parted."""
+    """Returns a sentence from each branch, where the two are likeliest to conflict, or None if there is none.
+
+    If the branches have reached different numbers, these are the last sentences with such a number. Otherwise they are
+    the sentences in which the branches parted.
+    """
     if not histories_conflict(first, second):
         return parting_sentences(first, second)
     ours, theirs = first.prefix + first.text, second.prefix + second.text
@@ -56,12 +63,13 @@ def earlier_sentences(first: Sample, second: Sample) -> Texts | None:
 
 
 def histories_conflict(first: Sample, second: Sample) -> bool:
-    """Whether two branches have reached different numbers."""
+    """Returns whether the samples are on different branches, and each branch names a number that the other lacks."""
     whole = first.prefix + first.text, second.prefix + second.text
     return first.prefix != second.prefix and numbers_conflict(*whole, first.question)
 
 
 def unless_equal(compare: Comparison, pairs: Sequence[Compared]) -> list[Verdict]:
+    """Returns a verdict for each pair. Equal texts merge at once, and only the other pairs go to `compare`."""
     different = [pair for pair in pairs if pair.first != pair.second]
     compared = iter(compare(different) if different else [])
     return [Verdict(True, "equal") if pair.first == pair.second else next(compared) for pair in pairs]

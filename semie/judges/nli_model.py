@@ -1,4 +1,4 @@
-"""An NLI model that scores pairs in batches and remembers them."""
+"""Loads an NLI model, scores pairs of texts with it in batches, and caches the scores."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -25,6 +25,7 @@ _REMEMBERED_PAIRS = 20_000
 
 
 def load_nli(name: str, progress: DownloadListener | None = None, adapter: Path | None = None) -> "NliModel":
+    """Loads an NLI model by name, with one of our adapters merged into it if `adapter` is given."""
     folder = model_folder(name, progress)
     with loading(name, "an NLI model"):
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
@@ -51,11 +52,13 @@ class NliModel:
         return self._scores(pairs)
 
     def fits(self, pair: Texts) -> bool:
+        """Returns whether the pair is short enough for the model to read all of it."""
         # A token is at least one byte, so short pairs need no counting.
         short = len("".join(pair).encode()) < self._max_tokens - 8
         return short or len(self.tokenizer(*pair, verbose=False)["input_ids"]) <= self._max_tokens
 
     def forget(self) -> None:
+        """Empties the cache of scores."""
         self._scores.known.clear()
 
     def _in_batches(self, pairs: Sequence[Texts]) -> list[Scores]:

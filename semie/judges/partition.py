@@ -1,4 +1,4 @@
-"""Line 12 of Algorithm 1: from verdicts on pairs to clusters."""
+"""Groups samples into clusters by a judge's verdicts on pairs. This is line 12 of Algorithm 1."""
 
 import heapq
 import itertools
@@ -19,12 +19,12 @@ _LIKELIEST_MEANINGS = 3
 
 @dataclass(frozen=True)
 class Partition:
-    labels: tuple[int, ...]  # the place of each sample's representative
+    labels: tuple[int, ...]  # for each sample, the index of its cluster's representative
     verdicts: tuple[Verdict, ...]
 
     @property
     def model_pairs(self) -> int:
-        """Pairs that needed a model, whether or not its cache already held them."""
+        """The number of compared pairs that needed a model or a user's function, including those found in a cache."""
         parts = [part for verdict in self.verdicts for part in (verdict, verdict.history) if part]
         found = [(part.trained or part.forward or part.backward, part.similarity, part.reply) for part in parts]
         unscored = sum(part.reason == "function" for part in parts)
@@ -37,7 +37,7 @@ class Clustering:
 
     samples: Sequence[Sample]
     judge: Judge
-    order: Sequence[int] | None = None  # falling weight, if not given
+    order: Sequence[int] | None = None  # the order in which samples are taken; the heaviest first if not given
     shortlist: bool = False  # compare each sample with only a few meanings, so that the pairs grow linearly
 
 
@@ -46,12 +46,13 @@ def partition(samples: Sequence[Sample], judge: Judge, order: Sequence[int] | No
 
 
 def partition_all(requests: Sequence[Clustering]) -> list[Partition]:
-    """Each sample joins the first cluster whose representative it matches.
+    """Returns a partition for each request. Each sample joins the first cluster whose representative it matches.
 
-    Asking about one representative and all who are left gives the same clusters from the same pairs, in batches.
-    Requests take these rounds together, so that many runs fill one batch.
+    The work goes in rounds, each of which compares one representative with all the samples that are left. That asks
+    about the same pairs as taking one sample at a time, but in batches. The requests take their rounds together, so
+    that many runs fill one batch.
     """
-    states = [_Shortlisted(request) if request.shortlist else _Unfinished(request) for request in requests]
+    states = [_Shortlisted(request) if request.shortlist else _PartialPartition(request) for request in requests]
     while unfinished := [state for state in states if state.left]:
         for group in _sharing_a_judge(unfinished):
             sharing().make_way()
@@ -59,20 +60,24 @@ def partition_all(requests: Sequence[Clustering]) -> list[Partition]:
     return [Partition(tuple(state.labels), tuple(state.verdicts)) for state in states]
 
 
-class _Unfinished:
+class _PartialPartition:
+    """A partition in progress. `left` holds the samples that are not yet in a cluster."""
+
     def __init__(self, request: Clustering) -> None:
         self.samples, self.judge = request.samples, request.judge
-        # Among a user's samples the text breaks ties, so that the order of the rows does not show.
+        # Among a user's samples the text breaks ties, so that the order of the rows cannot change the clusters.
         keys = [(-sample.log_weight, sample.text if sample.unordered else "") for sample in self.samples]
         self.left = list(request.order or sorted(range(len(keys)), key=keys.__getitem__))
         self.labels = list(range(len(self.samples)))
         self.verdicts: list[Verdict] = []
 
     def pairs(self) -> list[Pair]:
+        """Returns the pairs to judge in the next round."""
         leader, *others = self.left
         return [(leader, other) for other in others if self.samples[other].finished == self.samples[leader].finished]
 
     def settle(self, verdicts: Sequence[Verdict]) -> None:
+        """Records a round's verdicts, and removes from `left` the samples that now have a cluster."""
         for verdict in verdicts:
             if verdict.same:
                 self.labels[verdict.b] = verdict.a
@@ -80,8 +85,12 @@ class _Unfinished:
         self.left = [place for place in self.left[1:] if self.labels[place] == place]
 
 
-class _Shortlisted(_Unfinished):
-    """After the rounds of the first meanings, each round settles one sample."""
+class _Shortlisted(_PartialPartition):
+    """A partition in progress that compares each sample with only a few clusters.
+
+    The first `_FIRST_MEANINGS` rounds are the usual ones. Each later round places one sample, by comparing it with the
+    later clusters that are most like it in their words.
+    """
 
     def __init__(self, request: Clustering) -> None:
         super().__init__(request)
@@ -108,8 +117,9 @@ class _Shortlisted(_Unfinished):
         self.verdicts += verdicts
 
 
-def _sharing_a_judge(states: Sequence[_Unfinished]) -> Iterable[list[_Unfinished]]:
-    groups: dict[object, list[_Unfinished]] = {}
+def _sharing_a_judge(states: Sequence[_PartialPartition]) -> Iterable[list[_PartialPartition]]:
+    """Groups the partitions whose pairs can go to one judge in one call."""
+    groups: dict[object, list[_PartialPartition]] = {}
     for state in states:
         # Other judges may look at the whole list of samples, as the random one does.
         shared = len(states) > 1 and isinstance(state.judge, MeaningJudge | AnswerJudge)
@@ -117,7 +127,8 @@ def _sharing_a_judge(states: Sequence[_Unfinished]) -> Iterable[list[_Unfinished
     return groups.values()
 
 
-def _next_round(group: Sequence[_Unfinished]) -> None:
+def _next_round(group: Sequence[_PartialPartition]) -> None:
+    """Runs one round of every partition in the group, with a single call to their judge."""
     starts = list(itertools.accumulate((len(state.samples) for state in group), initial=0))
     own_pairs = [state.pairs() for state in group]
     samples = [sample for state in group for sample in state.samples]

@@ -1,4 +1,4 @@
-"""A user's own judge: a function of two texts that says whether they mean the same."""
+"""Makes a judge from a user's own function, which takes two texts and returns whether they mean the same."""
 
 import runpy
 from collections.abc import Callable
@@ -17,7 +17,7 @@ SameMeaning = Callable[[str, str], bool]
 
 
 def load_function(reference: str) -> Callable[..., Any]:
-    """The function that `file.py:name` names. This runs the file, so the reference must come from the user."""
+    """Returns the function that `file.py:name` names. This runs the file, so the reference must come from the user."""
     file = plugin_file(reference)
     name = reference.removeprefix(f"{file}:")
     if not Path(file).is_file():
@@ -32,6 +32,8 @@ def load_function(reference: str) -> Callable[..., Any]:
 
 
 def by_function(same_meaning: SameMeaning) -> Comparison:
+    """Returns a comparison that calls the user's function on each pair, and reports its failures as SemieError."""
+
     def decide(pair: Texts) -> Verdict:
         sharing().make_way()
         try:

@@ -1,4 +1,4 @@
-"""Which NLI model reads a pair of texts, and in what words the pair is put to it."""
+"""Chooses which NLI model reads a pair of texts, and words the pair as that model's premise and hypothesis."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -20,19 +20,20 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _SHARED_WORDS = 6
-# A word, or a number in the thousands. In a shorter word, such as a unit, a capital may matter.
+# Matches a word of three letters or more, or a number in the thousands.
+# Shorter words are never respelt, since a capital may matter in them, as in a unit.
 _WORD = re.compile(r"[^\W\d_]{3,}|\b\d{1,3}(?:,?\d{3})+\b")
 
 
 class PairModel(Protocol):
     def scores(self, pairs: Sequence[Texts]) -> list[Scores]:
-        """For each (premise, hypothesis)."""
+        """Returns the model's scores for each (premise, hypothesis)."""
 
     def fits(self, pair: Texts) -> bool:
-        """Whether the model reads the pair to its end."""
+        """Returns whether the pair is short enough for the model to read all of it."""
 
 
-LoadPairModel = Callable[[str], PairModel]  # by the name of an NLI model, or of one of our adapters
+LoadPairModel = Callable[[str], PairModel]  # takes the name of an NLI model, or of one of our adapters
 
 
 class ModelInput(NamedTuple):
@@ -45,22 +46,27 @@ class ModelInput(NamedTuple):
 
 
 def adapter_for(kind: Kind) -> str:
-    """A search has many short pairs of fragments, so they get a smaller model."""
+    """Returns the name of our adapter for this kind of text.
+
+    Fragments get a smaller model, since a search compares very many of them.
+    """
     return "fragments" if kind == "fragments" else "answers"
 
 
 def plain_model_for(kind: Kind) -> str:
+    """Returns the name of the default plain NLI model for English text of this kind."""
     return ANSWER_NLI_MODEL if kind == "answers" else NLI_MODEL
 
 
 def scores_of(inputs: Sequence[ModelInput], load: LoadPairModel) -> list[Scores]:
+    """Returns the scores for each input, with one call to each model that the inputs name."""
     return by_model(inputs, lambda each: each.model, lambda name, own: load(name).scores([each.texts for each in own]))
 
 
 def by_model(
     items: Sequence[Item], model_for: Callable[[Item], str], ask: Callable[[str, list[Item]], Sequence[Result]]
 ) -> list[Result]:
-    """The result for each item. `ask` is called once for each model, with all the items that are for it."""
+    """Returns the result for each item, in order. `ask` is called once for each model, with all the items for it."""
     names = list(map(model_for, items))
     results = {
         name: iter(ask(name, [item for item, own in zip(items, names, strict=True) if own == name]))
@@ -71,18 +77,18 @@ def by_model(
 
 @dataclass(frozen=True)
 class Reader:
-    """The models for one kind of text. Each is loaded when a pair first needs it."""
+    """Prepares the models' inputs for one kind of text. A model is loaded when a pair first needs it."""
 
     load: LoadPairModel
     kind: Kind
     own_model: str | None = None  # a plain NLI model that the user named
 
     def trained(self, pair: Compared) -> ModelInput:
-        """For our adapter, whose three labels are same, different and conflicting.
+        """Returns the input for our adapter, whose three labels are same, different and conflicting.
 
-        It reads one direction, the longer text first, so the order of the pair does not matter.
+        The adapter reads one direction, with the longer text first, so the order of the pair does not matter.
         """
-        if self.kind == "fragments":  # a search has so many that each is kept as short as can be
+        if self.kind == "fragments":  # a search compares very many fragments, so keep them short
             question, texts = "", _from_where_they_part(excerpts(*pair))
         else:
             question, texts = question_end(pair.question), excerpts(*pair)
@@ -91,14 +97,14 @@ class Reader:
         return ModelInput(adapter, _spelt_alike(f"{question} {self.kind}: {longer}", shorter))
 
     def plain(self, pair: Compared) -> ModelInput:
-        """For an NLI model as it was published, with the first text as the premise."""
+        """Returns the input for an NLI model without our adapter, with the first text as the premise."""
         is_foreign = is_another_language(pair.texts, pair.question)
         model = self.own_model or (MULTILINGUAL_NLI_MODEL if is_foreign else plain_model_for(self.kind))
         return ModelInput(model, _after_question(pair, is_foreign) if self.kind == "answers" else pair.texts)
 
 
 def for_grading(question: str, response: str, gold: str) -> ModelInput:
-    """For our adapter, whose first label then says that the response gives the gold."""
+    """Returns the input that asks our adapter whether a response gives the gold answer. Its first label means yes."""
     adapter = "multilingual" if is_another_language((response, gold), question) else "answers"
     said = excerpt(response, gold, question)
     return ModelInput(
@@ -107,7 +113,7 @@ def for_grading(question: str, response: str, gold: str) -> ModelInput:
 
 
 def _from_where_they_part(texts: Texts) -> Texts:
-    """Without all but the last words of a start that they share."""
+    """Returns both texts with a long shared start cut down to its last few words."""
     shared = commonprefix(texts).split(" ")
     if len(shared) <= _SHARED_WORDS + 2:
         return texts
@@ -116,24 +122,28 @@ def _from_where_they_part(texts: Texts) -> Texts:
 
 
 def _spelt_alike(premise: str, hypothesis: str) -> Texts:
-    """Gives a word that both texts have one spelling, since capitals, accents and commas change its tokens."""
+    """Returns the pair with the hypothesis respelt to match the premise, in the words that both have.
+
+    Capitals, accents and commas change a word's tokens, which would make it look like another word to the model.
+    """
     words = _WORD.findall(premise)
-    spellings = {_unspelt(word): word for word in words}
+    spellings = {_normalised(word): word for word in words}
 
     def respelt(word: re.Match[str]) -> str:
-        return word[0] if word[0] in words else spellings.get(_unspelt(word[0]), word[0])
+        return word[0] if word[0] in words else spellings.get(_normalised(word[0]), word[0])
 
     return premise.lstrip(), _WORD.sub(respelt, hypothesis)
 
 
-def _unspelt(word: str) -> str:
+def _normalised(word: str) -> str:
+    """Returns the word without capitals, accents and commas."""
     return without_accents(word).casefold().replace(",", "")
 
 
 def _after_question(pair: Compared, is_foreign: bool) -> Texts:
-    """A plain model learnt from whole sentences, so each part ends like one."""
+    """Returns each text with the question before it, punctuated as sentences, which a plain model was trained on."""
     question = pair.question
-    if options_in(question):  # a premise that lists every option entails each of them
+    if options_in(question):  # drop the options, since a premise that lists them entails each one
         question = re.sub(r"(?s)(.*)(?:^|\s)\(?[Aa][).:]\s.*", r"\1", question).strip()
     question = question_end(question)
     if question and is_foreign:

@@ -55,11 +55,12 @@ def register(name: str, kind: JudgeKind) -> None:
 
 
 def reader_for(settings: Settings, load: LoadPairModel) -> Reader:
+    """Returns the reader that prepares pairs for the NLI models under these settings."""
     return Reader(load, kind_of(settings), settings.judge_model)
 
 
 def _by_nli(settings: Settings, load: LoadPairModel) -> Judge:
-    """Picks the judge for the kind of text."""
+    """Builds the default judge, for whole answers or for samples in a search, as the settings say."""
     reader, is_extended = reader_for(settings, load), settings.checks != "off"
     compare = ByWeights(reader, weights_for(settings)) if is_fitted(settings) else ByRule(reader, settings.rule)
     if reader.kind == "answers":
@@ -96,10 +97,12 @@ _USERS_FUNCTION = JudgeKind(lambda settings, own: MeaningJudge(by_function(own),
 
 
 def judge_kind(judge: str) -> JudgeKind:
+    """Returns the registry's entry for a judge's name, or the entry for a user's function if it is file.py:name."""
     return _USERS_FUNCTION if is_plugin(judge) else JUDGE_KINDS[judge]
 
 
 def is_fitted(settings: Settings) -> bool:
+    """Returns whether the settings use the default judge's weights, rather than a plain rule or another judge."""
     return (settings.judge, settings.rule) == ("nli", "fitted")
 
 
@@ -114,7 +117,10 @@ def asks_language_model(settings: Settings) -> bool:
 
 
 def model_name(settings: Settings) -> str | None:
-    """The model or adapter that the judge loads for English. For the llm judge's default, this imports torch."""
+    """Returns the name of the model, adapter or function that the judge loads for English, or None if it needs none.
+
+    Finding the default language model imports torch.
+    """
     match judge_kind(settings.judge).model:
         case "nli":
             if is_fitted(settings) and weights_for(settings).uses("trained"):

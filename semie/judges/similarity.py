@@ -1,4 +1,4 @@
-"""Same meaning as nearness of sentence embeddings."""
+"""The `embedding` judge, which merges texts whose sentence embeddings are close."""
 
 from collections.abc import Callable, Sequence
 
@@ -17,6 +17,11 @@ Embedder = Callable[[Sequence[str]], NDArray[np.float32]]  # unit vectors, [text
 
 
 def by_similarity(load: Callable[[str], Embedder], model: str | None, threshold: float) -> Comparison:
+    """Returns a comparison that merges a pair if its cosine is at least `threshold`.
+
+    If `model` is None, each pair goes to the English or the multilingual default model, by its language.
+    """
+
     def model_for(pair: Compared) -> str:
         is_foreign = is_another_language(pair.texts, pair.question)
         return model or (MULTILINGUAL_EMBEDDING_MODEL if is_foreign else EMBEDDING_MODEL)

@@ -1,4 +1,7 @@
-"""What a judge reads. Shared context drowns a difference, so the views keep it short."""
+"""Picks the text that a judge reads for a sample.
+
+Each view keeps little context, since a model overlooks a difference that follows a long shared text.
+"""
 
 from os.path import commonprefix
 
@@ -12,6 +15,11 @@ CUT_MARK = "…"
 
 
 def read(sample: Sample, view: str) -> str:
+    """Returns the text that a judge reads for the sample under this view.
+
+    `sentence` and `history` start at the sample's sentence, `full` includes the question and the text so far, and
+    `answer` is the whole answer without its thinking.
+    """
     if view == "answer":
         return without_thinking(sample.prefix + sample.text)
     limit = _CONTEXT[view]
@@ -21,7 +29,7 @@ def read(sample: Sample, view: str) -> str:
 
 
 def without_shared_start(first: str, second: str, view: str) -> tuple[str, str]:
-    """Drops a long shared start, so that the difference after it reaches the model."""
+    """Returns both texts with a long shared start cut short, so that the model reads the difference after it."""
     shared, limit = len(commonprefix([first, second])), _CONTEXT[view]
     if shared <= 2 * limit:
         return first, second
@@ -30,7 +38,10 @@ def without_shared_start(first: str, second: str, view: str) -> tuple[str, str]:
 
 
 def parting_sentences(first: Sample, second: Sample) -> tuple[str, str] | None:
-    """The sentences in which two samples' parents parted, unless that is the sentence they are still in."""
+    """Returns the sentence of each branch in which the two samples' prefixes first differ.
+
+    Returns None if the prefixes are equal, or if both samples are still in that sentence.
+    """
     if first.prefix == second.prefix:
         return None
     shared = len(commonprefix([first.prefix, second.prefix]))
@@ -41,7 +52,10 @@ def parting_sentences(first: Sample, second: Sample) -> tuple[str, str] | None:
 
 
 def _from_sentence(before: str, text: str, limit: int) -> str:
-    """`text` with the unfinished sentence before it. A text with no words yet takes the last sentence that has some."""
+    """Returns `text` with the start of its sentence, taken from `before`.
+
+    If that sentence has no words yet, it starts from the last sentence that has some.
+    """
     recent = before[-2 * limit :]
     whole = recent + text
     starts = [end for end in sentence_ends(whole) if end <= len(recent) and _has_words(whole[end:])]
@@ -49,6 +63,7 @@ def _from_sentence(before: str, text: str, limit: int) -> str:
 
 
 def _sentence_at(sample: Sample, at: int) -> tuple[str, int]:
+    """Returns the sentence around character `at` of the sample's prefix and text, and the position where it ends."""
     whole = sample.prefix + sample.text
     offset = max(0, at - 2 * _CONTEXT["history"])
     window = whole[offset : at + _CONTEXT["history"]]
@@ -64,6 +79,7 @@ def _has_words(text: str) -> bool:
 
 
 def _tail(text: str, limit: int) -> str:
+    """Returns at most the last `limit` characters, after a mark if the text was cut. It tries to start at a word."""
     if len(text) <= limit:
         return text
     tail = text[-limit:]

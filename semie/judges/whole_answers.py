@@ -1,4 +1,4 @@
-"""Judges for samples that are whole answers, whatever the default for five-token rollouts may be."""
+"""Judges whole answers, as opposed to the short samples of a search."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +18,10 @@ WHOLE_ANSWERS = Settings(view="answer", checks="literal")
 
 @dataclass(frozen=True)
 class AnswerJudge:
-    """Compares two answers without their thinking, in the light of their question."""
+    """Compares two whole answers, given their question and without their thinking.
+
+    An empty answer matches only another empty one.
+    """
 
     compare: Comparison
 
@@ -38,7 +41,7 @@ class AnswerJudge:
 
 @dataclass(frozen=True)
 class ByShortenedAnswers:
-    """Gives a small model what each answer marks as final, or else an excerpt."""
+    """Shortens each answer for a small model before comparing: to the part that it marks as final, or to an excerpt."""
 
     compare: Comparison
     reads_marks: bool = True
@@ -53,17 +56,21 @@ class ByShortenedAnswers:
 
 
 def marked_parts(pair: Compared) -> Compared:
+    """Returns the pair with each answer cut to the part that it marks as final."""
     first, second = (marked_part(text, pair.question) for text in pair.texts)
     return Compared(first, second, pair.question)
 
 
 def marked_part(text: str, question: str) -> str:
-    """What an answer marks as final, or else all of it."""
+    """Returns the part of an answer that it marks as final, or the whole answer if it marks none."""
     return _from_its_result(final_answer(text, question), question)
 
 
 def _from_its_result(text: str, question: str) -> str:
-    """A solution that ends on the result of a calculation, from that sentence on. The working makes no other answer."""
+    """Returns a worked solution from the sentence of its last calculation on, and any other text unchanged.
+
+    Two solutions with the same result give the same answer, however their working differs.
+    """
     if not worked_result(text, question):
         return text
     return text[max((end for end in sentence_ends(text) if end <= text.rfind("=")), default=0) :].strip()

@@ -1,4 +1,4 @@
-"""Traces as JSON documents and files."""
+"""Writes traces as JSON, and reads and checks them."""
 
 import gzip
 import json
@@ -22,7 +22,7 @@ from semie.trace.state import State
 from semie.trace.versions import NEWEST, refuse_unknown_settings
 
 FORMAT = "semie-trace"
-_ALWAYS_READ = 64 * 2**20  # bytes, whatever the memory budget
+_ALWAYS_READ = 64 * 2**20  # a file of up to this many bytes is read whatever the memory budget
 _LARGEST_NUMBER = 1e18
 
 
@@ -32,7 +32,7 @@ def _adapter() -> TypeAdapter[Trace]:
 
 
 def trace_to_dict(trace: Trace) -> dict[str, Any]:
-    """The trace as a document, ready for `json.dumps`."""
+    """Returns the trace as a document, ready for `json.dumps`."""
     document = _adapter().dump_python(trace, mode="json", by_alias=True, exclude={"branches"})
     if trace.answer_form == AnswerForm():
         del document["answer_form"]
@@ -54,23 +54,27 @@ def trace_to_json(trace: Trace) -> str:
 
 
 def save_trace(trace: Trace, path: str | os.PathLike[str]) -> None:
-    """Writes JSON, compressed if the name ends in .gz."""
+    """Writes the trace as JSON, compressed if the name ends in .gz."""
     write_whole(Path(path), trace_to_bytes(trace, Path(path)))
 
 
 def trace_to_bytes(trace: Trace, path: Path) -> bytes:
-    """Returns what a file of this name should hold."""
+    """Returns the trace as JSON bytes, compressed if `path` ends in .gz."""
     data = trace_to_json(trace).encode()
     return gzip.compress(data, mtime=0) if path.suffix == ".gz" else data
 
 
 def load_trace(path: str | os.PathLike[str]) -> Trace:
+    """Reads a trace from a JSON file, which may be compressed. Raises SemieError if it is damaged or too large."""
     memory = max(memory_budget(), _ALWAYS_READ * BYTES_HELD_FOR_A_STORED_BYTE)
     return parse_trace(read_bytes(Path(path), memory // BYTES_HELD_FOR_A_STORED_BYTE), Path(path).name, memory)
 
 
 def parse_trace(data: bytes, name: str, memory: int = _ALWAYS_READ * BYTES_HELD_FOR_A_STORED_BYTE) -> Trace:
-    """`memory` is the bytes that the trace may take once it is open."""
+    """Returns the trace in a file's bytes, migrated and checked. Errors call the file `name`.
+
+    `memory` is the number of bytes that the trace may take up once it is open.
+    """
     document = _document(data, name, memory // BYTES_HELD_FOR_A_STORED_BYTE)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise SemieError(f'{name} is not a SEMIE trace: it lacks "format": "{FORMAT}".')
@@ -97,7 +101,10 @@ def parse_trace(data: bytes, name: str, memory: int = _ALWAYS_READ * BYTES_HELD_
 
 
 def _drop_unused(record: dict[str, Any], *keys: str) -> None:
-    """Keys that few runs need are written only where they say something."""
+    """Removes those of `keys` whose values are empty, so that files hold rarely used keys only where needed.
+
+    A ballot that is the empty string stays, since it differs from having no ballot.
+    """
     for key in keys:
         if not record[key] and (key, record[key]) != ("ballot", ""):
             del record[key]
@@ -115,7 +122,7 @@ def _document(data: bytes, name: str, limit: int) -> Any:
             f"Raise {VARIABLE} to open it."
         )
     try:
-        document = json.loads(data, parse_constant=_sane_float, parse_float=_sane_float, parse_int=_sane_int)
+        document = json.loads(data, parse_constant=_bounded_float, parse_float=_bounded_float, parse_int=_bounded_int)
         json.dumps(document, ensure_ascii=False).encode()  # refuses half a character, which no page could show
     except json.JSONDecodeError as error:
         raise SemieError(f"{name} is not a whole JSON file: {error.msg} (line {error.lineno}).") from None
@@ -128,19 +135,19 @@ def _document(data: bytes, name: str, limit: int) -> Any:
     return document
 
 
-def _sane_float(text: str) -> float:
+def _bounded_float(text: str) -> float:
     if not abs(number := float(text)) < _LARGEST_NUMBER:
         raise OverflowError(text[:20])
     return number
 
 
-def _sane_int(text: str) -> int:
-    _sane_float(text)
+def _bounded_int(text: str) -> int:
+    _bounded_float(text)
     return int(text)
 
 
 def _faults(trace: Trace) -> Iterator[str]:
-    """What the types cannot say: that the steps form a tree which the search could have grown."""
+    """Yields each inconsistency that validating the types cannot find, such as steps that do not form a tree."""
     state = State()
     for number, step in enumerate(trace.steps, 1):
         if state.is_over(trace.settings.max_tokens):

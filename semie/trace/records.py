@@ -1,4 +1,4 @@
-"""The record of a run. Everything downstream of the search sees only these."""
+"""The dataclasses that record a run. Everything downstream of the search sees only these."""
 
 from __future__ import annotations
 
@@ -39,25 +39,26 @@ class Scores:
 
     @property
     def label(self) -> str:
+        """The name of the likeliest label."""
         return max(("contradiction", "neutral", "entailment"), key=lambda name: getattr(self, name))
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whether two samples mean the same, and why. `a` and `b` are their places in the step."""
+    """Whether two samples mean the same, and why. `a` and `b` are their indices among the step's candidates."""
 
     same: bool
-    reason: str
+    reason: str  # a short name that explain/reasons.py knows, or else words that are shown as they are
     a: int = 0
     b: int = 0
-    trained: Scores | None = None  # our trained model's, whose three labels are same, different and conflicting
-    forward: Scores | None = None  # a plain NLI model's, with a as premise; absent where the judge did not need it
+    trained: Scores | None = None  # from our trained model, whose labels are same, different and conflicting
+    forward: Scores | None = None  # from a plain NLI model, with a as the premise; None if it was not needed
     backward: Scores | None = None
     similarity: float | None = None
     texts: tuple[str, str] | None = None  # what was compared, where that is not the two readings
-    cut: bool = False
-    history: Verdict | None = None  # on the earlier sentences of the two branches
-    reply: str | None = None  # a language model's words
+    cut: bool = False  # the judge read only part of the texts
+    history: Verdict | None = None  # the verdict on the earlier sentences of the two branches
+    reply: str | None = None  # what the language model replied, if one judged
     # Whether each answer entails that it cannot say. No judge sets it: it is here so that a file that has it keeps it.
     refusals: tuple[Scores | None, Scores | None] | None = None
     # What each of the fitted judge's inputs added to the log odds. Files hold it under the key "pushes".
@@ -68,7 +69,7 @@ class Verdict:
 
     @property
     def probability(self) -> float | None:
-        """P(same). In a stored run whose model did not read both directions, the most that it could have been."""
+        """P(same), from the sum of the contributions, or None if no weights decided this verdict."""
         if self.contributions is None:
             return None
         return 0.5 + math.tanh(sum(value for _, value in self.contributions) / 2) / 2
@@ -102,7 +103,7 @@ class Candidate:
     ballot: str | None = None  # the final answer that it votes for
     opening: str = ""  # on a child of the root: the thinking tag that the chat template wrote before it
     reward: float | None = None  # what the user's scorer gave the text up to its end
-    push: float = 0.0  # the part of `log_weight` that is the scorer's
+    push: float = 0.0  # the part of `log_weight` that comes from the user's scorer
 
 
 @dataclass(frozen=True)
@@ -116,28 +117,28 @@ class Edit:
 
 @dataclass(frozen=True)
 class Ending:
-    """One way that a candidate went on when the debugger ran it to its end. It is no part of the search."""
+    """One sampled continuation of a candidate, or of part of an answer, to its end. It is no part of the search."""
 
-    place: int  # the candidate's in its step, or how many of the answer's sentences came before
-    text: str  # after the candidate's own
+    place: int  # the candidate's index in its step, or how many of the answer's sentences came before
+    text: str  # only the continuation
     finished: bool
     ballot: str | None = None  # equal for equal final answers within the step
 
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
-    """One turn of Algorithm 1."""
+    """One iteration of Algorithm 1."""
 
     candidates: tuple[Candidate, ...]
     masses: tuple[float, ...]  # one for each cluster, the heaviest first
-    semantic_entropy: float  # in nats. For greedy, beam and EDEN, it and the next are `token_entropy`.
+    semantic_entropy: float  # in nats. For greedy, beam and EDEN, this and `lexical_entropy` equal `token_entropy`.
     lexical_entropy: float
     token_entropy: float  # equation 1 at the leading beam, before the step
     branching_factor: int
     max_width: int  # B_max, less the answers so far
     alpha: float
     asked_width: int | None = None  # what the user's own rule gave as B_t, before the limits; None under any other rule
-    narrowed: bool = False  # the cap cut this step
+    narrowed: bool = False  # the G·T cap reduced this step's samples
     waiting: tuple[int | None, ...] = ()  # earlier beams that stay as they are: cut at T, or the root for more draws
     # The ballot and the log weight of each answer that ended earlier, where a vote carries weights. They count in both
     # entropies, which would otherwise fall whenever a branch ends.
@@ -169,6 +170,7 @@ class Beam:
     reward: float = 0.0
 
     def extended(self, candidate: Candidate) -> Beam:
+        """Returns this path with the candidate added to its end."""
         return Beam(
             id=candidate.id,
             token_ids=self.token_ids + candidate.token_ids,
@@ -183,14 +185,15 @@ class Beam:
 
     @property
     def written(self) -> str:
-        """The text of its tokens alone."""
+        """The text of its tokens, without the `opening` that the chat template wrote."""
         return self.text.removeprefix(self.opening)
 
     def is_complete(self, max_tokens: int) -> bool:
-        """Whether it has ended or was cut at T."""
+        """Returns whether it has ended or was cut at T."""
         return self.finished or len(self.token_ids) >= max_tokens
 
     def score(self, length_penalty: float) -> float:
+        """Returns the score that ranks answers: log probability ÷ length^p, plus the user's scorer's reward."""
         return self.logprob / max(1, len(self.token_ids)) ** length_penalty + self.reward
 
 
@@ -204,13 +207,13 @@ class AnswerForm:
 
     @property
     def by_meaning(self) -> bool:
-        """Whether the judge groups the answers. Only stored runs have the kind `words`."""
+        """Whether the judge groups the answers, rather than a reader of numbers, formulas or programs."""
         return self.kind == "meaning"
 
 
 @dataclass(frozen=True)
 class Forks:
-    """Where the model ends up when it runs on from before and after the sentences of a run's answer."""
+    """The endings that were sampled from before and after the sentences of a run's answer."""
 
     sentences: tuple[str, ...]  # they join to the answer's text
     form: AnswerForm
@@ -223,11 +226,12 @@ class Served:
     """What the server that ran the model could do. Its address is never recorded."""
 
     kind: str  # "llama.cpp", "vLLM", "SGLang" or "chat"
-    # If so, token entropies are lower bounds. If not, they are unknown and stand as 0, as a log probability may.
+    # Whether it can continue a given text. If it can, token entropies are lower bounds. If it cannot, they are unknown
+    # and are recorded as 0, as is any log probability that the server did not give.
     continues: bool
     tempered: bool = False  # its log probabilities are the raw model's only at temperature 1
     counts_tokens: bool = True
-    one_temperature: bool = False  # its own, so what a run calls its greedy answer is a sample
+    one_temperature: bool = False  # it always uses its own temperature, so a "greedy" answer is really a sample
     greedy_varies: bool = False  # it takes a temperature, but its answers at 0 differed, so it may ignore that
 
 

@@ -1,4 +1,4 @@
-"""Where a search stands. It follows from the steps alone, so any trace can be resumed at any step."""
+"""The state of a search. It is computed from the steps alone, so any trace can be resumed at any step."""
 
 from __future__ import annotations
 
@@ -12,25 +12,27 @@ from semie.trace.records import Beam, Step
 
 @dataclass(frozen=True)
 class State:
-    beams: tuple[Beam, ...] = (Beam(),)  # not ended: the last step's, the heaviest cluster first, then any that wait
+    # The paths that have not ended: those of the last step, the heaviest cluster first, and then any that wait.
+    beams: tuple[Beam, ...] = (Beam(),)
     answers: tuple[Beam, ...] = ()
     generated_tokens: int = 0
     next_id: int = 0
     settled: bool = False
-    # By beam or answer, the summed weight of the cluster that it stands for. Carried weights hand it on.
+    # For each beam's or answer's id, the log of its cluster's total weight. Carried weights pass this to its children.
     log_masses: Mapping[int | None, float] = field(default_factory=lambda: {None: 0.0})
 
     @staticmethod
     def replay(steps: Iterable[Step]) -> State:
+        """Returns the state after these steps."""
         return reduce(State.after, steps, State())
 
     @property
     def final_beams(self) -> tuple[Beam, ...]:
-        """If the run ended here."""
+        """The paths that the run would choose its answer from if it ended here."""
         return self.answers + tuple(beam for beam in self.beams if beam.id is not None)
 
     def live(self, max_tokens: int) -> list[Beam]:
-        """Beams differ in length, so some may be cut at T while others go on."""
+        """Returns the beams that can go on. Beams differ in length, so some may be cut at T while others are not."""
         return [beam for beam in self.beams if not beam.is_complete(max_tokens)]
 
     def parent(self, node: int | None) -> Beam:
@@ -40,9 +42,10 @@ class State:
         return self.settled or not self.live(max_tokens)
 
     def after(self, step: Step) -> State:
+        """Returns the state after one more step."""
         promoted = sorted((candidate for candidate in step.candidates if candidate.promoted), key=lambda c: c.cluster)
         beams = [self.parent(candidate.parent).extended(candidate) for candidate in promoted]
-        # Whoever goes on from one node wants that node's answer, not an earlier one.
+        # A user who continues from one node wants that node's answer, so earlier answers and waiting beams are dropped.
         alone = step.edit is not None and step.edit.node is not None
         earlier, waiting = ((), ()) if alone else (self.answers, tuple(map(self.parent, step.waiting)))
         weights: dict[int, list[float]] = {}

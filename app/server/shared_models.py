@@ -23,6 +23,7 @@ from semie.errors import SemieError
 from semie.judges.base import Judge
 from semie.judges.plugin import load_function
 from semie.judges.reader import LoadPairModel
+from semie.judges.registry import asks_language_model
 from semie.memory import in_words, memory_budget
 from semie.models import Models
 from semie.search.allotment import largest_extent
@@ -145,7 +146,7 @@ class SharedModels:
         Call it during a turn if the judge needs a model.
         """
         self.host.check_judge(settings)
-        if settings.judge == "llm" and not settings.judge_model:
+        if asks_language_model(settings) and not settings.judge_model:
             # so that it loads no model that the host did not choose
             settings = replace(settings, judge_model=self.host.model)
         return self._models.judge(settings, load)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from semie.clusters import cluster_letter, measured_masses
 from semie.errors import count
+from semie.judges.registry import judge_kind
 from semie.search.branching import Branching
 from semie.search.wording import fate
 from semie.settings import Settings
@@ -14,8 +15,6 @@ from semie.trace import Candidate, Step
 from semie.trace.state import State
 
 Derivation = list[tuple[str, str]]  # (label, formula with a step's numbers) for each line of the working
-
-_CONTROLS = ("none", "random", "all")  # control judges, which group samples without reading them
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class WidthRule(ABC):
 
     def has_meanings(self, settings: Settings) -> bool:
         """Returns whether the clusters are meanings, which they are not without a judge or with a control judge."""
-        return self.judged and settings.judge not in _CONTROLS
+        return self.judged and judge_kind(settings.judge).reads != "nothing"
 
 
 class ByEntropy(WidthRule):

@@ -10,6 +10,7 @@ import { marked } from "./evidence.js";
 /** @typedef {(relabel: (node: DrawnCandidate) => number) => unknown} Regroup */
 
 /**
+ * Returns a card for each cluster of a case, followed by the case's warnings.
  * @param {CaseView} view
  * @param {boolean} searching whether clusters are kept and pruned, as in a run
  * @param {Regroup} regroup

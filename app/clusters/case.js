@@ -13,7 +13,10 @@ import { findMiss } from "./miss.js";
 
 export const [head, notes] = [h(".s-bar"), h(".s-stack")];
 
-/** @param {string} subject */
+/**
+ * Returns whether this run or set can be opened: it is recorded, or in Your work.
+ * @param {string} subject
+ */
 export const exists = (subject) => Boolean(recordingOf(subject) || subject in RECORDED_SETS || work.find(subject));
 
 function wantedPlace() {
@@ -34,7 +37,8 @@ export const casePanel = new Panel({ tab: "clusters", wants: wantedPlace, load: 
 whenChanged(() => [wantedPlace()?.subject], draw);
 
 /**
- * Null while another run or set is being opened, so that one run's meanings never pass for another's.
+ * Returns the open case, or null while another run or set is being opened, so that one run's meanings are never shown
+ * as another's.
  * @returns {OpenCase | null}
  */
 export const caseOnShow = () => (casePanel.reply?.subject === wantedPlace()?.subject ? casePanel.reply : null);

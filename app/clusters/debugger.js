@@ -1,4 +1,4 @@
-// One clustering decision under the glass: the evidence for it, and what-ifs with undo.
+// The debugger of one clustering decision: it shows the evidence, and lets the visitor try other settings, with undo.
 import { button, choice, download, field, fill, h, link } from "../../semie/view/static/dom.js";
 import { derivationOf, massBars } from "../../semie/view/static/inspector.js";
 import { BEATS, plainHeadline } from "../../semie/view/static/story.js";
@@ -47,7 +47,10 @@ const verdicts = new Panel({
   draw,
 });
 
-/** So that the tab opens on a reason. If that needs a model which is not there, it opens without. */
+/**
+ * Fetches the verdict on the first merged pair, so that the tab opens with an explanation on show. If that needs a
+ * model which is not there, no pair is shown.
+ */
 const firstMerge = new Panel({
   parent: verdicts,
   quiet: true,
@@ -63,7 +66,8 @@ const firstMerge = new Panel({
 });
 
 /**
- * The open case with the judge's verdicts on it. While another step of the same run is on its way, the last one stays.
+ * Returns the open case with the judge's verdicts on it. While another step of the same run is loading, it returns the
+ * previous step.
  * @returns {Shown | null}
  */
 function judgedCase() {
@@ -86,19 +90,23 @@ export const element = h(
   mapOfWordings(judgedCase),
 );
 
-// The corrections of the other steps are listed too, and another browser tab may change them.
+// This watches all of the subject's corrections, since those of other steps are listed too, and another browser tab may
+// change them.
 whenChanged((subject = caseOnShow()?.subject ?? "") => [subject, byHandOf(subject), canUndo(subject)], draw);
 
-/** @type {(open: OpenCase, change: (now: Changes) => {changes?: Changes, labels?: number[]}) => Promise<void>} */
+/**
+ * Changes the what-if settings or the clusters made by hand, and stores the change if the server accepts it.
+ * @type {(open: OpenCase, change: (now: Changes) => {changes?: Changes, labels?: number[]}) => Promise<void>}
+ */
 const edit = ({ subject, index, opened }, change) =>
   verdicts.edit(
     () => ({ what_if: { ...whatIf(subject, index), ...change(changesNow()) } }),
     ({ what_if: { changes, labels } }, { view }) => {
       const old = byHandOf(subject)[index];
       const made = labels && view.by_hand ? { labels, changes, pairs: view.corrections, made: now() } : undefined;
-      // A correction stays one of the judge that it overruled, whichever is tried later.
+      // Unchanged labels keep their stored correction, so that it still names the judge that it overruled.
       commit(subject, index, opened, changes, isSame(labels, old?.labels) ? old : made);
-      store.set("open what if", true); // which holds Undo, and what the edit changes
+      store.set("open what if", true); // that section holds Undo, and shows what the edit changes
     },
   );
 

@@ -16,7 +16,7 @@ import { endingsTable } from "./endings_table.js";
  * @typedef {{subject: string, index: number}} Step
  */
 
-const FIRST_RUNS = 8; // the fewest at which one stray ending still leaves a finding
+const FIRST_RUNS = 8; // the fewest runs that still give a finding if one ending is an outlier
 const EVERY = "the whole step";
 
 const progress = progressBar();
@@ -39,7 +39,10 @@ export function endingsPanel(judged) {
   return element;
 }
 
-/** @param {Step | null} step */
+/**
+ * Returns the job that runs this step's rollouts to their ends, if there is one.
+ * @param {Step | null} step
+ */
 export const endingsJob = (step) =>
   work.ofKind("endings").find((job) => job.parent === step?.subject && job.index === step?.index);
 
@@ -100,7 +103,10 @@ function drawControls(mine, { most }) {
   const fewest = Math.min(...places.map((place) => runsOf(view, place)));
   const runs = Math.min(most, fewest < FIRST_RUNS ? FIRST_RUNS : 2 ** Math.floor(Math.log2(fewest) + 1));
   const options = view.nodes.map(({ place, text }) => [place, `#${place + 1} ${brief(text.trim(), 30)}`]);
-  /** The one that it was merged with, if any. */
+  /**
+   * Returns the place of a wording to compare this one with: one of the same meaning if there is one, or else the first
+   * other.
+   */
   const partner = (/** @type {DrawnCandidate} */ node) => {
     const others = view.nodes.filter((other) => other !== node);
     return (others.find((other) => other.cluster === node.cluster) ?? others[0]).place;

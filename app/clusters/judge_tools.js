@@ -19,6 +19,7 @@ const [surveyResult, scoreResult] = [h(".s-stack", { role: "status" }), h(".s-st
 const missPicker = h("span");
 const progress = progressBar();
 
+/** Returns the open case's settings with the what-if applied. */
 function judgeNow() {
   const settings = caseOnShow()?.opened.settings;
   const own = { ...settings, ...changesNow() };
@@ -31,7 +32,10 @@ function openRun() {
   return run;
 }
 
-/** @param {Changes} changes */
+/**
+ * Starts a job that judges every step of the open run again with these changes, in place of any earlier one.
+ * @param {Changes} changes
+ */
 function survey(changes) {
   const { id: parent, steps } = openRun();
   for (const earlier of work.ofKind("survey")) if (earlier.parent === parent) work.remove(earlier.id);
@@ -107,7 +111,7 @@ whenChanged(
   () => fill(scoreResult),
 );
 
-/** The finished runs of the same model on the same prompt, as options for a list. */
+/** Returns the other finished runs of the same model on the same prompt, as options for a list. */
 function rivals() {
   const ours = caseOnShow()?.run;
   if (!ours) return [];
@@ -117,7 +121,7 @@ function rivals() {
     .map((run) => [run.id, rivalName(run)]);
 }
 
-// Moving through the steps keeps the choice of the other run.
+// The chosen other run is stored apart from the place, so that it stays chosen when the visitor moves to another step.
 view.watch("clusters", () => {
   const { subject, rival } = view.get("clusters") ?? {};
   if (subject && rival) view.set("clusters rival", { subject, rival });

@@ -29,7 +29,8 @@ const apply = afterEdits(async ({ subject, index, opened }, judge, judge_weights
 function useButtons(use, judge, weights) {
   const inUse = weightsInUse(use, judge.id);
   const start = () => {
-    if (!work.find(judge.id)) work.put(judge); // it starts from taught weights, and has no label of its own yet
+    // A judge that starts from taught weights is not in Your work until it gets a label of its own.
+    if (!work.find(judge.id)) work.put(judge);
     startUsing(use, judge.id, weights);
   };
   /** @type {(label: string, act: () => void, key: string) => HTMLElement} */
@@ -43,7 +44,10 @@ function useButtons(use, judge, weights) {
   ];
 }
 
-/** @type {(open: OpenCase, judge: Judge, file: Weights) => Child} */
+/**
+ * Returns the buttons that apply a taught judge to the open case, use it for new work, and save it.
+ * @type {(open: OpenCase, judge: Judge, file: Weights) => Child}
+ */
 export function uses(open, judge, file) {
   const [weights, whole] = [JSON.stringify(file), open.opened.groups ? "these samples" : "this run"];
   const attributes = { class: "s-button s-primary", disabled: changesNow().judge_weights === weights };

@@ -10,21 +10,26 @@ import { errorsBeforeAndAfter, taught } from "./learning.js";
  */
 
 /**
- * The judge that learns from labels on this subject. It is the newest one for its kind of text, or else a new one.
+ * Returns the judge that learns from labels on this subject: the newest one for its kind of text, or else a new one.
  * @type {(subject: string, start: Weights) => Judge}
  */
 export function judgeFor(subject, start) {
   const kept = work.ofKind("judge").findLast((judge) => judge.start.kind === start.kind);
-  // A subject that was judged by taught weights may have inherited the corrections that taught them.
+  // If taught weights judged this subject, they may have learned from its earlier corrections, so only later ones
+  // count.
   const since = start.labels ? work.find(subject)?.made : undefined;
   return kept ?? { kind: "judge", id: `judge of ${start.kind}`, made: now(), since, start, answers: [], corrected: {} };
 }
 
-/** @param {Judge} judge it becomes the one that learns, of those for its kind of text */
+/**
+ * Makes this judge the newest for its kind of text, so that it is the one that learns from new labels.
+ * @param {Judge} judge
+ */
 export const teachNext = (judge) => work.put({ ...judge, made: now() });
 
 /**
- * Adds a judge's file to Your work, beside the judges that are there. If one of them has these weights, it is that one.
+ * Adds a judge's file to Your work as the judge to teach. If a judge there already has these weights, that one is
+ * taught instead.
  * @type {(file: Weights, name: string, about: Teachable) => void}
  */
 export function openJudge(file, name, about) {
@@ -40,8 +45,9 @@ export function openJudge(file, name, about) {
 }
 
 /**
- * The judge's labels from corrected cases, brought up to date with this subject's corrections.
- * In a corrected case every pair counts, also those that the visitor left alone: corrections alone make a judge worse.
+ * Returns the judge's labels from corrected cases, brought up to date with this subject's corrections. Every pair of a
+ * corrected case becomes a label, even those that the visitor left alone, because training on the corrected pairs alone
+ * makes a judge worse.
  * @type {(judge: Judge, subject: string, cases: Map<number, Offered[]>) => Judge["corrected"]}
  */
 export function withCorrections(judge, subject, cases) {
@@ -56,8 +62,9 @@ export function withCorrections(judge, subject, cases) {
 }
 
 /**
- * The weights that teaching starts from, also for a judge of version 1, whose labels have fewer inputs.
- * `heeded` sets to 0 the inputs from a model that this judge does not use, so that teaching makes it load no other.
+ * Returns the inputs' `names`, the weights that teaching starts from, and a function `heeded` that prepares a label's
+ * inputs. It sets to 0 those that the label lacks, and those from a model that this judge does not use, so that
+ * teaching never makes the judge load another model.
  * @param {Weights} judge
  * @param {Teachable} about
  */

@@ -1,4 +1,5 @@
-// How labels move the judge's weights, as in semie/explain/teaching.py. It runs here so that a site needs no server.
+// Fits the judge's weights to labels, as semie/explain/teaching.py does. It runs in the browser so that a site needs no
+// server.
 
 const [PULL, SWEEPS, FOLDS] = [0.6, 200, 10];
 
@@ -7,15 +8,20 @@ const logistic = (/** @type {number} */ odds) => 1 / (1 + Math.exp(-odds));
 /** @type {(weights: number[], inputs: number[]) => number} */
 const logOdds = (weights, inputs) => inputs.reduce((sum, input, at) => sum + input * weights[at], 0);
 
-/** @type {typeof logOdds} */
+/**
+ * Returns the probability that a pair with these inputs means the same.
+ * @type {typeof logOdds}
+ */
 export const probability = (weights, inputs) => logistic(logOdds(weights, inputs));
 
 /**
- * Logistic regression, one weight at a time, with a pull back to `start`.
+ * Returns the weights fitted to the examples by logistic regression, with a penalty for moving away from `start`. It
+ * updates one weight at a time, and each weight keeps the sign that `signs` gives it.
  * @type {(start: number[], signs: number[], examples: Example[]) => number[]}
  */
 export function taught(start, signs, examples) {
-  // Labels of one class alone would teach it always to say that, so a class counts at most thrice the other.
+  // Labels of only one class would teach the judge always to say that class. So the labels of one class together weigh
+  // at most about three times those of the other.
   const alike = examples.filter(({ same }) => same).length;
   const rows = examples.map(({ inputs, same }) => {
     const own = same ? alike : examples.length - alike;
@@ -42,7 +48,8 @@ export function taught(start, signs, examples) {
 }
 
 /**
- * How many of the examples are judged wrongly before, and by weights that were taught on the others alone.
+ * Returns how many examples are judged wrongly before teaching, and how many after. The second number is
+ * cross-validated: each example is judged by weights that were fitted without it.
  * @type {(start: number[], signs: number[], examples: Example[], threshold: number) => number[]}
  */
 export function errorsBeforeAndAfter(start, signs, examples, threshold) {

@@ -22,7 +22,7 @@ export function mapOfWordings(judged) {
     quiet: true,
     wants() {
       const shown = caseOnShow();
-      // Only once the map is unfolded, since it may need a model.
+      // The positions are asked for only once the map is unfolded, since computing them may load a model.
       return shown && !shown.opened.map && view.get("open map") && { subject: shown.subject, index: shown.index };
     },
     load: (place) => ask("clusters.positions", place),

@@ -13,7 +13,7 @@ export function rivalName({ header, outcome, title }) {
 }
 
 /**
- * The step at which the answer of `other` left the tree of `run`, and a note for that step.
+ * Returns the step at which the answer of `other` left the tree of `run`, and a function that draws a note on why.
  * @param {string} run
  * @param {string} other
  */

@@ -30,12 +30,13 @@ function endWhatIf() {
   if (place) view.set("clusters", { ...place, changes: undefined, pair: undefined });
 }
 
-/** Takes over Explore's step if that has moved, unless the visitor's own samples are here. */
+/** Opens the step that Explore shows, if Explore has moved since Clusters last looked. A set of samples stays open. */
 function followExplore() {
   const [own, at] = [view.get("clusters"), view.get("explore")];
   if (view.get("tab") !== "clusters" || !at || at.step == null || at.step < 0 || !exists(at.run)) return;
   const followed = `${at.run} ${at.step}`;
-  if (own?.followed === "") view.set("clusters", { ...own, followed }); // a link, which came before Explore had a step
+  // This place came from a link, which was followed before Explore had a step.
+  if (own?.followed === "") view.set("clusters", { ...own, followed });
   if (own && exists(own.subject) && ([followed, ""].includes(own.followed) || isSet(own.subject))) return;
   view.set("clusters", { subject: at.run, index: at.step, followed });
 }

@@ -1,4 +1,5 @@
-// "Teach the judge": one pair at a time, the least sure first, and what the answers would change.
+// "Teach the judge": asks the visitor to label one pair at a time, the least certain first, and shows what their labels
+// change.
 import { button, fill, h, link } from "../../semie/view/static/dom.js";
 import { count, percent } from "../../semie/view/static/text.js";
 import { byHandOf, changesNow } from "../shell/edits.js";
@@ -25,7 +26,7 @@ import { probability } from "./learning.js";
  * @property {Offered} [asking] it stays until it is answered, whatever arrives meanwhile
  */
 
-const LISTED = 12; // links to the cases that would regroup
+const LISTED = 12; // the most links that are listed to cases that would regroup
 /** @type {Record<string, boolean | null>} */
 const KEYS = { s: true, d: false, k: null };
 
@@ -43,13 +44,16 @@ function poolOf(subject) {
   return pool;
 }
 
-/** The open case, unless it is a step of a decoder that has no judge. */
+/** Returns the open case, or null if it is a step of a decoder that has no judge. */
 function teachableCase() {
   const open = caseOnShow();
   return open?.run && !open.run.header.judged ? null : open;
 }
 
-/** The case on show comes first, and teaching can start as soon as that is in. */
+/**
+ * Returns the next case whose pairs have not been fetched. The case on show comes first, so that teaching can start at
+ * once.
+ */
 function nextUnread() {
   const open = teachableCase();
   if (!open || !view.get("open teach")) return null;
@@ -77,7 +81,7 @@ whenChanged((open = teachableCase()) => {
   return [here, isReading(), view.get("open teach"), changesNow(), inUse, ...work.ofKind("judge")];
 }, draw);
 
-// Removing a judge ends the teaching, or the corrections here would at once teach a new one in its place.
+// Removing a judge closes this section. Otherwise the corrections here would at once teach a new judge in its place.
 let judgesKept = work.ofKind("judge").length;
 work.watch(() => {
   const kept = work.ofKind("judge").length;
@@ -85,14 +89,20 @@ work.watch(() => {
   judgesKept = kept;
 });
 
-/** What a label is given to: the pairs on show, and the judge that learns from them. */
+/**
+ * Returns the open case, its pool of pairs, and the judge that learns from them. It is falsy until the first pairs have
+ * arrived.
+ */
 function teaching() {
   const open = teachableCase();
   const pool = open && poolOf(open.subject);
   return open && pool?.about && { open, pool, about: pool.about, judge: judgeFor(open.subject, pool.about.judge) };
 }
 
-/** With null, the pair is skipped. The second click of a double click would label a pair that nobody has read. */
+/**
+ * Labels the pair on show, or skips it if `same` is null. It ignores the second click of a double click, which would
+ * label a pair that nobody has read.
+ */
 const answer = once((/** @type {boolean | null} */ same) => {
   const { pool, judge } = teaching() ?? {};
   if (!pool?.asking || !judge) return;
@@ -129,7 +139,8 @@ function draw() {
   if (!now) return void fill(body, h("p.s-muted", isReading() ? "Reading the pairs…" : "No pairs could be read."));
   const { open, pool, about, judge } = now;
   const corrected = withCorrections(judge, open.subject, pool.cases);
-  if (!isSame(corrected, judge.corrected)) return work.put({ ...judge, corrected }); // which draws again
+  // Storing the judge calls `draw` again.
+  if (!isSame(corrected, judge.corrected)) return work.put({ ...judge, corrected });
 
   const fit = learned(judge, about);
   const odds = (/** @type {Offered} */ pair) => probability(fit.weights, pair.inputs);

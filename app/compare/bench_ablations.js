@@ -141,7 +141,8 @@ function gridTable({ m, L, accuracy, mean_tokens: tokens }) {
 }
 
 /**
- * Rows from another harness do not say.
+ * Returns a table of where each point lost the right answer. Points that do not record that, such as those from another
+ * harness, are left out.
  * @param {Point[]} points
  */
 export function missesTable(points) {

@@ -12,7 +12,10 @@ import { ask } from "../shell/server.js";
 export const element = h(".s-stack.s-note", { role: "status" });
 const copy = draft("bench data copy", "input", { size: 34 });
 
-/** @type {(picks: PointPick[], problem: string, offered: DecodingOffer) => void} */
+/**
+ * Shows a form that offers to decode this problem again as a race, or the reason why that cannot be done.
+ * @type {(picks: PointPick[], problem: string, offered: DecodingOffer) => void}
+ */
 export function offer(picks, problem, { model, needs_data: needsData, refusal }) {
   const decode = once(async () => {
     const origin = { source: picks[0].source, problem, data: needsData ? copy.value : "" };
@@ -22,7 +25,7 @@ export function offer(picks, problem, { model, needs_data: needsData, refusal })
     openRace(id);
     runJob(id);
   });
-  copy.required = picks[0].dataset.startsWith("custom"); // which no hub has
+  copy.required = picks[0].dataset.startsWith("custom"); // a custom data set cannot be fetched from a hub
   copy.placeholder = copy.required ? "the path of your file" : "empty: fetch it from the hub";
   const submit = submitButton("Decode again");
   const can = [" can be decoded again with the same settings and seed. That loads ", h("b", model), "."];
@@ -35,6 +38,7 @@ export function offer(picks, problem, { model, needs_data: needsData, refusal })
   submit.focus();
 }
 
+/** Removes the offer, and moves the focus to the list of problems if the offer had it. */
 export function cancel() {
   if (element.contains(document.activeElement)) element.parentElement?.focus({ preventScroll: true });
   fill(element);

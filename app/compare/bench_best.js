@@ -1,4 +1,4 @@
-// P(best | λ) among every decoder, or among the paper's four beside its Table 3.
+// Plots P(best | λ), either among all decoders, or among the paper's four beside the paper's Table 3.
 import { choice, fill, h, table } from "../../semie/view/static/dom.js";
 import { figure, plot, plotText } from "../../semie/view/static/plot.js";
 import { count, percent } from "../../semie/view/static/text.js";
@@ -48,7 +48,7 @@ export function draw(shown, panel, catalogue) {
   chart.redraw();
   fill(
     means,
-    // The paper's figures are shares among its four, so they cannot stand beside a wider field's.
+    // The paper's figures are shares among its four decoders, so they are not shown beside shares among all decoders.
     meansTable({ [column]: ranking.mean_p_best }, key === "every" ? null : catalogue.reported),
     left.length > 0 &&
       h(

@@ -12,7 +12,7 @@ import { LABEL_TYPE, placeLabels } from "./line_labels.js";
 import { describe, folderName, plotName } from "./names.js";
 import { keyOf, plotOnShow, plots, results } from "./results.js";
 
-/** The paper's four decoders, and greedy as the cheapest that there is. */
+/** The decoders that the plot opens with: the paper's four, and greedy as the cheapest. */
 const ALWAYS_SHOWN = ["semie", "eden", "beam", "best-of-n", "greedy"];
 const MOST_LABELS = 12; // more decoders than this get a legend
 const MOST_BUTTONS = 3; // more plots than this get a list
@@ -60,7 +60,8 @@ const mostAccurate = (points) =>
 const decodersOf = (points) => [...new Set(points.map((point) => point.decoder))];
 
 /**
- * The points of the decoders that the plot opens on. Results with few decoders, or with none of those, are shown whole.
+ * Returns the points that the plot opens with: those of `ALWAYS_SHOWN` and of the most accurate other decoder. If there
+ * are few decoders, or none of `ALWAYS_SHOWN`, it returns all the points.
  * @param {Point[]} points
  */
 function firstPoints(points) {
@@ -74,7 +75,8 @@ function firstPoints(points) {
 const pointsOnShow = ({ points }) => (view.get("bench all decoders") ? points : firstPoints(points));
 
 /**
- * Also among the decoders that are not in the plot, since leaving one out must not change the verdict.
+ * Returns the sentences above the plot: the most accurate point, a cheaper one that comes close, and the paper's
+ * method. Hidden decoders count too, since hiding one must not change the verdict.
  * @type {(panel: FolderPanel, axis: CostAxis) => string}
  */
 function whatWins(panel, axis) {
@@ -100,7 +102,7 @@ function whatWins(panel, axis) {
 }
 
 /**
- * A line's colour, made darker on a light page and lighter on a dark one, so that text in it can be read.
+ * Returns a line's colour, made darker on a light page and lighter on a dark one, so that text in it can be read.
  * @type {(colour: string, isDark: boolean) => string}
  */
 function readable(colour, isDark) {
@@ -158,7 +160,9 @@ function drawPlot(canvas) {
   onPoint(canvas, (clicked) => showPoint(panel, points[clicked.customdata]));
 }
 
-/** The options of the switch between plots. Two of one model and data set are told apart by their folders. */
+/**
+ * Returns the options of the switch between plots. Two plots of the same model and data set also name their folders.
+ */
 function plotOptions() {
   const isTwice = (/** @type {FolderPanel} */ panel) =>
     plots().filter((other) => plotName(other) === plotName(panel)).length > 1;

@@ -1,4 +1,4 @@
-// The problems behind a point A, beside those of a point B, and the way from a problem to its lanes.
+// Lists the problems behind a point A of the plot beside those of a point B, and opens a problem's runs as a race.
 import { button, choice, fill, h, link, table } from "../../semie/view/static/dom.js";
 import { count, number } from "../../semie/view/static/text.js";
 import { attempt, once } from "../shell/errors.js";
@@ -41,17 +41,20 @@ export const element = h(
 );
 element.addEventListener("keydown", (event) => event.key === "Escape" && dismiss());
 
-/** @type {(panel: FolderPanel, point: Point, content: Child) => HTMLElement} */
+/**
+ * Returns a link that opens the list of this point's problems.
+ * @type {(panel: FolderPanel, point: Point, content: Child) => HTMLElement}
+ */
 export function linkTo(panel, point, content) {
   const name = `Problems of ${pointName(point)}`;
   const attributes = { title: name, "aria-label": name, "data-key": `${panel.source} ${name}` };
   return link(content, () => showPoint(panel, point), attributes);
 }
 
-/** Tells apart the points of one plot. */
+/** Returns a key that tells apart the points of one plot. */
 const idOf = (/** @type {Point | PointPick} */ { decoder, budget, variant }) => `${decoder} ${budget} ${variant}`;
 
-/** B starts as the most accurate rival at the same budget. */
+/** Opens the list of problems with this point as A. B starts as the most accurate other point at the same budget. */
 export const showPoint = attempt(async (/** @type {FolderPanel} */ panel, /** @type {Point} */ point) => {
   const others = (point.variant ? panel.ablations : panel.points).filter((each) => idOf(each) !== idOf(point));
   const [b = others.at(0)] = others
@@ -75,7 +78,7 @@ function chosenPicks() {
   return a && { a, b, others: picks.filter((pick) => pick !== a) };
 }
 
-/** Without what the page calls it. */
+/** Returns only the fields by which the server identifies a point, without its accuracy and its names. */
 const identity = (/** @type {PointPick} */ { accuracy, label, name, ...point }) => point;
 
 /** @param {Picks} picks */
@@ -91,7 +94,7 @@ async function load({ a, b }) {
 
 const listing = new Panel({ parent: results, wants: chosenPicks, load, draw });
 whenChanged(() => [view.get("bench problems")?.filter, view.get("bench problems")?.allRows], draw);
-// An offer to decode a problem again is for the points that were chosen when it was made.
+// An offer to decode a problem again applies to the chosen points, so it is cancelled when they change.
 whenChanged((picks = chosenPicks()) => [picks && identity(picks.a), picks?.b && identity(picks.b)], again.cancel);
 
 /** @param {Partial<NonNullable<View["bench problems"]>>} part */

@@ -105,7 +105,7 @@ const sourceOptions = () => [
 ];
 
 function drawPicker() {
-  // It is drawn again afterwards, since a folder that cannot be read must not stay selected.
+  // The picker is drawn again after the choice, so that a folder that cannot be read does not stay selected.
   const choose = (/** @type {string} */ source) => chooseSource(source).then(drawPicker);
   fill(
     picker,

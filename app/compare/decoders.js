@@ -16,7 +16,10 @@ export const IN_SHORT = {
   eden: "Branches where the next token is unsure, as the SEMIE paper states it",
 };
 
-/** @param {string} decoder */
+/**
+ * Returns a decoder's position in the page's order of decoders. One that is not listed comes last.
+ * @param {string} decoder
+ */
 export const placeOf = (decoder) => [...Object.keys(IN_SHORT), decoder].indexOf(decoder);
 
 const ticks = Object.entries(form.decoders)

@@ -1,4 +1,4 @@
-// Along the path of a race's SEMIE: its doubt about words, and about meaning.
+// Plots the token entropy and the semantic entropy along the leading path of a race's SEMIE run.
 import { figure, plot, plotText, theme } from "../../semie/view/static/plot.js";
 import { brief, shortModel } from "../../semie/view/static/text.js";
 import { heading } from "../shell/frontier.js";
@@ -6,7 +6,8 @@ import { semieOf } from "./lanes.js";
 
 /** @import { Race } from "./race.js" */
 
-// A step is marked where its words were this uncertain, in nats, and its meaning this certain.
+// A step is marked if a token's entropy is at least the first of these, and its semantic entropy at most the second, in
+// nats.
 const UNCERTAIN_WORDS = 1.0;
 const CERTAIN_MEANING = 0.35;
 

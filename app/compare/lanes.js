@@ -1,4 +1,4 @@
-// A race's lanes, each with its grade, its cost and its answer, and the bill beneath them.
+// Draws a race's lanes, each with its grade, its cost and its answer, and the table of their costs.
 import { markedText } from "../../semie/view/static/chat.js";
 import { fill, h, link, table } from "../../semie/view/static/dom.js";
 import { number } from "../../semie/view/static/text.js";
@@ -12,7 +12,7 @@ import { IN_SHORT } from "./decoders.js";
  */
 
 /**
- * The paper's method, or else whichever lane searches by meaning.
+ * Returns the race's SEMIE run, or else the last of its runs that has a judge.
  * @param {Race} race
  */
 export function semieOf(race) {
@@ -21,7 +21,7 @@ export function semieOf(race) {
 }
 
 /**
- * The result in a sentence or two, once every lane has ended.
+ * Returns a sentence on the race's result, or "" until every lane has ended.
  * @param {Race} race
  */
 export function finding({ lanes, about }) {
@@ -39,7 +39,8 @@ export function finding({ lanes, about }) {
 const nameOf = ({ run, name }) => h("b.s-decoder", { style: { "--colour": run.header.colour } }, name);
 
 /**
- * Its buttons are made once, since `draw` runs several times a second.
+ * Returns a lane's element, and the function that updates it. Its buttons are made only once, since `draw` runs several
+ * times a second.
  * @param {Lane} own
  * @param {Race} race
  */
@@ -82,7 +83,10 @@ export function lane(own, race) {
   return { element, draw };
 }
 
-/** @param {Race} race */
+/**
+ * Returns the table of what each lane spent, in tokens, judged pairs and seconds.
+ * @param {Race} race
+ */
 export function bill(race) {
   const rows = race.lanes.map((each) => {
     const { generated_tokens, computed_tokens, judge_pairs, seconds } = each.run.spent;

@@ -9,8 +9,9 @@ import { widthOf } from "../../semie/view/static/wrap.js";
 
 export const LABEL_TYPE = { size: 13, leading: 17, bold: true };
 const HEIGHT = LABEL_TYPE.leading;
-const MARKER = 11; // the radius of the largest
-const GAPS = [13, 30, 52]; // between a marker and its label; beyond the first, a thin line joins them
+const MARKER = 11; // the radius of the largest marker
+// The distances to try between a marker and its label. At all but the first, a thin line joins them.
+const GAPS = [13, 30, 52];
 const DIRECTIONS = [
   [1, 0],
   [0, -1],
@@ -34,7 +35,7 @@ const boxAround = ({ x, y }, width, height) => ({
 const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
 /**
- * Small boxes along the stroke through these spots.
+ * Returns small boxes that cover the line through these spots, for testing what overlaps it.
  * @param {Spot[]} spots
  */
 function stroke(spots) {

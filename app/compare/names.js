@@ -3,7 +3,7 @@ import { shortModel } from "../../semie/view/static/text.js";
 import { decoderStyle } from "../shell/frontier.js";
 import { work } from "../shell/store.js";
 
-/** SEMIE's ways to cluster, in the order of their table. */
+/** The names of SEMIE's ways to cluster, by variant, in the order in which their table lists them. */
 export const JUDGE_VARIANTS = new Map([
   ["judge=none", "No clustering"],
   ["judge=random", "Random clusters"],
@@ -44,14 +44,17 @@ export const folderName = (source) =>
 /** @param {{model: string, dataset: string}} panel */
 export const plotName = ({ model, dataset }) => `${shortModel(model)} on ${dataset}`;
 
-/** @param {Point[]} points */
+/**
+ * Returns the points' number of problems as text, such as "n = 40" or "n = 20 to 40".
+ * @param {Point[]} points
+ */
 export function sizeOf(points) {
   const [least, most] = [Math.min, Math.max].map((end) => end(...points.map((point) => point.n)));
   return `n = ${least}${most > least ? ` to ${most}` : ""}`;
 }
 
 /**
- * What must stand beside every figure: model, data set, n, seed and which problems.
+ * Returns the line that stands beside every figure: the model, the data set, n, the seed and the range of problems.
  * @type {(shown: BenchView, panel: FolderPanel, points: Point[]) => string}
  */
 export function describe(shown, panel, points) {
@@ -60,14 +63,21 @@ export function describe(shown, panel, points) {
   return `${plotName(panel)} · ${sizeOf(points)} · ${how}${panel.problem_range ? ` · problems ${panel.problem_range}` : ""}`;
 }
 
-/** @param {number} share */
+/**
+ * Formats a difference of two shares in percentage points, with its sign.
+ * @param {number} share
+ */
 export const signed = (share) => `${share < 0 ? "−" : "+"}${Math.abs(100 * share).toFixed(1)}`;
 
-/** @type {(change: Pick<Paired, "interval">, subject?: string) => string} */
+/**
+ * Returns "better", "worse" or "too close to tell", by whether the difference's interval excludes 0.
+ * @type {(change: Pick<Paired, "interval">, subject?: string) => string}
+ */
 export const verdict = ({ interval: [low, high] }, subject = "") =>
   low > 0 ? `${subject}better` : high < 0 ? `${subject}worse` : "too close to tell";
 
 /**
+ * Returns the fields by which the server identifies a point, with its accuracy and its names for the page.
  * @param {{source: string, model: string, dataset: string}} panel
  * @param {Point} point
  */

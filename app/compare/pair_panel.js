@@ -22,7 +22,7 @@ export function pairPanel(redraw) {
     draw: redraw,
   });
 
-  /** The ids of the two runs. A choice lasts until another race comes on show. */
+  /** Returns the ids of the two runs to show. The visitor's choice lasts until another race comes on show. */
   function chosen() {
     const asked = view.get("pair");
     const exists = (/** @type {string} */ id) => recordingOf(id) || work.find(id);
@@ -32,7 +32,8 @@ export function pairPanel(redraw) {
   }
 
   const runs = new Panel({ wants: chosen, load: (ids) => Promise.all(ids.map(load)), draw: redraw });
-  // Without a judge at hand the figure is still right, and only lacks these.
+  // Each of these fetches the judge's verdicts on a finished run that had no judge. A refusal is not shown, because the
+  // figure is still right without them.
   const afterwards = [0, 1].map(
     (side) =>
       new Panel({

@@ -126,7 +126,10 @@ export function racePanel() {
 
   const wanted = new Panel({
     tab: "compare",
-    /** The visitor's race with the runs that are left of it, or else the recorded one. */
+    /**
+     * Returns the id of the visitor's race and those of its runs that are not removed. The id is null for the recorded
+     * race.
+     */
     wants() {
       const runs = work.get("race", view.get("race"))?.runs.filter((run) => work.find(run)) ?? [];
       return { id: runs.length ? view.get("race") : null, runs };
@@ -143,7 +146,7 @@ export function racePanel() {
   const follow = reporting(async () => {
     const id = view.get("race");
     if (id && !work.find(id)) {
-      // A race that was on show has just been removed, which needs no word.
+      // If the race was on show, the visitor has just removed it, and needs no message.
       if (id !== race?.about.id) showError("This link is to a race that this browser does not hold.");
       return view.set("race", null);
     }
@@ -168,7 +171,8 @@ export function racePanel() {
   }
 
   /**
-   * Also for a lane that was finished in Explore.
+   * Grades the lanes that have an answer and no grade, including any that were finished in Explore, and stores the
+   * grades.
    * @param {Race} mine
    */
   async function grade({ about, lanes: all }) {

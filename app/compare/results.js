@@ -4,7 +4,7 @@ import { Panel } from "../shell/panel.js";
 import { ask } from "../shell/server.js";
 import { view, work } from "../shell/store.js";
 
-/** In place of a source: all the folders that come with the package. */
+/** The source that stands for all the folders that come with the package. */
 export const RECORDED = "";
 
 const isKeptInBrowser = (/** @type {string} */ source) => /^(benchmark|uploaded):/.test(source);
@@ -19,7 +19,7 @@ async function load({ source }) {
   return { source, sources, catalogue, shown: await ask("benchmarks.view", { sources }) };
 }
 
-/** The race on a set that makes the chosen results, if one does. */
+/** Returns the benchmark job that produces the chosen results, if there is one. */
 export const jobOnShow = () => work.get("benchmark", chosenSource());
 
 /** @type {Panel<{source: string}, Awaited<ReturnType<typeof load>>>} */
@@ -30,7 +30,8 @@ export const results = new Panel({
   load,
   draw() {
     const source = results.reply?.source;
-    // Results that cannot be read give way to the package's. The browser's own stay, since the server may come back.
+    // If the results cannot be read, the package's are shown instead. Results in Your work stay chosen, since the
+    // server may come back.
     if (source === undefined) return work.find(chosenSource()) || view.set("bench source", RECORDED);
     // A folder that was opened by its path stays on the list.
     if (source !== RECORDED && !ownSources().includes(source))
@@ -66,12 +67,12 @@ export function ownSources() {
   return [...new Set([...folders, ...inBrowser.map(({ id }) => id)])];
 }
 
-/** Tells apart the plots of the results on show. */
+/** Returns a key that tells apart the plots of the results on show. */
 export const keyOf = (/** @type {FolderPanel} */ panel) => JSON.stringify([panel.source, panel.model, panel.dataset]);
 
 const rowsIn = (/** @type {FolderPanel} */ panel) => panel.points.reduce((sum, point) => sum + point.n, 0);
 
-/** One for each model and data set, with the largest first. */
+/** Returns the plots of the results on show, one for each folder, model and data set, with the largest first. */
 export const plots = () =>
   (results.reply?.shown.panels ?? []).filter((panel) => panel.points.length).sort((a, b) => rowsIn(b) - rowsIn(a));
 

@@ -1,4 +1,4 @@
-// Around the picture: what the run on show is, and its branches beside it.
+// Draws what stands around the figure: the run's source, a recording's note, and a card for each branch.
 import { h, link } from "../../semie/view/static/dom.js";
 import { count, oneLine } from "../../semie/view/static/text.js";
 import { openPair, openRun } from "../shell/navigation.js";
@@ -19,7 +19,10 @@ export function recordingNote({ id, note, picked, beside }, all) {
   ];
 }
 
-/** @param {RunWork} about */
+/**
+ * Returns a card for each run of this run's family, or false if it has no branches.
+ * @param {RunWork} about
+ */
 export function outcomeCards(about) {
   const family = familyOf(about);
   return family.length > 1 && family.map((member, place) => outcomeCard(member, place, about));

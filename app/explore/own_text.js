@@ -17,9 +17,13 @@ import { newId, view, work } from "../shell/store.js";
 
 export const progress = progressBar();
 
-/** @param {string | undefined} run */
+/**
+ * Returns the job that finds where this run's answer was decided, if there is one.
+ * @param {string | undefined} run
+ */
 export const turnsJob = (run) => work.ofKind("endings").find((job) => job.parent === run && job.index == null);
 
+/** Opens a run, and starts or resumes the job that finds where its answer was decided. */
 export const findTurn = once(async (/** @type {string} */ run) => {
   const parent = await keeperOfEndings(run);
   const begun = turnsJob(parent);
@@ -65,8 +69,9 @@ view.watch("pasting", () => {
 });
 
 /**
- * Asks for the words that take the place of `text`, which comes after `before` on the way to `node`.
- * What the visitor types stays until the branch is made, or until they press Cancel.
+ * Opens a dialog in which the visitor rewrites `text`, and makes a branch that runs on from their words. `before` is
+ * the text that precedes it on the path to `node`. What they type is kept until the branch is made, or until they press
+ * Cancel.
  * @type {(run: HeldRun, node: number | null, before: string, text: string) => void}
  */
 export function rewrite(run, node, before, text) {
@@ -75,7 +80,7 @@ export function rewrite(run, node, before, text) {
   const words = typed && isSame(typed.place, place) ? typed.words : text.trim();
   const box = /** @type {HTMLTextAreaElement} */ (h("textarea", { rows: 3, "aria-label": "Your words" }, words));
   box.oninput = () => view.set("rewriting", { place, words: box.value });
-  // The error bar would lie behind the dialog.
+  // Errors are shown inside the dialog, because the dialog covers the error bar.
   const outcome = h("div", { role: "status" });
 
   function finish() {
@@ -125,7 +130,10 @@ export function rewrite(run, node, before, text) {
   editor.showModal();
 }
 
-/** @type {(run: HeldRun, node: TreeNode) => void} */
+/**
+ * Opens the "Edit and run on" dialog for a wording in the figure.
+ * @type {(run: HeldRun, node: TreeNode) => void}
+ */
 export const rewriteCard = (run, node) =>
   rewrite(
     run,
@@ -137,7 +145,10 @@ export const rewriteCard = (run, node) =>
     node.text,
   );
 
-/** @type {(run: HeldRun, place: number) => void} */
+/**
+ * Opens the "Edit and run on" dialog for a sentence of the run's answer.
+ * @type {(run: HeldRun, place: number) => void}
+ */
 export function rewriteSentence(run, place) {
   const text = run
     .leadingPath()

@@ -9,7 +9,7 @@ const METHODS = [
   { decoder: "semie", name: "SEMIE", whose: "the paper's", help: "Looks five tokens ahead, as in the paper" },
   { decoder: "semie-plus", name: "SEMIE+", whose: "our extension", help: "Goes by sentences, and ends in a vote" },
 ];
-/** Each shows one idea, with the ending that suits it. */
+/** Each example has a name, a prompt, and the name of the ending that suits it. */
 const EXAMPLES = [
   ["a known fact", "Which organ pumps blood around the body?", "Short answer"],
   ["an invention", "Who founded the town of Vellmarsh?", "Short answer"],
@@ -23,7 +23,7 @@ const chosenEnding = () => {
 };
 
 /**
- * The prompt that a run gets for what the visitor typed.
+ * Returns the typed prompt with the chosen ending added, unless the prompt is empty or already ends so.
  * @param {string} typed
  */
 export function withEnding(typed) {
@@ -32,7 +32,8 @@ export function withEnding(typed) {
 }
 
 /**
- * The side of the switch that these settings are on, as its decoder. A baseline is on neither.
+ * Returns the decoder whose side of the method switch these settings match, or null if they match neither, as for a
+ * baseline.
  * @param {Settings} settings
  */
 function methodOf({ decoder, unit, lookahead, weights, pick }) {

@@ -57,7 +57,7 @@ const step = attempt(async () => {
 const play = attempt(async (anew = startsAnew()) => {
   if (!anew || (await start())) await viewer.player.play();
 });
-// A presenter cannot see the form, so it starts nothing.
+// While presenting, Play never starts a new run, because the form is out of sight.
 const togglePlay = () => (busy() ? stop() : play(!viewer.presenting && startsAnew()));
 const buttons = {
   play: button("Play", (event) => event.detail < 2 && togglePlay(), {
@@ -70,7 +70,9 @@ const buttons = {
 const method = methodSwitch(chooseSteps);
 const ending = endingSwitch();
 
-/** On the run on show, or on the first recording if that one has no merge, fork and ending to point at. */
+/**
+ * Starts the tour on the run on show, or on the first recording if that run has no merge, fork and ending to point at.
+ */
 const startTour = attempt(async () => {
   if (!body.clientWidth) showTab("explore");
   if (!suitsTour(viewer.run) && recordings.length) {
@@ -205,7 +207,7 @@ export async function mount(element) {
   await reporting(async () => {
     recordings = await ask("explore.recordings");
     drawAbout();
-    // A link wins, then whatever the visitor has opened or started, then the first recording.
+    // The first recording is opened only if no link names a run, and the visitor has not opened or started one.
     if (view.get("explore") === undefined && !starting) {
       view.set("explore", { run: recordings[0].id });
       view.set("form on show", JSON.stringify(["", Object.entries({ model: form.model })]));
@@ -218,7 +220,7 @@ export async function mount(element) {
 }
 
 const isRemoved = (/** @type {RunWork} */ run) => run.source !== "recorded" && !work.find(run.id);
-/** For its original, or else the first recording. */
+/** Moves from a run that was removed to its original, or else to the first recording. */
 const leaveRemoved = (/** @type {RunWork} */ { root = "" }) =>
   view.set("explore", { run: recordingOf(root) || work.find(root) ? root : recordings[0].id });
 const hasOtherPrompt = () => Boolean(prompt.value.trim()) && typedPrompt() !== shown?.header.prompt;
@@ -268,7 +270,10 @@ function noteMove() {
   drawControls();
 }
 
-/** Starts a run on the visitor's prompt, or else on that of the run on show. False if Stop or another run came first. */
+/**
+ * Starts a run on the visitor's prompt, or else on that of the run on show. Returns false if the visitor pressed Stop
+ * or opened another run before the server replied.
+ */
 async function start() {
   if (starting) return false;
   const [mine, asked] = [{}, fingerprint()];
@@ -305,7 +310,8 @@ function drawControls() {
   buttons.play.textContent = busy() ? "Stop" : "Play";
   method.update(allSettings());
   ending.update();
-  // Until the visitor asks for more or has changed a setting, these would only stand in the way.
+  // This row stays hidden until the visitor presses More or Reset, or changes a setting, to keep the first screen
+  // simple.
   ownRow.hidden =
     !view.get("open controls") &&
     view.get("explore") !== null &&

@@ -11,9 +11,12 @@ interface LessonPage {
   title: string;
   text: string[];
   formulas?: [notation: string, label: string][];
-  /** What to try. */
+  /** Tells the visitor what to try with the controls. */
   prompt: string;
-  /** The closing words, where no recorded step is its sighting. */
+  /**
+   * The closing words of a page that has no recorded step to point to. They link to the race in Compare, or with
+   * `inQuestions` to the Questions tab.
+   */
   inTheRace?: string;
   inQuestions?: string;
   /** The controls' first values. */
@@ -27,7 +30,7 @@ interface LessonPage {
     ask: string;
     options: string[];
     right: number;
-    /** The one that shows the answer. */
+    /** The controls' values that show the answer in the picture. */
     state: LessonState;
     answer(data: LessonData, state: LessonState): string;
     caveat?(data: LessonData): string;

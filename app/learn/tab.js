@@ -75,7 +75,7 @@ function open(page) {
 }
 
 /**
- * For a button that leaves the screen with its page: the keyboard goes on from the new title.
+ * Opens a page, and moves the focus to its title, since the button that had the focus leaves with the old page.
  * @param {LessonPage} page
  */
 function goTo(page) {

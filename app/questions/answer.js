@@ -1,4 +1,4 @@
-// The answer on show in Questions, where the visitor may overrule a sentence.
+// Draws the answer on show in Questions, and lets the visitor overrule the verdict on a sentence.
 import { fill, h, link } from "../../semie/view/static/dom.js";
 import { brief } from "../../semie/view/static/text.js";
 import { isDoubted, mostDoubted, sentencesPicture } from "../shell/answer_view.js";
@@ -14,11 +14,12 @@ import { thresholdOf } from "./threshold.js";
 
 /** @import { SetRequest, Shown } from "./tab.js" */
 
-/** @type {Map<string, number>} by recorded set. It is kept, so that overruling a sentence moves to no other answer. */
+/** @type {Map<string, number>} the answer that each recorded set opened on, kept so that a ruling cannot change it */
 const openedOn = new Map();
 
 /**
- * A set of paragraphs, or of one question, opens on its first answer, and a recorded set on its first flagged one.
+ * Returns the index of the question whose answer is on show, if any. Until the visitor chooses one, a set of ungraded
+ * paragraphs or of one question shows its first answer, or if it is recorded its first flagged one.
  * @param {Shown} set
  */
 export function answerOnShow({ id, rows, total, threshold }) {
@@ -61,11 +62,14 @@ function answerParts(set, index, reply) {
   const chosen = isForThis ? last.place : mostDoubted(reply.sentences);
   const choose = (/** @type {number} */ place) => view.set("questions sentence", { set: set.id, index, place });
 
-  /** Without `sound`, the model's verdict stands again. */
+  /**
+   * Stores the visitor's ruling on the chosen sentence. An undefined `sound` removes it, so that the model's verdict
+   * stands again.
+   */
   const rule = once((/** @type {boolean | undefined} */ sound) => {
     const { [chosen]: _, ...others } = rulingsOf(set.id)[index] ?? {};
     const own = sound === undefined ? others : { ...others, [chosen]: sound };
-    choose(chosen); // after the ruling, another sentence may be the most doubted
+    choose(chosen); // keeps this sentence on show, since another may be the most doubted after the ruling
     correct(set.id, { title: set.title, groups: true }, "rulings", index, Object.keys(own).length ? own : undefined);
   });
   const doubted = isDoubted(reply, chosen, threshold);

@@ -15,6 +15,7 @@ const CHANCE = { mode: "lines", line: { color: "#8a8f98", width: 1 }, hoverinfo:
 
 const interval = (/** @type {Detection} */ score) => score.interval.map((end) => end.toFixed(2)).join("–");
 
+/** Returns the element with the AUROC table and both curves, and the function that draws a set in it. */
 export function curves() {
   /** @type {Shown | undefined} */
   let set;

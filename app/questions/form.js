@@ -1,4 +1,4 @@
-// Bringing one's own questions for the model to answer, or samples that were made elsewhere.
+// The form in which the visitor enters questions for the model to answer, or samples that were made elsewhere.
 import { button, choice, field, h } from "../../semie/view/static/dom.js";
 import { brief } from "../../semie/view/static/text.js";
 import { once, Refusal } from "../shell/errors.js";
@@ -33,7 +33,7 @@ export function ownQuestionsForm(onStart) {
     answer: box("The answer", 3),
     source: box("Its source text", 3, ": the document or passages that the answer should keep to"),
   };
-  /** @type {HTMLInputElement[]} there is always an empty one */
+  /** @type {HTMLInputElement[]} the boxes for other samples, of which one is always empty */
   const others = [];
   const otherBoxes = h(".s-stack", { oninput: () => addBoxes() });
   const addBoxes = () => {

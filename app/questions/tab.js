@@ -1,4 +1,4 @@
-// The Questions tab: which set is on show, and the work that fills it in.
+// The Questions tab: chooses the set on show, fetches it, and lays out its parts.
 import { chatWords } from "../../semie/view/static/chat.js";
 import { button, choice, download, fill, h } from "../../semie/view/static/dom.js";
 import { brief, count, shortModel } from "../../semie/view/static/text.js";
@@ -43,7 +43,9 @@ async function open(index) {
   answer.element.scrollIntoView({ block: "nearest" });
 }
 
-/** Without `right`, the grader's own grade stands again. */
+/**
+ * Stores the visitor's grade of an answer. An undefined `right` removes it, so that the grader's grade stands again.
+ */
 const overrule = once((/** @type {number} */ place, /** @type {boolean | undefined} */ right) => {
   if (shown.reply) correct(shown.reply.id, { title: shown.reply.title, groups: true }, "grades", place, right);
 });
@@ -119,7 +121,7 @@ async function loadSet(asked) {
 }
 
 /**
- * What must stand beside every figure.
+ * Returns the line that stands beside every figure: the number of questions, how they were answered, and the judge.
  * @type {(reply: QuestionsView, corrected: number) => string}
  */
 function describe({ asked, rows, total, judge, title }, corrected) {
@@ -152,7 +154,8 @@ function draw() {
     set.rows.length < 2 || (answerOnShow(set) != null && !set.rows.some((row) => row.why || !row.worst));
   table.element.hidden = !set.rows.length;
   figures.draw(set);
-  // What was read from a file, and what was left out, must be seen before its figures.
+  // For the visitor's own set the notes come before the table, since they say what was read from the file and what was
+  // left out.
   (recorded ? table.element : about).after(notes);
   fill(
     notes,

@@ -1,4 +1,4 @@
-// Right and wrong answers along the axis of doubt, with a threshold to drag.
+// Plots the right and wrong answers by their doubt, with a threshold that the visitor can drag.
 import { fill, h } from "../../semie/view/static/dom.js";
 import { figure, plot, plotText, theme } from "../../semie/view/static/plot.js";
 import { brief, count, number, percent } from "../../semie/view/static/text.js";
@@ -16,7 +16,7 @@ const LANES = [
 ];
 
 /**
- * The doubt from which this set's answers are flagged.
+ * Returns the doubt from which this set's answers are flagged.
  * @param {Shown} set
  */
 export const thresholdOf = (set) => view.get("questions flag")?.[set.id] ?? set.threshold;
@@ -46,7 +46,10 @@ export function thresholdPanel(open) {
     view.set("questions flag", { ...view.get("questions flag"), [set.id]: rounded });
   }
 
-  /** An answer that was not checked is neither flagged nor trusted, so it has no dot. */
+  /**
+   * Returns the rows that have a doubt. An answer that was not checked is neither flagged nor trusted, so it gets no
+   * dot.
+   */
   const checkedRows = () =>
     (set?.rows ?? []).flatMap((row, place) => (row.doubt == null ? [] : [{ ...row, doubt: row.doubt, place }]));
 

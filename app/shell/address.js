@@ -1,4 +1,5 @@
-// The address follows the view, and the view the address, so that Back, a reload and a copied link all work.
+// Keeps the page's address and the store's view in step with each other, so that Back, a reload and a copied link all
+// work.
 import { showError } from "./errors.js";
 import { showTab } from "./navigation.js";
 import { recordedId } from "./runs.js";
@@ -10,7 +11,7 @@ import { view, work } from "./store.js";
 const nameOf = (id = "") => id.replace(/^recording:0:/, "");
 const idOf = (/** @type {string} */ name) =>
   /^(recording|questions):/.test(name) || work.find(name) ? name : recordedId(name);
-/** The address counts from 1. */
+/** Converts an index to the number in the address, which counts from 1. */
 const shown = (/** @type {number | undefined} */ index) => (index == null || index < 0 ? undefined : index + 1);
 const indexOf = (text = "") => Number.parseInt(text, 10) - 1 || (text === "1" ? 0 : undefined);
 
@@ -55,7 +56,7 @@ const TABS = {
 
 const asked = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
-/** Returns the tab that the address names. */
+/** Writes the place that the address names into the store, and returns the name of its tab. */
 function follow() {
   const place = asked();
   const tab = place.tab ?? ("lesson" in place ? "learn" : "run" in place || "tour" in place ? "explore" : undefined);
@@ -64,10 +65,15 @@ function follow() {
   return tab;
 }
 
-/** A move to another step, or a place that only gains a detail, adds nothing to the history. */
+/**
+ * Writes the current place into the address. A new place adds an entry to the browser's history, but a move to another
+ * step, or a place that only gains a detail, replaces the current entry.
+ */
 function write() {
   const [tab, before] = [view.get("tab") ?? "", asked()];
-  if (!(tab in TABS) || location.hash !== known) return; // or it would undo a Back that has yet to be followed
+  // If the address has changed, the visitor pressed Back and the hashchange event is still to come. Writing would undo
+  // that.
+  if (!(tab in TABS) || location.hash !== known) return;
   const place = Object.entries({ tab, ...TABS[tab].place() }).flatMap(([key, value]) =>
     value ? [[key, String(value)]] : [],
   );
@@ -76,7 +82,7 @@ function write() {
   followed = false;
   try {
     if (address !== location.hash) history[isNew ? "pushState" : "replaceState"](null, "", address);
-  } catch {} // Safari takes only so many a minute, and a later move catches up
+  } catch {} // Safari limits how often the history may change. The next move writes the address again
   known = location.hash;
 }
 
@@ -104,6 +110,6 @@ addEventListener("hashchange", () => {
   timer = setTimeout(write);
 });
 
-// After a reload the view knows more than the address, such as a what-if.
+// The tab to open first. After a reload the address is ignored, because the stored view holds more, such as a what-if.
 const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
 export const firstTab = (arrival?.type === "reload" && view.get("tab")) || follow() || view.get("tab");

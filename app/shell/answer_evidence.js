@@ -1,4 +1,4 @@
-// What the source and the other samples say on one sentence. Each has a box of its own.
+// Draws the evidence on one sentence of an answer: one box for the source text, and one for the other samples.
 import { h } from "../../semie/view/static/dom.js";
 
 /** @import { Child } from "../../semie/view/static/dom.js" */
@@ -8,7 +8,7 @@ const OF_ONE = { contradicts: "contradicts it", silent: "does not say it", agree
 const ABOVE_MARK = 48; // pixels of the source that stay in view above the evidence
 
 /**
- * The whole source, scrolled to the evidence.
+ * Returns a box that says whether the source backs the sentence. It holds the whole source, scrolled to the evidence.
  * @type {(parts: SourcePart[], sentence: Sentence, place: number, doubted: boolean) => Child}
  */
 export function sourceBox(parts, { source, is_claim }, place, doubted) {
@@ -23,7 +23,7 @@ export function sourceBox(parts, { source, is_claim }, place, doubted) {
   });
   if (!source || !is_claim) return h(".s-stance.s-source", h("b", "The source"), text);
   const name = source.cited.length ? `The cited passage [${source.cited.join(", ")}]` : "The source";
-  // A flagged answer shows its most doubted sentence, though that one alone would pass.
+  // In a flagged answer the most doubted sentence is shown as doubted, even if the source agrees with it.
   const isWeak = doubted && source.stance === "agrees";
   const [stance, says] = isWeak ? ["silent", "may not back it"] : [source.stance, OF_ONE[source.stance]];
   const marked = stance === "silent" ? "The nearest text is marked." : "The evidence is marked.";
@@ -31,7 +31,10 @@ export function sourceBox(parts, { source, is_claim }, place, doubted) {
   return h(`.s-stance.s-source.s-${stance}`, title, text);
 }
 
-/** @type {(sentence: Sentence, byMeaning: boolean) => Child} */
+/**
+ * Returns boxes that quote the other samples, grouped by whether they contradict the sentence, omit it or agree.
+ * @type {(sentence: Sentence, byMeaning: boolean) => Child}
+ */
 export function samplesBox({ samples, is_claim }, byMeaning) {
   const groups = /** @type {Finding["stance"][]} */ (Object.keys(OF_ONE)).map((stance) => {
     const found = samples.filter((each) => each.stance === stance);

@@ -1,4 +1,4 @@
-// An answer under its verdict, each sentence tinted by its doubt, beside the evidence on the chosen one.
+// Draws an answer under its verdict, with each sentence tinted by its doubt, and the evidence on the chosen sentence.
 import { h } from "../../semie/view/static/dom.js";
 import { count, percent } from "../../semie/view/static/text.js";
 import { samplesBox, sourceBox } from "./answer_evidence.js";
@@ -6,12 +6,16 @@ import { markdown } from "./markdown.js";
 
 /** @import { Child } from "../../semie/view/static/dom.js" */
 
-/** @param {Sentence[]} sentences */
+/**
+ * Returns the place of the sentence with the greatest doubt.
+ * @param {Sentence[]} sentences
+ */
 export const mostDoubted = (sentences) =>
   sentences.reduce((most, { doubt }, place) => ((doubt ?? -1) > (sentences[most].doubt ?? -1) ? place : most), 0);
 
 /**
- * A few mild doubts can add up to a flag, and then the greatest is shown.
+ * Returns whether the sentence at `place` is shown as doubted. It is if its doubt reaches the threshold. So is the most
+ * doubted sentence of a flagged answer, because several mild doubts can add up to a flag.
  * @type {(view: AnswerView, place: number, threshold: number) => boolean}
  */
 export function isDoubted({ doubt, sentences, by_result }, place, threshold) {
@@ -20,6 +24,8 @@ export function isDoubted({ doubt, sentences, by_result }, place, threshold) {
 }
 
 /**
+ * Returns the answer with its verdict, beside the evidence on the `chosen` sentence. A click on a sentence calls
+ * `choose`.
  * @param {AnswerView} view
  * @param {number} chosen
  * @param {(place: number) => unknown} choose

@@ -1,4 +1,4 @@
-// The settings' group for a chat: the system prompt, thinking, and the turns that come before one prompt.
+// The Chat group of the settings panel: the system prompt, thinking, and the turns that come before the prompt.
 import { chatOf, chatWords, SPEAKERS } from "../../semie/view/static/chat.js";
 import { button, h, link, select } from "../../semie/view/static/dom.js";
 import { showError } from "./errors.js";
@@ -21,7 +21,8 @@ const THINKING = [
 export const earlierTurns = () => view.get("earlier") ?? [];
 
 /**
- * The typed prompt, or else that of the run on show, which brings its chat unless the visitor has one.
+ * Returns the prompt and chat for a new run. If nothing was typed, it takes the prompt of the run on show, and also
+ * that run's chat unless the visitor has set one.
  * @type {(typed: string, shown: Header | undefined) => {prompt: string}}
  */
 export function question(typed, shown) {
@@ -32,7 +33,7 @@ export function question(typed, shown) {
 }
 
 /**
- * Only what is set is kept, so that clearing a field is the same as never filling it.
+ * Stores these settings. A null removes its setting, so that clearing a field is the same as never filling it.
  * @param {Record<string, Setting>} values
  */
 function change(values) {
@@ -40,7 +41,10 @@ function change(values) {
   view.set("settings", Object.fromEntries(all.filter(([name, value]) => !(name in values) || value !== null)));
 }
 
-/** @param {Required<import("../../semie/view/static/chat.js").Chat>} chat */
+/**
+ * Makes this chat the visitor's own: stores its system prompt, its thinking switch and its earlier turns.
+ * @param {Required<import("../../semie/view/static/chat.js").Chat>} chat
+ */
 export function takeChat({ earlier, ...settings }) {
   change(settings);
   view.set("earlier", earlier);

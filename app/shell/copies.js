@@ -7,15 +7,16 @@ import { ask } from "./server.js";
 import { work } from "./store.js";
 
 /**
- * Returns the id of the run that keeps new endings of this one: the run itself, or else the copy of a recording.
+ * Returns the id of the run in which new endings of this run are stored. That is the run itself, or for a recording the
+ * visitor's copy of it, which is made if there is none.
  * @param {string} run
- * @param {{index: number, places: number[], runs: number}} [endings] so that no copy is made for a request that must fail
+ * @param {{index: number, places: number[], runs: number}} [endings] the server checks these before it makes a copy
  */
 export async function keeperOfEndings(run, endings) {
   await agreeToDownload(run);
   if (!recordingOf(run)) return run;
   const { header, outcome } = (await load(run))?.about ?? {};
-  // A later release may have recorded another run under the same name.
+  // The contents are compared too, because a copy may be of another run that was recorded under the same name.
   const isCopy = (/** @type {RunWork} */ own) =>
     own.copyOf === run && isSame([own.header, own.outcome], [header, outcome]);
   const { id } =

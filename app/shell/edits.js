@@ -13,18 +13,31 @@ const history = new Map();
 
 const itemOf = (/** @type {string} */ subject) => work.get("corrections", `corrections of ${subject}`);
 
-/** @param {string} subject */
+/**
+ * Returns the clusters that the visitor made by hand in a run or set, by the index of their step or question.
+ * @param {string} subject
+ */
 export const byHandOf = (subject) => itemOf(subject)?.byHand ?? {};
 
-/** @type {(subject: string) => Record<number, boolean>} by a question's place, the grades that the visitor gave */
+/**
+ * Returns the grades that the visitor gave in a set, by the question's place.
+ * @type {(subject: string) => Record<number, boolean>}
+ */
 export const gradesOf = (subject) => itemOf(subject)?.grades ?? {};
 
-/** @type {(subject: string) => Record<number, Record<number, boolean>>} by question and sentence, whether it is sound */
+/**
+ * Returns whether the visitor ruled a sentence sound, by the places of the question and the sentence.
+ * @type {(subject: string) => Record<number, Record<number, boolean>>}
+ */
 export const rulingsOf = (subject) => itemOf(subject)?.rulings ?? {};
 
+/** Returns the what-if settings that are in force in Clusters. */
 export const changesNow = () => view.get("clusters")?.changes ?? {};
 
-/** @type {(subject: string, index: number) => WhatIf} */
+/**
+ * Returns what the server needs to judge a case again: its place, the what-if settings and any clusters made by hand.
+ * @type {(subject: string, index: number) => WhatIf}
+ */
 export const whatIf = (subject, index) => ({
   subject,
   index,
@@ -33,7 +46,8 @@ export const whatIf = (subject, index) => ({
 });
 
 /**
- * Sets or removes one entry, and leaves those that another tab may have made.
+ * Stores one correction, grade or ruling of a subject, or removes it if there is no `value`. The other entries stay,
+ * since another browser tab may have made them.
  * @type {(subject: string, about: About, part: "byHand" | "grades" | "rulings", index: number, value?: unknown) => void}
  */
 export function correct(subject, { title, groups }, part, index, value) {
@@ -55,7 +69,8 @@ export function correct(subject, { title, groups }, part, index, value) {
 }
 
 /**
- * Gives a copy of a run or a set the corrections, grades and rulings of its original. Those that it has stay.
+ * Gives a copy of a run or a set the corrections, grades and rulings of its original. Where the copy already has its
+ * own, those are kept.
  * @type {(original: string, copy: string, title?: string) => void}
  */
 export function copyCorrections(original, copy, title) {
@@ -74,12 +89,15 @@ export function copyCorrections(original, copy, title) {
   });
 }
 
-/** @type {(subject: string, index: number, about: About, changes: Changes, own?: ByHand) => void} */
+/**
+ * Stores a case's what-if settings and its clusters made by hand, and remembers the earlier ones for `undo`.
+ * @type {(subject: string, index: number, about: About, changes: Changes, own?: ByHand) => void}
+ */
 export function commit(subject, index, about, changes, own) {
   const before = { index, changes: changesNow(), own: byHandOf(subject)[index] };
   history.set(subject, [...(history.get(subject) ?? []), before]);
   const place = view.get("clusters");
-  // The pair on show was chosen from one judge's verdicts, so it ends with that judge.
+  // The pair on show was chosen from one judge's verdicts, so it is cleared when the judge's settings change.
   const pair = isSame(changes, before.changes) ? place?.pair : undefined;
   if (place?.subject === subject) view.set("clusters", { ...place, changes, pair });
   correct(subject, about, "byHand", index, own);

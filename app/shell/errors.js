@@ -1,10 +1,10 @@
-// The one place where a mistake is shown, and the wrappers that every action of the visitor goes through.
+// The error bar, and the wrappers that show an action's errors in it.
 import { button, fill, h } from "../../semie/view/static/dom.js";
 
 /** A mistake that the visitor can mend. Any other error is a bug, and goes to the console. */
 export class Refusal extends Error {}
 
-/** The visitor stopped a request before it had anything to show. */
+/** Thrown when the visitor stops a request before it has a result. It is not shown as an error. */
 export class Stopped extends Error {}
 
 export const errorBar = h(".s-error", { role: "alert", hidden: true });
@@ -16,7 +16,8 @@ export function showError(message) {
 }
 
 /**
- * Wraps work that nobody asked for just now: it shows its own error, and leaves an earlier one on screen.
+ * Wraps a function so that a `Refusal` that it throws is shown in the error bar. An earlier error is not cleared first,
+ * so this suits work that runs in the background.
  * @type {<Arguments extends unknown[]>(work: (...args: Arguments) => unknown) => (...args: Arguments) => Promise<void>}
  */
 export const reporting =
@@ -32,7 +33,7 @@ export const reporting =
   };
 
 /**
- * Wraps a visitor's action: it clears the last error, and shows its own.
+ * Wraps an action of the visitor's so that it clears the error bar first, and shows there any `Refusal` that it throws.
  * @type {typeof reporting}
  */
 export const attempt =
@@ -42,7 +43,8 @@ export const attempt =
     return reporting(work)(...args);
   };
 
-// A quick server is done before the second click of a double click, which then lands on whatever is there by now.
+// Ignores the second click of a double click if the first one started work. A quick server can finish between the two,
+// and the second click would then land on whatever has been drawn in the button's place.
 let firstClickStartedWork = false;
 addEventListener(
   "click",

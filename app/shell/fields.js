@@ -6,11 +6,14 @@ import { view } from "./store.js";
 /** @import { Attributes, Child } from "../../semie/view/static/dom.js" */
 
 const MAX_UPLOAD_MB = 64;
-/** A run comes back as one string, and browsers hold none that is longer. */
+/**
+ * The largest file that is compressed and sent. A run comes back as one string, and browsers hold none that is longer.
+ */
 const MAX_PACKED_MB = 500;
 
 /**
- * A text, number or tick box. Read its value from the element, and set it with `setDraft`.
+ * Returns a text, number or tick box whose value is kept in the store under `name`. Read its value from the element,
+ * and set it with `setDraft`.
  * @type {(name: string, selector: string, attributes: Attributes, initial?: Setting) => HTMLInputElement}
  */
 export function draft(name, selector, attributes, initial = "") {
@@ -43,7 +46,7 @@ export function tickBoxes(name, legend, options, initial) {
 }
 
 /**
- * Enter submits a one-line prompt, and Shift+Enter starts another line.
+ * Makes Enter in `input` call `submit`. Shift+Enter still starts another line.
  * @type {(input: HTMLElement, submit: () => unknown) => void}
  */
 export const onEnter = (input, submit) =>
@@ -54,7 +57,7 @@ export const onEnter = (input, submit) =>
   });
 
 /**
- * A row of fields that Enter submits.
+ * Returns a row of fields as a form, so that Enter in any of them calls `submit`.
  * @type {(submit: () => unknown, ...children: Child[]) => HTMLElement}
  */
 export function formRow(submit, ...children) {
@@ -69,7 +72,7 @@ export function formRow(submit, ...children) {
 export const submitButton = (label) => h("button.s-button.s-primary", { type: "submit", "data-key": label }, label);
 
 /**
- * Buttons of which one is chosen, like tabs.
+ * Returns a row of buttons of which one is chosen, like tabs.
  * @type {(label: string, options: string[][], chosen: string, choose: (value: string) => unknown) => HTMLElement}
  */
 export const tabRow = (label, options, chosen, choose) =>
@@ -82,7 +85,8 @@ export const tabRow = (label, options, chosen, choose) =>
   );
 
 /**
- * A button that opens and closes `panel`, which starts closed.
+ * Returns a `toggle` button that opens and closes `panel`, and a `show` function that does the same. The panel starts
+ * closed.
  * @param {string} label
  * @param {HTMLElement} panel
  */
@@ -97,7 +101,8 @@ export function drawer(label, panel) {
 }
 
 /**
- * A part that is folded until the visitor opens it. Setting the view's `open NAME` opens it too.
+ * Returns a section that is folded until the visitor opens it. Whether it is open is kept in the view's `open NAME`, so
+ * setting that opens it too.
  * @type {(name: string, summary: Child, ...children: Child[]) => HTMLElement}
  */
 export function fold(name, summary, ...children) {
@@ -122,11 +127,14 @@ async function asUpload(name, blob) {
   return { name, base64: blob.size ? address.slice(address.lastIndexOf(",") + 1) : "" };
 }
 
-/** @type {(name: string, text: string) => Promise<Upload>} */
+/**
+ * Returns pasted text in the form of an uploaded file.
+ * @type {(name: string, text: string) => Promise<Upload>}
+ */
 export const asPasted = async (name, text) => ({ ...(await asUpload(name, new Blob([text]))), pasted: true });
 
 /**
- * Compressed, if it would otherwise be too large to send.
+ * Returns the file compressed with gzip if it is too large to send as it is, and otherwise unchanged.
  * @param {File} file
  */
 async function packed(file) {
@@ -152,7 +160,8 @@ export function fileButton(label, onUpload, { packsLarge = false } = {}) {
 }
 
 /**
- * For a table. Once one is given, its columns can be chosen as with --column, and it is read again.
+ * Returns a button for uploading a table. After an upload it also shows a field for choosing the table's columns, as
+ * with --column, and a button that reads the table again.
  * @type {(label: string, onUpload: (file: Upload) => unknown) => HTMLElement}
  */
 export function tableButton(label, onUpload) {

@@ -13,14 +13,14 @@ const AXES = {
 };
 const DASHES = ["solid", "dash", "dot", "dashdot"];
 const SYMBOLS = ["circle", "x", "diamond", "triangle-up", "square", "star", "cross", "triangle-down"];
-// For decoders of other harnesses. The two lists differ in length, so 35 of them all look different.
+// Colours and markers for decoders from other harnesses. Seven colours and five markers give 35 different looks.
 const OTHER_COLOURS = ["#8f7fd6", "#999933", "#44aa99", "#cc6677", "#56b4e9", "#aa4499", "#a6761d"];
 const OTHER_SYMBOLS = ["hexagon", "pentagon", "triangle-left", "triangle-right", "hourglass"];
 /** @type {string[]} */
 const others = [];
 
 /**
- * A decoder's label, colour and marker, the same in every figure.
+ * Returns a decoder's label, colour and marker, which are the same in every figure.
  * @param {string} name
  */
 export function decoderStyle(name) {
@@ -36,7 +36,8 @@ export const decoderName = (name) =>
   h("span.s-decoder", { style: { "--colour": decoderStyle(name).colour } }, decoderStyle(name).label);
 
 /**
- * Layout for a line of small print and a legend above a plot. Inside the figure, they survive a download.
+ * Returns the plotly layout for a line of small print and a legend above a plot. They are drawn inside the figure, so
+ * that a downloaded copy includes them.
  * @type {(canvas: HTMLElement, text: string, legendEntries: number, entryWidth?: number) => PlotAttributes}
  */
 export function heading(canvas, text, legendEntries, entryWidth = 160) {
@@ -56,13 +57,14 @@ export function heading(canvas, text, legendEntries, entryWidth = 160) {
     title: { text: lines.map(plotText).join("<br>"), font, ...place },
     margin: { l: 50, r: 16, t: 14 + 16 * lines.length + 20 * legendRows, b: 40 },
     showlegend: legendEntries > 0,
-    // Fixed columns, so that the rows are those that the margin was sized for.
+    // The legend has fixed columns, so that it takes as many rows as the margin has room for.
     legend: { orientation: "h", y: 1.01, yanchor: "bottom", font: { size: 12 }, ...columns },
   };
 }
 
 /**
- * In percent, from a ten to a ten, with every interval whole. On 0–100, the points of a large run lie on each other.
+ * Returns the range of the accuracy axis, in percent: all the points' intervals, widened to multiples of ten. On a
+ * fixed range of 0–100, the points of a large benchmark would overlap.
  * @param {Point[]} points
  */
 function accuracyRange(points) {
@@ -76,11 +78,11 @@ function accuracyRange(points) {
 const budgetsOf = (points) => [...new Set(points.map((point) => point.budget))].sort((a, b) => a - b);
 
 /**
- * A plotly trace for each line, with a marker and an interval at each of its points.
+ * Returns a plotly trace for each line, with a marker and an interval at each of its points.
  * @param {HTMLElement} canvas
  * @param {Point[]} points
  * @param {CostAxis} axis
- * @param {Map<string, Point[]>} [lines] by name, if they are not the decoders'
+ * @param {Map<string, Point[]>} [lines] each line's points, by its name; by default a line is a decoder
  */
 export function pointTraces(canvas, points, axis, lines) {
   const [colours, budgets] = [theme(canvas), budgetsOf(points)];
@@ -111,7 +113,7 @@ export function pointTraces(canvas, points, axis, lines) {
 }
 
 /**
- * The layout of both axes. `right` is the greatest cost in view.
+ * Returns the plotly layout of both axes. `right` is the greatest cost in view.
  * @type {(points: Point[], axis: CostAxis, right: number) => Record<"xaxis" | "yaxis", PlotAttributes>}
  */
 export function pointAxes(points, axis, right) {
@@ -124,7 +126,7 @@ export function pointAxes(points, axis, right) {
 }
 
 /**
- * Draws the points with a legend, and shades what the frontier beats.
+ * Plots accuracy against generated tokens, and shades the area that the frontier beats.
  * @param {HTMLElement} canvas
  * @param {Point[]} points
  * @param {number[]} frontier the places of the points that nothing beats, cheapest first

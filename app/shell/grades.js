@@ -1,4 +1,4 @@
-// A grade, as every tab shows it.
+// Draws a grade (right, wrong or cannot tell) in the same way for every tab.
 import { h } from "../../semie/view/static/dom.js";
 
 /** @param {boolean | null} correct null where the grader cannot tell */

@@ -4,6 +4,7 @@ import { visitor } from "./store.js";
 
 /** @typedef {{result: never, warnings?: string[]} | {stopped: true} | {error: string, lost?: string}} Reply */
 
+/** Returns the form's description that came with the page, and the function that calls an action on the server. */
 export function connect() {
   const { root, api_prefix: prefix, components } = window.gradio_config;
   const [shell] = components.filter((component) => component.props.server_fns?.includes("call"));
@@ -26,7 +27,7 @@ export function connect() {
     return reply;
   }
 
-  // An ordinary request would be cancelled with the page.
+  // Tells the server that the visitor has left. It uses a beacon, since an ordinary request is cancelled with its page.
   addEventListener("pagehide", () =>
     navigator.sendBeacon(address, new Blob([request("shell.leave")], { type: "application/json" })),
   );

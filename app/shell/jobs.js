@@ -1,20 +1,23 @@
-// Long work of every kind is an item of Your work, which one loop advances a slice at a time.
+// Runs jobs. A job is any long piece of work: it is an item of Your work, which the server advances a slice at a time.
 import { button, fill, h } from "../../semie/view/static/dom.js";
 import { once, reporting } from "./errors.js";
 import { load } from "./runs.js";
 import { ask, interrupt } from "./server.js";
 import { now, work } from "./store.js";
 
-/** @type {Map<string, {stopping: boolean, ended?: Promise<void>, since: number, doneBefore: number}>} in this tab */
+/** @type {Map<string, {stopping: boolean, ended?: Promise<void>, since: number, doneBefore: number}>} the running jobs */
 const going = new Map();
 
-/** @param {string | undefined} id */
+/**
+ * Returns whether a job is "running", "stopping" or "idle" in this browser tab.
+ * @param {string | undefined} id
+ */
 export const stateOf = (id = "") => (going.has(id) ? (going.get(id)?.stopping ? "stopping" : "running") : "idle");
 
 const jobOf = (/** @type {string} */ id) => /** @type {JobWork | undefined} */ (work.find(id));
 
 /**
- * Adds it to Your work, and runs it.
+ * Adds a job to Your work, and runs it.
  * @param {{[Kind in JobWork["kind"]]: Omit<WorkKinds[Kind], "made" | "done">}[JobWork["kind"]]} item
  * @param {string} [description] what the server needs to make it again
  */
@@ -24,7 +27,10 @@ export function startJob(item, description) {
   return runJob(item.id);
 }
 
-/** Until it is finished, stopped or removed. Any other job of its kind stops, so that neither slows the other. */
+/**
+ * Runs a job until it is finished, stopped or removed. Any other job of its kind is stopped first, so that neither
+ * slows the other.
+ */
 export const runJob = reporting(async (/** @type {string} */ id) => {
   await Promise.all([...going.keys()].filter((other) => jobOf(other)?.kind === jobOf(id)?.kind).map(stopJob));
   if (going.has(id)) return;
@@ -42,7 +48,7 @@ export const runJob = reporting(async (/** @type {string} */ id) => {
 });
 
 /**
- * The promise waits for the slice that is under way.
+ * Stops a job. Returns a promise that resolves once the slice that is under way has ended.
  * @param {string} id
  */
 export function stopJob(id) {
@@ -55,7 +61,7 @@ export function stopJob(id) {
 }
 
 /**
- * Whether there is more to do.
+ * Asks the server for one slice of a job, and stores the result. Returns whether there is more to do.
  * @param {string} id
  */
 async function advance(id) {
@@ -89,7 +95,10 @@ const UNITS = { race: "decoders", benchmark: "runs", samples: "questions", endin
 export const progressOf = (job) =>
   `${job.done} of ${job.total} ${UNITS[job.kind]}, ${standing(job)}${work.isKept(job.id) ? "" : ", but not kept"}`;
 
-/** A bar with one button that stays in place, to stop the job or to resume it. */
+/**
+ * Returns a job's progress bar, and the function that updates it. The same button stops and resumes the job, so that it
+ * keeps the focus.
+ */
 export function progressBar() {
   const [bar, text] = [h("progress"), h("span", { role: "status" })];
   let id = "";
@@ -103,7 +112,7 @@ export function progressBar() {
     if (!job) return;
     id = job.id;
     Object.assign(bar, { max: job.total, value: job.done });
-    // A job of one part has no share to show, so its bar only moves.
+    // A job of one part has no progress to show, so its bar is indeterminate.
     if (job.total === 1 && !job.done && going.has(id)) bar.removeAttribute("value");
     fill(text, progressOf(job), about && h("span.s-muted", ` · ${about}`));
     fill(toggle, going.has(id) ? "Stop" : "Resume");

@@ -4,6 +4,7 @@ import { h } from "../../semie/view/static/dom.js";
 /** @import { Child } from "../../semie/view/static/dom.js" */
 
 /**
+ * Returns the elements for an answer's blocks.
  * @param {Block[]} blocks
  * @param {(place: number, content: Child, ends: boolean) => Child} sentence wraps each stretch of a sentence
  * @returns {Child}
@@ -11,7 +12,7 @@ import { h } from "../../semie/view/static/dom.js";
 export function markdown(blocks, sentence) {
   /** @type {(block: Block) => TextRun[]} */
   const runsIn = (block) => [...block.runs, ...block.blocks.flatMap(runsIn)];
-  // A table's row is one sentence in several cells.
+  // Only a sentence's last run ends it, because one sentence can span several blocks, as a table's row spans its cells.
   const lastRuns = new Map(blocks.flatMap(runsIn).map((run) => [run.sentence, run]));
 
   /** @param {TextRun[]} runs of one sentence, or of the space between two */
@@ -32,7 +33,10 @@ export function markdown(blocks, sentence) {
 /** @param {TextRun} run */
 const styled = ({ text, styles }) => styles.reduce((inner, style) => h(style, inner), /** @type {Child} */ (text));
 
-/** @param {TextRun[]} runs */
+/**
+ * Splits runs of text into groups of neighbours that belong to the same sentence.
+ * @param {TextRun[]} runs
+ */
 function stretches(runs) {
   /** @type {TextRun[][]} */
   const found = [];

@@ -1,4 +1,4 @@
-// Where the page starts. Gradio calls `mount` for the shell and for each tab, in no fixed order.
+// The page's entry point. Gradio calls `mount` for the shell and for each tab, in no fixed order.
 import { h } from "../../semie/view/static/dom.js";
 import { firstTab } from "./address.js";
 import { showTab, whenShown } from "./navigation.js";
@@ -8,7 +8,7 @@ const plotlyLoaded = new Promise((onload) =>
   document.head.append(h("script", { src: new URL("../../plotly.js", import.meta.url).href, onload })),
 );
 
-// The page returns to its tab, unless a quick click has chosen another.
+// The tab that the address or the stored view names. It is opened unless the visitor has already clicked another.
 let returnTo = firstTab;
 
 /** @type {(folder: string, element: HTMLElement) => Promise<void>} */

@@ -30,7 +30,7 @@ export function openRun(place) {
 }
 
 /**
- * In Explore's form for a pasted answer.
+ * Opens Explore's form for a pasted answer, filled in with this prompt and answer.
  * @type {(prompt: string, answer: string) => void}
  */
 export function openAnswer(prompt, answer) {

@@ -1,22 +1,30 @@
-// How a part of the page follows the store. A `Panel` holds the server's reply to the current arguments, and
-// `whenChanged` draws. No other script counts its requests, or remembers what it has drawn.
+// Keeps the parts of the page in step with the store. A `Panel` holds the server's reply to the current arguments, and
+// `whenChanged` redraws when given values change. The tabs use these two instead of counting their own requests, or
+// remembering what they have drawn.
 import { attempt, once, Refusal, reporting } from "./errors.js";
 import { view, watchStore } from "./store.js";
 
-/** A reply covers all that a job has made so far, so it is not asked for again after every slice. */
+/**
+ * The least time between two requests while a job runs. A reply covers all that the job has made so far, so asking
+ * after every slice would be wasteful.
+ */
 const JOB_PAUSE_MS = 1500;
 
 /** @type {(() => void)[]} in the order that they were made, so a panel comes before its children */
 const updates = [];
 let isUpdateDue = false;
 
-/** Waits for the running code to end, so that several changes to the store cause one request. */
+/**
+ * Updates every panel and `whenChanged` once the running code has ended, so that several changes to the store cause
+ * only one request.
+ */
 function updateSoon() {
   if (isUpdateDue) return;
   isUpdateDue = true;
   queueMicrotask(() => {
     isUpdateDue = false;
-    for (const update of updates) queueMicrotask(update); // each alone, so that a bug in one stops no other
+    // Each in its own microtask, so that an error in one does not stop the others.
+    for (const update of updates) queueMicrotask(update);
   });
 }
 watchStore(updateSoon);
@@ -45,7 +53,8 @@ export function whenChanged(read, draw) {
   updateSoon();
 }
 
-// An edit counts only once the server has taken it, so whatever the visitor does next waits for that.
+// Resolves when all the edits so far have ended. An edit is stored only once the server has accepted it, so the
+// visitor's next action must wait for that.
 let editsTaken = Promise.resolve();
 
 /**
@@ -79,11 +88,12 @@ export const afterEdits = (work) => once((...args) => editsTaken.then(() => work
  */
 
 /**
- * The server's reply to the arguments that the store gives now. A reply to earlier arguments is dropped.
+ * Holds the server's reply to the arguments that the store gives now, and asks again when they change. A reply to
+ * earlier arguments is dropped.
  * @template Args, Reply
  */
 export class Panel {
-  /** @type {Args | null} those that `reply` answers */
+  /** @type {Args | null} the arguments that `reply` answers */
   args = null;
   /** @type {Reply | null} null if nothing is wanted, or if the server refused; it stays until the next one arrives */
   reply = null;
@@ -185,7 +195,8 @@ export class Panel {
       if (this.#request !== request) return;
       const error = outcome.status === "rejected" ? outcome.reason : null;
       if (outcome.status === "fulfilled") this.reply = outcome.value;
-      else if (!isSame(args, this.args)) this.reply = null; // so that one reply never passes for another
+      // The old reply is to other arguments, and must not be shown for these.
+      else if (!isSame(args, this.args)) this.reply = null;
       this.args = args;
       this.refusal = error instanceof Refusal ? error.message : "";
       request.endedAt = Date.now();

@@ -9,12 +9,13 @@ import { newId, now, work } from "./store.js";
 
 let stops = 0;
 
-/** Nobody waits for the steps that are on their way. */
+/** Stops waiting for the next step of every run, and interrupts the server's work on those steps. */
 export function stopSteps() {
   stops++;
   for (const run of loaded.values()) if (run.isAwaited) interrupt(run.id);
 }
 
+/** A run that the page has loaded. It can ask the server for more steps, and stores them in Your work. */
 export class HeldRun extends Run {
   /** @type {Promise<Progress> | null} */
   #coming = null;
@@ -35,7 +36,7 @@ export class HeldRun extends Run {
   }
 
   /**
-   * Adds what the server sent, and keeps it unless the visitor has removed the run meanwhile.
+   * Adds the steps and outcome that the server sent. They are also stored in Your work, if the run is there.
    * @param {News} news
    */
   take(news) {
@@ -54,15 +55,17 @@ export class HeldRun extends Run {
   }
 
   /**
-   * One step further. Whoever asks while that step is on its way waits for the same one.
+   * Asks the server for the run's next step, and adds it. Calls made while that step is on its way wait for the same
+   * one.
    * @returns {Promise<void>}
    */
   async grow() {
     const [stopsBefore, have] = [stops, this.steps.length];
-    // A file may name any model. Every other run had its model loaded when it was made.
+    // Only an opened file can name a model that is not downloaded yet. Any other run's model was loaded to make it.
     if (this.about.source === "opened" && !this.answer && !this.#isModelAgreed) await agreeToDownload(this.id);
     this.#isModelAgreed = true;
-    // A stop from before this call may end the slice that it joins, but was not meant for it.
+    // This is a loop because the call may join a request that an earlier stop has interrupted, and which brings no
+    // step.
     while (this.steps.length === have && !this.answer) {
       if (stops !== stopsBefore) throw new Stopped();
       this.#coming ??= ask("jobs.advance", { job: { kind: "run", id: this.id, have: { [this.id]: have } } }).finally(
@@ -74,7 +77,7 @@ export class HeldRun extends Run {
     }
   }
 
-  /** After the debugger has added verdicts to it. */
+  /** Fetches the whole run again, for when the debugger has added verdicts to it. */
   async refresh() {
     this.take(await ask("runs.whole", { run: this.id }));
   }
@@ -88,7 +91,7 @@ work.watch(() => {
 });
 
 /**
- * Takes in a run that the server sent. Unless it is a recording, it joins the visitor's work.
+ * Returns the page's object for a run that the server sent. Unless the run is a recording, it is added to Your work.
  * @type {(whole: Whole, origin: Origin) => HeldRun}
  */
 export function adopt(whole, origin) {
@@ -102,14 +105,20 @@ export function adopt(whole, origin) {
   return run;
 }
 
-/** @type {(wholes: Whole[], origin: Origin) => HeldRun} */
+/**
+ * Calls `adopt` for an original run and its branches, and returns the original.
+ * @type {(wholes: Whole[], origin: Origin) => HeldRun}
+ */
 export function adoptFamily([original, ...branches], origin) {
   const run = adopt(original, origin);
   for (const branch of branches) adopt(branch, { ...origin, root: run.id, parent: run.id });
   return run;
 }
 
-/** @type {(whole: Whole, from: RunWork) => HeldRun} */
+/**
+ * Calls `adopt` for a new branch, which is listed under the original of the run that it was made from.
+ * @type {(whole: Whole, from: RunWork) => HeldRun}
+ */
 export function adoptBranch(whole, from) {
   const root = from.root ?? from.id;
   return adopt(whole, { source: "live", root, parent: root });
@@ -118,11 +127,15 @@ export function adoptBranch(whole, from) {
 /** @param {string} name */
 export const recordedId = (name) => `recording:0:${name}`;
 
-/** @param {string} id */
+/**
+ * Returns the name of the recording that this id belongs to, or undefined for any other run.
+ * @param {string} id
+ */
 export const recordingOf = (id) => id.match(/^recording:\d+:(.*)/s)?.[1];
 
 /**
- * A run by its id, with its original at hand too. Undefined if the visitor has removed it.
+ * Returns the run with this id, and fetches it if it is not loaded. For a branch of a recording it loads the recording
+ * too. Returns undefined if the visitor has removed the run.
  * @type {(id: string) => Promise<HeldRun | undefined>}
  */
 export async function load(id) {
@@ -137,14 +150,14 @@ export async function load(id) {
   return loaded.get(id);
 }
 
-/** The visitor's runs and the recordings that they have opened, oldest first. */
+/** Returns the recordings that the visitor has opened, and then their own runs, oldest first. */
 export function knownRuns() {
   const recorded = [...loaded.values()].map((run) => run.about).filter((about) => about.source === "recorded");
   return [...recorded, ...work.ofKind("run")];
 }
 
 /**
- * The original, then its branches.
+ * Returns the family that this run belongs to: the original run first, then its branches.
  * @param {RunWork} about
  */
 export function familyOf(about) {
@@ -153,7 +166,8 @@ export function familyOf(about) {
 }
 
 /**
- * Takes in a race with its runs. Opening the same stored runs again gives the race that is already listed.
+ * Adds a race that the server sent, and its runs, to Your work, and returns the race. A recorded race is not stored. If
+ * the same runs of a benchmark are already there as a race, it returns that one.
  * @type {(reply: RaceReply, source: RunWork["source"], origin?: ProblemOrigin) => WorkKinds["race"]}
  */
 export function adoptRace({ runs, ...rest }, source, origin) {

@@ -1,5 +1,5 @@
-// The line to the server. Whatever the server has lost, it is sent again from the store.
-// On a site there is none, and the replies are looked up.
+// Sends actions to the server. If the server has lost something that an action needs, it is sent again from the store.
+// A static site has no server, so there the replies are looked up in files.
 import { fill, h } from "../../semie/view/static/dom.js";
 import { count, shortModel } from "../../semie/view/static/text.js";
 import { howToRun } from "../site/live.js";
@@ -9,7 +9,10 @@ import { connect } from "./gradio.js";
 import { newId, view, work } from "./store.js";
 
 const SLOW_MS = 700;
-/** Most slices end by themselves within this time, and then they count. */
+/**
+ * How long a stop waits before it interrupts a slice. Most slices end within this time, and their results are then
+ * kept.
+ */
 const GRACE_MS = 300;
 /** @type {Partial<Record<Work["kind"], keyof Replies>>} */
 const RESTORED_BY = {
@@ -20,13 +23,17 @@ const RESTORED_BY = {
 };
 
 const server = site ? null : connect();
-/** @type {Map<string, string | undefined>} by ticket, the job that a request under way is for */
+/** @type {Map<string, string | undefined>} maps the ticket of each request under way to its job's id */
 const underWay = new Map();
 
 export const form = /** @type {FormSpec} */ ((site ?? server)?.form);
 export const status = h(".s-status", { role: "status" }, site && ["Recordings only.", howToRun()]);
 
-/** @type {typeof lookUp} */
+/**
+ * Runs an action and returns its result. If the server says that it has lost an item of Your work, it sends that item
+ * again and retries.
+ * @type {typeof lookUp}
+ */
 async function send(action, args) {
   if (!server) return lookUp(action, args);
   const restored = new Set();
@@ -70,7 +77,8 @@ export async function ask(action, args) {
 }
 
 /**
- * Ends the server's work on this job's slice that is now under way. What it has done stays there.
+ * Tells the server to stop this job's current slice, if it does not end by itself soon. The server keeps what it has
+ * done.
  * @param {string} job
  */
 export function interrupt(job) {
@@ -100,7 +108,10 @@ function showStatus({ model, dtype, activity, progress, others, requests_left: r
   );
 }
 
-/** Asked for once the first picture is drawn, so that importing torch never delays it. */
+/**
+ * Asks the server to load its models. Call it after the first picture is drawn, so that importing torch does not delay
+ * that.
+ */
 export async function warmUp() {
   if (site) return;
   try {

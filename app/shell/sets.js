@@ -12,12 +12,14 @@ export const RECORDED_SETS = { "questions:paragraphs": "Paragraphs", "questions:
 /** @param {string} id */
 export const isSet = (id) => id.startsWith("questions:");
 
+/** Returns the judge's weights for a new set: the visitor's taught ones, or else the host's. */
 export const answerWeights = () => view.get("answer weights") ?? form.judge_weights;
 
 /**
+ * Adds a new set of questions to Your work, and returns its id. Unless it is `alone`, its job is started too.
  * @param {object} source as sets.py describes it
  * @param {string} title
- * @param {boolean} alone whether a set of one question needs no table
+ * @param {boolean} alone whether it is made for Clusters, where a set of one question is `single`
  * @param {{again: string, changes: Changes}} [from] the set whose samples it takes
  */
 export async function startSet(source, title, alone, from) {

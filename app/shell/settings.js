@@ -1,4 +1,4 @@
-// The visitor's settings. Only this panel and Explore's switch change them, and every form that starts work says what they are.
+// The settings panel, and the summary of the settings that stands beside every form that starts work.
 import { chatOf, chatWords } from "../../semie/view/static/chat.js";
 import { button, fill, h, select } from "../../semie/view/static/dom.js";
 import { shortModel, symbols } from "../../semie/view/static/text.js";
@@ -18,7 +18,7 @@ let asker = {};
 /** @type {(name: string) => boolean} whether the form that opened the panel uses this setting */
 let heeds = () => true;
 
-/** What the server needs: the model, and the settings that the visitor changed. */
+/** Returns the settings to send to the server: the host's model and judge weights, and whatever the visitor changed. */
 export const chosenSettings = () => ({
   model: form.model,
   ...(form.judge_weights && { judge_weights: form.judge_weights }),
@@ -26,7 +26,7 @@ export const chosenSettings = () => ({
 });
 
 /**
- * With the decoder's defaults filled in.
+ * Returns every setting: the visitor's own, and the chosen decoder's defaults for the rest.
  * @returns {Settings & {model: string}}
  */
 export function allSettings() {
@@ -39,7 +39,8 @@ export function allSettings() {
 const differsByDecoder = (name) => new Set(Object.values(form.decoders).map(({ defaults }) => defaults[name])).size > 1;
 
 /**
- * A setting that is put back counts as never changed, or it would override another decoder's own default.
+ * Stores one setting. A setting that is put back to its default is removed, since it would otherwise override another
+ * decoder's default.
  * @type {(name: string, value: Setting) => void}
  */
 function change(name, value) {
@@ -49,7 +50,10 @@ function change(name, value) {
   view.set("settings", isDefault ? others : { ...others, [name]: value });
 }
 
-/** @param {string} name */
+/**
+ * Returns whether this setting is left to each decoder by default, as in a race of decoders whose defaults differ.
+ * @param {string} name
+ */
 const eachItsOwn = (name) => !heeds("decoder") && differsByDecoder(name);
 
 /** @param {Record<string, Setting>} settings */
@@ -58,7 +62,10 @@ function replaceAll(settings) {
   draw();
 }
 
-/** Resets only what is in view, so that nothing is lost unseen. */
+/**
+ * Resets the settings of the group on show. The other groups stay, so that the visitor loses nothing that they cannot
+ * see.
+ */
 function resetGroup() {
   const inView = form.fields.filter((spec) => spec.group === group && heeds(spec.name)).map(({ name }) => name);
   const names = [
@@ -70,7 +77,8 @@ function resetGroup() {
 }
 
 /**
- * SEMIE or SEMIE+, with its own value of each setting in which they differ.
+ * Switches to SEMIE or SEMIE+. The lookahead, and every setting whose default differs between the two, go back to their
+ * defaults.
  * @param {string} decoder
  */
 export function chooseSteps(decoder) {
@@ -89,7 +97,7 @@ function control({ name, label, kind, choices }) {
   }
   const own = eachItsOwn(name) ? [["", "each decoder's own"]] : [];
   if (choices.length) return select(label, [...own, ...choices], value, (chosen) => change(name, chosen));
-  // No bounds here: the server checks them, and says which one was passed.
+  // The input has no bounds, because the server checks them and says which one was exceeded.
   const type = { flag: "checkbox", text: "text", whole: "number", number: "number" }[kind];
   const step = kind === "number" ? "any" : null;
   const attributes = {
@@ -121,7 +129,8 @@ function modelControl() {
 }
 
 /**
- * Asked for by name, which looking at a run never does. A baseline's pinned settings and a stranger's judge stay out.
+ * Copies a run's settings and chat into the visitor's. It leaves out the settings that the run's decoder pins, and any
+ * judge or model that this server does not offer.
  * @param {Header} header
  */
 function takeOver(header) {
@@ -172,8 +181,8 @@ function draw() {
 }
 
 /**
- * For a form that starts work: a `summary` of the settings that it will use, and a `toggle` that opens the one panel
- * in its `place`.
+ * Returns the settings controls of a form that starts work: a `summary` of the settings that it will use, a `toggle`
+ * that opens the settings panel, and the `place` where the panel opens. All forms share one panel.
  * @param {object} [options]
  * @param {(settings: Settings) => string[]} [options.details] what the summary says after the model
  * @param {import("./chat.js").Asker["shown"]} [options.shown] the run whose settings can be copied

@@ -1,8 +1,8 @@
-// The page's one store. Tabs share nothing else: each draws from it, and watches the parts that others may change.
+// The page's one store: `view` holds where the visitor is, and `work` what they made. The tabs share nothing else.
 import { site } from "../site/replies.js";
 import { showError } from "./errors.js";
 
-// Sites in several folders of one host would otherwise share what the browser keeps.
+// A site's name includes its folder, since sites in several folders of one host would otherwise share their storage.
 const NAME = site ? `semie ${new URL(".", location.href).pathname}` : "semie";
 const changes = new EventTarget();
 
@@ -19,7 +19,8 @@ function announce(part) {
 export const watchStore = (listener) => changes.addEventListener("any", () => listener());
 
 /**
- * Undefined where the browser blocks its storage, or has no room.
+ * Returns the result of `use`, or undefined if it throws, as it does where the browser blocks its storage or has no
+ * room.
  * @type {<Result>(use: () => Result) => Result | undefined}
  */
 function ifAllowed(use) {
@@ -133,7 +134,8 @@ export const work = {
   },
 
   /**
-   * The bulk of an item is kept in pieces, so that a run grows by one small write a step. Piece 0 starts afresh.
+   * Stores one piece of an item's contents. Contents are kept in pieces so that each step of a run is one small write.
+   * A piece whose `first` is 0 replaces all the earlier ones.
    * @type {(id: string, piece: Piece) => void}
    */
   addPiece(id, piece) {
@@ -149,7 +151,7 @@ export const work = {
   pieces: async (id) =>
     [...(await read("pieces", piecesOf(id))), ...(unkept.get(id) ?? [])].sort((a, b) => a.first - b.first),
 
-  /** @type {(id: string) => boolean} with all that hangs from it */
+  /** @type {(id: string) => boolean} whether the browser has stored this item and all its children */
   isKept: (id) => ![...unkept.keys()].some((each) => each === id || items.get(each)?.parent === id),
 
   announce: () => announce("work"),
@@ -159,7 +161,7 @@ export const work = {
 
 let latest = 0;
 
-/** For `made`: no two are equal, so the list keeps its order. */
+/** Returns the time for an item's `made`. No two calls return the same time, so the items have a fixed order. */
 export function now() {
   latest = Math.max(latest + 1, Date.now());
   return latest;
@@ -167,7 +169,9 @@ export function now() {
 
 export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-/** One for the whole browser, so that its tabs work on the same copy at the server. */
+/**
+ * The id by which the server knows this visitor. All the browser's tabs share it, so they work on the same data there.
+ */
 export const visitor = ifAllowed(() => (localStorage[`${NAME} visitor`] ??= newId())) ?? newId();
 
 if (!database) showError("This browser blocks storage, so your work lasts only until you leave or reload the page.");

@@ -1,13 +1,17 @@
-// What the browser keeps. The server's replies have their types in Python, from which .ci/reply_types.py makes these.
+// The types of what the browser stores. The types of the server's replies are generated from Python by
+// .ci/reply_types.py.
 
 type Changes = Record<string, Setting>;
 
-/** A step of a run, or a question of a set. With `rival`, the step where that run's answer was missed. */
+/**
+ * What Clusters shows: a step of a run, or a question of a set. With `rival`, it is the step where that run's answer
+ * was missed.
+ */
 interface CasePlace {
   subject: string;
   index?: number;
   rival?: string;
-  /** The what-if, which ends with the place. */
+  /** The what-if settings. They are dropped when the visitor leaves this place. */
   changes?: Changes;
   /** The places of the two wordings whose verdict is on show. */
   pair?: number[];
@@ -18,11 +22,11 @@ interface View {
   "work lost": boolean;
   /** What an empty model setting means on this server. */
   "default model": string;
-  /** Only those that the visitor changed. */
+  /** The settings that the visitor changed. */
   settings: Changes;
-  /** Of the taught judge for new sets of questions. */
+  /** The weights of the taught judge that new sets of questions use. */
   "answer weights": string | null;
-  /** By the text of weights that were put to use, the id of the taught judge that they came from. */
+  /** Maps the text of weights that were put to use to the id of the taught judge that they came from. */
   "judges of weights": Record<string, string>;
   /** The turns before the prompt, in Explore and in a race. */
   earlier: Message[];
@@ -35,19 +39,22 @@ interface View {
   "prompt ending": string;
   /** The two runs that Compare shows side by side, for as long as the race with this id is on show. */
   pair: { race: string | null; runs: string[] } | null;
-  /** What was typed in “Edit and run on”, with the run, node and offset where it was. */
+  /** The words typed in “Edit and run on”, and the run, node and offset that they were typed for. */
   rewriting: { place: unknown[]; words: string } | null;
   "run on show": string | null;
-  /** The form as it stood when that run came on show. While it stays so, Step and Play go on with the run. */
+  /**
+   * The prompt and settings as they were when that run came on show. While they are unchanged, Step and Play go on with
+   * the run instead of starting a new one.
+   */
   "form on show": string;
-  /** Requests, which their tabs clear. */
+  /** Asks Compare to scroll to the race, as `tour` asks Explore to start the tour. Each tab clears its request. */
   "race wanted": boolean;
   tour: boolean;
   /** Whether a folded part is open. */
   [fold: `open ${string}`]: boolean;
-  /** Null for the recorded race. */
+  /** The id of the race on show, or null for the recorded race. */
   race: string | null;
-  /** Empty for all the folders that come with the package. */
+  /** The results that Compare shows. The empty string means all the folders that come with the package. */
   "bench source": string;
   "bench folders": string[];
   "bench plot": string;
@@ -55,9 +62,12 @@ interface View {
   "bench all decoders": boolean;
   /** The list of problems under the plot: its plot's key, the names of points A and B, and which rows it shows. */
   "bench problems": { plot: string; a: string; b?: string; filter: string; allRows?: boolean } | null;
-  /** `followed` is where Explore stood at the time, if it had opened. */
+  /**
+   * The place open in Clusters. `followed` is Explore's run and step when that place was opened, so that Clusters can
+   * tell whether Explore has moved since. It is empty if Explore had no step yet.
+   */
   clusters: CasePlace & { followed: string };
-  /** By run and step: the two wordings whose endings are compared, if not the whole step's. */
+  /** For each run and step, the two wordings whose endings are compared, or null for all of the step's wordings. */
   "endings pair": Record<string, number[] | null>;
   /** The run that was last chosen to be compared with the one in Clusters. */
   "clusters rival": { subject: string; rival: string };
@@ -67,7 +77,9 @@ interface View {
   /** The sentence that the visitor chose in an answer. */
   "questions sentence": { set: string; index: number; place: number };
   "questions order": { column: string; falling: boolean };
-  /** By set: the doubt from which an answer is flagged, and the question whose answer is on show. */
+  /**
+   * For each set, the doubt from which an answer is flagged. The next field holds the question whose answer is on show.
+   */
   "questions flag": Record<string, number>;
   "questions answer": Record<string, number | undefined>;
   lesson: string;
@@ -85,11 +97,11 @@ interface WorkBase {
 interface RunWork extends WorkBase {
   kind: "run";
   source: "live" | "opened" | "benchmark" | "recorded";
-  /** A file's name, or a lane's. */
+  /** The name of the file that it was opened from, or of its lane in a race. */
   title?: string;
   /** A branch's original, which is also its parent. */
   root?: string;
-  /** The recording that it was copied from, to keep new endings. */
+  /** The recording that it is a copy of. The copy is made to store new endings. */
   copyOf?: string;
   header: Header;
   outcome: Outcome | null;
@@ -100,7 +112,7 @@ type JobWork = WorkKinds["race" | "benchmark" | "samples" | "endings" | "survey"
 type ProblemOrigin = { source: string; problem: string; data: string };
 /** Clusters made by hand, and the what-if under which they were. A stored one may not say when. */
 type ByHand = { labels: number[]; changes: Changes; pairs: number; made?: number };
-/** `same` is null if the pair was skipped. */
+/** A pair of texts that the visitor labelled for the judge. `same` is null if the pair was skipped. */
 type Example = { key: string; inputs: number[]; same: boolean | null };
 
 interface WorkKinds {
@@ -109,9 +121,12 @@ interface WorkKinds {
   race: Job<"race", Omit<RaceReply, "runs"> & { runs: string[]; source: RunWork["source"]; origin?: ProblemOrigin }>;
   /** `source` is its id. A stored one may have written to a folder, whose path it then is. */
   benchmark: Job<"benchmark", { source: string; about: string }>;
-  /** A `single` one was brought to Clusters, and has only one question. */
+  /** A set of questions with their samples. It is `single` if it was made in Clusters and has only one question. */
   samples: Job<"samples", { single: boolean }>;
-  /** Of a step's rollouts, or with no `index` along the run's answer. */
+  /**
+   * Runs the rollouts of step `index` to their ends. With no `index`, it runs on from each sentence of the run's
+   * answer.
+   */
   endings: Job<"endings", { parent: string; index?: number; places?: number[]; runs?: number }>;
   survey: Job<"survey", { parent: string; changes: Changes }>;
   results: WorkBase & { kind: "results"; title: string };

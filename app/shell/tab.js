@@ -1,4 +1,4 @@
-// The frame around the tabs: the title, the models' state, the visitor's work and the error bar.
+// The frame around the tabs: the title, the models' status, the Your work button and the error bar.
 import { fill, h } from "../../semie/view/static/dom.js";
 import { errorBar } from "./errors.js";
 import { status } from "./server.js";

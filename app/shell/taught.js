@@ -16,13 +16,16 @@ export function weightsInUse(use, judge) {
 }
 
 /**
- * Notes that these weights come from this item of Your work, so that they can end with it.
+ * Records that these weights come from this judge of Your work, so that removing the judge stops their use.
  * @type {(judge: string, weights: string) => void}
  */
 export const noteWeights = (judge, weights) =>
   view.set("judges of weights", { ...view.get("judges of weights"), [weights]: judge });
 
-/** @type {(use: Use, judge: string, weights: string) => void} */
+/**
+ * Makes new runs, or new sets of questions, use these weights of a taught judge.
+ * @type {(use: Use, judge: string, weights: string) => void}
+ */
 export function startUsing(use, judge, weights) {
   noteWeights(judge, weights);
   if (use === "questions") view.set("answer weights", weights);
@@ -48,7 +51,10 @@ function dropRemovedJudges() {
   }
 }
 
-/** Also at once, since another browser tab may have removed a judge while this one was reloading. */
+/**
+ * Stops using a taught judge whenever it is removed from Your work. It also checks at once, since another browser tab
+ * may have removed a judge while this one was reloading.
+ */
 export function followRemovedJudges() {
   work.watch(dropRemovedJudges);
   dropRemovedJudges();

@@ -1,4 +1,4 @@
-// "Your work": everything that the visitor made, until they remove it.
+// The "Your work" dialog, which lists everything that the visitor made, and lets them open or remove it.
 import { button, fill, h, link } from "../../semie/view/static/dom.js";
 import { brief, count, madeBy } from "../../semie/view/static/text.js";
 import { once } from "./errors.js";
@@ -69,6 +69,7 @@ function describe(item) {
   }
 }
 
+/** Returns the dialog, and the button that opens it. */
 export function workList() {
   const list = h(".s-stack");
   const dialog = /** @type {HTMLDialogElement} */ (h("dialog.s-panel.s-work", { "aria-label": "Your work" }));
@@ -76,7 +77,7 @@ export function workList() {
     dialog.showModal();
     draw();
   });
-  opener.hidden = true; // until there is some
+  opener.hidden = true; // it appears once there is some work
   /** @type {string | null} */
   let doomed = null;
 
@@ -88,7 +89,8 @@ export function workList() {
 
   const remove = once(async (/** @type {string[]} */ ids) => {
     doomed = null;
-    await ask("shell.forget", { keys: ids.flatMap((id) => work.remove(id)) }).catch(() => {}); // it forgets anyway
+    // A failure is harmless, since the server drops unused items by itself.
+    await ask("shell.forget", { keys: ids.flatMap((id) => work.remove(id)) }).catch(() => {});
   });
 
   /** @type {(name: string, label: string, ids: string[], warning: string) => HTMLElement} */

@@ -1,4 +1,5 @@
-// Where a site starts. It draws the row of tabs that Gradio would, under the names that page.css knows it by.
+// A static site's entry point. It draws the row of tabs that Gradio would, with the same class names, so that page.css
+// applies.
 import { h } from "../../semie/view/static/dom.js";
 import { followSystemTheme } from "../../semie/view/static/plot.js";
 import { mount } from "../shell/mount.js";

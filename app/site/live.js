@@ -1,4 +1,4 @@
-// What only the running app can do. On a site it says so before it is tried; behind a server it is left as it is.
+// Marks the controls that need the running app. On a static site they say so; with a server they are left unchanged.
 import { button, h, link } from "../../semie/view/static/dom.js";
 import { canAsk, site } from "./replies.js";
 
@@ -30,7 +30,8 @@ if (site) document.body.append(h(".semie", dialog));
 export const howToRun = () => link("Run it yourself", () => dialog.showModal());
 
 /**
- * For a control, or an element that holds several. On a site it is dimmed, and using it says how to get the app.
+ * Marks a control, or an element that holds several, as needing the server, and returns it. On a site it is dimmed, and
+ * using it opens a dialog on how to run the app.
  * @type {<Control extends HTMLElement>(control: Control) => Control}
  */
 export function live(control) {
@@ -45,14 +46,15 @@ export function live(control) {
       return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    if (event.type !== "mousedown") dialog.showModal(); // a list opens at the press, and the click follows
+    // Mousedown is blocked only to keep a list from opening. The click that follows opens the dialog.
+    if (event.type !== "mousedown") dialog.showModal();
   };
   for (const type of ["mousedown", "click", "keydown"]) control.addEventListener(type, explain, true);
   return control;
 }
 
 /**
- * For a control whose reply a site may or may not hold.
+ * Marks a control like `live`, but only if the site holds no reply to this request. An option is disabled instead.
  * @type {<Control extends HTMLElement>(control: Control, ...request: Parameters<typeof canAsk>) => Control}
  */
 export function liveUnlessHeld(control, action, args) {
@@ -66,7 +68,7 @@ export function liveUnlessHeld(control, action, args) {
 }
 
 /**
- * For a whole form. On a site, one line stands in its place.
+ * Returns the form, or on a site a line that says that it needs the running app.
  * @type {(doing: string, form: HTMLElement) => HTMLElement}
  */
 export const liveForm = (doing, form) =>

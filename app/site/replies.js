@@ -4,7 +4,7 @@ import { Refusal } from "../shell/errors.js";
 const described = document.getElementById("semie-site")?.textContent;
 
 /**
- * Null if a server is behind the page.
+ * The description of the static site, or null if a server is behind the page.
  * @type {{tabs: string[], form: FormSpec, indexes: Record<string, string>} | null}
  */
 export const site = described ? JSON.parse(described) : null;
@@ -13,7 +13,7 @@ export const NEEDS_APP =
   "This needs the running app, and this site holds recordings only. “Run it yourself”, at the top, says how.";
 
 /**
- * Remembers each result, but not a failure.
+ * Wraps `make` so that its result for each name is cached. A failure is not cached, so the next call tries again.
  * @type {<Result>(make: (name: string) => Promise<Result>) => (name: string) => Promise<Result>}
  */
 function remembered(make) {
@@ -38,7 +38,7 @@ const read = remembered(async (name) => {
 });
 
 /**
- * Equal for equal arguments, in whatever order they come.
+ * Returns a key that is equal for equal arguments, whatever their order. Null and undefined arguments are left out.
  * @param {object} args
  */
 const keyOf = (args) =>
@@ -58,12 +58,18 @@ const indexOf = remembered(async (action) => {
   );
 });
 
-/** @type {(action: keyof Replies, args?: object) => Promise<boolean>} */
+/**
+ * Returns whether this request can be answered: always with a server, and on a site only if it holds the reply.
+ * @type {(action: keyof Replies, args?: object) => Promise<boolean>}
+ */
 export const canAsk = async (action, args = {}) => !site || (await indexOf(action)).has(keyOf(args));
 
-/** @type {<Action extends keyof Replies>(action: Action, args?: object) => Promise<Replies[Action]>} */
+/**
+ * Returns the site's precomputed reply to a request, or throws a `Refusal` if it holds none.
+ * @type {<Action extends keyof Replies>(action: Action, args?: object) => Promise<Replies[Action]>}
+ */
 export async function lookUp(action, args = {}) {
   const found = (await indexOf(action)).get(keyOf(args));
   if (!found) throw new Refusal(NEEDS_APP);
-  return structuredClone((await read(found.pack))[found.place]); // the asker may change it
+  return structuredClone((await read(found.pack))[found.place]); // a copy, since the caller may change it
 }

@@ -53,7 +53,7 @@ pages.push({
   formulas: [["H ( meanings ) ≤ H ( sentences )", "Lemma 3.1"]],
   prompt: "Click two sentences that name the same city, to merge them.",
   start: { labels: APART, picked: null },
-  // Each group goes by its first sentence, so that equal groupings make equal requests.
+  // Each group is numbered by its first sentence, so that equal groupings make equal requests.
   request: ({ labels }) => ["merge", { labels: APART.map((place) => labels.indexOf(labels[place])) }],
   picture: (data, state, set) => [
     h(

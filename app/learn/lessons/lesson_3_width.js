@@ -10,7 +10,7 @@ const onCurve = (curve, state) => curve.find((at) => at.percent === state.percen
 /** @type {(canvas: HTMLElement, curve: LessonData[], state: LessonState) => void} */
 function drawStairs(canvas, curve, state) {
   const [colours, data] = [theme(canvas), onCurve(curve, state)];
-  // Only as far as the slider has come, or the picture would answer the question.
+  // The curve is drawn only up to the slider's value, since the rest would give away the answer to the question.
   const passed = curve.filter((at) => at.percent <= data.percent);
   const along = (/** @type {string} */ name) => ({
     x: passed.map((at) => at.percent),

@@ -7,7 +7,7 @@ import { count, percent } from "../../../semie/view/static/text.js";
 import { pages } from "../pages.js";
 import { colourKey, meter, nats, slider, stackedBar, switches } from "../parts.js";
 
-const SEEDS = 50; // a site holds the step of each
+const SEEDS = 50; // a static site holds a precomputed step for each of these seeds
 const BEAT_NAMES = ["1 Sample", "2 Merge", "3 Measure", "4 Branch"];
 const FIGURE_HEIGHT = 290;
 

@@ -9,7 +9,7 @@ import { symbols } from "./text.js";
  */
 
 /**
- * A click on a beat shows it again.
+ * Returns the strip's element, and the function that updates it. A click on a beat calls `onBeat`.
  * @param {(beat: number) => unknown} onBeat
  */
 export function beatsStrip(onBeat) {

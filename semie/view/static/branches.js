@@ -5,16 +5,19 @@
  * @typedef {{lane: number, colour: string}} Place
  */
 
-/** Safe for colour-blind readers, in an order that keeps the two blues far apart. */
+/** The branches' colours. They are safe for colour-blind readers, and their order keeps the two blues far apart. */
 const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#8f7fd6", "#999933", "#56b4e9"];
-/** A lane that has only just ended counts as this much further away, since a new line in it would look like its rest. */
+/**
+ * The extra distance given to a lane whose branch has only just ended, since a new line there would seem to continue
+ * it.
+ */
 const JUST_ENDED = 2.5;
-/** Up to this many, every branch gets a lane of its own right under its parent's, and then no lines cross. */
+/** Until there are this many lanes, a new branch gets a lane right next to its parent's, so that no lines cross. */
 const FEW_LANES = 5;
 
 /**
- * The place of every node that went on. The heaviest child keeps its parent's place. Each other child takes a lane
- * near it, and the colour that has rested longest.
+ * Returns the lane and colour of every kept node, by its id. The heaviest child keeps its parent's. Each other child
+ * takes a lane near its parent's, and the colour that has been unused for longest.
  * @type {(run: Run) => Map<number | null, Place>}
  */
 export function placeBranches(run) {
@@ -50,7 +53,7 @@ export function placeBranches(run) {
       else places.set(node.id, parent);
       taken.add(parent.lane);
     }
-    // What was dropped stays in its parent's lane.
+    // A dropped meaning is drawn in its parent's lane, so that lane is not free for a fork.
     for (const node of leads) taken.add(placeOf(node.parent).lane);
 
     /** @type {Map<number | null, number>} by parent, the lane of its latest fork, so that lighter ones come lower */

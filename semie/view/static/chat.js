@@ -1,4 +1,4 @@
-// What a run was asked beside its prompt, and its thinking.
+// Describes a run's chat (its system prompt and earlier turns), and marks the thinking in its text.
 import { h } from "./dom.js";
 import { count } from "./text.js";
 
@@ -14,12 +14,15 @@ export const chatOf = ({ settings, earlier = [] }) => ({
 });
 
 /**
- * Equal for two runs that were asked the same.
+ * Returns a key that is equal for two runs with the same prompt and the same chat.
  * @param {Header} header
  */
 export const questionKey = (header) => JSON.stringify([header.prompt, chatOf(header)]);
 
-/** @type {(chat: Chat) => string[]} */
+/**
+ * Returns short phrases that say what a chat has, such as "system prompt" and "2 earlier messages".
+ * @type {(chat: Chat) => string[]}
+ */
 export const chatWords = ({ system, think, earlier = [] }) =>
   [
     system != null && "system prompt",
@@ -28,7 +31,8 @@ export const chatWords = ({ system, think, earlier = [] }) =>
   ].filter((words) => typeof words === "string");
 
 /**
- * One folded line, and nothing for a bare prompt.
+ * Returns a one-line summary of a run's chat, which unfolds to its messages. It returns "" if the run has only a
+ * prompt.
  * @param {Header} header
  */
 export function chatSoFar(header) {
@@ -41,6 +45,9 @@ export function chatSoFar(header) {
   return h("details.s-chat", h("summary", `Chat: ${words}`), h("dl", { tabindex: 0 }, rows));
 }
 
-/** @param {TreeNode} node */
+/**
+ * Returns a node's text as children for `h`, with its thinking in italics.
+ * @param {TreeNode} node
+ */
 export const markedText = ({ text, parts }) =>
   parts?.map(([piece, isThinking]) => (isThinking ? h("i.s-thinking", { title: "Thinking" }, piece) : piece)) ?? text;

@@ -8,7 +8,8 @@
  */
 
 /**
- * h("button.s-primary", {onclick}, "Text", child)
+ * Creates an element from a tag with classes, optional attributes, and children. Strings become text nodes.
+ * For example: h("button.s-primary", {onclick}, "Text", child)
  * @param {string} selector
  * @param {(Child | Attributes)[]} content
  * @returns {HTMLElement}
@@ -27,7 +28,8 @@ export function h(selector, ...content) {
   return fill(element, /** @type {Children} */ (content));
 }
 
-// A button that is replaced between the press and the release gets no click, so its surroundings wait.
+// A button that is replaced between the press and the release gets no click. So while one is pressed, `fill` puts off
+// changes to the elements that contain it.
 /** @type {Element | null} */
 let pressed = null;
 /** @type {Map<HTMLElement, Children>} */
@@ -48,7 +50,8 @@ addEventListener("pointerdown", press, true);
 for (const type of ["click", "pointercancel", "contextmenu", "blur"]) {
   addEventListener(type, (event) => (type !== "blur" || event.target === window) && release(), true);
 }
-addEventListener("pointerup", () => setTimeout(release, 100), true); // it may have ended beside the button
+// A press that ends beside the button gives no click event.
+addEventListener("pointerup", () => setTimeout(release, 100), true);
 
 /**
  * Replaces the children. Focus stays on the control with the same data-key, so a keyboard keeps its place.
@@ -82,7 +85,7 @@ export const button = (label, onclick, attributes = {}) =>
   );
 
 /**
- * A button that looks like a link.
+ * Returns a button that looks like a link.
  * @type {typeof button}
  */
 export const link = (label, onclick, attributes = {}) => button(label, onclick, { class: "s-link", ...attributes });
@@ -109,12 +112,15 @@ export function select(name, options, value, onchange) {
 /** @type {(label: Child, control: HTMLElement, help?: string) => HTMLElement} */
 export const field = (label, control, help) => h("label.s-field", { title: help }, h("span", label), control);
 
-/** @type {(...arguments_: [...Parameters<typeof select>, string?]) => HTMLElement} */
+/**
+ * Returns a drop-down list with its label.
+ * @type {(...arguments_: [...Parameters<typeof select>, string?]) => HTMLElement}
+ */
 export const choice = (label, options, value, onchange, help) =>
   field(label, select(label, options, value, onchange), help);
 
 /**
- * A button that opens a list of others. A choice, Escape or a click elsewhere closes it.
+ * Returns a button that opens a menu of `items`. A choice, Escape or a click elsewhere closes it.
  * @type {(label: string, items: Child) => HTMLElement}
  */
 export function menu(label, items) {
@@ -131,7 +137,8 @@ export function menu(label, items) {
 }
 
 /**
- * With `stacked`, a narrow screen shows each row as a block of labelled values, so that none is out of sight.
+ * Returns a table that can scroll sideways. With `stacked`, a narrow screen shows each row as a block of labelled
+ * values, so that none is out of sight.
  * @param {Children} head
  * @param {Children[]} rows
  */

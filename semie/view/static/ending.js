@@ -1,4 +1,5 @@
-// A finished run's whole answers side by side, each as it was written. Those that voted together stand together.
+// Draws a finished run's whole answers side by side, each as it was written. Answers that voted together share a
+// column.
 import { h } from "./dom.js";
 import { standingsOf } from "./story.js";
 import { count, symbols } from "./text.js";

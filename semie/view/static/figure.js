@@ -24,17 +24,17 @@ import { BODY, LABEL, SMALL, widthOf, wrap } from "./wrap.js";
  * @property {number} beat how far that step has come
  * @property {number} step the chosen one
  * @property {number | null} [node] the chosen wording
- * @property {TreeNode} [opened] its meaning shows all its wordings
+ * @property {TreeNode} [opened] a wording whose meaning is unfolded to show all its wordings
  * @property {boolean} [picked] whether the visitor chose that step in the figure
  * @property {boolean} [ringed] whether the chosen wording is marked
- * @property {boolean} [moving] whether the beat has only just come
+ * @property {boolean} [moving] whether the beat has just begun, and is animated
  * @property {boolean} [warnings]
  * @property {boolean} [letters] whether the chosen step's meanings are named, as in the inspector
  * @property {Sampled[]} [drafts] the next step's samples, as far as the model has written them
- * @property {Axis} [axis] where two runs share the figure
+ * @property {Axis} [axis] the axis of tokens, given when two runs share the figure
  *
  * @typedef {object} Axis
- * @property {number[]} tokens at which each column starts
+ * @property {number[]} tokens the token at which each column starts
  * @property {string[]} titles one for each run
  * @property {string} note
  */
@@ -46,13 +46,13 @@ const TITLE = { size: 15, leading: 26, bold: true };
 const AXIS_HEIGHT = 24;
 const HEADING = { size: 20, leading: 25, bold: true };
 
-/** A figure under way, and where its parts have come to lie. */
+/** A figure that is being drawn. It holds the `Sketch`, and the positions of its parts for clicks and the tour. */
 export class Drawing {
   /** @type {Box[]} one for each line of a wording */
   boxes = [];
   /** @type {Column[]} */
   columns = [];
-  /** @type {Point[]} beside each sentence of an answer whose turn was looked for */
+  /** @type {Point[]} where each sentence's edit link goes, in "Where was this answer decided?" */
   sentences = [];
   /** @type {Map<number, number>} by its place in the step, how far each wording moves as it merges */
   moves = new Map();
@@ -76,7 +76,10 @@ export class Drawing {
     this.left = room.width < NARROW ? LEFT.narrow : LEFT.wide;
   }
 
-  /** @type {(node: TreeNode, column: number, box: Rectangle) => void} */
+  /**
+   * Records where a line of a wording was drawn, so that a click can find it.
+   * @type {(node: TreeNode, column: number, box: Rectangle) => void}
+   */
   mark(node, column, box) {
     this.boxes.push({ ...box, node, column });
   }
@@ -158,7 +161,10 @@ export class Drawing {
     }
   }
 
-  /** @type {(tree: Tree, x: number, top: number) => void} */
+  /**
+   * Draws the next step's samples, as far as the model has written them.
+   * @type {(tree: Tree, x: number, top: number) => void}
+   */
   drafts(tree, x, top) {
     const { view, sketch, colours } = this;
     const [title] = wrap(`Step ${view.steps + 1}: the model is writing…`, LABEL, sketch.width - x - GUTTER - 8, 1);
@@ -166,7 +172,10 @@ export class Drawing {
     tree.samples({ x, index: view.steps }, view.drafts ?? []);
   }
 
-  /** @type {(tree: Tree, column: Column) => void} */
+  /**
+   * Records how far each wording moves from the list of samples to its meaning, for the merge's animation.
+   * @type {(tree: Tree, column: Column) => void}
+   */
   noteMoves(tree, column) {
     const { nodes } = tree.run.steps[column.index];
     const before = tree.samples(column, nodes, true);
@@ -178,7 +187,7 @@ export class Drawing {
 }
 
 /**
- * The figure for a screen. It is higher than the room only if one step alone does not fit.
+ * Returns the figure fitted to `room` on the screen. It is higher than that only if a single step does not fit.
  * @type {(runs: Run[], view: FigureView, colours: Record<string, string>, room: {width: number, height: number}) => Drawing}
  */
 export function fittedFigure(runs, view, colours, room) {
@@ -215,7 +224,7 @@ export function fittedFigure(runs, view, colours, room) {
 }
 
 /**
- * The figure for a file: every step with its words, on white, with its prompt, its verdict and its key.
+ * Returns the figure for a file: every step with its words, on white, with its prompt, its verdict and its key.
  * @type {(runs: Run[], axis?: Axis) => Sketch}
  */
 export function wholeFigure(runs, axis) {

@@ -7,7 +7,10 @@ import { BEATS } from "./story.js";
 /** @type {TreeNode[]} the order of ↑ and ↓, fixed when a walk begins, since wordings move as they unfold */
 let walk = [];
 
-/** @param {Viewer} viewer */
+/**
+ * Adds the viewer's handlers for the pointer and the keys.
+ * @param {Viewer} viewer
+ */
 export function listen(viewer) {
   viewer.tree.addEventListener("click", (event) => {
     const { node, step } = targetOf(viewer, event);
@@ -39,7 +42,7 @@ export function listen(viewer) {
 }
 
 /**
- * The wording under the pointer, if any, and the step whose column it is in.
+ * Returns the wording under the pointer, if any, and the step whose column the pointer is in.
  * @type {(viewer: Viewer, event: MouseEvent) => {node?: TreeNode, step?: number}}
  */
 function targetOf({ tree, painted, edge }, event) {
@@ -55,7 +58,8 @@ function targetOf({ tree, painted, edge }, event) {
 }
 
 /**
- * Meaning by meaning from the top, and through each one's wordings. The first press opens the meaning that is chosen.
+ * Selects the next or the previous wording of the step. The order is meaning by meaning from the top, and through each
+ * one's wordings. The first press only unfolds the meaning that is already chosen.
  * @type {(viewer: Viewer, by: number) => void}
  */
 function moveSelection(viewer, by) {

@@ -1,4 +1,4 @@
-// The detail behind the picture: a step from cluster masses to B_t, one rollout's weight and fate, and the budget.
+// The inspector's panels: how a step gets from cluster weights to B_t, one sample's weight and fate, and the budget.
 import { placeBranches } from "./branches.js";
 import { h } from "./dom.js";
 import { clusterColour } from "./plot.js";
@@ -16,7 +16,8 @@ export const badge = (step, rank, colour = clusterColour(rank)) =>
   h("span.s-badge", { style: { "--colour": colour } }, step.clusters[rank].letter);
 
 /**
- * A bar for each cluster, labelled with its heaviest member.
+ * Returns a bar for each cluster, labelled with its kept or else its likeliest member. Many dropped ones are summed up
+ * in one line.
  * @template {DrawnCandidate} Node
  * @param {Pick<DescribedStep, "clusters">} step
  * @param {Node[]} nodes
@@ -52,7 +53,7 @@ export const derivationOf = (step) =>
   );
 
 /**
- * The colour that each meaning of a step has in the figure. A dropped one is grey.
+ * Returns a function that gives the colour that each meaning of a step has in the figure. A dropped one is grey.
  * @type {(run: Run, step: Frame) => (rank: number) => string}
  */
 function coloursInFigure(run, step) {

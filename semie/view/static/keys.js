@@ -1,7 +1,8 @@
 // The viewer's keyboard.
 
 /**
- * While `element` is in view, a key that no control wants runs its action, unless that returns false. Letters are named in lower case.
+ * Runs a key's action while `element` is in view, unless the focused control uses that key itself. An action that
+ * returns false leaves the key to the browser. Letters are named in lower case.
  * @type {(element: HTMLElement, actions: Record<string, () => unknown>) => void}
  */
 export function listenForKeys(element, actions) {
@@ -18,7 +19,8 @@ export function listenForKeys(element, actions) {
 }
 
 /**
- * A control that was only clicked should not keep the arrow keys and the space bar from the tree.
+ * Takes the focus off a control after the pointer has used it, so that the arrow keys and the space bar go to the tree
+ * again.
  * @param {HTMLElement} element
  */
 function releaseFocusAfterPointer(element) {

@@ -10,7 +10,8 @@ import { percent } from "./text.js";
 const DARKEST = 60;
 
 /**
- * Only the end that differs is written again, so that a long text costs a step no more than a short one.
+ * Returns the leading text's element, and the function that updates it. An update replaces only the end that has
+ * changed, so it is as quick for a long text as for a short one.
  * @param {(node: TreeNode) => unknown} onNode
  */
 export function leadingText(onNode) {

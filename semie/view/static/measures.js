@@ -25,7 +25,7 @@ const isMeasured = (run) => !run.steps.length || run.steps.some((step) => step.e
 export const stripHeight = (run) => (isMeasured(run) ? ROWS.end : TITLE_ONLY);
 
 /**
- * The entropy that fills a bar: that of five equal meanings, or the highest in these runs.
+ * Returns the entropy that fills a bar: that of five equal meanings, or the highest in these runs if that is more.
  * @param {Run[]} runs
  */
 export function entropyScale(runs) {
@@ -64,7 +64,10 @@ export class Measures {
       this.title(last, this.run.answer.rule === "vote" ? ["Vote on whole answers", "The vote"] : ["Answers"]);
   }
 
-  /** @param {number} left where the first column starts */
+  /**
+   * Writes the names of the two measures in the left margin.
+   * @param {number} left where the first column starts
+   */
   names(left) {
     const { sketch, colours } = this.drawing;
     const { judged, settings } = this.run.header;
@@ -92,7 +95,10 @@ export class Measures {
     this.drawing.sketch.write([x + indent, this.top + ROWS.title], title ?? "", LABEL, colour);
   }
 
-  /** @param {Column} column */
+  /**
+   * Draws the title, the entropy and the number of branches of a step that is not folded.
+   * @param {Column} column
+   */
   step(column) {
     const { sketch, colours, view } = this.drawing;
     const { index, width } = column;
@@ -153,7 +159,7 @@ export class Measures {
   }
 
   /**
-   * The semantic entropy as a solid bar, within the outline of the wordings' entropy.
+   * Draws the semantic entropy as a solid bar, inside an outline for the wordings' entropy.
    * @type {(step: Frame, x: number, width: number, group?: string) => void}
    */
   bar({ entropy, lexical }, x, width, group) {
@@ -169,7 +175,7 @@ export class Measures {
   }
 
   /**
-   * Folded steps keep their two measures, as thin bars.
+   * Draws the entropy and the number of branches of folded steps, as thin bars.
    * @param {Column[]} columns
    */
   fold(columns) {

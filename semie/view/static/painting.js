@@ -1,4 +1,4 @@
-// Brings the figure to the screen with plotly, sets a new beat in motion, and saves the whole figure as a file.
+// Draws the figure on the screen with plotly, animates a new beat, and saves the whole figure as a file.
 import { button, download, h } from "./dom.js";
 import { fittedFigure, wholeFigure } from "./figure.js";
 import { theme } from "./plot.js";
@@ -12,11 +12,11 @@ import { BEATS, keyOf } from "./story.js";
  */
 
 const MOTION = { duration: 420, easing: "ease-in-out" };
-/** Browsers make no larger image. */
+/** The greatest height of a saved PNG, in pixels. Browsers cannot make a larger image. */
 const HIGHEST_PNG = 16_000;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** A notebook's cell comes without it, to stay small. */
+/** Returns whether plotly is loaded. A notebook's cell leaves it out to stay small, and draws SVG instead. */
 const hasPlotly = () => "Plotly" in globalThis;
 
 /**
@@ -48,7 +48,7 @@ export function paint(element, runs, asked, { width, height }, [zoom, ...smaller
 }
 
 /**
- * The key to the figure of these runs, for the page.
+ * Returns the entries of the key to the figure of these runs, as elements for the page.
  * @param {Run[]} runs
  */
 export const keyEntries = (runs) =>
@@ -57,7 +57,7 @@ export const keyEntries = (runs) =>
   );
 
 /**
- * The two buttons that save the whole figure, whatever part of it is in view.
+ * Returns the buttons that save the whole figure as SVG or PNG, whatever part of it is in view.
  * @type {(shown: () => [runs: Run[], axis?: import("./figure.js").Axis]) => import("./dom.js").Child}
  */
 export function saveButtons(shown) {

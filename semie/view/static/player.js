@@ -4,10 +4,10 @@ import { NORMAL_PAUSE } from "./toolbar.js";
 
 /** @import { Run } from "./run.js" */
 
-/** A beat's length, as a part of the pause between steps. A sentence takes longer to read. */
+/** A beat's length, as a multiple of the pause between steps. It is longer for sentences, which take longer to read. */
 const BEAT = { sentence: 1.3, tokens: 0.5 };
 
-/** Between two looks at the samples that the model is writing. */
+/** The time between two requests for the samples that the model is writing. */
 const DRAFTS_MS = 200;
 
 /** @param {number} milliseconds */
@@ -33,7 +33,7 @@ export class Player {
   }
 
   /**
-   * Shows a step beat by beat, unless another move overtakes it.
+   * Shows a step beat by beat. It gives up if the viewer moves elsewhere meanwhile.
    * @param {number} index
    */
   async perform(index) {
@@ -41,7 +41,7 @@ export class Player {
     const step = viewer.run?.steps[index];
     const slowly = this.pause > 0 && hasBeats(step) && step?.nodes.length !== 1;
     viewer.tour.close();
-    // The visitor has just watched the samples of a live step being written.
+    // The first beat is skipped if the visitor has just watched this step's samples being written.
     const beats = [...(this.watched === index ? [] : [BEATS.sample]), BEATS.merge, BEATS.measure];
     this.watched = null;
     for (const beat of slowly ? beats : []) {
@@ -54,7 +54,7 @@ export class Player {
   }
 
   /**
-   * Says that the model is at work until its next step has come.
+   * Waits for the run's next step, and meanwhile shows that the model is at work.
    * @param {Promise<unknown> | null} [coming] that step, if it has been asked for
    */
   async waitFor(coming) {
@@ -91,7 +91,7 @@ export class Player {
     }
   }
 
-  /** One step on, from the record or else from the model. */
+  /** Plays the next step, after asking the model for it if the run does not have it yet. */
   async forward() {
     const { viewer } = this;
     const run = viewer.run;
@@ -117,7 +117,8 @@ export class Player {
           await this.waitFor(coming);
         if (viewer.edge < run.last) await sleep(shownAt + Math.max(this.pause, this.beatLength) - performance.now());
         if (this.playing !== turn || viewer.edge === run.last) break;
-        // Asked for before drawing, so that the model works meanwhile. A failure is reported where it is awaited.
+        // The next step is asked for before this one is drawn, so that the model works meanwhile. A failure is reported
+        // where it is awaited.
         coming = viewer.edge + 1 === run.last && viewer.canGrow ? viewer.options.more?.() : null;
         coming?.catch(() => {});
         await this.perform(viewer.edge + 1);

@@ -2,7 +2,7 @@
 import { h, link } from "./dom.js";
 import { oneLine, symbols } from "./text.js";
 
-// Okabe–Ito, then Tol's muted scheme. Both are colour-blind safe, and a letter always says it too.
+// The Okabe–Ito colours, then two from Tol's muted scheme. Both are colour-blind safe, and a cluster also has a letter.
 const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8f7fd6", "#999933"];
 const CAPTION = { size: 13, lineHeight: 17, characterWidth: 7 };
 const FONT = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif";
@@ -10,14 +10,17 @@ const FONT = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, 'Liberation
 /** @param {number} rank */
 export const clusterColour = (rank) => PALETTE[rank % PALETTE.length];
 
-/** @param {Element} element */
+/**
+ * Returns the page's colours at this element, by name, from its CSS variables.
+ * @param {Element} element
+ */
 export function theme(element) {
   const style = getComputedStyle(element);
   const names = ["text", "muted", "line", "panel", "accent", "warn"];
   return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--s-${name}`).trim()]));
 }
 
-/** For a page without Gradio, which does this by itself. */
+/** Makes the page follow the system's light or dark theme. Only a page without Gradio needs this. */
 export function followSystemTheme() {
   const dark = matchMedia("(prefers-color-scheme: dark)");
   const follow = () => document.body.classList.toggle("dark", dark.matches);
@@ -26,13 +29,13 @@ export function followSystemTheme() {
 }
 
 /**
- * Plotly reads tags, entities, $…$ and %{…} in its text.
+ * Returns the text on one line, escaped for plotly, which would otherwise interpret tags, entities, $…$ and %{…}.
  * @param {string} text
  */
 export const plotText = (text) => oneLine(text).replace(/[&<>$%]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 /**
- * Draws, with the theme's colours under whatever `layout` sets.
+ * Draws a plotly figure in the theme's colours and font. Whatever `layout` sets overrides them.
  * @param {HTMLElement} element
  * @param {PlotAttributes[]} traces
  * @param {PlotAttributes} layout
@@ -78,13 +81,14 @@ export function keepDrawn(element, redraw) {
     if (element.clientWidth && now !== drawnFor) redraw();
     drawnFor = now;
   };
-  // A frame later, because redrawing inside the callback could resize again.
+  // The check waits a frame, because redrawing inside the callback could resize the element again.
   new ResizeObserver(() => requestAnimationFrame(check)).observe(element);
   new MutationObserver(check).observe(document.body, { attributeFilter: ["class"] });
 }
 
 /**
- * On the page a figure's prompt and key stand around it. A file has them written underneath, as `caption`.
+ * Downloads a plot as a file, with `caption` written underneath. The caption stands in for the prompt and key that
+ * surround the plot on the page.
  * @type {(element: HTMLElement, filename: string, format: string, caption?: string[]) => Promise<unknown>}
  */
 function saveFigure(element, filename, format, caption = []) {
@@ -109,7 +113,8 @@ function saveFigure(element, filename, format, caption = []) {
 }
 
 /**
- * A titled figure with its download buttons. `draw(canvas)` runs on `redraw()` and whenever it is needed.
+ * Returns a titled figure with its download buttons. `draw(canvas)` runs on `redraw()`, and whenever the figure's size
+ * or the page's theme changes.
  * @param {string} title
  * @param {string} filename
  * @param {number} height

@@ -1,4 +1,5 @@
-// The little of plotly.js that the scripts use. It arrives as a global, from the Python package's own copy.
+// The types of the few parts of plotly.js that the scripts use. It is a global, loaded from the Python package's own
+// copy.
 
 // biome-ignore lint/suspicious/noExplicitAny: plotly takes hundreds of attributes, and checks them itself
 type PlotAttributes = Record<string, any>;

@@ -17,7 +17,8 @@ export class Run {
   }
 
   /**
-   * Frames that are already here are replaced, so replies may overlap and come in any order.
+   * Adds frames from the server. Frames that are already here are replaced, so replies may overlap and come in any
+   * order.
    * @param {NewFrames} news
    */
   add({ first, steps, answer }) {
@@ -38,7 +39,7 @@ export class Run {
   }
 
   /**
-   * The nodes from the prompt to this one.
+   * Returns the nodes on the path from the prompt to this node.
    * @param {number | null} id
    */
   path(id) {
@@ -47,7 +48,10 @@ export class Run {
     return nodes.reverse();
   }
 
-  /** The path that leads after a step, which at the end is the answer's. */
+  /**
+   * Returns the path to the leading node after a step. After the last step of a finished run, that is the path to its
+   * answer.
+   */
   leadingPath(index = this.last) {
     return index < 0 ? [] : this.path(index === this.last && this.answer ? this.answer.node : this.steps[index].leader);
   }

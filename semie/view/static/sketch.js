@@ -1,4 +1,5 @@
-// Shapes and words in pixels. They become a few plotly traces, since each trace has its price, or an SVG file.
+// Collects shapes and words, in pixels, and turns them into plotly traces or an SVG file. Shapes of one colour share a
+// trace, since plotly is slow with many traces.
 import { plotText } from "./plot.js";
 import { oneLine } from "./text.js";
 import { FIGURE_FONT } from "./wrap.js";
@@ -19,7 +20,7 @@ const CIRCLE = Array.from({ length: 12 }, (_, part) => (part * Math.PI) / 6);
 const channels = (colour) => [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
 
 /**
- * The colour that `colour` seems to have at this opacity on `ground`.
+ * Returns the solid colour that `colour` appears as when it is drawn at this opacity on `ground`.
  * @type {(colour: string, opacity: number, ground: string) => string}
  */
 export const mix = (colour, opacity, ground) =>
@@ -50,7 +51,7 @@ export const dot = ([x, y], radius) =>
   CIRCLE.map((angle) => [x + radius * Math.cos(angle), y + radius * Math.sin(angle)]);
 
 /**
- * A line of this thickness that leaves one point level and arrives level at the other.
+ * Returns the outline of an S-shaped line of this thickness between two points. It is horizontal at both ends.
  * @type {(from: Point, to: Point, thickness: number) => Point[]}
  */
 export function bend([x0, y0], [x1, y1], thickness) {
@@ -74,7 +75,9 @@ const xmlText = (text) =>
     .replace(/[\ufffe\uffff]/g, " ")
     .replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-/** What is drawn in one `group` can be moved as one. A higher layer lies on top. */
+/**
+ * A drawing made of shapes and words. Those in one `group` can be animated together, and a higher layer lies on top.
+ */
 export class Sketch {
   /** @type {Map<string, Part>} */
   #parts = new Map();
@@ -118,8 +121,8 @@ export class Sketch {
   }
 
   /**
-   * The figure as plotly takes it. Each trace's element gets the class `trace` + its uid, by which `elementsOf`
-   * finds a group.
+   * Returns the figure as plotly's `data` and `layout`. Each trace's element gets the class `trace` + its uid, by which
+   * `elementsOf` finds a group.
    * @param {number} zoom
    */
   plotted(zoom) {
@@ -159,7 +162,7 @@ export class Sketch {
     return { data, layout };
   }
 
-  /** The figure as the text of an SVG file. Its groups have the classes that plotly would give them. */
+  /** Returns the figure as the text of an SVG file. Its groups have the classes that plotly would give them. */
   svg(zoom = 1) {
     const number = (/** @type {number} */ value) => String(Math.round(10 * value) / 10);
     /** @type {(part: Part) => string} */

@@ -1,4 +1,4 @@
-// An exported page or a notebook's cell: a run and its branches, or a race, with no server behind them.
+// Shows a run and its branches, or a race, in an exported page or a notebook's cell, where there is no server.
 import { choice, fill, h } from "./dom.js";
 import { firstPair, SideBySide } from "./pair.js";
 import { followSystemTheme } from "./plot.js";

@@ -1,4 +1,4 @@
-// A step, an ending and the figure's key in plain words. The rules' own words are the inspector's.
+// Describes a step, an ending and the figure's key in plain words. The inspector shows the rules' exact explanations.
 import { count, nats, percent, times } from "./text.js";
 
 /** @import { Run } from "./run.js" */
@@ -12,15 +12,22 @@ export const BEATS = { sample: 0, merge: 1, measure: 2, branch: 3 };
  */
 export const hasBeats = (step) => Boolean(step?.meanings && !step.edit);
 
-/** @param {Settings} settings */
+/**
+ * Returns what one step writes, in words: "sentence", "token" or a number of tokens.
+ * @param {Settings} settings
+ */
 export const unitOf = ({ unit, lookahead }) =>
   unit === "sentence" ? "sentence" : lookahead === 1 ? "token" : `${lookahead} tokens`;
 
-/** @param {Frame} step */
+/**
+ * Returns how many samples a step drew, counting repeats.
+ * @param {Frame} step
+ */
 export const samplesOf = (step) => step.nodes.reduce((sum, node) => sum + node.count, 0);
 
 /**
- * The rule's headline, counting the wordings that the picture shows, and only as far as the step has come.
+ * Returns a step's headline, with its count of samples replaced by the count of wordings that the figure shows. It
+ * leaves out what happens after `beat`.
  * @type {(step: DescribedStep, beat?: number) => string}
  */
 export function plainHeadline(step, beat = BEATS.branch) {
@@ -31,14 +38,14 @@ export function plainHeadline(step, beat = BEATS.branch) {
 }
 
 /**
- * The lines of a step's derivation that start with one of these symbols.
+ * Returns the lines of a step's derivation that start with one of these symbols.
  * @type {(step: Frame, symbols: string[]) => string[]}
  */
 export const equationsOf = (step, symbols) =>
   step.derivation.map(([, line]) => line).filter((line) => symbols.some((symbol) => line.startsWith(symbol)));
 
 /**
- * The name of each beat, and what happens in it at this step, in one or two lines.
+ * Returns the name of each beat, and one or two lines on what happens in it at this step.
  * @type {(step: Frame, settings: Settings) => [name: string, ...lines: string[]][]}
  */
 export function beatsOf(step, settings) {
@@ -72,7 +79,8 @@ export function beatsOf(step, settings) {
 }
 
 /**
- * The answers in the groups that they voted in, the winning one first; why it won; and what was left unfinished.
+ * Returns the answers in the groups that they voted in, with the winning group first. `reason` says why it won, and
+ * `open` how much weight is in unfinished branches.
  * @type {(run: Run, ending: Conclusion) => {
  *   groups: {answers: Conclusion["answers"], won: boolean, final: string | null, standing: string}[],
  *   reason: string,
@@ -98,7 +106,7 @@ export function standingsOf(run, { answers, rule, why, open, settled }) {
   const left = open.reduce((sum, [, weight]) => sum + weight, 0);
   const words = settled ? "too little to change the winner" : "cut at the length limit";
 
-  // Cut answers, and votes that nobody cast, are left to the rule's own words.
+  // If the winner was cut short or has no clear lead, the reason stays the rule's own explanation, `why`.
   const clear = first.won && !first.cut && (first.votes ?? first.score) > (second?.votes ?? second?.score ?? -Infinity);
   let reason = why;
   if (clear && rule === "score" && second) reason = `The model rates it likeliest of ${answers.length} answers.`;
@@ -114,7 +122,7 @@ export function standingsOf(run, { answers, rule, why, open, settled }) {
 }
 
 /**
- * What the marks of this run's figure mean. The page shows each `mark`, and a saved figure its `name`.
+ * Returns what the marks of this run's figure mean. The page draws each `mark`, and a saved figure writes its `name`.
  * @type {(run: Run) => {mark: string, name: string, words: string}[]}
  */
 export function keyOf({ header, steps }) {

@@ -1,21 +1,31 @@
-// How numbers and texts are written.
+// Formats numbers and texts for display.
 import { h } from "./dom.js";
 
 /**
- * Our own wording, with Ĥ_sem, N_eff and the like set as subscripts.
+ * Returns the text as children for `h`, with the subscripts of Ĥ_sem, N_eff and the like in <sub> elements. It is meant
+ * for the page's own wording, not for a model's text.
  * @param {string} text
  */
 export const symbols = (text) =>
   text.split(/(?<=[ĤHNB])_(sem|eff|max|t)\b/).map((part, place) => (place % 2 ? h("sub", part) : part));
 
-/** @param {string} text */
+/**
+ * Returns the text on one line, with ↵ for line breaks and spaces for control characters.
+ * @param {string} text
+ */
 export const oneLine = (text) => text.replace(/\n+/g, "↵").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, " ");
 
-/** @type {(text: string, most: number) => string} */
+/**
+ * Returns the text on one line, cut to at most `most` characters with "…".
+ * @type {(text: string, most: number) => string}
+ */
 export const brief = (text, most) =>
   oneLine((text.length > most ? `${text.slice(0, most - 1)}…` : text).replace(/\s*\n\s*/g, " ")).toWellFormed();
 
-/** @param {number} share a sum of shares may fall short of 1 by rounding alone */
+/**
+ * Formats a share as a whole percentage. A share that is only close to 0 or 1 becomes "<1%" or ">99%".
+ * @param {number} share a sum of shares may fall short of 1 by rounding alone
+ */
 export const percent = (share) =>
   share > 0 && share < 0.005 ? "<1%" : share < 1 - 1e-9 && share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
 
@@ -25,7 +35,10 @@ export const nats = (value) => (value > 1e-12 && value < 0.005 ? "<0.01" : value
 /** @param {number} value */
 export const number = (value) => Math.round(value).toLocaleString("en");
 
-/** @type {(value: number, noun: string) => string} */
+/**
+ * Returns a number with its noun, such as "1 branch" or "3 branches".
+ * @type {(value: number, noun: string) => string}
+ */
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : /ch$/.test(noun) ? "es" : "s"}`;
 
 /** @param {number} value */
@@ -35,7 +48,7 @@ export const times = (value) => ["once", "twice"][value - 1] ?? `${number(value)
 export const shortModel = (model) => model.replace(/\/+$/, "").replace(/.*\//, "");
 
 /**
- * What made a run, in the words that stand beside it everywhere.
+ * Returns the line that says what made a run: its decoder, model, seed and length limit.
  * @param {Header} header
  */
 export const madeBy = ({ label, extended, model, settings, taught }) =>

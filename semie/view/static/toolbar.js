@@ -12,7 +12,8 @@ const SPEEDS = [
 export const NORMAL_PAUSE = 700;
 
 /**
- * The controls are made once and only updated, so that a run which is playing never takes one from under the pointer.
+ * Returns the toolbar's element, and the function that updates it. The controls are made only once, so that a playing
+ * run never replaces one under the pointer.
  * @param {Viewer} viewer
  */
 export function toolbar(viewer) {

@@ -1,4 +1,5 @@
-// Five stops that explain the method on the run in view, each with a light on the part that it speaks of.
+// The tour: five stops that explain the method on the run in view, each highlighting the part of the figure that it
+// describes.
 import { button, fill, h } from "./dom.js";
 import { BEATS, equationsOf, hasBeats, samplesOf, standingsOf, unitOf } from "./story.js";
 import { brief, count, nats, percent, symbols, times } from "./text.js";
@@ -24,7 +25,8 @@ const SPACE = 14;
 export const suitsTour = (run) => Boolean(run?.answer && mergeIn(run) && forkIn(run) >= 0);
 
 /**
- * Of the first kept meanings that hold several wordings, the one with the most, on the winning path if possible.
+ * Returns the best merge for the tour to show: a kept wording, and the others that merged with it. It prefers one that
+ * is on the winning path, has several wordings, and comes early.
  * @param {Run} run
  */
 function mergeIn(run) {
@@ -118,7 +120,7 @@ export class Tour {
   element = h(".s-tour", { hidden: true }, h(".s-tour-shade", this.light), this.note);
   /** @type {Element | null} */
   opener = null;
-  /** The step that was on show before. */
+  /** The step that was on show before the tour, to which `leave` returns. */
   home = 0;
 
   /** @param {Viewer} viewer */
@@ -154,7 +156,7 @@ export class Tour {
     for (const part of [this.light, this.note]) part.scrollIntoView({ block: "nearest" });
   }
 
-  /** Ends the tour where it stands, as any move of the visitor's own does. */
+  /** Hides the tour, and leaves the viewer where it is. Any move by the visitor calls this. */
   close() {
     if (this.note.contains(document.activeElement)) /** @type {HTMLElement} */ (document.activeElement).blur();
     this.element.hidden = true;
@@ -174,7 +176,10 @@ export class Tour {
     by ? this.goTo(this.place + by) : this.leave();
   }
 
-  /** After every drawing, since the picture may have moved. */
+  /**
+   * Moves the highlight and the note to the current stop's part of the figure. The viewer calls it after every drawing,
+   * since that part may have moved.
+   */
   point() {
     if (!this.open) return;
     const { viewer, note } = this;

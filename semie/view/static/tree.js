@@ -15,9 +15,11 @@ import { BODY, SMALL, widthOf, wrap } from "./wrap.js";
  */
 
 const THICKNESS = { least: 1.6, most: 11, plain: 3 };
-/** In a fold with less than this for a step, only the branches that outlive the fold are drawn. */
+/** If a folded step is narrower than this many pixels, only the branches that go on after the fold are drawn. */
 const CROWDED = 9;
-/** Wordings beyond these do not move by themselves, since each needs a trace of its own. */
+/**
+ * The most wordings that are animated one by one as they merge. It is limited because each needs a trace of its own.
+ */
 const MOST_MOVING = 16;
 
 /** @param {number} weight */
@@ -71,17 +73,19 @@ export class Tree {
       else this.step(column, step, beat, surviving);
     }
     const last = columns[columns.length - 1];
+    /** Draws the last column, in which the branches that give the same answer join. */
     const answers = last.index === view.steps && this.lanes.cells.get(last.index);
     if (answers && view.edge === view.steps - 1 && view.beat === BEATS.branch) this.answers(last, answers);
   }
 
-  /** The branches that end in the answers' column, if this run has one. */
+  /** Returns the ids of the branches that end in the answers' column, if this run has one. */
   answerEnds() {
     return [...(this.lanes.cells.get(this.drawing.view.steps)?.values() ?? [])].flatMap((cell) => cell.ends ?? []);
   }
 
   /**
-   * The nodes in crowded folds from which something after the fold descends.
+   * Returns the ids of the nodes to draw. In a crowded fold, those are only the nodes from which something after the
+   * fold descends.
    * @param {Column[]} columns
    */
   surviving(columns) {
@@ -97,7 +101,7 @@ export class Tree {
   }
 
   /**
-   * Thin lines for branches that only wait across this column, such as earlier answers.
+   * Draws thin lines for the branches that pass through this column without growing, such as earlier answers.
    * @type {(column: Column, ids: (number | null)[]) => void}
    */
   waiting({ x, width }, ids) {
@@ -144,7 +148,8 @@ export class Tree {
   }
 
   /**
-   * What stands on a branch's line: its weight, and whatever else the words above it do not say.
+   * Returns the label on a branch's line: its weight, and notes such as "thinking" or "★ Chosen". It is "" if it would
+   * not fit.
    * @type {(step: Frame & {letters?: Record<number, string>}, node: TreeNode, width: number) => string}
    */
   labelOf(step, node, width) {
@@ -168,14 +173,17 @@ export class Tree {
   }
 
   /**
-   * A branch's colour, made strong enough for small type.
+   * Returns a branch's colour, mixed with the text's so that small type in it can be read.
    * @param {number | null} id
    */
   inkOf(id) {
     return mix(this.colourOf(id), 0.66, this.drawing.colours.text);
   }
 
-  /** @type {(column: Column, lane: number, cell: Cell, beat: number) => void} */
+  /**
+   * Draws the rows of words above and below one lane's line in a column.
+   * @type {(column: Column, lane: number, cell: Cell, beat: number) => void}
+   */
   cell(column, lane, { above, below }, beat) {
     const { sketch, colours, view } = this.drawing;
     const line = this.top + this.lanes.lines[lane];
@@ -253,7 +261,8 @@ export class Tree {
   }
 
   /**
-   * Lists samples that no judge has read yet, each tied to the branch that it continues. Returns how far down each is.
+   * Draws a list of samples that no judge has read yet, each joined to the branch that it continues, and returns the y
+   * of each. With `unseen` it draws nothing, and only returns the positions.
    * @type {(column: {x: number, index: number}, samples: (Sampled | TreeNode)[], unseen?: boolean) => number[]}
    */
   samples({ x, index }, samples, unseen = false) {

@@ -11,11 +11,11 @@ const NO_ANSWER = "no answer";
 const COLOURED = 5;
 const ROW_PADDING = 7;
 const BAR_HEIGHT = 18;
-/** Beside a sentence, for the page's link that edits it. */
+/** The room left beside a sentence for the page's link that edits it. */
 const LINK_WIDTH = 34;
 
 /**
- * Draws from `top` down, and returns where it ends.
+ * Draws the sentences and their bars from `top` down, and returns the y at which they end.
  * @type {(drawing: Drawing, turns: Turns, temperature: number, top: number) => number}
  */
 export function drawTurns(drawing, { sentences, outcomes, decided, tokens }, temperature, top) {

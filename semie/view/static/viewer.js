@@ -25,28 +25,30 @@ import { suitsTour, Tour } from "./tour.js";
  * @property {() => unknown} [togglePlay] takes over Play and the space bar
  * @property {() => unknown} [stepForward] takes over → at the end of the run
  * @property {() => unknown} [startTour] takes over the tour's button, to bring a run that suits it
- * @property {() => unknown} [onChange] hears of every move
+ * @property {() => unknown} [onChange] is called after every move
  * @property {() => string} [emptyText]
  * @property {string[]} [addedLines] what the page may have added to a prompt, which is set apart from it
- * @property {Child} [tag] before the words on what made the run
- * @property {Child} [note] after them
+ * @property {Child} [tag] is shown before the line that says what made the run
+ * @property {Child} [note] is shown after that line
  * @property {Child} [controls] beside the prompt
  * @property {(step: number, node: TreeNode | undefined) => Child} [stepActions]
  * @property {(answer: Conclusion) => Child} [answerActions]
- * @property {(place: number) => Child} [sentenceAction] beside each sentence of an answer whose turn was looked for
+ * @property {(place: number) => Child} [sentenceAction] is shown beside each sentence in "Where was this answer decided?"
  * @property {Child} [saveActions]
  */
 
-/** The first zoom at which the whole run fits is taken. */
+/** The zooms to try, in order. The first at which the whole run fits is used. */
 const ZOOMS = { page: [1.25, 1.1, 1], presenting: [1.6, 1.35, 1.2] };
 const FEW_STEPS = 6;
-/** On a phone the frame takes the figure's height, and the figure aims at this. */
+/** The height that the figure aims at on a phone, where the frame has no fixed height and takes the figure's. */
 const NARROW_HEIGHT = 460;
 
 export class Viewer {
   /** @type {Run | null} */
   run = null;
-  /** The last step drawn, and how far it has come. The chosen `step` may be an earlier one. */
+  /**
+   * `edge` is the last step drawn, and `beat` the beat that it has reached. The chosen `step` may be an earlier one.
+   */
   edge = -1;
   beat = BEATS.branch;
   step = -1;
@@ -120,7 +122,7 @@ export class Viewer {
     fill(element, this.frame, this.answers);
     listen(this);
     keepDrawn(this.treeFrame, () => this.draw());
-    // Presenting hides the rest of the page, where a link may lead.
+    // Presenting hides the rest of the page, so it ends when a link leads to another tab.
     new ResizeObserver(() => this.presenting && !element.clientWidth && this.togglePresenting()).observe(element);
   }
 
@@ -133,7 +135,8 @@ export class Viewer {
   }
 
   /**
-   * Where a part of the figure is on the screen: a step's column, the answers' after the last one, or one meaning.
+   * Returns the rectangle on the screen of a step's column, or with `node` of one meaning in it. The index after the
+   * last step gives the answers' column.
    * @type {(index: number, part?: {node?: TreeNode}) => DOMRect}
    */
   placeOf(index, { node } = {}) {
@@ -184,7 +187,10 @@ export class Viewer {
     this.scrollToChosen();
   }
 
-  /** Only a meaning with very many wordings makes the figure higher than its frame. */
+  /**
+   * Scrolls the chosen wording into view. That is needed only when a meaning has so many wordings that the figure is
+   * higher than its frame.
+   */
   scrollToChosen() {
     const { treeFrame: frame, painted } = this;
     const row = this.unfolded && painted?.drawing.boxes.find((box) => box.node.id === this.node);
@@ -194,7 +200,7 @@ export class Viewer {
   }
 
   /**
-   * A move by the user, which ends playing.
+   * Goes to a step at the user's request, and stops the playing and the tour.
    * @param {number} index
    * @param {number} [beat]
    */
@@ -204,7 +210,7 @@ export class Viewer {
     this.goTo(index, beat, { moving: beat !== undefined });
   }
 
-  /** Back to the step before. A presenter goes a beat at a time. */
+  /** Goes back one step, or one beat while presenting. */
   earlier() {
     if (this.presenting && this.beat > BEATS.sample && hasBeats(this.run?.steps[this.step]))
       this.jump(this.step, this.beat - 1);
@@ -212,7 +218,8 @@ export class Viewer {
   }
 
   /**
-   * On to the next step. A presenter goes a beat at a time.
+   * Goes on to the next beat of a step that is partly shown, or else to the next step. While presenting, that step
+   * starts at its first beat. After the last step it calls `atTheEnd`.
    * @param {() => unknown} [atTheEnd]
    */
   later(atTheEnd) {
@@ -245,7 +252,10 @@ export class Viewer {
     this.select(leading ?? /** @type {TreeNode} */ (run.nodes.get(run.steps[index].cards[0].lead)), false);
   }
 
-  /** @param {TreeNode} node */
+  /**
+   * Selects a wording, and draws the run up to its step if that is not drawn yet.
+   * @param {TreeNode} node
+   */
   reveal(node) {
     this.edge = Math.max(this.edge, node.step);
     this.select(node);
@@ -272,7 +282,7 @@ export class Viewer {
     return this.player.playing ? this.player.stop() : this.player.play();
   }
 
-  /** @param {boolean} [moving] whether the beat has only just come */
+  /** @param {boolean} [moving] whether the beat has just begun, and is animated */
   draw(moving = false) {
     this.toolbar.update();
     this.options.onChange?.();
@@ -334,7 +344,7 @@ export class Viewer {
     fill(this.sentenceLinks, links);
   }
 
-  /** The verdict stands once the run has been played to its end. */
+  /** Shows the verdict if the run has been played to its end, and otherwise clears it. */
   drawVerdict() {
     const answer = this.edge === this.last && this.beat === BEATS.branch && this.run?.answer;
     const { sentence = "", caution = "" } =

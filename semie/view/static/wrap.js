@@ -2,7 +2,7 @@
 
 /** @typedef {{size: number, leading: number, bold?: boolean}} Type */
 
-/** These three have the same widths, so a saved figure fits on another machine. */
+/** The figure's fonts. All three have the same character widths, so a saved figure fits on another machine. */
 export const FIGURE_FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif";
 export const BODY = { size: 14, leading: 17 };
 export const SMALL = { size: 12, leading: 15 };
@@ -25,7 +25,9 @@ const ROUGH_WIDTHS = [
   [/[\0-\u1fff]/, 0.57],
   [/./su, 1.05],
 ];
-/** `semie export --svg` runs without a browser, and so without one. */
+/**
+ * A canvas for measuring text. It is undefined in `semie export --svg`, which has no browser and uses `ROUGH_WIDTHS`.
+ */
 const ruler = globalThis.document?.createElement("canvas").getContext("2d");
 /** @type {Map<string, number>} */
 const widths = new Map();
@@ -82,8 +84,8 @@ export function wrap(text, type, room, most = Infinity) {
 }
 
 /**
- * Like `wrap`, but a text that is too long first loses the words with which `other` begins too, so that what
- * differs stays in view.
+ * Like `wrap`, but if the text is too long, the words at its start that it shares with `other` are left out first, so
+ * that the difference stays in view.
  * @type {(text: string, other: string, type: Type, room: number, most: number) => string[]}
  */
 export function wrapDifference(text, other, type, room, most) {

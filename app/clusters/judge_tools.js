@@ -26,7 +26,7 @@ function judgeNow() {
   return own.judge === settings?.judge ? own : { ...own, judge_model: null };
 }
 
-function openRun() {
+function requireOpenRun() {
   const run = caseOnShow()?.run;
   if (!run) throw new Refusal("Open a step of a run first.");
   return run;
@@ -37,7 +37,7 @@ function openRun() {
  * @param {Changes} changes
  */
 function survey(changes) {
-  const { id: parent, steps } = openRun();
+  const { id: parent, steps } = requireOpenRun();
   for (const earlier of work.ofKind("survey")) if (earlier.parent === parent) work.remove(earlier.id);
   startJob({
     kind: "survey",
@@ -135,7 +135,7 @@ function chosenRival() {
 whenChanged(
   () => [rivals(), chosenRival()],
   () => {
-    const choose = (/** @type {string} */ rival) => rival && openCase({ subject: openRun().id, rival });
+    const choose = (/** @type {string} */ rival) => rival && openCase({ subject: requireOpenRun().id, rival });
     fill(
       missPicker,
       rivals().length
@@ -146,7 +146,7 @@ whenChanged(
 );
 
 const openRival = fileButton("Open another decoder's run", async (file) => {
-  const subject = openRun().id;
+  const subject = requireOpenRun().id;
   const rival = adoptFamily(await ask("explore.open_file", { file }), { source: "opened", title: file.name });
   openCase({ subject, rival: rival.id });
 });

@@ -62,7 +62,7 @@ export function withCorrections(judge, subject, cases) {
 }
 
 /**
- * Returns the inputs' `names`, the weights that teaching starts from, and a function `heeded` that prepares a label's
+ * Returns the inputs' `names`, the weights that teaching starts from, and a function `usedInputs` that prepares a label's
  * inputs. It sets to 0 those that the label lacks, and those from a model that this judge does not use, so that
  * teaching never makes the judge load another model.
  * @param {Weights} judge
@@ -74,7 +74,7 @@ function startOf(judge, about) {
   return {
     names,
     start: names.map((name) => weights[name]),
-    heeded: (/** @type {number[]} */ inputs) =>
+    usedInputs: (/** @type {number[]} */ inputs) =>
       names.map((name, at) => (unused.includes(name) ? 0 : (inputs[at] ?? 0))),
   };
 }
@@ -85,13 +85,13 @@ function startOf(judge, about) {
  * @param {Teachable} about
  */
 export function learned(judge, about) {
-  const [signs, { names, start, heeded }] = [Object.values(about.signs), startOf(judge.start, about)];
+  const [signs, { names, start, usedInputs }] = [Object.values(about.signs), startOf(judge.start, about)];
   const labelled = new Map(
     [...Object.values(judge.corrected).flat(), ...judge.answers].map((each) => [each.key, each]),
   );
   const examples = [...labelled.values()]
     .filter(({ same }) => same !== null)
-    .map((example) => ({ ...example, inputs: heeded(example.inputs) }));
+    .map((example) => ({ ...example, inputs: usedInputs(example.inputs) }));
   const weights = taught(start, signs, examples);
   // The threshold of the what-if on show belongs to its kind of text.
   const threshold = Number((judge.start.kind === about.judge.kind && changesNow().threshold) || judge.start.threshold);

@@ -4,14 +4,14 @@ import { whenChanged } from "../shell/panel.js";
 import { isSet } from "../shell/sets.js";
 import { view } from "../shell/store.js";
 import { exists, head, notes } from "./case.js";
-import * as glass from "./debugger.js";
+import * as caseDebugger from "./debugger.js";
 import * as tools from "./judge_tools.js";
 import { ownSamplesPanel } from "./own_samples.js";
 import * as teach from "./teach.js";
 
 /** @param {HTMLElement} element */
 export function mount(element) {
-  fill(element, h(".s-stack", head, notes, glass.element, teach.element, ownSamplesPanel(), tools.element));
+  fill(element, h(".s-stack", head, notes, caseDebugger.element, teach.element, ownSamplesPanel(), tools.element));
   view.watch("tab", () => (view.get("tab") === "clusters" ? followExplore() : endWhatIf()));
   // A run that plays on in Explore must not move the step that the visitor is reading here.
   whenChanged(

@@ -143,8 +143,8 @@ function draw() {
   if (!isSame(corrected, judge.corrected)) return work.put({ ...judge, corrected });
 
   const fit = learned(judge, about);
-  const odds = (/** @type {Offered} */ pair) => probability(fit.weights, pair.inputs);
-  const sureness = (/** @type {Offered} */ pair) => Math.abs(odds(pair) - fit.file.threshold);
+  const chanceOfSame = (/** @type {Offered} */ pair) => probability(fit.weights, pair.inputs);
+  const sureness = (/** @type {Offered} */ pair) => Math.abs(chanceOfSame(pair) - fit.file.threshold);
   const unlabelled = [...pool.cases.values()].flat().filter(({ key }) => !fit.labelled.has(key));
   if (!pool.asking || fit.labelled.has(pool.asking.key))
     [pool.asking] = unlabelled.sort((a, b) => sureness(a) - sureness(b));
@@ -161,7 +161,7 @@ function draw() {
             "p",
             h("b", "Do these mean the same? "),
             caseLink(open, asking.index),
-            ` · it says ${percent(odds(asking))}`,
+            ` · it says ${percent(chanceOfSame(asking))}`,
           ),
           asking.pieces.map((side) => h("p.s-quote", marked(side))),
         )

@@ -64,7 +64,7 @@ export function placeLabels(lines, width, height) {
 
   return lines.map(({ name, spots }) => {
     const size = widthOf(name, LABEL_TYPE) + 2;
-    const strangers = lines.flatMap((line) => (line.spots === spots ? [] : line.spots));
+    const otherMarkers = lines.flatMap((line) => (line.spots === spots ? [] : line.spots));
     const options = spots.flatMap((spot, marker) =>
       GAPS.flatMap((gap, far) =>
         DIRECTIONS.map(([across, down], preference) => {
@@ -75,15 +75,15 @@ export function placeLabels(lines, width, height) {
           const isOutside = box.left < 0 || box.right > width || box.top < 0 || box.bottom > height;
           // A label right beside another line's marker would seem to name that line.
           const surroundings = boxAround(centre, size + 3 * MARKER, HEIGHT + 3 * MARKER);
-          const confusing = strangers.filter((other) => overlap(boxAround(other, 1, 1), surroundings)).length;
+          const confusing = otherMarkers.filter((other) => overlap(boxAround(other, 1, 1), surroundings)).length;
           const pointer = stroke([spot, centre]);
           const crossed = far
-            ? strangers.filter((other) => pointer.some((part) => overlap(part, boxAround(other, MARKER, MARKER))))
+            ? otherMarkers.filter((other) => pointer.some((part) => overlap(part, boxAround(other, MARKER, MARKER))))
                 .length
             : 0;
           const faults = 1000 * (Number(isOutside) + covered(labels)) + 200 * covered(markers) + 12 * covered(strokes);
-          const taste = 60 * crossed + 25 * confusing + 20 * far + 6 * (spots.length - 1 - marker) + preference;
-          return { marker, centre, box, isFar: far > 0 || confusing > 0, penalty: faults + taste };
+          const minorFaults = 60 * crossed + 25 * confusing + 20 * far + 6 * (spots.length - 1 - marker) + preference;
+          return { marker, centre, box, isFar: far > 0 || confusing > 0, penalty: faults + minorFaults };
         }),
       ),
     );

@@ -12,13 +12,13 @@ const nameOf = (id = "") => id.replace(/^recording:0:/, "");
 const idOf = (/** @type {string} */ name) =>
   /^(recording|questions):/.test(name) || work.find(name) ? name : recordedId(name);
 /** Converts an index to the number in the address, which counts from 1. */
-const shown = (/** @type {number | undefined} */ index) => (index == null || index < 0 ? undefined : index + 1);
+const numberOf = (/** @type {number | undefined} */ index) => (index == null || index < 0 ? undefined : index + 1);
 const indexOf = (text = "") => Number.parseInt(text, 10) - 1 || (text === "1" ? 0 : undefined);
 
 /** @type {Record<string, {place(): Place, go(asked: Record<string, string>): unknown}>} */
 const TABS = {
   explore: {
-    place: () => ({ run: nameOf(view.get("explore")?.run), step: shown(view.get("explore")?.step) }),
+    place: () => ({ run: nameOf(view.get("explore")?.run), step: numberOf(view.get("explore")?.step) }),
     go: ({ run, step }) => run && view.set("explore", { run: idOf(run), step: indexOf(step) }),
   },
   learn: {
@@ -34,7 +34,7 @@ const TABS = {
   },
   questions: {
     place(set = view.get("questions") ?? Object.keys(RECORDED_SETS)[0]) {
-      return { set: set.replace("questions:", ""), question: shown(view.get("questions answer")?.[set]) };
+      return { set: set.replace("questions:", ""), question: numberOf(view.get("questions answer")?.[set]) };
     },
     go({ set, question }) {
       if (!set) return;
@@ -46,7 +46,7 @@ const TABS = {
     },
   },
   clusters: {
-    place: () => ({ of: nameOf(view.get("clusters")?.subject), step: shown(view.get("clusters")?.index) }),
+    place: () => ({ of: nameOf(view.get("clusters")?.subject), step: numberOf(view.get("clusters")?.index) }),
     go({ of, step }, at = view.get("explore")) {
       const followed = at?.step == null ? "" : `${at.run} ${at.step}`;
       if (of) view.set("clusters", { subject: idOf(of), index: indexOf(step), followed });
@@ -73,7 +73,7 @@ function write() {
   const [tab, before] = [view.get("tab") ?? "", asked()];
   // If the address has changed, the visitor pressed Back and the hashchange event is still to come. Writing would undo
   // that.
-  if (!(tab in TABS) || location.hash !== known) return;
+  if (!(tab in TABS) || location.hash !== knownHash) return;
   const place = Object.entries({ tab, ...TABS[tab].place() }).flatMap(([key, value]) =>
     value ? [[key, String(value)]] : [],
   );
@@ -83,10 +83,10 @@ function write() {
   try {
     if (address !== location.hash) history[isNew ? "pushState" : "replaceState"](null, "", address);
   } catch {} // Safari limits how often the history may change. The next move writes the address again
-  known = location.hash;
+  knownHash = location.hash;
 }
 
-let [timer, followed, known] = [0, true, location.hash];
+let [timer, followed, knownHash] = [0, true, location.hash];
 for (const key of /** @type {const} */ ([
   "tab",
   "explore",
@@ -104,7 +104,7 @@ for (const key of /** @type {const} */ ([
 
 addEventListener("hashchange", () => {
   showError("");
-  [followed, known] = [true, location.hash];
+  [followed, knownHash] = [true, location.hash];
   const tab = follow();
   if (tab) showTab(tab);
   timer = setTimeout(write);

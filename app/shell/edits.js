@@ -8,8 +8,8 @@ import { now, view, work } from "./store.js";
  * @typedef {{subject: string, index: number, changes: Changes, labels?: number[]}} WhatIf
  */
 
-/** @type {Map<string, {index: number, changes: Changes, own?: ByHand}[]>} by subject: how each case stood before */
-const history = new Map();
+/** @type {Map<string, {index: number, changes: Changes, own?: ByHand}[]>} by subject, each edited case as it was before */
+const undoStacks = new Map();
 
 const itemOf = (/** @type {string} */ subject) => work.get("corrections", `corrections of ${subject}`);
 
@@ -95,7 +95,7 @@ export function copyCorrections(original, copy, title) {
  */
 export function commit(subject, index, about, changes, own) {
   const before = { index, changes: changesNow(), own: byHandOf(subject)[index] };
-  history.set(subject, [...(history.get(subject) ?? []), before]);
+  undoStacks.set(subject, [...(undoStacks.get(subject) ?? []), before]);
   const place = view.get("clusters");
   // The pair on show was chosen from one judge's verdicts, so it is cleared when the judge's settings change.
   const pair = isSame(changes, before.changes) ? place?.pair : undefined;
@@ -104,11 +104,11 @@ export function commit(subject, index, about, changes, own) {
 }
 
 /** @param {string} subject */
-export const canUndo = (subject) => Boolean(history.get(subject)?.length);
+export const canUndo = (subject) => Boolean(undoStacks.get(subject)?.length);
 
 /** @type {(subject: string, about: About) => void} */
 export function undo(subject, about) {
-  const before = history.get(subject)?.pop();
+  const before = undoStacks.get(subject)?.pop();
   if (!before) return;
   correct(subject, about, "byHand", before.index, before.own);
   openCase({ subject, index: before.index, changes: before.changes });

@@ -6,13 +6,14 @@ import { ask, interrupt } from "./server.js";
 import { now, work } from "./store.js";
 
 /** @type {Map<string, {stopping: boolean, ended?: Promise<void>, since: number, doneBefore: number}>} the running jobs */
-const going = new Map();
+const runningJobs = new Map();
 
 /**
  * Returns whether a job is "running", "stopping" or "idle" in this browser tab.
  * @param {string | undefined} id
  */
-export const stateOf = (id = "") => (going.has(id) ? (going.get(id)?.stopping ? "stopping" : "running") : "idle");
+export const stateOf = (id = "") =>
+  runningJobs.has(id) ? (runningJobs.get(id)?.stopping ? "stopping" : "running") : "idle";
 
 const jobOf = (/** @type {string} */ id) => /** @type {JobWork | undefined} */ (work.find(id));
 
@@ -32,14 +33,14 @@ export function startJob(item, description) {
  * slows the other.
  */
 export const runJob = reporting(async (/** @type {string} */ id) => {
-  await Promise.all([...going.keys()].filter((other) => jobOf(other)?.kind === jobOf(id)?.kind).map(stopJob));
-  if (going.has(id)) return;
+  await Promise.all([...runningJobs.keys()].filter((other) => jobOf(other)?.kind === jobOf(id)?.kind).map(stopJob));
+  if (runningJobs.has(id)) return;
   const mine = { stopping: false, since: Date.now(), doneBefore: jobOf(id)?.done ?? 0 };
-  going.set(id, mine);
+  runningJobs.set(id, mine);
   const loop = (async () => {
     while (!mine.stopping && (await advance(id)));
   })().finally(() => {
-    going.delete(id);
+    runningJobs.delete(id);
     work.announce();
   });
   Object.assign(mine, { ended: loop.catch(() => {}) });
@@ -52,7 +53,7 @@ export const runJob = reporting(async (/** @type {string} */ id) => {
  * @param {string} id
  */
 export function stopJob(id) {
-  const mine = going.get(id);
+  const mine = runningJobs.get(id);
   if (!mine) return;
   mine.stopping = true;
   interrupt(id);
@@ -81,7 +82,7 @@ async function advance(id) {
 
 /** @param {JobWork} job */
 function standing({ id, done, total }) {
-  const mine = going.get(id);
+  const mine = runningJobs.get(id);
   if (done === total) return "finished";
   if (!mine || mine.stopping) return mine ? "stopping…" : "stopped";
   if (done <= mine.doneBefore) return "running";
@@ -103,7 +104,7 @@ export function progressBar() {
   const [bar, text] = [h("progress"), h("span", { role: "status" })];
   let id = "";
   const resume = once(() => void runJob(id));
-  const toggle = button("Stop", (event) => event.detail < 2 && (going.has(id) ? stopJob(id) : resume()));
+  const toggle = button("Stop", (event) => event.detail < 2 && (runningJobs.has(id) ? stopJob(id) : resume()));
   const element = h(".s-bar.s-panel.s-progress", { hidden: true }, bar, text, h(".s-spacer"), toggle);
 
   /** @type {(job: JobWork | undefined, about?: string) => void} */
@@ -113,9 +114,9 @@ export function progressBar() {
     id = job.id;
     Object.assign(bar, { max: job.total, value: job.done });
     // A job of one part has no progress to show, so its bar is indeterminate.
-    if (job.total === 1 && !job.done && going.has(id)) bar.removeAttribute("value");
+    if (job.total === 1 && !job.done && runningJobs.has(id)) bar.removeAttribute("value");
     fill(text, progressOf(job), about && h("span.s-muted", ` · ${about}`));
-    fill(toggle, going.has(id) ? "Stop" : "Resume");
+    fill(toggle, runningJobs.has(id) ? "Stop" : "Resume");
     Object.assign(toggle, { hidden: job.done === job.total, disabled: stateOf(id) === "stopping" });
   }
   return { element, update };

@@ -46,7 +46,7 @@ const differsByDecoder = (name) => new Set(Object.values(form.decoders).map(({ d
 function change(name, value) {
   const { [name]: _, ...others } = view.get("settings") ?? {};
   const { defaults } = form.decoders[String(others.decoder)] ?? form.decoders[form.decoder];
-  const isDefault = eachItsOwn(name) ? value === "" || value === null : value === defaults[name];
+  const isDefault = isLeftToEachDecoder(name) ? value === "" || value === null : value === defaults[name];
   view.set("settings", isDefault ? others : { ...others, [name]: value });
 }
 
@@ -54,7 +54,7 @@ function change(name, value) {
  * Returns whether this setting is left to each decoder by default, as in a race of decoders whose defaults differ.
  * @param {string} name
  */
-const eachItsOwn = (name) => !heeds("decoder") && differsByDecoder(name);
+const isLeftToEachDecoder = (name) => !heeds("decoder") && differsByDecoder(name);
 
 /** @param {Record<string, Setting>} settings */
 function replaceAll(settings) {
@@ -90,12 +90,12 @@ export function chooseSteps(decoder) {
 
 /** @param {FieldSpec} spec */
 function control({ name, label, kind, choices }) {
-  const value = eachItsOwn(name) ? (view.get("settings")?.[name] ?? "") : allSettings()[name];
+  const value = isLeftToEachDecoder(name) ? (view.get("settings")?.[name] ?? "") : allSettings()[name];
   if (name === "decoder") {
     const names = Object.entries(form.decoders).map(([key, decoder]) => [key, decoder.label]);
     return select(label, names, value, (decoder) => replaceAll({ ...view.get("settings"), decoder }));
   }
-  const own = eachItsOwn(name) ? [["", "each decoder's own"]] : [];
+  const own = isLeftToEachDecoder(name) ? [["", "each decoder's own"]] : [];
   if (choices.length) return select(label, [...own, ...choices], value, (chosen) => change(name, chosen));
   // The input has no bounds, because the server checks them and says which one was exceeded.
   const type = { flag: "checkbox", text: "text", whole: "number", number: "number" }[kind];
@@ -133,7 +133,7 @@ function modelControl() {
  * judge or model that this server does not offer.
  * @param {Header} header
  */
-function takeOver(header) {
+function copyFromRun(header) {
   const { model, settings } = header;
   const { pinned } = form.decoders[settings.decoder];
   const offered = (/** @type {FieldSpec} */ { name, choices }) =>
@@ -168,7 +168,7 @@ function draw() {
       ".s-bar",
       tabRow("Groups of settings", groups, group, choose),
       h(".s-spacer"),
-      header && button("Copy from the run on show", () => takeOver(asker.shown?.()?.header ?? header)),
+      header && button("Copy from the run on show", () => copyFromRun(asker.shown?.()?.header ?? header)),
       button("Defaults", resetGroup, { title: "Resets the settings in this group" }),
     ),
     group === "Chat" && chatFields(asker, draw),

@@ -94,11 +94,11 @@ function write(name, id, change, piece) {
 }
 
 /** @type {(id: string, item: Work | undefined) => void} */
-function note(id, item) {
+function updateInMemory(id, item) {
   item ? items.set(id, item) : items.delete(id);
   work.announce();
 }
-otherTabs.onmessage = ({ data }) => note(data.id, data.item);
+otherTabs.onmessage = ({ data }) => updateInMemory(data.id, data.item);
 
 /** What the visitor made. It stays in this browser until they remove it, whatever becomes of the server. */
 export const work = {
@@ -116,7 +116,7 @@ export const work = {
   put(item) {
     write("work", item.id, (store) => store.put(item));
     otherTabs.postMessage({ id: item.id, item });
-    note(item.id, item);
+    updateInMemory(item.id, item);
   },
 
   /**
@@ -129,7 +129,7 @@ export const work = {
     write("pieces", id, (store) => store.delete(piecesOf(id)));
     unkept.delete(id);
     otherTabs.postMessage({ id });
-    note(id, undefined);
+    updateInMemory(id, undefined);
     return [id, ...children.flatMap((child) => work.remove(child.id))];
   },
 

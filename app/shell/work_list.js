@@ -79,25 +79,25 @@ export function workList() {
   });
   opener.hidden = true; // it appears once there is some work
   /** @type {string | null} */
-  let doomed = null;
+  let toConfirm = null;
 
   /** @param {string | null} id */
-  function confirm(id) {
-    doomed = id;
+  function askToConfirm(id) {
+    toConfirm = id;
     draw();
   }
 
   const remove = once(async (/** @type {string[]} */ ids) => {
-    doomed = null;
+    toConfirm = null;
     // A failure is harmless, since the server drops unused items by itself.
     await ask("shell.forget", { keys: ids.flatMap((id) => work.remove(id)) }).catch(() => {});
   });
 
   /** @type {(name: string, label: string, ids: string[], warning: string) => HTMLElement} */
   const removeButton = (name, label, ids, warning) =>
-    doomed === name
+    toConfirm === name
       ? button(warning, (event) => event.detail < 2 && remove(ids), { class: "s-button s-warning", "data-key": name })
-      : button(label, () => confirm(name), { "data-key": name });
+      : button(label, () => askToConfirm(name), { "data-key": name });
 
   /** @type {(item: Work, childrenOf: Map<string | undefined, Work[]>) => HTMLElement} */
   function entry(item, childrenOf) {
@@ -148,7 +148,7 @@ export function workList() {
   const close = button("Close", () => dialog.close());
   const title = h(".s-bar", h("h3", "Your work"), h("span.s-muted.s-grow", "Kept in this browser."), close);
   fill(dialog, h(".s-stack", title, list));
-  dialog.onclose = () => confirm(null);
+  dialog.onclose = () => askToConfirm(null);
   dialog.onclick = (event) => event.target === dialog && dialog.close();
   work.watch(draw);
   draw();

@@ -16,7 +16,7 @@ export const NEEDS_APP =
  * Wraps `make` so that its result for each name is cached. A failure is not cached, so the next call tries again.
  * @type {<Result>(make: (name: string) => Promise<Result>) => (name: string) => Promise<Result>}
  */
-function remembered(make) {
+function cached(make) {
   const made = new Map();
   return (name) => {
     const forget = (/** @type {unknown} */ error) => {
@@ -28,7 +28,7 @@ function remembered(make) {
   };
 }
 
-const read = remembered(async (name) => {
+const read = cached(async (name) => {
   try {
     const { body } = await fetch(name);
     return await new Response(body?.pipeThrough(new DecompressionStream("gzip"))).json();
@@ -48,7 +48,7 @@ const keyOf = (args) =>
     return Object.fromEntries(given.sort().map((name) => [name, value[name]]));
   });
 
-const indexOf = remembered(async (action) => {
+const indexOf = cached(async (action) => {
   /** @type {Record<string, [args: object, place: number][]>} */
   const packs = site?.indexes[action] ? await read(site.indexes[action]) : {};
   return new Map(

@@ -262,10 +262,10 @@ export class Tree {
 
   /**
    * Draws a list of samples that no judge has read yet, each joined to the branch that it continues, and returns the y
-   * of each. With `unseen` it draws nothing, and only returns the positions.
-   * @type {(column: {x: number, index: number}, samples: (Sampled | TreeNode)[], unseen?: boolean) => number[]}
+   * of each. With `measureOnly` it draws nothing, and only returns the positions.
+   * @type {(column: {x: number, index: number}, samples: (Sampled | TreeNode)[], measureOnly?: boolean) => number[]}
    */
-  samples({ x, index }, samples, unseen = false) {
+  samples({ x, index }, samples, measureOnly = false) {
     const { sketch, colours, view } = this.drawing;
     const [room, left] = [Math.max(this.lanes.height, view.bottom - this.top) - 8, x + GUTTER + 8];
     const order = samples.toSorted((a, b) => this.yOf(a.parent) - this.yOf(b.parent));
@@ -281,7 +281,7 @@ export class Tree {
     for (const [place, sample] of shown.entries()) {
       tops.set(sample, y);
       const height = texts[place].length * BODY.leading;
-      if (!unseen) {
+      if (!measureOnly) {
         const link = bend([x, this.yOf(sample.parent)], [left - 4, y + height / 2], 1.2);
         sketch.shape(link, mix(colours.muted, 0.55, colours.panel), LAYERS.lines, group);
         for (const [row, text] of texts[place].entries())
@@ -290,7 +290,7 @@ export class Tree {
       }
       y += height + gap;
     }
-    if (!unseen && shown.length < order.length)
+    if (!measureOnly && shown.length < order.length)
       sketch.write([left, y + 6], `and ${order.length - shown.length} more`, SMALL, colours.muted);
     return samples.map((sample) => tops.get(sample) ?? y);
   }

@@ -7,7 +7,7 @@ import { agreeToDownload } from "../shell/downloads.js";
 import { attempt, errorBar, once, reporting, showError } from "../shell/errors.js";
 import { draft, fileButton, onEnter } from "../shell/fields.js";
 import { openCase, showTab, whenShown } from "../shell/navigation.js";
-import { whenChanged } from "../shell/panel.js";
+import { Panel, whenChanged } from "../shell/panel.js";
 import { adopt, adoptBranch, adoptFamily, familyOf, load, recordingOf, stopSteps } from "../shell/runs.js";
 import { ask, form, warmUp } from "../shell/server.js";
 import { allSettings, chooseSteps, chosenSettings, seedAndLength, settingsParts } from "../shell/settings.js";
@@ -24,8 +24,9 @@ import { endingSwitch, examples, methodSwitch, withEnding } from "./prompt_choic
 let shown = null;
 /** @type {Recording[]} */
 let recordings = [];
-/** @type {object | null} the request for a new run; Stop or another run makes it void */
+/** @type {object | null} stands for the request for a new run; Stop or opening another run clears it */
 let starting = null;
+/** Whether the store names a place that the viewer does not show yet. Until it does, its moves are not stored. */
 let loading = false;
 
 const [picker, next, family, body] = [h("span.s-picker"), h("p.s-muted.s-next"), h(".s-family"), h("div")];
@@ -225,7 +226,17 @@ const leaveRemoved = (/** @type {RunWork} */ { root = "" }) =>
   view.set("explore", { run: recordingOf(root) || work.find(root) ? root : recordings[0].id });
 const hasOtherPrompt = () => Boolean(prompt.value.trim()) && typedPrompt() !== shown?.header.prompt;
 
-/** Brings on screen what the store says. */
+/** Loads the run at the place that the store names, whenever the viewer has to move there. */
+const opening = new Panel({
+  wants: () => loading && { place: view.get("explore") },
+  load: async ({ place }) => ({ run: (place && (await load(place.run))) ?? null }),
+  draw: showOpened,
+});
+
+/**
+ * Stops the playing and has `opening` load the place that the store names, unless the viewer is there already.
+ * It runs as soon as the store changes, since the next move of a playing run would overwrite that place.
+ */
 const follow = reporting(async () => {
   const wanted = view.get("explore");
   const name = recordingOf(wanted?.run ?? "") ?? "";
@@ -245,25 +256,32 @@ const follow = reporting(async () => {
   }
   loading = true;
   viewer.player.stop();
+  await opening.refresh();
+});
+
+/** Shows the run that `opening` has loaded. If it could not be loaded, the store goes back to the run on show. */
+function showOpened() {
+  if (!opening.args || !opening.isCurrent) return;
+  const [{ place }, opened] = [opening.args, opening.reply];
   try {
-    const run = (wanted && (await load(wanted.run))) ?? null;
-    if (view.get("explore") !== wanted) return;
-    shown = run;
-    const own = recordings.find((recording) => recording.id === run?.id)?.step;
-    viewer.show(run, wanted?.step ?? (own ? own - 1 : undefined));
-    const node = wanted?.node != null && run?.nodes.get(wanted.node);
+    if (!opened) return;
+    shown = opened.run;
+    const firstStep = recordingOnShow()?.step;
+    viewer.show(shown, place?.step ?? (firstStep ? firstStep - 1 : undefined));
+    const node = place?.node != null && shown?.nodes.get(place.node);
     if (node) viewer.select(node);
   } finally {
-    if (view.get("explore") === wanted) loading = false;
+    loading = false;
     drawAbout();
     noteMove();
   }
-  if (wanted?.play && viewer.canGrow) await viewer.player.play();
-});
+  if (place?.play && viewer.canGrow) reporting(() => viewer.player.play())();
+}
 
 /** @param {NonNullable<View["explore"]>} place */
 const isWhereViewerIs = (place) => !loading && place.step === viewer.step && place.node == null && !place.play;
 
+/** Writes the viewer's place into the store, and updates the controls. */
 function noteMove() {
   view.set("details", viewer.detailed);
   if (shown && !loading) view.set("explore", { run: shown.id, step: viewer.step });
@@ -307,7 +325,7 @@ function stop() {
 
 function drawControls() {
   buttons.step.disabled = Boolean(starting);
-  buttons.play.textContent = busy() ? "Stop" : "Play";
+  fill(buttons.play, busy() ? "Stop" : "Play");
   method.update(allSettings());
   ending.update();
   // This row stays hidden until the visitor presses More or Reset, or changes a setting, to keep the first screen

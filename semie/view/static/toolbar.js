@@ -60,11 +60,11 @@ export function toolbar(viewer) {
   function update() {
     const steps = viewer.run?.steps.length ?? 0;
     for (const each of element.querySelectorAll("button")) each.disabled = !steps;
-    position.textContent = steps ? `Step ${viewer.step + 1} of ${steps}` : "No steps";
+    fill(position, steps ? `Step ${viewer.step + 1} of ${steps}` : "No steps");
     Object.assign(scrubber, { max: steps, value: viewer.step + 1, hidden: steps < 2 });
     scrubber.ariaValueText = `Step ${viewer.step + 1}: ${viewer.run?.steps[viewer.step]?.headline}`;
     working.hidden = !steps || viewer.player.awaited !== viewer.run;
-    working.textContent = `The model is writing step ${steps + 1}…`;
+    fill(working, `The model is writing step ${steps + 1}…`);
     details.setAttribute("aria-pressed", String(viewer.detailed));
     play.hidden = Boolean(viewer.options.togglePlay) && !viewer.presenting;
     present.disabled &&= !viewer.presenting;

@@ -2,8 +2,9 @@
 import { button, fill, h } from "../../semie/view/static/dom.js";
 import { figure } from "../../semie/view/static/plot.js";
 import { symbols } from "../../semie/view/static/text.js";
-import { attempt, Refusal, reporting } from "../shell/errors.js";
-import { openQuestions, openRace, openRun, whenShown } from "../shell/navigation.js";
+import { attempt, showError } from "../shell/errors.js";
+import { openQuestions, openRace, openRun } from "../shell/navigation.js";
+import { isSame, Panel, whenChanged } from "../shell/panel.js";
 import { recordedId } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
 import { view } from "../shell/store.js";
@@ -23,8 +24,16 @@ import { formula } from "./parts.js";
 /** @type {Map<LessonPage, HTMLElement>} a page keeps its state while another is on show */
 const built = new Map();
 const parts = { nav: h("nav.s-switch.s-lesson-nav", { "aria-label": "Lessons" }), body: h("div") };
-/** @type {Replies["learn.sightings"]} */
-let sightings;
+/**
+ * Fetches, once, the step of a recorded run that each page points to.
+ * @type {Panel<object, Replies["learn.sightings"]>}
+ */
+const sightings = new Panel({
+  tab: "learn",
+  wants: () => ({}),
+  load: async () => sightings.reply ?? ask("learn.sightings"),
+});
+let shouldFocusTitle = false;
 
 /** @type {(page: LessonPage, controls: LessonState) => Promise<LessonData>} */
 function dataOf(page, controls) {
@@ -35,22 +44,22 @@ function dataOf(page, controls) {
 /** @param {HTMLElement} element */
 export function mount(element) {
   fill(element, h("p.s-muted", "Loading…"));
-  const update = reporting(async () => {
-    if (!element.clientWidth) return;
-    sightings ??= await ask("learn.sightings");
-    if (!built.size) fill(element, h(".s-stack.s-learn", parts.nav, parts.body));
-    // A link names a page by its key, or a lesson by its number.
-    const name = view.get("lesson");
-    const linked = pages.find(({ key, lesson }) => key === name || String(lesson) === name);
-    if (!linked || parts.body.firstChild !== built.get(linked)) open(linked ?? pages[0]);
-    if (name && !linked) throw new Refusal(`There is no lesson named ${name.slice(0, 60)}.`);
-  });
-  whenShown(element, update);
-  view.watch("lesson", update);
+  whenChanged(
+    () => [sightings.reply, view.get("lesson")],
+    () => {
+      if (!sightings.reply) return;
+      if (!built.size) fill(element, h(".s-stack.s-learn", parts.nav, parts.body));
+      // A link names a page by its key, or a lesson by its number.
+      const name = view.get("lesson");
+      const linked = pages.find(({ key, lesson }) => key === name || String(lesson) === name);
+      drawPage(linked ?? pages[0]);
+      if (name && !linked) showError(`There is no lesson named ${name.slice(0, 60)}.`);
+    },
+  );
 }
 
 /** @param {LessonPage} page */
-function open(page) {
+function drawPage(page) {
   view.set("lesson", page.key);
   const firstPages = pages.filter((each, place) => each.lesson !== pages[place - 1]?.lesson);
   fill(
@@ -63,7 +72,7 @@ function open(page) {
           "aria-pressed": String(first.lesson === page.lesson),
           "aria-label": `Lesson ${first.lesson}: ${first.short}`,
           "data-key": first.key,
-          onclick: () => open(first),
+          onclick: () => view.set("lesson", first.key),
         },
         h("b", first.lesson),
         h("span.s-lesson-name", ` ${first.short}`),
@@ -72,6 +81,8 @@ function open(page) {
   );
   if (!built.has(page)) built.set(page, build(page));
   fill(parts.body, built.get(page));
+  if (shouldFocusTitle) parts.body.querySelector("h2")?.focus({ preventScroll: true });
+  shouldFocusTitle = false;
 }
 
 /**
@@ -79,9 +90,9 @@ function open(page) {
  * @param {LessonPage} page
  */
 function goTo(page) {
-  open(page);
+  shouldFocusTitle = true;
+  view.set("lesson", page.key);
   window.scrollTo(0, 0);
-  parts.body.querySelector("h2")?.focus({ preventScroll: true });
 }
 
 /** @param {LessonPage} page */
@@ -95,7 +106,12 @@ function build(page) {
       each === page ? `part ${place + 1}` : button(`part ${place + 1}`, () => goTo(each), { class: "s-link" }),
     ]);
   // What the real run shows would give the answer away, so it waits for the guess.
-  const note = h("span", { hidden: true }, sightings[page.key]?.note ?? page.inTheRace ?? page.inQuestions, " ");
+  const note = h(
+    "span",
+    { hidden: true },
+    sightings.reply?.[page.key]?.note ?? page.inTheRace ?? page.inQuestions,
+    " ",
+  );
   return h(
     "article.s-panel.s-lesson",
     { "data-page": page.key },
@@ -112,17 +128,22 @@ function build(page) {
 }
 
 /**
- * The controls and the picture. One request is under way at a time, and the newest state is drawn last.
+ * Returns a page's controls and picture, and the function `set` that changes their state.
  * @param {LessonPage} page
  */
 function liveStage(page) {
   let state = page.start;
-  /** @type {{state: LessonState, request: string, data: LessonData} | undefined} */
-  let shown;
+  /** @type {Panel<LessonState, LessonData>} */
+  const panel = new Panel({ wants: () => state, load, draw: drawPicture, oneAtATime: true });
   const controls = (page.controls ?? []).map((make) => make(set));
   const [picture, readout] = [h(".s-lesson-picture"), h(".s-readout", { role: "status" })];
   const figures = (page.figures ?? []).map(({ title, height, draw }, place) =>
-    figure(title, `semie-${page.key}-${place + 1}`, height, (canvas) => shown && draw(canvas, shown.data, shown.state)),
+    figure(
+      title,
+      `semie-${page.key}-${place + 1}`,
+      height,
+      (canvas) => panel.args && panel.reply && draw(canvas, panel.reply, panel.args),
+    ),
   );
   const element = h(
     "section.s-try",
@@ -138,31 +159,34 @@ function liveStage(page) {
     readout,
   );
 
-  const catchUp = attempt(async () => {
-    element.ariaBusy = "true";
-    try {
-      while (shown?.state !== state) {
-        const wanted = state;
-        const request = JSON.stringify(page.request(wanted));
-        const data = request === shown?.request ? shown.data : await dataOf(page, wanted);
-        shown = { state: wanted, request, data };
-        fill(picture, page.picture?.(data, wanted, set));
-        for (const each of figures) each.redraw();
-        fill(
-          readout,
-          [page.readout(data, wanted)].flat().map((line) => h("p", symbols(line))),
-        );
-      }
-    } finally {
-      element.ariaBusy = "false";
-    }
-  });
+  /**
+   * Returns the data for a state. Some controls change only the drawing, and then the last reply is used again.
+   * @param {LessonState} wanted
+   */
+  async function load(wanted) {
+    const isSameRequest = panel.args && panel.reply && isSame(page.request(wanted), page.request(panel.args));
+    return isSameRequest ? panel.reply : dataOf(page, wanted);
+  }
+
+  function drawPicture() {
+    const { args: drawn, reply: data } = panel;
+    element.ariaBusy = String(!panel.isCurrent);
+    if (!drawn || !data) return;
+    fill(picture, page.picture?.(data, drawn, set));
+    for (const each of figures) each.redraw();
+    fill(
+      readout,
+      [page.readout(data, drawn)].flat().map((line) => h("p", symbols(line))),
+    );
+  }
 
   /** @type {SetLessonState} */
   function set(change) {
     state = { ...state, ...change };
     for (const control of controls) control.show(state);
-    if (element.ariaBusy !== "true") catchUp();
+    element.ariaBusy = "true";
+    // A panel that is loading asks for the newest state by itself, once its reply is drawn.
+    if (!panel.isLoading) attempt(() => panel.refresh())();
   }
 
   set({});
@@ -202,7 +226,7 @@ function question(page, live, onGuess) {
 
 /** @type {(page: LessonPage, note: HTMLElement) => HTMLElement} */
 function closing(page, note) {
-  const sighting = sightings[page.key];
+  const sighting = sightings.reply?.[page.key];
   const link = page.inQuestions
     ? button("Open all of them in Questions", () => openQuestions("questions:paragraphs"), { class: "s-link" })
     : sighting

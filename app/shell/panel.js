@@ -84,6 +84,8 @@ export const afterEdits = (work) => once((...args) => editsTaken.then(() => work
  * @property {{reply: unknown, isLoading: boolean, isResting: boolean, settled(): Promise<void>}} [parent]
  *   it waits for this panel's reply, and asks again after each new one
  * @property {() => JobWork | undefined} [job] it asks again as this job adds to the reply
+ * @property {boolean} [oneAtATime] a request under way is finished and drawn before the next starts, so that the
+ *   picture follows a slider while it is dragged
  * @property {boolean} [quiet] a refusal is left for `draw` to show, and does not go to the error bar
  */
 
@@ -170,9 +172,9 @@ export class Panel {
   }
 
   #update() {
-    const { parent, job, load } = this.#options;
+    const { parent, job, load, oneAtATime } = this.#options;
     if (this.isResting) this.#request = null;
-    if (this.isResting) return;
+    if (this.isResting || (oneAtATime && this.isLoading)) return;
     const args = this.#wanted();
     if (!isSame(args, this.#request?.args) || this.#request?.above !== parent?.reply) this.#request = null;
     if (args && parent?.isLoading) return;

@@ -53,9 +53,9 @@ export function openJudge(file, name, about) {
 export function withCorrections(judge, subject, cases) {
   const corrected = { ...judge.corrected };
   for (const [index, pairs] of cases) {
-    const [name, { labels, made = 0 }] = [`${subject} ${index}`, byHandOf(subject)[index] ?? {}];
-    if (labels && made >= (judge.since ?? 0))
-      corrected[name] = pairs.map(({ key, inputs, a, b }) => ({ key, inputs, same: labels[a] === labels[b] }));
+    const [name, own] = [`${subject} ${index}`, byHandOf(subject)[index]];
+    if (own && own.made >= (judge.since ?? 0))
+      corrected[name] = pairs.map(({ key, inputs, a, b }) => ({ key, inputs, same: own.labels[a] === own.labels[b] }));
     else delete corrected[name];
   }
   return corrected;

@@ -26,7 +26,7 @@ export function semieOf(race) {
  */
 export function finding({ lanes, about }) {
   if (lanes.length < 2 || lanes.some(({ run }) => !run.answer)) return "";
-  const graded = lanes.every(({ place }) => about.correct[place] != null || about.why?.[place]);
+  const graded = lanes.every(({ place }) => about.correct[place] != null || about.why[place]);
   const counted = graded ? lanes.filter(({ place }) => about.correct[place]) : lanes;
   if (!counted.length) return "No decoder got it right.";
   const spent = counted.map(({ run }) => run.spent.generated_tokens);
@@ -65,8 +65,8 @@ export function lane(own, race) {
   function draw() {
     const correct = race.about.correct[place];
     const dearest = Math.max(1, ...race.lanes.map((each) => each.run.spent.generated_tokens));
-    const why = race.about.why?.[place] ?? "";
-    const row = race.about.rows?.[place];
+    const why = race.about.why[place] ?? "";
+    const row = race.about.rows[place];
     const differs =
       row &&
       run.answer &&

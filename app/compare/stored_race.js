@@ -1,4 +1,5 @@
-// A stored race on a set that kept only its figures. It can be read, and its problems raced again.
+// Draws a race on a set that an earlier release stored with its figures but no rows. Its problems are shown as text, so
+// that they can be raced again.
 import { h, table } from "../../semie/view/static/dom.js";
 import { figure } from "../../semie/view/static/plot.js";
 import { shortModel } from "../../semie/view/static/text.js";

@@ -71,7 +71,26 @@ const database = await openDatabase().catch(() => null);
 const read = async (name, range) =>
   /** @type {never[]} */ (database ? await settled(database.transaction(name).objectStore(name).getAll(range)) : []);
 const otherTabs = new BroadcastChannel(`${NAME} work`);
+
+/**
+ * Returns a stored item with the fields that earlier releases did not store, so that other scripts can rely on them.
+ * @type {(item: Work, all: Map<string, Work>) => Work}
+ */
+function upgraded(item, all) {
+  if (item.kind === "race") {
+    const ended = item.runs.filter((id) => /** @type {RunWork | undefined} */ (all.get(id))?.outcome);
+    const { why = [], rows = [], picked = "", done = ended.length, total = item.runs.length } = item;
+    return { ...item, why, rows, picked, done, total };
+  }
+  if (item.kind === "corrections") {
+    const dated = Object.entries(item.byHand).map(([index, own]) => [index, { ...own, made: own.made ?? 0 }]);
+    return { ...item, byHand: Object.fromEntries(dated) };
+  }
+  return item;
+}
+
 const items = new Map((await read("work")).map((/** @type {Work} */ item) => [item.id, item]));
+for (const [id, item] of items) items.set(id, upgraded(item, items));
 /** @type {Map<string, Piece[]>} by item, the pieces that the browser would not keep; they last until a reload */
 const unkept = new Map();
 const oldestFirst = () => [...items.values()].sort((a, b) => a.made - b.made);
@@ -98,7 +117,7 @@ function updateInMemory(id, item) {
   item ? items.set(id, item) : items.delete(id);
   work.announce();
 }
-otherTabs.onmessage = ({ data }) => updateInMemory(data.id, data.item);
+otherTabs.onmessage = ({ data }) => updateInMemory(data.id, data.item && upgraded(data.item, items));
 
 /** What the visitor made. It stays in this browser until they remove it, whatever becomes of the server. */
 export const work = {
@@ -121,7 +140,7 @@ export const work = {
 
   /**
    * @param {string} id
-   * @returns {string[]} the ids that went: this one, and all that hung from it
+   * @returns {string[]} the ids of the removed items: this one, and all its descendants
    */
   remove(id) {
     const children = oldestFirst().filter((item) => item.parent === id);

@@ -110,16 +110,15 @@ interface RunWork extends WorkBase {
 type Job<Kind, Fields> = WorkBase & { kind: Kind; title: string; done: number; total: number } & Fields;
 type JobWork = WorkKinds["race" | "benchmark" | "samples" | "endings" | "survey"];
 type ProblemOrigin = { source: string; problem: string; data: string };
-/** Clusters made by hand, and the what-if under which they were. A stored one may not say when. */
-type ByHand = { labels: number[]; changes: Changes; pairs: number; made?: number };
+/** Clusters made by hand, the what-if settings that they overruled, and when they were made. */
+type ByHand = { labels: number[]; changes: Changes; pairs: number; made: number };
 /** A pair of texts that the visitor labelled for the judge. `same` is null if the pair was skipped. */
 type Example = { key: string; inputs: number[]; same: boolean | null };
 
 interface WorkKinds {
   run: RunWork;
-  /** A stored one may lack `why`, `rows`, `done` and `total`. */
   race: Job<"race", Omit<RaceReply, "runs"> & { runs: string[]; source: RunWork["source"]; origin?: ProblemOrigin }>;
-  /** `source` is its id. A stored one may have written to a folder, whose path it then is. */
+  /** `source` names its results. It is the job's id, or in one from an earlier release the folder that it wrote to. */
   benchmark: Job<"benchmark", { source: string; about: string }>;
   /** A set of questions with their samples. It is `single` if it was made in Clusters and has only one question. */
   samples: Job<"samples", { single: boolean }>;
@@ -148,10 +147,10 @@ interface WorkKinds {
     byHand: Record<number, ByHand>;
     grades?: Record<number, boolean>;
     rulings?: Record<number, Record<number, boolean>>;
-    /** Only stored ones have a what-if. */
+    /** The what-if settings to open with. Only earlier releases stored these. */
     changes?: Changes;
   };
-  /** Only stored races on a set are of this kind. They kept their figures, and no rows. */
+  /** A race on a set from an earlier release. It holds its figures but no rows, so it can only be read. */
   problems: WorkBase & {
     kind: "problems";
     title: string;

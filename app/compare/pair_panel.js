@@ -2,17 +2,19 @@
 import { choice, fill, h } from "../../semie/view/static/dom.js";
 import { firstPair, SideBySide } from "../../semie/view/static/pair.js";
 import { brief } from "../../semie/view/static/text.js";
-import { Panel } from "../shell/panel.js";
+import { Panel, whenChanged } from "../shell/panel.js";
 import { load, recordingOf } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
 import { view, work } from "../shell/store.js";
 
 /** @import { Race } from "./race.js" */
 
-/** @param {() => unknown} redraw draws the race again, which calls `update` */
-export function pairPanel(redraw) {
-  /** @type {Race | null} */
-  let race = null;
+/**
+ * Returns the figure with the two lists that choose its runs, and the function that draws the figure.
+ * @param {() => Race | null} currentRace
+ * @param {() => unknown} redraw draws the race again, which calls `update`
+ */
+export function pairPanel(currentRace, redraw) {
   const figure = new SideBySide();
   const pickers = h(".s-bar.s-pair-pickers");
   const recordings = new Panel({
@@ -27,7 +29,7 @@ export function pairPanel(redraw) {
     const asked = view.get("pair");
     const exists = (/** @type {string} */ id) => recordingOf(id) || work.find(id);
     if (asked && asked.race === (view.get("race") ?? null) && asked.runs.every(exists)) return asked.runs;
-    const lanes = race?.lanes.map(({ run }) => run) ?? [];
+    const lanes = currentRace()?.lanes.map(({ run }) => run) ?? [];
     return firstPair(lanes).map((place) => lanes[place].id);
   }
 
@@ -44,7 +46,10 @@ export function pairPanel(redraw) {
       }),
   );
 
-  /** @type {(side: number, id: string) => void} a run that is already on the other side changes places */
+  /**
+   * Puts this run on one side. If it is already on the other, the two runs change places.
+   * @type {(side: number, id: string) => void}
+   */
   function choose(side, id) {
     const before = chosen();
     const ids = before.map((each, place) => (place === side ? id : each === id ? before[side] : each));
@@ -55,36 +60,28 @@ export function pairPanel(redraw) {
   function options() {
     const own = work.ofKind("run").filter(({ parent }) => !work.get("race", parent));
     return [
-      ...(race?.lanes ?? []).map(({ run, name }) => [run.id, name]),
+      ...(currentRace()?.lanes ?? []).map(({ run, name }) => [run.id, name]),
       ...(recordings.reply ?? []).filter(({ listed }) => listed).map(({ id, title }) => [id, `Recorded: ${title}`]),
       ...own.map(({ id, header }) => [id, `Yours: ${header.label}, “${brief(header.prompt, 50)}”`]),
     ].map(([id, name]) => [id, name]);
   }
 
-  /**
-   * Draws the figure for this race.
-   * @param {Race} shown
-   */
-  function update(shown) {
-    race = shown;
+  function drawPickers() {
     const ids = chosen();
-    if (!runs.isCurrent) runs.settled();
+    const picker = (/** @type {string} */ label, /** @type {number} */ side) =>
+      choice(label, options(), ids[side], (id) => choose(side, id));
+    fill(pickers, currentRace() && ["Above", "Below"].map(picker));
+  }
+  whenChanged(() => [options(), chosen()], drawPickers);
+
+  function update() {
     const sides = (runs.reply ?? []).flatMap((run, side) => {
-      const name = shown.lanes.find((lane) => lane.run === run)?.name ?? run?.header.label ?? "";
+      const name = currentRace()?.lanes.find((lane) => lane.run === run)?.name ?? run?.header.label ?? "";
       return run ? [{ run, name, afterwards: afterwards[side].isCurrent ? afterwards[side].reply : null }] : [];
     });
     figure.show(sides);
-    // An open list would close if it were made again, and a race draws several times a second.
-    if (
-      !pickers.contains(document.activeElement) ||
-      ids.some((id, side) => id !== pickers.querySelectorAll("select")[side]?.value)
-    )
-      fill(
-        pickers,
-        ["Above", "Below"].map((label, side) => choice(label, options(), ids[side], (id) => choose(side, id))),
-      );
   }
 
-  const isOfTheRace = () => chosen().every((id) => race?.lanes.some(({ run }) => run.id === id));
+  const isOfTheRace = () => chosen().every((id) => currentRace()?.lanes.some(({ run }) => run.id === id));
   return { element: h(".s-stack", pickers, figure.element), update, isOfTheRace };
 }

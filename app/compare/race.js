@@ -87,7 +87,7 @@ export function racePanel() {
     field("Budget G", budget, "A run may spend this many times the length limit."),
     h("label.s-field.s-tick", cap, "Keep each run to the budget"),
   );
-  const pair = pairPanel(() => draw());
+  const pair = pairPanel(() => race, draw);
   const element = h(
     ".s-stack.s-race",
     h(
@@ -140,9 +140,13 @@ export function racePanel() {
       recorded ??= adoptRace(await ask("race.recorded"), "recorded");
       return withRuns(recorded);
     },
-    draw: () => follow(),
+    draw() {
+      if (wanted.reply) show(wanted.reply);
+      follow();
+    },
   });
 
+  /** Draws the race as it now stands, scrolls to it if a link asked for that, and grades the lanes that have ended. */
   const follow = reporting(async () => {
     const id = view.get("race");
     if (id && !work.find(id)) {
@@ -151,7 +155,6 @@ export function racePanel() {
       return view.set("race", null);
     }
     if (!element.clientWidth || !wanted.reply || !wanted.isCurrent) return;
-    if (wanted.reply !== race) show(wanted.reply);
     if (race) race.about = work.get("race", race.about.id) ?? race.about;
     draw();
     if (view.get("race wanted")) setTimeout(() => (pair.isOfTheRace() ? element : pair.element).scrollIntoView());
@@ -159,7 +162,10 @@ export function racePanel() {
     if (race && !grading) await grade(race);
   });
 
-  /** @param {Race} next */
+  /**
+   * Makes this the race on show, and builds its lanes.
+   * @param {Race} next
+   */
   function show(next) {
     if (race && race.about.id !== next.about.id) forgetExpected();
     race = next;
@@ -176,7 +182,7 @@ export function racePanel() {
    * @param {Race} mine
    */
   async function grade({ about, lanes: all }) {
-    const due = all.filter(({ run, place }) => run.answer && about.correct[place] == null && !about.why?.[place]);
+    const due = all.filter(({ run, place }) => run.answer && about.correct[place] == null && !about.why[place]);
     if (!about.expected || !due.length || !work.find(about.id)) return;
     grading = true;
     const asked = { runs: due.map(({ run }) => run.id), expected: about.expected, origin: about.origin };
@@ -185,7 +191,7 @@ export function racePanel() {
     });
     const current = work.get("race", about.id);
     if (!current) return;
-    const [correct, why] = [[...current.correct], [...(current.why ?? [])]];
+    const [correct, why] = [[...current.correct], [...current.why]];
     for (const [at, { place }] of due.entries())
       [correct[place], why[place]] = [grades[at]?.right ?? null, grades[at]?.why ?? "Not graded."];
     work.put({ ...current, correct, why });
@@ -193,7 +199,7 @@ export function racePanel() {
 
   function draw() {
     if (!race || !element.clientWidth) return;
-    pair.update(race);
+    pair.update();
     for (const each of drawn) each.draw();
     chart.redraw();
     fill(billPanel, bill(race));

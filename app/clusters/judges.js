@@ -10,21 +10,26 @@ import { errorsBeforeAndAfter, taught } from "./learning.js";
  */
 
 /**
- * The judge that learns from labels on this subject. It is the newest one for its kind of text, or else a new one.
+ * Returns the judge that learns from labels on this subject: the newest one for its kind of text, or else a new one.
  * @type {(subject: string, start: Weights) => Judge}
  */
 export function judgeFor(subject, start) {
   const kept = work.ofKind("judge").findLast((judge) => judge.start.kind === start.kind);
-  // A subject that was judged by taught weights may have inherited the corrections that taught them.
+  // If taught weights judged this subject, they may have learned from its earlier corrections, so only later ones
+  // count.
   const since = start.labels ? work.find(subject)?.made : undefined;
   return kept ?? { kind: "judge", id: `judge of ${start.kind}`, made: now(), since, start, answers: [], corrected: {} };
 }
 
-/** @param {Judge} judge it becomes the one that learns, of those for its kind of text */
+/**
+ * Makes this judge the newest for its kind of text, so that it is the one that learns from new labels.
+ * @param {Judge} judge
+ */
 export const teachNext = (judge) => work.put({ ...judge, made: now() });
 
 /**
- * Adds a judge's file to Your work, beside the judges that are there. If one of them has these weights, it is that one.
+ * Adds a judge's file to Your work as the judge to teach. If a judge there already has these weights, that one is
+ * taught instead.
  * @type {(file: Weights, name: string, about: Teachable) => void}
  */
 export function openJudge(file, name, about) {
@@ -40,24 +45,26 @@ export function openJudge(file, name, about) {
 }
 
 /**
- * The judge's labels from corrected cases, brought up to date with this subject's corrections.
- * In a corrected case every pair counts, also those that the visitor left alone: corrections alone make a judge worse.
+ * Returns the judge's labels from corrected cases, brought up to date with this subject's corrections. Every pair of a
+ * corrected case becomes a label, even those that the visitor left alone, because training on the corrected pairs alone
+ * makes a judge worse.
  * @type {(judge: Judge, subject: string, cases: Map<number, Offered[]>) => Judge["corrected"]}
  */
 export function withCorrections(judge, subject, cases) {
   const corrected = { ...judge.corrected };
   for (const [index, pairs] of cases) {
-    const [name, { labels, made = 0 }] = [`${subject} ${index}`, byHandOf(subject)[index] ?? {}];
-    if (labels && made >= (judge.since ?? 0))
-      corrected[name] = pairs.map(({ key, inputs, a, b }) => ({ key, inputs, same: labels[a] === labels[b] }));
+    const [name, own] = [`${subject} ${index}`, byHandOf(subject)[index]];
+    if (own && own.made >= (judge.since ?? 0))
+      corrected[name] = pairs.map(({ key, inputs, a, b }) => ({ key, inputs, same: own.labels[a] === own.labels[b] }));
     else delete corrected[name];
   }
   return corrected;
 }
 
 /**
- * The weights that teaching starts from, also for a judge of version 1, whose labels have fewer inputs.
- * `heeded` sets to 0 the inputs from a model that this judge does not use, so that teaching makes it load no other.
+ * Returns the inputs' `names`, the weights that teaching starts from, and a function `usedInputs` that prepares a label's
+ * inputs. It sets to 0 those that the label lacks, and those from a model that this judge does not use, so that
+ * teaching never makes the judge load another model.
  * @param {Weights} judge
  * @param {Teachable} about
  */
@@ -67,7 +74,7 @@ function startOf(judge, about) {
   return {
     names,
     start: names.map((name) => weights[name]),
-    heeded: (/** @type {number[]} */ inputs) =>
+    usedInputs: (/** @type {number[]} */ inputs) =>
       names.map((name, at) => (unused.includes(name) ? 0 : (inputs[at] ?? 0))),
   };
 }
@@ -78,13 +85,13 @@ function startOf(judge, about) {
  * @param {Teachable} about
  */
 export function learned(judge, about) {
-  const [signs, { names, start, heeded }] = [Object.values(about.signs), startOf(judge.start, about)];
+  const [signs, { names, start, usedInputs }] = [Object.values(about.signs), startOf(judge.start, about)];
   const labelled = new Map(
     [...Object.values(judge.corrected).flat(), ...judge.answers].map((each) => [each.key, each]),
   );
   const examples = [...labelled.values()]
     .filter(({ same }) => same !== null)
-    .map((example) => ({ ...example, inputs: heeded(example.inputs) }));
+    .map((example) => ({ ...example, inputs: usedInputs(example.inputs) }));
   const weights = taught(start, signs, examples);
   // The threshold of the what-if on show belongs to its kind of text.
   const threshold = Number((judge.start.kind === about.judge.kind && changesNow().threshold) || judge.start.threshold);

@@ -9,8 +9,9 @@ import { widthOf } from "../../semie/view/static/wrap.js";
 
 export const LABEL_TYPE = { size: 13, leading: 17, bold: true };
 const HEIGHT = LABEL_TYPE.leading;
-const MARKER = 11; // the radius of the largest
-const GAPS = [13, 30, 52]; // between a marker and its label; beyond the first, a thin line joins them
+const MARKER = 11; // the radius of the largest marker
+// The distances to try between a marker and its label. At all but the first, a thin line joins them.
+const GAPS = [13, 30, 52];
 const DIRECTIONS = [
   [1, 0],
   [0, -1],
@@ -34,7 +35,7 @@ const boxAround = ({ x, y }, width, height) => ({
 const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
 /**
- * Small boxes along the stroke through these spots.
+ * Returns small boxes that cover the line through these spots, for testing what overlaps it.
  * @param {Spot[]} spots
  */
 function stroke(spots) {
@@ -63,7 +64,7 @@ export function placeLabels(lines, width, height) {
 
   return lines.map(({ name, spots }) => {
     const size = widthOf(name, LABEL_TYPE) + 2;
-    const strangers = lines.flatMap((line) => (line.spots === spots ? [] : line.spots));
+    const otherMarkers = lines.flatMap((line) => (line.spots === spots ? [] : line.spots));
     const options = spots.flatMap((spot, marker) =>
       GAPS.flatMap((gap, far) =>
         DIRECTIONS.map(([across, down], preference) => {
@@ -74,15 +75,15 @@ export function placeLabels(lines, width, height) {
           const isOutside = box.left < 0 || box.right > width || box.top < 0 || box.bottom > height;
           // A label right beside another line's marker would seem to name that line.
           const surroundings = boxAround(centre, size + 3 * MARKER, HEIGHT + 3 * MARKER);
-          const confusing = strangers.filter((other) => overlap(boxAround(other, 1, 1), surroundings)).length;
+          const confusing = otherMarkers.filter((other) => overlap(boxAround(other, 1, 1), surroundings)).length;
           const pointer = stroke([spot, centre]);
           const crossed = far
-            ? strangers.filter((other) => pointer.some((part) => overlap(part, boxAround(other, MARKER, MARKER))))
+            ? otherMarkers.filter((other) => pointer.some((part) => overlap(part, boxAround(other, MARKER, MARKER))))
                 .length
             : 0;
           const faults = 1000 * (Number(isOutside) + covered(labels)) + 200 * covered(markers) + 12 * covered(strokes);
-          const taste = 60 * crossed + 25 * confusing + 20 * far + 6 * (spots.length - 1 - marker) + preference;
-          return { marker, centre, box, isFar: far > 0 || confusing > 0, penalty: faults + taste };
+          const minorFaults = 60 * crossed + 25 * confusing + 20 * far + 6 * (spots.length - 1 - marker) + preference;
+          return { marker, centre, box, isFar: far > 0 || confusing > 0, penalty: faults + minorFaults };
         }),
       ),
     );

@@ -2,17 +2,19 @@
 import { choice, fill, h } from "../../semie/view/static/dom.js";
 import { firstPair, SideBySide } from "../../semie/view/static/pair.js";
 import { brief } from "../../semie/view/static/text.js";
-import { Panel } from "../shell/panel.js";
+import { Panel, whenChanged } from "../shell/panel.js";
 import { load, recordingOf } from "../shell/runs.js";
 import { ask } from "../shell/server.js";
 import { view, work } from "../shell/store.js";
 
 /** @import { Race } from "./race.js" */
 
-/** @param {() => unknown} redraw draws the race again, which calls `update` */
-export function pairPanel(redraw) {
-  /** @type {Race | null} */
-  let race = null;
+/**
+ * Returns the figure with the two lists that choose its runs, and the function that draws the figure.
+ * @param {() => Race | null} currentRace
+ * @param {() => unknown} redraw draws the race again, which calls `update`
+ */
+export function pairPanel(currentRace, redraw) {
   const figure = new SideBySide();
   const pickers = h(".s-bar.s-pair-pickers");
   const recordings = new Panel({
@@ -22,17 +24,18 @@ export function pairPanel(redraw) {
     draw: redraw,
   });
 
-  /** The ids of the two runs. A choice lasts until another race comes on show. */
+  /** Returns the ids of the two runs to show. The visitor's choice lasts until another race comes on show. */
   function chosen() {
     const asked = view.get("pair");
     const exists = (/** @type {string} */ id) => recordingOf(id) || work.find(id);
     if (asked && asked.race === (view.get("race") ?? null) && asked.runs.every(exists)) return asked.runs;
-    const lanes = race?.lanes.map(({ run }) => run) ?? [];
+    const lanes = currentRace()?.lanes.map(({ run }) => run) ?? [];
     return firstPair(lanes).map((place) => lanes[place].id);
   }
 
   const runs = new Panel({ wants: chosen, load: (ids) => Promise.all(ids.map(load)), draw: redraw });
-  // Without a judge at hand the figure is still right, and only lacks these.
+  // Each of these fetches the judge's verdicts on a finished run that had no judge. A refusal is not shown, because the
+  // figure is still right without them.
   const afterwards = [0, 1].map(
     (side) =>
       new Panel({
@@ -43,7 +46,10 @@ export function pairPanel(redraw) {
       }),
   );
 
-  /** @type {(side: number, id: string) => void} a run that is already on the other side changes places */
+  /**
+   * Puts this run on one side. If it is already on the other, the two runs change places.
+   * @type {(side: number, id: string) => void}
+   */
   function choose(side, id) {
     const before = chosen();
     const ids = before.map((each, place) => (place === side ? id : each === id ? before[side] : each));
@@ -54,36 +60,28 @@ export function pairPanel(redraw) {
   function options() {
     const own = work.ofKind("run").filter(({ parent }) => !work.get("race", parent));
     return [
-      ...(race?.lanes ?? []).map(({ run, name }) => [run.id, name]),
+      ...(currentRace()?.lanes ?? []).map(({ run, name }) => [run.id, name]),
       ...(recordings.reply ?? []).filter(({ listed }) => listed).map(({ id, title }) => [id, `Recorded: ${title}`]),
       ...own.map(({ id, header }) => [id, `Yours: ${header.label}, “${brief(header.prompt, 50)}”`]),
     ].map(([id, name]) => [id, name]);
   }
 
-  /**
-   * Draws the figure for this race.
-   * @param {Race} shown
-   */
-  function update(shown) {
-    race = shown;
+  function drawPickers() {
     const ids = chosen();
-    if (!runs.isCurrent) runs.settled();
+    const picker = (/** @type {string} */ label, /** @type {number} */ side) =>
+      choice(label, options(), ids[side], (id) => choose(side, id));
+    fill(pickers, currentRace() && ["Above", "Below"].map(picker));
+  }
+  whenChanged(() => [options(), chosen()], drawPickers);
+
+  function update() {
     const sides = (runs.reply ?? []).flatMap((run, side) => {
-      const name = shown.lanes.find((lane) => lane.run === run)?.name ?? run?.header.label ?? "";
+      const name = currentRace()?.lanes.find((lane) => lane.run === run)?.name ?? run?.header.label ?? "";
       return run ? [{ run, name, afterwards: afterwards[side].isCurrent ? afterwards[side].reply : null }] : [];
     });
     figure.show(sides);
-    // An open list would close if it were made again, and a race draws several times a second.
-    if (
-      !pickers.contains(document.activeElement) ||
-      ids.some((id, side) => id !== pickers.querySelectorAll("select")[side]?.value)
-    )
-      fill(
-        pickers,
-        ["Above", "Below"].map((label, side) => choice(label, options(), ids[side], (id) => choose(side, id))),
-      );
   }
 
-  const isOfTheRace = () => chosen().every((id) => race?.lanes.some(({ run }) => run.id === id));
+  const isOfTheRace = () => chosen().every((id) => currentRace()?.lanes.some(({ run }) => run.id === id));
   return { element: h(".s-stack", pickers, figure.element), update, isOfTheRace };
 }

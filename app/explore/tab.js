@@ -7,7 +7,7 @@ import { agreeToDownload } from "../shell/downloads.js";
 import { attempt, errorBar, once, reporting, showError } from "../shell/errors.js";
 import { draft, fileButton, onEnter } from "../shell/fields.js";
 import { openCase, showTab, whenShown } from "../shell/navigation.js";
-import { whenChanged } from "../shell/panel.js";
+import { Panel, whenChanged } from "../shell/panel.js";
 import { adopt, adoptBranch, adoptFamily, familyOf, load, recordingOf, stopSteps } from "../shell/runs.js";
 import { ask, form, warmUp } from "../shell/server.js";
 import { allSettings, chooseSteps, chosenSettings, seedAndLength, settingsParts } from "../shell/settings.js";
@@ -24,8 +24,9 @@ import { endingSwitch, examples, methodSwitch, withEnding } from "./prompt_choic
 let shown = null;
 /** @type {Recording[]} */
 let recordings = [];
-/** @type {object | null} the request for a new run; Stop or another run makes it void */
+/** @type {object | null} stands for the request for a new run; Stop or opening another run clears it */
 let starting = null;
+/** Whether the store names a place that the viewer does not show yet. Until it does, its moves are not stored. */
 let loading = false;
 
 const [picker, next, family, body] = [h("span.s-picker"), h("p.s-muted.s-next"), h(".s-family"), h("div")];
@@ -57,7 +58,7 @@ const step = attempt(async () => {
 const play = attempt(async (anew = startsAnew()) => {
   if (!anew || (await start())) await viewer.player.play();
 });
-// A presenter cannot see the form, so it starts nothing.
+// While presenting, Play never starts a new run, because the form is out of sight.
 const togglePlay = () => (busy() ? stop() : play(!viewer.presenting && startsAnew()));
 const buttons = {
   play: button("Play", (event) => event.detail < 2 && togglePlay(), {
@@ -70,7 +71,9 @@ const buttons = {
 const method = methodSwitch(chooseSteps);
 const ending = endingSwitch();
 
-/** On the run on show, or on the first recording if that one has no merge, fork and ending to point at. */
+/**
+ * Starts the tour on the run on show, or on the first recording if that run has no merge, fork and ending to point at.
+ */
 const startTour = attempt(async () => {
   if (!body.clientWidth) showTab("explore");
   if (!suitsTour(viewer.run) && recordings.length) {
@@ -205,7 +208,7 @@ export async function mount(element) {
   await reporting(async () => {
     recordings = await ask("explore.recordings");
     drawAbout();
-    // A link wins, then whatever the visitor has opened or started, then the first recording.
+    // The first recording is opened only if no link names a run, and the visitor has not opened or started one.
     if (view.get("explore") === undefined && !starting) {
       view.set("explore", { run: recordings[0].id });
       view.set("form on show", JSON.stringify(["", Object.entries({ model: form.model })]));
@@ -218,12 +221,22 @@ export async function mount(element) {
 }
 
 const isRemoved = (/** @type {RunWork} */ run) => run.source !== "recorded" && !work.find(run.id);
-/** For its original, or else the first recording. */
+/** Moves from a run that was removed to its original, or else to the first recording. */
 const leaveRemoved = (/** @type {RunWork} */ { root = "" }) =>
   view.set("explore", { run: recordingOf(root) || work.find(root) ? root : recordings[0].id });
 const hasOtherPrompt = () => Boolean(prompt.value.trim()) && typedPrompt() !== shown?.header.prompt;
 
-/** Brings on screen what the store says. */
+/** Loads the run at the place that the store names, whenever the viewer has to move there. */
+const opening = new Panel({
+  wants: () => loading && { place: view.get("explore") },
+  load: async ({ place }) => ({ run: (place && (await load(place.run))) ?? null }),
+  draw: showOpened,
+});
+
+/**
+ * Stops the playing and has `opening` load the place that the store names, unless the viewer is there already.
+ * It runs as soon as the store changes, since the next move of a playing run would overwrite that place.
+ */
 const follow = reporting(async () => {
   const wanted = view.get("explore");
   const name = recordingOf(wanted?.run ?? "") ?? "";
@@ -243,32 +256,42 @@ const follow = reporting(async () => {
   }
   loading = true;
   viewer.player.stop();
+  await opening.refresh();
+});
+
+/** Shows the run that `opening` has loaded. If it could not be loaded, the store goes back to the run on show. */
+function showOpened() {
+  if (!opening.args || !opening.isCurrent) return;
+  const [{ place }, opened] = [opening.args, opening.reply];
   try {
-    const run = (wanted && (await load(wanted.run))) ?? null;
-    if (view.get("explore") !== wanted) return;
-    shown = run;
-    const own = recordings.find((recording) => recording.id === run?.id)?.step;
-    viewer.show(run, wanted?.step ?? (own ? own - 1 : undefined));
-    const node = wanted?.node != null && run?.nodes.get(wanted.node);
+    if (!opened) return;
+    shown = opened.run;
+    const firstStep = recordingOnShow()?.step;
+    viewer.show(shown, place?.step ?? (firstStep ? firstStep - 1 : undefined));
+    const node = place?.node != null && shown?.nodes.get(place.node);
     if (node) viewer.select(node);
   } finally {
-    if (view.get("explore") === wanted) loading = false;
+    loading = false;
     drawAbout();
     noteMove();
   }
-  if (wanted?.play && viewer.canGrow) await viewer.player.play();
-});
+  if (place?.play && viewer.canGrow) reporting(() => viewer.player.play())();
+}
 
 /** @param {NonNullable<View["explore"]>} place */
 const isWhereViewerIs = (place) => !loading && place.step === viewer.step && place.node == null && !place.play;
 
+/** Writes the viewer's place into the store, and updates the controls. */
 function noteMove() {
   view.set("details", viewer.detailed);
   if (shown && !loading) view.set("explore", { run: shown.id, step: viewer.step });
   drawControls();
 }
 
-/** Starts a run on the visitor's prompt, or else on that of the run on show. False if Stop or another run came first. */
+/**
+ * Starts a run on the visitor's prompt, or else on that of the run on show. Returns false if the visitor pressed Stop
+ * or opened another run before the server replied.
+ */
 async function start() {
   if (starting) return false;
   const [mine, asked] = [{}, fingerprint()];
@@ -302,10 +325,11 @@ function stop() {
 
 function drawControls() {
   buttons.step.disabled = Boolean(starting);
-  buttons.play.textContent = busy() ? "Stop" : "Play";
+  fill(buttons.play, busy() ? "Stop" : "Play");
   method.update(allSettings());
   ending.update();
-  // Until the visitor asks for more or has changed a setting, these would only stand in the way.
+  // This row stays hidden until the visitor presses More or Reset, or changes a setting, to keep the first screen
+  // simple.
   ownRow.hidden =
     !view.get("open controls") &&
     view.get("explore") !== null &&

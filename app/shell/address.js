@@ -1,4 +1,5 @@
-// The address follows the view, and the view the address, so that Back, a reload and a copied link all work.
+// Keeps the page's address and the store's view in step with each other, so that Back, a reload and a copied link all
+// work.
 import { showError } from "./errors.js";
 import { showTab } from "./navigation.js";
 import { recordedId } from "./runs.js";
@@ -10,14 +11,14 @@ import { view, work } from "./store.js";
 const nameOf = (id = "") => id.replace(/^recording:0:/, "");
 const idOf = (/** @type {string} */ name) =>
   /^(recording|questions):/.test(name) || work.find(name) ? name : recordedId(name);
-/** The address counts from 1. */
-const shown = (/** @type {number | undefined} */ index) => (index == null || index < 0 ? undefined : index + 1);
+/** Converts an index to the number in the address, which counts from 1. */
+const numberOf = (/** @type {number | undefined} */ index) => (index == null || index < 0 ? undefined : index + 1);
 const indexOf = (text = "") => Number.parseInt(text, 10) - 1 || (text === "1" ? 0 : undefined);
 
 /** @type {Record<string, {place(): Place, go(asked: Record<string, string>): unknown}>} */
 const TABS = {
   explore: {
-    place: () => ({ run: nameOf(view.get("explore")?.run), step: shown(view.get("explore")?.step) }),
+    place: () => ({ run: nameOf(view.get("explore")?.run), step: numberOf(view.get("explore")?.step) }),
     go: ({ run, step }) => run && view.set("explore", { run: idOf(run), step: indexOf(step) }),
   },
   learn: {
@@ -33,7 +34,7 @@ const TABS = {
   },
   questions: {
     place(set = view.get("questions") ?? Object.keys(RECORDED_SETS)[0]) {
-      return { set: set.replace("questions:", ""), question: shown(view.get("questions answer")?.[set]) };
+      return { set: set.replace("questions:", ""), question: numberOf(view.get("questions answer")?.[set]) };
     },
     go({ set, question }) {
       if (!set) return;
@@ -45,7 +46,7 @@ const TABS = {
     },
   },
   clusters: {
-    place: () => ({ of: nameOf(view.get("clusters")?.subject), step: shown(view.get("clusters")?.index) }),
+    place: () => ({ of: nameOf(view.get("clusters")?.subject), step: numberOf(view.get("clusters")?.index) }),
     go({ of, step }, at = view.get("explore")) {
       const followed = at?.step == null ? "" : `${at.run} ${at.step}`;
       if (of) view.set("clusters", { subject: idOf(of), index: indexOf(step), followed });
@@ -55,7 +56,7 @@ const TABS = {
 
 const asked = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
-/** Returns the tab that the address names. */
+/** Writes the place that the address names into the store, and returns the name of its tab. */
 function follow() {
   const place = asked();
   const tab = place.tab ?? ("lesson" in place ? "learn" : "run" in place || "tour" in place ? "explore" : undefined);
@@ -64,10 +65,15 @@ function follow() {
   return tab;
 }
 
-/** A move to another step, or a place that only gains a detail, adds nothing to the history. */
+/**
+ * Writes the current place into the address. A new place adds an entry to the browser's history, but a move to another
+ * step, or a place that only gains a detail, replaces the current entry.
+ */
 function write() {
   const [tab, before] = [view.get("tab") ?? "", asked()];
-  if (!(tab in TABS) || location.hash !== known) return; // or it would undo a Back that has yet to be followed
+  // If the address has changed, the visitor pressed Back and the hashchange event is still to come. Writing would undo
+  // that.
+  if (!(tab in TABS) || location.hash !== knownHash) return;
   const place = Object.entries({ tab, ...TABS[tab].place() }).flatMap(([key, value]) =>
     value ? [[key, String(value)]] : [],
   );
@@ -76,11 +82,11 @@ function write() {
   followed = false;
   try {
     if (address !== location.hash) history[isNew ? "pushState" : "replaceState"](null, "", address);
-  } catch {} // Safari takes only so many a minute, and a later move catches up
-  known = location.hash;
+  } catch {} // Safari limits how often the history may change. The next move writes the address again
+  knownHash = location.hash;
 }
 
-let [timer, followed, known] = [0, true, location.hash];
+let [timer, followed, knownHash] = [0, true, location.hash];
 for (const key of /** @type {const} */ ([
   "tab",
   "explore",
@@ -98,12 +104,12 @@ for (const key of /** @type {const} */ ([
 
 addEventListener("hashchange", () => {
   showError("");
-  [followed, known] = [true, location.hash];
+  [followed, knownHash] = [true, location.hash];
   const tab = follow();
   if (tab) showTab(tab);
   timer = setTimeout(write);
 });
 
-// After a reload the view knows more than the address, such as a what-if.
+// The tab to open first. After a reload the address is ignored, because the stored view holds more, such as a what-if.
 const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
 export const firstTab = (arrival?.type === "reload" && view.get("tab")) || follow() || view.get("tab");

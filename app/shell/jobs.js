@@ -1,20 +1,24 @@
-// Long work of every kind is an item of Your work, which one loop advances a slice at a time.
+// Runs jobs. A job is any long piece of work: it is an item of Your work, which the server advances a slice at a time.
 import { button, fill, h } from "../../semie/view/static/dom.js";
 import { once, reporting } from "./errors.js";
 import { load } from "./runs.js";
 import { ask, interrupt } from "./server.js";
 import { now, work } from "./store.js";
 
-/** @type {Map<string, {stopping: boolean, ended?: Promise<void>, since: number, doneBefore: number}>} in this tab */
-const going = new Map();
+/** @type {Map<string, {stopping: boolean, ended?: Promise<void>, since: number, doneBefore: number}>} the running jobs */
+const runningJobs = new Map();
 
-/** @param {string | undefined} id */
-export const stateOf = (id = "") => (going.has(id) ? (going.get(id)?.stopping ? "stopping" : "running") : "idle");
+/**
+ * Returns whether a job is "running", "stopping" or "idle" in this browser tab.
+ * @param {string | undefined} id
+ */
+export const stateOf = (id = "") =>
+  runningJobs.has(id) ? (runningJobs.get(id)?.stopping ? "stopping" : "running") : "idle";
 
 const jobOf = (/** @type {string} */ id) => /** @type {JobWork | undefined} */ (work.find(id));
 
 /**
- * Adds it to Your work, and runs it.
+ * Adds a job to Your work, and runs it.
  * @param {{[Kind in JobWork["kind"]]: Omit<WorkKinds[Kind], "made" | "done">}[JobWork["kind"]]} item
  * @param {string} [description] what the server needs to make it again
  */
@@ -24,16 +28,19 @@ export function startJob(item, description) {
   return runJob(item.id);
 }
 
-/** Until it is finished, stopped or removed. Any other job of its kind stops, so that neither slows the other. */
+/**
+ * Runs a job until it is finished, stopped or removed. Any other job of its kind is stopped first, so that neither
+ * slows the other.
+ */
 export const runJob = reporting(async (/** @type {string} */ id) => {
-  await Promise.all([...going.keys()].filter((other) => jobOf(other)?.kind === jobOf(id)?.kind).map(stopJob));
-  if (going.has(id)) return;
+  await Promise.all([...runningJobs.keys()].filter((other) => jobOf(other)?.kind === jobOf(id)?.kind).map(stopJob));
+  if (runningJobs.has(id)) return;
   const mine = { stopping: false, since: Date.now(), doneBefore: jobOf(id)?.done ?? 0 };
-  going.set(id, mine);
+  runningJobs.set(id, mine);
   const loop = (async () => {
     while (!mine.stopping && (await advance(id)));
   })().finally(() => {
-    going.delete(id);
+    runningJobs.delete(id);
     work.announce();
   });
   Object.assign(mine, { ended: loop.catch(() => {}) });
@@ -42,11 +49,11 @@ export const runJob = reporting(async (/** @type {string} */ id) => {
 });
 
 /**
- * The promise waits for the slice that is under way.
+ * Stops a job. Returns a promise that resolves once the slice that is under way has ended.
  * @param {string} id
  */
 export function stopJob(id) {
-  const mine = going.get(id);
+  const mine = runningJobs.get(id);
   if (!mine) return;
   mine.stopping = true;
   interrupt(id);
@@ -55,7 +62,7 @@ export function stopJob(id) {
 }
 
 /**
- * Whether there is more to do.
+ * Asks the server for one slice of a job, and stores the result. Returns whether there is more to do.
  * @param {string} id
  */
 async function advance(id) {
@@ -75,7 +82,7 @@ async function advance(id) {
 
 /** @param {JobWork} job */
 function standing({ id, done, total }) {
-  const mine = going.get(id);
+  const mine = runningJobs.get(id);
   if (done === total) return "finished";
   if (!mine || mine.stopping) return mine ? "stopping…" : "stopped";
   if (done <= mine.doneBefore) return "running";
@@ -89,12 +96,15 @@ const UNITS = { race: "decoders", benchmark: "runs", samples: "questions", endin
 export const progressOf = (job) =>
   `${job.done} of ${job.total} ${UNITS[job.kind]}, ${standing(job)}${work.isKept(job.id) ? "" : ", but not kept"}`;
 
-/** A bar with one button that stays in place, to stop the job or to resume it. */
+/**
+ * Returns a job's progress bar, and the function that updates it. The same button stops and resumes the job, so that it
+ * keeps the focus.
+ */
 export function progressBar() {
   const [bar, text] = [h("progress"), h("span", { role: "status" })];
   let id = "";
   const resume = once(() => void runJob(id));
-  const toggle = button("Stop", (event) => event.detail < 2 && (going.has(id) ? stopJob(id) : resume()));
+  const toggle = button("Stop", (event) => event.detail < 2 && (runningJobs.has(id) ? stopJob(id) : resume()));
   const element = h(".s-bar.s-panel.s-progress", { hidden: true }, bar, text, h(".s-spacer"), toggle);
 
   /** @type {(job: JobWork | undefined, about?: string) => void} */
@@ -103,10 +113,10 @@ export function progressBar() {
     if (!job) return;
     id = job.id;
     Object.assign(bar, { max: job.total, value: job.done });
-    // A job of one part has no share to show, so its bar only moves.
-    if (job.total === 1 && !job.done && going.has(id)) bar.removeAttribute("value");
+    // A job of one part has no progress to show, so its bar is indeterminate.
+    if (job.total === 1 && !job.done && runningJobs.has(id)) bar.removeAttribute("value");
     fill(text, progressOf(job), about && h("span.s-muted", ` · ${about}`));
-    fill(toggle, going.has(id) ? "Stop" : "Resume");
+    fill(toggle, runningJobs.has(id) ? "Stop" : "Resume");
     Object.assign(toggle, { hidden: job.done === job.total, disabled: stateOf(id) === "stopping" });
   }
   return { element, update };

@@ -1,8 +1,8 @@
-// The page's one store. Tabs share nothing else: each draws from it, and watches the parts that others may change.
+// The page's one store: `view` holds where the visitor is, and `work` what they made. The tabs share nothing else.
 import { site } from "../site/replies.js";
 import { showError } from "./errors.js";
 
-// Sites in several folders of one host would otherwise share what the browser keeps.
+// A site's name includes its folder, since sites in several folders of one host would otherwise share their storage.
 const NAME = site ? `semie ${new URL(".", location.href).pathname}` : "semie";
 const changes = new EventTarget();
 
@@ -19,7 +19,8 @@ function announce(part) {
 export const watchStore = (listener) => changes.addEventListener("any", () => listener());
 
 /**
- * Undefined where the browser blocks its storage, or has no room.
+ * Returns the result of `use`, or undefined if it throws, as it does where the browser blocks its storage or has no
+ * room.
  * @type {<Result>(use: () => Result) => Result | undefined}
  */
 function ifAllowed(use) {
@@ -70,7 +71,26 @@ const database = await openDatabase().catch(() => null);
 const read = async (name, range) =>
   /** @type {never[]} */ (database ? await settled(database.transaction(name).objectStore(name).getAll(range)) : []);
 const otherTabs = new BroadcastChannel(`${NAME} work`);
+
+/**
+ * Returns a stored item with the fields that earlier releases did not store, so that other scripts can rely on them.
+ * @type {(item: Work, all: Map<string, Work>) => Work}
+ */
+function upgraded(item, all) {
+  if (item.kind === "race") {
+    const ended = item.runs.filter((id) => /** @type {RunWork | undefined} */ (all.get(id))?.outcome);
+    const { why = [], rows = [], picked = "", done = ended.length, total = item.runs.length } = item;
+    return { ...item, why, rows, picked, done, total };
+  }
+  if (item.kind === "corrections") {
+    const dated = Object.entries(item.byHand).map(([index, own]) => [index, { ...own, made: own.made ?? 0 }]);
+    return { ...item, byHand: Object.fromEntries(dated) };
+  }
+  return item;
+}
+
 const items = new Map((await read("work")).map((/** @type {Work} */ item) => [item.id, item]));
+for (const [id, item] of items) items.set(id, upgraded(item, items));
 /** @type {Map<string, Piece[]>} by item, the pieces that the browser would not keep; they last until a reload */
 const unkept = new Map();
 const oldestFirst = () => [...items.values()].sort((a, b) => a.made - b.made);
@@ -93,11 +113,11 @@ function write(name, id, change, piece) {
 }
 
 /** @type {(id: string, item: Work | undefined) => void} */
-function note(id, item) {
+function updateInMemory(id, item) {
   item ? items.set(id, item) : items.delete(id);
   work.announce();
 }
-otherTabs.onmessage = ({ data }) => note(data.id, data.item);
+otherTabs.onmessage = ({ data }) => updateInMemory(data.id, data.item && upgraded(data.item, items));
 
 /** What the visitor made. It stays in this browser until they remove it, whatever becomes of the server. */
 export const work = {
@@ -115,12 +135,12 @@ export const work = {
   put(item) {
     write("work", item.id, (store) => store.put(item));
     otherTabs.postMessage({ id: item.id, item });
-    note(item.id, item);
+    updateInMemory(item.id, item);
   },
 
   /**
    * @param {string} id
-   * @returns {string[]} the ids that went: this one, and all that hung from it
+   * @returns {string[]} the ids of the removed items: this one, and all its descendants
    */
   remove(id) {
     const children = oldestFirst().filter((item) => item.parent === id);
@@ -128,12 +148,13 @@ export const work = {
     write("pieces", id, (store) => store.delete(piecesOf(id)));
     unkept.delete(id);
     otherTabs.postMessage({ id });
-    note(id, undefined);
+    updateInMemory(id, undefined);
     return [id, ...children.flatMap((child) => work.remove(child.id))];
   },
 
   /**
-   * The bulk of an item is kept in pieces, so that a run grows by one small write a step. Piece 0 starts afresh.
+   * Stores one piece of an item's contents. Contents are kept in pieces so that each step of a run is one small write.
+   * A piece whose `first` is 0 replaces all the earlier ones.
    * @type {(id: string, piece: Piece) => void}
    */
   addPiece(id, piece) {
@@ -149,7 +170,7 @@ export const work = {
   pieces: async (id) =>
     [...(await read("pieces", piecesOf(id))), ...(unkept.get(id) ?? [])].sort((a, b) => a.first - b.first),
 
-  /** @type {(id: string) => boolean} with all that hangs from it */
+  /** @type {(id: string) => boolean} whether the browser has stored this item and all its children */
   isKept: (id) => ![...unkept.keys()].some((each) => each === id || items.get(each)?.parent === id),
 
   announce: () => announce("work"),
@@ -159,7 +180,7 @@ export const work = {
 
 let latest = 0;
 
-/** For `made`: no two are equal, so the list keeps its order. */
+/** Returns the time for an item's `made`. No two calls return the same time, so the items have a fixed order. */
 export function now() {
   latest = Math.max(latest + 1, Date.now());
   return latest;
@@ -167,7 +188,9 @@ export function now() {
 
 export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-/** One for the whole browser, so that its tabs work on the same copy at the server. */
+/**
+ * The id by which the server knows this visitor. All the browser's tabs share it, so they work on the same data there.
+ */
 export const visitor = ifAllowed(() => (localStorage[`${NAME} visitor`] ??= newId())) ?? newId();
 
 if (!database) showError("This browser blocks storage, so your work lasts only until you leave or reload the page.");

@@ -1,4 +1,4 @@
-// "Your work": everything that the visitor made, until they remove it.
+// The "Your work" dialog, which lists everything that the visitor made, and lets them open or remove it.
 import { button, fill, h, link } from "../../semie/view/static/dom.js";
 import { brief, count, madeBy } from "../../semie/view/static/text.js";
 import { once } from "./errors.js";
@@ -69,6 +69,7 @@ function describe(item) {
   }
 }
 
+/** Returns the dialog, and the button that opens it. */
 export function workList() {
   const list = h(".s-stack");
   const dialog = /** @type {HTMLDialogElement} */ (h("dialog.s-panel.s-work", { "aria-label": "Your work" }));
@@ -76,26 +77,27 @@ export function workList() {
     dialog.showModal();
     draw();
   });
-  opener.hidden = true; // until there is some
+  opener.hidden = true; // it appears once there is some work
   /** @type {string | null} */
-  let doomed = null;
+  let toConfirm = null;
 
   /** @param {string | null} id */
-  function confirm(id) {
-    doomed = id;
+  function askToConfirm(id) {
+    toConfirm = id;
     draw();
   }
 
   const remove = once(async (/** @type {string[]} */ ids) => {
-    doomed = null;
-    await ask("shell.forget", { keys: ids.flatMap((id) => work.remove(id)) }).catch(() => {}); // it forgets anyway
+    toConfirm = null;
+    // A failure is harmless, since the server drops unused items by itself.
+    await ask("shell.forget", { keys: ids.flatMap((id) => work.remove(id)) }).catch(() => {});
   });
 
   /** @type {(name: string, label: string, ids: string[], warning: string) => HTMLElement} */
   const removeButton = (name, label, ids, warning) =>
-    doomed === name
+    toConfirm === name
       ? button(warning, (event) => event.detail < 2 && remove(ids), { class: "s-button s-warning", "data-key": name })
-      : button(label, () => confirm(name), { "data-key": name });
+      : button(label, () => askToConfirm(name), { "data-key": name });
 
   /** @type {(item: Work, childrenOf: Map<string | undefined, Work[]>) => HTMLElement} */
   function entry(item, childrenOf) {
@@ -146,7 +148,7 @@ export function workList() {
   const close = button("Close", () => dialog.close());
   const title = h(".s-bar", h("h3", "Your work"), h("span.s-muted.s-grow", "Kept in this browser."), close);
   fill(dialog, h(".s-stack", title, list));
-  dialog.onclose = () => confirm(null);
+  dialog.onclose = () => askToConfirm(null);
   dialog.onclick = (event) => event.target === dialog && dialog.close();
   work.watch(draw);
   draw();

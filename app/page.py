@@ -104,7 +104,12 @@ def serve(host: Host) -> None:
     link = (page.share_url or page.local_url) + (f"#token={host.token}" if host.token else "")
     print(f"SEMIE Explorer is at {link}  (Ctrl-C stops it)", flush=True)
     if host.token:
-        print("Whoever has that link has your rights. Behind a proxy, open its address and paste the link.", flush=True)
+        print(
+            "Anyone with that link can do all that you can in this app. "
+            "If you reach this machine through a proxy, open the proxy's address and paste the link into "
+            "the box there.",
+            flush=True,
+        )
     if host.lends_key:
         print(f"Visitors may make {host.allowance:,} requests an hour with your key (--allowance).", flush=True)
     # Compute these replies now, because later they would compete with the slow import of PyTorch.

@@ -161,7 +161,10 @@ def custom_generate(tokenizer: Any, **settings: Any) -> Callable[..., Any]:
     chosen = _settings(settings)
     for name in (*CHAT_SETTINGS, "prefix"):
         if getattr(chosen, name) is not None:
-            raise SemieError(f"generate is given tokens, so {name} comes too late. Set it in apply_chat_template.")
+            raise SemieError(
+                f"{name} has no effect here, because generate gets a prompt that is already tokenized. "
+                "Set it in apply_chat_template."
+            )
     return decoding_loop(tokenizer, chosen, partial(_run, given=settings))
 
 

@@ -144,7 +144,7 @@ def write_once(path: Path, data: bytes, overwrite: bool, inputs: Iterable[str | 
 
     def check_equal(path: Path) -> None:
         if read_bytes(path, len(data)) != data:
-            raise SemieError(f"{path} holds something other than this command makes.")
+            raise SemieError(f"{path} is not the kind of file that this command writes.")
 
     with claimed(path, overwrite, inputs) as output:
         output.earlier(check_equal)

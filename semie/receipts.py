@@ -65,7 +65,7 @@ class OutputWithReceipt:
         if (digest := hashlib.sha256(read_bytes(path, 2**31)).hexdigest()) not in receipt.digests:
             raise SemieError(f"{path} has been changed since {recipe.command} wrote it.")
         if receipt.rows_digest != _digest(recipe.rows[: receipt.rows]):
-            raise SemieError(f"{path} was made from other rows.")
+            raise SemieError(f"{path} was made from different input.")
         check_same_settings(path, receipt.settings, recipe.settings)
         return digest
 

@@ -66,14 +66,24 @@ class Settings:
     """The settings of a run. Creating one fills in the decoder's defaults, and raises SemieError for a bad value."""
 
     decoder: str = _setting("semie", "Decoder", "SEMIE, our extension SEMIE+, or a baseline.", choices=DECODERS)
-    budget: int = _setting(5, "Budget G", "How many times greedy's tokens a run may spend.", bounds=(1, 32))
+    budget: int = _setting(
+        5,
+        "Budget G",
+        "The token budget, as a multiple of the length T. It is also the most branches, unless B_max is set.",
+        bounds=(1, 32),
+    )
     max_width: int | None = _setting(
-        None, "Most branches B_max", "The most branches kept at once. G if not set.", int, bounds=(1, 32)
+        None,
+        "Most branches B_max",
+        "The most branches kept at once. If not set, it equals the budget G.",
+        int,
+        bounds=(1, 32),
     )
     rollouts: int | None = _setting(
         _DECODERS_OWN,
         "Samples m",
-        "Drawn from each branch at each step: the paper's rollouts. Without it, SEMIE+ shares G out by weight.",
+        "How many samples each branch draws at each step. "
+        "If not set, SEMIE+ draws about G in all, and likelier branches get more.",
         int,
         bounds=(1, 64),
     )
@@ -90,13 +100,14 @@ class Settings:
     width: str = _setting(
         PAPERS_WIDTH,
         "Width rule",
-        "Sets B_t in SEMIE and SEMIE+: the paper's ⌈α·exp(Ĥ_sem)⌉, or your own f(weights, entropy).",
+        "How SEMIE and SEMIE+ turn the entropy into a number of branches: "
+        "by the paper's formula, or by your own f(weights, entropy).",
         choices=(PAPERS_WIDTH,),
     )
     temperature: float = _setting(
         _DECODERS_OWN,
         "Temperature",
-        "Spreads the samples. Probabilities are always the raw model's.",
+        "Higher values give more varied samples. The probabilities that are shown are always those at temperature 1.",
         float,
         bounds=(0.01, 10),
     )
@@ -104,15 +115,25 @@ class Settings:
     weights: str = _setting(
         _DECODERS_OWN,
         "Weights",
-        "A sample's own probability, its whole path's, or its share of its branch's weight.",
+        "What a sample weighs: the probability of its own tokens (rollout), of all tokens since the prompt (path), "
+        "or a share of its branch's weight (carried).",
         str,
         choices=("rollout", "path", "carried"),
     )
     estimator: str = _setting(
-        "weighted", "Estimator", "What a wording adds: count × weight, weight once, or count alone.", choices=ESTIMATORS
+        "weighted",
+        "Estimator",
+        "How a text that was drawn several times counts: "
+        "its weight each time (weighted), its weight once (distinct), or 1 each time (frequency).",
+        choices=ESTIMATORS,
     )
     pick: str = _setting(
-        _DECODERS_OWN, "Pick", "The best-scored answer wins, or the heaviest meaning.", str, choices=("score", "vote")
+        _DECODERS_OWN,
+        "Pick",
+        "Which answer wins: the one that the model rates likeliest (score), or the one whose meaning has the most "
+        "weight (vote).",
+        str,
+        choices=("score", "vote"),
     )
     length_penalty: float = _setting(
         1.0, "Length penalty p", "Answers are ranked by log probability ÷ length^p.", bounds=(-10, 10)
@@ -121,24 +142,31 @@ class Settings:
     # The other choices come from judges/registry.py, through `set_judge_choices`.
     judge: str = _setting(DEFAULT_JUDGE, "Judge", "Decides which samples mean the same.", choices=(DEFAULT_JUDGE,))
     judge_model: str | None = _setting(
-        None, "Judge model", "Another NLI or embedding model, or the llm judge's language model, by name.", str
+        None,
+        "Judge model",
+        "The name of a model for the judge to use in place of its default. It must be of the same kind: "
+        "entailment (NLI), embedding or language model.",
+        str,
     )
     rule: str = _setting(
         "fitted",
         "Rule",
-        "Merge by our trained judge (fitted), if both entail (strict), if one does (loose), or if neither contradicts.",
+        "When two texts merge: if our trained judge says so (fitted), if each implies the other (strict), if one "
+        "implies the other (loose), or if neither contradicts the other (consistent).",
         choices=("fitted", *RULES),
     )
     view: str = _setting(
         "sentence",
         "View",
-        "The judge reads this sentence, also where branches parted, all text, or a whole answer with its question.",
+        "How much the judge reads: the current sentence (sentence), also the earlier sentences in which two branches "
+        "differ (history), all the text (full), or a whole answer with its question (answer).",
         choices=VIEWS,
     )
     checks: str = _setting(
         _DECODERS_OWN,
         "Checks",
-        "The kind of text, fragments (all) or sentences. Off leaves a plain rule, with none of our extensions.",
+        "The kind of text that the judge expects: parts of sentences (all, literal) or whole ones (sentences). "
+        "With off, a plain NLI model decides alone, as in the paper.",
         str,
         choices=("all", "sentences", "literal", "off"),
     )
@@ -146,22 +174,36 @@ class Settings:
     threshold: float | None = _setting(
         None, "Threshold", "The P(same) above which the trained judge merges.", float, bounds=(0, 1)
     )
-    judge_weights: str | None = _setting(None, "Judge's weights", "The text of a judge's file.", str)
+    judge_weights: str | None = _setting(
+        None, "Judge's weights", "The contents of a file that holds a taught judge.", str
+    )
     dtype: str | None = _setting(
         None,
         "Dtype",
-        "The model's floats. What suits the device if not set.",
+        "The precision of the model's numbers. If not set, it is chosen for the device.",
         str,
         choices=("float32", "bfloat16", "float16"),
     )
-    system: str | None = _setting(None, "System prompt", "Comes before the chat. The model's own if not set.", str)
+    system: str | None = _setting(
+        None,
+        "System prompt",
+        "An instruction that goes before the chat. If not set, the model uses its default one.",
+        str,
+    )
     think: str | None = _setting(
-        None, "Thinking", "Whether a model that has the switch thinks before it answers.", str, choices=("on", "off")
+        None,
+        "Thinking",
+        "Whether the model thinks before it answers, for models that can turn this on and off.",
+        str,
+        choices=("on", "off"),
     )
 
     prefix: str | None = _setting(None, "Prefix", "The answer starts with this text, which counts toward T.", str)
     scorer: str | None = _setting(
-        None, "Scorer", "Your own f(question, text so far). Its number is added to that text's log weight.", str
+        None,
+        "Scorer",
+        "Your own function f(question, text so far), to steer the search. The text's weight is multiplied by exp(f).",
+        str,
     )
 
     def __post_init__(self) -> None:
@@ -291,7 +333,11 @@ def _checked(name: str, value: Any) -> Any:
         )
     if spec.choices and value not in spec.choices and not (name in OWN_CODE_SETTINGS and is_plugin(str(value))):
         if str(value).endswith(".json"):
-            raise SemieError("A judge's file cannot be named here. Give it as --judge, or open it in Teach the judge.")
+            raise SemieError(
+                "This setting does not take a taught judge's .json file. "
+                "In the page, open the file under Clusters → Teach the judge. "
+                "On the command line, give it as --judge."
+            )
         files = {"judge": ", file.json or file.py:name", "width": " or file.py:name"}
         choices = ", ".join(spec.choices) + files.get(name, "")
         raise SemieError(f"{spec.label} must be one of {choices}, not {given}.")

@@ -28,7 +28,9 @@ def models():
 def assert_holds(new, old):
     """Checks that `new` has all that `old` has. The name of an exact check may have become its explanation."""
     if isinstance(old, dict):
-        is_in_words = "reason" in old and new["reason"].endswith("A check of an earlier release decided this")
+        is_in_words = "reason" in old and new["reason"].endswith(
+            "This verdict comes from a fixed rule in an earlier version of the app"
+        )
         for key in old.keys() - {"version", *["reason"] * is_in_words}:
             assert_holds(new[key], old[key])
     elif isinstance(old, list):
@@ -58,7 +60,10 @@ def test_a_trace_of_version_2_loses_nothing_and_explains_its_verdicts(name):
 @pytest.mark.parametrize(
     ("stored", "cause"),
     [
-        ({"reason": "numbers"}, "each has a number that the other lacks. A check of an earlier release decided this"),
+        (
+            {"reason": "numbers"},
+            "each has a number that the other lacks. This verdict comes from a fixed rule in an earlier version of the app",
+        ),
         ({"reason": "lacking claim", "claim": "It rains"}, "one says “It rains”, which the other lacks"),
         ({"reason": "same claims"}, "neither has a claim that the other contradicts or plainly lacks"),
         ({"reason": "out of reach", "pushes": [["starting point", -2.2]]}, "P(same) is at most 10%"),

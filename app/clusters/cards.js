@@ -37,7 +37,7 @@ export function cards(view, searching, regroup, choosePair) {
     h(
       "p.s-muted",
       "Highlights show where a text differs from the one most like it. ",
-      site ? ["Overruling the judge needs the running app. ", howToRun()] : "Move a text to overrule the judge.",
+      site ? ["Overruling the judge needs the installed app. ", howToRun()] : "Move a text to overrule the judge.",
     ),
     view.warnings.map(warning),
   ];

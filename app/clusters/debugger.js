@@ -162,7 +162,11 @@ function draw() {
   const end = link("End it", () => edit(open, () => ({ changes: {} })));
   fill(
     banner,
-    changes && [h("b", `What if: ${changes}.`), "This is not how it was judged, and it ends when you leave.", end],
+    changes && [
+      h("b", `What if: ${changes}.`),
+      "This is only a trial. The run itself is unchanged, and the trial ends when you leave.",
+      end,
+    ],
   );
   if (!shown) return;
   const { view, opened } = shown;
@@ -257,16 +261,18 @@ function drawControls(mine, view) {
           ),
         ),
       ),
-    site && h("p.s-muted", "This site holds one change at a time. Greyed choices need the running app."),
+    site &&
+      h("p.s-muted", "This site has results for one changed setting at a time. Greyed choices need the installed app."),
     corrected.length > 0 &&
       h(
         ".s-bar.s-corrections",
         h("span.s-muted", "Your corrections:"),
         places,
         button(`Export ${count(pairs, "corrected pair")}`, () => exportPairs(subject), {
-          title: "With the pairs that you left alone there, since corrections alone make a judge worse",
+          title:
+            "The file also holds those steps' pairs that you did not correct. A judge that learns only from its mistakes gets worse.",
         }),
-        byHand[index] && h("span.s-muted", "Here your meanings stand, whatever the judge."),
+        byHand[index] && h("span.s-muted", "You grouped this step by hand, so another judge changes nothing here."),
       ),
   );
 }

@@ -132,14 +132,17 @@ function drawControls(mine, { most }) {
     fewest < most && [
       live(
         button(
-          fewest < FIRST_RUNS ? `Run each to its end ${runs} times` : `Go on to ${runs} runs each`,
+          fewest < FIRST_RUNS ? `Run each to its end ${runs} times` : `Run more, up to ${runs} times each`,
           () => start(mine, places, runs),
           { disabled: stateOf(endingsJob(mine)?.id) !== "idle", "data-key": "run to the end" },
         ),
       ),
       h("span.s-muted", hint),
     ],
-    copy && link("Your copy of this run has more endings", () => openCase({ subject: copy.parent, index: copy.index })),
+    copy &&
+      link("Open your copy of this run, where you ran these to their ends more often", () =>
+        openCase({ subject: copy.parent, index: copy.index }),
+      ),
   );
 }
 
@@ -173,6 +176,6 @@ function describe(step, findings) {
 const key = ({ opened }) =>
   h(
     "p.s-muted",
-    `The endings are plain samples at temperature ${opened.settings.temperature}. A line under a bar is its 95% interval. `,
+    `An ending is the rest of the answer, sampled with no search at temperature ${opened.settings.temperature}. A line under a bar is its 95% interval. `,
     "“Leads to” means more than half the time. Click a bar to read its endings.",
   );

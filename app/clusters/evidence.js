@@ -47,13 +47,13 @@ function pairMatrix(step, chosen, onPair, onJudgeAll, what_if) {
     h(
       ".s-bar",
       h("h3", "Every pair"),
-      h("span.s-muted", 
+      h("span.s-muted",
         [...odds.values()].some(Boolean) && "A number is how sure the judge is, in percent, that two mean the same; bold if they merge. ",
         "= same, ≠ different, ? skipped by the search. Click one to see why.",
       ),
       h(".s-spacer"),
       skipped &&
-        live(button("Judge all pairs", onJudgeAll, { title: "Also reveals broken transitivity. Runs the judge's model." })),
+        live(button("Judge all pairs", onJudgeAll, { title: "Runs the judge on the pairs that the search skipped. That can show A = B and B = C, but A ≠ C." })),
     ),
     h(
       ".s-scroll",
@@ -120,7 +120,7 @@ function pushBars(pushes) {
     (push > 0 ? /^contradiction/ : /^entailment|^shared|^trained/).test(name) ? `${name}: low` : name;
   const telling = pushes.filter(([, push]) => Math.abs(push) >= 0.05).sort((a, b) => b[1] - a[1]);
   return table(
-    ["What pushed it, in log odds", "To same", "To different"],
+    ["Evidence for the verdict, in log odds", "To same", "To different"],
     telling.map(([name, push]) => [named(name, push), bar(push), bar(-push)]),
   );
 }

@@ -104,7 +104,7 @@ def compare(first: EndingCounts, second: EndingCounts, names: Mapping[str, str])
     if any(2 * each.counts[None] >= each.runs for each in (first, second)):
         return "unknown", "too few runs reach an answer within the length limit to tell"
     if min(first.runs, second.runs) == MAX_ENDINGS:
-        return "unknown", f"{MAX_ENDINGS} runs each show neither a difference nor one answer"
+        return "unknown", f"even {MAX_ENDINGS} runs each do not show whether they lead to the same answer"
     return "unknown", "too few runs to tell"
 
 

@@ -87,7 +87,7 @@ function drawSurvey() {
     surveyResult,
     h("p", Object.keys(changes).length ? `With ${title}, ${found.length} of ${steps} would change.` : judged),
     rows.length > 0 &&
-      table(["Step", "Meanings", symbols("Ĥ_sem"), symbols("B_t"), "Other branches go on"], rows, true),
+      table(["Step", "Meanings", symbols("Ĥ_sem"), symbols("B_t"), "Keeps different branches"], rows, true),
   );
 }
 
@@ -140,7 +140,7 @@ whenChanged(
       missPicker,
       rivals().length
         ? choice("Another run", [["", "Choose…"], ...rivals()], chosenRival(), choose)
-        : h("span.s-muted", "Race this prompt in Compare first."),
+        : h("span.s-muted", "First run other decoders on this prompt, in the Compare tab."),
     );
   },
 );
@@ -167,7 +167,7 @@ export const element = h(
       progress.element,
       surveyResult,
     ),
-    h(".s-stack", h("h3", "Why did SEMIE miss it?"), h(".s-bar", missPicker, live(openRival))),
+    h(".s-stack", h("h3", "Why did SEMIE miss another decoder's answer?"), h(".s-bar", missPicker, live(openRival))),
     h(
       ".s-stack",
       h("h3", "Score the what-if judge"),
@@ -176,7 +176,7 @@ export const element = h(
         live(tableButton("On your labelled pairs", score)),
         live(
           button("On the built-in pairs", () => score(null), {
-            title: "Model-labelled; the default judge was tuned on half of them",
+            title: "A language model labelled these pairs. The default judge was tuned on half of them.",
           }),
         ),
       ),

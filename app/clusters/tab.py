@@ -30,7 +30,7 @@ from semie.explain.rejudge import change
 from semie.explain.warnings import StepWarning, warnings_for
 from semie.forking.edits import branch_from_edit, branch_unchanged
 from semie.judges.fitted import Weights, parse_weights, weights_for
-from semie.judges.inputs import INPUTS, MODEL_INPUTS
+from semie.judges.inputs import INPUT_LABELS, INPUTS, MODEL_INPUTS
 from semie.judges.migrations import ADDED_IN_VERSION_2
 from semie.judges.registry import reads_whole_answers
 from semie.judges.views import read
@@ -189,7 +189,9 @@ def pair(visit: Visit, what_if: WhatIf, a: Place, b: Place) -> PairView:
     judged, case = _judged_and_regrouped(bench, settings, what_if.labels)
     by_hand = case is not judged or (case.step.edit is not None and bench.overrules(case))
     explanation = f"{explain(verdict, settings)} {_why_against_verdict(verdict, case, by_hand)}".strip()
-    return PairView(**vars(verdict), pieces=_pieces(*compared_in(verdict, judged).texts), explanation=explanation)
+    labelled = verdict.contributions and tuple((INPUT_LABELS.get(name, name), by) for name, by in verdict.contributions)
+    pieces = _pieces(*compared_in(verdict, judged).texts)
+    return PairView(**vars(replace(verdict, contributions=labelled)), pieces=pieces, explanation=explanation)
 
 
 @action

@@ -152,8 +152,15 @@ function draw() {
 
   fill(
     body,
-    h("p.s-muted", `It asks about the ${fit.file.kind} that it is least sure of. Each answer moves its weights.`),
-    judge.title && h("p", `It starts from ${judge.title}. Corrections from before you opened that do not teach it.`),
+    h(
+      "p.s-muted",
+      `The judge asks about the ${fit.file.kind} that it is least sure of, and learns from each of your answers.`,
+    ),
+    judge.title &&
+      h(
+        "p",
+        `Teaching starts from ${judge.title}. It uses only the corrections that you made after opening that file.`,
+      ),
     asking
       ? h(
           ".s-stack.s-verdict",
@@ -203,7 +210,10 @@ function effects(open, { cases }, { file, weights, examples, errors }) {
           "b",
           `Of your ${count(examples.length, "label")}, it got ${before} wrong before and gets ${after} wrong now. `,
         ),
-        h("span.s-muted", "Each is held out from the teaching. They are few and hard, so this is only a guide."),
+        h(
+          "span.s-muted",
+          "Each label is tested on a judge that was taught without it. The labels are few and hard, so this is only a guide.",
+        ),
       ),
     h(
       ".s-bar",

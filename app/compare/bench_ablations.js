@@ -16,7 +16,9 @@ const MISSES = ["never generated", "merged away", "pruned", "outscored", "cannot
 export const element = h(".s-stack");
 /** @type {((canvas: HTMLElement) => void) | undefined} */
 let drawSweeps;
-const sweepChart = figure("A line for each sweep", "semie-sweeps", 400, (canvas) => drawSweeps?.(canvas));
+const sweepChart = figure("Accuracy and cost as one setting changes", "semie-sweeps", 400, (canvas) =>
+  drawSweeps?.(canvas),
+);
 
 const onGrid = (/** @type {Point} */ entry) => /^m=\d+, ?L=\d+$/.test(entry.variant);
 const variesJudge = (/** @type {Point} */ entry) => entry.decoder === "semie" && JUDGE_VARIANTS.has(entry.variant);
@@ -73,7 +75,11 @@ export function draw(shown, { table_4: table4, table_5: table5 }, plotted) {
     h(
       ".s-stack",
       panel.grids.map((grid) => [h("b", `${decoderStyle(grid.decoder).label}, G = ${grid.budget}`), gridTable(grid)]),
-      h("details", h("summary", "With intervals and problems"), variantsTable(panel, entries)),
+      h(
+        "details",
+        h("summary", "As a table, with 95% intervals and links to the problems"),
+        variantsTable(panel, entries),
+      ),
     ),
   );
   const papersRows = table4.rows.map((/** @type {Point} */ row) => [
@@ -85,18 +91,23 @@ export function draw(shown, { table_4: table4, table_5: table5 }, plotted) {
   fill(
     element,
     others.length > 0 &&
-      section("Variants", "Rows that name a variant of their decoder.", swept && sweepChart.element, others),
+      section(
+        "Variants",
+        "A variant is a decoder with some of its settings changed.",
+        swept && sweepChart.element,
+        others,
+      ),
     judges.length > 0 &&
       section(
         "Does judging by meaning help?",
-        "SEMIE with other ways to cluster. The saving is the tokens with no clustering, divided by the row's.",
+        "SEMIE with other ways to cluster. A saving of 2× means half the tokens of a run that merges nothing.",
         judges,
         asReported(4, table4, table(["Clustering", "Accuracy", "Tokens", "Saving"], papersRows)),
       ),
     grids.length > 0 &&
       section(
         "How many samples, and how long?",
-        "Not kept to the budget. Each cell gives the accuracy, which is also its bar, and the generated tokens.",
+        "These runs had no limit on their tokens. Each cell gives the accuracy, as a number and a bar, and the generated tokens.",
         grids,
         asReported(5, table5, gridTable(table5)),
       ),
@@ -155,7 +166,7 @@ export function missesTable(points) {
     "Point",
     "Wrong",
     ...MISSES.map((miss) => miss[0].toUpperCase() + miss.slice(1)),
-    "With its best answer",
+    "If a right answer always won",
   ];
   return (
     rows.length > 0 &&
@@ -165,7 +176,7 @@ export function missesTable(points) {
       table(head, rows, true),
       h(
         "p.s-muted",
-        "As far as the traces show. The last column is the accuracy had the best ended answer always won.",
+        "These counts come from the saved runs. The last column counts a run as right if any of its finished answers is right.",
       ),
     )
   );

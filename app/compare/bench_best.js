@@ -28,7 +28,7 @@ export function draw(shown, panel, catalogue) {
     { key: "papers", name: "The paper's four", ranking: panel.papers, title: here, column: size },
     overall.panels > 1 && {
       key: "all",
-      name: "The paper's four, all plots",
+      name: "The four decoders of the paper, over all plots",
       ranking: overall,
       title: mean,
       column: mean,
@@ -60,7 +60,7 @@ export function draw(shown, panel, catalogue) {
       "p.s-muted",
       "P(best) is the chance that a decoder, at its best budget, wins when accuracy counts λ and generated tokens count 1 − λ. ",
       "The table averages it over λ, so a cheap decoder can lead it while getting fewer right.",
-      key === "all" && " Each plot that has all four counts the same, whatever its n.",
+      key === "all" && " Every plot with all four decoders has equal weight, however many problems it has.",
     ),
   );
 }

@@ -25,12 +25,12 @@ const COSTS = {
   mean_computed_tokens: {
     name: "Computed tokens",
     unit: "computed tokens",
-    meaning: "A start that several samples share is computed once, so it counts once.",
+    meaning: "Samples that begin with the same tokens share the work on those tokens, so they count once.",
   },
   mean_seconds: {
     name: "Seconds",
     unit: "seconds",
-    meaning: "The time of the model and of the judge, with many runs sharing each pass.",
+    meaning: "The time of the model and of the judge. Many runs were batched together, and each is charged its part.",
   },
 };
 
@@ -212,7 +212,9 @@ function howToRead({ points }) {
 /** @param {FolderPanel} panel */
 function decodersLink({ points }) {
   const [all, isAll] = [decodersOf(points).length, Boolean(view.get("bench all decoders"))];
-  const label = isAll ? "Show only the paper's four, greedy and the best of the rest" : `Show all ${all} decoders`;
+  const label = isAll
+    ? "Show only the paper's four decoders, greedy and the best other one"
+    : `Show all ${all} decoders`;
   const toggle = () => view.set("bench all decoders", !isAll);
   return decodersOf(firstPoints(points)).length < all && link(label, toggle, { "data-key": "all decoders" });
 }

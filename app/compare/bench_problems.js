@@ -148,7 +148,7 @@ function draw() {
         paired.n > 0 &&
         `On the ${count(paired.n, "problem")} that both ran, B's accuracy minus A's is ${signed(paired.difference)} ` +
           `points (95% interval ${paired.interval.map(signed).join(" to ")}): ${verdict(paired, "B is ")}. `,
-      site ? ["A problem's runs need the running app. ", howToRun()] : "Click a problem to see its runs.",
+      site ? ["A problem's runs need the installed app. ", howToRun()] : "Click a problem to see its runs.",
     ),
     rows.length ? table(["Problem", "A", ...(b ? ["B"] : [])], rows) : h("p", "No problem is of this kind."),
     matching.length > rowsShown && h("div", showAll),

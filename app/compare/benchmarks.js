@@ -100,7 +100,7 @@ export function benchmarksPanel(race, settings) {
 }
 
 const sourceOptions = () => [
-  [RECORDED, "Recorded with the package"],
+  [RECORDED, "The results that come with the app"],
   ...ownSources().map((source) => [source, folderName(source)]),
 ];
 
@@ -127,7 +127,7 @@ function draw() {
   best.draw(shown, panel, catalogue);
   fill(
     points,
-    h("strong", "The points, as means per problem"),
+    h("strong", "The plot as a table, averaged over the problems"),
     pointsTable(panel.points, (point, name) => problems.linkTo(panel, point, name)),
     h(
       "p.s-muted",
@@ -142,7 +142,8 @@ function draw() {
 function whyNoPlot() {
   if (!results.reply) return results.refusal ? "The results could not be loaded." : "Loading the results…";
   const { source, shown } = results.reply;
-  if (shown.panels.length) return "These results hold variants only, so there is no plot of the decoders.";
+  if (shown.panels.length)
+    return "Every run in these results has changed settings, so they are listed under Variants and not plotted here.";
   if (source !== RECORDED) return "No run has finished yet. Short ones finish first, so the points will move.";
-  return "No results come with this copy. Race on a set, or open some.";
+  return "This installation has no results. Run the decoders on a set of problems, or open a results file.";
 }

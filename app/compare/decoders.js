@@ -13,7 +13,7 @@ export const IN_SHORT = {
   "best-of-n": "The likeliest of several answers",
   "self-consistency": "A vote among several answers",
   beam: "A fixed number of likely paths",
-  eden: "Branches where the next token is unsure, as the SEMIE paper states it",
+  eden: "Keeps more branches where the next token is unsure. This is EDEN as the SEMIE paper states it.",
 };
 
 /**

@@ -66,7 +66,12 @@ function drawEntropies(canvas, race) {
   ];
   const band = { type: "rect", yref: "paper", y0: 0, y1: 1, line: { width: 0 }, layer: "below" };
   plot(canvas, traces, {
-    ...heading(canvas, run ? `On the path of ${run.header.label}` : "No lane searches by meaning", 3, 320),
+    ...heading(
+      canvas,
+      run ? `Along the answer of ${run.header.label}` : "None of these decoders measures semantic entropy",
+      3,
+      320,
+    ),
     xaxis: { title: { text: "position (tokens)" }, rangemode: "tozero" },
     yaxis: { title: { text: "nats" }, rangemode: "tozero" },
     shapes: marked.map((node) => ({ ...band, x0: node.start, x1: node.position, fillcolor: "rgba(230,159,0,0.25)" })),

@@ -71,7 +71,11 @@ export function lane(own, race) {
       row &&
       run.answer &&
       (row.generated_tokens !== run.spent.generated_tokens || (why && row.correct !== Boolean(correct)));
-    fill(verdict, (correct != null || why) && gradeMark(correct), differs && h(".s-muted", "differs from its row"));
+    fill(
+      verdict,
+      (correct != null || why) && gradeMark(correct),
+      differs && h(".s-muted", "differs from the saved result"),
+    );
     fill(graded, why);
     graded.title = why;
     fill(spent, `${number(run.spent.generated_tokens)} tokens`);
@@ -96,7 +100,7 @@ export function bill(race) {
     table(["Decoder", "Generated tokens", "Computed tokens", "Judge pairs", "Seconds"], rows, true),
     h(
       "p.s-muted",
-      "Computed tokens count equal prefixes once. The decoders share each forward pass, and split its seconds by their rows.",
+      "Computed tokens count a beginning that samples share only once. The decoders run in one batch, and each is charged for its part of the batch's time.",
     ),
   ];
 }

@@ -19,7 +19,7 @@ export const JUDGE_VARIANTS = new Map([
   ["view=full,rule=strict,checks=off", "NLI, all text, strict"],
   ["view=full,rule=loose,checks=off", "NLI, all text, loose"],
   ["view=full,rule=consistent,checks=off", "NLI, all text, consistent"],
-  ["judge=nearest-to-paper", "Large NLI, all text, strict (nearest to the paper)"],
+  ["judge=nearest-to-paper", "Nearest to the paper: a large NLI model reads all the text, strict rule"],
 ]);
 
 /**

@@ -105,7 +105,7 @@ export function racePanel() {
     ),
     fold(
       "bill",
-      "This race's budget, its full bill, and its doubt token by token",
+      "This race's budget, its costs, and its entropy token by token",
       !site && limits,
       billPanel,
       chart.element,
@@ -224,7 +224,8 @@ export function racePanel() {
       h("span.s-muted", ` ${shortModel(model)} · random seed ${settings.seed} · up to ${settings.max_tokens} tokens. `),
       h(
         "span.s-muted",
-        (source === "recorded" && race.about.picked) || "One prompt proves nothing: the plot has many. ",
+        (source === "recorded" && race.about.picked) ||
+          "One prompt proves nothing. To compare the decoders, use the plot above, which covers many. ",
       ),
     );
   }

@@ -54,7 +54,10 @@ export const pasteForm = h(
   ".s-panel.s-stack",
   { hidden: !view.get("pasting") },
   h("h3", "Where was this answer decided?"),
-  h("p.s-muted", "The model runs on from before and after each sentence. You see where its final answer turns."),
+  h(
+    "p.s-muted",
+    "The model finishes the text several times from the end of each sentence. You see which sentence changes its final answer.",
+  ),
   prompt,
   answer,
   h(
@@ -75,7 +78,7 @@ view.watch("pasting", () => {
  * @type {(run: HeldRun, node: number | null, before: string, text: string) => void}
  */
 export function rewrite(run, node, before, text) {
-  const editor = /** @type {HTMLDialogElement} */ (h("dialog.s-panel.s-work", { "aria-label": "Edit and run on" }));
+  const editor = /** @type {HTMLDialogElement} */ (h("dialog.s-panel.s-work", { "aria-label": "Edit and continue" }));
   const [place, typed] = [[run.id, node, before.length], view.get("rewriting")];
   const words = typed && isSame(typed.place, place) ? typed.words : text.trim();
   const box = /** @type {HTMLTextAreaElement} */ (h("textarea", { rows: 3, "aria-label": "Your words" }, words));
@@ -113,13 +116,13 @@ export function rewrite(run, node, before, text) {
     editor,
     h(
       ".s-stack",
-      h("h3", "Edit and run on"),
+      h("h3", "Edit and continue"),
       before.trim() && h("p.s-muted", before.length > 300 && "…", before.slice(-300).toWellFormed()),
       box,
       outcome,
       h(
         ".s-bar",
-        button("Run on from here", goOn, { class: "s-button s-primary" }),
+        button("Continue from here", goOn, { class: "s-button s-primary" }),
         button("Cancel", finish),
         h("span.s-muted", `${shortModel(run.header.model)} goes on in a new branch, and the original stays.`),
       ),
@@ -131,7 +134,7 @@ export function rewrite(run, node, before, text) {
 }
 
 /**
- * Opens the "Edit and run on" dialog for a wording in the figure.
+ * Opens the "Edit and continue" dialog for a wording in the figure.
  * @type {(run: HeldRun, node: TreeNode) => void}
  */
 export const rewriteCard = (run, node) =>
@@ -146,7 +149,7 @@ export const rewriteCard = (run, node) =>
   );
 
 /**
- * Opens the "Edit and run on" dialog for a sentence of the run's answer.
+ * Opens the "Edit and continue" dialog for a sentence of the run's answer.
  * @type {(run: HeldRun, place: number) => void}
  */
 export function rewriteSentence(run, place) {

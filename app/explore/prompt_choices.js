@@ -6,8 +6,18 @@ import { view } from "../shell/store.js";
 
 const PAPERS_LOOKAHEAD = 5;
 const METHODS = [
-  { decoder: "semie", name: "SEMIE", whose: "the paper's", help: "Looks five tokens ahead, as in the paper" },
-  { decoder: "semie-plus", name: "SEMIE+", whose: "our extension", help: "Goes by sentences, and ends in a vote" },
+  {
+    decoder: "semie",
+    name: "SEMIE",
+    whose: "the paper's",
+    help: "The published method. Each step samples the next five tokens.",
+  },
+  {
+    decoder: "semie-plus",
+    name: "SEMIE+",
+    whose: "our extension",
+    help: "Our extension. Each step samples the next sentence, and the answers vote at the end.",
+  },
 ];
 /** Each example has a name, a prompt, and the name of the ending that suits it. */
 const EXAMPLES = [

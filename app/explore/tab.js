@@ -37,7 +37,7 @@ const prompt = draft("prompt", "textarea.s-line", {
   id: "prompt",
   rows: 1,
   "aria-label": "Prompt",
-  placeholder: site ? "Your own question needs the running app" : "Or ask your own question",
+  placeholder: site ? "Your own question needs the installed app" : "Or ask your own question",
 });
 const settings = settingsParts({
   details: (chosen) => [form.decoders[chosen.decoder]?.label, ...seedAndLength(chosen)],
@@ -129,19 +129,19 @@ export const viewer = new Viewer(body, {
           title: `Decodes a new branch from the chosen wording with ${shown?.header.model}`,
         }),
       ),
-    node && live(link("Edit and run on", () => shown && rewriteCard(shown, node))),
+    node && live(link("Edit and continue", () => shown && rewriteCard(shown, node))),
   ],
   answerActions: ({ turns }) =>
     !turns?.finished && !turnsJob(shown?.id) && live(link("Where was it decided?", () => shown && findTurn(shown.id))),
   sentenceAction: (place) =>
     live(
       link("edit", () => shown && rewriteSentence(shown, place), {
-        "aria-label": `Edit sentence ${place + 1} and run on`,
+        "aria-label": `Edit sentence ${place + 1} and continue`,
       }),
     ),
   saveActions: [
     button("Run as JSON", () => save("explore.save", "semie-trace.json")),
-    live(button("Run as a web page", () => save("explore.export", "semie-run.html"))),
+    live(button("This run as a web page", () => save("explore.export", "semie-run.html"))),
   ],
 });
 
@@ -155,7 +155,7 @@ export async function mount(element) {
   settings.toggle.id = "explore-settings";
   const reset = button("Reset", () => view.set("explore", null), {
     id: "explore-reset",
-    title: "Your work keeps the run",
+    title: "The run stays in the list Your work",
   });
   const more = menu("Start from", [button("Your own answer", () => view.set("pasting", true)), open, reset]);
   more.id = "explore-more";

@@ -60,7 +60,8 @@ export function curves() {
       "What is left (rejection curve)",
       "semie-rejection",
       200,
-      (canvas) => drawCurve(canvas, "rejection", [accuracy(), accuracy()], "answers flagged", "accuracy of the rest"),
+      (canvas) =>
+        drawCurve(canvas, "rejection", [accuracy(), accuracy()], "answers flagged", "accuracy of unflagged answers"),
       caption,
     ),
   ];

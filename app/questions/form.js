@@ -111,7 +111,7 @@ export function ownQuestionsForm(onStart) {
         h(
           "p.s-muted",
           "CSV, Excel, Parquet, JSON or JSON Lines, with a question and its answers in each row or one answer a row. ",
-          "A context column is the source, and a correct or gold column gives the curves. Files from semie ask, lm-eval, Inspect, promptfoo, Ragas, uqlm and chat APIs open as they are.",
+          "A column named context holds the source text. With a column named correct (true or false) or gold (the right answer), you also see how well the flags find wrong answers. Files from semie ask, lm-eval, Inspect, promptfoo, Ragas, uqlm and chat APIs open as they are.",
         ),
         tableButton("Upload answered questions", (file) => start(file, file.name, false)),
         h(".s-spacer"),

@@ -85,7 +85,7 @@ export function mount(element) {
     h("p.s-lead", "Is the model making it up?"),
     h(
       "p.s-finding",
-      "Ask it the same thing several times. What its other samples, or the source text, do not back may be made up.",
+      "Ask the model the same thing several times. A claim may be made up if its other answers, or the source text, do not support it.",
     ),
     answer.element,
     pictures,

@@ -2,6 +2,7 @@
 import { button, fill, h, link, table } from "../../semie/view/static/dom.js";
 import { clusterColour } from "../../semie/view/static/plot.js";
 import { brief, count, number, percent, symbols } from "../../semie/view/static/text.js";
+import { doubtPercent } from "../shell/answer_view.js";
 import { gradeMark } from "../shell/grades.js";
 import { view } from "../shell/store.js";
 import { live } from "../site/live.js";
@@ -68,7 +69,7 @@ export function questionsTable(open, overrule) {
       gradeCell(row),
       row.doubt == null
         ? h("span.s-warning", "not checked")
-        : [percent(row.doubt), row.doubt >= threshold && h("span.s-flag", "flagged")],
+        : [doubtPercent(row.doubt), row.doubt >= threshold && h("span.s-flag", "flagged")],
       [
         meaningsBar(row),
         set.corrected.has(row.place) && h("span.s-muted", " corrected"),

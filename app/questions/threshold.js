@@ -176,7 +176,7 @@ export function thresholdPanel(open) {
   function draw(next) {
     set = next;
     slider.value = String(value());
-    fill(label, `Flag an answer from a doubt of ${percent(value())}`);
+    fill(label, `Flag answers with a doubt of ${percent(value())} or more`);
     fill(readout, outcome());
     chart.redraw();
   }

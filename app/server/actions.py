@@ -29,6 +29,7 @@ from semie.memory import memory_budget
 from semie.sharing import Stopped, sharing_by
 from semie.tables import TableFile, gathering_warnings
 from semie.tables.layouts import parse_columns
+from semie.tables.schema import columns_chosen_by
 from semie.trace import Trace
 from semie.trace.file import parse_trace
 
@@ -67,7 +68,7 @@ class Visit:
         if key.startswith(RECORDED):
             return self.visitor.open(self.recordings.by_key(key), key)
         if not isinstance(held := self.held(key), OpenRun):
-            raise SemieError("That is no run.")
+            raise SemieError("That item of your work is not a run.")
         return held
 
     def hold(self, key: str, work: Any, name: str) -> None:
@@ -146,7 +147,7 @@ class Server:
             asked = _ActionCall.model_validate(message)
             if asked.action not in ACTIONS:
                 raise SemieError(f"The server has no action {asked.action:.60}. Reload the page.")
-            with gathering_warnings() as warnings:
+            with gathering_warnings() as warnings, columns_chosen_by("“{}” in the box Columns"):
                 reply = {"result": to_jsonable_python(self._act(asked, hung_up or threading.Event()), by_alias=False)}
             # Warn only about a file sent with this request. Other files are the host's, or were warned about on upload.
             has_file = any(isinstance(each, dict) and "base64" in each for each in asked.args.values())

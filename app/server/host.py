@@ -76,7 +76,11 @@ class Host:
     @property
     def login_hint(self) -> str:
         named = ":" in (self.auth or "")
-        return "Enter the password, and the user name if you were given one." if named else "Only the password counts."
+        return (
+            "Enter the password, and the user name if you were given one."
+            if named
+            else "Any user name will do. Only the password is checked."
+        )
 
     def admits(self, user: str, password: str) -> bool:
         """Returns whether a login matches `auth`.

@@ -10,7 +10,8 @@ from semie.engine.served.client import is_loopback
 
 _ADDED_BY_A_PROXY = re.compile(r"(x-)?forwarded(-.*)?|via|.*-ip")
 _HOW_TO_HOST = (
-    "This SEMIE Explorer answers only its own page on this machine. To reach it yourself through a proxy, such as "
+    "This SEMIE Explorer accepts only requests from its own page, opened on this machine. "
+    "To reach it yourself through a proxy, such as "
     "Jupyter's or a Codespace's, start it with --token. To host it for others, set a password in SEMIE_AUTH."
 )
 

@@ -53,7 +53,8 @@ class Recordings:
         self._paths = {name: FOLDER / f"{name}.json.gz" for name in self.runs} | self.lanes | own
         self._paths |= {name: FOLDER / "earlier" / f"{name}.json.gz" for name in self.unlisted}
         self.unlisted |= {
-            name: Recording(name, recorded_key(name), "A lane of the race", listed=False) for name in self.lanes
+            name: Recording(name, recorded_key(name), "One decoder's run in the recorded race", listed=False)
+            for name in self.lanes
         }
         self.runs |= {name: Recording(name, recorded_key(name), Path(name.removesuffix(".gz")).stem) for name in own}
 

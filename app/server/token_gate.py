@@ -79,4 +79,8 @@ class TokenGate:
 
 
 def _refusal() -> Response:
-    return PlainTextResponse("This SEMIE Explorer answers only its own page. Open it in a window of its own.", 403)
+    return PlainTextResponse(
+        "This SEMIE Explorer accepts no requests from other sites. "
+        "Open it in its own browser tab, not inside another page.",
+        403,
+    )

@@ -40,7 +40,7 @@ const TABS = {
       if (!set) return;
       const id = `questions:${set}`;
       if (!(id in RECORDED_SETS || work.find(id)))
-        return showError("This link is to questions that this browser does not hold.");
+        return showError("This link points to a set of questions that is not saved in this browser.");
       view.set("questions answer", { ...view.get("questions answer"), [id]: indexOf(question) });
       view.set("questions", id);
     },

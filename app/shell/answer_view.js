@@ -7,6 +7,16 @@ import { markdown } from "./markdown.js";
 /** @import { Child } from "../../semie/view/static/dom.js" */
 
 /**
+ * Returns a doubt in whole percent, rounded down. Rounded up, it could show the threshold's figure and not be flagged.
+ * @param {number} doubt
+ */
+export function doubtPercent(doubt) {
+  const nearest = Math.round(100 * doubt);
+  if (doubt > 0 && doubt < 0.01) return "<1%";
+  return percent((nearest / 100 > doubt ? nearest - 1 : nearest) / 100);
+}
+
+/**
  * Returns the place of the sentence with the greatest doubt.
  * @param {Sentence[]} sentences
  */
@@ -43,7 +53,7 @@ export function sentencesPicture(view, chosen, choose, { actions, threshold = 0.
       tabindex: ends ? 0 : -1,
       "aria-pressed": String(place === chosen),
       "data-key": ends && `sentence ${place}`,
-      "data-note": ends && !by_meaning && (doubt == null ? "not checked" : doubted && percent(doubt)),
+      "data-note": ends && !by_meaning && (doubt == null ? "not checked" : doubted && doubtPercent(doubt)),
       title: standing(sentences[place]),
       style: { "--doubt": String(doubt ?? 0) },
       onclick: () => choose(place),
@@ -64,7 +74,7 @@ export function sentencesPicture(view, chosen, choose, { actions, threshold = 0.
     h("span.s-backed", "Backed"),
     " · ",
     h("span.s-doubted", "in doubt, with a ", h("u", "word"), ` that is not in ${against}`),
-    sentences.some((each) => !each.is_claim) && " · grey states no fact",
+    sentences.some((each) => !each.is_claim) && " · A grey sentence states no fact",
   );
   const picked = sentences[chosen];
   const title = h(
@@ -92,7 +102,7 @@ export function sentencesPicture(view, chosen, choose, { actions, threshold = 0.
 /** @param {Sentence} sentence */
 function standing({ doubt, is_claim, ruling }) {
   if (doubt == null) return "not checked";
-  return is_claim || ruling != null ? `doubt ${percent(doubt)}` : "states no fact";
+  return is_claim || ruling != null ? `doubt ${doubtPercent(doubt)}` : "states no fact";
 }
 
 /** @type {(view: AnswerView, threshold: number, against: string) => HTMLElement} */
@@ -102,7 +112,7 @@ function verdict(view, threshold, against) {
   if (doubt == null) return h("p.s-answer-verdict.s-is-unchecked", h("b", "Not checked. "), unchecked);
   const flagged = doubt >= threshold;
   const some = `${doubted} of ${count(sentences.length, "sentence")} may not be backed by ${against}.`;
-  const none = `Nothing was found that ${against} ${against === "the source" ? "does" : "do"} not back.`;
+  const none = `Every claim seems to be backed by ${against}.`;
   const finding =
     by_meaning || by_result
       ? "That is the share of the other samples that give another answer."
@@ -111,7 +121,7 @@ function verdict(view, threshold, against) {
         : none;
   return h(
     `p.s-answer-verdict.${flagged ? "s-is-flagged" : "s-is-backed"}`,
-    h("b", `${flagged ? "Flagged" : "Not flagged"}, doubt ${percent(doubt)}. `),
+    h("b", `${flagged ? "Flagged" : "Not flagged"}, doubt ${doubtPercent(doubt)}. `),
     finding,
   );
 }

@@ -73,7 +73,10 @@ export function chatFields(asker, redraw) {
     h(
       ".s-bar",
       select("Thinking", THINKING, think, (chosen) => change({ think: chosen || null })),
-      h("small.s-muted", "For models that have the switch. Votes and grades leave the thinking out."),
+      h(
+        "small.s-muted",
+        "For models whose thinking can be turned on and off. Votes and grades use only the answer after it.",
+      ),
     ),
   );
 }
@@ -104,7 +107,7 @@ function turnFields(prompt, shown, redraw) {
 
   const followUp = () => {
     const run = shown?.();
-    if (!run?.answer) return showError("The run on show has no answer yet. Play it to its end first.");
+    if (!run?.answer) return showError("The open run has no answer yet. Play it to its end first.");
     const chat = chatOf(run.header);
     /** @type {Message[]} */
     const exchange = [
@@ -132,10 +135,15 @@ function turnFields(prompt, shown, redraw) {
         ".s-bar",
         button("Add a turn", addExchange),
         shown &&
-          button("Follow up the run on show", followUp, { title: "Its chat, prompt and answer become the turns" }),
+          button("Continue the open run's chat", followUp, {
+            title: "The open run's messages and its answer become the earlier messages of your next prompt",
+          }),
         open,
         turns.length > 0 && link("Remove all", () => replace([])),
-        h("small.s-muted", "They come before a prompt that you type, and not before a set's problems."),
+        h(
+          "small.s-muted",
+          "These messages go before a prompt that you type. They are not added to the problems of a data set.",
+        ),
       ),
     ),
   ];

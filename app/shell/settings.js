@@ -168,7 +168,7 @@ function draw() {
       ".s-bar",
       tabRow("Groups of settings", groups, group, choose),
       h(".s-spacer"),
-      header && button("Copy from the run on show", () => copyFromRun(asker.shown?.()?.header ?? header)),
+      header && button("Copy from the open run", () => copyFromRun(asker.shown?.()?.header ?? header)),
       button("Defaults", resetGroup, { title: "Resets the settings in this group" }),
     ),
     group === "Chat" && chatFields(asker, draw),

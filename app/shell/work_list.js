@@ -120,7 +120,12 @@ export function workList() {
           h(".s-muted", [about, progress].filter(Boolean).join(" · ")),
           stateOf(item.id) === "running" && link("Stop", () => stopJob(item.id), { "data-key": `stop ${item.id}` }),
         ),
-        removeButton(item.id, "Remove", [item.id], children.length ? "Remove with its parts?" : "Remove for good?"),
+        removeButton(
+          item.id,
+          "Remove",
+          [item.id],
+          children.length ? "Remove it and all that is listed under it?" : "Remove for good?",
+        ),
       ),
       children.length > 0 &&
         h(

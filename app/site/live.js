@@ -37,7 +37,7 @@ export const howToRun = () => link("Run it yourself", () => dialog.showModal());
 export function live(control) {
   if (!site) return control;
   control.classList.add("s-needs-app");
-  control.title = "Needs the running app";
+  control.title = "Needs the installed app";
   const explain = (/** @type {Event} */ event) => {
     if (
       event instanceof KeyboardEvent &&
@@ -68,8 +68,8 @@ export function liveUnlessHeld(control, action, args) {
 }
 
 /**
- * Returns the form, or on a site a line that says that it needs the running app.
+ * Returns the form, or on a site a line that says that it needs the installed app.
  * @type {(doing: string, form: HTMLElement) => HTMLElement}
  */
 export const liveForm = (doing, form) =>
-  site ? h("p.s-muted.s-instead", `${doing} needs the running app. `, howToRun()) : form;
+  site ? h("p.s-muted.s-instead", `${doing} needs the installed app. `, howToRun()) : form;

@@ -10,7 +10,7 @@ const described = document.getElementById("semie-site")?.textContent;
 export const site = described ? JSON.parse(described) : null;
 
 export const NEEDS_APP =
-  "This needs the running app, and this site holds recordings only. “Run it yourself”, at the top, says how.";
+  "This site holds recordings only, and this needs the installed app. “Run it yourself”, at the top, says how.";
 
 /**
  * Wraps `make` so that its result for each name is cached. A failure is not cached, so the next call tries again.

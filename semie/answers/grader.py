@@ -53,7 +53,7 @@ def grade(response: str, golds: Sequence[str], question: str, read: GradingModel
         chance = read(question, said, wanted)
         right = True if chance >= RIGHT_FROM else False if chance < WRONG_BELOW else None
         claim = "declines to answer" if wanted.casefold() == UNANSWERABLE else f"gives “{wanted:.80}”"
-        found.append(Grade(right, f"The model puts the chance that it {claim} at {min(chance, 0.99):.0%}."))
+        found.append(Grade(right, f"The grader's model is {min(chance, 0.99):.0%} sure that the answer {claim}."))
     return max(found, key=lambda each: (each.right is True, each.right is None))
 
 

@@ -17,13 +17,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_flags(parser)
     parser.add_argument("--offer", action="append", default=[], metavar="MODEL", help="list this model too; repeatable")
     parser.add_argument(
-        "--judge", metavar="file.json|file.py:name", help="start with a taught judge, or offer your own function"
+        "--judge",
+        metavar="file.json|file.py:name",
+        help="a judge's file from semie fit to start with, or your own function to list under Settings",
     )
     parser.add_argument("--scorer", metavar="file.py:name", help="offer your own scorer, under Settings")
-    parser.add_argument("--width", metavar="file.py:name", help="offer your own rule for B_t, under Settings")
+    parser.add_argument(
+        "--width", metavar="file.py:name", help="your own rule for the number of branches, to list under Settings"
+    )
     parser.add_argument("--recordings", type=Path, metavar="DIR", help="list the traces in DIR as recorded runs")
     parser.add_argument("--auth", metavar="[USER:]PASSWORD", help="ask for a password (or set SEMIE_AUTH)")
-    token = "print a secret link that gives your rights, also through a proxy such as Jupyter's"
+    token = "print a secret link that logs you in as the owner, also through a proxy such as Jupyter's"
     parser.add_argument("--token", action="store_true", help=token)
     parser.add_argument("--share", action="store_true", help="also serve through a public Gradio link")
     allowance = "the requests an hour that all visitors together may make with SEMIE_API_KEY (default: %(default)s)"

@@ -55,7 +55,7 @@ def check_model(name: str, dtype: str | None) -> Iterator[CheckResult]:
     del engine
     gc.collect()  # free the engine, or a large model would be in memory twice
     errors = rollout_errors(name, [alone, *others])
-    measured = f"at most {max(errors):.2g} from a plain float32 pass on the CPU, over {len(errors)} rollouts"
+    measured = f"differ by at most {max(errors):.2g} from a plain float32 pass on the CPU, over {len(errors)} samples"
     yield CheckResult(
         "Log probabilities", f"{measured} (the limit is {limit:g})", all(error <= limit for error in errors)
     )
@@ -95,7 +95,9 @@ def check_judge() -> CheckResult:
     are_same([(f"She has {count} pens left over.", "Some of her pens are left.") for count in range(16)])
     timing = f"{1000 * (time.perf_counter() - started) / 16:.1f} ms a pair"
     said = " and ".join("the same" if same else "different" for same in found)
-    return CheckResult("The judge", f"{timing}; it finds two plain cases {said}", found == [True, False])
+    return CheckResult(
+        "The judge", f"{timing}; it calls a paraphrase and a contradiction {said}", found == [True, False]
+    )
 
 
 @torch.inference_mode()

@@ -21,7 +21,7 @@ _PACKAGES = ("semie-explorer", "torch", "transformers", "tokenizers")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    default = "the device's model if it is downloaded, or else random weights of its size"
+    default = "the default language model if it is downloaded, or else random weights of its size"
     parser.add_argument("--model", help=f"a name on the Hugging Face Hub, or a folder (default: {default})")
     add_setting_flags(parser, ["dtype"], None)
 

@@ -20,7 +20,9 @@ from semie.view.terminal import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="PAIRS", help="a table with first, second and same; or two rows a group")
+    parser.add_argument(
+        "file", metavar="PAIRS", help="a table of labelled pairs, such as one with the columns first, second and same"
+    )
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="such as judge.json")
     add_overwrite_flag(parser)
     add_setting_flags(parser, ("judge", "judge_model", "view", "checks", "threshold"), None)
@@ -39,7 +41,8 @@ def _teach(args: argparse.Namespace, output: Output) -> None:
     pairs, settings = labelled_pairs(file.rows), settings_of(args, defaults_for(file.rows))
     if not is_fitted(settings):
         raise SemieError(
-            "Only the default judge has weights. Leave out --checks off, and any --judge but a .json file."
+            "Only the default judge can be taught. Do not give --checks off, and give --judge only a .json file "
+            "from semie fit."
         )
     recipe = Recipe("semie fit", for_a_receipt(settings, defaults_for(file.rows)), list(map(fingerprint, pairs)))
     saved, earlier = OutputWithReceipt(output, recipe), Path(args.judge) if settings.judge_weights else None
@@ -52,15 +55,22 @@ def _teach(args: argparse.Namespace, output: Output) -> None:
     new = [pair for pair in pairs if fingerprint(pair) not in learnt]
     examples = examples_of(new, models_of(args).judge(settings)) if new else []
     if not examples and len(new) == len(pairs):
-        raise SemieError("No weights can learn from these pairs: each is two equal texts, or branches that conflict.")
+        raise SemieError(
+            "These pairs cannot teach the judge. In each, the texts are equal or the text before them "
+            "already conflicts."
+        )
     saved.write(judge_file(taught(start, examples) if examples else start, learnt | set(map(fingerprint, new))))
     print(f"Learnt from {count(len(examples), 'pair')} of {start.kind}.")
     if known := len(pairs) - len(new):
         print(one_line(f"Left out {count(known, 'pair')} that {earlier} has learnt from already."))
     if decided := len(new) - len(examples):
         print(
-            f"Left out {count(decided, 'pair')} of equal texts or of branches that conflict, which no weights decide."
+            f"Left out {count(decided, 'pair')} that cannot teach the judge: "
+            "the texts are equal, or the text before them already conflicts."
         )
     if examples:
         after = held_out_errors(start, examples)
-        print(f"Wrong before: {errors(start, examples)}. Wrong after, each held out: {after}.")
+        print(
+            f"Wrong before: {errors(start, examples)}. Wrong after: "
+            f"{after}, with each pair tested on a judge that was taught without it."
+        )

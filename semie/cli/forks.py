@@ -1,4 +1,4 @@
-"""Find the sentence at which an answer was decided, by running on from before and after each one."""
+"""Find the sentence that decided an answer, by finishing the text several times from the end of each sentence."""
 
 import argparse
 import json
@@ -21,7 +21,9 @@ from semie.view.terminal import one_line
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("prompt", metavar="PROMPT")
-    parser.add_argument("--answer", metavar="TEXT", help="default: the model's own, by --decoder")
+    parser.add_argument(
+        "--answer", metavar="TEXT", help="the answer to examine (default: the model writes one, with --decoder)"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     parser.add_argument("--out", type=Path, metavar="FILE", help="save it as a run, which the page opens")
     add_overwrite_flag(parser)

@@ -35,7 +35,7 @@ def add_server_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def add_column_flag(parser: argparse.ArgumentParser) -> None:
-    column = "where the table keeps a column, such as text=response.output; repeat the flag for several"
+    column = "which of the table's columns to use for a purpose, such as text=response.output; may be repeated"
     parser.add_argument("--column", action="append", default=[], metavar="ROLE=PATH", help=column)
 
 

@@ -9,7 +9,7 @@ from semie.settings import Settings
 
 
 def add_overwrite_flag(parser: argparse.ArgumentParser) -> None:
-    help = "replace an output that holds other work; without it, only this command's own is replaced or continued"
+    help = "replace the output even if another command, input or setting made it"
     parser.add_argument("--overwrite", action="store_true", help=help)
 
 

@@ -37,5 +37,5 @@ def run(args: argparse.Namespace) -> None:
         figures = "{} → {} clusters, Ĥ_sem {:.2f} → {:.2f}, B_t {} → {}".format(
             *change.clusters, *change.semantic_entropy, *change.branching_factor
         )
-        print(f"Step {change.step}: {figures}" + (", other beams go on" if change.other_beams else ""))
+        print(f"Step {change.step}: {figures}" + (", and different branches are kept" if change.other_beams else ""))
     print(f"{len(changed)} of {len(trace.steps)} steps would change.")

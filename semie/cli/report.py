@@ -19,7 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="a folder with results.jsonl, or a file of such rows")
     parser.add_argument("second", metavar="DIR2", nargs="?", help="a later run, to list what it fixed and broke")
     parser.add_argument("--methods", metavar="A,B", help="the decoders that P(best) ranks (default: the paper's four)")
-    parser.add_argument("--csv", metavar="FILE", type=Path, help="also write the first folder's points as CSV")
+    parser.add_argument(
+        "--csv", metavar="FILE", type=Path, help="also write the first folder's accuracies and costs as CSV"
+    )
     add_overwrite_flag(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     add_column_flag(parser)
@@ -98,7 +100,7 @@ def _print_points(points: list[dict[str, Any]], last_column: str, last_cells: li
 
 def _print_misses(points: list[dict[str, Any]]) -> None:
     if points:
-        print("  Wrong answers, by what became of a right one:")
+        print("  Wrong answers, by how the search lost the right one:")
         rows = [[_name(p), p["budget"], *p["misses"].values(), f"{p['best_accuracy']:.1%}"] for p in points]
         _print_table(["decoder", "G", *points[0]["misses"], "best ended answer"], rows)
 

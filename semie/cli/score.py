@@ -26,7 +26,9 @@ from semie.view.terminal import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a table with first, second and same; or two rows a group")
+    parser.add_argument(
+        "file", metavar="FILE", help="a table of labelled pairs, such as one with the columns first, second and same"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     add_server_flags(parser)
     add_setting_flags(parser, JUDGE_SETTINGS, Settings())

@@ -42,7 +42,7 @@ class TraceOutput:
             steps = start.steps + stored.steps[len(start.steps) :]
             start = concluded(replace(start, steps=steps, forks=stored.forks or start.forks), State.replay(steps))
             done = count(len(start.forks.endings), "ending") if start.forks else count(len(steps), "step")
-            print(f"Going on after the {done} that the same command saved.", file=sys.stderr)
+            print(f"Resuming after the {done} that the same command saved.", file=sys.stderr)
         self._saved = None if self._is_finished(start) else start
         return start
 
@@ -113,7 +113,7 @@ def _check_same_run(path: Path, stored: Trace, start: Trace, with_forks: bool) -
     if any(step.endings not in ((), endings.get(at)) for at, step in enumerate(stored.steps)) or (
         not with_forks and stored.forks not in (None, start.forks)
     ):
-        raise SemieError(f"{path} holds endings that were drawn for this run.")
+        raise SemieError(f"{path} also holds sampled continuations of this run, which would be lost.")
 
 
 def _choices(step: Step) -> object:

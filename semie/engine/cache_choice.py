@@ -37,7 +37,7 @@ def cache_for(model: PreTrainedModel, name: str) -> type[Cache]:
     if model not in _checked:
         with torch.inference_mode():
             fault = (
-                "gets its adapter's prompt again in every pass"
+                "would get the extra prompt of its prompt-tuning adapter again at every token"
                 if adds_a_prompt(model)
                 else _fault_of_the_row_cache(model, name)
             )

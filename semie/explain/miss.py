@@ -55,7 +55,9 @@ def _not_proposed(semie: Trace, index: int, node: int | None, children: list[Can
     planned = dict(zip(live, planned_rollouts(before, semie.settings), strict=True)).get(node, 0)
     if semie.steps[index].narrowed and drawn < planned:
         left = f"only {drawn} of its {planned} samples" if drawn else "no samples"
-        return Miss("narrowed", index, node, f"The G·T cap left this path {left} at step {index + 1}.")
+        return Miss(
+            "narrowed", index, node, f"To stay within the token budget, this path got {left} at step {index + 1}."
+        )
     explanation = f"None of the {drawn} samples from there at step {index + 1} went that way. More of them might."
     return Miss("never sampled", index, node, explanation)
 
@@ -72,7 +74,12 @@ def _at_the_end(semie: Trace, index: int, last: Candidate, goes_further: bool) -
     answer, penalty = semie.answer, semie.settings.length_penalty
     beam = next((beam for beam in semie.final_beams if beam.id == last.id), None)
     if beam is None:
-        return Miss("cut at T", index, last.id, "SEMIE followed it to where the other run was cut, and went on.")
+        return Miss(
+            "cut at T",
+            index,
+            last.id,
+            "SEMIE wrote the same text up to where the other run hit its length limit, and then wrote more.",
+        )
     if semie.steps[-1].settled and not beam.is_complete(semie.settings.max_tokens):
         return Miss("outscored", index, last.id, "SEMIE followed it until the vote was settled, and stopped there.")
     if not last.finished and (goes_further or answer.finished):

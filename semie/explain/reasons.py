@@ -16,10 +16,10 @@ _DEMANDS = {
 # Any reason that is neither listed here nor handled in `_cause` is already in words, and is shown as it is.
 _PLAIN_REASONS = {
     "conflict": "their sentences conflict",
-    "equal": "the judge read the same text for both",
+    "equal": "the parts that the judge compares are identical",
     "exact": "the texts differ, and this judge merges only equal ones",
     "ended": "one has ended and the other goes on",
-    "control": "this judge is a control and reads nothing",
+    "control": "this judge ignores the texts, and exists only as a baseline for experiments",
     "function": "your own judge said so",
     "no answer": "one holds no answer, or only thinking",
 }
@@ -30,7 +30,10 @@ def explain(verdict: Verdict, settings: Settings) -> str:
     outcome = "Same meaning" if verdict.same else "Different meanings"
     if verdict.history and not verdict.history.same:
         if verdict.same:
-            return f"{outcome}: {_cause(verdict, settings)}. The history view would split them: their parents disagree."
+            return (
+                f"{outcome}: {_cause(verdict, settings)}. The earlier sentences of their branches disagree, so View "
+                "= history would split them."
+            )
         earlier = _cause(verdict.history, settings)
         return f"{outcome}: the present sentences match, but earlier in their branches, {earlier}."
     return f"{outcome}: {_cause(verdict, settings)}."

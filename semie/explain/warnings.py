@@ -60,14 +60,17 @@ def _first_of_each(kinds: Iterable[Iterable[StepWarning]]) -> list[StepWarning]:
 def _unreadable_replies(step: Step) -> Iterator[StepWarning]:
     for verdict in step.verdicts:
         if verdict.reason == "unreadable":
-            text = "The language model said neither yes nor no, so these stay apart. Try a larger --judge-model."
+            text = (
+                "The language model said neither yes nor no, so these stay apart. "
+                "Try a larger model as the judge model."
+            )
             yield StepWarning("unreadable reply", text, (verdict.a, verdict.b))
 
 
 def _weak_language_model(step: Step, settings: Settings) -> Iterator[StepWarning]:
     for verdict in step.verdicts:
         if verdict.reason == "llm" and (name := model_name(settings)) in (SMALLEST_MODEL, CPU_MODEL):
-            text = f"{name} is too small to judge. Try the default judge, or --judge-model {GPU_MODEL}."
+            text = f"{name} is too small to judge. Try the default judge, or {GPU_MODEL} as the judge model."
             yield StepWarning("weak judge", text, (verdict.a, verdict.b))
 
 
@@ -122,7 +125,10 @@ def _different_numbers(step: Step, samples: Sequence[Sample]) -> Iterator[StepWa
 def _different_histories(step: Step, samples: Sequence[Sample]) -> Iterator[StepWarning]:
     for a, b in _merged_pairs(step):
         if histories_conflict(samples[a], samples[b]):
-            text = "These merged, but their branches have reached different numbers. One of the two histories is lost."
+            text = (
+                "These merged, but their branches computed different numbers earlier. "
+                "Only one branch's working is kept."
+            )
             yield StepWarning("histories disagree", text, (a, b))
 
 
@@ -154,7 +160,11 @@ def _order_dependence(step: Step, samples: Sequence[Sample]) -> Iterator[StepWar
     for a, b in itertools.combinations(range(len(samples)), 2):
         if (usual[a] == usual[b]) != (other[a] == other[b]):
             fate = "be split" if usual[a] == usual[b] else "merge"
-            yield StepWarning("depends on the order", f"Taken lightest first, these would {fate}.", (a, b))
+            yield StepWarning(
+                "depends on the order",
+                f"If the samples were grouped from the least likely up, these would {fate}.",
+                (a, b),
+            )
 
 
 def _clusters(step: Step) -> list[list[int]]:

@@ -90,13 +90,16 @@ def turns_of(forks: Forks, question: str, opening: str = "") -> Turns:
         after = share(decided + 1, _leading(counts[decided + 1]) if own is None else own)
         finding = f"Sentence {decided + 1} decided it. Before this, {before}. After it, {after}."
     elif not finished:
-        finding = "Not all endings are drawn yet."
+        finding = "The model is still finishing the text from each sentence."
     elif own is not None and all(each[own] >= 0.75 * each.total() for each in counts.values()):
         finding = f"The answer was settled from the start: before the first sentence, {share(0, own)}."
     elif turns:
-        finding = f"No turn was found: the outcome changes on the way, but no one sentence brings it to {names[own]}."
+        finding = (
+            "No deciding sentence was found: the likely answer changes on the way, but no single sentence brings it "
+            f"to {names[own]}."
+        )
     else:
-        finding = "No turn was found: no one sentence changes the outcome by more than chance could."
+        finding = "No deciding sentence was found: none changes the final answer by more than chance could."
     drawn = (counts.get(place, Counter()).most_common() for place in range(last + 1))
     outcomes = [{names[ballot]: times for ballot, times in each} for each in drawn]
     sentences = [sentence.strip() for sentence in forks.sentences]

@@ -80,7 +80,10 @@ def with_judge_file(given: dict[str, Any]) -> dict[str, Any]:
     if not (name := str(given.get("judge"))).lower().endswith(".json"):
         return given
     if given.get("rule", "fitted") != "fitted" or given.get("checks") == "off":
-        raise SemieError(f"{name} holds weights, which a plain rule does not use. Leave out the rule, and checks off.")
+        raise SemieError(
+            f"{name} is a taught judge, which works only with the rule fitted. "
+            "Do not choose another rule, and do not set checks to off."
+        )
     read = parse_weights(read_bytes(Path(name), LARGEST_FILE), name)
     return given | {"judge": "nli", "rule": "fitted", "judge_weights": replace(read, labels=read.labels or 1).text}
 

@@ -32,6 +32,17 @@ INPUTS = {
     "the same result": 1,
     "another result": -1,
 }
+# The names above are keys in judges' files. The page shows these in place of those that a newcomer would not follow.
+INPUT_LABELS = {
+    "long words in one alone": "one has long words that the other lacks",
+    "long words in each alone": "each has long words that the other lacks",
+    "any words in one alone": "one has words that the other lacks",
+    "one word for another": "a word is replaced by another",
+    "a number in one alone": "one has a number that the other lacks",
+    "a name in one alone": "one has a name that the other lacks",
+    "names in each alone": "each has a name that the other lacks",
+    "numbers in each alone": "each has a number that the other lacks",
+}
 MODEL_INPUTS = {"trained": ("trained model",), "plain": ("entailment one way", "entailment both ways", "contradiction")}
 
 _SUREST = 1e-4  # scores are rounded to this

@@ -90,7 +90,7 @@ register("exact", JudgeKind(_by_exact_text, ("view",), by_wording=True, menu_lab
 register("none", JudgeKind(lambda *_: NO_CLUSTERING, reads="nothing"))
 register("random", JudgeKind(lambda settings, _: Control(partial(drawn_labels, settings.seed)), reads="nothing"))
 register("answer", JudgeKind(_by_final_answer, reads="whole answers", menu_label="final answers match"))
-register("llm", JudgeKind(_by_language_model, (), "engine", "whole answers", menu_label="a language model says so"))
+register("llm", JudgeKind(_by_language_model, (), "engine", "whole answers", menu_label="a language model decides"))
 register("all", JudgeKind(lambda *_: Control(lambda samples: [0] * len(samples)), reads="nothing"))
 
 _USERS_FUNCTION = JudgeKind(lambda settings, own: MeaningJudge(by_function(own), settings.view), ("view",), "function")

@@ -87,8 +87,8 @@ def check_limits(question: Question, settings: Settings) -> None:
     if (sentences := len(claims_of(answer))) * len(texts) > MAX_READINGS:
         fewer = f", or against at most {MAX_READINGS // sentences} of them" if sentences <= MAX_READINGS else ""
         raise SemieError(
-            f"The answer{name} has {sentences:,} sentences, and the limit is {MAX_READINGS:,} sentences × texts. "
-            f"Against its {count(len(texts), 'text')}, check it in parts of {MAX_READINGS // len(texts):,} "
+            f"The answer{name} has {sentences:,} sentences to check against {count(len(texts), 'text')}, and the "
+            f"limit is {MAX_READINGS:,} such checks. Check it in parts of {MAX_READINGS // len(texts):,} "
             f"sentences{fewer}."
         )
 

@@ -95,7 +95,7 @@ def _question(name: str, rows: Sequence[SampleRow], samples: Sequence[Sample]) -
         cut=answer.cut,
         mean_logprob=_mean_logprob(answer),
         gold=gold,
-        grade=Grade(labelled[0].correct, "The file says so.") if labelled else None,
+        grade=Grade(labelled[0].correct, "This grade comes from the file.") if labelled else None,
         mixed_labels=len({row.correct for row in labelled}) > 1 and not labelled[0].is_answer,
         context=answer.context or next((row.context for row in rows if row.context), ""),
     )

@@ -89,15 +89,16 @@ def _notes(judged: Sequence[Judged], right: int, wrong: int, unsure: int) -> lis
         return ["AUROC needs right and wrong answers: add a correct or a gold column."]
     questions = [one.question for one in judged if one.question.correct is not None]
     counted = {
-        "Left out of AUROC, for want of a label or a gold": len(judged) - len(questions) - unsure,
+        "Left out of AUROC, since it has no grade and no right answer to compare with": len(judged)
+        - len(questions)
+        - unsure,
         "Left out of AUROC, since the grader cannot tell": unsure,
-        f"Left out of the doubt's AUROC, since the answer was {NOT_CHECKED}": sum(
+        f"Left out of the AUROC for the doubt score, since the answer was {NOT_CHECKED}": sum(
             one.doubt is None and one.question.correct is not None for one in judged
         ),
         "The answer stopped at the length limit": sum(q.cut for q in questions),
-        "The rows' labels differ and is_answer marks none, so the first is taken": sum(
-            q.mixed_labels for q in questions
-        ),
+        "The rows have different grades and none is marked in a column is_answer, so the first row's "
+        "grade is used": sum(q.mixed_labels for q in questions),
         "No AUROC for the mean log probability, since the answer lacks a logprob or a count of tokens": sum(
             q.mean_logprob is None for q in questions
         ),
@@ -107,7 +108,8 @@ def _notes(judged: Sequence[Judged], right: int, wrong: int, unsure: int) -> lis
         return [f"AUROC is undefined, because no answer is {'wrong' if right else 'right'}.", *notes]
     if min(right, wrong) < _FEW:
         return [
-            f"With fewer than {_FEW} {'right' if right < wrong else 'wrong'} answers, the intervals are too narrow.",
+            f"With fewer than {_FEW} {'right' if right < wrong else 'wrong'} answers, the real uncertainty is larger "
+            "than the intervals show.",
             *notes,
         ]
     return notes

@@ -34,12 +34,12 @@ class WholeAnswers(KeepAll):
 
     def headline(self, step: Step, settings: Settings) -> str:
         if all(_GREEDY not in candidate.draws for candidate in step.candidates):
-            return f"No answer is {_LEAD} votes ahead, so {count(step.samples, 'more sample')}"
+            return f"No answer leads by {_LEAD} votes yet, so {count(step.samples, 'more sample')}"
         return "The greedy answer" + (f" and {count(step.samples - 1, 'sample')}" if step.samples > 1 else "")
 
     def why(self, candidate: Candidate, step: Step) -> str:
         drawn = "The greedy answer." if _GREEDY in candidate.draws else "An independent sample."
-        return drawn if candidate.finished else f"{drawn} It was cut at T."
+        return drawn if candidate.finished else f"{drawn} It was cut at the length limit."
 
 
 class VoteUntilAhead(Vote):

@@ -73,11 +73,15 @@ class BestScore(AnswerRule):
         standings = self.standings(state, settings, form)
         ended = [standing.beam.finished for standing in standings]
         if len(standings) == 1:
-            return "It is the only answer that ended." if ended[0] else "It was cut at T, and no answer ended."
+            return (
+                "It is the only answer that ended."
+                if ended[0]
+                else "It was cut at the length limit, and no other answer finished."
+            )
         rivals = count(len(standings), "ended answer" if all(ended) else "branch")
         best = f"It has the best score of {rivals}{_scores(standings, settings)}."
-        best = best if _are_scored(standings) else f"It is the first of {rivals}."
-        return best if any(ended) else f"No answer ended before T. {best}"
+        best = best if _are_scored(standings) else f"It was drawn first, of {rivals}."
+        return best if any(ended) else f"No answer finished within the length limit. {best}"
 
 
 class Vote(AnswerRule):
@@ -135,7 +139,7 @@ class Vote(AnswerRule):
         scored = len(tied) > 1 and _are_scored(tied)
         others = tally.count(tally[0]) - 1
         parts = [
-            "" if winner.beam.finished else "No answer ended before T. ",
+            "" if winner.beam.finished else "No answer finished within the length limit. ",
             "Its meaning" if winner.ballot.startswith(MEANING) else f"“{winner.ballot:.60}”",
             f" has {self._support(tally, state, settings)}",
             f", in a tie with {count(others, 'other answer')}." if others else ".",
@@ -186,12 +190,16 @@ class VoteByMass(Vote):
         return sum(weights[beam.id] for beam in state.live(settings.max_tokens))
 
     def _support(self, tally: Sequence[float], state: State, settings: Settings) -> str:
-        return f"{tally[0]:.0%} of the weight that was kept"
+        return f"{tally[0]:.0%} of the weight, not counting dropped branches"
 
     def _why_it_stopped(self, state: State, settings: Settings, form: AnswerForm) -> str:
         percents = (100 * self.lead(state, settings, form), 100 * self._live(state, settings))
         lead, live = rounded_so_that(lambda lead, live: lead > live > 0, percents, least=0, most=6) or (None, None)
-        margin = f"It led by {lead}% with {live}% still open" if lead else "What was still open could not change that"
+        margin = (
+            f"It led by {lead}% with only {live}% left in unfinished branches"
+            if lead
+            else "The unfinished branches could not change that"
+        )
         return f" {margin}, so the run stopped."
 
 

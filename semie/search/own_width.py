@@ -20,7 +20,8 @@ def asked_width(function: WidthFunction, weights: Sequence[float], entropy: floa
     except Exception as error:
         shown = [round(weight, 3) for weight in weights]
         raise SemieError(
-            f"Your width rule failed on the weights {shown!r:.80}: {type(error).__name__}: {error}"
+            f"Your width rule, which sets the number of branches, failed on the weights {shown!r:.80}: "
+            f"{type(error).__name__}: {error}"
         ) from error
     number = given.item() if getattr(given, "shape", None) in ((), (1,)) else given  # type: ignore[attr-defined]
     if not isinstance(number, numbers.Real) or math.isnan(number):

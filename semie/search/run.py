@@ -104,7 +104,7 @@ def check_same_route(engine: Engine, trace: Trace) -> None:
     made, now = (
         "a local model"
         if served is None
-        else "a server that continues prefixes"
+        else "a server that can continue a partial answer"
         if served.continues
         else "a chat route"
         for served in (trace.served, engine.served)
@@ -137,7 +137,10 @@ class Run:
         # A trace may come from anyone, so the code that it names is never imported. The caller must pass it.
         for name, noun, function in (("scorer", "scorer", scorer), ("width", "width rule", width)):
             if name in own and not function:
-                raise SemieError(f"This run used its own {noun}, {own[name]}. Give it again, as --{name} or {name}=.")
+                raise SemieError(
+                    f"This run was made with a custom {noun}, {own[name]}. Give it again: "
+                    f"as --{name} on the command line, or as the keyword {name}= in Python."
+                )
         if width:
             check_same_rule(width, trace.steps)
         check_same_route(engine, trace)

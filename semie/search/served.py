@@ -33,8 +33,9 @@ def check_runnable(settings: Settings, served: Served | None) -> None:
         raise SemieError(
             f"{label} needs the exact entropy of the next token, and a server lists only the likeliest tokens."
             if served.continues
-            else f"{label} needs a server that continues a prefix and gives log probabilities. This one has only a "
-            f"chat route, which can run the decoders {', '.join(_NEEDS_ONLY_ANSWERS)}."
+            else f"{label} needs a server that can continue a partial answer and gives log probabilities. "
+            "This one has only a chat route, which writes whole answers. "
+            f"It can run the decoders {', '.join(_NEEDS_ONLY_ANSWERS)}."
         )
     if served.tempered and settings.temperature != 1 and settings.decoder not in _NEVER_SAMPLES:
         mend = "with SGLANG_RETURN_ORIGINAL_LOGPROB=1" if served.kind == "SGLang" else "with raw log probabilities"
@@ -80,4 +81,4 @@ def caveat(served: Served | None) -> str:
         greedy = (
             " Its answers at temperature 0 differ, so it may ignore the temperature. Its greedy answer is a sample."
         )
-    return f"Served by a chat route, so each answer counts once.{counts}{greedy}"
+    return f"The server gives whole answers with no probabilities, so each has the same weight.{counts}{greedy}"

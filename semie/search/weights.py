@@ -35,9 +35,9 @@ class WeightRule(ABC):
 
     def explain(self, settings: Settings) -> str:
         return {
-            "weighted": f"Each counts for {self.words}, times how often it was drawn.",
-            "distinct": f"Each counts once, for {self.words}.",
-            "frequency": "Each counts for how often it was drawn.",
+            "weighted": f"A wording's weight is {self.words}, times how often it was drawn.",
+            "distinct": f"A wording's weight is {self.words}, however often it was drawn.",
+            "frequency": "A wording's weight is how often it was drawn.",
         }[settings.estimator]
 
 
@@ -74,7 +74,10 @@ class _Carried(WeightRule):
         return "distinct"  # the weight already includes the count
 
     def explain(self, settings: Settings) -> str:
-        return "Each branch splits its weight among its samples, and a kept one carries its whole meaning's weight on."
+        return (
+            "Each branch splits its weight among its samples. "
+            "The sample that goes on inherits the total weight of its meaning."
+        )
 
 
 def in_play(state: State, settings: Settings) -> dict[int | None, float]:

@@ -115,10 +115,16 @@ class ByMeanings(ByEntropy):
     def why(self, candidate: Candidate, step: Step) -> str:
         outcome, letter = fate(candidate, step), cluster_letter(candidate.cluster)
         if outcome == "kept":
-            return f"It is the heaviest wording of {letter}, so it speaks for that meaning.{_ending(candidate)}"
+            return (
+                f"Of the wordings of meaning {letter} it has the most weight, so it is the one that goes "
+                f"on.{_ending(candidate)}"
+            )
         if outcome == "merged":
             return f"It shares meaning {letter} with {_leader(candidate, step)}, and adds its weight there."
-        return f"Meaning {letter} is number {candidate.cluster + 1} by weight, and B_t is only {step.branching_factor}."
+        return (
+            f"Meaning {letter} is number {candidate.cluster + 1} by weight, and this step keeps only "
+            f"{step.branching_factor}."
+        )
 
     def _going_on(self, step: Step) -> str:
         return count(step.branching_factor, "branch")
@@ -198,7 +204,9 @@ class ByNextToken(ByEntropy):
 
     def derivation(self, step: Step, settings: Settings) -> Derivation:
         branching = self._branching(step)
-        where = "over all (branch, token) pairs" if _is_over_all_branches(step) else "after the likeliest branch"
+        where = (
+            "over all (branch, token) pairs" if _is_over_all_branches(step) else "at the end of the likeliest branch"
+        )
         return [
             ("Entropy of the next token", f"H = {branching.printed_entropy} {where}"),
             ("Effective choices", branching.effective_line()),

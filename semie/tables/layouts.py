@@ -34,7 +34,7 @@ LAYOUTS = {
     "LangChain": Layout("query result source_documents", "text=result"),
     "semie cluster --csv": Layout(
         "heaviest_meaning semantic_entropy",
-        refusal="these are the figures that semie cluster and Questions export; give the file of samples",
+        refusal="this file is an exported table of results; give the file of samples that it was made from",
     ),
 }
 
@@ -55,7 +55,10 @@ def parse_columns(choices: Iterable[str]) -> dict[str, str]:
     parts = [choice.partition("=") for choice in choices]
     columns = {role.strip().casefold(): path.strip() for role, _, path in parts}
     if len(columns) < len(parts) or not all(columns.values()):
-        raise SemieError("Choose each role's column once, as ROLE=PATH, such as text=response.output.")
+        raise SemieError(
+            "Write each choice as ROLE=PATH, and each role only once. "
+            "In text=response.output, the role text is read from the column or JSON field response.output."
+        )
     return columns
 
 

@@ -72,7 +72,9 @@ def _with_one_gold(row: Row, chosen: Collection[str]) -> Row:
     if "answer" not in row.cells or "gold" in chosen:
         return replace(gold, decimal_marks={"answer": row.decimal_marks["gold"]} if "gold" in row.decimal_marks else {})
     if _spellings(row) != _spellings(gold):
-        raise row.error(both(row.name("answer"), row.name("gold"), "gold, and they differ", choose("gold")))
+        raise row.error(
+            both(row.name("answer"), row.name("gold"), "right answer, and their contents differ", choose("gold"))
+        )
     return row
 
 

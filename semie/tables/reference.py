@@ -5,6 +5,7 @@ from collections.abc import Collection
 from semie.tables.layouts import layout_of, spelling
 from semie.tables.reader import Table
 from semie.tables.row import excerpt
+from semie.tables.schema import column_choice
 from semie.tables.values import unwritten
 
 _LONGEST_SHORT_ANSWER = 80  # characters
@@ -23,7 +24,7 @@ def check_reference(table: Table, chosen: Collection[str]) -> None:
     if 2 * len(prose := [row for row in filled if _is_prose(row.cells["gold"])]) > len(filled):
         raise prose[0].error(
             f"{excerpt(names[0])} could hold the accepted answers or the sources; "
-            f"say which with --column gold={names[0]} or --column context={names[0]}"
+            f"say which with {column_choice('gold', names[0])} or {column_choice('context', names[0])}"
         )
 
 

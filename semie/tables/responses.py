@@ -82,7 +82,9 @@ def accepted_answers(row: Row, column: str) -> tuple[str, ...]:
     is_one_cell = isinstance(cell, str) and "\n" not in labels[0]
     answers = tuple(dict.fromkeys(filter(None, parted_at_bars(labels[0]) if is_one_cell else labels)))
     for answer in filter(_BOOKKEEPING.fullmatch, answers):
-        raise row.error(f"{column} is {answer!r:.40}, which may be negative or not; write its sign first, or none")
+        raise row.error(
+            f"{column} is {answer!r:.40}, which may or may not mean a negative number; write it like -7 or like 7"
+        )
     return answers
 
 

@@ -90,7 +90,10 @@ class Row:
             return next(iter(values.values()))
         if column not in self.decimal_marks:
             either = " or ".join(f"{value:g}" for value in values.values())
-            raise self.error(f"{column} is {excerpt(text)}, which could mean {either}; add a decimal or drop the mark")
+            raise self.error(
+                f"{column} is {excerpt(text)}, which could mean {either}; "
+                "remove the separator if it marks thousands, or add a final 0 if it marks decimals"
+            )
         return values[self.decimal_marks[column]]
 
     def flag(self, column: str) -> bool | None:

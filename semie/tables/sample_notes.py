@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from semie.tables import Row, Table
 from semie.tables.responses import mostly_lists
 from semie.tables.row import excerpt, first_few
-from semie.tables.schema import choose
+from semie.tables.schema import choose, column_choice
 
 _ROLES = {
     "question": "questions",
@@ -55,22 +55,28 @@ def doubts(
     source = _listed(_names(table, columns[-1]))
     unknown = [name for name, column in table.names.items() if column is None and name.strip()]
     if _only_numbers_its_rows(list(groups.values())) and len(table.names) > 1:
-        cause = f"{source} seems to number the samples, not to hold them"
+        cause = f"{source} seems to hold the samples' numbers, and not their texts"
         if columns[-1] == "sample" and (unknown or _names(table, "answer")):
             raise table.rows[0].error(f"{cause}; {choose('text', list(table.names))}")
-        yield f"{cause}. If so, choose others with --column text=PATH."
+        yield f"{cause}. If so, choose others with {column_choice('text', 'PATH')}."
     if len(groups) == len(samples) and not _names(table, "context"):
         yield "Every group has one sample, so every entropy is 0. Give several samples for each question."
     elif len(groups) == 1 and not grouped_by and unknown and len(table.rows) > 1:
-        yield f"All samples form one group. If {_listed(unknown, 'or')} tells questions apart, add --column group=NAME."
+        yield (
+            f"All samples form one group. If {_listed(unknown, 'or')} tells questions apart, add "
+            f"{column_choice('group', 'NAME')}."
+        )
     if grouped_by == "question" and "" in groups:
         yield f"Samples without a question form one group ({places(groups[''])})."
     if mixed := [rows[0] for rows in groups.values() if len({str(row.cells.get("model")) for row in rows}) > 1]:
         yield f"Samples of different models are clustered together ({places(mixed)}). A group column can part them."
     if mostly_lists([row for row, _ in samples], "text"):
-        yield f"Texts in {source} look like lists, but count as one each. To unpack them, add --column samples=NAME."
+        yield (
+            f"Texts in {source} look like lists, but count as one each. "
+            f"To unpack them, add {column_choice('samples', 'NAME')}."
+        )
     if (answers := _names(table, "answer")) and "answer" not in columns and not _names(table, "gold"):
-        yield f"{_listed(answers)} was not used. If it holds the accepted answers, add --column gold=NAME."
+        yield f"{_listed(answers)} was not used. If it holds the accepted answers, add {column_choice('gold', 'NAME')}."
 
 
 def places(rows: Sequence[Row]) -> str:

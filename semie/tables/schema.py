@@ -1,7 +1,9 @@
 """What a caller expects of a table: its columns and its size."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +11,8 @@ from typing import NamedTuple
 from semie.errors import SemieError
 from semie.tables.layouts import layout_of, parse_columns, paths_in, spelling, value_at
 from semie.tables.row import excerpt, first_few
+
+_column_choice = ContextVar("column_choice", default="--column {}")
 
 
 class Found(NamedTuple):
@@ -43,7 +47,8 @@ class Schema:
         """Returns this schema with the paths that the user chose for some of its columns."""
         for role in (role for role in paths if not self.column(role)):
             raise SemieError(
-                f"This table has no role {excerpt(role)}. It has {', '.join(self.required + self.optional)}."
+                f"No column can be chosen for {excerpt(role)}. Columns can be chosen for "
+                f"{', '.join(self.required + self.optional)}."
             )
         return replace(self, chosen={str(self.column(role)): path for role, path in paths.items()})
 
@@ -142,10 +147,25 @@ def both(first: str, second: str, role: str, remedy: str) -> str:
 
 
 def choose(column: str, names: Sequence[str] = (), values: Sequence[object] = ()) -> str:
-    """Returns advice to choose a column with --column, and lists the paths that the table offers."""
+    """Returns advice to choose a column, which lists the paths that the table offers."""
     paths = [path for name, value in zip(names, values or names, strict=False) for path in paths_in(name, value)]
     among = f", where PATH is {first_few([excerpt(path) for path in paths], 'or', 30)}" if paths else ""
-    return f"choose one with --column {column}=PATH{among}"
+    return f"choose one with {column_choice(column, 'PATH')}{among}"
+
+
+def column_choice(role: str, path: str) -> str:
+    """Returns what the user must write to read `role` from `path`. By default that is a command's flag."""
+    return _column_choice.get().format(f"{role}={path}")
+
+
+@contextmanager
+def columns_chosen_by(template: str) -> Iterator[None]:
+    """Makes messages word a choice of column as `template`, whose {} stands for ROLE=PATH."""
+    token = _column_choice.set(template)
+    try:
+        yield
+    finally:
+        _column_choice.reset(token)
 
 
 def _first_filled(paths: Sequence[str], names: Sequence[str], values: Sequence[object]) -> Found | None:

@@ -5,7 +5,7 @@ from typing import Any
 # Earlier judges decided some pairs by exact checks, and stored the check's name as the verdict's reason.
 _CHECKS = {
     "numbers": "each has a number that the other lacks",
-    "sign": "a number or a name has a sign in only one of them",
+    "sign": "only one of them has a sign, such as a minus, on a number or a name",
     "operators": "they apply different operators, or the same one the other way round",
     "units": "they give one number in different units",
     "wording": "they say the same, but for spelling or layout",
@@ -22,12 +22,12 @@ _CHECKS = {
     "look-alike names": "they give names that look alike but are spelt differently",
     "formulas": "they are formulas that are written differently, and the model cannot do algebra",
     "far apart": "too many of their words differ for a model to compare such fragments",
-    "one more word": "small words such as “the” and “now” aside, one adds a word at most, and neither contradicts",
+    "one more word": "they differ by at most one word, apart from words such as “the”, and do not contradict",
     "one way": "entailment runs one way only, and one of them brings in something new",
     "other names": "each has a name that the other lacks",
     "little shared": "they have too few words in common to say the same",
     "adds a number": "entailment runs one way only, and one of them brings in a number",
-    "other details": "they lead with the same name, number, yes or no, and the model finds no contradiction",
+    "other details": "both begin with the same answer, and the model finds no contradiction",
     "nearly entailed": "the model finds some entailment and next to no contradiction",
 }
 
@@ -53,7 +53,7 @@ def _put_reason_in_words(verdict: dict[str, Any]) -> None:
     """Replaces a reason that no judge gives any more with the words that explain it."""
     reason, claim = str(verdict.get("reason")), verdict.pop("claim", None)
     if reason in _CHECKS:
-        verdict["reason"] = f"{_CHECKS[reason]}. A check of an earlier release decided this"
+        verdict["reason"] = f"{_CHECKS[reason]}. This verdict comes from a fixed rule in an earlier version of the app"
     elif claim:
         verdict["reason"] = f"one says “{claim}”, which the other {'lacks' if 'lacking' in reason else 'contradicts'}"
     elif reason == "same claims":

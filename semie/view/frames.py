@@ -198,7 +198,7 @@ def describe_step(step: Step, settings: Settings, flow: float, rule: WidthRule |
     is_carried = settings.weights == "carried"
     return {
         "headline": rule.headline(step, settings),
-        "derivation": [("Shares of this step", f"p = weight ÷ {flow:.0%}")] * (flow < 0.995)
+        "derivation": [("Weights, scaled to add up to 100%", f"p = weight ÷ {flow:.0%}")] * (flow < 0.995)
         + rule.derivation(step, settings),
         "meanings": rule.has_meanings(settings),
         "weighing": WEIGHTS[settings.weights].explain(settings),

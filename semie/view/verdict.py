@@ -43,7 +43,9 @@ def verdict_of(
         )
     meanings = count(len(frames[parting]["clusters"]), "meaning")
     caution = "No vote is taken, so the answers may still agree." if len(standings) > 1 else ""
-    return _verdict(f"The samples part most at step {parting + 1}, into {meanings}.", caution, parting)
+    return _verdict(
+        f"The samples differ most at step {parting + 1}, where they split into {meanings}.", caution, parting
+    )
 
 
 def _parting_of_a_vote(
@@ -70,7 +72,11 @@ def _verdict_of_vote(standings: Sequence[Standing], by_weight: bool, parting: in
     if share >= _MOST:
         return _verdict(f"Most samples agree: one answer has {support}.", _NOT_PROOF, parting)
     if share > 0.5:
-        rest = f"the next has {sorted(votes.values())[-2] / total:.0%}" if len(votes) > 1 else "the rest has not ended"
+        rest = (
+            f"the next has {sorted(votes.values())[-2] / total:.0%}"
+            if len(votes) > 1
+            else "the other branches did not finish"
+        )
         return _verdict(f"The samples partly agree: one answer has {support}, and {rest}.", _NOT_PROOF, parting)
     if len(votes) == 1:
         return _verdict(f"Only {support} reached an answer, so it is not known whether the samples agree.", "", parting)

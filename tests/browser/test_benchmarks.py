@@ -118,7 +118,7 @@ def test_recorded_results_from_the_plot_to_a_run_decoded_again(server, visit, ho
     tab.get_by_label("Problems of No clustering, G=5").click()
     problems.locator("tbody button").first.click()
     click(page, "Decode again")
-    expect(lanes.filter(has_text="differs from its row")).to_have_count(2)
+    expect(lanes.filter(has_text="differs from the saved result")).to_have_count(2)
 
 
 def test_own_folders_are_filtered_and_opened_in_compare(server, visit, home):
@@ -300,7 +300,7 @@ def test_a_long_variant_name_pushes_no_column_out_of_sight(server, visit):
 def test_a_sweep_is_a_line_and_wrong_answers_are_split_by_cause(server, visit, home):
     tab = benchmarks(visit(server.url))
     tab.get_by_label("Results", exact=True).select_option("results/swept")
-    chart = tab.locator("figure", has_text="A line for each sweep")
+    chart = tab.locator("figure", has_text="Accuracy and cost as one setting changes")
     expect(chart).to_contain_text("alpha=0.5")
     swept = [{r["problem"]: r for r in rows(home / "results/swept") if r["alpha"] == alpha} for alpha in (0.5, 2)]
     expect(tab.get_by_role("button", name="Save CSV")).to_be_enabled()

@@ -68,7 +68,7 @@ def test_a_chat_is_opened_run_followed_up_and_raced(serve, visit):
 
     press(page, "settings")
     panel.get_by_role("tab", name="Chat").click()
-    click(page, "Follow up the run on show")
+    click(page, "Continue the open run's chat")
     expect(panel.get_by_label("Message 4", exact=True)).to_have_value("It is 12.")
     expect(page.locator("#prompt")).to_have_value("")
 

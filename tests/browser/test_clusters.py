@@ -101,7 +101,7 @@ def test_a_recording_is_debugged_with_no_model(serve, visit):
     page.locator(".s-what-if").get_by_label("Rule").select_option("consistent")
     expect(page.locator(".s-what-if-banner")).to_contain_text("rule = consistent")
     page.get_by_label("Pair 1 and 3: same").click()
-    expect(page.locator(".s-verdict")).to_contain_text("the judge read the same text for both")
+    expect(page.locator(".s-verdict")).to_contain_text("the parts that the judge compares are identical")
     expect(error_of(page)).to_be_hidden()
     click(page, "Continue from here")
     expect(error_of(page)).to_contain_text("no network")

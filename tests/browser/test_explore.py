@@ -180,7 +180,7 @@ def test_a_run_travels_as_a_file_a_page_a_notebook_cell_and_a_figure(offline, vi
     assert save(page, "Figure as PNG").read_bytes().startswith(b"\x89PNG")
     figure = save(page, "Figure as SVG").read_text(encoding="utf-8")
     assert all(words in figure for words in ("1900.", trace.prompt, "seed", "dropped", "Step 1", "entropy"))
-    (tmp_path / "run.html").write_bytes(save(page, "Run as a web page").read_bytes())
+    (tmp_path / "run.html").write_bytes(save(page, "This run as a web page").read_bytes())
     upload(page, "Open a saved run", "mine.json", save(page, "Run as JSON").read_bytes())
     expect(page.locator(".s-about:visible")).to_contain_text("Opened file")
 

@@ -73,7 +73,7 @@ def test_the_picture_says_what_merged_why_it_branched_and_why_the_answer_won(ser
     words = words_in(page)
     ours, theirs = (f"{math.floor(100 * share + 0.5)}%" for share in (SHARE, 1 - SHARE))
     entropy = -SHARE * math.log(SHARE) - (1 - SHARE) * math.log(1 - SHARE)
-    assert f"Step 1: the meanings part here {entropy:.2f} 2 meanings 2" in words
+    assert f"Step 1: the meanings split here {entropy:.2f} 2 meanings 2" in words
     assert f"14 ★ Chosen · {ours}" in words and f"5 {theirs}" in words and all(text in words for text in EIGHTEENS)
     expect(page.locator(".s-run-verdict")).to_contain_text(f"one answer has {ours} of the weight")
     thin, thick = sorted(filter(None, page.locator(".s-tree").evaluate(LINES, "Three and six make 9.")))[:2]
@@ -91,7 +91,9 @@ def test_the_picture_says_what_merged_why_it_branched_and_why_the_answer_won(ser
     expect(page.locator(".s-viewer")).not_to_contain_text("G·T")
     expect(open_details(page)).to_contain_text("This sample was merged")
     page.reload()
-    expect(page.locator(".s-inspector")).to_contain_text("The budget G·T is 2,000, but this run may pass it")
+    expect(page.locator(".s-inspector")).to_contain_text(
+        "The budget G·T is 2,000, but this run is allowed to go over it"
+    )
 
 
 @pytest.mark.parametrize("motion", ["no-preference", "reduce"])

@@ -37,7 +37,7 @@ def test_hostile_text_in_every_field_and_file(serve, visit, tmp_path):
     go_to_step(page, 3)
     for piece in PIECES[:3]:
         expect(page.locator(".s-tree")).to_contain_text(piece)
-    (tmp_path / "run.html").write_bytes(save(page, "Run as a web page").read_bytes())
+    (tmp_path / "run.html").write_bytes(save(page, "This run as a web page").read_bytes())
     exported = visit((tmp_path / "run.html").as_uri())
     expect(exported.locator(".s-prompt")).to_have_text(HOSTILE)
     expect_inert(exported)

@@ -42,7 +42,7 @@ WALK = [
     ("sentences", press("A known fact"), "beside five other", "No", "silence is doubt", "beside five other"),
     (
         "voting",
-        slide("One sample is right", "Home"),
+        slide("Chance that one sample is right", "Home"),
         "surer to win",
         "Only if the mistakes scatter",
         "falls to 21%",

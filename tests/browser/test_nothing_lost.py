@@ -74,19 +74,19 @@ def recorded(serve, tmp_path):
 
 def test_typed_words_outlast_a_failed_request_and_cancel_makes_no_branch(recorded, visit):
     page, words = visit(recorded.url), START + RIGHT  # a table model knows only its own words
-    editor = page.get_by_role("dialog", name="Edit and run on")
+    editor = page.get_by_role("dialog", name="Edit and continue")
     recorded.has_model = False
-    click(page, "Edit and run on")
+    click(page, "Edit and continue")
     editor.get_by_label("Your words").fill(words)
-    click(page, "Run on from here")
+    click(page, "Continue from here")
     expect(editor).to_contain_text(NO_MODEL)
     page.keyboard.press("Escape")
-    click(page, "Edit and run on")
+    click(page, "Edit and continue")
     expect(editor.get_by_label("Your words")).to_have_value(words)
 
     recorded.has_model, forgotten = True, requests_for(page, "shell.forget")
     with held_back(page, "explore.rewrite") as held:
-        click(page, "Run on from here")
+        click(page, "Continue from here")
         wait_until(page, lambda: held)
         click(page, "Cancel")
     wait_until(page, lambda: forgotten)
@@ -111,8 +111,8 @@ def test_a_recordings_model_is_named_and_downloaded_only_if_the_visitor_agrees(r
     click(page, "Continue from here")
     expect(question).to_contain_text("This run was made with table")
     question.get_by_role("button", name="Cancel").click()
-    click(page, "Edit and run on")
-    click(page, "Run on from here")
+    click(page, "Edit and continue")
+    click(page, "Continue from here")
     expect(question).to_be_visible()
     assert kinds_of_work(page) == []
     click(page, "Download and go on")

@@ -36,7 +36,7 @@ def test_a_saved_page_opens_on_the_branch_and_the_step_that_were_on_show(serve, 
     click(page, "Continue from here")
     expect(page.locator(".s-outcome").nth(1)).to_contain_text("score")
     go_to_step(page, 1)
-    (tmp_path / "run.html").write_bytes(save(page, "Run as a web page").read_bytes())
+    (tmp_path / "run.html").write_bytes(save(page, "This run as a web page").read_bytes())
     exported = visit((tmp_path / "run.html").as_uri())
     expect(exported.get_by_label("Run")).to_have_value("1")
     expect_step(exported, 1, 3)

@@ -307,5 +307,5 @@ def test_the_last_lesson_names_no_control(recorded, visit):
     page = visit(f"{recorded}#lesson=10", first=".s-lesson")
     click(page, "part 2")
     expect(page.locator(".s-closing span")).to_have_text(
-        "Compare draws this plot for a real model, above a race on one of its problems."
+        "The Compare tab has this plot for a real model, and shows two decoders side by side on one problem."
     )

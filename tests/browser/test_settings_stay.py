@@ -39,7 +39,7 @@ def test_play_goes_on_with_the_run_on_show_until_the_form_changes(serve, visit):
     expect(about(page)).to_contain_text("Recorded run")
 
     press(page, "settings")
-    click(page, "Copy from the run on show")
+    click(page, "Copy from the open run")
     recorded = server.recordings.trace("made-up-year").settings
     expect(page.locator(".s-next")).to_contain_text(f"SmolLM2-360M-Instruct · SEMIE · random seed {recorded.seed}")
     expect(page.get_by_label("Length T")).to_have_value(str(recorded.max_tokens))

@@ -66,7 +66,7 @@ def test_a_run_and_its_branch_outlast_a_link_a_reload_and_other_runs(server, vis
     first_run = listed.locator("li", has_text="Branch").first
     first_run.get_by_role("button", name="Remove").first.dblclick()
     expect(listed.locator("li")).to_have_count(3)
-    click(page, "Remove with its parts?")
+    click(page, "Remove it and all that is listed under it?")
     expect(listed.locator("li")).to_have_count(1)
     expect(about(other)).to_contain_text("Recorded run")
     page.reload()

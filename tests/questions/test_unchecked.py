@@ -126,4 +126,4 @@ def test_the_auroc_of_the_doubt_leaves_out_what_was_not_checked(models):
     questions = questions_of(load_samples(TableFile("rows.jsonl", "\n".join(map(json.dumps, rows)))).rows)
     summary = summarize(judge_questions(questions, settings, models.judge(settings)))
     assert (summary.detection["doubt"].auroc, summary.detection["semantic"].auroc) == (1, 0.75)
-    assert "Left out of the doubt's AUROC, since the answer was not checked: 1 question." in summary.notes
+    assert "Left out of the AUROC for the doubt score, since the answer was not checked: 1 question." in summary.notes

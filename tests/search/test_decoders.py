@@ -88,7 +88,7 @@ def test_eden_narrows_where_the_next_token_is_sure_however_its_branches_spread()
 
 def test_a_stored_run_of_eden_shows_the_arithmetic_that_it_ran_with():
     stored, new = load_trace(FIXTURES / "40127de" / "eden.json.gz"), finish(random_engine(0), decoder="eden")
-    for trace, where in ((stored, "over all (branch, token) pairs"), (new, "after the likeliest branch")):
+    for trace, where in ((stored, "over all (branch, token) pairs"), (new, "at the end of the likeliest branch")):
         [(_, line), *_] = Frames().whole(trace)["steps"][1]["derivation"]
         assert line.endswith(where)
         assert float(line.split()[2]) == pytest.approx(trace.steps[1].semantic_entropy, abs=0.005)

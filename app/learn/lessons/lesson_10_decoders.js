@@ -9,10 +9,10 @@ import { slider, switches } from "../parts.js";
 const WHOLE = 5;
 const FATES = { answer: "the answer", kept: "kept for a while", dropped: "seen and dropped", unseen: "never seen" };
 const RECIPES = {
-  semie: "It is none of the special cases.",
+  semie: "With these settings it is none of the familiar decoders.",
   greedy: "It keeps the likeliest token, and nothing else.",
   beam: "It keeps B_max paths, token by token, whatever they mean.",
-  eden: "The entropy of the tokens sets its width.",
+  eden: "The entropy of the tokens sets its number of branches.",
   "best-of-n": "It samples whole answers, and keeps the likeliest.",
 };
 
@@ -55,10 +55,11 @@ pages.push(
     short: "Decoders",
     title: "One algorithm, four decoders",
     text: [
-      `Proposition 4.4 says that familiar decoders are SEMIE with parts taken away.`,
-      `Switch the judge off, so that nothing merges. With L = 1 you now have EDEN, as the SEMIE paper states it, except
-     that SEMIE's entropy also counts the spread among several branches. Make α huge too, so that the width is always
-     B_max, and you have beam search. Or sample whole answers with B_max = 1, and you have best-of-n.`,
+      `The SEMIE paper's Proposition 4.4 says that familiar decoders are SEMIE with parts taken away.`,
+      `Switch the judge off, so that nothing merges. With L = 1 you now have EDEN, as the SEMIE paper states it: a
+       decoder that branches where the next token is unsure. (SEMIE measures that over all its branches, and EDEN after
+       one.) Make α huge too, so that it always keeps B_max branches, and you have beam search. Or sample whole answers
+       with B_max = 1, and you have best-of-n.`,
     ],
     prompt:
       "Turn the knobs to reach EDEN, beam search and best-of-n. The tree holds the toy model's seven sentences.",
@@ -100,10 +101,8 @@ pages.push(
       state: { lookahead: WHOLE, max_width: 1 },
       answer: (data) => `With the judge, the heaviest meaning wins: “${data.answer}”. Without it the likeliest single
       sentence wins, and that says Sydney.`,
-      caveat: (
-        data,
-      ) => `The proposition leaves this out. Its other two cases need every next token to be seen, so this
-      page draws ${data.rollouts} samples, not 3.`,
+      caveat: (data) => `The paper does not say that the judge must be off for this. To match EDEN and beam search,
+        SEMIE must also draw every possible next token, so this page draws ${data.rollouts} samples, not 3.`,
     },
   },
   {
@@ -113,8 +112,9 @@ pages.push(
     text: [
       `Each decoder is a point: its cost across, its accuracy up. The frontier joins the points that no other beats on
      both. Which of those is best depends on λ, the weight that you give to accuracy.`,
-      `P(best) is the chance that a decoder has the highest score U, allowing for luck in the problems. The paper
-     averages it over every λ. These toy problems were made to suit SEMIE, so they say nothing of real models.`,
+      `The score U, below, combines the two. P(best) is the chance that a decoder has the highest U, given that another
+       choice of problems would change the results a little. The paper averages it over every λ. These toy problems were
+       made to suit SEMIE, so they say nothing of real models.`,
     ],
     formulas: [["U = λ · accuracy + ( 1 − λ ) ( 1 − cost )", "cost scaled to 0…1"]],
     prompt: "Drag λ and watch the favourite change.",
@@ -142,7 +142,7 @@ pages.push(
         .map(([decoder, curve]) => `${decoderStyle(decoder).label} ${percent(curve[place])}`)
         .join(", "),
     inTheRace:
-      "Compare draws this plot for a real model, above a race on one of its problems.",
+      "The Compare tab has this plot for a real model, and shows two decoders side by side on one problem.",
     question: {
       ask: "Add the decoder Silence: it costs no tokens and is always wrong. What is its P(best), averaged over λ?",
       options: ["About 0%", "Over 10%"],

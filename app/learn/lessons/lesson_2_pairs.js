@@ -11,13 +11,13 @@ const LABELS = [
 ];
 const RULES = {
   strict: "each follows from the other",
-  loose: "one follows, and neither clashes",
+  loose: "one follows from the other, and they do not clash",
   consistent: "neither clashes",
 };
 const PAIRS = {
   paraphrase: ["Paraphrase", "Each follows from the other, so every rule merges them."],
   years: ["Two years", "They clash, so every rule keeps them apart."],
-  "one-way": ["One says more", "The smallest is small, but small need not be smallest. Only strict sees that."],
+  "one-way": ["One says more", "“The smallest” implies “small”, but not the reverse. Only the strict rule keeps them apart."],
   rewording: ["Reworded", "They say the same, but the judge sees it one way only. Here strict is too strict."],
   digit: ["One digit", "The judge overlooks the digit, and no rule can repair a wrong score."],
 };
@@ -39,9 +39,9 @@ pages.push({
   text: [
     `Nobody merges by hand during a run. A second, small model does it: the judge. It reads one text and scores
      whether another follows from it. This is called entailment.`,
-    `One direction is not enough: “a poodle” entails “a dog”, but not the reverse. So the judge is asked both ways,
-     and a rule turns the two replies into a verdict. By default, this app uses such a model that we
-     trained further, to say in one reading whether two texts mean the same.`,
+    `One direction is not enough: “a poodle” entails “a dog”, but not the reverse. So the judge is asked both ways, and
+     a rule turns the two replies into a verdict. That is the paper's way. This app's default judge is a model of this
+     kind that we trained to answer directly whether two texts mean the same.`,
   ],
   formulas: [["A ≡ B ⇔ ( A ⇒ B ) ∧ ( B ⇒ A )", "the strict rule"]],
   prompt: "Pick a pair. The texts and the judge's scores are from recorded runs, so some stop in mid-sentence.",

@@ -76,7 +76,7 @@ pages.push({
     state: { place: SIZES.length - 1 },
     answer: (data) => `A likely sentence is drawn more often and also weighs more, so “weighted” counts its
       probability twice. It settles at ${nats(data.weighted_limit)}, not ${nats(data.truth)}.`,
-    caveat: () => `The paper treats these weights as the model's own. Take its Ĥ_sem as a signal for when to branch,
-      not as a measurement.`,
+    caveat: () => `The paper uses these estimates as if they were the true probabilities. Take its Ĥ_sem as a signal for
+      when to branch, not as a measurement.`,
   },
 });

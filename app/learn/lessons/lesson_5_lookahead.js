@@ -29,7 +29,7 @@ pages.push(
       `The kept samples are not thrown away after this look ahead: they become the text. Then the step repeats, until
      the answer ends. That is all of Algorithm 1, and this is the figure that Explore draws for every step.`,
     ],
-    prompt: "Click through the four beats of one step, in which the toy model names Australia's capital.",
+    prompt: "Click through the four stages of one step, in which the toy model names Australia's capital.",
     start: { beat: BEATS.sample, seed: 11 },
     request: ({ seed }) => ["one_step", { seed }],
     controls: [switches("beat", null, [...BEAT_NAMES.entries()])],
@@ -46,8 +46,8 @@ pages.push(
       options: ["All of them", "Only the likeliest"],
       right: 1,
       state: { beat: BEATS.branch },
-      answer: () => `One branch for each meaning. The others only lend it their weight, and the places that they would
-      have taken go to different ideas.`,
+      answer: () => `One sentence goes on for each meaning. The others add their weight to it and stop, which leaves
+        room for branches with different meanings.`,
     },
   },
   {
@@ -56,11 +56,11 @@ pages.push(
     title: "What a lookahead buys",
     text: [
       `Why look L tokens ahead, and not just one? Because the first words often leave the meaning open.`,
-      `The semantic information gain, SIG, is the doubt about the meaning Z before the look, less the doubt that is
-     left, on average, after seeing the sample c.`,
+      `Call the answer's meaning Z, and a sample of L tokens c. The semantic information gain, SIG, is how much the
+       entropy of Z falls, on average, once you have seen c.`,
     ],
     formulas: [["SIG = H ( Z ) − 𝔼 [ H ( Z | c ) ]", "equation 5"]],
-    prompt: "Drag L. Each row is an opening, its chance, and the cities still possible after it.",
+    prompt: "Drag L. Each row shows one way to begin, its probability, and the cities that can still follow.",
     start: { words: 1 },
     request: (state) => ["gain", state],
     controls: [slider("words", "Lookahead L", { min: 0, max: 4, format: (words) => count(words, "word") })],
@@ -86,8 +86,9 @@ pages.push(
       options: ["Nothing", "A little", "All the rest"],
       right: 0,
       state: { words: 3 },
-      answer: (data) => `A word that was certain tells nothing, so the gain stays at ${nats(data.gain)} nats. The rest
-      arrives with the fourth. A lookahead that stops before the telling word misses the fork.`,
+      answer: (data) => `A word that was certain tells nothing, so the gain stays at ${nats(data.gain)} nats. It rises
+        again with the fourth word, the city. A lookahead that stops before that word cannot see that the meanings
+        differ.`,
     },
   },
 );

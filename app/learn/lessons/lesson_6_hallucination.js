@@ -50,7 +50,8 @@ pages.push({
     `So ask several times. A model that knows says the same thing, in whatever words. A model that invents says
      something else each time. The wordings vary in both cases, and only the entropy of the meanings tells them apart.`,
   ],
-  prompt: "Compare the known fact with the invented opera. The answers are real; the four questions were picked.",
+  prompt:
+    "Compare the known fact with the invented opera. The answers are a real model's. We chose the four questions to make the point.",
   start: { question: "known" },
   request: () => ["answers", {}],
   controls: [
@@ -68,7 +69,8 @@ pages.push({
     right: 1,
     state: { question: "known" },
     answer: (data) => `Of the ${data.asked} recorded questions, ${data.unanimous} got a single meaning, and
-      ${data.unanimous_and_right} of those were right. Ĥ_sem finds guesses. It misses what the model has learnt wrongly, as “A river” shows.`,
+      ${data.unanimous_and_right} of those were right. Ĥ_sem is high when the model guesses. It stays low when the model
+      makes the same mistake every time, as in the example “A river”.`,
     caveat: () => "The Questions tab shows all of them, and what each threshold would catch.",
   },
 });
@@ -82,7 +84,8 @@ pages.push({
     `So look for each sentence in the other samples, or in the source text that the answer should keep to. They agree,
      contradict it or say nothing. A sentence that nothing backs is in doubt.`,
   ],
-  prompt: "Click a sentence for its evidence. The answers are real; the three questions were picked.",
+  prompt:
+    "Click a sentence for its evidence. The answers are a real model's. We chose the three questions to make the point.",
   inQuestions: "Twelve recorded answers are checked in this way, five of them against a source.",
   start: { answer: "source" },
   request: () => ["paragraphs", {}],

@@ -49,8 +49,9 @@ pages.push({
   short: "Voting",
   title: "Why voting helps",
   text: [
-    `A sum has one right answer and many ways to go wrong. So slips scatter, while sound reasoning keeps arriving at
-     the same place. Sample several answers, and the commonest is right more often than any one of them.`,
+    `An arithmetic problem has one right answer and many ways to go wrong. So mistakes give many different numbers,
+     while sound reasoning keeps giving the same one. Sample several answers, and the commonest is right more often than
+     any one of them.`,
     `That takes a vote by meaning, since no two samples use the same words. The paper's SEMIE gives its likeliest
      answer instead. SEMIE+, our extension, lets its ended answers vote with the weight of their branches.`,
   ],
@@ -58,7 +59,7 @@ pages.push({
   start: { chance: 60, wrong: 4 },
   request: () => ["votes", {}],
   controls: [
-    slider("chance", "One sample is right", { min: 10, max: 90, step: 10, format: (value) => `${value}%` }),
+    slider("chance", "Chance that one sample is right", { min: 10, max: 90, step: 10, format: (value) => `${value}%` }),
     switches("wrong", "The wrong ones", [
       [4, "scatter over 4"],
       [1, "all agree"],
@@ -78,8 +79,9 @@ pages.push({
     options: ["Always", "Only if the mistakes scatter", "Never"],
     right: 1,
     state: { chance: 40, wrong: 1 },
-    answer: (data) => `With four wrong answers the vote is right ${percent(data.right[40][4].at(-1))} of the time. With
-      one, it falls to ${percent(data.right[40][1].at(-1))}. A vote removes slips, and deepens a misunderstanding.`,
+    answer: (data) => `If the mistakes spread over four answers, the vote is right ${percent(data.right[40][4].at(-1))}
+      of the time. If they all give one answer, it falls to ${percent(data.right[40][1].at(-1))}. A vote removes random
+      mistakes, and makes a repeated mistake surer to win.`,
     caveat: () => `These curves take independent samples and a judge that never errs. Branches of one tree share their
       early mistakes, and every sample costs tokens. The plot in Compare has the measured gains.`,
   },

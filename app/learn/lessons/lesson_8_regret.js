@@ -7,7 +7,7 @@ import { LEGEND, switches } from "../parts.js";
 const SCENARIOS = {
   forks: ["A few real forks", "Adapting wins: it spends less where there is nothing to choose."],
   even: ["Every step alike", "A tie: there is nothing to adapt to."],
-  harmless: ["Wide forks are harmless", "Adapting loses: it spends most where every choice is about as good."],
+  harmless: ["Many choices, all about as good", "Adapting loses: it spends most where every choice is about as good."],
 };
 const COLOURS = { fixed: "#d55e00", adaptive: "#0072b2" };
 
@@ -79,13 +79,14 @@ pages.push({
     SCENARIOS[scenario][1],
   ],
   question: {
-    ask: "Say that narrow forks matter, but at wide forks any choice will do. Which has less regret?",
+    ask: "Say that the choice matters at steps with few meanings, but at steps with many, any will do. Which has less regret?",
     options: ["Adaptive", "Fixed", "They tie"],
     right: 1,
     state: { scenario: "harmless" },
     answer: (data) => `Fixed has ${total(data.fixed)} and adaptive ${total(data.adaptive)}. Entropy counts the
       choices, not what is at stake in them.`,
-    caveat: () => `The theorem assumes that wider forks have closer values, as they do here. So the paper's promise of
-      less regret claims too much. And the real search never reads a value: it ranks meanings by probability.`,
+    caveat: () => `This case meets the theorem's assumption, that values lie closer where there are more meanings, and
+      adapting still loses. A smaller upper bound does not guarantee less regret. Also, the real search never reads a
+      value: it ranks meanings by probability.`,
   },
 });

@@ -43,8 +43,9 @@ pages.push({
   text: [
     `Cost is counted in generated tokens: branches × steps D × tokens per step L. Beam search keeps a fixed number of
      branches, and EDEN sets it from the entropy of tokens, so both pay for paraphrases.`,
-    `SEMIE keeps fewer, B_sem, but must draw m samples to find them. The paper's Table 1 charges for those once, so
-     SEMIE breaks even as soon as the branches saved outweigh them.`,
+    `SEMIE keeps fewer branches, B_sem of them, but must draw m samples to find them. The paper's Table 1 counts those m
+     samples only once for the whole run. On that count SEMIE is cheaper as soon as the branches that it saved, over all
+     steps, number m or more.`,
   ],
   formulas: [["( B_token − B_sem ) · D ≥ m", "equation 8"]],
   prompt: "Drag the length of the answer, then SEMIE's branches.",
@@ -59,7 +60,7 @@ pages.push({
   figures: [{ title: "Tokens generated", height: 190, draw: drawBills }],
   readout: (data) => [
     `Here m = ${data.rollouts}, L = ${data.lookahead}, and beam search and EDEN keep ${data.token_width} branches.`,
-    data.break_even ? `Equation 8 breaks even after ${count(data.break_even, "step")}.` : "Equation 8 never holds.",
+    data.break_even ? `By the paper's count, SEMIE is cheaper from step ${data.break_even} on.` : "Even by the paper's count, SEMIE is never cheaper.",
   ],
   question: {
     ask: "SEMIE keeps 2 branches with m = 3, and EDEN keeps 5. After 20 steps, which is really cheaper?",
@@ -69,8 +70,8 @@ pages.push({
     answer: ({ tokens }) => `EDEN needs ${tokens.token_level.at(-1)} tokens and SEMIE ${tokens.measured.at(-1)},
       not the ${tokens.claimed.at(-1)} of Table 1. Algorithm 1 draws m samples from every branch at every step, so
       it saves only while m · B_sem is below the other's width.`,
-    caveat: ({ toy_entropies: { token, semantic } }) => `The judge's time is extra. And despite Corollary 4.2, SEMIE
-      can be the wider one: the toy model's first token has ${token.toFixed(2)} nats of entropy, and its meaning
-      ${semantic.toFixed(2)}.`,
+    caveat: ({ toy_entropies: { token, semantic } }) => `The judge's time is extra. And SEMIE can keep more branches
+      than EDEN, although the paper's Corollary 4.2 says otherwise. In the toy model the entropy of the first token is
+      ${token.toFixed(2)} nats, and the entropy of the meanings is ${semantic.toFixed(2)}.`,
   },
 });

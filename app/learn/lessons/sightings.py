@@ -15,7 +15,9 @@ class Sighting:
 SIGHTINGS = {
     "merging": Sighting("known-fact", 1, "A real model names the pancreas in three ways."),
     "pairs": Sighting(
-        "judge-mistake", 13, "The plain rule reads one sentence, and merges a branch that got 20 with one at 29."
+        "judge-mistake",
+        13,
+        "This judge reads only the latest sentence, so it merges a branch that computed 20 with one that computed 29.",
     ),
     "width": Sighting("made-up-year", 1, "One meaning holds over 99% of the weight, and two branches go on."),
     "estimates": Sighting(
@@ -25,7 +27,9 @@ SIGHTINGS = {
     "gain": Sighting(
         "made-up-year", 2, "The lookahead stops just before a made-up year. The doubt shows one step later."
     ),
-    "hallucination": Sighting("invention", 1, "Seven samples name seven people. A known fact is linked beside it."),
+    "hallucination": Sighting(
+        "invention", 1, "Seven samples name seven people. A link there puts a fact that the model knows beside it."
+    ),
     "voting": Sighting("marbles", 1, "The branches end on different numbers. The right one has the most weight."),
     "regret": Sighting("long-search", 7, "The search is five wide here, and down to one branch by step 17."),
     "cost": Sighting("long-search", 9, "Four branches draw three samples each: 60 tokens to move five tokens on."),

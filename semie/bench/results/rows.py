@@ -80,7 +80,10 @@ def read_results(file: TableFile) -> list[ResultRow]:
     for row in table.rows:
         results.append(result := _result(row, spellings))
         if (key := (result.configuration, result.problem)) in lines:
-            raise row.error(f"repeats the problem and settings of line {lines[key]}; give repeats a variant each")
+            raise row.error(
+                f"repeats the problem and settings of line {lines[key]}; "
+                "to keep both, give them different names in a column called variant"
+            )
         lines[key] = row.line
     return results
 

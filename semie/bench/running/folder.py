@@ -126,7 +126,10 @@ def writing(path: Path, plan: Plan, problems: Sequence[Problem], overwrite: bool
     asked, parts, behaviour = path, list[str](), behaviour_of([settings for _, settings in plan.configurations()])
     while changed := earlier_work(partial(_changed_parts, path, behaviour), overwrite):
         path, parts = path / "later", parts or changed
-    note = f"{asked} was made before a change to the {' and '.join(parts)}. Its rows stay, and new ones go to {path}."
+    note = (
+        f"{asked} was made before a change to the {' and '.join(parts)}. "
+        f"Its results are kept, and new ones go to {path}, so that the two are not mixed."
+    )
     _make_folder(path)
     with claimed(path / RESULTS_FILE, overwrite) as output:
         rows = Journal(output, "model", lambda records: _same_benchmark(path, records, plan, problems))
@@ -183,7 +186,7 @@ def _changed_parts(path: Path, behaviour: Mapping[str, str]) -> list[str]:
 def _same_benchmark(path: Path, rows: list[Record], plan: Plan, problems: Sequence[Problem]) -> list[Record]:
     """Returns `rows` if the folder holds this plan's work on these problems, and otherwise raises a SemieError."""
     if _is_filled(request := path / REQUEST_FILE) and not _REQUEST.match(read_bytes(request, 2**16)):
-        raise SemieError(f"{request} is not a benchmark's request.")
+        raise SemieError(f"{request} was not written by semie bench, so this may not be a results folder.")
     earlier = read_plan(path) if _is_filled(path / PLAN_FILE) else None
     if rows:
         if not earlier:

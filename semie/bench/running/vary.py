@@ -12,7 +12,11 @@ Value = bool | int | float | str
 Varied = dict[str, tuple[Value, ...]]
 
 MAX_COMBINATIONS = 256
-_CANNOT_VARY = {"decoder": "Use --decoders.", "budget": "Use --budgets.", "dtype": "A folder has one model."}
+_CANNOT_VARY = {
+    "decoder": "Use --decoders.",
+    "budget": "Use --budgets.",
+    "dtype": "All runs in a results folder use the same model. Use a folder for each.",
+}
 
 
 def parse_varied(flags: Sequence[str]) -> Varied:

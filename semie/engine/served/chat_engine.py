@@ -184,4 +184,4 @@ def _chat_of(prompt: Tokens) -> Chat:
     try:  # these ids may come from anyone's file, and only plain messages may reach the server
         return _CHAT.validate_json(bytes(prompt))
     except ValueError:
-        raise SemieError("This run's prompt was not written for a chat route.") from None
+        raise SemieError("This run's prompt is stored as tokens, and this server accepts only chat messages.") from None

@@ -15,7 +15,7 @@ import { symbols } from "./text.js";
 export function beatsStrip(onBeat) {
   const [title, actions, note] = [h("h3"), h("span.s-bar.s-step-actions"), h("p.s-muted")];
   const beats = Object.values(BEATS).map((beat) => h(".s-beat", { onclick: () => onBeat(beat) }));
-  const row = h(".s-beats", { role: "group", "aria-label": "The four beats of this step" }, beats);
+  const row = h(".s-beats", { role: "group", "aria-label": "The four stages of this step" }, beats);
   const element = h("section.s-step", h(".s-bar", title, h(".s-spacer"), actions), row, note);
 
   /** @type {(run: Run, index: number, beat: number, node: TreeNode | undefined, own: Child) => void} */

@@ -22,7 +22,7 @@ import { BODY, LABEL, SMALL, widthOf, wrap, wrapDifference } from "./wrap.js";
  */
 
 export const MARK_WIDTH = 12;
-/** As a depth: not even a branch that ends by being dropped shows its last words. */
+/** A depth at which only the kept wordings show, and not even the last words of a dropped branch. */
 export const ONLY_KEPT = -1;
 const MOST_LINES = 14;
 const MOST_CHARACTERS = 600;
@@ -30,7 +30,7 @@ const MOST_UNFOLDED = 64;
 const LARGE = { size: 18, leading: 21, bold: true };
 
 /**
- * Code keeps its indents. Piled accents would reach into the next line.
+ * Shortens a text and puts it on one line. Code keeps its indents, and piled accents are cut so that they fit the line.
  * @param {string} text
  */
 export const tidy = (text) =>
@@ -52,7 +52,7 @@ export const leadsOf = (run, step) => step.cards.map(({ lead }) => /** @type {Tr
 export const heightOf = (rows) => rows.reduce((sum, row) => sum + row.type.leading, 0);
 
 /**
- * The width at which no text of this step needs a second line.
+ * Returns the width at which no text of this step needs a second line.
  * @param {Frame} step
  */
 export const naturalWidth = (step) =>
@@ -66,7 +66,7 @@ export const naturalWidth = (step) =>
   );
 
 /**
- * The cells of one step. Under each line there are at most `depth` rows. The meaning of `opened` shows all its
+ * Returns the cells of one step, with at most `depth` rows under each line. The meaning of `opened` shows all its
  * wordings whole, whatever the depth.
  * @type {(run: Run, step: Frame, places: Map<number | null, Place>, width: number, depth: number, opened?: TreeNode) => Cells}
  */
@@ -132,7 +132,7 @@ export function hasAnswerColumn(run) {
 }
 
 /**
- * The last column: the answers, those that voted together as one, and the branches that did not end.
+ * Returns the last column's cells: the answers, joined where they voted together, and the unfinished branches.
  * @type {(run: Run, places: Map<number | null, Place>, width: number, depth: number, onlyWinner: boolean) => Cells}
  */
 export function answerCells(run, places, width, depth, onlyWinner) {

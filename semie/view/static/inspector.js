@@ -105,7 +105,7 @@ export function nodePanel(run, node) {
     node.scorer &&
       h(
         "p",
-        `Your scorer gave ${node.scorer[0].toPrecision(3)}. Its numbers took this sample's share from ${percent(node.scorer[1])} to ${percent(node.share)}.`,
+        `Your scorer gave ${node.scorer[0].toPrecision(3)}. Scoring changed this sample's weight from ${percent(node.scorer[1])} to ${percent(node.share)}.`,
       ),
     node.reading != null && h("p.s-muted", "The judge read: ", h("q", oneLine(node.reading))),
     scored && h("p.s-muted", `Next-token entropy before this step: ${entropy}`),
@@ -122,7 +122,7 @@ export function budgetPanel(run, index) {
       ".s-bar",
       h(
         "span.s-spent",
-        `${number(spent)} tokens generated so far. The budget G·T is ${number(budget * length)}, ${cap ? "and the run keeps to it" : "but this run may pass it"}.`,
+        `${number(spent)} tokens generated so far. The budget is ${number(budget * length)} tokens (G × T), ${cap ? "and the run keeps to it" : "but this run is allowed to go over it"}.`,
       ),
       h("meter", { value: spent, max: budget * length, "aria-label": "Tokens spent" }),
     ),

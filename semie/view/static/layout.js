@@ -27,13 +27,13 @@ import { answerCells, cellsOf, hasAnswerColumn, heightOf, naturalWidth, ONLY_KEP
  * @typedef {{left: number, width: number, height: number}} Room `height` is for the lanes of all runs together
  */
 
-/** Before a column's words, where a fork bends. */
+/** The space before a column's words, in which a fork bends. */
 export const GUTTER = 24;
 export const NARROW = 560;
-/** From a lane's line to the words above and below it. */
+/** The space from a lane's line to the words above and below it. */
 export const CLEARANCE = 8;
 const LEAST_WIDTH = { token: 30, measured: 76, sentence: 150 };
-/** For a run of one step, whose lines say more. */
+/** The column's width in a run of one step, whose lines have longer labels. */
 const WIDTH_ALONE = 380;
 const WIDEST_FRAGMENT = 230;
 const ANSWERS_WIDTH = { short: 140, long: 180 };
@@ -44,7 +44,7 @@ const DEPTHS = [12, 6, 4, 3, 2, 1];
 const LANE_GAP = { least: 4, most: 26 };
 
 /**
- * The number of steps in the longest of these runs.
+ * Returns the number of steps in the longest of these runs.
  * @param {Run[]} runs
  */
 export const mostSteps = (runs) => Math.max(...runs.map((run) => run.steps.length));
@@ -53,7 +53,7 @@ export const mostSteps = (runs) => Math.max(...runs.map((run) => run.steps.lengt
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /**
- * The width that a step's column needs at least, and the width at which it needs no second line.
+ * Returns the least width of a step's column, and the width at which it needs no second line.
  * @type {(runs: Run[], index: number) => {least: number, natural: number}}
  */
 function needOf(runs, index) {
@@ -71,8 +71,8 @@ function needOf(runs, index) {
 const keptOf = (step) => step.nodes.filter((node) => node.fate === "kept");
 
 /**
- * The steps in the order in which they deserve words: the chosen one, the one where the meanings part, and then their
- * neighbours. A step at which nothing forks comes late.
+ * Sorts the steps by how much they deserve to stay unfolded: the chosen one, the one where the meanings split, and then
+ * their neighbours. A step at which nothing forks comes late.
  * @type {(runs: Run[], steps: number, focus: Focus) => number[]}
  */
 function byImportance(runs, steps, { step, edge, picked }) {
@@ -216,7 +216,7 @@ export function layOut(runs, focus, room) {
 }
 
 /**
- * For a saved figure, where nothing is folded: the steps in rows of this width, like the lines of a text.
+ * Lays out a saved figure, where nothing is folded. The steps wrap into rows of this width, like the lines of a text.
  * @type {(runs: Run[], room: Omit<Room, "height">) => Layout[]}
  */
 export function layOutInRows(runs, room) {

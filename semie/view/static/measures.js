@@ -110,7 +110,7 @@ export class Measures {
     const notes = [step.edit && (step.written ? "yours" : "edited"), view.warnings && step.narrowed && "narrowed"];
     const warning = view.warnings && step.warnings.length ? " ⚠" : "";
     const name = [`Step ${index + 1}`, ...notes.filter(Boolean)].join(", ") + warning;
-    const titles = [`${name}: the meanings part here`, `${name}: they part here`, `${name}: they part`];
+    const titles = [`${name}: the meanings split here`, `${name}: they part here`, `${name}: they part`];
     if (step.titles) this.title(column, step.titles);
     else this.title(column, [...(parts ? titles : []), name, `${index + 1}`], parts ? colours.warn : undefined);
     if (!isMeasured(this.run) || !step.nodes.length) return;

@@ -11,11 +11,11 @@ import { brief, count } from "./text.js";
  * @typedef {{run: Run, name: string, afterwards?: import("./stretches.js").Afterwards | null}} Side
  */
 
-/** What the figure aims at. It takes more if its lanes need that. */
+/** The figure's height in pixels. It takes more if its lanes need that. */
 const HEIGHT = 690;
 
 /**
- * The places of the two runs that a race opens on: SEMIE and beam search, or the nearest to those that it has.
+ * Returns the places of the two runs that a race opens on: SEMIE and beam search, or the nearest to those that it has.
  * @param {Run[]} runs
  */
 export function firstPair(runs) {
@@ -27,7 +27,7 @@ export function firstPair(runs) {
 }
 
 /**
- * How much of a baseline's width went to branches that mean the same.
+ * Returns a sentence on how many of a baseline's branches mean the same, or nothing if no judge grouped them.
  * @param {Side} side
  */
 function paraphrasesOf({ name, afterwards }) {
@@ -38,7 +38,7 @@ function paraphrasesOf({ name, afterwards }) {
     Number((several.reduce((sum, letters) => sum + of(letters), 0) / several.length).toFixed(1));
   const [branches, meanings] = [mean((letters) => letters.length), mean((letters) => new Set(letters).size)];
   const single = several.filter((letters) => new Set(letters).size === 1).length;
-  return `${name} keeps ${branches} branches on average, with ${meanings} meaning${meanings === 1 ? "" : "s"}* among them. At ${single} of ${count(several.length, "check")} they all mean the same.`;
+  return `${name} keeps ${branches} branches on average, with ${meanings} meaning${meanings === 1 ? "" : "s"}* among them. At ${single} of ${count(several.length, "point")} in the run, they all mean the same.`;
 }
 
 export class SideBySide {
@@ -48,7 +48,7 @@ export class SideBySide {
   cursor = null;
   /** @type {import("./painting.js").Painted | null} */
   painted = null;
-  figure = h(".s-pair-figure", { role: "img", "aria-label": "Two runs on one token axis" });
+  figure = h(".s-pair-figure", { role: "img", "aria-label": "Two runs, lined up token by token" });
   frame = h(".s-pair-frame", this.figure);
   scrubber = /** @type {HTMLInputElement} */ (h("input.s-scrubber", { type: "range", min: 0, "aria-label": "Token" }));
   position = h("span.s-pair-position");
@@ -79,7 +79,7 @@ export class SideBySide {
   }
 
   /**
-   * Also for the same runs, once they have grown.
+   * Shows these runs. Call it again when they have grown.
    * @param {Side[]} sides
    */
   show(sides) {
@@ -95,8 +95,8 @@ export class SideBySide {
   }
 
   /**
-   * The runs on their one axis, and the words that go with them. A saved figure gives each run's whole bill, and the
-   * page its bill at the cursor.
+   * Returns the runs on their one axis, with their titles. A saved figure gives each run's total tokens, and the page
+   * also gives those up to the cursor.
    * @type {(isSaved?: boolean) => [Run[], import("./figure.js").Axis & {cursor: number}]}
    */
   stretched(isSaved = false) {
@@ -120,7 +120,8 @@ export class SideBySide {
     this.element.hidden = !tokens.length;
     if (!tokens.length || !this.frame.clientWidth) return;
     Object.assign(this.scrubber, { max: tokens.length - 1, value: cursor, hidden: tokens.length < 2 });
-    this.scrubber.ariaValueText = this.position.textContent = `From token ${tokens[cursor]}`;
+    this.scrubber.ariaValueText = `From token ${tokens[cursor]}`;
+    fill(this.position, this.scrubber.ariaValueText);
     fill(this.legend, keyEntries(runs));
     fill(this.note, axis.note);
     fill(this.finding, this.sides.map(paraphrasesOf).filter(Boolean).join(" "));

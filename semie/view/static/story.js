@@ -54,13 +54,13 @@ export function beatsOf(step, settings) {
   const [ended, dropped] = [kept.filter((node) => node.finished).length, meanings - kept.length];
   const sample = `The model writes the next ${unitOf(settings)} ${times(samples)}${wordings < samples ? `, in ${count(wordings, "wording")}` : ""}.`;
 
-  let merge = `A judge finds ${meanings} meanings. Wordings that say the same add up their weight.`;
+  let merge = `A second model, the judge, finds ${meanings} meanings. Wordings that say the same merge.`;
   if (meanings === wordings) merge = "A judge finds that no two of them mean the same.";
   if (meanings === 1)
     merge = wordings > 1 ? "A judge finds that they all mean the same." : "There is nothing to merge.";
   const goingOn = step.cards.filter(({ lead }) => step.nodes.some((node) => node.id === lead && !node.finished)).length;
   if (goingOn && goingOn < meanings && /meanings? and /.test(step.headline))
-    merge = `A judge finds ${count(goingOn, "meaning")} in those that go on. Those that end are answers, and stay apart.`;
+    merge = `A judge finds ${count(goingOn, "meaning")} in the unfinished samples. The finished ones are answers, and are not merged with them.`;
 
   const [entropy, ...width] = equationsOf(step, ["Ĥ_sem", "N_eff", "B_t"]);
   const measure = [entropy ?? `Ĥ_sem = ${nats(step.entropy ?? 0)}`, width.join(", so ")];
@@ -112,7 +112,7 @@ export function standingsOf(run, { answers, rule, why, open, settled }) {
   if (clear && rule === "score" && second) reason = `The model rates it likeliest of ${answers.length} answers.`;
   if (clear && first.ballot != null) {
     const [ours, theirs] = groups.map((group) => group.standing);
-    const most = byWeight ? "The most weight ends in this answer" : "It has the most votes";
+    const most = byWeight ? "The branches that give this answer have the most weight" : "It has the most votes";
     reason = second ? `${most}: ${ours} against ${theirs}.` : "Every branch that ended gives this answer.";
   }
   const tied = groups.filter(({ answers: [{ ballot, votes }] }) => ballot != null && votes === first.votes).length - 1;

@@ -14,7 +14,7 @@ import { count } from "./text.js";
 const TOKENS = 5;
 
 /**
- * The token at which each step starts, rounded down to a whole stretch.
+ * Returns the token at which each step starts, rounded down to a whole stretch.
  * @param {Run} run
  */
 function startsOf(run) {
@@ -27,7 +27,7 @@ function startsOf(run) {
 }
 
 /**
- * One frame for several steps. It holds the branches that are left at their end, each with all that it wrote meanwhile.
+ * Joins several steps into one frame. It holds the branches left at their end, each with all that it wrote meanwhile.
  * @type {(run: Run, steps: Frame[], index: number) => Frame}
  */
 function joined(run, steps, index) {
@@ -57,7 +57,7 @@ function joined(run, steps, index) {
 }
 
 /**
- * A frame in which nothing happens, since a long step of this run reaches across it.
+ * Returns a frame in which nothing happens, since a long step of this run reaches across it.
  * @type {(before: Frame) => Frame}
  */
 const idle = (before) => ({
@@ -70,8 +70,8 @@ const idle = (before) => ({
 });
 
 /**
- * The runs again, with one step for each stretch, and the token at which each stretch starts. The run with the longer
- * steps decides the stretches.
+ * Returns the runs with one step for each stretch, and the token at which each stretch starts. The run with the
+ * longer steps decides the stretches.
  * @type {(sides: Side[]) => {runs: Run[], tokens: number[]}}
  */
 export function onOneAxis(sides) {
@@ -105,11 +105,11 @@ export function onOneAxis(sides) {
 }
 
 /**
- * The footnote for meanings that the run itself never asked for.
+ * Returns the footnote for a baseline whose branches a judge grouped after the run.
  * @param {Side[]} sides
  */
 export function afterwardsNote(sides) {
   const names = new Set(sides.filter(({ afterwards }) => afterwards).map(({ run }) => run.header.label));
   const grouped = `* SEMIE's judge grouped the branches of ${[...names].join(" and ")} afterwards, only to show their meanings.`;
-  return names.size ? `${grouped} That changed nothing in the run, and is not in its bill.` : "";
+  return names.size ? `${grouped} That changed nothing in the run, and is not counted in its cost.` : "";
 }

@@ -52,4 +52,4 @@ export const shortModel = (model) => model.replace(/\/+$/, "").replace(/.*\//, "
  * @param {Header} header
  */
 export const madeBy = ({ label, extended, model, settings, taught }) =>
-  `${label}${extended ? (label.endsWith("+") ? " (our extension)" : " (with our extensions)") : ""} · ${shortModel(model)} · random seed ${settings.seed} · up to ${settings.max_tokens} tokens${taught ? " · taught judge" : ""}`;
+  `${label}${extended ? (label.endsWith("+") ? " (our extension)" : " (with our extensions)") : ""} · ${shortModel(model)} · random seed ${settings.seed} · up to ${settings.max_tokens} tokens${taught ? " · with a judge that a user taught" : ""}`;

@@ -20,7 +20,7 @@ export function toolbar(viewer) {
   const play = button("Play", () => viewer.togglePlay(), { class: "s-button s-primary" });
   const details = button("Details", () => viewer.toggleDetails(), {
     class: "s-button s-extra",
-    title: "Arithmetic, warnings and budget (D)",
+    title: "Show this step's calculation, warnings and cost (key: D)",
   });
   const present = button("Present", () => viewer.togglePresenting(), {
     class: "s-button s-quiet s-present",

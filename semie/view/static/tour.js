@@ -77,7 +77,7 @@ function stopsOf(run) {
     {
       title: "Semantic entropy measures the disagreement",
       words: symbols(
-        `Step ${fork + 1} has ${count(forked.clusters.length, "meaning")}, with the weights ${weights}. Their entropy is the solid bar: Ĥ_sem = ${nats(forked.entropy ?? 0)}. It is 0 when all samples mean the same, and grows as they disagree. The outline is the entropy of the wordings, so the gap is what merging saved.`,
+        `Step ${fork + 1} has ${count(forked.clusters.length, "meaning")}, with the weights ${weights}. Their entropy is the solid bar: Ĥ_sem = ${nats(forked.entropy ?? 0)}. It is 0 when all samples mean the same, and grows as they disagree. The hollow bar around it is the entropy before merging, when every wording counted as different.`,
       ),
       step: fork,
       beat: BEATS.measure,

@@ -50,7 +50,7 @@ export function drawTurns(drawing, { sentences, outcomes, decided, tokens }, tem
   }
 
   sketch.write([2, top + 10], "Where was this answer decided?", { ...BODY, bold: true }, colours.text);
-  const how = `A bar shows the final answers that the model reaches when it runs on from the end of that sentence, at temperature ${temperature}. That took ${count(tokens, "token")}.`;
+  const how = `A bar shows the final answers that the model reaches when it finishes the text from the end of that sentence, at temperature ${temperature}. That took ${count(tokens, "token")}.`;
   let y = top + 22;
   for (const line of wrap(how, SMALL, sketch.width - 4)) {
     sketch.write([2, y + SMALL.leading / 2], line, SMALL, colours.muted);

@@ -99,7 +99,7 @@ export class Viewer {
     const startTour = options.startTour ?? (() => this.tour.start());
     this.tourButton = button("Take the tour", startTour, {
       class: "s-button s-invite",
-      title: "Five stops, one minute",
+      title: "A guided tour in five steps, about one minute",
     });
     const about = h(
       ".s-about",

@@ -68,7 +68,7 @@ def race(entry: dict[str, Any], models: Models) -> dict[str, Trace]:
     traces = {f"lane-{run.trace.decoder}": run.trace for run in runs}
     baselines = {name: trace for name, trace in traces.items() if not uses_judge(trace.settings)}
     meanings = {name: meanings_afterwards(trace, models.judge(AS_SEMIE)) for name, trace in baselines.items()}
-    (FOLDER / "lane-meanings.json").write_text(json.dumps(meanings) + "\n", encoding="utf-8")
+    (FOLDER / AFTERWARDS_FILE).write_text(json.dumps(meanings) + "\n", encoding="utf-8")
     return traces
 
 

@@ -18,7 +18,7 @@ _WIKIBIO_SPLITS = ["train", "test", "tune", "test"]
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledAnswer:
     """An answer with its source, and the spans that the data set's annotators marked as unbacked."""
 
     group: str  # answers of one group share a source, so their errors are correlated
@@ -35,10 +35,10 @@ class Labelled:
         return any(character.isalnum() for text in shared for character in text)
 
 
-def ragtruth(folder: Path, split: Split) -> list[Labelled]:
+def ragtruth(folder: Path, split: Split) -> list[LabelledAnswer]:
     rows = map(json.loads, (folder / "ragtruth" / "sources.jsonl").read_bytes().splitlines())
     return [
-        Labelled(
+        LabelledAnswer(
             group, row["task"], row["question"], answer["text"], row["context"], tuple(map(tuple, answer["spans"]))
         )
         for row in rows
@@ -47,7 +47,7 @@ def ragtruth(folder: Path, split: Split) -> list[Labelled]:
     ]
 
 
-def wikibio(folder: Path, split: Split) -> list[Labelled]:
+def wikibio(folder: Path, split: Split) -> list[LabelledAnswer]:
     rows = map(json.loads, (folder / "wikibio" / "passages.jsonl").read_bytes().splitlines())
     passages = []
     for line, row in enumerate(rows):
@@ -57,6 +57,6 @@ def wikibio(folder: Path, split: Split) -> list[Labelled]:
                 spans += [(len(answer), len(answer) + len(sentence))] * (label != "accurate")
                 answer += sentence + " "
             passages.append(
-                Labelled(row["id"], "biography", "", answer, row["source"], tuple(spans), tuple(row["samples"]))
+                LabelledAnswer(row["id"], "biography", "", answer, row["source"], tuple(spans), tuple(row["samples"]))
             )
     return passages

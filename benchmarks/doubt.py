@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from benchmarks.claim_data import Labelled, ragtruth, wikibio
+from benchmarks.claim_data import LabelledAnswer, ragtruth, wikibio
 from benchmarks.training.claims.calibrate import calibrated
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.models import Models
@@ -48,7 +48,7 @@ class Checked(NamedTuple):
 Figure = Callable[[Sequence[Scored]], float]
 
 
-def checked(labelled: Labelled, models: Models, by_samples: bool) -> Checked:
+def checked(labelled: LabelledAnswer, models: Models, by_samples: bool) -> Checked:
     """Checks an answer against its source or its samples, and times that. What cannot be checked gets a doubt of 0."""
     texts = labelled.samples if by_samples else [labelled.source]
     question = question_of(

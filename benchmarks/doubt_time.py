@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from benchmarks.claim_data import Labelled, ragtruth
+from benchmarks.claim_data import LabelledAnswer, ragtruth
 from semie.questions.curves import RESAMPLES
 
 # This script uses only the public interface, which every release has. Its first check loads the models, and is not
@@ -34,15 +34,15 @@ for line in sys.stdin:
 """
 
 
-def one_for_each_source(answers: list[Labelled]) -> list[Labelled]:
+def one_for_each_source(answers: list[LabelledAnswer]) -> list[LabelledAnswer]:
     """Picks one answer for each source, rotating through the models that wrote them."""
-    groups: dict[str, list[Labelled]] = {}
+    groups: dict[str, list[LabelledAnswer]] = {}
     for answer in answers:
         groups.setdefault(answer.group, []).append(answer)
     return [own[at % len(own)] for at, own in enumerate(groups.values())]
 
 
-def seconds_for(answers: list[Labelled], pythons: list[str]) -> NDArray[np.float64]:
+def seconds_for(answers: list[LabelledAnswer], pythons: list[str]) -> NDArray[np.float64]:
     """Times each answer's check under each interpreter, and returns the seconds as an array of [answers, pythons]."""
     with ExitStack() as stack:
         # Run outside this clone, or every interpreter would import the clone's package.
@@ -57,7 +57,7 @@ def seconds_for(answers: list[Labelled], pythons: list[str]) -> NDArray[np.float
         return np.array([[_timed(answer, timer) for timer in timers] for answer in tqdm(answers, disable=None)])
 
 
-def _timed(answer: Labelled, timer: subprocess.Popen[str]) -> float:
+def _timed(answer: LabelledAnswer, timer: subprocess.Popen[str]) -> float:
     assert timer.stdin and timer.stdout
     print(json.dumps([answer.answer, answer.question, answer.source]), file=timer.stdin, flush=True)
     return float(timer.stdout.readline() or sys.exit("The check failed, for the reason above."))

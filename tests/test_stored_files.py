@@ -62,7 +62,8 @@ def test_a_trace_of_version_2_loses_nothing_and_explains_its_verdicts(name):
     [
         (
             {"reason": "numbers"},
-            "each has a number that the other lacks. This verdict comes from a fixed rule in an earlier version of the app",
+            "each has a number that the other lacks. "
+            "This verdict comes from a fixed rule in an earlier version of the app",
         ),
         ({"reason": "lacking claim", "claim": "It rains"}, "one says “It rains”, which the other lacks"),
         ({"reason": "same claims"}, "neither has a claim that the other contradicts or plainly lacks"),

@@ -41,7 +41,7 @@ class Searches:
     def __len__(self) -> int:
         return len(self._paused) + len(self._going)
 
-    def go_on_with(self, engine: Engine) -> bool:
+    def are_running_on(self, engine: Engine) -> bool:
         """Returns whether a search is running on this engine now."""
         return any(each is engine for each in self._going.values())
 

@@ -218,7 +218,7 @@ class SharedModels:
         since, asker = time.monotonic() - _IN_USE_SECONDS, this_request().visitor.key
         for loaded in list(self._loaded):
             lately = any(at > since for visitor, at in loaded.used.items() if visitor != asker)
-            if not lately and not self.searches.go_on_with(loaded.engine):
+            if not lately and not self.searches.are_running_on(loaded.engine):
                 self._loaded.remove(loaded)
                 self.searches.free(engine=loaded.engine)
 

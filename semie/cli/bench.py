@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> None:
     with writing(args.out, plan, problems, args.overwrite) as folder:
         if folder.note:
             print(folder.note, file=sys.stderr)
-        if missing := folder.ask_for(request, cells):
+        if missing := folder.record_choice(request, cells):
             done = len(cells) - len(missing)
             # Runs finish in bursts, so the time left is estimated from the average over all of them.
             with (

@@ -14,7 +14,7 @@ from semie.judges.registry import judge_kind
 from semie.judges.whole_answers import WHOLE_ANSWERS
 from semie.search.decoders import DECODER_PARTS, answer_rule, vote_judge
 from semie.search.run import Batch, Run
-from semie.search.vote import cast
+from semie.search.vote import cast_ballots
 from semie.settings import Settings
 from semie.trace import AnswerForm, Beam, Cost, Ending, Trace
 from semie.trace.records import MAX_ENDINGS, MAX_ROLLOUTS_ENDED
@@ -119,7 +119,7 @@ class RunningOn(ABC):
     def _ballots(self, texts: Sequence[str]) -> dict[str, str | None]:
         """Returns the final answer that each text votes for, using the same ballots as the earlier endings."""
         earlier = [(ending.ballot, self._paths[ending.place].text + ending.text) for ending in self.endings]
-        casting = cast(texts, earlier, self._trace.prompt, self._form, self._judge)
+        casting = cast_ballots(texts, earlier, self._trace.prompt, self._form, self._judge)
         try:
             casting.send(partition_all([next(casting)])[0])
         except StopIteration as done:

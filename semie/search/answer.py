@@ -10,7 +10,7 @@ from semie.errors import count
 from semie.judges.base import Judge
 from semie.judges.partition import Clustering, Partition
 from semie.search.propose import RunContext
-from semie.search.vote import MEANING, ballot, cast
+from semie.search.vote import MEANING, ballot, cast_ballots
 from semie.search.wording import rounded_so_that, told_apart
 from semie.settings import Settings
 from semie.trace import AnswerForm, Beam, Candidate
@@ -103,7 +103,7 @@ class Vote(AnswerRule):
         beams = (state.parent(candidate.parent).extended(candidate) for candidate in candidates)
         complete = [beam for beam in beams if beam.is_complete(context.settings.max_tokens)]
         earlier = [(beam.ballot, beam.text) for beam in sorted(state.final_beams, key=lambda beam: beam.id or 0)]
-        ballots, pairs = yield from cast(
+        ballots, pairs = yield from cast_ballots(
             [beam.text for beam in complete], earlier, context.prompt, context.answer_form, judge
         )
         by_id = {beam.id: choice for beam, choice in zip(complete, ballots, strict=True)}

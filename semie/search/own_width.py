@@ -1,15 +1,14 @@
 """A user's own rule for B_t: a function of a step's weights and semantic entropy."""
 
 import math
-import numbers
 from collections.abc import Callable, Sequence
 
 from semie.errors import SemieError
+from semie.search.scorer import as_number
 from semie.trace import Step
 
 WidthFunction = Callable[[list[float], float], float]  # called with the meanings' weights, heaviest first, and Ĥ_sem
 
-_LARGEST = 10**6  # replaces infinity, since a trace holds only finite numbers
 _ROUNDING_TOLERANCE = 1e-9  # in floating point, exp(ln 5) is slightly above 5
 
 
@@ -23,10 +22,7 @@ def asked_width(function: WidthFunction, weights: Sequence[float], entropy: floa
             f"Your width rule, which sets the number of branches, failed on the weights {shown!r:.80}: "
             f"{type(error).__name__}: {error}"
         ) from error
-    number = given.item() if getattr(given, "shape", None) in ((), (1,)) else given  # type: ignore[attr-defined]
-    if not isinstance(number, numbers.Real) or math.isnan(number):
-        raise SemieError(f"Your width rule must return a number, not {given!r:.60}.")
-    return math.ceil(min(max(float(number), -_LARGEST), _LARGEST) - _ROUNDING_TOLERANCE)
+    return math.ceil(as_number(given, "Your width rule") - _ROUNDING_TOLERANCE)
 
 
 def check_same_rule(function: WidthFunction, steps: Sequence[Step]) -> None:

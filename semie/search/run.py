@@ -17,7 +17,7 @@ from semie.search.decoders import DECODER_PARTS, answer_rule, uses_judge, vote_j
 from semie.search.own_width import WidthFunction, check_same_rule
 from semie.search.propose import Draft, RunContext, drafts_of
 from semie.search.scorer import Scorer
-from semie.search.served import check_runnable, fitted, served_for
+from semie.search.served import adapted_to_server, check_runnable, served_for
 from semie.search.step import Searching, search_step
 from semie.search.written import tokens_after, written_steps
 from semie.settings import MAX_TOKENS, Settings
@@ -47,7 +47,7 @@ def new_trace(
     tokens = tokens_after(engine, settings.prefix) if settings.prefix else ()
     check_room(engine, prompt_ids, len(tokens), "The prefix")
     check_fits(engine, prompt_ids, settings)
-    pinned = fitted(DECODER_PARTS[settings.decoder].pin(settings), engine)
+    pinned = adapted_to_server(DECODER_PARTS[settings.decoder].pin(settings), engine)
     rule = answer_rule(pinned)
     form = answer_form if answer_form and rule.votes else rule.own_form
     trace = Trace(

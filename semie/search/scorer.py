@@ -35,7 +35,12 @@ def _reward(scorer: Scorer, question: str, text: str) -> float:
         given = scorer(question, text)
     except Exception as error:
         raise SemieError(f"Your scorer failed on {text[-60:]!r}: {type(error).__name__}: {error}") from error
+    return as_number(given, "Your scorer")
+
+
+def as_number(given: object, function: str) -> float:
+    """Returns a user's function's result as a finite float. `function` names it in the error if that is no number."""
     number = given.item() if getattr(given, "shape", None) in ((), (1,)) else given  # type: ignore[attr-defined]
     if not isinstance(number, numbers.Real) or math.isnan(number):
-        raise SemieError(f"Your scorer must return a number, not {given!r:.60}.")
+        raise SemieError(f"{function} must return a number, not {given!r:.60}.")
     return min(max(float(number), -_LARGEST), _LARGEST)

@@ -52,7 +52,7 @@ def served_for(engine: Engine, settings: Settings) -> Served | None:
     return engine.served
 
 
-def fitted(settings: Settings, engine: Engine) -> Settings:
+def adapted_to_server(settings: Settings, engine: Engine) -> Settings:
     """Returns the settings adapted to the engine's server.
 
     A served model is the default model for the llm judge. A chat route returns only whole answers without

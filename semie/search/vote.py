@@ -26,7 +26,7 @@ _LONGEST_NAME = 90
 _WORD = re.compile(r"\w+(?:[.,/'’-]\w+)*[+#%]*")
 
 
-def cast(
+def cast_ballots(
     texts: Sequence[str],
     earlier: Sequence[tuple[str | None, str]],
     question: str,
@@ -59,7 +59,7 @@ def cast(
 def ballot(form: AnswerForm, response: str, question: str = "") -> str | None:
     """Returns the response's final answer in a normal form, so that equal answers compare equal, or else None.
 
-    It does not handle a vote by meaning, which needs a judge: see `cast`.
+    It does not handle a vote by meaning, which needs a judge: see `cast_ballots`.
     """
     response = answering_part(response)
     match form.kind:

@@ -27,7 +27,7 @@ from semie.trace import Candidate, Cost, Step, Trace
 from semie.trace.state import State
 from semie.view import frame_types
 from semie.view.frame_types import AllFrames, Conclusion, DescribedStep, Frame, Header, NewFrames, StepFigures, TreeNode
-from semie.view.graph import add_step, meaning, new_graph
+from semie.view.graph import add_step, card_of, new_graph
 from semie.view.verdict import verdict_of
 
 Json = dict[str, Any]
@@ -109,7 +109,7 @@ class Frames:
         return {
             **describe_step(step, settings, flow),
             "nodes": nodes,
-            "cards": [meaning(self._graph, cluster) for cluster in members],
+            "cards": [card_of(self._graph, cluster) for cluster in members],
             "passing": passing,
             "leader": _leader(self._state, settings),
             "fork": sum(candidate.promoted for candidate in step.candidates) > beams,

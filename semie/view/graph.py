@@ -25,7 +25,7 @@ def add_step(graph: nx.DiGraph, index: int, step: Step, weights: Sequence[float]
         graph.add_edge(_parent(candidate), candidate.id, weight=weight)
 
 
-def meaning(graph: nx.DiGraph, members: Sequence[Candidate]) -> Card:
+def card_of(graph: nx.DiGraph, members: Sequence[Candidate]) -> Card:
     """Returns the card for a cluster: its representative, and how much weight comes from each parent."""
     sources: dict[int | None, float] = defaultdict(float)
     for member in members:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
-from benchmarks.claim_data import Labelled
+from benchmarks.claim_data import LabelledAnswer
 from benchmarks.training.claims.generated import Case, framed, no_claim
 from benchmarks.training.lora import CONFLICT, NO, OTHER, YES, Example
 from semie.judges.similarity import Embedder
@@ -22,7 +22,7 @@ def example(text: str, claim: Claim, labels: tuple[str, ...], embed: Embedder) -
     return Example(source.premise(source.passage(claim)), claim.hypothesis, labels)
 
 
-def annotated(answers: Sequence[Labelled], share: float, draw: Random, embed: Embedder) -> Iterator[Example]:
+def annotated(answers: Sequence[LabelledAnswer], share: float, draw: Random, embed: Embedder) -> Iterator[Example]:
     """Yields an example for every sentence that the annotators marked, and for a share of the others.
 
     The others are sampled because they are ten times as many.
@@ -34,7 +34,7 @@ def annotated(answers: Sequence[Labelled], share: float, draw: Random, embed: Em
                 yield example(answer.source, claim, NO if is_unbacked else YES, embed)
 
 
-def biographies(passages: Sequence[Labelled], draw: Random, embed: Embedder) -> Iterator[Example]:
+def biographies(passages: Sequence[LabelledAnswer], draw: Random, embed: Embedder) -> Iterator[Example]:
     """Yields examples that check each biography's sentences against its source and some of its samples.
 
     An accurate sentence need not be in a given text, so it is used only with texts that have most of its words.
@@ -47,7 +47,9 @@ def biographies(passages: Sequence[Labelled], draw: Random, embed: Embedder) -> 
                     yield example(text, claim, NO if is_false else YES, embed)
 
 
-def biographies_altered(passages: Sequence[Labelled], count: int, draw: Random, embed: Embedder) -> Iterator[Example]:
+def biographies_altered(
+    passages: Sequence[LabelledAnswer], count: int, draw: Random, embed: Embedder
+) -> Iterator[Example]:
     """Yields examples that check a sentence against the sample that it came from.
 
     The sentence is left as it is, changed, or removed from the sample, which teaches the difference between a conflict
@@ -66,7 +68,7 @@ def biographies_altered(passages: Sequence[Labelled], count: int, draw: Random, 
             yield example(text, claim, YES, embed)
 
 
-def altered(answers: Sequence[Labelled], count: int, draw: Random, embed: Embedder) -> Iterator[Example]:
+def altered(answers: Sequence[LabelledAnswer], count: int, draw: Random, embed: Embedder) -> Iterator[Example]:
     """Yields examples from real sound sentences, some wrapped in a frame such as a courtesy.
 
     About half have a number, a name or a verb changed.

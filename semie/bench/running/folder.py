@@ -82,7 +82,7 @@ class Folder:
         else:
             write_whole(self.path / name, data)
 
-    def ask_for(self, request: ProblemChoice, cells: Sequence[Cell]) -> list[Cell]:
+    def record_choice(self, request: ProblemChoice, cells: Sequence[Cell]) -> list[Cell]:
         """Records the request in the folder, and returns the cells that have no row yet."""
         missing = [cell for cell in cells if cell.key not in self.done]
         name, _, path = request.dataset.partition("=")

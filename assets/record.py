@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
+from semie.app.server.recordings import AFTERWARDS_FILE
 from semie.bench.tasks.custom import one_question
 from semie.engine.catalogue import CPU_MODEL
 from semie.explain.evidence import embedding_map, fully_judged

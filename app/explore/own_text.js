@@ -62,7 +62,7 @@ export const pasteForm = h(
   answer,
   h(
     ".s-bar",
-    button("Find the turn", paste, { class: "s-button s-primary" }),
+    button("Find the deciding sentence", paste, { class: "s-button s-primary" }),
     button("Close", () => view.set("pasting", false)),
   ),
 );

@@ -64,7 +64,7 @@ def test_a_pasted_solution_leads_to_its_slip_and_on_to_another_answer(serve, vis
     click(page, "Your own answer")
     page.get_by_label("Its question").fill(QUESTION)
     page.get_by_label("Your answer").fill(WRONG)
-    click(page, "Find the turn")
+    click(page, "Find the deciding sentence")
     expect(page.locator(".s-tree")).to_contain_text("▲ decided hereThat makes 28.")
     expect(page.locator(".s-run-verdict")).to_contain_text("end on 15. After it, all 8 end on 19.")
     expect(page.locator(".s-viewer")).not_to_contain_text(re.compile("Chosen|No text states"))

@@ -39,7 +39,7 @@ interface View {
   "prompt ending": string;
   /** The two runs that Compare shows side by side, for as long as the race with this id is on show. */
   pair: { race: string | null; runs: string[] } | null;
-  /** The words typed in “Edit and run on”, and the run, node and offset that they were typed for. */
+  /** The words typed in “Edit and continue”, and the run, node and offset that they were typed for. */
   rewriting: { place: unknown[]; words: string } | null;
   "run on show": string | null;
   /**

@@ -71,7 +71,7 @@ def test_a_pasted_solution_leads_to_its_slip_and_on_to_another_answer(serve, vis
 
     server.restart()
     page.reload()
-    page.get_by_label("Edit sentence 2 and run on").click()
+    page.get_by_label("Edit sentence 2 and continue").click()
     expect(page.get_by_label("Your words")).to_have_value("That makes 28.")
     page.get_by_label("Your words").fill(RIGHT)
     click(page, "Continue from here")

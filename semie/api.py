@@ -137,7 +137,10 @@ def resume(
     if has_tokens and any(
         TAG_TOKEN.sub("", c.text) != TAG_TOKEN.sub("", piece(engine.decode, (), c.token_ids)) for c in first
     ):
-        raise SemieError(f"This tokenizer reads the run's tokens as other text. The run was made with {trace.model}.")
+        raise SemieError(
+            "This tokenizer is not the run's: it turns the same tokens into different text. "
+            f"The run was made with {trace.model}."
+        )
     return _run(replace(trace, steps=trace.steps[:steps]), engine, {"judge": judge, "scorer": scorer, "width": width})
 
 

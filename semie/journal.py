@@ -62,7 +62,7 @@ class Journal:
 
 def foreign_line(path: Path, line: int) -> SemieError:
     """Returns the error for a line that is not one of this command's records."""
-    return SemieError(f"{path}, line {line}: this command did not write that.")
+    return SemieError(f"{path}, line {line}: this line is not in the form that this command writes.")
 
 
 def json_lines(records: Sequence[Record]) -> bytes:

@@ -90,13 +90,18 @@ class Settings:
     unit: str = _setting(
         _DECODERS_OWN,
         "Unit",
-        "A sample is L tokens, or runs to its sentence's end.",
+        "How long a sample is: a fixed number of tokens (the lookahead L), or one sentence.",
         str,
         choices=("tokens", "sentence"),
     )
     lookahead: int = _setting(5, "Lookahead L", "Tokens in each sample, if the unit is tokens.", bounds=(1, 4096))
     max_tokens: int = _setting(400, "Length T", "The most tokens in an answer.", bounds=(1, MAX_TOKENS))
-    alpha: float = _setting(1.0, "Eagerness α", "Above 1 branches more, below 1 less.", bounds=(0.001, 1e9))
+    alpha: float = _setting(
+        1.0,
+        "Eagerness α",
+        "Multiplies the number of branches. Values above 1 give more, and values below 1 fewer.",
+        bounds=(0.001, 1e9),
+    )
     width: str = _setting(
         PAPERS_WIDTH,
         "Width rule",
@@ -138,7 +143,11 @@ class Settings:
     length_penalty: float = _setting(
         1.0, "Length penalty p", "Answers are ranked by log probability ÷ length^p.", bounds=(-10, 10)
     )
-    cap: bool = _setting(False, "Keep to the budget", "Narrow the search where it would pass G × T generated tokens.")
+    cap: bool = _setting(
+        False,
+        "Keep to the budget",
+        "Draw fewer samples where the run would otherwise generate more than budget G × length T tokens.",
+    )
     # The other choices come from judges/registry.py, through `set_judge_choices`.
     judge: str = _setting(DEFAULT_JUDGE, "Judge", "Decides which samples mean the same.", choices=(DEFAULT_JUDGE,))
     judge_model: str | None = _setting(
@@ -165,7 +174,8 @@ class Settings:
     checks: str = _setting(
         _DECODERS_OWN,
         "Checks",
-        "The kind of text that the judge expects: parts of sentences (all, literal) or whole ones (sentences). "
+        "The kind of text that the judge expects: parts of sentences (all, or literal, which is the same) or whole "
+        "ones (sentences). "
         "With off, a plain NLI model decides alone, as in the paper.",
         str,
         choices=("all", "sentences", "literal", "off"),

@@ -176,8 +176,8 @@ function draw() {
     finding,
     view.meanings && `${plainHeadline(view, BEATS.merge)}. `,
     view.meanings
-      ? "Wordings that say the same pool their weight. Click a pair to see why it merged or split."
-      : "Meaning plays no part here.",
+      ? "Wordings with the same meaning merge, and their weights add up. Click a pair to see why it merged or split."
+      : "This decoder does not compare meanings.",
   );
   fill(
     candidates,
@@ -270,7 +270,7 @@ function drawControls(mine, view) {
         places,
         button(`Export ${count(pairs, "corrected pair")}`, () => exportPairs(subject), {
           title:
-            "The file also holds those steps' pairs that you did not correct. A judge that learns only from its mistakes gets worse.",
+            "The export also includes the pairs in those steps that the judge got right. A judge that learns only from its mistakes gets worse.",
         }),
         byHand[index] && h("span.s-muted", "You grouped this step by hand, so another judge changes nothing here."),
       ),

@@ -140,7 +140,7 @@ function drawControls(mine, { most }) {
       h("span.s-muted", hint),
     ],
     copy &&
-      link("Open your copy of this run, where you ran these to their ends more often", () =>
+      link("Open your copy of this run, which has more results for these wordings", () =>
         openCase({ subject: copy.parent, index: copy.index }),
       ),
   );

@@ -82,7 +82,7 @@ function drawSurvey() {
     arrow(change.branching_factor),
     change.other_beams ? "yes" : "no",
   ]);
-  const judged = `Every pair of ${steps} is judged. The tree marks what is worth a look with ⚠.`;
+  const judged = `The judge has read every pair of samples in ${steps}. The tree marks what is worth a look with ⚠.`;
   fill(
     surveyResult,
     h("p", Object.keys(changes).length ? `With ${title}, ${found.length} of ${steps} would change.` : judged),

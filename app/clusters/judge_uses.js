@@ -67,7 +67,8 @@ export function otherJudges(open, current, about) {
   const others = work.ofKind("judge").filter(({ id }) => id !== current.id);
   return others.map((judge) => {
     const { file } = learned(judge, about);
-    const votes = file.kind === "answers" && " In a run it judges the steps and the vote.";
+    const votes =
+      file.kind === "answers" && " In a run, it merges each step's samples and groups the answers for the vote.";
     return (
       file.labels > 0 &&
       h(

@@ -28,7 +28,7 @@ export async function findMiss(run, other) {
     return h(
       ".s-panel.s-miss",
       h("p.s-muted", `The other run: ${rival && rivalName(rival.about)}`),
-      h("b", cause === "found" ? "Not missed. " : `Its path left SEMIE's tree here: ${cause}. `),
+      h("b", cause === "found" ? "Not missed. " : `SEMIE stopped following the other run's answer here: ${cause}. `),
       symbols(explanation),
       place != null && ` It is #${place + 1} below.`,
       " ",

@@ -335,12 +335,15 @@ def _why_against_verdict(verdict: Verdict, case: Case, by_hand: bool) -> str:
     if (clusters[0] == clusters[1]) == verdict.same:
         return ""
     if by_hand:
-        return f"They stand {'apart' if verdict.same else 'together'} because you put them so."
+        return f"They are {'apart' if verdict.same else 'together'} because you moved them."
     first, second = (
         1
         + max((at for at, c in enumerate(candidates) if c.cluster == cluster), key=lambda at: candidates[at].log_weight)
         for cluster in clusters
     )
     if verdict.same:
-        return f"They are apart because each joined the first representative that it matched, #{first} and #{second}."
-    return f"They share meaning {cluster_letter(clusters[0])} because each matches its representative, #{first}."
+        return (
+            "They are apart because each joined the first meaning whose leading wording it matched: "
+            f"#{first} and #{second}."
+        )
+    return f"They share meaning {cluster_letter(clusters[0])} because both match its leading wording, #{first}."

@@ -159,7 +159,7 @@ function draw() {
     judge.title &&
       h(
         "p",
-        `Teaching starts from ${judge.title}. It uses only the corrections that you made after opening that file.`,
+        `Teaching starts from ${judge.title}. It uses only the corrections that you made after you opened that judge.`,
       ),
     asking
       ? h(
@@ -212,7 +212,7 @@ function effects(open, { cases }, { file, weights, examples, errors }) {
         ),
         h(
           "span.s-muted",
-          "Each label is tested on a judge that was taught without it. The labels are few and hard, so this is only a guide.",
+          "For this count, each label is left out of the teaching in turn and then tested. You labelled only a few hard cases, so it is a rough guide.",
         ),
       ),
     h(

@@ -26,7 +26,7 @@ export function offer(picks, problem, { model, needs_data: needsData, refusal })
     runJob(id);
   });
   copy.required = picks[0].dataset.startsWith("custom"); // a custom data set cannot be fetched from a hub
-  copy.placeholder = copy.required ? "the path of your file" : "empty: fetch it from the hub";
+  copy.placeholder = copy.required ? "the path of your file" : "Leave empty to download it";
   const submit = submitButton("Decode again");
   const can = [" can be decoded again with the same settings and seed. That loads ", h("b", model), "."];
   fill(

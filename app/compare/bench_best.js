@@ -58,7 +58,7 @@ export function draw(shown, panel, catalogue) {
       ),
     h(
       "p.s-muted",
-      "P(best) is the chance that a decoder, at its best budget, wins when accuracy counts λ and generated tokens count 1 − λ. ",
+      "P(best) is the chance that a decoder, at its best budget, has the highest score. The score gives accuracy the weight λ, and few generated tokens the weight 1 − λ. ",
       "The table averages it over λ, so a cheap decoder can lead it while getting fewer right.",
       key === "all" && " Every plot with all four decoders has equal weight, however many problems it has.",
     ),
@@ -96,7 +96,7 @@ function drawCurves(canvas) {
   plot(canvas, traces, {
     ...heading(canvas, title, traces.length),
     hovermode: "x",
-    xaxis: { range: [0, 1], title: { text: "λ: 0 values only tokens, 1 only accuracy" } },
+    xaxis: { range: [0, 1], title: { text: "λ: at 0 only tokens matter, at 1 only accuracy" } },
     yaxis: { range: [-3, 103], ticksuffix: "%", title: { text: "P(best | λ)" } },
   });
 }

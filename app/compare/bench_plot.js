@@ -94,7 +94,7 @@ function whatWins(panel, axis) {
   const papers = mostAccurate(points.filter(({ decoder }) => decoder === "semie"));
   return [
     `Most accurate: ${say(best)}.`,
-    cost(thrifty) < cost(best) && `Cheaper, and so close that the gap may be luck: ${say(thrifty)}.`,
+    cost(thrifty) < cost(best) && `Cheaper, with an accuracy so close that the gap may be luck: ${say(thrifty)}.`,
     papers && ![best, thrifty].includes(papers) && `The paper's method: ${say(papers)}.`,
   ]
     .filter(Boolean)

@@ -150,7 +150,7 @@ function draw() {
           `points (95% interval ${paired.interval.map(signed).join(" to ")}): ${verdict(paired, "B is ")}. `,
       site ? ["A problem's runs need the installed app. ", howToRun()] : "Click a problem to see its runs.",
     ),
-    rows.length ? table(["Problem", "A", ...(b ? ["B"] : [])], rows) : h("p", "No problem is of this kind."),
+    rows.length ? table(["Problem", "A", ...(b ? ["B"] : [])], rows) : h("p", "No problem matches this filter."),
     matching.length > rowsShown && h("div", showAll),
   );
 }

@@ -19,7 +19,7 @@ export function raceForm(datasets) {
   });
   const budgets = tickBoxes("bench budget", "Budgets G", [3, 5, 7], [3]);
   const problems = draft("bench count", "input.s-number", { type: "number", min: 1 }, 10);
-  const path = draft("bench file", "input", { size: 26, placeholder: "empty: fetch it from the hub" });
+  const path = draft("bench file", "input", { size: 26, placeholder: "Leave empty to download it" });
 
   const submit = once(async () => {
     const own = pasted.value.trim() && (await asPasted("Your problems", pasted.value));
@@ -38,7 +38,7 @@ export function raceForm(datasets) {
   const otherData = h(
     ".s-bar",
     choice("Data set", datasets, dataset(), (name) => setDraft("bench data", name)),
-    field("Its file on the server", path),
+    field("The data set's file on the server", path),
   );
   return h(
     ".s-stack",

@@ -132,8 +132,8 @@ function draw() {
     h(
       "p.s-muted",
       "An answer has at most T tokens, and budget G allows a run G·T. ",
-      "Generated tokens are the paper's count. Computed tokens count equal prefixes once. ",
-      "Seconds are a run's share of shared forward passes, plus its judge's time.",
+      "Generated tokens count every token of every sample, as the paper does. In computed tokens, a shared beginning counts once. ",
+      "Runs are batched together, so seconds are a run's part of the batch's time, plus its judge's time.",
     ),
     ablations.missesTable(panel.points),
   );
@@ -144,6 +144,7 @@ function whyNoPlot() {
   const { source, shown } = results.reply;
   if (shown.panels.length)
     return "Every run in these results has changed settings, so they are listed under Variants and not plotted here.";
-  if (source !== RECORDED) return "No run has finished yet. Short ones finish first, so the points will move.";
+  if (source !== RECORDED)
+    return "No run has finished yet. Short runs finish first, so the first results will look too cheap.";
   return "This installation has no results. Run the decoders on a set of problems, or open a results file.";
 }

@@ -20,7 +20,7 @@ export function entropiesChart(current) {
       : [];
   };
   const draw = (/** @type {HTMLElement} */ canvas, race = current()) => race && drawEntropies(canvas, race);
-  return figure("Doubt about words, and about meaning", "semie-entropies", 300, draw, caption);
+  return figure("Entropy of the next token, and of the meaning", "semie-entropies", 300, draw, caption);
 }
 
 /** @type {(canvas: HTMLElement, race: Race) => void} */

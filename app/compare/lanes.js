@@ -100,7 +100,7 @@ export function bill(race) {
     table(["Decoder", "Generated tokens", "Computed tokens", "Judge pairs", "Seconds"], rows, true),
     h(
       "p.s-muted",
-      "Computed tokens count a beginning that samples share only once. The decoders run in one batch, and each is charged for its part of the batch's time.",
+      "In computed tokens, a beginning that several samples share counts once. The decoders run in one batch, and each is charged for its part of the batch's time.",
     ),
   ];
 }

@@ -84,7 +84,7 @@ export function racePanel() {
   const controls = h(".s-bar.s-controls", prompt, field("Expected answer", expected), h(".s-bar.s-controls", go, stop));
   const limits = h(
     ".s-bar",
-    field("Budget G", budget, "A run may spend this many times the length limit."),
+    field("Budget G", budget, "Each decoder may generate this number × the length limit, in tokens."),
     h("label.s-field.s-tick", cap, "Keep each run to the budget"),
   );
   const pair = pairPanel(() => race, draw);

@@ -126,7 +126,7 @@ export const viewer = new Viewer(body, {
       node.position < (shown?.header.settings.max_tokens ?? 0) &&
       live(
         link("Continue from here", () => shown && continueFrom(shown, node.id), {
-          title: `Decodes a new branch from the chosen wording with ${shown?.header.model}`,
+          title: `Continues from the chosen wording, in a new branch, with ${shown?.header.model}`,
         }),
       ),
     node && live(link("Edit and continue", () => shown && rewriteCard(shown, node))),

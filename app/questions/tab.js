@@ -147,7 +147,7 @@ function draw() {
   }
   const recorded = isRecorded(set.id);
   const tag = recorded ? h("span.s-tag", "Recorded") : h("span.s-tag.s-live", "Yours");
-  const picked = recorded && " These questions were written to show the effect.";
+  const picked = recorded && " We chose these questions to show what the check can do.";
   const warnings = set.warnings.map((warning) => h("p.s-note", warning));
   fill(about, tag, h("span.s-muted", ` ${set.about}.`), picked, warnings);
   pictures.hidden =

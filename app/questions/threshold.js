@@ -70,7 +70,9 @@ export function thresholdPanel(open) {
     if (!right.all && !wrong.all) return `${first}.`;
     const [keptRight, kept] = [right.all - right.flagged, right.all + wrong.all - right.flagged - wrong.flagged];
     const before = percent(right.all / (right.all + wrong.all));
-    const rest = kept ? ` Of the rest, ${percent(keptRight / kept)} are right, against ${before} of all.` : "";
+    const rest = kept
+      ? ` Of the rest, ${percent(keptRight / kept)} are right, against ${before} before any are flagged.`
+      : "";
     return `${first}: ${wrong.flagged} of the ${wrong.all} wrong ones, and ${right.flagged} of the ${right.all} right ones.${rest}`;
   }
 

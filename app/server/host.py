@@ -97,7 +97,10 @@ class Host:
         for name, reference in settings.own_code.items():
             if reference != getattr(self, name):
                 noun = SPECS[name].label.lower()
-                raise SemieError(f"The {noun} {reference:.100} runs only if the server is started with it as --{name}.")
+                raise SemieError(
+                    f"The {noun} {reference:.100} is not loaded. To use it, start the server with --{name} "
+                    "and that name."
+                )
         hosts_own = asks_language_model(settings) and settings.judge_model in self.listed_models
         if self.public and settings.judge_model and not hosts_own:
             raise SemieError("This server offers only its default judge models.")

@@ -32,7 +32,9 @@ class Lost(SemieError):
     """Raised when the server no longer holds something. The browser then sends back its copy."""
 
     def __init__(self, key: str) -> None:
-        super().__init__("The server no longer holds this: it restarted, or newer work took its place. Start it again.")
+        super().__init__(
+            "The server no longer has this work in memory: it restarted, or needed the room. Start it again."
+        )
         self.key = key
 
 

@@ -115,7 +115,7 @@ function verdict(view, threshold, against) {
   const none = `Every claim seems to be backed by ${against}.`;
   const finding =
     by_meaning || by_result
-      ? "That is the share of the other samples that give another answer."
+      ? "The doubt is the share of the other samples that give another answer."
       : doubted
         ? some
         : none;

@@ -73,10 +73,7 @@ export function chatFields(asker, redraw) {
     h(
       ".s-bar",
       select("Thinking", THINKING, think, (chosen) => change({ think: chosen || null })),
-      h(
-        "small.s-muted",
-        "For models whose thinking can be turned on and off. Votes and grades use only the answer after it.",
-      ),
+      h("small.s-muted", "For models whose thinking can be turned on and off. Votes and grades ignore the thinking."),
     ),
   );
 }
@@ -107,7 +104,7 @@ function turnFields(prompt, shown, redraw) {
 
   const followUp = () => {
     const run = shown?.();
-    if (!run?.answer) return showError("The open run has no answer yet. Play it to its end first.");
+    if (!run?.answer) return showError("The run in Explore has no answer yet. Play it to its end first.");
     const chat = chatOf(run.header);
     /** @type {Message[]} */
     const exchange = [

@@ -89,7 +89,7 @@ def _by_pattern(text: str, gold: str, question: str, numbers_only: bool) -> Grad
         if not given and (numbers_only or _is_bare_amount(text.removesuffix("."))):
             given = worked_result(text, question) or last_number(text, question)
         if given and given.has_rival:
-            return Grade(False, "It hedges between numbers.")
+            return Grade(False, "It gives several numbers, and does not choose one.")
         if given or numbers_only:
             right = bool(given and any(map(given.equals, numbers_in(gold)[:1])))
             return by_value(right, given and canonical(given.value))

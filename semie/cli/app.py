@@ -15,7 +15,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to serve on (default: 127.0.0.1)")
     parser.add_argument("--port", type=int, default=7860, help="default: 7860")
     add_model_flags(parser)
-    parser.add_argument("--offer", action="append", default=[], metavar="MODEL", help="list this model too; repeatable")
+    parser.add_argument(
+        "--offer",
+        action="append",
+        default=[],
+        metavar="MODEL",
+        help="add this model to the page's list; may be repeated",
+    )
     parser.add_argument(
         "--judge",
         metavar="file.json|file.py:name",

@@ -41,7 +41,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_flags(parser)
     parser.add_argument("--decoders", "--decoder", metavar="A,B", help=f"default: all, {','.join(DECODERS)}")
     parser.add_argument("--budgets", "--budget", metavar="G,G", help="default: 3,5,7, or 5 for an ablation")
-    parser.add_argument("--ablation", choices=ABLATIONS, help="vary SEMIE's judge (Table 4) or its m and L (Table 5)")
+    parser.add_argument(
+        "--ablation",
+        choices=ABLATIONS,
+        help="vary SEMIE's judge, or the number and length of its samples, as in the paper's Tables 4 and 5",
+    )
     vary = "run each of these values of a setting; given for several settings, it runs every combination"
     parser.add_argument("--vary", action="append", default=[], metavar="NAME=A,B", help=vary)
     parser.add_argument("--limit", type=int, metavar="N", help="take this many problems; a later run may take more")

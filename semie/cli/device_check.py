@@ -96,7 +96,7 @@ def check_judge() -> CheckResult:
     timing = f"{1000 * (time.perf_counter() - started) / 16:.1f} ms a pair"
     said = " and ".join("the same" if same else "different" for same in found)
     return CheckResult(
-        "The judge", f"{timing}; it calls a paraphrase and a contradiction {said}", found == [True, False]
+        "The judge", f"{timing}; its verdicts on a paraphrase and a contradiction are {said}", found == [True, False]
     )
 
 

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if args.out.suffix.lower() != ".json":
-        raise SemieError(f"--judge knows a judge's file by its ending, so name it {args.out.stem}.json.")
+        raise SemieError(f"A judge's file must end in .json, so name it {args.out.stem}.json.")
     with claimed(args.out, args.overwrite, [args.file]) as output:
         _teach(args, output)
 

@@ -10,7 +10,13 @@ _LISTED = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a table with response, and answer (the gold) or problem (its id)")
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        help=(
+            "a table with the column response, and either answer (the right answer) or problem (an id in the data set)"
+        ),
+    )
     parser.add_argument(
         "--dataset",
         required=True,

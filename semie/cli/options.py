@@ -21,7 +21,10 @@ _FILE_CHOICES = {"judge": ("file.json", "file.py:name"), "width": ("file.py:name
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--model", help="a name on the Hugging Face Hub or the server, or a folder (default: fits the device)"
+        "--model",
+        help=(
+            "a name on the Hugging Face Hub or the server, or a folder (default: a small model that suits this machine)"
+        ),
     )
     parser.add_argument("--trust-remote-code", action="store_true", help="run code that the model brings with it")
     add_server_flags(parser)
@@ -53,7 +56,11 @@ def add_setting_flags(parser: argparse.ArgumentParser, names: Iterable[str], def
     for name in (name for name in names if name != "judge_weights"):  # --judge reads the weights from a file
         spec, default = SPECS[name], getattr(defaults, name, None)
         flag = "--" + name.replace("_", "-")
-        own = ", unless the decoder has its own" if any(name in each for each in DECODER_DEFAULTS.values()) else ""
+        own = (
+            ", but some decoders have another default"
+            if any(name in each for each in DECODER_DEFAULTS.values())
+            else ""
+        )
         help = f"{spec.label}. {spec.help}" + ("" if default is None else f" Default: {default}{own}.")
         if spec.kind is bool:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, default=argparse.SUPPRESS, help=help)

@@ -17,7 +17,12 @@ from semie.view.terminal import printable
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="a folder with results.jsonl, or a file of such rows")
-    parser.add_argument("second", metavar="DIR2", nargs="?", help="a later run, to list what it fixed and broke")
+    parser.add_argument(
+        "second",
+        metavar="DIR2",
+        nargs="?",
+        help="a second folder of results, to list the problems that it gets right or wrong unlike the first",
+    )
     parser.add_argument("--methods", metavar="A,B", help="the decoders that P(best) ranks (default: the paper's four)")
     parser.add_argument(
         "--csv", metavar="FILE", type=Path, help="also write the first folder's accuracies and costs as CSV"

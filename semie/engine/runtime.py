@@ -144,7 +144,10 @@ def with_smaller_batches(work: Callable[[int], Result], batch_size: int, what: s
         # Outside the handler, whose traceback still holds the failed batch.
         torch.cuda.empty_cache()
         batch_size = -(-batch_size // shrink) if batch_size > 1 else 0
-    raise OutOfMemory(f"Out of memory in {what}, even one row at a time. Use a smaller model, or lower m, G or T.")
+    raise OutOfMemory(
+        f"Out of memory in {what}, even one text at a time. "
+        "Use a smaller model, or lower the samples m, budget G or length T."
+    )
 
 
 @contextmanager

@@ -34,7 +34,9 @@ def read_replies(logits: Tensor, rows: Sequence[int], queries: Sequence[Query]) 
     flat = iter(torch.cat([part.flatten().float() for part in parts]).tolist())
     entropy, top_ids, top_logprobs, ids, id_logprobs = (list(itertools.islice(flat, part.numel())) for part in parts)
     if any(math.isnan(value) for value in entropy):
-        raise SemieError("The model gave probabilities that are not numbers. Its weights or its dtype are unfit.")
+        raise SemieError(
+            "The model gave probabilities that are not numbers. Its weights may be damaged, or its dtype too narrow."
+        )
 
     samples = zip(map(int, ids), id_logprobs, strict=True)
     replies = []

@@ -24,7 +24,10 @@ def chat_tokens(tokenizer: "PreTrainedTokenizerBase", chat: Chat, model: str) ->
     """Returns a chat's tokens under the model's template. A model with no template takes only a bare prompt."""
     if not tokenizer.chat_template:
         if chat != Chat(chat.prompt):
-            raise SemieError(f"{model} has no chat template, so it takes no system prompt, earlier turns or think.")
+            raise SemieError(
+                f"{model} has no chat template, so you cannot give it a system prompt, earlier messages or the "
+                "setting think."
+            )
         return tuple(tokenizer.encode(chat.prompt, verbose=False))
 
     def write(chat: Chat) -> str:

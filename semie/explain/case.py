@@ -131,7 +131,7 @@ def regrouped(case: Case, labels: Sequence[Hashable]) -> Case:
     if len(labels) != len(step.candidates):
         raise SemieError(f"There are {len(step.candidates)} candidates but {len(labels)} cluster labels.")
     if len({(label, each.finished) for label, each in zip(labels, case.samples, strict=True)}) > len(set(labels)):
-        raise SemieError("A sample that has ended cannot share a meaning with one that goes on.")
+        raise SemieError("A finished sample cannot be merged with an unfinished one.")
     clusters = WEIGHTS[settings.weights].clusters(step.candidates, labels, settings)
     clusters = with_earlier_answers(clusters, step.candidates, step.ended)
     leaders = [step.candidates[place] for place in clusters.representatives]

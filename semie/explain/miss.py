@@ -58,7 +58,9 @@ def _not_proposed(semie: Trace, index: int, node: int | None, children: list[Can
         return Miss(
             "narrowed", index, node, f"To stay within the token budget, this path got {left} at step {index + 1}."
         )
-    explanation = f"None of the {drawn} samples from there at step {index + 1} went that way. More of them might."
+    explanation = (
+        f"None of the {drawn} samples at step {index + 1} continued as the other run did. With more samples, one might."
+    )
     return Miss("never sampled", index, node, explanation)
 
 
@@ -81,7 +83,12 @@ def _at_the_end(semie: Trace, index: int, last: Candidate, goes_further: bool) -
             "SEMIE wrote the same text up to where the other run hit its length limit, and then wrote more.",
         )
     if semie.steps[-1].settled and not beam.is_complete(semie.settings.max_tokens):
-        return Miss("outscored", index, last.id, "SEMIE followed it until the vote was settled, and stopped there.")
+        return Miss(
+            "outscored",
+            index,
+            last.id,
+            "SEMIE was writing the same text, but stopped early because another answer had already won the vote.",
+        )
     if not last.finished and (goes_further or answer.finished):
         return Miss(
             "cut at T", index, last.id, f"SEMIE followed it to T={semie.settings.max_tokens}, where it had not ended."

@@ -35,7 +35,7 @@ def explain(verdict: Verdict, settings: Settings) -> str:
                 "= history would split them."
             )
         earlier = _cause(verdict.history, settings)
-        return f"{outcome}: the present sentences match, but earlier in their branches, {earlier}."
+        return f"{outcome}: their latest sentences match, but earlier in their branches, {earlier}."
     return f"{outcome}: {_cause(verdict, settings)}."
 
 
@@ -46,7 +46,7 @@ def _cause(verdict: Verdict, settings: Settings) -> str:
         chance, needed = _percents(verdict.probability, weights_for(settings).threshold)
         return f"P(same) is {bound}{chance}, and merging needs over {needed}"
     if verdict.reason in ("llm", "unreadable") and verdict.reply is not None:
-        unread = ", which opens with neither yes nor no, so they stay apart" if verdict.reason == "unreadable" else ""
+        unread = ", which begins with neither yes nor no, so they stay apart" if verdict.reason == "unreadable" else ""
         return f"the language model replied “{' '.join(verdict.reply.split())}”{unread}"
     if verdict.reason == "final answer":
         return f"their final answers {'match' if verdict.same else 'do not match'}"

@@ -127,7 +127,7 @@ def _different_histories(step: Step, samples: Sequence[Sample]) -> Iterator[Step
         if histories_conflict(samples[a], samples[b]):
             text = (
                 "These merged, but their branches computed different numbers earlier. "
-                "Only one branch's working is kept."
+                "Only one branch's calculation is kept."
             )
             yield StepWarning("histories disagree", text, (a, b))
 

@@ -36,7 +36,8 @@ class Forking(RunningOn):
         self._original, self._earlier = trace, trace.forks or Forks(sentences, _form(trace, answer.text))
         if "".join(sentences) != answer.written or sentences != self._earlier.sentences:
             raise SemieError(
-                f"This tokenizer reads the run's tokens as other text. The run was made with {trace.model}."
+                "This tokenizer is not the run's: it turns the same tokens into different text. "
+                f"The run was made with {trace.model}."
             )
         # An ending that is still going at twice the answer's length is rambling, and would cost the most.
         room = (engine.context_length or 2**31) - len(trace.prompt_token_ids)

@@ -15,7 +15,7 @@ _FEW = 10  # with fewer right or wrong answers than this, the bootstrap interval
 
 WEIGHING = {
     "frequency": "Each sample counts once.",
-    "weighted": "Each sample weighs its probability, or counts once if it has none.",
+    "weighted": "A sample's weight is its probability. If the file gives none, all samples weigh the same.",
     "distinct": "Each distinct sample weighs its probability, however often it was drawn.",
 }
 

@@ -64,7 +64,7 @@ def new_trace(
         return trace
     if len(tokens) >= settings.max_tokens:
         raise SemieError(
-            f"The prefix has {len(tokens):,} tokens, which leaves none of T={settings.max_tokens:,}. "
+            f"The prefix has {len(tokens):,} tokens, which uses up the length T={settings.max_tokens:,}. "
             f"Raise T to between {len(tokens) + 1:,} and {_largest_t(engine, prompt_ids):,}."
         )
     return replace(trace, steps=written_steps(trace, Beam(), tokens, engine))
@@ -75,7 +75,7 @@ def check_room(engine: Engine, prompt_ids: Tokens, written: int, name: str, spar
     most = _largest_t(engine, prompt_ids) - spare
     if written > max(most, 0) and len(prompt_ids) < (engine.context_length or math.inf):
         advice = f"Shorten it to {most:,}." if most > 0 else "Shorten the prompt."
-        raise SemieError(f"{name} has {written:,} tokens, which is too many to go on from at any T. {advice}")
+        raise SemieError(f"{name} has {written:,} tokens, which leaves the model no room to continue. {advice}")
 
 
 def _largest_t(engine: Engine, prompt_ids: Tokens) -> int:

@@ -79,6 +79,7 @@ def caveat(served: Served | None) -> str:
         greedy = " The model takes no temperature, so its first sample stands in for the greedy answer."
     elif served.greedy_varies:
         greedy = (
-            " Its answers at temperature 0 differ, so it may ignore the temperature. Its greedy answer is a sample."
+            " Its answers at temperature 0 differ, so it may ignore the temperature. "
+            "What is shown as its greedy answer may be a random sample."
         )
     return f"The server gives whole answers with no probabilities, so each has the same weight.{counts}{greedy}"

@@ -87,7 +87,7 @@ class ByEntropy(WidthRule):
         if step.asked_width is not None:
             width = ("Branches, by your own rule", _own_width_line(step))
         elif "width" in settings.own_code:  # the debugger regrouped this step, and was not given the function
-            width = ("Branches by the paper's rule, since your own is not loaded", width[1])
+            width = ("Number of branches (by the paper's rule, since yours is not loaded)", width[1])
         if (answers := settings.width_limit - step.max_width) <= 0:
             return [width]
         limit = f"B_max = {settings.width_limit} − {answers} = {step.max_width}"
@@ -185,7 +185,7 @@ class OwnSamples(ByMeanings):
     def why(self, candidate: Candidate, step: Step) -> str:
         letter = cluster_letter(candidate.cluster)
         if candidate.promoted:
-            return f"It stands for meaning {letter}."
+            return f"It is the leading wording of meaning {letter}."
         return f"It shares meaning {letter} with {_leader(candidate, step)}, and adds its weight there."
 
 
@@ -272,7 +272,7 @@ class ChosenByHand(WidthRule):
     def why(self, candidate: Candidate, step: Step) -> str:
         if step.edit and step.edit.written:
             return f"You wrote this. The model gives it a log probability of {candidate.logprob:.2f}."
-        return "Decoding was told to go on from here." if candidate.promoted else "Another sample was chosen instead."
+        return "You chose to continue from here." if candidate.promoted else "Another sample was chosen instead."
 
 
 def by_meanings(settings: Settings) -> ByMeanings:

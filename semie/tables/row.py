@@ -92,7 +92,7 @@ class Row:
             either = " or ".join(f"{value:g}" for value in values.values())
             raise self.error(
                 f"{column} is {excerpt(text)}, which could mean {either}; "
-                "remove the separator if it marks thousands, or add a final 0 if it marks decimals"
+                "remove the separator if it marks thousands, or write a fourth decimal if it marks decimals"
             )
         return values[self.decimal_marks[column]]
 

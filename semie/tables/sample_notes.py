@@ -69,7 +69,10 @@ def doubts(
     if grouped_by == "question" and "" in groups:
         yield f"Samples without a question form one group ({places(groups[''])})."
     if mixed := [rows[0] for rows in groups.values() if len({str(row.cells.get("model")) for row in rows}) > 1]:
-        yield f"Samples of different models are clustered together ({places(mixed)}). A group column can part them."
+        yield (
+            f"Samples of different models are clustered together ({places(mixed)}). "
+            "To keep them apart, add a column named group."
+        )
     if mostly_lists([row for row, _ in samples], "text"):
         yield (
             f"Texts in {source} look like lists, but count as one each. "

@@ -134,7 +134,7 @@ def _token_count(row: Row) -> int | None:
     if (number := replace(row, decimal_marks={**marks, **row.decimal_marks}).number("tokens")) is None:
         return None
     if number < 0 or not number.is_integer():
-        raise row.error(f"tokens is {number:g}, which is no count")
+        raise row.error(f"tokens is {number:g}, which is not a count of tokens")
     return int(number)
 
 

@@ -161,9 +161,9 @@ def _faults(trace: Trace) -> Iterator[str]:
     if any(beam and beam.id not in final_ids for beam in (trace.answer, *trace.final_beams)):
         yield "its answer is not one of its final beams"
     if (forks := trace.forks) and not (trace.answer and "".join(forks.sentences) == trace.answer.written):
-        yield "the sentences under its key forks do not match its answer"
+        yield "the sentences in its field `forks` do not match its answer"
     if forks and not all(0 <= ending.place <= len(forks.sentences) for ending in forks.endings):
-        yield "its key forks refers to a sentence that the answer lacks"
+        yield "its field `forks` refers to a sentence that the answer lacks"
     if not trace.prompt_token_ids or min(trace.prompt_token_ids) < 0:
         yield "its prompt tokens are missing or negative"
     for number, branch in enumerate(trace.branches, 1):
@@ -183,18 +183,18 @@ def _step_faults(step: Step, state: State) -> Iterator[str]:
     if not set(step.waiting) <= {beam.id for beam in state.beams}:
         yield "lists a waiting branch that does not exist"
     if {candidate.cluster for candidate in candidates} != set(range(len(step.masses))):
-        yield "does not have one entry in masses for each cluster"
+        yield "does not have one entry in `masses` for each cluster"
     if min(step.masses) < 0 or not math.isclose(sum(step.masses), 1, abs_tol=1e-3):
-        yield "has masses that do not add up to 1"
+        yield "has `masses` that do not add up to 1"
     if any(c.count < 1 or not c.token_ids or min(c.token_ids) < 0 or c.logprob > 1e-3 for c in candidates):
         yield "has a candidate with no tokens, no count or a positive log probability"
     if not all(0 <= place < len(candidates) for verdict in step.verdicts for place in (verdict.a, verdict.b)):
         yield "has a verdict on a candidate that it does not hold"
     if step.map is not None and len(step.map) != len(candidates):
-        yield "does not have one entry in map for each candidate"
+        yield "does not have one entry in `map` for each candidate"
     endings = Counter(ending.place for ending in step.endings)
     if not all(0 <= place < len(candidates) for place in endings):
-        yield "has an entry in endings for a candidate that does not exist"
+        yield "has an entry in `endings` for a candidate that does not exist"
     if len(endings) > MAX_ROLLOUTS_ENDED or max(endings.values(), default=0) > MAX_ENDINGS:
         yield (
             f"has more than {MAX_ENDINGS} endings for one candidate, or more than {MAX_ROLLOUTS_ENDED} candidates "

@@ -42,7 +42,7 @@ def verdict_of(
             "The samples agree: at every step of the answer, one meaning has nearly all the weight.", _NOT_PROOF
         )
     meanings = count(len(frames[parting]["clusters"]), "meaning")
-    caution = "No vote is taken, so the answers may still agree." if len(standings) > 1 else ""
+    caution = "This decoder does not compare its final answers, so they may still agree." if len(standings) > 1 else ""
     return _verdict(
         f"The samples differ most at step {parting + 1}, where they split into {meanings}.", caution, parting
     )

@@ -57,7 +57,7 @@ def test_endings_survive_a_stop_a_restart_a_reload_and_a_file(server, visit):
     page.goto("about:blank")
     page.goto(server.url + "#run=host/run.json&step=1")
     click(page, "Why these meanings?")
-    click(page, "Open your copy of this run, where you ran these to their ends more often")
+    click(page, "Open your copy of this run, which has more results for these wordings")
     expect(panel.get_by_text("16 of 16")).to_have_count(2)
     click(page, "Your work (1)")
     page.locator(".s-work-item .s-link").first.click()

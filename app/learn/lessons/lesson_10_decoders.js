@@ -42,7 +42,7 @@ function drawPBest(canvas, panel, { place }) {
   const x = panel.lambdas[place];
   plot(canvas, lines, {
     margin: { l: 50, r: 16, t: 6, b: 36 },
-    xaxis: { range: [-0.01, 1.01], title: { text: "λ: from only cost (0) to only accuracy (1)" } },
+    xaxis: { range: [-0.01, 1.01], title: { text: "λ: at 0 only cost matters, at 1 only accuracy" } },
     yaxis: { range: [-0.04, 1.04], tickformat: ".0%" },
     shapes: [{ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line: { color: theme(canvas).text } }],
   });
@@ -95,7 +95,7 @@ pages.push(
     readout: (data) => `${RECIPES[data.decoder]} Its answer: “${data.answer}”.`,
     inTheRace: "A real model answers one word problem with each of these decoders.",
     question: {
-      ask: "Sample whole answers and keep one, but leave the judge on. Is the answer that of best-of-n?",
+      ask: "Sample whole answers and keep one, but leave the judge on. Do you get the same answer as best-of-n?",
       options: ["Always", "Not always"],
       right: 1,
       state: { lookahead: WHOLE, max_width: 1 },
@@ -148,7 +148,7 @@ pages.push(
       options: ["About 0%", "Over 10%"],
       right: 1,
       state: { with_silence: true, place: 5 },
-      answer: (panel) => `It gets ${percent(panel.mean_p_best.Silence)}, because the cheapest decoder wins every low λ
+      answer: (panel) => `It gets ${percent(panel.mean_p_best.Silence)}, because at a low λ the cheapest decoder wins,
       whatever it answers. So read the frontier before you trust the average.`,
     },
   },

@@ -34,7 +34,7 @@ function readout(data, { picked }) {
     return "One meaning now holds different cities. The entropy fell anyway, but it now hides real doubt.";
   }
   if (data.grouped - data.meanings < 1e-9) {
-    return `Done: one meaning for each city. ${data.printed.wording} nats of the doubt were only wording.`;
+    return `Done: one meaning for each city. ${data.printed.wording} nats of the entropy came from wording alone.`;
   }
   return `${data.groups.length} groups. Some of them still mean the same.`;
 }

@@ -18,7 +18,7 @@ const PAIRS = {
   paraphrase: ["Paraphrase", "Each follows from the other, so every rule merges them."],
   years: ["Two years", "They clash, so every rule keeps them apart."],
   "one-way": ["One says more", "“The smallest” implies “small”, but not the reverse. Only the strict rule keeps them apart."],
-  rewording: ["Reworded", "They say the same, but the judge sees it one way only. Here strict is too strict."],
+  rewording: ["Reworded", "They say the same, but the judge finds that in one direction only. So the strict rule wrongly splits them."],
   digit: ["One digit", "The judge overlooks the digit, and no rule can repair a wrong score."],
 };
 
@@ -71,7 +71,7 @@ pages.push({
     right: 2,
     state: { pair: "digit" },
     answer: ({ directions: [forward, backward] }) => `It finds that each follows from the other, at
-      ${percent(forward.entailment)} and ${percent(backward.entailment)}. Shared words drown a small difference.
+      ${percent(forward.entailment)} and ${percent(backward.entailment)}. So many words are the same that it misses the digit.
       That is why this app, unlike the paper, trains its judge on such near misses.`,
   },
 });

@@ -55,7 +55,7 @@ pages.push({
      included.`,
   ],
   formulas: [["Ĥ_sem ≤ ln m", "for m samples"]],
-  prompt: "Drag m up from the paper's 3. The toy model's true entropy is known, so you can see who reaches it.",
+  prompt: "Drag m up from the paper's 3. The toy model's true entropy is known, so you can see which estimate reaches it.",
   start: { place: 2 },
   request: () => ["estimates", {}],
   controls: [slider("place", "Samples m", { min: 0, max: SIZES.length - 1, format: (place) => SIZES[place] })],
@@ -67,7 +67,7 @@ pages.push({
       .join(", ") + `; the truth is ${nats(data.truth)}.`,
     data.ceilings[place] >= data.truth
       ? ""
-      : `No try can show more than ln ${data.sizes[place]} = ${nats(data.ceilings[place])}.`,
+      : `No estimate can be higher than ln ${data.sizes[place]} = ${nats(data.ceilings[place])}.`,
   ],
   question: {
     ask: "With very many samples, which of the three still misses the truth?",

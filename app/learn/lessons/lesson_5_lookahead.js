@@ -82,7 +82,7 @@ pages.push(
     ],
     readout: (data) => data.printed.readout,
     question: {
-      ask: "The toy model's third word always follows from its first two. What does L = 3 buy over L = 2?",
+      ask: "The toy model's third word always follows from its first two. How much more does L = 3 tell you than L = 2?",
       options: ["Nothing", "A little", "All the rest"],
       right: 0,
       state: { words: 3 },

@@ -12,7 +12,10 @@ const QUESTIONS = {
   known: ["A known fact", "The words vary and the meaning does not. The model knows this."],
   invented: ["An invented opera", "There is no such opera. Each try makes up another answer: a hallucination."],
   unsure: ["Half known", "Smetana is right, and the commonest answer. Doubt is a warning, not proof of a mistake."],
-  mistaken: ["A river", "It is the Kura, not the Rioni. A mistake that the model makes every time raises no doubt."],
+  mistaken: [
+    "A river",
+    "The model says the Rioni, but it is the Kura. A mistake that the model makes every time raises no doubt.",
+  ],
 };
 
 /** @type {(meaning: LessonData, rank: number) => HTMLElement} */
@@ -71,7 +74,7 @@ pages.push({
     answer: (data) => `Of the ${data.asked} recorded questions, ${data.unanimous} got a single meaning, and
       ${data.unanimous_and_right} of those were right. Ĥ_sem is high when the model guesses. It stays low when the model
       makes the same mistake every time, as in the example “A river”.`,
-    caveat: () => "The Questions tab shows all of them, and what each threshold would catch.",
+    caveat: () => "The Questions tab shows all of them, and which wrong answers would be flagged.",
   },
 });
 
@@ -108,7 +111,7 @@ pages.push({
     right: 1,
     state: { answer: "unknown" },
     answer: () =>
-      "An invention is seldom contradicted, since each sample invents something else. So silence is doubt too.",
+      "An invention is seldom contradicted, since each sample invents something else. So a claim that no other sample makes is in doubt too.",
     caveat: () => "A true detail that the others happen to leave out is doubted as well.",
   },
 });

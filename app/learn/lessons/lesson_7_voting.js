@@ -52,8 +52,8 @@ pages.push({
     `An arithmetic problem has one right answer and many ways to go wrong. So mistakes give many different numbers,
      while sound reasoning keeps giving the same one. Sample several answers, and the commonest is right more often than
      any one of them.`,
-    `That takes a vote by meaning, since no two samples use the same words. The paper's SEMIE gives its likeliest
-     answer instead. SEMIE+, our extension, lets its ended answers vote with the weight of their branches.`,
+    `The vote must go by meaning, since no two samples use the same words. The paper's SEMIE gives its likeliest
+     answer instead. SEMIE+, our extension, lets its finished answers vote with the weight of their branches.`,
   ],
   prompt: "Drag the share of right samples down. Then make the wrong ones agree.",
   start: { chance: 60, wrong: 4 },

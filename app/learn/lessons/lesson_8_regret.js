@@ -51,7 +51,7 @@ pages.push({
   key: "regret",
   lesson: 8,
   short: "Why adapt",
-  title: "Why adapt the width",
+  title: "Why adapt the number of branches",
   text: [
     `Suppose that each meaning has a value V, and each sample gives a noisy reading of it. Regret is the value lost
      by picking a meaning z that is not the best.`,

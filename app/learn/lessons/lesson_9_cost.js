@@ -44,8 +44,7 @@ pages.push({
     `Cost is counted in generated tokens: branches × steps D × tokens per step L. Beam search keeps a fixed number of
      branches, and EDEN sets it from the entropy of tokens, so both pay for paraphrases.`,
     `SEMIE keeps fewer branches, B_sem of them, but must draw m samples to find them. The paper's Table 1 counts those m
-     samples only once for the whole run. On that count SEMIE is cheaper as soon as the branches that it saved, over all
-     steps, number m or more.`,
+     samples only once for the whole run. On that count SEMIE is cheaper once it has saved m branches, added up over all steps.`,
   ],
   formulas: [["( B_token − B_sem ) · D ≥ m", "equation 8"]],
   prompt: "Drag the length of the answer, then SEMIE's branches.",
@@ -69,7 +68,7 @@ pages.push({
     state: { depth: 20 },
     answer: ({ tokens }) => `EDEN needs ${tokens.token_level.at(-1)} tokens and SEMIE ${tokens.measured.at(-1)},
       not the ${tokens.claimed.at(-1)} of Table 1. Algorithm 1 draws m samples from every branch at every step, so
-      it saves only while m · B_sem is below the other's width.`,
+      it saves only while m · B_sem is less than the other decoder's number of branches.`,
     caveat: ({ toy_entropies: { token, semantic } }) => `The judge's time is extra. And SEMIE can keep more branches
       than EDEN, although the paper's Corollary 4.2 says otherwise. In the toy model the entropy of the first token is
       ${token.toFixed(2)} nats, and the entropy of the meanings is ${semantic.toFixed(2)}.`,

@@ -21,16 +21,20 @@ SIGHTINGS = {
     ),
     "width": Sighting("made-up-year", 1, "One meaning holds over 99% of the weight, and two branches go on."),
     "estimates": Sighting(
-        "made-up-year", 1, "Three samples have three meanings, yet the weighted estimate is nearly 0."
+        "made-up-year", 1, "Three samples have three meanings, yet the paper's estimate of the entropy is nearly 0."
     ),
     "step": Sighting("long-search", 5, "One real step keeps five wordings, merges one and drops three."),
     "gain": Sighting(
         "made-up-year", 2, "The lookahead stops just before a made-up year. The doubt shows one step later."
     ),
     "hallucination": Sighting(
-        "invention", 1, "Seven samples name seven people. A link there puts a fact that the model knows beside it."
+        "invention", 1, "Seven samples name seven people. You can compare it there with a fact that the model knows."
     ),
     "voting": Sighting("marbles", 1, "The branches end on different numbers. The right one has the most weight."),
-    "regret": Sighting("long-search", 7, "The search is five wide here, and down to one branch by step 17."),
-    "cost": Sighting("long-search", 9, "Four branches draw three samples each: 60 tokens to move five tokens on."),
+    "regret": Sighting("long-search", 7, "The search has five branches here, and only one by step 17."),
+    "cost": Sighting(
+        "long-search",
+        9,
+        "Four branches draw three samples each: it takes 60 tokens to make the answer five tokens longer.",
+    ),
 }

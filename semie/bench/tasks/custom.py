@@ -34,7 +34,7 @@ def one_question(expected: str, question: str = "") -> tuple[Task, Problem]:
 
 def _problems(file: TableFile | None) -> list[Problem]:
     if file is None:
-        raise SemieError("custom needs a file of questions and answers, as custom=PATH")
+        raise SemieError("the data set custom needs a file of questions and answers, as custom=PATH")
     rows = question_rows(file, need_answers=True)
     problems = [
         Problem(row.identifier("id", str(index)), row.label("question"), _gold(row)) for index, row in enumerate(rows)

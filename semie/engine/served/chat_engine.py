@@ -139,7 +139,9 @@ class ChatEngine:
         self._texts[whole] = reply.text
         count = reply.written or (min(limit, len(reply.text) // _CHARACTERS_IN_A_TOKEN) if reply.ended else limit)
         if not reply.ended and not reply.thought and count < limit - 1:
-            raise SemieError(f"The model server cut an answer at {count} of {limit} tokens. Lower T to that.")
+            raise SemieError(
+                f"The model server cut an answer at {count} of {limit} tokens. Set the length T to {count} or less."
+            )
         rest = [*[_BLANK] * (min(count, limit) - 2), _END] if reply.ended else [_BLANK] * limit
         first = Drawn(whole, reply.logprob, (), extra_tokens=max(0, count - limit))
         return [first, *(Drawn(token, 0.0, ()) for token in rest)][:limit]
@@ -152,7 +154,9 @@ class ChatEngine:
         chat = _chat_of(request.prompt)
         if chat.think == "off":
             if (reply := self._ask(chat, request, form)).thought:
-                raise SemieError(f"{self.name} thinks though it is told not to. Leave think unset.")
+                raise SemieError(
+                    f"{self.name} still thinks when its thinking is turned off. Leave the setting think unset."
+                )
             return reply
         with_room = replace(request, limit=request.limit + _THINKING_TOKENS)
         if chat.think == "on":

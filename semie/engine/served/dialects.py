@@ -106,7 +106,9 @@ class LlamaCpp(Dialect):
             _, listed, _ = self._complete(replace(request, limit=1, temperature=0.0, top=top), self.letter)
             if listed and token in (logprobs := dict(listed[0].top)):
                 return Drawn(token, logprobs[token], listed[0].top[: request.top])
-        raise SemieError(f"The model server gives no log probability for token {token}, so its rollout has no weight.")
+        raise SemieError(
+            f"The model server gives no log probability for token {token}, so that sample's probability is not known."
+        )
 
     def _complete(self, request: CompletionRequest, forced: int | None) -> tuple[Tokens, list[Drawn], bool]:
         def read(reply: Any) -> tuple[Tokens, list[Drawn], bool]:
@@ -229,7 +231,9 @@ def _drawn(token: int, logprob: float, top: Iterable[tuple[int, float | None]], 
     """
     possible = [(int(one), float(value)) for one, value in top if value is not None and value > _IMPOSSIBLE]
     if not possible or not _IMPOSSIBLE < logprob < 1e-3 or sum(math.exp(min(v, 1)) for _, v in possible) > 1.05:
-        raise SemieError("The model server's numbers are not log probabilities, so its rollouts have no weights.")
+        raise SemieError(
+            "The model server's numbers are not log probabilities, so the samples' probabilities are not known."
+        )
     return Drawn(int(token), min(0.0, logprob), sorted(possible, key=lambda pair: -pair[1])[:most])
 
 

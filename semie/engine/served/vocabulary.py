@@ -46,7 +46,9 @@ class Vocabulary:
     def note_end(self, token: int) -> None:
         """Records that the model ended a rollout with this token. Raises if it cannot be an end token."""
         if token not in self.end_ids and not (_LOOKS_SPECIAL.fullmatch(self.decode((token,))) or self._ends(token)):
-            raise SemieError("The model server left out the token that ended a rollout, so its weight is not known.")
+            raise SemieError(
+                "The model server left out the token that ended a sample, so that sample's probability is not known."
+            )
         self.end_ids.add(token)
 
     def _about(self, token: int) -> tuple[str, bool]:

@@ -68,7 +68,7 @@ export function stepPanel(run, index, onNode) {
     "section",
     h("h3", h("span.s-muted", `Step ${index + 1}: `), step.headline),
     step.edit && !step.written && h("p.s-note", `Edited: ${step.edit}`),
-    step.narrowed && h("p.s-note", "Narrowed: the budget left room for fewer samples than planned."),
+    step.narrowed && h("p.s-note", "This step drew fewer samples than planned, to stay within the budget."),
     massBars(step, step.nodes, onNode, coloursInFigure(run, step)),
     derivationOf(step),
     step.warnings.map(({ title, text }) => h("p.s-muted", h("span.s-warning", `⚠ ${title}. `), text)),

@@ -55,7 +55,9 @@ function stopsOf(run) {
   const final = groups.find((group) => group.won)?.final;
   const weight = percent(merged.clusters[lead.cluster].weight);
   const weights = forked.clusters.map((cluster) => percent(cluster.weight)).join(", ");
-  const drops = forked.clusters.some((cluster) => !cluster.kept) ? " The lighter ones, in grey, are dropped." : "";
+  const drops = forked.clusters.some((cluster) => !cluster.kept)
+    ? " The less likely ones are dropped, and shown in grey."
+    : "";
   const vote = ending.rule === "vote" ? "Branches that end in the same answer vote together." : "";
   const judge = run.header.settings.judge === "nli" ? "A second, small model is the judge. It" : "The judge";
   return [

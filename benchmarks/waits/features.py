@@ -13,6 +13,7 @@ def decode(ways: Ways, is_large: bool) -> None:
     with ways.page() as page:
         page.tab.locator(".s-steps [data-key=semie]").click()
         page.click("As typed")
+        page.click("More")
         page.tab.get_by_label("Speed").select_option(label="fast")
         page.tab.locator("#prompt").fill(prompt)
         with ways.timing("page"):
@@ -28,6 +29,7 @@ def decode(ways: Ways, is_large: bool) -> None:
 def race(ways: Ways, is_large: bool) -> None:
     prompt = f"Question: {inputs.prompt(is_large)}"  # not decode's prompt, whose pairs the judge would remember
     with ways.page("tab=compare") as page:
+        page.tab.get_by_text("Decoders and settings").click()
         page.click("8 decoders")
         for box in page.tab.locator("#compare-decoders input").all():
             box.set_checked(box.get_attribute("aria-label") in ("SEMIE", "Beam search"))
@@ -45,6 +47,7 @@ def race(ways: Ways, is_large: bool) -> None:
 def find_deciding_sentence(ways: Ways, sentences: int) -> None:
     question, answer = inputs.solution(sentences)
     with ways.page() as page:
+        page.click("More")
         page.tab.locator("#explore-more summary").click()
         page.click("Your own answer")
         page.fill("Its question", question)
@@ -103,6 +106,7 @@ def _check_file(ways: Ways, file: Path) -> None:
 def score_judge(ways: Ways, count: int) -> None:
     file = inputs.written(ways.folder / "pairs.jsonl", inputs.pairs(count))
     with ways.page("tab=clusters&of=questions:paragraphs&step=1") as page:
+        page.see(".s-member")
         page.tab.get_by_text("Beyond this step").click()
         with ways.timing("page"):
             page.upload("On your labelled pairs", file)
@@ -116,6 +120,7 @@ def teach_judge(ways: Ways, count: int) -> None:
 
 def rejudge(ways: Ways, recording: str) -> None:
     with ways.page(f"tab=clusters&of={recording}&step=1") as page:
+        page.see(".s-member")
         page.tab.get_by_text("What if the judging were different?").click()
         page.tab.locator(".s-what-if").get_by_label("Rule").select_option("loose")
         page.tab.get_by_text("Beyond this step").click()
@@ -144,6 +149,7 @@ def benchmark(ways: Ways, count: int) -> None:
     lines = [f"{problem.prompt.splitlines()[0]} | {problem.answer}" for problem in inputs.problems(count + 1)[1:]]
     (file := ways.folder / "problems.txt").write_text("\n".join(lines), encoding="utf-8")
     with ways.page("tab=compare") as page:
+        page.tab.get_by_text("Decoders and settings").click()
         page.click("Race on a set…")
         page.fill("Your problems, one a line", "\n".join(lines))
         with ways.timing("page"):
@@ -155,10 +161,12 @@ def benchmark(ways: Ways, count: int) -> None:
 def report(ways: Ways, name: str) -> None:
     folder = inputs.ASSETS / "results" / name
     with ways.page("tab=compare") as page:
+        page.tab.get_by_text("Decoders and settings").click()
         page.click("Open results…")
         with ways.timing("page"):
-            page.upload("Upload a table of results", folder / "results.jsonl")
-            page.see(".s-bench select:has(option:checked:has-text('results.jsonl'))")
+            with page.tab.expect_response(lambda reply: '"benchmarks.view"' in (reply.request.post_data or "")):
+                page.upload("Upload a table of results", folder / "results.jsonl")
+            page.see(".s-bench-main .point")
     ways.command("report", folder)
 
 

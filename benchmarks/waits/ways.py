@@ -57,8 +57,9 @@ class Ways:
         with self._browser.new_context(viewport={"width": 1440, "height": 900}) as context:
             context.set_default_timeout(_PATIENCE_MS)
             tab = context.new_page()
-            tab.goto(f"{self._url}#{address}")
-            tab.wait_for_selector("text=/is ready/", state="attached")
+            tab.goto(self._url)
+            tab.wait_for_selector("text=/is ready/")
+            tab.evaluate("(address) => address && (location.hash = address)", address)
             yield Page(tab)
 
 

@@ -6,6 +6,7 @@ import argparse
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -119,7 +120,8 @@ def _results(
 
 def _plan(args: argparse.Namespace, dataset: str, models: Models) -> Plan:
     model = models.name_of(args.model or None)
-    settings = settings_of(args, _DEFAULTS)
+    # An ablation measures how many tokens a setting needs, which a limit on tokens would hide.
+    settings = settings_of(args, replace(_DEFAULTS, cap=False) if args.ablation == "judges" else _DEFAULTS)
     served = served_for(models.engine(model), settings) if args.server else None
     if served and not served.continues:
         print(caveat(served), file=sys.stderr)

@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps({"steps": len(trace.steps), "changes": [asdict(change) for change in changed]}))
         return
     for change in changed:
-        figures = "{} → {} clusters, Ĥ_sem {:.2f} → {:.2f}, B_t {} → {}".format(
+        figures = "{} → {} meanings, Ĥ_sem {:.2f} → {:.2f}, B_t {} → {}".format(
             *change.clusters, *change.semantic_entropy, *change.branching_factor
         )
         print(f"Step {change.step}: {figures}" + (", and different branches are kept" if change.other_beams else ""))

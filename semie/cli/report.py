@@ -78,12 +78,13 @@ def _print_report(data: dict[str, Any]) -> None:
         _print_p_best("  Mean P(best)", panel["mean_p_best"])
         if panel["ablations"]:
             ratios = [f"{entry['efficiency']:.2f}x" if entry["efficiency"] else "" for entry in panel["ablations"]]
-            _print_points(panel["ablations"], "efficiency", ratios)
+            _print_points(panel["ablations"], "saving", ratios)
         _print_misses([point for point in panel["points"] + panel["ablations"] if point["misses"]])
         print()
     if data["overall"]["panels"] > 1:
         _print_p_best(f"Mean P(best) over {data['overall']['panels']} panels", data["overall"]["mean_p_best"])
-    _print_p_best("Mean P(best) as reported in the paper", data["reported"]["table_3"]["mean_p_best"])
+    if any(panel["mean_p_best"] for panel in data["panels"]):
+        _print_p_best("Mean P(best) as reported in the paper", data["reported"]["table_3"]["mean_p_best"])
 
 
 def _print_points(points: list[dict[str, Any]], last_column: str, last_cells: list[str]) -> None:

@@ -9,6 +9,8 @@ from pathlib import Path
 from pydantic_core import to_jsonable_python
 
 VIEW_FOLDER = Path(str(files("semie.view") / "static"))
+# Comments that have their lines to themselves are a third of the scripts, and every cell of a notebook holds a copy.
+_COMMENT_LINES = re.compile(r"(?m)^ *(//.*|/\*\*(?:[^*]|\*(?!/))*\*/)\n")
 
 
 def view_import_map() -> str:
@@ -18,7 +20,7 @@ def view_import_map() -> str:
     """
     imports = {}
     for file in sorted(VIEW_FOLDER.glob("*.js")):
-        source = re.sub(r'(?<= from ")\./', "view/", file.read_text(encoding="utf-8"))
+        source = re.sub(r'(?<= from ")\./', "view/", _COMMENT_LINES.sub("", file.read_text(encoding="utf-8")))
         imports[f"view/{file.name}"] = f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"
     return json.dumps({"imports": imports})
 

@@ -159,7 +159,7 @@ def test_questions_and_compare_give_one_grade(models, question, response, gold, 
 def test_where_the_model_is_unsure_it_cannot_tell(chance, label):
     graded = grade("Oslo has a harbour.", ["Oslo"], NORWAY, lambda *_: chance)
     assert graded.label == label
-    assert graded.why == f"The model puts the chance that it gives “Oslo” at {chance:.0%}."
+    assert graded.why == f"The grader's model is {chance:.0%} sure that the answer gives “Oslo”."
 
 
 def test_any_gold_will_do(models):

@@ -115,7 +115,7 @@ def test_a_folders_plan_cannot_run_a_judge_file(folder, tmp_path):
     (tmp_path / "judge.py").write_text("open('ran', 'w').close()")
     (folder / "plan.json").write_text((folder / "plan.json").read_text().replace('"exact"', '"judge.py:same"'))
     ask = asking()
-    assert "only if the server is started" in ask("bench_problems.decode_again", **problem_of(folder))
+    assert "is not loaded" in ask("bench_problems.decode_again", **problem_of(folder))
     assert not (tmp_path / "ran").exists()
 
 

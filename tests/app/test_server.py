@@ -77,7 +77,7 @@ def test_twenty_visitors_on_two_models_each_get_their_own_run(server):
 def test_a_run_belongs_to_its_visitor(server):
     shared = server()
     run = ask(shared, "explore.start", form=FORM)["id"]
-    assert "no longer holds" in news(ask(shared, "jobs.advance", "visitor-2", **job({run: 0})))
+    assert "no longer has" in news(ask(shared, "jobs.advance", "visitor-2", **job({run: 0})))
 
 
 def test_pieces_that_overlap_restore_a_run_up_to_the_first_gap(server):
@@ -119,7 +119,7 @@ def test_strangers_get_only_what_the_host_listed(server, options, tmp_path):
 def test_neither_a_form_nor_a_file_can_run_a_judge_that_the_host_did_not_pass(server, share, tmp_path):
     (tmp_path / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\nsame = lambda a, b: True")
     judge, shared = f"{tmp_path}/mine.py:same", server(share=share)
-    assert "runs only if" in ask(shared, "explore.start", form=FORM | {"judge": judge})
+    assert "is not loaded" in ask(shared, "explore.start", form=FORM | {"judge": judge})
 
     document = json.loads(trace_to_json(finish(random_engine("a", ends=False), max_tokens=20)))
     document |= {
@@ -135,9 +135,9 @@ def test_neither_a_form_nor_a_file_can_run_a_judge_that_the_host_did_not_pass(se
         "explore.open_file",
         file=upload("x.json", json.dumps(document)),
     )[0]["id"]
-    assert "runs only if" in news(ask(shared, "jobs.advance", **job({run: 1})))
-    assert "runs only if" in ask(shared, "clusters.view", what_if={"subject": run, "index": 0}, judge_all=True)
-    assert "runs only if" in ask(shared, "clusters.score", judge={"judge": judge})
+    assert "is not loaded" in news(ask(shared, "jobs.advance", **job({run: 1})))
+    assert "is not loaded" in ask(shared, "clusters.view", what_if={"subject": run, "index": 0}, judge_all=True)
+    assert "is not loaded" in ask(shared, "clusters.score", judge={"judge": judge})
     assert not (tmp_path / "ran").exists()
 
 

@@ -246,7 +246,7 @@ def test_uploads_push_out_their_own_visitors_oldest_first(lab):
     small = begin(server, "visitor-2")
     opened = [ask(server, "explore.open_file", file=file)[0]["id"] for _ in range(8)]
     assert server.memory.size <= server.memory.budget
-    assert "no longer holds" in ask(server, "runs.whole", run=opened[0])
+    assert "no longer has" in ask(server, "runs.whole", run=opened[0])
     assert ask(server, "runs.whole", run=opened[-1])["steps"]
     assert steps(server, small, "visitor-2") == alone()
     assert "Raise SEMIE_MEMORY_GB" in ask(lab.start(10 * len(text) / 1e9), "explore.open_file", file=file)

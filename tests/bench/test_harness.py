@@ -220,6 +220,7 @@ def test_the_ablation_of_judges(bench, tmp_path):
     )
     for variant, trace in traces.items():
         assert all(getattr(trace.settings, part.split("=")[0]) == part.split("=")[1] for part in variant.split(","))
+    assert not any(trace.settings.cap for trace in traces.values())
     assert len({tuple(c.token_ids for c in trace.steps[0].candidates) for trace in traces.values()}) == 1
     variants = {row["variant"] for row in bench("exact", "--ablation", "judges")}
     assert variants == {"judge=none", "judge=random", "judge=all", "judge=semantic"}

@@ -86,6 +86,6 @@ def test_a_guess_at_an_uploaded_files_encoding_is_shown_in_the_page(serve, visit
     page = visit(serve(offline=True).url)
     press(page, "settings")
     page.locator("#settings").get_by_role("tab", name="Chat").click()
-    chat = json.dumps([{"role": "user", "content": "Who was Lech Wałęsa?"}], ensure_ascii=False)
-    upload(page, "Open a file of messages", "chat.json", chat.encode("cp1250"))
+    chat = json.dumps([{"role": "user", "content": "Who was Émile Zola?"}], ensure_ascii=False)
+    upload(page, "Open a file of messages", "chat.json", chat.encode("cp1252"))
     expect(page.locator(".s-error")).to_contain_text("chat.json is not Unicode, so it was read as")

@@ -47,7 +47,7 @@ def test_a_footer_is_not_graded_as_a_response(graded, footer):
 
 @pytest.mark.parametrize("gold", ["gold", "ground_truth"])
 def test_answer_beside_gold_may_be_the_models_own(graded, gold):
-    with pytest.raises(SemieError, match=f"line 1: both 'answer' and '{gold}' could be the gold"):
+    with pytest.raises(SemieError, match=f"line 1: both 'answer' and '{gold}' could be the right answer"):
         graded("gsm8k", [{"response": "So 2.", "answer": 2, gold: 3}])
     agreed = [{"response": "So 2.", "answer": "1 + 2 = 3\n#### 3", gold: 3}, {"response": "So 3.", gold: 3}]
     assert json.loads(graded("gsm8k", agreed, "--json"))["correct"] == [False, True]
@@ -89,7 +89,7 @@ def test_a_unit_beside_the_gold(graded):
         ("gsm8k", {"response": "0", "answer": "#DIV/0!"}, "not a number"),
         ("custom", {"response": "0", "answer": "#DIV/0!"}, "a missing value"),
         ("custom", {"response": "0", "answer": "n/a"}, "a missing value"),
-        ("gsm8k", {"response": "4", "answer": "(4)"}, "may be negative"),
+        ("gsm8k", {"response": "4", "answer": "(4)"}, "may or may not"),
         ("humaneval", {"response": "1", "answer": "1"}, "humaneval needs problem"),
     ],
 )

@@ -165,7 +165,7 @@ def test_more_rows_continue_an_output_and_fewer_do_not(semie, name, source, row)
     Path(source).write_text(rows + row)
     assert semie(*writer.words)[0] == 0 and Path(writer.output).read_bytes() != first
     Path(source).write_text(rows)
-    assert "made from other rows" in semie(*writer.words)[2]
+    assert "made from different input" in semie(*writer.words)[2]
 
 
 def test_a_label_counts_once_however_often_a_judge_is_taught_it(semie):
@@ -214,7 +214,10 @@ def test_a_run_with_work_from_the_page_stays(semie, add):
 
 def test_a_run_does_not_replace_its_own_forks(semie):
     semie(*FORKS, *TO_OUT)
-    assert "holds endings" in semie("run", *FORKS[1:], "--decoder", "greedy", "--temperature", 0.6, *TO_OUT)[2]
+    assert (
+        "holds sampled continuations"
+        in semie("run", *FORKS[1:], "--decoder", "greedy", "--temperature", 0.6, *TO_OUT)[2]
+    )
 
 
 def test_a_collection_of_traces_is_not_a_trace(semie):
@@ -276,7 +279,7 @@ def test_forks_that_stop_leave_a_finished_trace_and_draw_no_ending_twice(semie, 
         patch.setattr(Forking, "tick", tick_until_some_endings)
         assert semie(*words)[0] in (2, 130) and Path("a.json").read_bytes() == old
     drawn = load_trace("a.unfinished.json").forks.endings
-    assert f"Going on after the {len(drawn)} endings" in semie(*words)[2]
+    assert f"Resuming after the {len(drawn)} endings" in semie(*words)[2]
     semie(*FORKS, "--answer", SLIP, "--out", "whole.json")
     assert load_trace("a.json").forks == load_trace("whole.json").forks
 

@@ -82,7 +82,7 @@ def test_continuing_from_a_pruned_node_ends_in_that_nodes_answer():
 
 def test_ended_and_live_rollouts_cannot_be_merged_by_hand():
     trace = finish(TableEngine.from_texts({(): 0.5, ("a", "b"): 0.5}), **WIDE)
-    with pytest.raises(SemieError, match="has ended"):
+    with pytest.raises(SemieError, match="finished sample cannot be merged"):
         regrouped(case_of_step(trace, 0), [0, 0])
 
 

@@ -198,7 +198,7 @@ def test_endings_are_kept_in_a_version_2_trace():
     document = trace_to_dict(trace)
     assert document["version"] == 2 and parse_trace(json.dumps(document).encode(), "run") == trace
     document["steps"][0]["endings"][0]["place"] = 4
-    with pytest.raises(SemieError, match="an ending of a candidate that it does not hold"):
+    with pytest.raises(SemieError, match="`endings` for a candidate that does not exist"):
         parse_trace(json.dumps(document).encode(), "run")
 
 

@@ -93,7 +93,9 @@ def test_an_answer_with_no_turn_is_marked_in_under_one_seed_of_twenty(odds):
         trace = resumed(new_trace(engine, QUESTION, settings, answer_form=AnswerForm("number")), engine).finish()
         turns = forked(trace, engine).turns
         marked += turns.decided is not None
-        assert turns.decided is not None or turns.finding.startswith(("No turn was found", "The answer was settled"))
+        assert turns.decided is not None or turns.finding.startswith(
+            ("No deciding sentence was found", "The answer was settled")
+        )
     assert marked < 5
 
 
@@ -166,7 +168,7 @@ def test_the_advice_for_a_long_prefix_can_be_followed(context):
     engine = TableEngine([" la", END], lambda _: {" la": 1})
     engine.context_length = context
     largest = context - len(QUESTION) if context else MAX_TOKENS
-    with pytest.raises(SemieError, match=f"at any T. Shorten it to {largest - 1:,}"):
+    with pytest.raises(SemieError, match=f"no room to continue. Shorten it to {largest - 1:,}"):
         new_trace(engine, QUESTION, Settings(prefix=" la" * largest, max_tokens=5))
     with pytest.raises(SemieError, match=f"Raise T to between {largest:,} and {largest:,}"):
         new_trace(engine, QUESTION, Settings(prefix=" la" * (largest - 1), max_tokens=5))
@@ -237,7 +239,7 @@ def test_a_scorer_that_fails_gives_one_line_and_the_run_so_far_is_kept(semie_cli
     code, _, err = semie_cli("run", "Tell a long story.", "--scorer", f"{file}:score", *words)
     assert (code, said in err, err.count("\n")) == (2, True, 1)
     assert semie.load_trace(tmp_path / "run.json").steps
-    assert "Give it again, as --scorer" in semie_cli("run", "--resume", tmp_path / "run.json")[2]
+    assert "Give it again: as --scorer" in semie_cli("run", "--resume", tmp_path / "run.json")[2]
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def test_an_ended_sample_shares_a_meaning_with_one_that_goes_on():
 def test_the_papers_search_keeps_them_apart_and_no_hand_can_merge_them():
     trace = finish(ENDS_AND_GOES_ON, BY_LAST_WORD, unit="sentence", rollouts=32)
     assert len(trace.steps[0].masses) == 2
-    with pytest.raises(SemieError, match="has ended cannot share"):
+    with pytest.raises(SemieError, match="finished sample cannot be merged"):
         regrouped(case_of_step(trace, 0), [0, 0])
 
 

@@ -125,7 +125,7 @@ def test_a_race_in_python_uses_the_rule_in_semies_lane():
 
 def test_resuming_needs_the_rule_again_and_notices_an_edit(tmp_path):
     trace = colours(width=(rule := rule_file(tmp_path, "2")))
-    with pytest.raises(semie.SemieError, match="its own width rule"):
+    with pytest.raises(semie.SemieError, match="a custom width rule"):
         semie.resume(COLOURS, None, trace, steps=1)
     assert shape(semie.resume(COLOURS, None, trace, steps=1, width=rule).finish()) == shape(trace)
     with pytest.raises(semie.SemieError, match="at step 1 it gave 2, and now it gives 3"):
@@ -147,7 +147,7 @@ def test_a_run_that_a_rule_breaks_is_kept_and_goes_on_once_the_rule_is_mended(co
     rule = rule_file(tmp_path, "2 if len(weights) < 4 else 1 / 0")
     code, printed, err = command("run", "prompt", "--width", rule, "--out", out, *words)
     assert code == 2 and "ZeroDivisionError" in err and "your rule keeps" in printed
-    assert "Give it again, as --width" in command("run", "--resume", out)[2]
+    assert "Give it again: as --width" in command("run", "--resume", out)[2]
     assert "has changed" in command("run", "--resume", out, "--width", rule_file(tmp_path, "1"))[2]
     assert command("run", "--resume", out, "--width", rule_file(tmp_path, "2"))[0] == 0
     assert {step.asked_width for step in load_trace(out).steps} == {2}
@@ -184,4 +184,4 @@ def test_the_page_offers_and_runs_only_the_hosts_rule_also_in_a_race(server, tmp
 
     (tmp_path / "other.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     refusal = ask(shared, "explore.start", form=FORM | {"width": f"{tmp_path / 'other.py'}:rule"})
-    assert "runs only if the server is started with it as --width" in refusal and not (tmp_path / "ran").exists()
+    assert "start the server with --width" in refusal and not (tmp_path / "ran").exists()

@@ -42,7 +42,9 @@ def test_greedy_and_the_adaptive_vote_run_and_a_cut_answer_is_marked(mock):
     ("decoder", "label"), [("semie", "SEMIE"), ("beam", "Beam search"), ("best-of-n", "Best-of-n")]
 )
 def test_a_decoder_that_needs_more_is_refused_by_name(mock, decoder, label):
-    with pytest.raises(SemieError, match=f"^{label} needs a server that continues a prefix.*self-consistency"):
+    with pytest.raises(
+        SemieError, match=f"^{label} needs a server that can continue a partial answer.*self-consistency"
+    ):
         start(semie.connect(mock("chat").url), decoder=decoder)
 
 
@@ -86,7 +88,7 @@ def test_reasoning_that_comes_apart_is_marked_as_thinking(mock):
     engine = semie.connect(server.url)
     server.faults += [reason, reason]
     assert finish(engine, decoder="greedy").answer.text == "<think>Maybe 5.</think>It is 4"
-    with pytest.raises(SemieError, match="thinks though it is told not to"):
+    with pytest.raises(SemieError, match="still thinks when its thinking is turned off"):
         finish(engine, decoder="greedy", think="off")
 
 
@@ -96,6 +98,6 @@ def test_a_file_can_put_nothing_but_text_messages_in_a_request(mock):
     picture = {"role": "user", "content": [{"type": "image_url", "image_url": {"url": server.url}}]}
     ids = tuple(json.dumps({"prompt": "Hi", "earlier": [picture]}).encode())
     server.requests.clear()
-    with pytest.raises(SemieError, match="not written for a chat route"):
+    with pytest.raises(SemieError, match="accepts only chat messages"):
         resumed(replace(start(engine, decoder="greedy").trace, prompt_token_ids=ids), engine).finish()
     assert server.requests == []

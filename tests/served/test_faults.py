@@ -55,7 +55,7 @@ def test_passing_faults_are_retried_and_change_nothing(mock):
         (choice(logprobs=None), "not in the expected form"),
         (choice(finish_reason="abort"), "gave up in the middle"),
         (drop_the_last, "log probabilities for 4 of a rollout's 5 tokens"),
-        (drop_the_end, "left out the token that ended a rollout"),
+        (drop_the_end, "left out the token that ended a sample"),
         (raw_logits, "not log probabilities"),
     ],
 )

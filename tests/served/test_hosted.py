@@ -168,7 +168,7 @@ def test_a_model_that_shows_its_thinking_needs_no_switch(hosted):
 @pytest.mark.parametrize(("service", "is_said"), [(services.ignoring_the_temperature, True), (services.openai, False)])
 def test_a_greedy_answer_that_is_only_a_sample_is_called_that(hosted, command, service, is_said):
     code, out, _ = command("run", "2 + 2?", "--decoder", "greedy", "--server", hosted(service).url)
-    assert code == 0 and ("greedy answer is a sample" in " ".join(out.split())) == is_said
+    assert code == 0 and ("greedy answer may be a random sample" in " ".join(out.split())) == is_said
 
 
 @pytest.mark.parametrize("in_the_choice", [False, True])

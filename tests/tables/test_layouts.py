@@ -113,7 +113,7 @@ def test_a_name_may_hold_dots_and_a_choice_settles_a_tie():
         ((), "no text column; choose one with --column text=PATH, where PATH is 'ask.words' or 'got.said'"),
         (("text=got.told",), "nothing at 'got.told'; .* 'ask.words' or 'got.said'"),
         (("text=got.said", "gold=key"), "nothing at 'key'"),
-        (("txet=got.said",), "no role 'txet'. It has text, "),
+        (("txet=got.said",), "chosen for 'txet'. Columns can be chosen for text, "),
         (("text",), "ROLE=PATH"),
         (("text=a", "text=b"), "once"),
     ],
@@ -133,7 +133,7 @@ def test_the_commands_take_columns_and_refuse_their_own_export(semie_cli, tmp_pa
     said = semie_cli("cluster", tmp_path / "own.jsonl", *flags, "--json", "--csv", tmp_path / "out.csv")[1]
     entropies = [group["semantic_entropy"] for group in json.loads(said)["groups"]]
     assert entropies == pytest.approx([math.log(3) - 2 / 3 * math.log(2), 0])
-    assert "the figures that semie cluster and Questions export" in semie_cli("cluster", tmp_path / "out.csv")[2]
+    assert "an exported table of results" in semie_cli("cluster", tmp_path / "out.csv")[2]
     (tmp_path / "r.csv").write_text("answer,gold,told\n2,3,So 3.")
     flags = ("--dataset", "gsm8k", "--column", "response=told", "--column", "gold=gold")
     assert semie_cli("grade", tmp_path / "r.csv", *flags)[1].startswith("1 of 1 correct")

@@ -47,7 +47,7 @@ def test_answers_as_data_sets_give_them(answer, gold):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("question,answer,gold\nSum?,4,5", "line 2: both 'answer' and 'gold' could be the gold"),
+        ("question,answer,gold\nSum?,4,5", "line 2: both 'answer' and 'gold' could be the right answer"),
         ("id,question\n1,a\n1,b", "line 3: the id '1' is used twice"),
         ('{"question": ["a", "b"], "answer": ["x"]}', "columns differ in length"),
     ],

@@ -49,8 +49,17 @@ def test_excels_code_pages_are_read_and_named(encoding, texts):
     assert "on line 2" in warning and "save it as UTF-8" in warning
 
 
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("Łódź", "cp1250"), ("Москва", "cp1251"), ("Αθήνα", "cp1253"), ("東京", "cp932")]
+)
+def test_one_word_of_another_alphabet_is_refused_and_not_garbled(word, encoding):
+    table = f"text,score\nWhat is the capital of Peru?,1\nWhat did we see in the city of {word}?,1\n"
+    with pytest.raises(SemieError, match=r"not Unicode.*line 3.*UTF-8"):
+        load_table(TableFile("t.csv", table.encode(encoding)), SCHEMA)
+
+
 def test_a_guess_from_too_few_letters_is_shown_by_every_reader(caplog):
-    [question] = read_questions(TableFile("q.txt", "Where is Łódź?".encode("cp1250")))
+    [question] = read_questions(TableFile("q.txt", "Where is Zürich?".encode("mac_roman")))
     [warning] = caplog.messages
     assert repr(question.question) in warning
 

@@ -131,7 +131,7 @@ def test_the_options_of_a_question_are_no_samples():
 def test_a_column_that_numbers_the_samples():
     table = "prompt,sample,{}\nq,1,tin\nq,2,tin\nr,1,Po\nr,2,Po\n"
     assert groups(table.format("output")) == groups(table.format("response")) == {"q": ["tin"] * 2, "r": ["Po"] * 2}
-    with pytest.raises(SemieError, match="'sample' seems to number the samples"):
+    with pytest.raises(SemieError, match="'sample' seems to hold the samples' numbers"):
         groups(table.format("said"))
     assert groups("prompt,sample\nq,18\nq,20") == {"q": ["18", "20"]}
 

@@ -15,7 +15,8 @@ from semie.trace import AnswerForm
 TOLERANCE = 0.05
 
 _SCHEMA = Schema(("problem_text", "answer_number"), ("unit", "source"))
-_SOURCE = Dataset("xw27/scibench", None, "train", "*.json", _SCHEMA)
+_BOOKS = ("atkins", "calculus", "chemmc", "class", "diff", "fund", "matter", "quan", "stat", "thermo")
+_SOURCE = Dataset("xw27/scibench", None, "train", "*.json", _SCHEMA, tuple(f"{book}.json" for book in _BOOKS))
 _INSTRUCTION = r"Work it out briefly, step by step, and put the final number, without its unit, in \boxed{}."
 
 

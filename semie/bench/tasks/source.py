@@ -18,6 +18,7 @@ class Dataset:
     split: str
     files: str  # the publisher's files within a folder, as a glob
     schema: Schema
+    hub_files: tuple[str, ...] = ()  # the files to read on the hub, if its split holds more than the test problems
 
 
 def source_rows(source: Dataset, file: TableFile | None) -> list[Row]:
@@ -46,7 +47,9 @@ def _from_datasets(source: Dataset, name: str) -> list[Row]:
     except ImportError:
         raise SemieError(f"reading {name} needs `pip install datasets`; or give a local file as NAME=PATH") from None
     try:
-        table = datasets.load_dataset(name, source.config, split=source.split)
+        table = datasets.load_dataset(
+            name, source.config, split=source.split, data_files=list(source.hub_files) or None
+        )
     except Exception as error:  # network, hub and Arrow errors share no base class
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise SemieError(f"cannot load {name} ({cause}); a local file works too, as NAME=PATH") from None

@@ -33,8 +33,8 @@ def test_a_file(tmp_path):
         ("id,question,answer\n1,a,b\n1,c,d", "line 3: the id '1' is used twice"),
         ("question,answer\nOne?,1\nTwo?,2\nTOTAL:,3\n,", "line 4: 'TOTAL:' looks like a footer"),
         ("question,answer\nWhy?,", "line 2: answer is empty"),
-        ("question,answer\nLoss?,(40)", "line 2: answer is '.40.', which may be negative"),
-        ("Loss? | 40-", "line 1: answer is '40-', which may be negative"),
+        ("question,answer\nLoss?,(40)", "line 2: answer is '.40.', which may or may not"),
+        ("Loss? | 40-", "line 1: answer is '40-', which may or may not"),
     ],
 )
 def test_mistakes_name_their_line(content, message):

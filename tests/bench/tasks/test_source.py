@@ -31,6 +31,15 @@ def test_the_hub_layout_gives_the_same_problems_as_the_publishers_file(tmp_path,
     assert open_task(f"gsm8k={parquet}").problems() == problems
 
 
+def test_scibench_on_the_hub_is_read_without_its_worked_examples(tmp_path, datasets, monkeypatch):
+    for book in ("atkins", "calculus", "chemmc", "class", "diff", "fund", "matter", "quan", "stat", "thermo"):
+        for name, text in ((book, "A problem?"), (f"{book}_sol", "An example?")):
+            (tmp_path / f"{name}.json").write_text(json.dumps([{"problem_text": text, "answer_number": "4"}]))
+    load = datasets.load_dataset
+    monkeypatch.setattr(datasets, "load_dataset", lambda _, *args, **kwargs: load(str(tmp_path), *args, **kwargs))
+    assert [problem.prompt[:10] for problem in open_task("scibench").problems()] == ["A problem?"] * 10
+
+
 def test_an_unreachable_hub_is_one_line(datasets, monkeypatch):
     def unreachable(*args, **kwargs):
         raise ConnectionError("no route\nto the hub")

@@ -116,7 +116,7 @@ def test_a_label_wins_over_the_golds_and_a_question_with_neither_is_left_out():
     assert [one.question.correct for one in judged] == [False, True, None, False]
     summary = summarize(judged)
     assert (summary.right, summary.wrong) == (1, 2)
-    for words in ("Left out", "labels differ"):
+    for words in ("Left out", "different grades"):
         assert any(words in note and note.endswith(": 1 question.") for note in summary.notes)
 
 

@@ -1,11 +1,13 @@
 """A real server on loopback, and real Chromium. Any console error or request to another host fails the test."""
 
 import re
+from contextlib import ExitStack
 from unittest.mock import patch
 
 import pytest
 from gradio.context import Context
 from playwright.sync_api import expect
+from starlette.responses import FileResponse
 
 from benchmarks.server import chromium as launch_chromium
 from benchmarks.server import free_port
@@ -14,6 +16,7 @@ from semie.app.server.actions import Server
 from semie.app.server.host import Host
 from semie.errors import SemieError
 from tests.browser.helpers import UNFOLD
+from tests.browser.warm_tab import WarmTab
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -34,9 +37,18 @@ def shared_judges(models):
 
 
 @pytest.fixture(scope="session")
-def warm_context(chromium):
-    """Each test's first visitor. It has Gradio's and plotly's scripts at hand, which halves the time to a page."""
-    return chromium.new_context()
+def warm_tab(chromium):
+    return WarmTab(chromium.new_context())
+
+
+@pytest.fixture(autouse=True)
+def cached_scripts(monkeypatch):
+    """Lets the browser keep the page's scripts, which it would otherwise ask about, one by one, at every load."""
+
+    def cached_file(*arguments, **options):
+        return FileResponse(*arguments, **options | {"headers": {"Cache-Control": "max-age=86400"}})
+
+    monkeypatch.setattr("semie.app.server.scripts.FileResponse", cached_file)
 
 
 @pytest.fixture(scope="session")
@@ -105,19 +117,23 @@ def no_model(*arguments):
 
 
 @pytest.fixture
-def visit(chromium, warm_context):
+def visit(chromium, warm_tab):
     """Opens a URL as a new visitor, and waits for the first tree. `tolerated` matches console errors to expect.
 
     Unless `unfolded` is false, the visitor has opened every folded part, so that each control is within reach.
     """
-    contexts, faults, origins = [], [], []
+    pages, faults, opened = [], [], ExitStack()
+
+    def new_tab(url):
+        """The warm tab goes to the test's first visit of a server. A file would make it forget its scripts."""
+        if pages or url.startswith("file:"):
+            return opened.enter_context(chromium.new_context()).new_page()
+        return opened.enter_context(warm_tab.lent_for(url))
 
     def open_page(url, width=1440, height=900, dark=False, first=".s-step", tolerated="$^", unfolded=True):
-        contexts.append(chromium.new_context() if contexts else warm_context)
-        origins.append(re.sub(r"(?<=\d)/.*", "", url))
-        page = contexts[-1].new_page()
+        pages.append(page := new_tab(url))
         page.set_viewport_size({"width": width, "height": height})
-        page.emulate_media(color_scheme="dark" if dark else "light")
+        page.emulate_media(color_scheme="dark" if dark else "light", reduced_motion="no-preference")
         page.set_default_timeout(PATIENCE_MS)
         page.on("console", lambda m: m.type == "error" and not re.search(tolerated, m.text) and faults.append(m.text))
         page.on("pageerror", lambda error: faults.append(error.stack))
@@ -132,14 +148,7 @@ def visit(chromium, warm_context):
         page.wait_for_selector(first)
         return page
 
-    yield open_page
-    seen = list(faults)
-    for context in contexts[1:]:
-        context.close()
-    blank = warm_context.new_page()
-    for page in warm_context.pages[:-1]:
-        page.close()
-    kept = {"origin": origins[0] if origins else "null", "storageTypes": "cookies,indexeddb,local_storage"}
-    warm_context.new_cdp_session(blank).send("Storage.clearDataForOrigin", kept)
-    blank.close()
+    with opened:
+        yield open_page
+        seen = list(faults)  # before leaving the pages breaks off their requests
     assert seen == []

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
@@ -7,6 +9,9 @@ from tests.support import SMALL_MODEL
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# Python's default of 700 new objects between two collections makes large imports and long traces slow.
+gc.set_threshold(20_000)
 
 # These start a browser or many processes, or build models of their own.
 SLOW = """
@@ -26,6 +31,15 @@ def pytest_configure(config):
 
 def pytest_ignore_collect(collection_path, config):
     return (config.getoption("quick") and any(collection_path.match(f"tests/{each}") for each in SLOW)) or None
+
+
+def pytest_collection_finish():
+    """Hides all that is imported from the garbage collector, as the server does.
+
+    Every load of a model, however small, starts a full collection, which would take a second to walk these objects.
+    """
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -44,7 +44,7 @@ def command(*words):
 
 
 def in_a_process(words, **options):
-    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "1"} | options.pop("env", {})
+    environment = os.environ | {"PYTHONPATH": str(ROOT)} | options.pop("env", {})
     return subprocess.run(words, env=environment, capture_output=True, text=True, timeout=240, **options)
 
 

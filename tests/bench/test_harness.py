@@ -111,7 +111,8 @@ def test_a_disk_that_fills_in_the_middle_of_a_row(bench, tmp_path, dataset):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
 
-    ended = in_a_process(command(*arguments(dataset, tmp_path / "out")), preexec_fn=limit)
+    no_bytecode = {"PYTHONDONTWRITEBYTECODE": "1"}  # the limit would cut it short, and spoil later imports
+    ended = in_a_process(command(*arguments(dataset, tmp_path / "out")), env=no_bytecode, preexec_fn=limit)
     assert ended.returncode == 2 and "Traceback" not in ended.stderr
     assert ended.stderr.splitlines()[-1].startswith("semie: Cannot write") and "same command resumes" in ended.stderr
     assert (tmp_path / "out" / "results.jsonl").stat().st_size == 9000

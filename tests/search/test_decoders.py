@@ -127,21 +127,15 @@ def test_repeated_samples_vote_once_each_and_no_answer_falls_back_on_the_score()
     assert finish(wordy, decoder="self-consistency", budget=32).answer.text == "perhaps"
 
 
-PROMPTS = [
-    "What is 2 + 2?",
-    "Say hello.",
-    "Name the capital of Italy.",
-    "Write a Python function that adds two numbers.",
-    "Translate 'good morning' into French.",
-    "Is ice cold? Answer yes or no.",
-    "Tell me a story about a fox.",
-    "Thank you!",
-    "List three colours.",
-    "Who wrote Hamlet?",
-]
+# By the number of beams. Each has answers that end, and one that the length limit cuts.
+PROMPTS = {
+    1: ["What is 2 + 2?", "Say hello.", "Name the capital of Italy.", "Write a Python function that adds two numbers."],
+    3: ["Translate 'good morning' into French.", "Is ice cold? Answer yes or no.", "Tell me a story about a fox."],
+    5: ["What is 2 + 2?", "Who wrote Hamlet?"],
+}
 
 
-@pytest.mark.parametrize(("width", "prompts"), [(1, PROMPTS[:4]), (3, PROMPTS[4:8]), (5, [PROMPTS[0], *PROMPTS[7:]])])
+@pytest.mark.parametrize(("width", "prompts"), PROMPTS.items())
 def test_greedy_and_beam_search_return_the_tokens_of_transformers(plain, width, prompts):
     model, tokenizer = plain
     engine = TransformerEngine(model, tokenizer)

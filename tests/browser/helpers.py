@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import time
 from contextlib import contextmanager
 
@@ -15,6 +16,8 @@ UNFOLD = f"""try {{
     for (const name of ["semie", `semie ${{new URL(".", location.href).pathname}}`])
         sessionStorage[`${{name}} view`] ??= JSON.stringify({json.dumps(OPENED)});
 }} catch {{}}"""
+
+UNFINISHED = re.compile("stopped|not finished")
 
 
 def another_tab(page):
@@ -80,8 +83,31 @@ def open_tab(page, name):
     page.get_by_role("tab", name=name, exact=True).click()
 
 
+def in_your_work(page, kind):
+    """Opens Your work, and returns its first item of that kind."""
+    page.get_by_role("button", name="Your work").click()
+    return page.locator(".s-work-item", has=page.get_by_text(kind, exact=True)).first
+
+
+def open_unfinished(page, kind):
+    """Goes to a job by its link in Your work, which must say that it is not finished."""
+    item = in_your_work(page, kind)
+    expect(item).to_contain_text(UNFINISHED)
+    item.locator(".s-link").click()
+
+
 def many_problems(page):
     open_tab(page, "Compare")
+
+
+def choose(page, *labels):
+    """Opens Compare, and ticks only these decoders. Each one less makes a race quicker to draw."""
+    open_tab(page, "Compare")
+    expect(page.get_by_text("Recorded race")).to_be_visible()
+    click(page, "8 decoders")
+    for box in page.locator("#compare-decoders input").all():
+        box.set_checked(box.get_attribute("aria-label") in labels)
+    click(page, f"{len(labels)} decoders")
 
 
 def race_on(page, pasted):

@@ -8,7 +8,16 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.bench.harness import TableModels, arguments, numbers_engine, questions, rows
-from tests.browser.helpers import click, download, error_of, many_problems, open_tab, set_settings, upload
+from tests.browser.helpers import (
+    click,
+    download,
+    error_of,
+    many_problems,
+    open_tab,
+    open_unfinished,
+    set_settings,
+    upload,
+)
 from tests.browser.test_work_is_kept import FILL_THE_STORE
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -166,6 +175,8 @@ def test_a_race_that_is_stopped_and_restarted_gives_the_commands_figures(serve, 
         page.reload()
         expect(progress).to_contain_text("of 80 runs, stopped")
     server.restart()
+    open_tab(page, "Explore")
+    open_unfinished(page, "Problems")
     progress.get_by_role("button", name="Resume").click()
     expect(progress).to_contain_text("80 of 80 runs, finished")
     tab.get_by_label("Problems of SEMIE, G=3").click()

@@ -12,11 +12,13 @@ from semie.tables import TableFile
 from semie.trace import AnswerForm
 from semie.trace.state import State
 from tests.browser.helpers import (
+    choose,
     click,
     download,
     expect_step,
     many_problems,
     open_tab,
+    open_unfinished,
     requests_for,
     set_settings,
     wait_until,
@@ -26,15 +28,6 @@ from tests.support import SMALL_MODEL, finish, random_engine
 GUESSER = TableEngine.from_texts(
     {("It", " is", " 7"): 0.45, ("I", " think", " it", " is", " 9"): 0.3, ("So", " 9"): 0.25}
 )
-
-
-def choose(page, *labels):
-    open_tab(page, "Compare")
-    expect(page.get_by_text("Recorded race")).to_be_visible()
-    click(page, "8 decoders")
-    for box in page.locator("#compare-decoders input").all():
-        box.set_checked(box.get_attribute("aria-label") in labels)
-    click(page, f"{len(labels)} decoders")
 
 
 def test_three_decoders_race_on_a_real_model(serve, visit, engine):
@@ -162,6 +155,8 @@ def test_stop_keeps_what_was_done(serve, visit):
     page.reload()
     expect(page.locator(".s-lane-head").first).to_have_text(kept)
     assert asked == []
+    open_tab(page, "Explore")
+    open_unfinished(page, "Race")
     click(page, "Go on")
     expect(page.locator(".s-lane-head").first).not_to_have_text(kept)
 

@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 
 from tests.browser.helpers import (
     about,
+    choose,
     click,
     error_of,
     go_to_step,
     many_problems,
-    open_tab,
     play_fast,
     requests_for,
     set_settings,
@@ -59,8 +59,7 @@ def test_a_double_click_starts_one_branch_and_one_race(server, visit, pause_ms):
     expect(page.locator(".s-outcome").nth(1)).to_contain_text("score")
     assert len(branches) == 1
 
-    open_tab(page, "Compare")
-    expect(page.get_by_text("Recorded race")).to_be_visible()
+    choose(page, "SEMIE", "Best-of-n")
     double_click(page.locator("#race-start"))
     expect(about(page)).to_contain_text("Finished")
     expect(error_of(page)).to_be_hidden()
@@ -76,8 +75,7 @@ def test_a_press_that_outlasts_a_redraw_is_still_a_click(server, visit):
 
     page = visit(server.url)
     set_settings(page, **{"Length T": 4000, "Judge/Meaning": "exact"})
-    open_tab(page, "Compare")
-    expect(page.get_by_text("Recorded race")).to_be_visible()
+    choose(page, "SEMIE", "Beam search")
     page.locator("#race-start").click()
     expect(about(page)).to_contain_text("Racing")
     lane = page.locator(".s-lane[data-decoder=beam]")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from semie.engine.table import TableEngine
 from semie.trace.file import parse_trace, save_trace
-from tests.browser.helpers import click, go_to_step, held_back, open_tab, save, upload, wait_until
+from tests.browser.helpers import click, go_to_step, held_back, open_tab, open_unfinished, save, upload, wait_until
 from tests.support import finish, judge_by
 
 HOSTILE = "<img/src=x/onerror=alert(1)>" * 8
@@ -40,6 +40,8 @@ def test_endings_survive_a_stop_a_restart_a_reload_and_a_file(server, visit):
     expect(page.get_by_role("button", name="Your work (1)")).to_be_visible()
 
     server = server.restart()
+    open_tab(page, "Explore")
+    open_unfinished(page, "Endings")
     click(page, "Resume")
     expect(findings).to_contain_text(["were merged, but", "were split, but they lead to the same answer, “Also Oslo”."])
     expect(panel.get_by_role("status")).to_be_hidden()

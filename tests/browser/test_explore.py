@@ -108,12 +108,14 @@ def test_two_visitors_keep_their_own_runs(endless, visit):
     pages = {prompt: visit(endless.url) for prompt in ("first", "second")}
     for prompt, page in pages.items():
         type_prompt(page, prompt)
-        set_settings(page, **EXACT, **{"Length T": 25})
-    for page in pages.values():
-        press(page, "play")
+        set_settings(page, **EXACT, **{"Length T": 15})
+        page.get_by_label("Speed").select_option(label="fast")
+    for number in (1, 2, 3):  # in turns, so that each step follows one of the other visitor's
+        for page in pages.values():
+            press(page, "step")
+            expect_step(page, number, number)
     for prompt, page in pages.items():
-        expect_step(page, 5, 5)
-        assert shape(saved_trace(page)) == shape(finish(random_engine(0, ends=False), prompt=prompt, max_tokens=25))
+        assert shape(saved_trace(page)) == shape(finish(random_engine(0, ends=False), prompt=prompt, max_tokens=15))
 
 
 def test_mistakes_get_one_message_and_the_run_stays(offline, visit):

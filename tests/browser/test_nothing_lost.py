@@ -17,6 +17,7 @@ from tests.browser.helpers import (
     error_of,
     go_to_step,
     held_back,
+    in_your_work,
     open_tab,
     play_fast,
     requests_for,
@@ -197,8 +198,7 @@ def saved_judge(page):
 
 
 def remove_judge(page):
-    page.get_by_role("button", name="Your work").click()
-    page.locator(".s-work-item", has=page.get_by_text("Judge", exact=True)).get_by_text("Remove").click()
+    in_your_work(page, "Judge").get_by_text("Remove").click()
     click(page, "Remove for good?")
     page.keyboard.press("Escape")
 

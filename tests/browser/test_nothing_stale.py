@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from semie.engine.table import TableEngine
 from tests.browser.helpers import (
     about,
+    choose,
     click,
     error_of,
     expect_step,
@@ -84,7 +85,7 @@ def test_a_lane_that_is_finished_in_explore_stays_finished_in_its_race(serve, vi
     page = visit(serve(random_engine(0, ends=False)).url)
     set_settings(page, **{"Length T": 20, "Judge/Meaning": "exact"})
     page.get_by_label("Speed").select_option(label="fast")
-    open_tab(page, "Compare")
+    choose(page, "SEMIE", "Greedy")
     page.get_by_label("Prompt to race on").fill("prompt")
     page.get_by_label("Expected answer").fill("1,000")
     with held_back(page, "race.start"):

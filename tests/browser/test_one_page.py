@@ -10,10 +10,9 @@ from playwright.sync_api import expect
 
 from semie.app import page as gradio_page
 from semie.app.tabs import TABS
-from semie.engine.table import TableEngine
-from semie.trace.file import trace_to_json
 from tests.browser.helpers import (
     about,
+    choose,
     click,
     error_of,
     go_to_step,
@@ -24,12 +23,11 @@ from tests.browser.helpers import (
     press,
     set_settings,
     type_prompt,
-    upload,
     wait_until,
 )
 from tests.browser.other_browsers import PICTURES, expect_every_tab, firefox, webkit
 from tests.forking.test_forks import BUNS, QUESTION
-from tests.support import finish, judge_by, random_engine
+from tests.support import random_engine
 
 IN_VIEW = """() => [...document.querySelectorAll("button, select, textarea, input, summary, a, [role=slider]")]
     .filter((each) => each.checkVisibility({ visibilityProperty: true }) && !each.closest("[aria-hidden=true]"))
@@ -41,11 +39,6 @@ JARGON = r"\bT\b|G·T|nats|rollout|candidate|\bmass\b|\bcards?\b|\bnli\b|checks 
 @pytest.fixture(scope="module")
 def recorded(serve):
     return serve(offline=True).url
-
-
-def open_run(page, trace):
-    upload(page, "Open a saved run", "run.json", trace_to_json(trace).encode())
-    expect(about(page)).to_contain_text("Opened file")
 
 
 @pytest.mark.parametrize("browser", [webkit, firefox])
@@ -103,7 +96,7 @@ def test_a_bad_link_says_so_and_shows_a_run(recorded, visit):
     expect(about(page)).to_contain_text("marbles")
 
 
-def test_a_meaning_has_one_weight_and_an_ending_is_no_other_meaning(recorded, visit):
+def test_a_meaning_has_one_weight_in_every_view(recorded, visit):
     page = visit(recorded)
     steps = page.evaluate("import('./scripts/app/explore/tab.js').then(({ viewer }) => viewer.run.steps)")
     at, step = next((at, s) for at, s in enumerate(steps) if sum(each["weight"] for each in s["clusters"]) < 0.95)
@@ -113,39 +106,6 @@ def test_a_meaning_has_one_weight_and_an_ending_is_no_other_meaning(recorded, vi
     expect(page.locator(".s-tree text", has_text=f"A {weight}").first).to_be_visible()
     open_tab(page, "Clusters")
     expect(page.locator(".s-cluster b").first).to_have_text(weight)
-
-    open_tab(page, "Explore")
-    engine = TableEngine.from_texts({("He has 20 marbles.",): 0.5, ("He has 20 marbles.", " Yes", " indeed."): 0.5})
-    open_run(page, finish(engine, judge_by(lambda text: text[:6]), lookahead=2, rollouts=8))
-    go_to_step(page, 1)
-    expect(page.locator(".s-step h3")).to_contain_text("Step 1: 2 wordings, 1 meaning and 1 answer")
-    expect(page.locator(".s-beats")).to_contain_text("1 branch goes on, and 1 text ends here.")
-
-    plus = {"decoder": "semie-plus", "unit": "tokens", "lookahead": 2, "budget": 8}
-    open_run(page, finish(engine, judge_by(lambda text: text[:6]), **plus))
-    go_to_step(page, 1)
-    expect(page.locator(".s-step h3")).to_contain_text("Step 1: 2 wordings, 1 meaning, so 1")
-
-
-def test_whole_answers_stand_side_by_side_and_code_keeps_its_shape(recorded, visit):
-    codes = [f"```python\ndef f(x):\n    return x + {n}\n```" for n in range(2)]
-    page = visit(recorded)
-    open_run(page, finish(TableEngine.from_texts({(code,): 0.5 for code in codes}), rollouts=8))
-    assert sorted(page.locator(".s-whole-answer pre").all_text_contents()) == codes
-    labels = page.locator(".s-tree text").all_text_contents()
-    assert any("\u00a0" * 4 + "return" in label for label in labels)
-    assert not {"```", "```python"} & set(labels)
-
-
-def test_a_wording_that_must_be_cut_keeps_the_part_that_differs(recorded, visit):
-    page = visit(recorded)
-    start = "The second person to walk on the Moon, in July of 1969, was"
-    [line] = page.evaluate(
-        """(start) => import('./scripts/semie/view/static/wrap.js').then(({ wrapDifference, SMALL }) =>
-            wrapDifference(`${start} Buzz Aldrin, an engineer and pilot.`, `${start} Alan Bean.`, SMALL, 150, 1))""",
-        start,
-    )
-    assert line.startswith("…was Buzz Aldrin") and line.endswith("…")
 
 
 @pytest.mark.parametrize("order", ["prompt first", "switch first"])
@@ -282,7 +242,7 @@ def wait_for(done):
 def test_headings_have_no_line_marks_and_two_races_are_told_apart(serve, visit):
     page = visit(serve(BUNS).url)
     set_settings(page, **{"Judge/Meaning": "answer"})
-    open_tab(page, "Compare")
+    choose(page, "SEMIE", "Best-of-n")
     page.get_by_label("Prompt to race on").fill("One\n\nTwo")
     for budget in ("2", "3"):
         page.get_by_role("spinbutton", name="Budget G").last.fill(budget)

@@ -13,7 +13,16 @@ from semie.questions.recording import load_recording
 from semie.questions.summary import summarize
 from semie.tables import TableFile
 from semie.tables.questions import read_questions
-from tests.browser.helpers import click, download, error_of, open_tab, requests_for, set_settings, upload
+from tests.browser.helpers import (
+    click,
+    download,
+    error_of,
+    open_tab,
+    open_unfinished,
+    requests_for,
+    set_settings,
+    upload,
+)
 
 # Under the exact judge, the two spellings of Oslo make its right answer look the most doubtful.
 SAMPLES = {
@@ -171,6 +180,8 @@ def test_asking_that_is_stopped_and_restarted_gives_the_commands_samples(serve, 
     page.reload()
     expect(progress).to_have_text(done)
     expect(rows).to_have_count(int(done.split()[0]))
+    open_tab(page, "Explore")
+    open_unfinished(page, "Questions")
     click(page, "Resume")
     expect(rows).to_have_count(30)
     expect(page.locator(".s-about:visible")).to_contain_text("table · seed 3")

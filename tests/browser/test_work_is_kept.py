@@ -14,8 +14,10 @@ from tests.browser.helpers import (
     error_of,
     expect_step,
     go_to_step,
+    in_your_work,
     many_problems,
     open_tab,
+    open_unfinished,
     play_fast,
     press,
     saved_trace,
@@ -159,6 +161,8 @@ def test_the_run_on_screen_is_saved_and_continued_after_a_restart(serve, visit):
     server.restart()
     page.reload()
     expect_step(page, 2, 2)
+    open_tab(page, "Learn")
+    open_unfinished(page, "Run")
     press(page, "step")
     expect_step(page, 3, 3)
     assert shape(saved_trace(page)) == shape(finish(random_engine(0, ends=False), max_tokens=15))
@@ -238,7 +242,7 @@ def test_all_that_the_second_release_stored_opens(server, visit):
     page.reload()
 
     def open_item(kind):
-        open_work(page).locator(".s-work-item", has=page.get_by_text(kind, exact=True)).locator(".s-link").first.click()
+        in_your_work(page, kind).locator(".s-link").first.click()
 
     open_item("Branch")
     expect(page.locator(".s-outcome")).to_have_count(2)

@@ -140,8 +140,8 @@ class Models:
 
         def load_once() -> Any:
             if (model := self._alive.get(key)) is None:  # another visitor may have asked first
-                self._held.pop(purpose, None)
-                gc.collect()
+                if self._held.pop(purpose, None) is not None:
+                    gc.collect()  # so that the old model is freed before the new one is loaded
                 with self._while_loading(key[0]) if self._while_loading else nullcontext():
                     model = self._alive[key] = load()
             return model

@@ -78,7 +78,7 @@ def test_split_a_cluster_continue_and_find_both_branches(cities, visit):
     open_tab(page, "Clusters")
     page.get_by_text("Beyond this step").click()
     page.get_by_label("Another run", exact=True).select_option(index=2)
-    expect(page.locator(".s-miss")).to_contain_text("left SEMIE's tree here: merged")
+    expect(page.locator(".s-miss")).to_contain_text("following the other run's answer here: merged")
     page.locator(".s-what-if").get_by_label("Judge").select_option("exact")
     expect(what_if).to_have_count(3)
     click(page, "Re-judge with the what-if settings")

@@ -86,7 +86,7 @@ def test_a_runs_answer_is_traced_and_a_box_is_rewritten(serve, visit):
     play_fast(page, QUESTION)
     click(page, "Where was it decided?")
     expect(page.locator(".s-sentence-links > span")).to_have_count(4)
-    expect(page.locator(".s-run-verdict")).not_to_contain_text("Not all endings")
+    expect(page.locator(".s-run-verdict")).not_to_contain_text("still finishing the text")
     page.keyboard.press("Home")
     page.keyboard.press("ArrowRight")
     click(page, "Edit and continue")
@@ -99,10 +99,7 @@ def test_only_the_hosts_scorer_runs_and_the_inspector_shows_it(serve, visit, tmp
     (file := tmp_path / "own.py").write_text("def score(question, text):\n    return -2 * ('trays' in text)\n")
     server = serve(BUNS, scorer=f"{file}:score")
     asked = {"form": {"prompt": QUESTION, "scorer": f"{file}:other"}}
-    assert (
-        "runs only if the server"
-        in server.call({"visitor": "visitor-1", "action": "explore.start", "args": asked})["error"]
-    )
+    assert "is not loaded" in server.call({"visitor": "visitor-1", "action": "explore.start", "args": asked})["error"]
     page = visit(server.url)
     play_fast(page, QUESTION, **{"Scorer/Weights and limits": f"{file}:score", "Judge/Meaning": "exact"})
     expect(open_details(page)).to_contain_text("Your scorer gave -2.00")

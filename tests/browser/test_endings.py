@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from semie.engine.table import TableEngine
 from semie.trace.file import parse_trace, save_trace
-from tests.browser.helpers import click, go_to_step, held_back, open_tab, save, upload, wait_until
+from tests.browser.helpers import click, go_to_step, held_back, open_tab, open_unfinished, save, upload, wait_until
 from tests.support import finish, judge_by
 
 HOSTILE = "<img/src=x/onerror=alert(1)>" * 8
@@ -40,12 +40,14 @@ def test_endings_survive_a_stop_a_restart_a_reload_and_a_file(server, visit):
     expect(page.get_by_role("button", name="Your work (1)")).to_be_visible()
 
     server = server.restart()
+    open_tab(page, "Explore")
+    open_unfinished(page, "Endings")
     click(page, "Resume")
     expect(findings).to_contain_text(["were merged, but", "were split, but they lead to the same answer, “Also Oslo”."])
     expect(panel.get_by_role("status")).to_be_hidden()
     findings.first.get_by_role("button").click()
     expect(panel.get_by_role("rowheader")).to_have_count(2)
-    click(page, "Go on to 16 runs each")
+    click(page, "Run more, up to 16 times each")
     expect(panel.get_by_text("16 of 16")).to_have_count(2)
     panel.get_by_role("button", name="onerror").and_(page.locator(":enabled")).press("Enter")
     expect(panel.locator(".s-quote")).to_contain_text(f"{HOSTILE} [×16]")

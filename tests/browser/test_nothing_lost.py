@@ -17,6 +17,7 @@ from tests.browser.helpers import (
     error_of,
     go_to_step,
     held_back,
+    in_your_work,
     open_tab,
     play_fast,
     requests_for,
@@ -197,8 +198,7 @@ def saved_judge(page):
 
 
 def remove_judge(page):
-    page.get_by_role("button", name="Your work").click()
-    page.locator(".s-work-item", has=page.get_by_text("Judge", exact=True)).get_by_text("Remove").click()
+    in_your_work(page, "Judge").get_by_text("Remove").click()
     click(page, "Remove for good?")
     page.keyboard.press("Escape")
 
@@ -227,10 +227,10 @@ def test_a_saved_judge_opens_as_it_was_saved_and_replaces_no_other(teaching):
     page.locator("body").press("d")
     later = saved_judge(page)
     upload(page, "Open", "judge.json", saved)
-    expect(panel).to_contain_text("It starts from judge.json")
+    expect(panel).to_contain_text("Teaching starts from judge.json")
     assert saved_judge(page) == saved != later  # the correction, which is still there, is not learned again
     click(page, "Teach this one")
-    expect(panel).not_to_contain_text("It starts from")
+    expect(panel).not_to_contain_text("Teaching starts from")
     assert saved_judge(page) == later
 
 
@@ -253,7 +253,7 @@ def test_a_judge_taught_on_a_set_serves_runs_until_it_is_removed(teaching):
     go_to_step(page, 1)
     click(page, "Why these meanings?")
     page.get_by_text("Teach the judge", exact=True).click()
-    expect(page.locator(".s-teach")).to_contain_text("It asks about the fragments")
+    expect(page.locator(".s-teach")).to_contain_text("The judge asks about the fragments")
     other = json.loads(weights_for(Settings(view="answer")).text) | {"labels": 3}
     upload(page, "Open", "answers.json", json.dumps(other).encode())
     page.locator(".s-other-judge").get_by_role("button", name="Use for new runs").click()

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from semie.engine.table import TableEngine
 from tests.browser.helpers import (
     about,
+    choose,
     click,
     error_of,
     expect_step,
@@ -84,7 +85,7 @@ def test_a_lane_that_is_finished_in_explore_stays_finished_in_its_race(serve, vi
     page = visit(serve(random_engine(0, ends=False)).url)
     set_settings(page, **{"Length T": 20, "Judge/Meaning": "exact"})
     page.get_by_label("Speed").select_option(label="fast")
-    open_tab(page, "Compare")
+    choose(page, "SEMIE", "Greedy")
     page.get_by_label("Prompt to race on").fill("prompt")
     page.get_by_label("Expected answer").fill("1,000")
     with held_back(page, "race.start"):
@@ -118,7 +119,7 @@ def test_two_members_that_differ_are_told_of_the_representative_that_joined_them
     page.locator(".s-cell.s-not").first.click()
     leader = page.locator(".s-member", has=page.locator(".s-reading", has_text="2 [end]")).locator("span").first
     expect(page.locator(".s-verdict")).to_contain_text("Different meanings")
-    expect(page.locator(".s-verdict")).to_contain_text(f"each matches its representative, {leader.text_content()[:2]}.")
+    expect(page.locator(".s-verdict")).to_contain_text(f"both match its leading wording, {leader.text_content()[:2]}.")
 
 
 def test_the_picker_of_a_missed_run_keeps_its_order_and_its_choice(offline, visit):

@@ -122,7 +122,7 @@ export function rewrite(run, node, before, text) {
       outcome,
       h(
         ".s-bar",
-        button("Continue from here", goOn, { class: "s-button s-primary" }),
+        button("Continue from this text", goOn, { class: "s-button s-primary" }),
         button("Cancel", finish),
         h("span.s-muted", `${shortModel(run.header.model)} goes on in a new branch, and the original stays.`),
       ),

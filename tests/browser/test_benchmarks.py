@@ -331,4 +331,4 @@ def test_ones_own_data_set_is_not_offered_from_the_hub(server, visit):
             return element.querySelector("input").placeholder;
         }))"""
     )
-    assert ["hub" in each for each in placeholders] == [False, True]
+    assert ["download" in each for each in placeholders] == [False, True]

@@ -141,7 +141,9 @@ def test_an_answer_in_words_is_graded_with_its_reason_and_the_prompt_stays_as_ty
         page.get_by_label("Prompt to race on").fill("")  # so that the race on show runs again
         expect(page.get_by_label("Expected answer")).to_have_value("")
     page.reload()
-    expect(page.locator(".s-graded").first).to_contain_text("sure that the answer gives “Shakespeare”")
+    expect(page.locator(".s-graded").first).to_contain_text(
+        re.compile(r"9\d% sure that the answer gives “Shakespeare”")
+    )
     expect(page.locator(".s-race .s-lead")).to_have_text("A race on one problem: Who wrote Hamlet?")
 
 

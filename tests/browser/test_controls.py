@@ -68,9 +68,14 @@ def test_a_double_click_starts_one_branch_and_one_race(server, visit, pause_ms):
 
 def test_a_press_that_outlasts_a_redraw_is_still_a_click(server, visit):
     def slow_click(button, changing):
-        button.hover()
-        page.mouse.down()
+        # The figure above grows and moves the button, so the pointer follows it. A press that misses is made again.
+        while not button.evaluate("(button) => button.matches(':active')"):
+            page.mouse.move(0, 0)
+            page.mouse.up()
+            button.hover()
+            page.mouse.down()
         expect(changing).not_to_have_text(changing.text_content())
+        button.hover()
         page.mouse.up()
 
     page = visit(server.url)

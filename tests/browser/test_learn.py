@@ -49,7 +49,14 @@ WALK = [
         "right 21%",
     ),
     ("regret", press("Every step alike"), "A tie", "Fixed", "does not guarantee less regret", "Adapting loses"),
-    ("cost", slide("SEMIE's branches", "End"), "is never cheaper", "EDEN", "500 tokens and SEMIE 585", "after 1 step"),
+    (
+        "cost",
+        slide("SEMIE's branches", "End"),
+        "is never cheaper",
+        "EDEN",
+        "500 tokens and SEMIE 585",
+        "from step 1 on",
+    ),
     ("knobs", turn_to_eden, "entropy of the tokens", "Not always", "surely Canberra", "surely Canberra"),
     (
         "contest",

@@ -79,7 +79,7 @@ def test_typed_words_outlast_a_failed_request_and_cancel_makes_no_branch(recorde
     recorded.has_model = False
     click(page, "Edit and continue")
     editor.get_by_label("Your words").fill(words)
-    click(page, "Continue from here")
+    click(page, "Continue from this text")
     expect(editor).to_contain_text(NO_MODEL)
     page.keyboard.press("Escape")
     click(page, "Edit and continue")
@@ -87,7 +87,7 @@ def test_typed_words_outlast_a_failed_request_and_cancel_makes_no_branch(recorde
 
     recorded.has_model, forgotten = True, requests_for(page, "shell.forget")
     with held_back(page, "explore.rewrite") as held:
-        click(page, "Continue from here")
+        click(page, "Continue from this text")
         wait_until(page, lambda: held)
         click(page, "Cancel")
     wait_until(page, lambda: forgotten)
@@ -113,7 +113,7 @@ def test_a_recordings_model_is_named_and_downloaded_only_if_the_visitor_agrees(r
     expect(question).to_contain_text("This run was made with table")
     question.get_by_role("button", name="Cancel").click()
     click(page, "Edit and continue")
-    click(page, "Continue from here")
+    click(page, "Continue from this text")
     expect(question).to_be_visible()
     assert kinds_of_work(page) == []
     click(page, "Download and go on")

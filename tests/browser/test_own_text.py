@@ -74,7 +74,7 @@ def test_a_pasted_solution_leads_to_its_slip_and_on_to_another_answer(serve, vis
     page.get_by_label("Edit sentence 2 and continue").click()
     expect(page.get_by_label("Your words")).to_have_value("That makes 28.")
     page.get_by_label("Your words").fill(RIGHT)
-    click(page, "Continue from here")
+    click(page, "Continue from this text")
     expect(page.locator(".s-outcome")).to_contain_text([WRONG, START + RIGHT + SELL + ENDS[15]])
     expect(page.locator(".s-text .s-yours").last).to_have_text(RIGHT)
     trace = saved_trace(page)

@@ -69,7 +69,7 @@ def test_from_a_wrong_merge_through_teaching_to_a_run_that_splits_such_pairs(ser
     click(page, "Use for new runs")
     assert meanings(3) == [1, 2]
     assert parse_weights(saved_trace(page).settings.judge_weights) == saved and saved.labels == 6
-    expect(page.locator(".s-about:visible")).to_contain_text("taught judge")
+    expect(page.locator(".s-about:visible")).to_contain_text("a judge that a user taught")
 
 
 def test_the_page_learns_the_weights_that_semie_fit_does(serve, visit):

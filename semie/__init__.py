@@ -1,6 +1,6 @@
 """SEMIE: decoding that branches only where meanings diverge. These names are the whole public interface."""
 
-from semie.api import ask, cluster, connect, custom_generate, decode, forks, race, resume, stream
+from semie.api import ask, cluster, connect, custom_generate, decode, forks, load, race, resume, stream
 from semie.engine.base import Engine, Query, Reply
 from semie.equations import branching_factor, semantic_entropy
 from semie.errors import SemieError
@@ -23,6 +23,7 @@ __all__ = [
     "custom_generate",
     "decode",
     "forks",
+    "load",
     "load_trace",
     "race",
     "resume",

@@ -67,6 +67,14 @@ class Race(tuple[Trace, ...]):
         return notebook_race(self, self.afterwards)
 
 
+def load(name: str | None = None, *, dtype: str | None = None) -> Engine:
+    """Loads a language model as the page and the commands do, on the best device. Pass None as its tokenizer.
+
+    On a CPU it runs faster than a model that the caller loaded, because its layers may be fused and its weights packed.
+    """
+    return Models().engine(name, Settings(dtype=dtype).dtype)
+
+
 def connect(url: str, model: str | None = None, *, timeout: float = TIMEOUT_SECONDS) -> Engine:
     """Returns an Engine for a model on an OpenAI-compatible server.
 

@@ -84,6 +84,13 @@ semie.save_trace(run.finish(), "resumed.json")
     assert (shape(resumed), resumed.answer.text) == (shape(whole), whole.answer.text)
 
 
+def test_a_model_that_semie_loads_gives_the_run_of_a_plain_one(plain):
+    asked = {"prompt": "Why do cats purr?", "judge": "exact", "max_tokens": 15, "seed": 2}
+    assert shape(semie.decode(semie.load(SMALL_MODEL), None, **asked)) == shape(semie.decode(*plain, **asked))
+    with pytest.raises(semie.SemieError, match="Dtype must be one of"):
+        semie.load(SMALL_MODEL, dtype="int4")
+
+
 def test_a_function_can_be_the_judge_but_a_trace_never_names_code_to_run():
     model, tokenizer = tiny_model(), tiny_tokenizer()
     trace = semie.decode(model, tokenizer, "w10", judge=lambda a, b: True, max_tokens=10)
@@ -95,7 +102,7 @@ def test_a_function_can_be_the_judge_but_a_trace_never_names_code_to_run():
 
 def test_a_run_does_not_resume_with_another_tokenizer(plain):
     trace = semie.decode(tiny_model(), tiny_tokenizer(), "w10", judge="exact", max_tokens=10)
-    with pytest.raises(semie.SemieError, match="other text"):
+    with pytest.raises(semie.SemieError, match="different text"):
         semie.resume(*plain, trace, steps=1)
 
 

@@ -30,7 +30,7 @@ def main() -> None:
 
 def _load_models(ways: Ways) -> None:
     """Uses each model once, so that loading it is no part of a time in Python."""
-    semie.decode(*ways.model, "Name a colour.", max_tokens=5)
+    semie.decode(ways.model, None, "Name a colour.", max_tokens=5)
     semie.cluster(["The sky is blue. Grass is green.", "Snow is white. So is milk."], context="The sky is blue.")
 
 

@@ -21,9 +21,8 @@ def decode(ways: Ways, is_large: bool) -> None:
             page.see(".s-about:has-text('Live run')")
             page.see(".s-run-verdict:has-text('sample')")
     ways.command("run", prompt)
-    model, tokenizer = ways.model
     with ways.timing("python"):
-        semie.decode(model, tokenizer, prompt)
+        semie.decode(ways.model, None, prompt)
 
 
 def race(ways: Ways, is_large: bool) -> None:
@@ -39,9 +38,8 @@ def race(ways: Ways, is_large: bool) -> None:
             page.tab.locator("#race-start").click()
             page.finish("race")
             page.see(".s-afterwards:has-text('afterwards')")
-    model, tokenizer = ways.model
     with ways.timing("python"):
-        semie.race(model, tokenizer, prompt, cap=True)
+        semie.race(ways.model, None, prompt, cap=True)
 
 
 def find_deciding_sentence(ways: Ways, sentences: int) -> None:
@@ -56,9 +54,8 @@ def find_deciding_sentence(ways: Ways, sentences: int) -> None:
             page.click("Find the deciding sentence")
             page.finish("endings")
     ways.command("forks", question, "--answer", answer)
-    model, tokenizer = ways.model
     with ways.timing("python"):
-        semie.forks(model, tokenizer, question, answer)
+        semie.forks(ways.model, None, question, answer)
 
 
 def ask(ways: Ways, count: int) -> None:
@@ -73,10 +70,9 @@ def ask(ways: Ways, count: int) -> None:
     asking = ways.seconds["command"]
     ways.command("cluster", f"asked-{count}.jsonl")
     ways.seconds["command"] += asking
-    model, tokenizer = ways.model
     with ways.timing("python"):
         for each in questions:
-            semie.ask(model, tokenizer, each["question"])
+            semie.ask(ways.model, None, each["question"])
 
 
 def check_samples(ways: Ways, count: int) -> None:

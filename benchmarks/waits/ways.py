@@ -9,10 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from transformers import AutoModelForCausalLM, AutoTokenizer
-
-from semie.engine.catalogue import CPU_MODEL
-from semie.engine.hub import model_folder
+import semie
 
 _PATIENCE_MS = 900_000
 _JOB_IS_DONE = """async (kind) => {
@@ -33,10 +30,8 @@ class Ways:
         self.seconds: dict[str, float] = {}
 
     @cached_property
-    def model(self) -> tuple[Any, Any]:
-        """The model and its tokenizer, loaded as the manual shows."""
-        folder = model_folder(CPU_MODEL)
-        return AutoModelForCausalLM.from_pretrained(folder, dtype="float32"), AutoTokenizer.from_pretrained(folder)
+    def model(self) -> semie.Engine:
+        return semie.load()
 
     @contextmanager
     def timing(self, way: str) -> Iterator[None]:

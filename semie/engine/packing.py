@@ -2,6 +2,8 @@
 
 import math
 import platform
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 import torch
@@ -12,6 +14,7 @@ Model = TypeVar("Model", bound=nn.Module)
 # Other families read some layers' weights directly, which the packed layouts do not allow.
 _PACKABLE = {"deberta-v2", "granite", "granitemoehybrid", "lfm2", "llama", "mistral", "qwen2", "qwen3", "smollm3"}
 _TYPICAL_ROWS = 16
+_MOST_AT_ONCE = 4  # layers being packed, each of which is held twice meanwhile
 _BITS_THAT_FLOAT16_LACKS = 2**13 - 1  # of a float32's significand
 
 
@@ -65,14 +68,21 @@ def pack_linear_layers(model: Model) -> Model:
         and torch.backends.mkldnn.is_available()
         and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
     ):
-        dtypes = [torch.float32] + [torch.bfloat16] * torch.ops.mkldnn._is_mkldnn_bf16_supported()
         # By name, so that each plain layer is freed as soon as it is replaced.
-        for name in [name for name, module in model.named_modules() if type(module) is nn.Linear]:
-            linear = model.get_submodule(name)
-            if isinstance(linear, nn.Linear) and linear.weight.is_cpu and linear.weight.dtype in dtypes:
-                packed = _NarrowLinear(linear) if _is_narrow(linear.weight) else _PackedLinear(linear)
-                model.set_submodule(name, packed.train(linear.training))
+        names = [name for name, module in model.named_modules() if type(module) is nn.Linear]
+        # Packing a layer uses one core, and takes as long as the rest of loading it.
+        with ThreadPoolExecutor(min(torch.get_num_threads(), _MOST_AT_ONCE)) as pool:
+            list(pool.map(partial(_pack, model), names))
     return model
+
+
+def _pack(model: nn.Module, name: str) -> None:
+    """Replaces the linear layer of this name, if its weights are on the CPU in a type that can be packed."""
+    linear = model.get_submodule(name)
+    dtypes = [torch.float32] + [torch.bfloat16] * torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    if isinstance(linear, nn.Linear) and linear.weight.is_cpu and linear.weight.dtype in dtypes:
+        packed = _NarrowLinear(linear) if _is_narrow(linear.weight) else _PackedLinear(linear)
+        model.set_submodule(name, packed.train(linear.training))
 
 
 def _is_narrow(weight: Tensor) -> bool:

@@ -90,3 +90,16 @@ def test_a_press_that_outlasts_a_redraw_is_still_a_click(server, visit):
     page.locator("#explore-play").click()
     slow_click(page.get_by_role("button", name="Why these meanings?"), page.locator(".s-position"))
     expect(page.locator(".s-candidates")).to_be_visible()
+
+
+def test_a_press_that_follows_a_missed_one_at_once_still_puts_off_a_redraw(server, visit):
+    kept = visit(server.url).evaluate("""async () => {
+      const { fill, h } = await import("./scripts/semie/view/static/dom.js");
+      const button = h("button");
+      const holder = document.body.appendChild(h("div", button));
+      for (const type of ["pointerdown", "pointerup", "pointerdown"]) button.dispatchEvent(new PointerEvent(type));
+      await new Promise((resolve) => setTimeout(resolve, 200));
+      fill(holder, "redrawn");
+      return button.isConnected;
+    }""")
+    assert kept

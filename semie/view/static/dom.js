@@ -34,10 +34,16 @@ export function h(selector, ...content) {
 let pressed = null;
 /** @type {Map<HTMLElement, Children>} */
 const waiting = new Map();
+let lateRelease = 0;
 
 function release() {
+  clearTimeout(lateRelease); // or it would end a second press that follows at once
   pressed = null;
   for (const [element, children] of waiting) fill(element, children);
+}
+
+function releaseSoon() {
+  lateRelease = window.setTimeout(release, 100);
 }
 
 /** @param {Event} event */
@@ -51,7 +57,7 @@ for (const type of ["click", "pointercancel", "contextmenu", "blur"]) {
   addEventListener(type, (event) => (type !== "blur" || event.target === window) && release(), true);
 }
 // A press that ends beside the button gives no click event.
-addEventListener("pointerup", () => setTimeout(release, 100), true);
+addEventListener("pointerup", releaseSoon, true);
 
 /**
  * Replaces the children. Focus stays on the control with the same data-key, so a keyboard keeps its place.

@@ -173,7 +173,7 @@ def test_an_edited_judge_is_kept_apart_and_other_questions_rows_or_writers_are_r
     questions(tmp_path, 5)
     assert "the data set has changed" in refusal("out", *flags)
     (tmp_path / "out" / "plan.json").unlink()
-    assert "did not write" in refusal("out", *flags)
+    assert "not in the form that this command writes" in refusal("out", *flags)
 
 
 def test_a_plan_drops_no_setting(bench, refusal, tmp_path):

@@ -35,7 +35,7 @@ def test_a_device_that_ignores_the_mask_fails(semie_cli, nothing_downloaded, mon
 
 def test_rounding_to_16_bits_passes_with_room_to_spare(semie_cli, nothing_downloaded):
     code, out, _ = semie_cli("doctor", "--model", SMALL_MODEL, "--dtype", "bfloat16")
-    error, limit = map(float, re.search(r"ok: at most (\S+) .*the limit is (\S+)\)", out).groups())
+    error, limit = map(float, re.search(r"ok: differ by at most (\S+) .*the limit is (\S+)\)", out).groups())
     assert code == 0 and 0.01 < error < limit / 2
 
 

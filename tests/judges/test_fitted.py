@@ -142,7 +142,7 @@ def test_twenty_labels_teach_a_rule_that_the_shipped_weights_lack(semie_cli, mod
     (labels := tmp_path / "pairs.jsonl").write_text(pairs_to_jsonl(with_and_without_a_place(PLACES[:10])))
     (others := tmp_path / "others.jsonl").write_text(pairs_to_jsonl(with_and_without_a_place(PLACES[10:])))
     code, out, _ = semie_cli("fit", labels, "--out", judge := tmp_path / "judge.json")
-    assert code == 0 and "20 pairs of fragments" in out and out.endswith("Wrong after: 0,")
+    assert code == 0 and "20 pairs of fragments" in out and "Wrong after: 0," in out
     before, after = (json.loads(semie_cli("score", others, "--json", *more)[1]) for more in ([], ["--judge", judge]))
     assert before["wrong_merges"] >= 4 and (after["wrong_merges"], after["wrong_splits"]) == (0, 0)
     assert semie_cli("fit", labels, "--out", judge)[0] == 0

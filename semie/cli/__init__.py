@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from importlib.metadata import version
 from typing import NoReturn
 
 from semie.engine.device_choice import name_device
@@ -32,6 +33,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if arguments is None:  # the process is the command's own
         _spare_the_collector()
+    if words[:1] == ["--version"]:
+        print(f"semie {version('semie-explorer')}")
+        return 0
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
         words.insert(0, "app")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -94,6 +98,7 @@ def _drop_output() -> None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="semie", description="Run, watch and debug SEMIE. With no command, serve the page.")
+    parser.add_argument("--version", action="store_true", help="print the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in _COMMANDS:
         module = importlib.import_module(f"semie.cli.{name}")

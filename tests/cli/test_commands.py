@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +10,12 @@ from semie.settings import DECODERS
 from tests.support import SMALL_MODEL, finish, random_engine
 
 RUN = ("run", "Name a fruit.", "--model", SMALL_MODEL, "--max-tokens", 6, "--budget", 2)
+
+
+def test_the_version_is_the_newest_in_the_changelog(semie_cli):
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text(encoding="utf-8")
+    newest = re.search(r"^## (.+)", changelog, re.MULTILINE)[1]
+    assert semie_cli("--version") == (0, f"semie {newest}\n", "")
 
 
 @pytest.mark.parametrize("decoder", DECODERS)

@@ -134,7 +134,7 @@ def open_run(ways: Ways, recording: str) -> None:
             page.see(".s-tree:not(:has-text('decided here')) text")
     ways.command("export", _file_of(recording), "--svg", f"{recording}.svg")
     with ways.timing("python"):
-        semie.load_trace(_file_of(recording))._repr_html_()
+        semie.load_trace(_file_of(recording))._repr_html_()  # type: ignore[attr-defined]
 
 
 def _file_of(recording: str) -> Path:

@@ -80,7 +80,12 @@ def saved_trace(page):
 
 
 def open_tab(page, name):
-    page.get_by_role("tab", name=name, exact=True).click()
+    """Clicks a tab. The page notes a main tab a frame after it shows, so this waits until the address names it."""
+    tab = page.get_by_role("tab", name=name, exact=True)
+    main_tab = tab.get_attribute("data-tab-id")
+    tab.click()
+    if main_tab:
+        expect(page).to_have_url(re.compile(f"#tab={main_tab}"))
 
 
 def in_your_work(page, kind):

@@ -55,8 +55,8 @@ class Branching:
             return min(printed) > 0 and rounds_to(entropy(map(float, printed)), self.printed_entropy)
 
         terms = Counter(rounded_so_that(comes_out, masses, most=_MOST_DECIMALS_OF_A_MASS) or [])
-        written = (f"−{f'{times} × ' * (times > 1)}{mass} ln {mass}" for mass, times in terms.items())
-        working = " ".join(written) if 0 < len(terms) <= _MOST_TERMS else "−Σ p ln p"
+        written = (f"{f'{times} × ' * (times > 1)}{mass} ln {mass}" for mass, times in terms.items())
+        working = "−" + " − ".join(written) if 0 < len(terms) <= _MOST_TERMS else "−Σ p ln p"
         return f"Ĥ_sem = {working} = {self.printed_entropy}"
 
     def effective_line(self) -> str:

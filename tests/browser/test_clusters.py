@@ -49,11 +49,11 @@ def test_split_a_cluster_continue_and_find_both_branches(cities, visit):
     original, what_if = (page.locator(".s-outcome-column").nth(side).locator("dd") for side in (0, 1))
     # −0.9 ln 0.9 − 0.1 ln 0.1 = 0.325, and −0.6 ln 0.6 − 0.3 ln 0.3 − 0.1 ln 0.1 = 0.898.
     expect(original).to_have_text(
-        ["Ĥsem = −0.90 ln 0.90 −0.10 ln 0.10 = 0.325", "Neff = exp(0.325) = 1.38", "Bt = ⌈1.38⌉ = 2"]
+        ["Ĥsem = −0.90 ln 0.90 − 0.10 ln 0.10 = 0.325", "Neff = exp(0.325) = 1.38", "Bt = ⌈1.38⌉ = 2"]
     )
     click(page, "Split meaning A")
     expect(what_if).to_have_text(
-        ["Ĥsem = −0.60 ln 0.60 −0.30 ln 0.30 −0.10 ln 0.10 = 0.898", "Neff = exp(0.898) = 2.45", "Bt = ⌈2.45⌉ = 3"]
+        ["Ĥsem = −0.60 ln 0.60 − 0.30 ln 0.30 − 0.10 ln 0.10 = 0.898", "Neff = exp(0.898) = 2.45", "Bt = ⌈2.45⌉ = 3"]
     )
     click(page, "Undo")
     expect(what_if).to_have_count(0)
